@@ -1,0 +1,101 @@
+//! The immutable contents of one buffer.
+
+use std::sync::OnceLock;
+
+use super::{Block, LaneSet, Layout, Number, SharedBytes, Summary, Type, same_bytes};
+use crate::human;
+
+#[derive(Debug)]
+pub struct Array {
+    /// Two arrays with the same id have the same bytes.
+    pub id: u64,
+    pub ty: Type,
+    /// Elements per dimension, outermost first.
+    pub shape: Vec<usize>,
+    pub layout: Layout,
+    pub bytes: SharedBytes,
+    /// Lanes of an output that the kernel never wrote.
+    pub unwritten: LaneSet,
+    summary: OnceLock<Summary>,
+}
+
+impl Array {
+    pub fn new(ty: Type, shape: Vec<usize>, bytes: SharedBytes) -> Self {
+        let layout = Layout::of(&ty);
+        Self {
+            id: fastrand::u64(..),
+            ty,
+            shape,
+            layout,
+            bytes,
+            unwritten: LaneSet::default(),
+            summary: OnceLock::new(),
+        }
+    }
+
+    /// An array that stays in this process.
+    pub fn from_block(ty: Type, shape: Vec<usize>, lanes: &Block) -> std::io::Result<Self> {
+        let mut bytes = vec![0; ty.size() * shape.iter().product::<usize>()];
+        Layout::of(&ty).write(&mut bytes, 0, lanes);
+        Ok(Self::new(ty, shape, SharedBytes::private(&bytes)?))
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.len() * self.layout.lanes()
+    }
+
+    /// A lane's value, if it was ever written.
+    pub fn get(&self, lane: usize) -> Option<Number> {
+        (lane < self.lanes() && !self.unwritten.contains(lane)).then(|| self.layout.get(&self.bytes, lane))
+    }
+
+    pub fn read(&self, first: usize, count: usize) -> Block {
+        self.layout.read(&self.bytes, first, count)
+    }
+
+    /// A lane's value as text, or `None` if it was never written.
+    pub fn show(&self, lane: usize) -> Option<String> {
+        self.get(lane).map(|number| self.layout.scalar(lane).show(number))
+    }
+
+    /// `float4[1M]` or `int[8×16]`.
+    pub fn describe(&self) -> String {
+        format!("{}[{}]", self.ty, human::extent(&self.shape))
+    }
+
+    pub fn label(&self, name: &str, lane: usize) -> String {
+        label_lane(name, &self.ty, &self.shape, lane)
+    }
+
+    /// Reads the whole array the first time it is called.
+    pub fn summary(&self) -> &Summary {
+        self.summary.get_or_init(|| Summary::of(self))
+    }
+
+    /// The summary, if having it costs nothing.
+    pub fn known_summary(&self) -> Option<&Summary> {
+        self.summary.get()
+    }
+
+    pub fn is_identical(&self, other: &Self) -> bool {
+        self.ty == other.ty
+            && self.shape == other.shape
+            && self.unwritten == other.unwritten
+            && (self.id == other.id || same_bytes(&self.bytes, &other.bytes))
+    }
+}
+
+/// A lane as the user would write it: `out[17]`, `pixels[3, 4].y`.
+pub fn label_lane(name: &str, ty: &Type, shape: &[usize], lane: usize) -> String {
+    let mut rest = lane / ty.lanes();
+    let mut indices = vec![0; shape.len()];
+    for (index, &size) in indices.iter_mut().zip(shape).rev() {
+        (*index, rest) = (rest % size, rest / size);
+    }
+    format!("{name}[{}]{}", human::join(indices, ", "), ty.lane_path(lane % ty.lanes()))
+}

@@ -1,0 +1,24 @@
+//! Element types, the arrays that hold them, and their comparison.
+//!
+//! A *lane* is one number of an element: a `float4` has four, a struct has one for each number in
+//! it. Lanes are counted straight through an array and skip all padding.
+
+mod array;
+mod compare;
+mod element;
+mod lane_set;
+mod layout;
+mod scalar;
+mod shared;
+mod summary;
+mod tolerance;
+
+pub use array::{Array, label_lane};
+pub use compare::{Difference, Mismatch, compare, compare_with, next_difference};
+pub use element::{Field, Type};
+pub use lane_set::LaneSet;
+pub use layout::{BLOCK, Block, Layout};
+pub use scalar::{Number, Scalar};
+pub use shared::{SharedBytes, SharedName, same_bytes};
+pub use summary::{Summary, Totals};
+pub use tolerance::{Rule, Tolerance};

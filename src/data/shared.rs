@@ -1,0 +1,151 @@
+//! Memory that the main process and its workers both map, so that buffers cross without a copy
+//! and outlive a crashed worker.
+
+use std::fs::File;
+use std::io;
+use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
+
+use memmap2::{Mmap, MmapMut, MmapOptions};
+use parking_lot::Mutex;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// Bytes that one thread takes at a time.
+const SHARE: usize = 1 << 20;
+
+/// What another process needs to map the same bytes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SharedName {
+    path: PathBuf,
+    len: usize,
+}
+
+impl SharedName {
+    pub fn map(&self) -> io::Result<Mmap> {
+        // SAFETY: the creator never resizes the file, and no longer writes to bytes that it has
+        // handed out for reading.
+        unsafe { MmapOptions::new().len(self.len).map(&File::open(&self.path)?) }
+    }
+
+    pub fn map_mut(&self) -> io::Result<MmapMut> {
+        // SAFETY: the creator never resizes the file, and while it waits for a reply touches the
+        // bytes only through atomics.
+        unsafe {
+            MmapOptions::new()
+                .len(self.len)
+                .map_mut(&File::options().read(true).write(true).open(&self.path)?)
+        }
+    }
+}
+
+/// Zeroed bytes that cost no memory until they are touched.
+#[derive(Debug)]
+pub struct SharedBytes {
+    map: MmapMut,
+    backing: Mutex<Option<(Backing, PathBuf)>>,
+}
+
+impl SharedBytes {
+    pub fn new(len: usize) -> io::Result<Self> {
+        let (backing, path) = backing()?;
+        let file = File::options().read(true).write(true).open(&path)?;
+        file.set_len(len as u64)?;
+        // SAFETY: the file is private to this process and its workers, which never resize it.
+        let map = unsafe { MmapOptions::new().len(len).map_mut(&file)? };
+        Ok(Self { map, backing: Mutex::new(Some((backing, path))) })
+    }
+
+    /// Bytes for this process alone.
+    pub fn private(bytes: &[u8]) -> io::Result<Self> {
+        let mut map = MmapMut::map_anon(bytes.len())?;
+        map.copy_from_slice(bytes);
+        Ok(Self { map, backing: Mutex::new(None) })
+    }
+
+    /// `None` for private bytes, and after [`Self::unshare`].
+    pub fn name(&self) -> Option<SharedName> {
+        self.backing.lock().as_ref().map(|(_, path)| SharedName { path: path.clone(), len: self.map.len() })
+    }
+
+    /// Keeps the bytes but frees their file descriptor, of which a process has few.
+    pub fn unshare(&self) {
+        *self.backing.lock() = None;
+    }
+
+    /// Maps the pages of `bytes` in one call, which is far cheaper than a fault for each.
+    pub fn prepare_to_write(bytes: &mut [u8]) {
+        #[cfg(target_os = "linux")]
+        {
+            let skew = bytes.as_ptr() as usize % 4096;
+            // SAFETY: populating changes no contents, and the range only widens to the page that
+            // holds the first byte. Where the call fails, pages fault in as usual.
+            unsafe {
+                libc::madvise(
+                    bytes.as_mut_ptr().wrapping_sub(skew).cast(),
+                    bytes.len() + skew,
+                    libc::MADV_POPULATE_WRITE,
+                )
+            };
+        }
+        #[cfg(not(target_os = "linux"))]
+        let _ = bytes;
+    }
+}
+
+#[cfg(target_os = "linux")]
+type Backing = std::os::fd::OwnedFd;
+
+/// An anonymous file: nothing is left behind however the process ends.
+#[cfg(target_os = "linux")]
+fn backing() -> io::Result<(Backing, PathBuf)> {
+    use std::os::fd::FromRawFd;
+    // SAFETY: the name is a valid C string.
+    let fd = unsafe { libc::memfd_create(c"clplay".as_ptr(), libc::MFD_CLOEXEC) };
+    if fd < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the descriptor is new and owned by nothing else.
+    Ok((unsafe { Backing::from_raw_fd(fd) }, format!("/proc/{}/fd/{fd}", std::process::id()).into()))
+}
+
+#[cfg(not(target_os = "linux"))]
+type Backing = tempfile::NamedTempFile;
+
+#[cfg(not(target_os = "linux"))]
+fn backing() -> io::Result<(Backing, PathBuf)> {
+    let file = tempfile::Builder::new().prefix("clplay-buffer-").tempfile()?;
+    let path = file.path().to_owned();
+    Ok((file, path))
+}
+
+impl Deref for SharedBytes {
+    type Target = [u8];
+    fn deref(&self) -> &[u8] {
+        &self.map
+    }
+}
+
+impl DerefMut for SharedBytes {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.map
+    }
+}
+
+/// `a == b`, on all cores.
+pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && a.par_chunks(SHARE).zip(b.par_chunks(SHARE)).all(|(a, b)| a == b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_written_through_the_name_outlive_it() {
+        let bytes = SharedBytes::new(3).unwrap();
+        bytes.name().unwrap().map_mut().unwrap().copy_from_slice(b"abc");
+        bytes.unshare();
+        assert_eq!((&*bytes, bytes.name()), (&b"abc"[..], None));
+    }
+}

@@ -1,0 +1,20 @@
+//! The expressions of directives: parsed once, bound to names, then evaluated a block at a time.
+
+mod bind;
+mod column;
+mod env;
+mod eval;
+mod functions;
+mod operators;
+mod parse;
+mod syntax;
+mod tokens;
+
+pub use env::{Env, Value};
+pub use eval::{Formula, Target};
+pub use parse::expression;
+pub use syntax::{Expr, Kind};
+pub use tokens::{Token, Tokens};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,96 @@
+//! The tree of a parsed expression. Initializers share it: a list or `random(0, 1)` parses as one.
+
+use super::operators::{Binary, Unary};
+use crate::data::Number;
+use crate::diagnostic::Location;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    pub kind: Kind,
+    pub at: Location,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Number(Number),
+    Name(String),
+    Text(String),
+    Unary(Unary, Box<Expr>),
+    Binary(Binary, Box<[Expr; 2]>),
+    Choice(Box<[Expr; 3]>),
+    Call(String, Vec<Expr>),
+    Index(Box<Expr>, Vec<Expr>),
+    Member(Box<Expr>, String),
+    List(Vec<Expr>),
+    Record(Vec<(Location, Expr)>),
+}
+
+impl Expr {
+    /// As the user wrote it.
+    pub fn text(&self) -> &str {
+        self.at.spelling()
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The names in `a` or `a.pos.x`, if the expression is no more than that.
+    pub fn path(&self) -> Option<Vec<&str>> {
+        match &self.kind {
+            Kind::Name(name) => Some(vec![name]),
+            Kind::Member(base, field) => base.path().map(|path| [path, vec![field]].concat()),
+            _ => None,
+        }
+    }
+
+    /// The arguments, if this calls `function`.
+    pub fn call_of(&self, function: &str) -> Option<&[Expr]> {
+        match &self.kind {
+            Kind::Call(name, args) if name == function => Some(args),
+            _ => None,
+        }
+    }
+
+    pub fn children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            Kind::Number(_) | Kind::Name(_) | Kind::Text(_) => Vec::new(),
+            Kind::Unary(_, inner) | Kind::Member(inner, _) => vec![inner],
+            Kind::Binary(_, sides) => sides.iter().collect(),
+            Kind::Choice(parts) => parts.iter().collect(),
+            Kind::Call(_, items) | Kind::List(items) => items.iter().collect(),
+            Kind::Index(base, indices) => std::iter::once(&**base).chain(indices).collect(),
+            Kind::Record(fields) => fields.iter().map(|(_, value)| value).collect(),
+        }
+    }
+
+    /// This expression and all within it.
+    pub fn descendants(&self) -> Vec<&Expr> {
+        let mut all = vec![self];
+        let mut next = 0;
+        while let Some(expr) = all.get(next) {
+            all.extend(expr.children());
+            next += 1;
+        }
+        all
+    }
+
+    /// Every name that the value may depend on. `arg.n` counts as `n`.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.descendants().into_iter().filter_map(|expr| match &expr.kind {
+            Kind::Member(base, name) if base.name() == Some("arg") => Some(name.as_str()),
+            _ => expr.name(),
+        })
+    }
+
+    /// The paths of all `file("…")` calls.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.descendants().into_iter().filter_map(|expr| match &expr.call_of("file")?.first()?.kind {
+            Kind::Text(path) => Some(path.as_str()),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,18 @@
+//! How much input clplay accepts. `docs/limits.md` states the same figures for users.
+
+/// Bytes of one source with all its includes.
+pub const SOURCE_BYTES: usize = 16 << 20;
+pub const INCLUDE_DEPTH: usize = 64;
+/// Levels of an expression's tree, of nested `repeat`s and of nested structs.
+pub const NESTING: usize = 128;
+pub const VARIANTS: usize = 4096;
+/// Combinations of a sweep before `where` drops any.
+pub const COMBINATIONS: usize = 1 << 20;
+/// Launches of one variant once every `repeat` is unrolled.
+pub const LAUNCHES: usize = 100_000;
+/// Numbers in one element, such as a struct that holds arrays.
+pub const LANES_PER_ELEMENT: usize = 1 << 20;
+/// Terms that `sum(k, …)` adds up over a whole buffer.
+pub const SUM_TERMS: u128 = 1 << 38;
+/// Bytes of `printf` output kept from one launch.
+pub const PRINTF_BYTES: usize = 1 << 20;
