@@ -1,0 +1,14 @@
+//! A rough reading of OpenCL C, without a compiler.
+//!
+//! It supplies what the driver does not tell: field names, and how a kernel uses its ids and
+//! parameters. It feeds guesses and hints, and never decides whether a program is valid.
+
+mod declarations;
+mod flow;
+mod lexer;
+mod preprocess;
+mod usage;
+
+pub use declarations::{Declaration, Outline, TypeDefinition};
+pub use lexer::{Lexeme, lex};
+pub use usage::{KernelUse, ParamUse};

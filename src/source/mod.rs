@@ -1,0 +1,7 @@
+//! The user's files at one moment, and the single text that the compiler gets from them.
+
+mod file;
+mod unit;
+
+pub use file::{Origin, SourceFile};
+pub use unit::{Unit, ends_in_comment};
