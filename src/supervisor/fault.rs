@@ -1,0 +1,67 @@
+//! The ways in which a request can come to nothing.
+
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use crate::protocol::{Overrun, Phase, Refusal};
+
+#[derive(Clone, Debug)]
+pub enum Fault {
+    /// Nobody wants the answer any more.
+    Cancelled,
+    /// The worker lives, but the job and step at this position failed.
+    Refused(Refusal, (usize, usize)),
+    Died(Box<Death>),
+}
+
+/// A worker's last moments.
+#[derive(Clone, Debug)]
+pub struct Death {
+    /// The limit that it was killed for passing, if it was.
+    pub timeout: Option<Duration>,
+    pub status: Option<ExitStatus>,
+    pub phase: Phase,
+    /// The job and the step that it was at.
+    pub position: (usize, usize),
+    pub stray: Option<Overrun>,
+    pub printed: String,
+}
+
+impl Death {
+    pub fn signal(&self) -> Option<i32> {
+        #[cfg(unix)]
+        return std::os::unix::process::ExitStatusExt::signal(&self.status?);
+        #[cfg(not(unix))]
+        None
+    }
+
+    /// Whether someone else ended it, so that the kernel may well be innocent.
+    pub fn is_from_outside(&self) -> bool {
+        const HANG_UP_INTERRUPT_KILL_TERMINATE: [i32; 4] = [1, 2, 9, 15];
+        self.timeout.is_none()
+            && self.signal().is_some_and(|signal| HANG_UP_INTERRUPT_KILL_TERMINATE.contains(&signal))
+    }
+
+    /// Completes "the kernel …".
+    pub fn cause(&self) -> String {
+        match (self.timeout, self.signal(), self.status.and_then(|status| status.code())) {
+            (Some(limit), ..) => format!("did not finish within {} s", limit.as_secs_f64()),
+            _ if self.is_from_outside() => "was killed from outside, perhaps for lack of memory".into(),
+            (_, Some(libc::SIGSEGV), _) => "crashed with a segmentation fault (SIGSEGV)".into(),
+            (_, Some(libc::SIGILL), _) => "crashed on an illegal instruction (SIGILL)".into(),
+            (_, Some(libc::SIGFPE), _) => "crashed on an arithmetic fault (SIGFPE)".into(),
+            (_, Some(libc::SIGABRT), _) => "made the driver abort (SIGABRT)".into(),
+            (_, Some(signal), _) => format!("crashed with signal {signal}"),
+            (.., Some(code)) => format!("made the driver exit with status {code}"),
+            _ => "crashed".into(),
+        }
+    }
+
+    /// The last line that it printed, which is often the driver's reason.
+    pub fn last_words(&self) -> Option<String> {
+        self.printed
+            .lines()
+            .rfind(|line| !line.trim().is_empty())
+            .map(|line| line.trim().chars().take(300).collect())
+    }
+}

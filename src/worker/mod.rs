@@ -1,0 +1,73 @@
+//! The process that talks to one OpenCL runtime. Nothing else in clplay uses `ocl`.
+//!
+//! It may crash, hang or exit at any moment, and knows nothing of directives or files.
+
+mod canary;
+mod cl;
+mod contest;
+mod devices;
+#[cfg(unix)]
+mod guard;
+mod inspect;
+mod loader;
+mod process;
+mod program;
+mod session;
+mod slot;
+
+use std::path::Path;
+
+use crate::protocol::{Pulse, Refusal, Reply, Request};
+use devices::Device;
+use session::Session;
+
+/// Serves requests until the main process goes away, then removes its `scratch` folder.
+pub fn serve(scratch: &Path) -> std::io::Result<()> {
+    let mut link = process::Link::open(scratch)?;
+    let mut state = State::default();
+    loop {
+        let reply = state.answer(link.next_request()).unwrap_or_else(Reply::Refused);
+        link.reply(&reply);
+    }
+}
+
+#[derive(Default)]
+struct State {
+    pulse: Option<&'static Pulse>,
+    devices: Vec<Device>,
+    session: Option<Session>,
+}
+
+impl State {
+    fn answer(&mut self, request: Request) -> Result<Reply, Refusal> {
+        let out_of_order = || Refusal::System("no device is open".into());
+        match (request, &mut self.session) {
+            (Request::Hello(pulse), _) => {
+                self.pulse = Some(Pulse::of(Box::leak(Box::new(pulse.map_mut()?))));
+                self.devices = devices::list()?;
+                Ok(Reply::Devices(self.devices.iter().map(|device| device.info.clone()).collect()))
+            }
+            (Request::Open(position), _) => {
+                let (device, pulse) = self.devices.get(position).zip(self.pulse).ok_or_else(out_of_order)?;
+                self.session = Some(Session::open(device.clone(), pulse)?);
+                Ok(Reply::Done)
+            }
+            (_, None) => Err(out_of_order()),
+            (Request::Build(source), Some(session)) => session.build(&source).map(Reply::Built),
+            (Request::Keep(programs), Some(session)) => {
+                session.programs.retain(|id, _| programs.contains(id));
+                Ok(Reply::Done)
+            }
+            (Request::Launch(launch), Some(session)) => {
+                inspect::launch(session, &launch).map(Reply::Launched)
+            }
+            (Request::Contest { jobs, cold }, Some(session)) => {
+                contest::prepare(session, jobs, cold).map(Reply::Samples)
+            }
+            (Request::Sample(order), Some(session)) => contest::sample(session, &order).map(Reply::Samples),
+            (Request::Binary(program), Some(session)) => {
+                session.program(program)?.binary().map(Reply::Binary)
+            }
+        }
+    }
+}
