@@ -1,0 +1,216 @@
+//! Checks sizes against the device before it is asked, because its own answer is a bare code or a
+//! crash. Each message has this run's numbers and a size that would do.
+
+use super::guess::largest_divisor;
+use super::site::Site;
+use super::variant::{Buffer, Obstacle, Rejection};
+use crate::compiler::Signature;
+use crate::diagnostic::Diagnostic;
+use crate::protocol::{Argument, DeviceInfo, ImageKind, Memory, Space, Step};
+use crate::{host, human};
+
+fn sides(sizes: &[usize]) -> String {
+    human::join(sizes, "×")
+}
+
+pub fn range(step: &Step, site: &Site, signature: &Signature, device: &DeviceInfo) -> Result<(), Rejection> {
+    let at = site.local.or(site.global).map(|stated| stated.at).or(site.at);
+    let refuse = |obstacle: Obstacle, message: String, hint: String| {
+        Err(Rejection::Unfit(Diagnostic::input(message).at(at).hint(hint), obstacle))
+    };
+    let unfit = |message: String, hint: String| refuse(Obstacle::Device, message, hint);
+    for (word, sizes, stated) in [("local", &step.local, site.local), ("offset", &step.offset, site.offset)] {
+        if let Some(sizes) = sizes.as_ref().filter(|sizes| sizes.len() != step.global.len()) {
+            let message = format!(
+                "the {word} size {} has {}, but the global size {} has {}",
+                sides(sizes),
+                human::plural(sizes.len(), "dimension"),
+                sides(&step.global),
+                step.global.len()
+            );
+            return Err(Diagnostic::input(message)
+                .at(stated.map(|stated| stated.at))
+                .hint("give both the same number of sizes")
+                .into());
+        }
+    }
+    if step
+        .global
+        .iter()
+        .try_fold(1u64, |items, &side| items.checked_mul(side as u64))
+        .is_none_or(|items| items > 1 << 48)
+    {
+        return unfit(
+            format!("the global size {} is more than the limit of 2^48 work-items", sides(&step.global)),
+            "use a smaller one".into(),
+        );
+    }
+    let Some(local) = &step.local else { return Ok(()) };
+    let kernel = &signature.info;
+    if let Some(required) = kernel
+        .required_group
+        .filter(|required| (0..3).any(|at| required[at] != local.get(at).copied().unwrap_or(1)))
+    {
+        let message = format!(
+            "`{}` has reqd_work_group_size({}), but the local size is {}",
+            kernel.name,
+            human::join(required, ", "),
+            sides(local)
+        );
+        return refuse(
+            Obstacle::Sizes,
+            message,
+            "leave `local` out so that it follows the attribute, or change the attribute".into(),
+        );
+    }
+    let (items, most) = (
+        local.iter().fold(1usize, |items, &side| items.saturating_mul(side)),
+        kernel.max_group.min(device.max_group),
+    );
+    if items > most {
+        let whose = if most < device.max_group {
+            format!(" for `{}`, given its registers", kernel.name)
+        } else {
+            String::new()
+        };
+        return unfit(
+            format!(
+                "a work-group of {} has {items} work-items, but {} allows at most {most}{whose}",
+                sides(local),
+                device.name
+            ),
+            format!("use a local size of at most {most} in all"),
+        );
+    }
+    for (dimension, (&global, &local)) in step.global.iter().zip(local).enumerate() {
+        let place = if step.global.len() > 1 { format!(" in dimension {dimension}") } else { String::new() };
+        if let Some(limit) = device.max_group_sides.get(dimension).filter(|&&limit| local > limit) {
+            return unfit(
+                format!("the local size {local}{place} is more than the {limit} that {} allows", device.name),
+                format!("use at most {limit} there"),
+            );
+        }
+        if global % local != 0 {
+            let message = format!(
+                "the global size {global} is not a multiple of the local size {local}{place}; {} would do",
+                global.next_multiple_of(local)
+            );
+            return refuse(
+                Obstacle::Sizes,
+                message,
+                format!(
+                    "write `global round_up({global}, {local})` and guard the kernel with `if (i < n)`, or use a local size of {}",
+                    largest_divisor(global, local)
+                ),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Local and constant memory of one launch.
+pub fn on_chip_memory(
+    step: &Step,
+    site: &Site,
+    signature: &Signature,
+    buffers: &[Buffer],
+    device: &DeviceInfo,
+) -> Result<(), Rejection> {
+    let passed = step
+        .arguments
+        .iter()
+        .map(|argument| if let Argument::Local(size) = argument { *size as u64 } else { 0 })
+        .fold(0, u64::saturating_add);
+    let local = passed.saturating_add(signature.info.local_memory);
+    let amount = |bytes: u64| format!("{bytes} bytes ({})", human::bytes(bytes));
+    if local > device.local_memory {
+        let message = format!(
+            "`{}` needs {} of local memory, but {} has {}",
+            step.kernel,
+            amount(local),
+            device.name,
+            amount(device.local_memory)
+        );
+        return Err(Rejection::Unfit(
+            Diagnostic::input(message)
+                .at(site.at)
+                .hint("use smaller `local` arrays, or work through the data a tile at a time"),
+            Obstacle::Device,
+        ));
+    }
+    for (param, argument) in
+        signature.params.iter().zip(&step.arguments).filter(|(param, _)| param.info.space == Space::Constant)
+    {
+        if let Argument::Buffer(index) = argument
+            && let Some(buffer) =
+                buffers.get(*index).filter(|buffer| buffer.size() as u64 > device.constant_memory)
+        {
+            let message = format!(
+                "`{}` needs {} of constant memory, but {} has {}",
+                param.info.name,
+                amount(buffer.size() as u64),
+                device.name,
+                amount(device.constant_memory)
+            );
+            return Err(Rejection::Unfit(
+                Diagnostic::input(message)
+                    .at(buffer.at.as_ref())
+                    .hint("make it shorter, or declare the parameter `global const`"),
+                Obstacle::Device,
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Checks one more buffer, before anything is allocated for it. `total` is the size of those so far.
+pub fn buffer(buffer: &Buffer, total: &mut u64, device: &DeviceInfo) -> Result<(), Rejection> {
+    let unfit = |message: String| {
+        Err(Rejection::Unfit(
+            Diagnostic::input(message).at(buffer.at.as_ref()).hint("use a smaller size"),
+            Obstacle::Device,
+        ))
+    };
+    let described = format!("`{}`, a {}[{}],", buffer.name, buffer.ty, human::extent(&buffer.shape));
+    let size =
+        buffer.shape.iter().try_fold(buffer.ty.size() as u64, |size, &side| size.checked_mul(side as u64));
+    let Some(size) = size.filter(|&size| size <= device.max_allocation) else {
+        let needed = size.map_or_else(|| "more than 2^64 bytes".to_owned(), human::bytes);
+        return unfit(format!(
+            "{described} needs {needed}, but the limit for one buffer on {} is {}",
+            device.name,
+            human::bytes(device.max_allocation)
+        ));
+    };
+    if let Memory::Image(kind, _) = buffer.memory {
+        let limits = if kind == ImageKind::Volume { &device.max_image[2..] } else { &device.max_image[..2] };
+        if buffer.shape.iter().rev().zip(limits).any(|(side, limit)| side > limit) {
+            return unfit(format!(
+                "{described} is larger than the {} that images on {} can be",
+                sides(limits),
+                device.name
+            ));
+        }
+    }
+    *total += size;
+    if *total > device.global_memory {
+        return unfit(format!(
+            "the buffers up to `{}` need {}, but {} has {} of memory",
+            buffer.name,
+            human::bytes(*total),
+            device.name,
+            human::bytes(device.global_memory)
+        ));
+    }
+    // The host holds the inputs, the results and the baseline's results, and a CPU device's own copy.
+    let on_host = *total * if device.is_cpu() { 3 } else { 2 };
+    if on_host > 1 << 28 && on_host > host::memory_bytes() {
+        return unfit(format!(
+            "the buffers up to `{}` need {} of this machine's memory with their results, but it has {}",
+            buffer.name,
+            human::bytes(on_host),
+            human::bytes(host::memory_bytes())
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! What planning one variant draws on, and what it notes down on the way.
+
+use std::sync::Arc;
+
+use super::variant::{Guess, Obstacle, Rejection};
+use super::{Lessons, Sketch, Subject};
+use crate::cancel::Cancel;
+use crate::compiler::{ParamKind, Program, Signature};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::expr::Env;
+use crate::init::{Context, Store};
+use crate::protocol::KernelInfo;
+
+#[derive(Clone, Copy)]
+pub struct Materials<'a> {
+    pub subject: &'a Subject,
+    pub sketch: &'a Sketch,
+    pub program: &'a Arc<Program>,
+    /// Of every kernel in the program. A failed one matters only to the variants that run it.
+    pub signatures: &'a [(KernelInfo, Result<Signature>)],
+    pub lessons: &'a Lessons,
+    pub store: &'a Store,
+    pub seed: u64,
+    pub cancel: &'a Cancel,
+}
+
+impl Materials<'_> {
+    pub(super) fn context<'a>(&'a self, env: &'a Env) -> Context<'a> {
+        Context { env, seed: self.seed, folder: &self.subject.data_folder, store: self.store }
+    }
+
+    pub(super) fn signature(&self, kernel: &str) -> Result<&Signature, Rejection> {
+        let absent = || {
+            Rejection::Unfit(
+                Diagnostic::device(format!(
+                    "`{kernel}` is switched off by an #if on {}",
+                    self.program.device.name
+                ))
+                .hint("try another device, or check its macros"),
+                Obstacle::SwitchedOff,
+            )
+        };
+        let (_, signature) =
+            self.signatures.iter().find(|(info, _)| info.name == kernel).ok_or_else(absent)?;
+        Ok(signature
+            .as_ref()
+            .map_err(|error| error.clone().at(self.program.kernel_location(kernel).as_ref()))?)
+    }
+
+    /// The kind of the parameters of this name, judged by the variant's own kernels first.
+    pub(super) fn kind_of(&self, name: &str) -> Option<ParamKind> {
+        let mut signatures: Vec<&Signature> =
+            self.signatures.iter().filter_map(|(_, signature)| signature.as_ref().ok()).collect();
+        signatures.sort_by_key(|signature| !self.sketch.kernels.contains(&signature.info.name));
+        signatures
+            .into_iter()
+            .flat_map(|signature| &signature.params)
+            .find(|param| param.info.name == name)
+            .map(|param| param.kind.clone())
+    }
+}
+
+/// What planning has to tell the user besides the plan.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub guesses: Vec<Guess>,
+    pub warnings: Vec<Diagnostic>,
+    /// The kernel being planned.
+    pub kernel: Option<String>,
+}
+
+impl Notes {
+    pub fn guess(&mut self, text: String, directive: String) {
+        let guess = Guess { text, directive, kernel: self.kernel.clone() };
+        if !self.guesses.contains(&guess) && self.guesses.len() < 256 {
+            self.guesses.push(guess);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Directives, signatures and device limits become validated variants. All guessing lives here.
+//!
+//! Planning has two stages, because a build stands between them: [`sketch`] lists the variants and
+//! how to build each, and [`plan`] settles every size and byte of one from its kernels' signatures.
+
+mod binding;
+mod buffers;
+mod fit;
+mod guess;
+mod materials;
+mod names;
+mod planner;
+mod scope;
+mod site;
+mod sketch;
+mod unroll;
+mod values;
+mod variant;
+
+pub use guess::{Lessons, largest_divisor};
+pub use materials::Materials;
+pub use planner::plan;
+pub use scope::Subject;
+pub use sketch::{Sketch, base_flags, sketch};
+pub use variant::{Buffer, Check, Guess, Knob, Obstacle, Pass, Rejection, Variant};
