@@ -1,0 +1,166 @@
+//! The command line as it is typed.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueHint};
+
+const AFTER_HELP: &str = "\
+Start with:  clplay new vec_access && clplay vec_access.cl
+
+Exit status: 0 all is well; 1 the kernel is at fault; 2 the command, a directive or a data file is;
+3 there is no OpenCL, no such device, or the device lacks a feature.";
+
+/// A terminal playground and profiler for OpenCL kernels.
+///
+/// Watches .cl files, rebuilds and runs them on every save, and compares their kernels.
+#[derive(Debug, Parser)]
+#[command(name = "clplay", version, after_help = AFTER_HELP, subcommand_precedence_over_arg = true)]
+pub struct Cli {
+    /// Files to open in the terminal UI. A folder, or nothing, opens a picker
+    #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath)]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub flags: Flags,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Build, verify, measure, print and exit
+    Run(Files),
+    /// Find races, invalid accesses, uninitialized values and divergent barriers with Oclgrind
+    Check(Files),
+    /// Run every .cl file under the paths once, and check its `expect` and `compare` lines
+    Test {
+        #[arg(value_name = "PATH", required = true)]
+        paths: Vec<PathBuf>,
+    },
+    /// List the devices with their limits and features
+    Devices,
+    /// Say what is missing on this machine, and how to install it
+    Doctor,
+    /// List the built-in samples, exercises and themes, or copy one out
+    New {
+        /// Its name, or `samples` or `exercises` for all of them
+        sample: Option<String>,
+        /// Where to put it
+        #[arg(default_value = ".", value_hint = ValueHint::DirPath)]
+        dir: PathBuf,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Debug, Args)]
+pub struct Files {
+    /// OpenCL C files; `-` reads standard input
+    #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct Flags {
+    /// An index or part of a name
+    #[arg(short, long, global = true, help_heading = "Device")]
+    pub platform: Option<String>,
+    /// An index or part of a name, or `all` to compare devices [default: a GPU if there is one]
+    #[arg(short, long, global = true, help_heading = "Device")]
+    pub device: Option<String>,
+
+    /// Only this kernel or variant; repeatable
+    #[arg(short, long = "kernel", value_name = "NAME", global = true, help_heading = "What to run")]
+    pub kernels: Vec<String>,
+    /// A directive that overrides the file's; repeatable
+    #[arg(short = 'e', value_name = "DIRECTIVE", global = true, help_heading = "What to run")]
+    pub directives: Vec<String>,
+    /// Short for -e 'global SIZES'
+    #[arg(long, value_name = "SIZES", global = true, help_heading = "What to run")]
+    pub global: Vec<String>,
+    /// Short for -e 'local SIZES'
+    #[arg(long, value_name = "SIZES", global = true, help_heading = "What to run")]
+    pub local: Vec<String>,
+    /// Short for -e 'define NAME = VALUE'
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", global = true, help_heading = "What to run")]
+    pub defines: Vec<String>,
+    /// A folder to find headers in
+    #[arg(short = 'I', value_name = "DIR", global = true, value_hint = ValueHint::DirPath, help_heading = "What to run")]
+    pub includes: Vec<String>,
+    /// Seed of random data
+    #[arg(long, value_name = "N", default_value_t = 0, global = true, help_heading = "What to run")]
+    pub seed: u64,
+    /// Compare with the file as it was at a git revision
+    #[arg(long, value_name = "REV", global = true, help_heading = "What to run")]
+    pub against: Option<String>,
+
+    /// Verify without measuring
+    #[arg(long, global = true, help_heading = "Measuring")]
+    pub once: bool,
+    /// Longest time spent measuring [default: 2, or up to 20 for slow kernels]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, global = true, help_heading = "Measuring")]
+    pub time: Option<Duration>,
+    /// Longest single launch [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, global = true, help_heading = "Measuring")]
+    pub timeout: Option<Duration>,
+    /// Longest time for a compile or a transfer [default: 120]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, global = true, help_heading = "Measuring")]
+    pub build_timeout: Option<Duration>,
+    /// Evict the device's cache before each sample
+    #[arg(long, global = true, help_heading = "Measuring")]
+    pub cold: bool,
+    /// Exit 1 if a variant is surely this much slower than its baseline
+    #[arg(long, value_name = "PERCENT", value_parser = percent, conflicts_with = "once", global = true, help_heading = "Measuring")]
+    pub fail_slower: Option<f64>,
+
+    /// Print the result as JSON, and nothing else
+    #[arg(long, global = true, help_heading = "Output")]
+    pub json: bool,
+    /// Save the buffers as DIR/VARIANT/ARG.npy
+    #[arg(long, value_name = "DIR", global = true, value_hint = ValueHint::DirPath, help_heading = "Output")]
+    pub dump: Option<PathBuf>,
+    /// Save a report: .md, .csv or a self-contained .html
+    #[arg(long, value_name = "FILE", global = true, help_heading = "Output")]
+    pub report: Vec<PathBuf>,
+    /// Save the event timeline in Chrome trace format
+    #[arg(long, value_name = "FILE", global = true, help_heading = "Output")]
+    pub trace: Option<PathBuf>,
+    /// Save the generated code as DIR/VARIANT.ptx or .asm
+    #[arg(long, value_name = "DIR", conflicts_with = "watch", global = true, value_hint = ValueHint::DirPath, help_heading = "Output")]
+    pub code: Option<PathBuf>,
+    /// Write the guesses and overrides into the file as directives
+    #[arg(long, conflicts_with = "watch", global = true, help_heading = "Output")]
+    pub write_directives: bool,
+
+    /// Run again on each save, without the UI
+    #[arg(long, global = true, help_heading = "Watching")]
+    pub watch: bool,
+    /// Look for saves by polling, as network drives need
+    #[arg(long, global = true, help_heading = "Watching")]
+    pub poll: bool,
+    /// The UI's colours: a name from `clplay new`, or a .toml file
+    #[arg(long, value_name = "NAME", global = true, help_heading = "Watching")]
+    pub theme: Option<String>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text
+        .strip_suffix('s')
+        .unwrap_or(text)
+        .parse::<f64>()
+        .ok()
+        .filter(|seconds| *seconds > 0.0 && *seconds <= 1e7);
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds above 0, such as 0.5")
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text
+        .strip_suffix('%')
+        .unwrap_or(text)
+        .parse::<f64>()
+        .ok()
+        .filter(|percent| *percent >= 0.0 && percent.is_finite());
+    percent.map(|percent| percent / 100.0).ok_or("give a percentage of 0 or more, such as 5")
+}

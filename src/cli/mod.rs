@@ -1,0 +1,139 @@
+//! The command line: reads it, and hands over to the UI or to a command.
+
+mod console;
+mod doctor;
+mod flags;
+mod new;
+mod resolve;
+mod run;
+mod test;
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::{CommandFactory, Parser};
+
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{Mode, Outcome, Settings};
+use crate::{host, human, protocol, worker};
+use flags::{Cli, Command, Flags};
+
+/// Returns the exit status.
+pub fn main() -> u8 {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    if let [_, word, scratch] = &arguments[..]
+        && word == protocol::WORKER_ARGUMENT
+    {
+        return u8::from(worker::serve(scratch.as_ref()).is_err());
+    }
+    host::allow_many_files();
+    let as_json = arguments.iter().any(|argument| argument == "--json");
+    let result = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => dispatch(cli, &arguments),
+        Err(error) if as_json && error.use_stderr() => {
+            let text = error.to_string();
+            Err(Diagnostic::input(human::join(
+                text.trim_start_matches("error: ")
+                    .split("\n\n")
+                    .next()
+                    .unwrap_or_default()
+                    .split_whitespace(),
+                " ",
+            ))
+            .hint("see clplay --help"))
+        }
+        Err(error) => {
+            let _ = error.print();
+            Ok(error.exit_code() as u8)
+        }
+    };
+    result.unwrap_or_else(|error| {
+        match as_json {
+            true => drop(run::print(&Outcome::failed(Mode::Once, error.clone()), true)),
+            false => console::show(&error),
+        }
+        error.blame.exit_code()
+    })
+}
+
+fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Result<u8> {
+    if let Some(file) = files.first().filter(|_| command.is_some()) {
+        return Err(Diagnostic::input(format!("{} stands before the command", file.display()))
+            .hint("write the command first, as in `clplay run FILE`"));
+    }
+    let (config, warnings) = Config::load()?;
+    warnings.iter().for_each(console::show);
+    let settings = resolve::settings(&flags, &config, arguments);
+    match command {
+        Some(Command::Run(run)) => without_ui(&run.files, settings, &flags, &config),
+        Some(Command::Check(check)) => {
+            without_ui(&check.files, Settings { mode: Mode::Check, ..settings }, &flags, &config)
+        }
+        Some(Command::Test { paths }) => test::run(&paths, &settings, flags.json),
+        Some(Command::Devices) => doctor::list_devices(&settings, flags.json),
+        Some(Command::Doctor) => doctor::examine(&settings),
+        Some(Command::New { sample, dir }) => {
+            sample.map_or_else(|| Ok(new::list()), |name| new::copy(&name, &dir))
+        }
+        Some(Command::Completions { shell }) => {
+            Ok(print_generated(|out| clap_complete::generate(shell, &mut Cli::command(), "clplay", out)))
+        }
+        Some(Command::Man) => {
+            Ok(print_generated(|out| drop(clap_mangen::Man::new(Cli::command()).render(out))))
+        }
+        None => open(&files, settings, &flags, &config),
+    }
+}
+
+fn print_generated(generate: impl FnOnce(&mut Vec<u8>)) -> u8 {
+    let mut text = Vec::new();
+    generate(&mut text);
+    console::print(&String::from_utf8_lossy(&text));
+    0
+}
+
+fn without_ui(files: &[PathBuf], settings: Settings, flags: &Flags, config: &Config) -> Result<u8> {
+    let settings = Settings { inputs: resolve::inputs(files, flags)?, ..settings };
+    if flags.watch {
+        run::watch(settings, flags, flags.poll || config.poll)
+    } else {
+        run::once(&settings, flags)
+    }
+}
+
+/// `clplay FILE…`: the UI, unless there is no terminal or a flag asks for a printed result.
+fn open(files: &[PathBuf], settings: Settings, flags: &Flags, config: &Config) -> Result<u8> {
+    let commands = Cli::command();
+    if let Some(word) = files
+        .first()
+        .filter(|file| !file.exists() && file.extension().is_none())
+        .and_then(|file| file.to_str())
+        && let Some(command) =
+            human::nearest(word, commands.get_subcommands().map(|command| command.get_name()))
+    {
+        return Err(Diagnostic::input(format!("there is no file or command `{word}`"))
+            .hint(format!("did you mean `clplay {command}`?")));
+    }
+    let wants_result = flags.json
+        || flags.watch
+        || flags.write_directives
+        || flags.code.is_some()
+        || flags.trace.is_some()
+        || !flags.report.is_empty()
+        || flags.fail_slower.is_some();
+    if std::io::stdout().is_terminal() && !wants_result && files.iter().all(|file| file.as_os_str() != "-") {
+        let options = crate::tui::Options {
+            theme: flags.theme.clone(),
+            poll: flags.poll || config.poll,
+            config: config.clone(),
+        };
+        return crate::tui::run(files, settings, &options);
+    }
+    match files {
+        [] => Err(Diagnostic::input("there is no file to run, and no terminal for the picker")
+            .hint("name one, as in `clplay run FILE.cl`; `clplay new` lists samples")),
+        _ => without_ui(files, settings, flags, config),
+    }
+}

@@ -1,0 +1,132 @@
+//! Turns flags and the config file into validated settings, once.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::flags::Flags;
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{Input, Mode, Settings};
+use crate::supervisor::{Choice, Limits};
+use crate::{limits, text};
+
+/// `64x64` is `64, 64`.
+fn sizes(text: &str) -> String {
+    let is_product = !text.starts_with("0x")
+        && text.split(['x', '×']).all(|size| size.starts_with(|c: char| c.is_ascii_digit()));
+    if is_product { text.replace(['x', '×'], ", ") } else { text.to_owned() }
+}
+
+/// `-e` and its shorthands as directives, in the order that they were typed: later ones win.
+fn overrides(flags: &Flags, arguments: &[OsString]) -> Vec<String> {
+    let include = |folder: &String| {
+        let folder =
+            std::path::absolute(folder).map_or_else(|_| folder.clone(), |path| path.display().to_string());
+        format!("options -I \"{folder}\"")
+    };
+    let mut kinds: [(&str, Box<dyn Iterator<Item = String>>); 5] = [
+        ("-e", Box::new(flags.directives.iter().cloned())),
+        ("--global", Box::new(flags.global.iter().map(|text| format!("global {}", sizes(text))))),
+        ("--local", Box::new(flags.local.iter().map(|text| format!("local {}", sizes(text))))),
+        ("-D", Box::new(flags.defines.iter().map(|text| format!("define {}", text.replacen('=', " = ", 1))))),
+        ("-I", Box::new(flags.includes.iter().map(include))),
+    ];
+    let mut lines: Vec<String> = arguments
+        .iter()
+        .filter_map(|argument| {
+            kinds.iter_mut().find(|(flag, _)| argument.to_string_lossy().starts_with(flag))?.1.next()
+        })
+        .collect();
+    lines.extend(kinds.into_iter().flat_map(|(_, rest)| rest));
+    lines
+}
+
+pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Settings {
+    let usual = Settings::default();
+    // A device from the config file may not be on a platform from the command line.
+    let choice = match (&flags.platform, &flags.device) {
+        (None, None) => Choice {
+            platform: config.platform.as_ref().map(ToString::to_string),
+            device: config.device.as_ref().map(ToString::to_string),
+        },
+        (platform, device) => Choice { platform: platform.clone(), device: device.clone() },
+    };
+    Settings {
+        overrides: overrides(flags, arguments),
+        choice,
+        runtimes: config.runtimes.clone(),
+        only: flags.kernels.clone(),
+        mode: if flags.once { Mode::Once } else { Mode::Measure },
+        seed: flags.seed,
+        time: flags.time,
+        limits: Limits {
+            launch: flags.timeout.unwrap_or(usual.limits.launch),
+            other: flags.build_timeout.unwrap_or(usual.limits.other),
+        },
+        cold: flags.cold,
+        against: flags.against.clone(),
+        fail_slower: flags.fail_slower,
+        dump: flags.dump.clone(),
+        ..usual
+    }
+}
+
+pub fn inputs(files: &[PathBuf], flags: &Flags) -> Result<Vec<Input>> {
+    let input = |path: &PathBuf| match path == Path::new("-") {
+        false => Ok(Input::File(path.clone())),
+        true if flags.watch || flags.against.is_some() => {
+            Err(Diagnostic::input("standard input has no saves to watch and no revisions")
+                .hint("name a file instead of `-`"))
+        }
+        true => Ok(Input::Piped(
+            text::read_stream(std::io::stdin().lock(), "standard input", limits::SOURCE_BYTES as u64)?.into(),
+        )),
+    };
+    let is_input = |output: &&PathBuf| {
+        output
+            .canonicalize()
+            .is_ok_and(|output| files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output)))
+    };
+    let is_source =
+        |output: &&PathBuf| output.extension().is_some_and(|extension| extension == "cl" || extension == "h");
+    if let Some(output) =
+        flags.trace.iter().chain(&flags.report).find(|output| is_input(output) || is_source(output))
+    {
+        return Err(Diagnostic::input(format!(
+            "{} is a source file, and would be overwritten",
+            output.display()
+        ))
+        .hint("give --trace and --report a file of their own"));
+    }
+    files.iter().map(input).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::cli::flags::Cli;
+
+    #[test]
+    fn shorthands_keep_their_place_among_directives() {
+        let arguments = [
+            "clplay",
+            "run",
+            "k.cl",
+            "--local",
+            "8x4",
+            "-DN=2",
+            "-e",
+            "local auto",
+            "--global=0x40",
+            "-D",
+            "FAST",
+        ]
+        .map(OsString::from);
+        assert_eq!(
+            overrides(&Cli::parse_from(&arguments).flags, &arguments),
+            ["local 8, 4", "define N = 2", "local auto", "global 0x40", "define FAST"]
+        );
+    }
+}

@@ -1,0 +1,95 @@
+//! `clplay run` and `clplay check`, once or on every save.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crossbeam_channel::unbounded;
+
+use super::console;
+use super::flags::Flags;
+use crate::cancel::Cancel;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{self, Engine, Outcome, Progress, Service, Settings, Update};
+use crate::human;
+use crate::report::{json, text as table, trace};
+use crate::text::{self, Existing};
+
+pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
+    let mut engine = Engine::new()?;
+    let mut outcome = engine.run(settings, &Cancel::default(), &console::show_progress);
+    if let Some(folder) = &flags.code {
+        let failures: Vec<_> = outcome
+            .variants
+            .iter()
+            .filter(|variant| variant.plan.is_some())
+            .filter_map(|variant| save_code(&engine, variant, settings, folder).err())
+            .collect();
+        outcome.diagnostics.extend(failures);
+    }
+    if flags.write_directives {
+        let note = |count: usize| {
+            Diagnostic::note(format!("wrote {} into the file", human::plural(count, "directive")))
+        };
+        outcome.diagnostics.push(engine::write_settings(&outcome).map_or_else(|error| error, note));
+    }
+    deliver(&mut outcome, flags);
+    Ok(outcome.exit_code())
+}
+
+fn save_code(
+    engine: &Engine,
+    variant: &engine::VariantResult,
+    settings: &Settings,
+    folder: &Path,
+) -> Result<()> {
+    let listing = engine.listing(variant, settings, &Cancel::default())?;
+    // If this fails, so does the write, with the better message.
+    let _ = std::fs::create_dir_all(folder);
+    let path = folder.join(format!("{}.{}", engine::file_name(&variant.name), listing.language));
+    text::write_file(&path, Existing::Replace, |out| out.write_all(listing.text.as_bytes()))
+}
+
+/// Writes the files that the flags ask for, and prints. Returns false if nobody is reading.
+fn deliver(outcome: &mut Outcome, flags: &Flags) -> bool {
+    let files = flags.trace.iter().map(|path| (path, trace::render(outcome)));
+    let failures: Vec<_> = files
+        .filter(|_| !outcome.variants.is_empty())
+        .filter_map(|(path, text)| {
+            text::write_file(path, Existing::Replace, |out| out.write_all(text.as_bytes())).err()
+        })
+        .collect();
+    outcome.diagnostics.extend(failures);
+    print(outcome, flags.json)
+}
+
+pub fn print(outcome: &Outcome, as_json: bool) -> bool {
+    if as_json {
+        return console::print(&json::render(outcome));
+    }
+    let is_read = console::print(&table::render(outcome));
+    console::show_diagnostics(outcome);
+    is_read
+}
+
+pub fn watch(settings: Settings, flags: &Flags, poll: bool) -> Result<u8> {
+    let (sender, updates) = unbounded();
+    let service = Service::start(Settings { is_live: true, ..settings }, poll, move |update| {
+        drop(sender.send(update))
+    })?;
+    while !service.has_stopped() {
+        let Ok(Update::Outcome(outcome)) = updates.recv_timeout(Duration::from_millis(500)) else { continue };
+        console::show_progress(&outcome);
+        let heading = if flags.json {
+            String::new()
+        } else {
+            format!("{}── save {} ──\n", if outcome.run > 1 { "\n" } else { "" }, outcome.save)
+        };
+        if outcome.progress == Progress::Done
+            && !(console::print(&heading) && deliver(&mut Outcome::clone(&outcome), flags))
+        {
+            return Ok(0);
+        }
+    }
+    Err(Diagnostic::kernel("clplay's engine has stopped")
+        .hint("this is a bug in clplay; please report it with the file that caused it"))
+}

@@ -1,0 +1,167 @@
+//! Builds programs and resolves their signatures, remembering both across runs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::Status;
+use super::faults::Failure;
+use super::pool::Lane;
+use crate::compiler::{Compiled, Probe, Program, Signature};
+use crate::data::{Scalar, SharedBytes, Type};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::protocol::{
+    Argument, Buffer, CANARY, Inspection, Job, KernelInfo, Launch, MARKER, Memory, Source, Step,
+};
+use crate::supervisor::Fault;
+
+/// Entries are small. Past this many, all are forgotten at once.
+const REMEMBERED: usize = 4096;
+
+pub type Signatures = Vec<(KernelInfo, Result<Signature>)>;
+
+#[derive(Default)]
+pub struct Builds {
+    /// Only the first build of a program has a true log: drivers' caches give none, or an old one.
+    compiled: Mutex<HashMap<u64, Arc<Compiled>>>,
+    probed: Mutex<HashMap<u64, Vec<u64>>>,
+    compiles: Mutex<(usize, Duration)>,
+}
+
+fn remember<T>(map: &Mutex<HashMap<u64, T>>, id: u64, value: T) {
+    let mut map = map.lock();
+    if map.len() >= REMEMBERED {
+        map.clear();
+    }
+    map.insert(id, value);
+}
+
+impl Builds {
+    pub fn knows(&self, program: &Program) -> bool {
+        self.compiled.lock().contains_key(&program.id)
+    }
+
+    /// The number of compiles since the last reset, and their time.
+    pub fn compiles(&self) -> (usize, Duration) {
+        *self.compiles.lock()
+    }
+
+    pub fn reset_count(&self) {
+        *self.compiles.lock() = (0, Duration::ZERO);
+    }
+
+    fn compile(&self, lane: &mut Lane, program: &Program) -> Result<Arc<Compiled>, Fault> {
+        if let Some(known) = self.compiled.lock().get(&program.id) {
+            return Ok(known.clone());
+        }
+        let compiled = Arc::new(Compiled::new(program, lane.build(program.source())?));
+        remember(&self.compiled, program.id, compiled.clone());
+        let mut compiles = self.compiles.lock();
+        *compiles = (compiles.0 + 1, compiles.1 + Duration::from_nanos(compiled.ns));
+        Ok(compiled)
+    }
+
+    /// The program comes back changed if it builds only as a newer OpenCL C.
+    pub fn build(
+        &self,
+        lane: &mut Lane,
+        program: &Arc<Program>,
+    ) -> Result<(Arc<Program>, Arc<Compiled>), Failure> {
+        let compiled = self.compile(lane, program).map_err(Failure::of_build)?;
+        if let Some(modern) =
+            compiled.failure.as_ref().and_then(|_| program.modernized(&compiled.log(program)))
+        {
+            let retried = self.compile(lane, &modern).map_err(Failure::of_build)?;
+            if retried.failure.is_none() {
+                return Ok((Arc::new(modern), retried));
+            }
+        }
+        Ok((program.clone(), compiled))
+    }
+
+    pub fn signatures(
+        &self,
+        lane: &mut Lane,
+        program: &Program,
+        compiled: &Compiled,
+    ) -> Result<Signatures, Failure> {
+        let probe = Probe::new(program, &compiled.kernels);
+        let mut answers = Vec::new();
+        if probe.len() > 0 {
+            let source = probe.source(program);
+            let known = self.probed.lock().get(&source.id).cloned();
+            answers = match known {
+                Some(answers) => answers,
+                None => {
+                    let id = source.id;
+                    let answers =
+                        ask(lane, source, Probe::KERNEL, &[], probe.len()).map_err(|fault| match fault {
+                            Fault::Refused(refusal, _) => Failure::new(
+                                Status::LaunchError,
+                                Diagnostic::input(format!(
+                                    "cannot work out the layout of the kernels' parameter types: {refusal:?}"
+                                ))
+                                .hint("declare them with plain typedefs and structs"),
+                            ),
+                            other => Failure::of_build(other),
+                        })?;
+                    remember(&self.probed, id, answers.clone());
+                    answers
+                }
+            };
+        }
+        Ok(compiled
+            .kernels
+            .iter()
+            .map(|kernel| (kernel.clone(), probe.signature(kernel, &answers)))
+            .collect())
+    }
+}
+
+/// Runs one work-item of a kernel of our own that takes `given` buffers and then writes `count` numbers.
+pub fn ask(
+    lane: &mut Lane,
+    source: Source,
+    kernel: &str,
+    given: &[Buffer],
+    count: usize,
+) -> Result<Vec<u64>, Fault> {
+    let program = source.id;
+    lane.load(program, || source)?;
+    let answers = SharedBytes::new(count * size_of::<u64>())?;
+    let out = Buffer {
+        name: "(answers)".into(),
+        ty: Type::Scalar(Scalar::ULong),
+        shape: vec![count],
+        memory: Memory::Linear,
+        contents: None,
+        may_change: true,
+        restore: false,
+    };
+    let buffers = [given, &[out]].concat();
+    let inspections = (0..buffers.len())
+        .map(|at| Inspection {
+            result: answers.name().filter(|_| at == given.len()),
+            canary: CANARY,
+            flush_alignment: None,
+        })
+        .collect();
+    let step = Step {
+        kernel: kernel.into(),
+        stage: 0,
+        global: vec![1],
+        local: None,
+        offset: None,
+        arguments: (0..buffers.len()).map(Argument::Buffer).collect(),
+    };
+    let marker = given.is_empty().then_some(MARKER);
+    lane.launch(Launch {
+        job: Job { program, buffers, steps: vec![step], needs_device_queue: false },
+        marker,
+        is_repeat: false,
+        inspections,
+    })?;
+    Ok(bytemuck::cast_slice(&answers).to_vec())
+}

@@ -1,0 +1,22 @@
+//! Tests that drive the real binary on real OpenCL runtimes.
+
+mod support;
+
+mod arguments;
+mod cases;
+mod check;
+mod commands;
+mod comparing;
+mod data_files;
+mod directives;
+mod export;
+mod faults;
+mod guessing;
+mod hints;
+mod memory;
+mod modern;
+mod reports;
+mod samples;
+mod source_files;
+mod ui;
+mod watching;
