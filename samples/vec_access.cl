@@ -14,6 +14,9 @@
 //@ arg out[n]
 //@ compare
 
+// Clang warns of wide vectors as arguments, which is harmless here.
+#pragma clang diagnostic ignored "-Wpsabi"
+
 // The same walk for every kernel. LOOKUP reads lane i of v.
 #define WALK(LOOKUP)                          \
     int sum = 0;                              \
