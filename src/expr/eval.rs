@@ -48,6 +48,10 @@ impl Formula {
         Ok(Self { root, target, uses, terms, cancel: env.cancel.clone() })
     }
 
+    pub fn root(&self) -> &Node {
+        &self.root
+    }
+
     /// The value, if it is the same for every lane.
     pub fn constant(&self) -> Option<Number> {
         self.root.constant()

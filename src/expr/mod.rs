@@ -10,8 +10,11 @@ mod parse;
 mod syntax;
 mod tokens;
 
+pub use bind::{INDICES, Load, Node, Op};
 pub use env::{Env, Value};
 pub use eval::{Formula, Target};
+pub use functions::Function;
+pub use operators::Binary;
 pub use parse::expression;
 pub use syntax::{Expr, Kind};
 pub use tokens::{Token, Tokens};

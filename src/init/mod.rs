@@ -7,8 +7,10 @@ mod recipe;
 mod store;
 mod values;
 
+pub use random::{Stream, below};
 pub use recipe::{Context, Part, Recipe, check_fit, given_shape};
 pub use store::Store;
+pub use values::Values;
 
 #[cfg(test)]
 mod tests;

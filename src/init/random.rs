@@ -9,7 +9,7 @@ use multiversion::multiversion;
 
 use crate::data::{Block, Number, Scalar};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stream(u64);
 
 /// The SplitMix64 finalizer.
@@ -29,7 +29,7 @@ fn mix32(counter: u32, key: u64) -> u32 {
 }
 
 /// The largest value of type `scalar` below `limit`.
-fn below(limit: f64, scalar: Scalar) -> f64 {
+pub fn below(limit: f64, scalar: Scalar) -> f64 {
     let rounded = scalar.cast(Number::Float(limit)).float();
     match scalar {
         _ if rounded < limit => rounded,

@@ -28,7 +28,7 @@ pub struct Part {
     pub lanes: Vec<usize>,
     pub scalar: Scalar,
     pub at: Location,
-    values: Values,
+    pub values: Values,
 }
 
 impl Part {

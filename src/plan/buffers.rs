@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::guess;
 use super::materials::{Materials, Notes};
 use super::scope::Scope;
-use super::variant::{Buffer, Rejection};
+use super::variant::{Buffer, Input, Rejection};
 use crate::compiler::ParamKind;
 use crate::data::{Array, Scalar, Type};
 use crate::diagnostic::{Diagnostic, Location, Result};
@@ -272,6 +272,7 @@ impl Filler<'_> {
         self.open.pop();
         let (array, warning) = make(init, name, &draft.buffer.ty, &draft.buffer.shape, env, self.materials)?;
         self.notes.warnings.extend(warning);
+        self.notes.inputs.push(Input { name: name.to_owned(), init: init.clone(), contents: array.clone() });
         env.buffers.insert(name.to_owned(), array);
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::variant::{Guess, Obstacle, Rejection};
+use super::variant::{Guess, Input, Obstacle, Rejection};
 use super::{Lessons, Sketch, Subject};
 use crate::cancel::Cancel;
 use crate::compiler::{ParamKind, Program, Signature};
@@ -65,6 +65,7 @@ impl Materials<'_> {
 pub(super) struct Notes {
     pub guesses: Vec<Guess>,
     pub warnings: Vec<Diagnostic>,
+    pub inputs: Vec<Input>,
     /// The kernel being planned.
     pub kernel: Option<String>,
 }

@@ -22,4 +22,4 @@ pub use materials::Materials;
 pub use planner::plan;
 pub use scope::Subject;
 pub use sketch::{Sketch, base_flags, sketch};
-pub use variant::{Buffer, Check, Guess, Knob, Obstacle, Pass, Rejection, Variant};
+pub use variant::{Buffer, Check, Guess, Input, Knob, Obstacle, Pass, Rejection, Variant};

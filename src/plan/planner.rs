@@ -98,6 +98,7 @@ pub fn plan(materials: &Materials) -> Result<Variant, Rejection> {
     };
     Ok(Variant {
         program: program.clone(),
+        inputs: notes.inputs,
         identity: (setup.identity(program), timed.identity(program)),
         seed: materials.seed,
         data_folder: subject.data_folder.clone(),

@@ -111,6 +111,14 @@ impl Pass {
     }
 }
 
+/// A buffer that an initializer filled, as it was before any `setup` step.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: String,
+    pub init: Expr,
+    pub contents: Arc<Array>,
+}
+
 /// One `expect`.
 #[derive(Clone, Debug)]
 pub struct Check {
@@ -144,6 +152,8 @@ pub struct Variant {
     pub identity: (u64, u64),
     pub seed: u64,
     pub data_folder: std::path::PathBuf,
+    /// Each comes after those that its initializer reads.
+    pub inputs: Vec<Input>,
     /// Runs once; what it writes replaces the contents of the buffers of the same names.
     pub setup: Pass,
     pub timed: Pass,
