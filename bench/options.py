@@ -1,0 +1,70 @@
+"""The command line."""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+
+# Each count's default, its value under --quick, and its meaning.
+COUNTS = {
+    "repeats": (5, 1, "edits or launches behind each median"),
+    "peer_repeats": (2, 1, "runs of each peer script, and of each job on large arrays"),
+    "trials": (300, 6, "trials of identical kernels, quiet and again loaded"),
+    "at_once": (4, 2, "clplay processes that share the loaded trials on a CPU device"),
+    "detections": (20, 2, "trials of a true difference"),
+    "saves": (1000, 30, "saves in the soak"),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    suite: str
+    binary: Path
+    platform: str | None
+    device: str | None
+    only: list[str]
+    quick: bool
+    seed: int
+    repeats: int
+    peer_repeats: int
+    trials: int
+    at_once: int
+    detections: int
+    saves: int
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
+def parse(suites: dict[str, list[str]]) -> Options:
+    parser = argparse.ArgumentParser(
+        prog="bench",
+        description="Measures clplay and prints a Markdown table.",
+        epilog="rows:\n" + "\n".join(f"  {suite}: {', '.join(rows)}" for suite, rows in suites.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("suite", choices=suites)
+    parser.add_argument("--binary", type=Path, required=True, metavar="PATH", help="a release build")
+    parser.add_argument("--platform", metavar="P", help="as for clplay")
+    parser.add_argument("--device", metavar="D", help="as for clplay")
+    parser.add_argument("--only", action="append", metavar="ROW", help="only this row; repeatable")
+    parser.add_argument("--quick", action="store_true", help="small sizes and counts, as a smoke test")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="seed of the soak (default 0)")
+    for name, (default, _, meaning) in COUNTS.items():
+        flag = "--" + name.replace("_", "-")
+        parser.add_argument(flag, type=count, metavar="N", help=f"{meaning} (default {default})")
+
+    given = parser.parse_args()
+    for name, (default, quick, _) in COUNTS.items():
+        setattr(given, name, getattr(given, name) or (quick if given.quick else default))
+    rows = suites[given.suite]
+    given.only = given.only or rows
+    for row in given.only:
+        if row not in rows:
+            parser.error(f"{given.suite} has no row `{row}`; choose from {', '.join(rows)}")
+    if not given.binary.is_file():
+        parser.error(f"{given.binary} is not a file; build it with `cargo build --release`")
+    given.binary = given.binary.resolve()
+    return Options(**vars(given))

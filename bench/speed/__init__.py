@@ -1,0 +1,18 @@
+"""How long people wait for clplay, and what it costs their machine."""
+
+from ..context import Experiment
+from . import arrays, edits, frames, recovery, resources, scaling
+
+EXPERIMENTS: dict[str, Experiment] = {
+    "first": edits.first_output,
+    "all": edits.all_variants,
+    "no-compile": edits.without_compiling,
+    "launch": frames.first_frame,
+    "keys": frames.keys,
+    "recovery": recovery.after_crash,
+    "arrays": arrays.fill_compare_summarize,
+    "expect": arrays.expect,
+    "memory": resources.peak_memory,
+    "scaling": scaling.tenfold,
+    "idle": resources.idle,
+}
