@@ -48,48 +48,55 @@ kernel void tiled(global const float *a, global const float *b,
 #define FOUR(pointer) (*(global float4 *)(pointer))
 
 //@ kernel blocked
-//@ define DEPTH = 16
 //@ global n / 8, n / 8
 kernel void blocked(global const float *a, global const float *b,
                     global float *c, int n) {
-    local float4 as[128][DEPTH / 4], bs[DEPTH][32];
-    int x = get_local_id(0), y = get_local_id(1);
-    int top = get_group_id(1) * 128, left = get_group_id(0) * 128;
-    float4 sum[8][2] = {{0}};
+    // Eight steps of k. `as` is transposed, so that a work-item's 8 rows
+    // lie side by side, and padded against bank conflicts.
+    local float as[8][128 + 4] __attribute__((aligned(16)));
+    local float4 bs[8][32];
+    uint x = get_local_id(0), y = get_local_id(1), me = y * 16 + x;
+    uint top = get_group_id(1) * 128, left = get_group_id(0) * 128;
 
-    for (int k0 = 0; k0 < n; k0 += DEPTH) {
-        #pragma unroll
-        for (int part = 0; part < DEPTH / 8; part++) {
-            uint j = part * 256 + y * 16 + x;
-            uint row = j / (DEPTH / 4), col = j % (DEPTH / 4);
-            as[row][col] = FOUR(a + (top + row) * n + k0 + col * 4);
-            row = j / 32, col = j % 32;
-            bs[row][col] = FOUR(b + (k0 + row) * n + left + col * 4);
-        }
+    // Each work-item brings four values of each tile.
+    uint a_row = me / 2, a_k = me % 2 * 4, b_k = me / 32, b_col = me % 32;
+    a += (top + a_row) * n + a_k;
+    b += b_k * n + left + b_col * 4;
+    float4 next_a = FOUR(a), next_b = FOUR(b), sum[8][2] = {{0}};
+
+    for (int done = 8; done <= n; done += 8) {
+        as[a_k + 0][a_row] = next_a.x;
+        as[a_k + 1][a_row] = next_a.y;
+        as[a_k + 2][a_row] = next_a.z;
+        as[a_k + 3][a_row] = next_a.w;
+        bs[b_k][b_col] = next_b;
         barrier(CLK_LOCAL_MEM_FENCE);
+
+        // Ask for the next tiles now; they arrive during the arithmetic.
+        if (done < n) {
+            next_a = FOUR(a + done);
+            next_b = FOUR(b + done * n);
+        }
         #pragma unroll
-        for (int k = 0; k < DEPTH; k++) {
-            // Two runs of four columns, so that neighbours read neighbours.
-            float4 near = bs[k][x], far = bs[k][x + 16];
+        for (int k = 0; k < 8; k++) {
             #pragma unroll
             for (int r = 0; r < 8; r++) {
-                float factor = ((local float *)as[r * 16 + y])[k];
-                sum[r][0] += factor * near;
-                sum[r][1] += factor * far;
+                sum[r][0] += as[k][y * 8 + r] * bs[k][x];
+                sum[r][1] += as[k][y * 8 + r] * bs[k][x + 16];
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
+    c += (top + y * 8) * n + left + x * 4;
     #pragma unroll
     for (int r = 0; r < 8; r++) {
-        global float *out = c + (top + r * 16 + y) * n + left + x * 4;
-        FOUR(out) = sum[r][0];
-        FOUR(out + 64) = sum[r][1];
+        FOUR(c + r * n) = sum[r][0];
+        FOUR(c + r * n + 64) = sum[r][1];
     }
 }
 
 // Things to try
 // - On a GPU, `let n = 4K`. What share of the peak does each step reach?
-// - `define DEPTH in 8, 16, 32`: fewer barriers, more local memory.
+// - Move the early fetch below the second barrier. What was it worth?
 // - At a small n, check against the definition instead of against
 //   `naive`: `expect c = sum(k, n, a[row, k] * b[k, col])`.

@@ -14,8 +14,9 @@
 //@ arg out[n]
 //@ compare
 
-// Clang warns of wide vectors as arguments, which is harmless here.
+#ifdef __x86_64__   // silence a harmless warning about wide arguments
 #pragma clang diagnostic ignored "-Wpsabi"
+#endif
 
 // The same walk for every kernel. LOOKUP reads lane i of v.
 #define WALK(LOOKUP)                          \

@@ -1,1 +1,135 @@
+//! The course: samples pass, exercises fail until they are solved, and `clplay new` hands them out.
 
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{Finished, Project, in_repository};
+
+/// The names of the `.cl` files directly in a folder of the repository, in order.
+fn kernel_files(folder: &str) -> Vec<String> {
+    let mut names: Vec<String> = fs::read_dir(in_repository(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .filter(|name| name.ends_with(".cl"))
+        .collect();
+    names.sort();
+    assert!(!names.is_empty(), "{folder} has no kernels");
+    names
+}
+
+fn source(folder: &str, name: &str) -> String {
+    fs::read_to_string(in_repository(folder).join(name)).unwrap()
+}
+
+/// Tests the built-in copies, as a student gets them.
+fn test_shelf(project: &Project, shelf: &str) -> Finished {
+    project.clplay(&["new", shelf, shelf]).exits(0);
+    project.clplay(&["test", shelf])
+}
+
+/// The names of the files that `clplay test` lists under a word, such as `ok`, in order.
+fn listed_as(word: &str, tested: &Finished) -> Vec<String> {
+    let mut names: Vec<String> = tested
+        .stdout
+        .lines()
+        .filter_map(|line| line.strip_prefix(word)?.split_whitespace().next()?.rsplit('/').next())
+        .map(str::to_owned)
+        .collect();
+    names.sort();
+    names
+}
+
+fn exercises_fail_until_solved(project: &Project) {
+    let exercises = kernel_files("exercises");
+    let given = test_shelf(project, "exercises").exits(1);
+    assert_eq!(listed_as("FAILED", &given), exercises);
+    let solved = test_shelf(project, "solutions").exits(0);
+    let solutions: Vec<String> = exercises.iter().map(|name| name.replace(".cl", "_solution.cl")).collect();
+    assert_eq!(listed_as("ok", &solved), solutions);
+}
+
+#[test]
+fn samples_pass_on_pocl_or_say_what_it_lacks() {
+    let tested = test_shelf(&Project::new(), "samples").exits(0);
+    let (beyond_pocl, runnable): (Vec<String>, Vec<String>) = kernel_files("samples")
+        .into_iter()
+        .partition(|name| name == "device_enqueue.cl" || name == "pipes.cl");
+    assert_eq!(listed_as("ok", &tested), runnable);
+    assert_eq!(listed_as("skipped", &tested), beyond_pocl);
+    assert!(tested.stdout.contains("does not support pipes"), "{}", tested.stdout);
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn every_variant_of_every_sample_passes_on_intel() {
+    let tested = test_shelf(&Project::new().on_intel(), "samples").exits(0);
+    assert_eq!(listed_as("ok", &tested), kernel_files("samples"));
+    assert!(!tested.stdout.contains("skipped:"), "{}", tested.stdout);
+}
+
+#[test]
+fn all_eight_ways_to_index_a_vector_agree_without_a_warning() {
+    let run = Project::with(&source("samples", "vec_access.cl")).once(&[]).exits(0);
+    assert_eq!(run.column("status"), ["ok"; 8]);
+    assert_eq!(run.diagnostics(), Vec::<Value>::new());
+}
+
+#[test]
+fn samples_check_themselves_and_end_with_things_to_try() {
+    for name in kernel_files("samples") {
+        let text = source("samples", &name);
+        assert!(text.contains("//@ expect") || text.contains("//@ compare"), "{name} checks nothing");
+        assert!(text.contains("\n// Things to try\n"), "{name} has nothing to try");
+    }
+}
+
+#[test]
+fn exercises_fail_until_solved_on_pocl() {
+    exercises_fail_until_solved(&Project::new());
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn exercises_fail_until_solved_on_intel() {
+    exercises_fail_until_solved(&Project::new().on_intel());
+}
+
+#[test]
+fn solutions_face_the_same_checks_as_their_exercises() {
+    let directives = |folder: &str, name: &str| -> Vec<String> {
+        source(folder, name).lines().filter(|line| line.starts_with("//@")).map(str::to_owned).collect()
+    };
+    for name in kernel_files("exercises") {
+        assert_eq!(directives("exercises/solutions", &name), directives("exercises", &name), "{name}");
+    }
+}
+
+#[test]
+fn new_lists_every_sample_and_exercise() {
+    let listing = Project::new().clplay(&["new"]).exits(0).stdout;
+    let listed: Vec<&str> = listing.lines().filter_map(|line| line.split_whitespace().next()).collect();
+    for name in [kernel_files("samples"), kernel_files("exercises")].concat() {
+        assert!(listed.contains(&name.trim_end_matches(".cl")), "{name} is not in:\n{listing}");
+    }
+}
+
+#[test]
+fn new_copies_and_never_overwrites() {
+    let project = Project::new();
+    project.clplay(&["new", "matmul"]).exits(0);
+    assert_eq!(project.read("matmul.cl"), source("samples", "matmul.cl"));
+
+    project.write("matmul.cl", "my work");
+    let refused = project.clplay(&["new", "matmul"]).exits(2);
+    assert!(refused.stderr.contains("matmul.cl"), "{}", refused.stderr);
+    project.clplay(&["new", "samples"]).exits(2);
+    assert_eq!(project.read("matmul.cl"), "my work");
+    assert_eq!(project.read("heat.cl"), source("samples", "heat.cl"));
+}
+
+#[test]
+fn new_suggests_the_nearest_name() {
+    let refused = Project::new().clplay(&["new", "matmull"]).exits(2);
+    assert!(refused.stderr.contains("`matmul`"), "{}", refused.stderr);
+}

@@ -1,0 +1,20 @@
+// Solution: atomic_inc returns the count from before its own step, which
+// is a different number for every work-item that calls it. The order of
+// `out` may change from run to run, and clplay points that out.
+
+//@ let n = 1K
+//@ global n
+//@ arg in[n] = random(-100, 100)
+//@ arg out[n] = zeros
+//@ arg count[1] = zeros
+//@ expect count = sum(k, n, in[k] > 0)
+//@ expect sum(out) = sum(k, n, max(in[k], 0))
+
+kernel void keep_positive(global const int *in, global int *out,
+                          global uint *count) {
+    int value = in[get_global_id(0)];
+    if (value > 0) {
+        uint place = atomic_inc(count);
+        out[place] = value;
+    }
+}
