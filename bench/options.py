@@ -7,7 +7,7 @@ from pathlib import Path
 # Each count's default, its value under --quick, and its meaning.
 COUNTS = {
     "repeats": (5, 1, "edits or launches behind each median"),
-    "peer_repeats": (2, 1, "runs of each peer script, and of each job on large arrays"),
+    "large_repeats": (2, 1, "runs of each peer script and large job, of which the best counts"),
     "trials": (300, 6, "trials of identical kernels, quiet and again loaded"),
     "at_once": (4, 2, "clplay processes that share the loaded trials on a CPU device"),
     "detections": (20, 2, "trials of a true difference"),
@@ -25,7 +25,7 @@ class Options:
     quick: bool
     seed: int
     repeats: int
-    peer_repeats: int
+    large_repeats: int
     trials: int
     at_once: int
     detections: int

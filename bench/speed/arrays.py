@@ -49,7 +49,7 @@ def profile(context: Context, source: str) -> dict[str, float]:
     path = context.new_file(source)
     log = path.with_suffix(".profile")
     best: dict[str, float] = {}
-    for _ in range(context.options.peer_repeats):
+    for _ in range(context.options.large_repeats):
         log.write_text("")
         context.clplay.run(path, "--once", environment={**os.environ, "CLPLAY_PROFILE": str(log)})
         longest: dict[str, float] = {}
@@ -61,7 +61,7 @@ def profile(context: Context, source: str) -> dict[str, float]:
 
 def time_numpy(context: Context, work: Callable[[], object]) -> float:
     times = []
-    for _ in range(context.options.peer_repeats):
+    for _ in range(context.options.large_repeats):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

@@ -65,7 +65,7 @@ def first_output(context: Context) -> Iterator[Row]:
 
 def time_peer(context: Context, script: str) -> float:
     # The first run fills the caches that an edit leaves valid, such as Python's byte code.
-    runs = context.options.peer_repeats + (0 if context.options.quick else 1)
+    runs = context.options.large_repeats + (0 if context.options.quick else 1)
     return min(launcher.run(context, script, blur.source(context.salt()))[1] for _ in range(runs))
 
 

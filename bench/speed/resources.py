@@ -11,7 +11,7 @@ from ..context import Context
 from ..errors import BenchError
 from ..table import Row, size
 
-SAMPLE_INTERVAL = 0.02
+SAMPLE_INTERVAL = 0.05
 
 
 def measure_peak(context: Context, buffer_bytes: int, variants: int) -> int:
