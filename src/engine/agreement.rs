@@ -6,128 +6,134 @@ use crate::data::{self, Mismatch};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::human;
 
-/// The buffers of one name that both write, or that one writes and the other is meant to.
-fn shared_outputs<'a>(
-    own: &'a VariantResult,
-    baseline: &'a VariantResult,
-) -> Vec<(&'a BufferResult, &'a BufferResult)> {
-    let pairs = own
-        .buffers
-        .iter()
-        .filter_map(|buffer| Some((buffer, baseline.buffer(&buffer.name)?)))
-        .filter(|(a, b)| !a.is_scratch && !b.is_scratch);
-    pairs.filter(|(a, b)| (a.is_written || a.is_target) && (b.is_written || b.is_target)).collect()
+/// A variant's buffer, and the other variant's buffer of that name.
+type Twins<'a> = (&'a BufferResult, &'a BufferResult);
+
+/// Why two variants are held against each other.
+#[derive(Clone, Copy)]
+pub struct Bond {
+    /// A `compare` names both, so that not agreeing is a failure.
+    pub must_agree: bool,
+    /// They are one variant in two revisions or files, or on two devices.
+    pub is_namesake: bool,
 }
 
-/// Whether the inputs that both have are equally long.
+/// Why a variant gets no verdict.
+struct Objection {
+    reason: Diagnostic,
+    mismatch: Option<(String, Mismatch)>,
+}
+
+impl From<Diagnostic> for Objection {
+    fn from(reason: Diagnostic) -> Self {
+        Self { reason, mismatch: None }
+    }
+}
+
+fn twins<'a>(own: &'a VariantResult, other: &'a VariantResult) -> impl Iterator<Item = Twins<'a>> {
+    let all = own.buffers.iter().filter_map(|buffer| Some((buffer, other.buffer(&buffer.name)?)));
+    all.filter(|(a, b)| !a.is_scratch && !b.is_scratch)
+}
+
+/// The buffers that both write, or are meant to.
+fn shared_outputs<'a>(own: &'a VariantResult, other: &'a VariantResult) -> impl Iterator<Item = Twins<'a>> {
+    let is_output = |buffer: &BufferResult| buffer.is_written || buffer.is_target;
+    twins(own, other).filter(move |(a, b)| is_output(a) && is_output(b))
+}
+
+/// Whether the inputs that both have are equally long, or without any, all their buffers.
 pub fn is_same_problem(own: &VariantResult, other: &VariantResult) -> bool {
-    let is_input =
-        |buffer: &BufferResult| buffer.before.is_some() && !buffer.is_scratch && !buffer.is_written;
-    let pairs = || {
-        own.buffers
-            .iter()
-            .filter_map(|buffer| Some((buffer, other.buffer(&buffer.name)?)))
-            .filter(|(a, b)| !a.is_scratch && !b.is_scratch)
-    };
-    let has_inputs = pairs().any(|(a, b)| is_input(a) && is_input(b));
-    pairs().filter(|(a, b)| !has_inputs || (is_input(a) && is_input(b))).all(|(a, b)| a.lanes() == b.lanes())
+    let is_input = |buffer: &BufferResult| buffer.before.is_some() && !buffer.is_written;
+    let (inputs, others): (Vec<_>, Vec<_>) = twins(own, other).partition(|(a, b)| is_input(a) && is_input(b));
+    let telling = if inputs.is_empty() { others } else { inputs };
+    telling.iter().all(|(a, b)| a.lanes() == b.lanes())
 }
 
-/// The first buffer whose values differ, by the variant's tolerance.
+/// The first output whose values differ, by the variant's tolerance.
 pub fn first_difference(own: &VariantResult, other: &VariantResult) -> Option<(String, Mismatch)> {
     let plan = own.plan.as_ref()?;
-    shared_outputs(own, other).into_iter().filter(|(a, b)| a.lanes() == b.lanes()).find_map(|(got, want)| {
+    shared_outputs(own, other).filter(|(a, b)| a.lanes() == b.lanes()).find_map(|(got, want)| {
         let rule = |scalar, sample: &[f64]| default_rule(plan, scalar, sample, got.lanes(), 1);
         Some((got.name.clone(), data::compare(got.after.as_ref()?, want.after.as_ref()?, rule)?))
     })
 }
 
-/// Sets `is_comparable`, and says why not. Under `compare`, not agreeing is a failure.
-pub fn judge(own: &mut VariantResult, baseline: &VariantResult, must_agree: bool, is_namesake: bool) {
-    let Some(plan) = own.plan.clone() else { return };
-    let shared = shared_outputs(own, baseline);
-    let has_expect = !own.expected.is_empty();
-    let is_alike =
-        shared.iter().any(|(a, b)| a.ty == b.ty && a.shape == b.shape && (a.is_written || b.is_written));
-    let is_checked_alike = has_expect
-        && own.expected.iter().any(|name| baseline.expected.contains(name))
-        && shared.iter().any(|(a, b)| a.ty.scalar() == b.ty.scalar());
-    let writes_nothing = |result: &VariantResult| !result.buffers.iter().any(BufferResult::is_output);
-    let is_same_problem = is_same_problem(own, baseline);
-    if !(must_agree || is_namesake || is_alike || (is_checked_alike && is_same_problem)) {
+/// Whether two variants that nobody asked to compare look like two ways to do one job.
+fn are_related(own: &VariantResult, other: &VariantResult) -> bool {
+    let is_alike = |(a, b): Twins| a.ty == b.ty && a.shape == b.shape && (a.is_written || b.is_written);
+    // Two reductions may leave different numbers of partial sums, and still meet one `expect`.
+    let is_checked_alike = own.expected.iter().any(|name| other.expected.contains(name))
+        && shared_outputs(own, other).any(|(a, b)| a.ty.scalar() == b.ty.scalar())
+        && is_same_problem(own, other);
+    is_checked_alike || shared_outputs(own, other).any(is_alike)
+}
+
+/// Sets `is_comparable`, and says why not. An unrelated variant loses its baseline.
+pub fn judge(own: &mut VariantResult, baseline: &VariantResult, bond: Bond) {
+    if !(bond.must_agree || bond.is_namesake || are_related(own, baseline)) {
         own.baseline = None;
         return;
     }
-    let at = plan.program.kernel_location(&plan.first_step().kernel);
-    let disagreement =
-        |message: String, hint: &str| Some(Diagnostic::kernel(format!("{}: {message}", own.name)).hint(hint));
-    let mut mismatch = None;
-    let problem = match shared.iter().find(|(a, b)| a.lanes() != b.lanes()) {
-        _ if has_expect && is_namesake && !is_same_problem => Some(
-            Diagnostic::warning(format!(
-                "{} has no verdict: its buffers are not the size of those of {}",
-                own.name, baseline.name
-            ))
-            .hint("give both the same sizes, for example with -e"),
-        ),
-        _ if has_expect => None,
-        Some((a, b)) if must_agree || !is_alike => disagreement(
-            format!(
-                "{} has {} values, but {} in {}",
-                a.name,
-                human::count(a.lanes()),
-                human::count(b.lanes()),
-                baseline.name
-            ),
-            "give both the same length, or mark it with `scratch`",
-        ),
-        _ if shared.is_empty()
-            && writes_nothing(own)
-            && writes_nothing(baseline)
-            && own.printf == baseline.printf =>
-        {
-            None
-        }
-        _ if shared.is_empty() => disagreement(
-            format!(
-                "it writes no buffer of the same name as {} does, so they cannot be compared",
-                baseline.name
-            ),
-            "name their outputs alike, or give each an `expect`",
-        ),
-        _ => {
-            mismatch = first_difference(own, baseline);
-            mismatch.as_ref().and_then(|(name, found)| {
-                Some(describe_mismatch(
-                    &own.name,
-                    name,
-                    own.buffer(name)?.after.as_ref()?,
-                    found,
-                    &baseline.name,
-                ))
-            })
-        }
+    let objection = match own.expected.is_empty() {
+        true => disagreement(own, baseline),
+        false => unequal_work(own, baseline).filter(|_| bond.is_namesake).map(Objection::from),
     };
-    own.is_comparable = problem.is_none();
+    own.is_comparable = objection.is_none();
+    let Some(Objection { mut reason, mismatch }) = objection else { return };
     own.mismatch = mismatch;
-    let Some(problem) = problem else { return };
-    if must_agree && problem.is_error() {
+    if bond.must_agree && reason.is_error() {
         own.status = Status::Mismatch;
+    } else {
+        reason.severity = Severity::Warning;
+        reason.hint.get_or_insert_with(|| "it gets no speed verdict; `compare` makes this a failure".into());
     }
-    let severity = if own.status == Status::Ok { Severity::Warning } else { Severity::Error };
-    let hint = problem.hint.clone().or((severity == Severity::Warning)
-        .then(|| "it gets no speed verdict; `compare` makes this a failure".to_owned()));
-    own.diagnostics.push(Diagnostic { hint, ..problem }.with_severity(severity).at(at.as_ref()));
+    let at = own.plan.as_ref().and_then(|plan| plan.program.kernel_location(&plan.first_step().kernel));
+    own.diagnostics.push(reason.at(at.as_ref()));
+}
+
+/// Namesakes that are both right may still have been given different problems.
+fn unequal_work(own: &VariantResult, baseline: &VariantResult) -> Option<Diagnostic> {
+    (!is_same_problem(own, baseline)).then(|| {
+        let (own, baseline) = (&own.name, &baseline.name);
+        Diagnostic::warning(format!(
+            "{own} has no verdict: its buffers are not the size of those of {baseline}"
+        ))
+        .hint("give both the same sizes, for example with -e")
+    })
+}
+
+/// How a variant without an `expect` fails to give its baseline's answer.
+fn disagreement(own: &VariantResult, baseline: &VariantResult) -> Option<Objection> {
+    let (name, other) = (&own.name, &baseline.name);
+    if let Some((a, b)) = shared_outputs(own, baseline).find(|(a, b)| a.lanes() != b.lanes()) {
+        let [has, wanted] = [a, b].map(|buffer| human::count(buffer.lanes()));
+        let message = format!("{name}: {} has {has} values, but {wanted} in {other}", a.name);
+        let hint = "give both the same length, or mark it with `scratch`";
+        return Some(Diagnostic::kernel(message).hint(hint).into());
+    }
+    if shared_outputs(own, baseline).next().is_none() {
+        let only_prints = |result: &VariantResult| !result.buffers.iter().any(BufferResult::is_output);
+        if only_prints(own) && only_prints(baseline) && own.printf == baseline.printf {
+            return None;
+        }
+        let message = format!(
+            "{name}: it writes no buffer of the same name as {other} does, so they cannot be compared"
+        );
+        let hint = "name their outputs alike, or give each an `expect`";
+        return Some(Diagnostic::kernel(message).hint(hint).into());
+    }
+    let (buffer, mismatch) = first_difference(own, baseline)?;
+    let got = own.buffer(&buffer)?.after.as_ref()?;
+    let reason = describe_mismatch(name, &buffer, got, &mismatch, other);
+    Some(Objection { reason, mismatch: Some((buffer, mismatch)) })
 }
 
 /// Lets identical results share one copy.
 pub fn share_results(own: &mut VariantResult, other: &VariantResult) {
     for buffer in own.buffers.iter_mut().filter(|buffer| buffer.is_written) {
-        if let Some((mine, theirs)) = buffer
-            .after
-            .as_mut()
-            .zip(other.buffer(&buffer.name).and_then(|twin| twin.after.as_ref()))
-            .filter(|(mine, theirs)| mine.is_identical(theirs))
+        let theirs = other.buffer(&buffer.name).and_then(|twin| twin.after.as_ref());
+        if let (Some(mine), Some(theirs)) = (&mut buffer.after, theirs)
+            && mine.is_identical(theirs)
         {
             *mine = theirs.clone();
         }

@@ -1,7 +1,9 @@
-//! Puts the variants in order, and decides which each is compared with.
+//! Puts the variants in order, and decides which each may be compared with.
+
+use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::directive::Statement;
+use crate::directive::{Script, Statement};
 use crate::plan::{Sketch, Subject};
 
 /// One variant to run.
@@ -13,121 +15,106 @@ pub struct Entrant {
     pub group: Option<usize>,
     /// Which problem size it has, counted from 0.
     pub point: usize,
-    /// The earlier variants that could be its baseline, best first.
-    pub candidates: Vec<usize>,
-    /// The first candidate is its namesake, and no other will do if that one fails.
-    pub has_namesake: bool,
+    /// The earlier variants of that size, among which is its baseline.
+    pub candidates: Range<usize>,
+    /// Its like in the old revision, the first file or on the first device. If there is one, no
+    /// other baseline will do.
+    pub namesake: Option<usize>,
+}
+
+/// The names of one `compare` line; none stand for all.
+type Line<'a> = &'a [Location];
+
+fn compare_lines_of(script: &Script) -> Vec<Line<'_>> {
+    let lines = script.directives().filter_map(|directive| match &directive.statement {
+        Statement::Compare(names) => Some(&names[..]),
+        _ => None,
+    });
+    lines.collect()
 }
 
 /// The `compare` lines in force. Those of the command line replace the file's.
-fn compare_lines(subject: &Subject) -> Vec<&[Location]> {
-    let lines = subject.scripts().map(|script| {
-        script
-            .directives()
-            .filter_map(|directive| {
-                if let Statement::Compare(names) = &directive.statement { Some(&names[..]) } else { None }
-            })
-            .collect::<Vec<_>>()
-    });
-    lines.into_iter().rfind(|lines| !lines.is_empty()).unwrap_or_default()
+fn compare_lines(subject: &Subject) -> Vec<Line<'_>> {
+    subject.scripts().into_iter().map(compare_lines_of).rfind(|lines| !lines.is_empty()).unwrap_or_default()
+}
+
+fn check_names(subject: &Subject, lines: &[Line], sketches: &[Sketch]) -> Result<()> {
+    for at in lines.iter().copied().flatten() {
+        let name = at.spelling();
+        let is_elsewhere = subject.is_lenient || name.contains([':', '@']);
+        let may_be_overridden = name.contains('[') && !subject.overrides.is_empty();
+        if !is_elsewhere && !may_be_overridden && !sketches.iter().any(|sketch| sketch.is_called(name)) {
+            let known = sketches.iter().flat_map(|sketch| [sketch.base.as_str(), &sketch.local_name]);
+            return Err(at.error(format!("there is no variant `{name}`")).suggest(name, known));
+        }
+    }
+    Ok(())
+}
+
+/// The first line that names a variant, and the variant's position in it.
+fn place(sketch: &Sketch, lines: &[Line]) -> Option<(usize, usize)> {
+    lines.iter().enumerate().find_map(|(line, names)| match names {
+        [] => Some((line, 0)),
+        _ => Some((line, names.iter().position(|name| sketch.is_called(name.spelling()))?)),
+    })
 }
 
 /// A subject's variants in the order of its `compare` lines, then of its source.
 pub fn arrange(
     index: usize,
     subject: &Subject,
-    sketches: Vec<Sketch>,
-    is_implied: bool,
+    mut sketches: Vec<Sketch>,
+    implies_compare: bool,
 ) -> Result<Vec<Entrant>> {
     let lines = compare_lines(subject);
-    let is_unknown = |name: &&Location| {
-        !subject.is_lenient && !sketches.iter().any(|sketch| sketch.is_called(name.spelling()))
-    };
-    // A name of one point of a sweep may have been overridden away, or be that of another file.
-    if let Some(name) = lines
-        .iter()
-        .copied()
-        .flatten()
-        .filter(|name| {
-            !name.spelling().contains([':', '@']) && subject.overrides.is_empty()
-                || !name.spelling().contains(['[', ':', '@'])
-        })
-        .find(is_unknown)
-    {
-        return Err(name.error(format!("there is no variant `{}`", name.spelling())).suggest(
-            name.spelling(),
-            sketches.iter().flat_map(|sketch| [sketch.base.as_str(), &sketch.local_name]),
-        ));
-    }
-    let place = |sketch: &Sketch| {
-        lines.iter().enumerate().find_map(|(line, names)| {
-            if names.is_empty() {
-                Some((line, 0))
-            } else {
-                Some((line, names.iter().position(|name| sketch.is_called(name.spelling()))?))
-            }
-        })
-    };
-    let mut placed: Vec<_> = sketches.into_iter().map(|sketch| (place(&sketch), sketch)).collect();
-    placed.sort_by_key(|(place, _)| place.unwrap_or((usize::MAX, 0)));
-    let entrant = |(place, sketch): (Option<(usize, usize)>, Sketch)| Entrant {
+    check_names(subject, &lines, &sketches)?;
+    sketches.sort_by_cached_key(|sketch| place(sketch, &lines).unwrap_or((usize::MAX, 0)));
+    let entrant = |sketch: Sketch| Entrant {
         subject: index,
+        group: place(&sketch, &lines).map(|(line, _)| line).or(implies_compare.then_some(0)),
         sketch,
-        group: place.map(|(line, _)| line).or(is_implied.then_some(0)),
         point: 0,
-        candidates: Vec::new(),
-        has_namesake: false,
+        candidates: 0..0,
+        namesake: None,
     };
-    Ok(placed.into_iter().map(entrant).collect())
+    Ok(sketches.into_iter().map(entrant).collect())
 }
 
 /// Keeps what `-k` names: variants, or failing that the variants that run a kernel.
-pub fn select(entrants: Vec<Entrant>, names: &[String]) -> Result<Vec<Entrant>> {
-    let mut is_kept = vec![names.is_empty(); entrants.len()];
-    for name in names {
-        let find = |matches: fn(&Sketch, &str) -> bool| {
-            Some((0..entrants.len()).filter(|&at| matches(&entrants[at].sketch, name)).collect::<Vec<_>>())
-                .filter(|found| !found.is_empty())
-        };
-        let unknown = || {
-            Diagnostic::input(format!("there is no kernel or variant `{name}`"))
-                .suggest(name, entrants.iter().map(|entrant| entrant.sketch.base.as_str()))
-        };
-        find(Sketch::is_called)
-            .or_else(|| find(Sketch::runs))
-            .ok_or_else(unknown)?
-            .into_iter()
-            .for_each(|at| is_kept[at] = true);
+pub fn select(mut entrants: Vec<Entrant>, names: &[String]) -> Result<Vec<Entrant>> {
+    let sketches = || entrants.iter().map(|entrant| &entrant.sketch);
+    let (variants, kernels): (Vec<_>, Vec<_>) =
+        names.iter().partition(|name| sketches().any(|sketch| sketch.is_called(name)));
+    if let Some(name) = kernels.iter().find(|name| !sketches().any(|sketch| sketch.runs(name))) {
+        return Err(Diagnostic::input(format!("there is no kernel or variant `{name}`"))
+            .suggest(name, sketches().map(|sketch| sketch.base.as_str())));
     }
-    Ok(entrants
-        .into_iter()
-        .zip(is_kept)
-        .filter_map(|(entrant, is_kept)| is_kept.then_some(entrant))
-        .collect())
+    entrants.retain(|Entrant { sketch, .. }| {
+        names.is_empty()
+            || variants.iter().any(|name| sketch.is_called(name))
+            || kernels.iter().any(|name| sketch.runs(name))
+    });
+    Ok(entrants)
 }
 
-/// Groups the variants by problem size, and lists each one's possible baselines. `is_elder` tells
+/// Groups the variants by problem size, and finds each one's possible baselines. `is_elder` tells
 /// whether the first subject holds the baselines of the second.
 pub fn pair_up(entrants: &mut [Entrant], is_elder: impl Fn(usize, usize) -> bool) {
     let mut sizes = Vec::new();
     for entrant in entrants.iter_mut() {
-        entrant.point = sizes.iter().position(|size| *size == entrant.sketch.size).unwrap_or_else(|| {
+        entrant.point = sizes.iter().position(|size| *size == entrant.sketch.size).unwrap_or(sizes.len());
+        if entrant.point == sizes.len() {
             sizes.push(entrant.sketch.size.clone());
-            sizes.len() - 1
-        });
+        }
     }
     entrants.sort_by_key(|entrant| entrant.point);
     for at in 0..entrants.len() {
         let own = &entrants[at];
-        let peers = || (0..at).filter(|&other| entrants[other].point == own.point);
-        let namesake = peers().find(|&other| {
-            entrants[other].sketch.local_name == own.sketch.local_name
-                && is_elder(entrants[other].subject, own.subject)
-        });
-        let others = peers().filter(|&other| own.group.is_none() || entrants[other].group == own.group);
-        (entrants[at].candidates, entrants[at].has_namesake) = (
-            namesake.map_or_else(|| others.take(256).collect(), |namesake| vec![namesake]),
-            namesake.is_some(),
-        );
+        let candidates = entrants.partition_point(|other| other.point < own.point)..at;
+        let is_namesake = |other: &Entrant| {
+            is_elder(other.subject, own.subject) && other.sketch.local_name == own.sketch.local_name
+        };
+        entrants[at].namesake = candidates.clone().find(|&other| is_namesake(&entrants[other]));
+        entrants[at].candidates = candidates;
     }
 }

@@ -1,31 +1,30 @@
 //! One run in progress: what its threads share, and the results as they come in.
 
 use std::collections::HashSet;
-use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::agreement::{self, Bond};
 use super::baseline::Entrant;
+use super::board::Board;
 use super::builds::Builds;
 use super::faults::Failure;
 use super::history::{self, Earlier};
 use super::pool::Pool;
 use super::verify::Setups;
-use super::{Outcome, Settings, Status, VariantResult, agreement};
+use super::{Mode, Settings, Status, VariantResult, dump};
 use crate::cancel::Cancel;
-use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::formats;
+use crate::compiler::Program;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::init::Store;
 use crate::plan::{Lessons, Obstacle, Subject};
 use crate::supervisor::Scratch;
-use crate::text::{self, Existing};
 
 /// Results that differ from their baseline's are kept for viewing up to this size in all.
 const KEPT_BYTES: usize = 128 << 20;
-
-pub type Publish<'a> = &'a (dyn Fn(&Outcome) + Sync);
+/// How often the variants are verified, at most, for their guessed sizes to settle.
+const PASSES: usize = 4;
 
 pub struct Evaluation<'a> {
     pub settings: &'a Settings,
@@ -50,55 +49,32 @@ pub struct Tally {
     /// The lessons that each finished variant rests on.
     pub verified: Vec<Option<Lessons>>,
     /// Variants are judged in order, since each may need the ones before it.
-    pub judged: usize,
+    judged: usize,
+    /// The ids of the results that are held, and the size of those held only for viewing.
     kept: HashSet<u64>,
     kept_bytes: usize,
 }
 
 impl Tally {
-    pub fn new(variants: usize) -> Self {
+    fn new(variants: usize) -> Self {
         Self { verified: vec![None; variants], ..Self::default() }
     }
-}
 
-/// The outcome so far, and who to tell when it changes.
-pub struct Board<'a> {
-    outcome: Mutex<(Outcome, Instant)>,
-    publish: Publish<'a>,
-}
-
-impl<'a> Board<'a> {
-    pub fn new(outcome: Outcome, publish: Publish<'a>) -> Self {
-        Self { outcome: Mutex::new((outcome, Instant::now())), publish }
-    }
-
-    pub fn update(&self, change: impl FnOnce(&mut Outcome)) {
-        let (outcome, published) = &mut *self.outcome.lock();
-        change(outcome);
-        // Telling of every one of thousands of variants would take longer than running them.
-        if outcome.variants.len() < 64
-            || outcome.is_finished()
-            || published.elapsed() > Duration::from_millis(50)
-        {
-            (self.publish)(outcome);
-            *published = Instant::now();
+    /// Lets go of the results that do not fit, so that memory does not grow with the variants.
+    fn economize(&mut self, result: &mut VariantResult, is_needed: bool) {
+        for buffer in result.buffers.iter_mut().filter(|buffer| buffer.is_written) {
+            let Some(array) = buffer.after.as_ref().filter(|array| !self.kept.contains(&array.id)) else {
+                continue;
+            };
+            let cost = if is_needed { 0 } else { array.bytes.len() };
+            if self.kept_bytes + cost <= KEPT_BYTES {
+                self.kept.insert(array.id);
+                self.kept_bytes += cost;
+            } else {
+                buffer.after = None;
+                buffer.previous = None;
+            }
         }
-    }
-
-    pub fn read<T>(&self, look: impl FnOnce(&Outcome) -> T) -> T {
-        look(&self.outcome.lock().0)
-    }
-
-    pub fn variant(&self, at: usize) -> Arc<VariantResult> {
-        self.read(|outcome| outcome.variants[at].clone())
-    }
-
-    pub fn edit(&self, at: usize, change: impl FnOnce(&mut VariantResult)) {
-        self.update(|outcome| change(Arc::make_mut(&mut outcome.variants[at])));
-    }
-
-    pub fn into_outcome(self) -> Outcome {
-        self.outcome.into_inner().0
     }
 }
 
@@ -139,109 +115,136 @@ impl VariantResult {
             Failure::Cancelled => (Status::Pending, Vec::new()),
             Failure::Interrupted(diagnostic) => (Status::Crash, vec![*diagnostic]),
             Failure::Failed(status, diagnostics) => (status, diagnostics),
-            Failure::Unfit(_, reason, obstacle) if obstacle >= excused => (
-                Status::Skipped,
-                vec![
-                    Diagnostic {
-                        message: format!("{} is skipped: {}", self.name, reason.message),
-                        ..*reason
-                    }
-                    .with_severity(Severity::Note),
-                ],
-            ),
+            Failure::Unfit(_, reason, obstacle) if obstacle >= excused => {
+                let message = format!("{} is skipped: {}", self.name, reason.message);
+                (Status::Skipped, vec![Diagnostic { message, severity: Severity::Note, ..*reason }])
+            }
             Failure::Unfit(status, reason, _) => (status, vec![*reason]),
         };
+        self.status = status;
         self.diagnostics.extend(diagnostics);
-        (self.status, self.is_comparable, self.verdict, self.comparison, self.timing) =
-            (status, false, None, None, Default::default());
+        self.is_comparable = false;
+        self.timing = Default::default();
+        self.forget_comparisons();
+    }
+
+    pub(super) fn forget_comparisons(&mut self) {
+        self.verdict = None;
+        self.comparison = None;
+        if let Some(change) = &mut self.change {
+            change.comparison = None;
+        }
     }
 }
 
-impl Evaluation<'_> {
+impl<'a> Evaluation<'a> {
     pub fn lessons_of(&self, at: usize) -> &Mutex<Lessons> {
         &self.lessons[self.entrants[at].point]
+    }
+
+    pub fn pool_of(&self, at: usize) -> &'a Pool {
+        self.subjects[self.entrants[at].subject].1
+    }
+
+    /// When one variant makes a guessed buffer grow, those before it run again with the same inputs.
+    pub fn verify_all(&self, pools: &[Pool], programs: &mut Vec<(usize, Arc<Program>)>) {
+        let is_used = |pool: &&Pool| self.subjects.iter().any(|(_, own)| std::ptr::eq(*own, *pool));
+        for _ in 0..PASSES {
+            self.start_afresh();
+            pools.iter().filter(is_used).for_each(|pool| self.verify_on(pool, programs));
+            if self.cancel.is_set() || self.rests_on_latest_lessons() {
+                return;
+            }
+        }
+    }
+
+    fn start_afresh(&self) {
+        *self.tally.lock() = Tally::new(self.entrants.len());
+        let pending =
+            |entrant: &Entrant| Arc::new(VariantResult::pending(entrant, &self.subjects[entrant.subject].0));
+        self.board.update(|outcome| outcome.variants = self.entrants.iter().map(pending).collect());
+    }
+
+    fn rests_on_latest_lessons(&self) -> bool {
+        let tally = self.tally.lock();
+        let mut verified = tally.verified.iter().enumerate();
+        verified.all(|(at, lessons)| lessons.as_ref() == Some(&self.lessons_of(at).lock()))
     }
 
     /// Takes in one variant's result, and judges all that can now be judged.
     pub fn complete(&self, at: usize, mut result: VariantResult, lessons: Lessons) {
         if let Some(folder) = self.settings.dump.as_ref().filter(|_| !result.buffers.is_empty()) {
-            let failure = dump(folder, &result).err();
+            let failure = dump::write(folder, &result).err();
             result.diagnostics.extend(failure);
         }
         history::note_change(&mut result, self.earlier);
         let mut tally = self.tally.lock();
         tally.verified[at] = Some(lessons);
-        let mut ready = vec![(at, result)];
-        while tally.verified.get(tally.judged).is_some_and(Option::is_some) {
-            let next = tally.judged;
-            let mut result = ready
-                .pop_if(|(waiting, _)| *waiting == next)
-                .map_or_else(|| VariantResult::clone(&self.board.variant(next)), |(_, result)| result);
-            self.judge(next, &mut result);
-            self.economize(next, &mut result, &mut tally);
-            self.board.edit(next, |shown| *shown = result);
-            tally.judged += 1;
+        if at == tally.judged {
+            self.settle(result, &mut tally);
+        } else {
+            self.board.edit(at, |shown| *shown = result);
         }
-        ready.into_iter().for_each(|(at, result)| self.board.edit(at, |shown| *shown = result));
+        while tally.verified.get(tally.judged).is_some_and(Option::is_some) {
+            let waiting = VariantResult::clone(&self.board.variant(tally.judged));
+            self.settle(waiting, &mut tally);
+        }
         self.board.update(|outcome| outcome.compiles = self.builds.compiles());
     }
 
-    fn judge(&self, at: usize, result: &mut VariantResult) {
+    /// Judges and shows the result whose turn it is.
+    fn settle(&self, mut result: VariantResult, tally: &mut Tally) {
+        let at = tally.judged;
+        let leader = self.leader(at);
+        self.judge(at, leader, &mut result);
+        let is_needed = (leader.is_none() && result.status == Status::Ok)
+            || self.entrants[at + 1..].iter().any(|later| later.namesake == Some(at))
+            || self.settings.focus.as_ref() == Some(&result.name);
+        tally.economize(&mut result, is_needed);
+        self.board.edit(at, |shown| *shown = result);
+        tally.judged += 1;
+    }
+
+    fn is_right(&self, at: usize) -> bool {
+        self.board.read(|outcome| outcome.variants[at].status == Status::Ok)
+    }
+
+    /// The first right variant before this one, of its size and under its `compare` if it has one.
+    fn leader(&self, at: usize) -> Option<usize> {
+        let own = &self.entrants[at];
+        let is_peer = |other: usize| own.group.is_none() || self.entrants[other].group == own.group;
+        own.candidates.clone().find(|&other| is_peer(other) && self.is_right(other))
+    }
+
+    fn judge(&self, at: usize, leader: Option<usize>, result: &mut VariantResult) {
+        if !matches!(result.status, Status::Ok | Status::Mismatch) {
+            return;
+        }
         let entrant = &self.entrants[at];
-        let baseline = entrant
-            .candidates
-            .iter()
-            .map(|&other| (other, self.board.variant(other)))
-            .find(|(_, other)| other.status == Status::Ok);
-        match (result.status, baseline) {
-            (Status::Ok, None) if entrant.has_namesake => {}
-            (Status::Ok, None) => (result.baseline, result.is_comparable) = (Some(at), true),
-            (Status::Ok | Status::Mismatch, Some((other, baseline))) => {
-                result.baseline = Some(other);
-                agreement::share_results(result, &baseline);
-                if result.status == Status::Ok && self.settings.mode != super::Mode::Check {
-                    agreement::judge(result, &baseline, entrant.group.is_some(), entrant.has_namesake);
-                }
+        let bond = Bond { must_agree: entrant.group.is_some(), is_namesake: entrant.namesake.is_some() };
+        match (entrant.namesake, leader) {
+            (Some(namesake), _) if self.is_right(namesake) => self.hold_against(namesake, bond, result),
+            // With its namesake gone it has no baseline, but `compare` still binds it.
+            (Some(_), Some(leader)) if bond.must_agree => {
+                self.hold_against(leader, Bond { is_namesake: false, ..bond }, result);
+                result.baseline = None;
+                result.is_comparable = false;
+            }
+            (None, Some(leader)) => self.hold_against(leader, bond, result),
+            (None, None) if result.status == Status::Ok => {
+                result.baseline = Some(at);
+                result.is_comparable = true;
             }
             _ => {}
         }
     }
 
-    /// Lets go of results that nothing needs, so that memory does not grow with the variants.
-    fn economize(&self, at: usize, result: &mut VariantResult, tally: &mut Tally) {
-        let is_needed = result.baseline == Some(at)
-            || self.settings.focus.as_ref() == Some(&result.name)
-            || self.entrants[at + 1..].iter().any(|later| later.has_namesake && later.candidates == [at]);
-        for buffer in result.buffers.iter_mut().filter(|buffer| buffer.is_written) {
-            let Some(array) = buffer.after.as_ref().filter(|array| !tally.kept.contains(&array.id)) else {
-                continue;
-            };
-            if is_needed || tally.kept_bytes + array.bytes.len() <= KEPT_BYTES {
-                tally.kept.insert(array.id);
-                tally.kept_bytes += if is_needed { 0 } else { array.bytes.len() };
-            } else {
-                (buffer.after, buffer.previous) = (None, None);
-            }
+    fn hold_against(&self, at: usize, bond: Bond, result: &mut VariantResult) {
+        let baseline = self.board.variant(at);
+        result.baseline = Some(at);
+        agreement::share_results(result, &baseline);
+        if result.status == Status::Ok && self.settings.mode != Mode::Check {
+            agreement::judge(result, &baseline, bond);
         }
     }
-}
-
-/// A variant's name as one part of a path.
-pub fn file_name(variant: &str) -> String {
-    variant.replace(|c: char| c == '/' || c == '\\' || (cfg!(windows) && ":*?\"<>|".contains(c)), "_")
-}
-
-fn dump(folder: &Path, result: &VariantResult) -> Result<()> {
-    let folder = folder.join(file_name(&result.name));
-    std::fs::create_dir_all(&folder).map_err(|error| {
-        Diagnostic::input(format!("cannot create {}: {error}", folder.display()))
-            .hint("give --dump a folder that you can write to")
-    })?;
-    for (name, array) in
-        result.buffers.iter().filter_map(|buffer| Some((&buffer.name, buffer.after.as_ref()?)))
-    {
-        let path = folder.join(format!("{name}.npy"));
-        text::write_file(&path, Existing::Replace, |out| formats::write(&path, array, out))?;
-    }
-    Ok(())
 }

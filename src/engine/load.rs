@@ -20,7 +20,14 @@ pub struct Loaded {
     /// Which of the inputs it is.
     pub input: usize,
     pub revision: Option<String>,
+    /// It has no directives, and takes those of another file.
     is_borrowing: bool,
+}
+
+impl Loaded {
+    fn path(&self) -> &Path {
+        &self.code.unit.main().path
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,12 +44,13 @@ impl Snapshot {
     pub fn take(settings: &Settings) -> Self {
         let mut snapshot = Self::default();
         snapshot.overrides = snapshot.or_note(Script::of_overrides(&settings.overrides)).map(Arc::new);
-        let origins = [Some(Origin::Disk), settings.against.clone().map(Origin::Git)];
-        for origin in origins.into_iter().flatten() {
+        // The files on disk load first, so that an old revision can borrow their directives.
+        for origin in std::iter::once(Origin::Disk).chain(settings.against.clone().map(Origin::Git)) {
             for (position, input) in settings.inputs.iter().enumerate() {
-                let loaded = snapshot.load(input, position, &origin);
-                let loaded = snapshot.or_note(loaded.map_err(|error| vec![error]));
-                snapshot.files.extend(loaded);
+                match snapshot.load(input, position, &origin) {
+                    Ok(loaded) => snapshot.files.push(loaded),
+                    Err(error) => snapshot.errors.push(error),
+                }
             }
         }
         snapshot.files.sort_by_key(|file| file.revision.is_none());
@@ -63,17 +71,12 @@ impl Snapshot {
             Input::Piped(bytes) => SourceFile::new("<stdin>", Path::new("stdin.cl"), bytes.to_vec())?,
         });
         let own = self.or_note(Script::of_file(&file)).unwrap_or_default();
-        let lender = self
-            .files
-            .iter()
-            .find(|file| file.input == position)
-            .or(self.files.first())
-            .filter(|_| own.is_empty());
+        let lender = self.lender(position).filter(|_| own.is_empty());
         let is_borrowing = lender.is_some();
-        let (script, data_folder) = lender.map_or_else(
-            || (Arc::new(own), file.folder().to_owned()),
-            |lender| (lender.script.clone(), lender.data_folder.clone()),
-        );
+        let (script, data_folder) = match lender {
+            Some(lender) => (lender.script.clone(), lender.data_folder.clone()),
+            None => (Arc::new(own), file.folder().to_owned()),
+        };
         let scripts = || [Some(&script), self.overrides.as_ref()].into_iter().flatten();
         let folders: Vec<PathBuf> =
             scripts().flat_map(|script| script.include_folders(&data_folder)).collect();
@@ -91,46 +94,42 @@ impl Snapshot {
         })
     }
 
-    /// Each file on each device, with the index of the file.
-    pub fn subjects(&self, devices: &[Arc<DeviceInfo>], name_devices: bool) -> Vec<(usize, Subject)> {
-        let is_several = self.files.iter().any(|file| file.input > 0);
-        let short_name = |file: &Loaded| {
-            file.code.unit.main().path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-        };
-        let label = |file: &Loaded| {
-            let twins = || {
-                self.files.iter().filter(|other| other.revision == file.revision && other.input != file.input)
-            };
-            match (
-                twins().any(|other| short_name(other) == short_name(file)),
-                twins().any(|other| other.code.unit.main().path == file.code.unit.main().path),
-            ) {
-                (_, true) => format!("{}#{}", short_name(file), file.input + 1),
-                (true, _) => file.code.unit.main().path.display().to_string(),
-                _ => short_name(file),
-            }
-        };
-        let subject = |file: &Loaded, device: &Arc<DeviceInfo>| Subject {
+    /// Whose directives a file without any takes: its own newer self's, or the first file's.
+    fn lender(&self, input: usize) -> Option<&Loaded> {
+        self.files.iter().find(|file| file.input == input).or(self.files.first())
+    }
+
+    /// One of the files on one device.
+    pub fn subject(&self, file: &Loaded, device: &Arc<DeviceInfo>, names_device: bool) -> Subject {
+        let overrides = self.overrides.clone().unwrap_or_default();
+        let labels = [file.revision.clone(), self.label(file)];
+        Subject {
             code: file.code.clone(),
             script: file.script.clone(),
-            overrides: self.overrides.clone().unwrap_or_default(),
             device: device.clone(),
             data_folder: file.data_folder.clone(),
-            prefix: [file.revision.clone(), is_several.then(|| label(file))]
-                .into_iter()
-                .flatten()
-                .map(|part| part + ":")
-                .collect(),
-            suffix: if name_devices { format!("@{}", device.index) } else { String::new() },
+            prefix: labels.into_iter().flatten().map(|label| label + ":").collect(),
+            suffix: if names_device { format!("@{}", device.index) } else { String::new() },
             is_lenient: file.is_borrowing
                 || file.revision.is_some()
-                || file.input > 0 && self.overrides.as_ref().is_some_and(|script| !script.is_empty()),
-        };
-        self.files
-            .iter()
-            .enumerate()
-            .flat_map(|(at, file)| devices.iter().map(move |device| (at, file, device)))
-            .map(|(at, file, device)| (at, subject(file, device)))
-            .collect()
+                || (file.input > 0 && !overrides.is_empty()),
+            overrides,
+        }
+    }
+
+    /// The shortest name that tells a file from the other inputs, if there are any.
+    fn label(&self, file: &Loaded) -> Option<String> {
+        let others: Vec<&Path> =
+            self.files.iter().filter(|other| other.input != file.input).map(Loaded::path).collect();
+        let (path, name) = (file.path(), file.path().file_name().unwrap_or_default());
+        if others.is_empty() {
+            None
+        } else if others.contains(&path) {
+            Some(format!("{}#{}", name.display(), file.input + 1))
+        } else if others.iter().any(|other| other.file_name() == Some(name)) {
+            Some(path.display().to_string())
+        } else {
+            Some(name.display().to_string())
+        }
     }
 }

@@ -4,17 +4,22 @@
 
 mod agreement;
 mod baseline;
+mod board;
 mod builds;
 mod caveats;
 mod check;
 mod code;
+mod contest;
+mod dump;
 mod evaluation;
 mod faults;
 mod history;
 mod lanes;
+mod lineup;
 mod load;
 mod measure;
 mod outcome;
+mod pace;
 mod peak;
 mod persist;
 mod pool;
@@ -25,9 +30,9 @@ mod verify;
 
 pub use check::Counts;
 pub use code::Listing;
-pub use evaluation::file_name;
+pub use contest::QUIET;
+pub use dump::file_name;
 pub use history::{Change, Save};
-pub use measure::QUIET;
 pub use outcome::{BufferResult, Outcome, Progress, Stage, Status, Stop, Timing, VariantResult};
 pub use peak::Peak;
 pub use persist::write_settings;

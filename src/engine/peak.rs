@@ -1,12 +1,15 @@
 //! A device's measured bandwidth and FP32 rate, probed once per device and driver.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::measure::QUIET;
+use super::contest::QUIET;
+use super::evaluation::Evaluation;
 use super::pool::{self, Lane};
+use super::{Progress, Settings};
 use crate::data::{Scalar, Type};
 use crate::protocol::{Argument, Buffer, DeviceInfo, Job, Memory, Reply, Request, Source, Step};
 use crate::supervisor::Fault;
@@ -38,12 +41,37 @@ fn read_cache() -> BTreeMap<String, Peak> {
     cache_path().and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok()).unwrap_or_default()
 }
 
-impl Peak {
-    pub(super) fn cached(device: &DeviceInfo) -> Option<Self> {
-        read_cache().remove(&key(device))
-    }
+/// The peaks that are known, by the index of their device.
+#[derive(Default)]
+pub(super) struct Peaks(Mutex<HashMap<usize, Peak>>);
 
-    pub(super) fn probe(lane: &mut Lane, device: &DeviceInfo) -> Result<Self, Fault> {
+impl Peaks {
+    /// Gives each variant that has a throughput the peak of its device.
+    pub fn add_to(&self, evaluation: &Evaluation) {
+        for at in (0..evaluation.entrants.len()).take_while(|_| !evaluation.cancel.is_set()) {
+            let variant = evaluation.board.variant(at);
+            if variant.gigabytes_per_second().or(variant.gigaflops()).is_none() {
+                continue;
+            }
+            let device = &variant.device;
+            let probe = || {
+                evaluation.board.update(|outcome| outcome.progress = Progress::Probing);
+                // The user's `--timeout` is for the user's kernels.
+                let mut lane = evaluation.pool_of(at).lane(Settings::default().limits, evaluation.cancel);
+                Peak::probe(&mut lane, device).ok()
+            };
+            let known = self.0.lock().get(&device.index).copied();
+            let Some(peak) = known.or_else(|| read_cache().remove(&key(device))).or_else(probe) else {
+                return;
+            };
+            self.0.lock().insert(device.index, peak);
+            evaluation.board.edit(at, |result| result.peak = Some(peak));
+        }
+    }
+}
+
+impl Peak {
+    fn probe(lane: &mut Lane, device: &DeviceInfo) -> Result<Self, Fault> {
         lane.load(PROGRAM, || Source {
             id: PROGRAM,
             text: include_str!("peak.cl").into(),

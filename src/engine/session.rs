@@ -1,24 +1,26 @@
 //! What lives from one run to the next, and the order of the work within a run.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 
-use super::baseline::{self, Entrant};
+use super::board::{Board, Publish};
 use super::builds::Builds;
-use super::evaluation::{Board, Evaluation, Publish, Tally};
+use super::evaluation::Evaluation;
 use super::history::{self, Earlier, History};
+use super::lineup::{Confirmation, Lineup};
 use super::load::Snapshot;
+use super::peak::Peaks;
 use super::pool::Pool;
-use super::{Listing, Mode, Outcome, Peak, Progress, Settings, Status, VariantResult, check, code};
+use super::{Listing, Mode, Outcome, Progress, Settings, Status, VariantResult, check, code};
 use crate::cancel::Cancel;
-use crate::compiler::Program;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::init::Store;
-use crate::plan::{self, Subject};
-use crate::supervisor::{Catalog, Entry, Runtime, Scratch, Worker};
-use crate::{human, limits};
+use crate::protocol::DeviceInfo;
+use crate::supervisor::{Catalog, Choice, Entry, Runtime, Scratch, Worker};
+
+/// What a check is compared with.
+static NO_HISTORY: LazyLock<Earlier> = LazyLock::new(Earlier::new);
 
 pub struct Engine {
     /// By runtime and device. Declared first, so that workers end before their folder is removed.
@@ -29,7 +31,7 @@ pub struct Engine {
     catalogs: [Option<Catalog>; 2],
     builds: Builds,
     store: Store,
-    peaks: HashMap<usize, Peak>,
+    peaks: Peaks,
     pub(super) history: History,
     scratch: Arc<Scratch>,
 }
@@ -46,7 +48,7 @@ impl Engine {
             catalogs: [None, None],
             builds: Builds::default(),
             store: Store::default(),
-            peaks: HashMap::new(),
+            peaks: Peaks::default(),
             history: History::default(),
             scratch: Arc::new(scratch),
         })
@@ -55,32 +57,26 @@ impl Engine {
     /// The devices, looked for the first time that they are needed and again while there are none.
     pub fn catalog(&mut self, settings: &Settings) -> Result<&Catalog> {
         let is_check = settings.mode == Mode::Check;
-        let catalog = match self.catalogs[usize::from(is_check)]
-            .take()
-            .filter(|known| !known.entries.is_empty())
-        {
-            Some(known) => known,
-            None => {
-                let runtimes =
-                    if is_check { vec![check::runtime()?] } else { Runtime::installed(&settings.runtimes) };
-                let (catalog, workers) =
-                    Catalog::survey(runtimes, &self.scratch, settings.limits.other, &Cancel::default());
-                self.greeted.extend(workers);
-                catalog
-            }
+        let known = self.catalogs[usize::from(is_check)].take();
+        let catalog = match known {
+            Some(known) if !known.entries.is_empty() => known,
+            _ if is_check => self.survey(vec![check::runtime()?], settings),
+            _ => self.survey(Runtime::installed(&settings.runtimes), settings),
         };
         Ok(self.catalogs[usize::from(is_check)].insert(catalog))
     }
 
+    fn survey(&mut self, runtimes: Vec<Runtime>, settings: &Settings) -> Catalog {
+        let (catalog, workers) =
+            Catalog::survey(runtimes, &self.scratch, settings.limits.other, &Cancel::default());
+        self.greeted.extend(workers);
+        catalog
+    }
+
     /// Reads the files and runs them once. `publish` is told of each step on the way.
     pub fn run(&mut self, settings: &Settings, cancel: &Cancel, publish: Publish) -> Outcome {
-        self.evaluate(
-            &Snapshot::take(settings),
-            settings,
-            Outcome { run: 1, save: 1, ..Outcome::new(settings.mode) },
-            cancel,
-            publish,
-        )
+        let start = Outcome { run: 1, save: 1, ..Outcome::new(settings.mode) };
+        self.evaluate(&Snapshot::take(settings), settings, start, cancel, publish)
     }
 
     pub(super) fn evaluate(
@@ -122,39 +118,7 @@ impl Engine {
         outcome
     }
 
-    fn open_pools(&mut self, settings: &Settings, board: &Board) -> Result<Vec<Entry>> {
-        let catalog = self.catalog(settings)?;
-        let chosen = catalog.choose(&if settings.mode == Mode::Check {
-            Default::default()
-        } else {
-            settings.choice.clone()
-        });
-        board.update(|outcome| {
-            outcome.installed = catalog.devices().cloned().collect();
-            outcome.devices = chosen.iter().flatten().map(|entry| entry.info.clone()).collect();
-            outcome.diagnostics.extend(catalog.warnings());
-            outcome.progress = Progress::Verifying;
-        });
-        let chosen = chosen?;
-        // The simulator's workers are cheap, and a check must not cost the device its warm ones.
-        let is_kept = |pool: &Pool| {
-            settings.mode == Mode::Check || chosen.iter().any(|entry| entry.info == pool.entry.info)
-        };
-        self.pools.retain(is_kept);
-        for entry in &chosen {
-            if self.pools.iter().all(|pool| pool.entry.info != entry.info) {
-                let greeted = self
-                    .greeted
-                    .iter()
-                    .position(|(runtime, _)| *runtime == entry.runtime)
-                    .map(|at| self.greeted.remove(at).1);
-                self.pools.push(Pool::new(entry.clone(), self.scratch.clone(), greeted));
-            }
-        }
-        self.greeted.clear();
-        Ok(chosen)
-    }
-
+    /// The order of the work: find the devices, list the variants, verify them, time them.
     fn work(
         &mut self,
         snapshot: &Snapshot,
@@ -162,113 +126,115 @@ impl Engine {
         cancel: &Cancel,
         board: &Board,
     ) -> Result<()> {
+        // Finding devices takes a moment, in which the sources can already be shown.
         board.update(|_| {});
-        let devices: Vec<_> = self.open_pools(settings, board)?.into_iter().map(|entry| entry.info).collect();
-        let names_devices = settings.mode != Mode::Check
-            && settings.choice.device.as_ref().is_some_and(|device| device.eq_ignore_ascii_case("all"));
-        let (files, subjects): (Vec<usize>, Vec<Subject>) =
-            snapshot.subjects(&devices, names_devices).into_iter().unzip();
-        let with_pool = |subject: Subject| {
-            self.pools.iter().find(|pool| pool.entry.info == subject.device).map(|pool| (subject, pool))
-        };
-        let subjects: Vec<(Subject, &Pool)> = subjects.into_iter().filter_map(with_pool).collect();
-        let is_elder = |a: usize, b: usize| {
-            let (elder, own) = (&snapshot.files[files[a]], &snapshot.files[files[b]]);
-            let is_same_device = subjects[a].0.device == subjects[b].0.device;
-            a < b
-                && if settings.against.is_some() && own.revision.is_none() {
-                    elder.input == own.input && is_same_device
-                } else {
-                    true
-                }
-        };
-        let no_history = Earlier::new();
-        let earlier = if settings.mode == Mode::Check { &no_history } else { self.history.earlier() };
+        let devices = self.choose_devices(settings, board)?;
+        self.open_pools(&devices, settings);
 
-        let mut programs: Vec<(usize, Arc<Program>)> = Vec::new();
-        for (at, (subject, _)) in subjects.iter().enumerate() {
-            programs.push((
-                at,
-                Arc::new(Program::new(
-                    subject.code.clone(),
-                    plan::base_flags(subject)?,
-                    subject.device.clone(),
-                )),
-            ));
-        }
-        let mut kernels: Vec<Vec<String>> = programs
-            .iter()
-            .map(|(_, program)| {
-                program.outline.kernels().map(|kernel| kernel.name.text.to_string()).collect()
-            })
-            .collect();
-        // The scan's list of kernels lets all builds start at once. The compiler's list has the last word.
-        let mut is_confirmed = false;
-        let evaluation = loop {
-            let entrants = enlist(&subjects, &kernels, settings, &is_elder);
-            let evaluation = entrants.map(|entrants| Evaluation {
-                settings,
-                cancel,
-                earlier,
-                board,
-                builds: &self.builds,
-                store: &self.store,
-                scratch: &self.scratch,
-                subjects: &subjects,
-                setups: Default::default(),
-                lessons: entrants
-                    .iter()
-                    .map(|_| Mutex::default())
-                    .take(entrants.last().map_or(0, |last| last.point + 1))
-                    .collect(),
-                tally: Mutex::new(Tally::default()),
-                entrants,
-            });
-            evaluation.iter().for_each(|evaluation| verify_all(evaluation, &self.pools, &mut programs));
-            let mut is_changed = false;
-            for (at, (_, pool)) in subjects.iter().enumerate().filter(|_| !is_confirmed && !cancel.is_set()) {
-                let base = &programs[at].1;
-                let built = (evaluation.is_err() || self.builds.knows(base))
-                    .then(|| self.builds.build(&mut pool.lane(settings.limits, cancel), base).ok())
-                    .flatten();
-                match built {
-                    Some((_, compiled)) if compiled.failure.is_none() => {
-                        is_changed |=
-                            confirm(&mut kernels[at], compiled.kernels.iter().map(|kernel| &kernel.name))
-                    }
-                    // Half-written code hides its kernels, so its own errors are the ones to show.
-                    Some((program, compiled)) if evaluation.is_err() => {
-                        board.update(|outcome| {
-                            outcome.diagnostics.extend(compiled.diagnostics(&program, &outcome.installed))
-                        });
-                        return Ok(());
-                    }
-                    _ => {}
-                }
+        let (mut files, mut subjects) = (Vec::new(), Vec::new());
+        for file in &snapshot.files {
+            for pool in devices.iter().filter_map(|device| self.pool_of(&device.info)) {
+                files.push(file);
+                subjects.push((snapshot.subject(file, &pool.entry.info, settings.compares_devices()), pool));
             }
-            is_confirmed = true;
-            if !is_changed {
-                break evaluation?;
+        }
+        let mut lineup = Lineup::scan(&subjects, files)?;
+        let first_try = self.verify(&mut lineup, settings, cancel, board);
+        let evaluation = match lineup.confirm(&self.builds, settings, cancel, first_try.is_err()) {
+            Confirmation::Same => first_try?,
+            Confirmation::Corrected => self.verify(&mut lineup, settings, cancel, board)?,
+            Confirmation::Broken(program, compiled) => {
+                board.update(|outcome| {
+                    outcome.diagnostics.extend(compiled.diagnostics(&program, &outcome.installed));
+                });
+                return Ok(());
             }
         };
+
         if settings.mode == Mode::Measure {
-            summarize(&evaluation);
+            if settings.is_live {
+                summarize(&evaluation);
+            }
             evaluation.measure();
-            add_peaks(&evaluation, &mut self.peaks);
+            self.peaks.add_to(&evaluation);
         }
         Ok(())
+    }
+
+    fn choose_devices(&mut self, settings: &Settings, board: &Board) -> Result<Vec<Entry>> {
+        let catalog = self.catalog(settings)?;
+        let choice = if settings.mode == Mode::Check { &Choice::default() } else { &settings.choice };
+        let chosen = catalog.choose(choice);
+        board.update(|outcome| {
+            outcome.installed = catalog.devices().cloned().collect();
+            outcome.devices = chosen.iter().flatten().map(|entry| entry.info.clone()).collect();
+            outcome.diagnostics.extend(catalog.warnings());
+            outcome.progress = Progress::Verifying;
+        });
+        chosen
+    }
+
+    fn pool_of(&self, device: &Arc<DeviceInfo>) -> Option<&Pool> {
+        self.pools.iter().find(|pool| pool.entry.info == *device)
+    }
+
+    /// Gives each of the devices a pool, and closes the others.
+    fn open_pools(&mut self, devices: &[Entry], settings: &Settings) {
+        // A check must not cost the real device its warm workers.
+        if settings.mode != Mode::Check {
+            self.pools.retain(|pool| devices.iter().any(|device| device.info == pool.entry.info));
+        }
+        for device in devices {
+            if self.pool_of(&device.info).is_none() {
+                let at = self.greeted.iter().position(|(runtime, _)| *runtime == device.runtime);
+                let worker = at.map(|at| self.greeted.remove(at).1);
+                self.pools.push(Pool::new(device.clone(), self.scratch.clone(), worker));
+            }
+        }
+        self.greeted.clear();
+    }
+
+    /// Builds, launches and judges the variants of the lineup.
+    fn verify<'a>(
+        &'a self,
+        lineup: &mut Lineup<'a>,
+        settings: &'a Settings,
+        cancel: &'a Cancel,
+        board: &'a Board<'a>,
+    ) -> Result<Evaluation<'a>> {
+        let entrants = lineup.enlist(settings)?;
+        let sizes = entrants.last().map_or(0, |last| last.point + 1);
+        let evaluation = Evaluation {
+            settings,
+            cancel,
+            board,
+            earlier: if settings.mode == Mode::Check { &NO_HISTORY } else { self.history.earlier() },
+            builds: &self.builds,
+            store: &self.store,
+            scratch: &self.scratch,
+            subjects: lineup.subjects,
+            entrants,
+            lessons: (0..sizes).map(|_| Mutex::default()).collect(),
+            setups: Default::default(),
+            tally: Mutex::default(),
+        };
+        evaluation.verify_all(&self.pools, &mut lineup.programs);
+        Ok(evaluation)
     }
 
     /// Between runs: reaps dead workers, and with `refill` starts a warm spare for each device so
     /// that a crash costs no time. Returns whether there is nothing left to wait for.
     pub(super) fn tend(&self, settings: &Settings, refill: bool) -> bool {
-        let real =
-            || self.pools.iter().filter(|pool| !matches!(pool.entry.runtime, Runtime::Simulator { .. }));
-        for pool in real().filter(|_| refill) {
-            pool.tend(settings.limits);
-            pool.grow(2, true);
+        let mut is_settled = true;
+        for pool in self.pools.iter().filter(|pool| !matches!(pool.entry.runtime, Runtime::Simulator { .. }))
+        {
+            if refill {
+                pool.tend(settings.limits);
+                pool.grow(2, true);
+            }
+            is_settled &= pool.tend(settings.limits);
         }
-        real().filter(|pool| !pool.tend(settings.limits)).count() == 0
+        is_settled
     }
 
     /// Makes a run of the history the one that later runs are compared with; `None` unpins.
@@ -282,8 +248,7 @@ impl Engine {
     }
 
     pub fn listing(&self, variant: &VariantResult, settings: &Settings, cancel: &Cancel) -> Result<Listing> {
-        let found =
-            variant.plan.as_ref().zip(self.pools.iter().find(|pool| pool.entry.info == variant.device));
+        let found = variant.plan.as_ref().zip(self.pool_of(&variant.device));
         let (plan, pool) = found.ok_or_else(|| {
             Diagnostic::warning(format!("{} has not run, so it has no code to show", variant.name))
         })?;
@@ -291,98 +256,13 @@ impl Engine {
     }
 }
 
-/// Makes `known` the compiler's kernels, keeping the source's order. Returns whether it changed.
-fn confirm<'a>(known: &mut Vec<String>, compiled: impl Iterator<Item = &'a String>) -> bool {
-    let mut confirmed: Vec<String> = compiled.filter(|name| !name.starts_with("__")).cloned().collect();
-    confirmed.sort_by_key(|name| known.iter().position(|known| known == name).unwrap_or(usize::MAX));
-    std::mem::replace(known, confirmed) != *known
-}
-
-fn enlist(
-    subjects: &[(Subject, &Pool)],
-    kernels: &[Vec<String>],
-    settings: &Settings,
-    is_elder: &dyn Fn(usize, usize) -> bool,
-) -> Result<Vec<Entrant>> {
-    let mut entrants = Vec::new();
-    for (at, ((subject, _), kernels)) in subjects.iter().zip(kernels).enumerate() {
-        entrants.extend(baseline::arrange(
-            at,
-            subject,
-            plan::sketch(subject, kernels)?,
-            settings.inputs.len() > 1,
-        )?);
-    }
-    let mut entrants = baseline::select(entrants, &settings.only)?;
-    if entrants.len() > limits::VARIANTS {
-        return Err(Diagnostic::input(format!(
-            "there are {}, more than the limit of {}",
-            human::plural(entrants.len(), "variant"),
-            limits::VARIANTS
-        ))
-        .hint("choose some with -k"));
-    }
-    baseline::pair_up(&mut entrants, is_elder);
-    Ok(entrants)
-}
-
-fn verify_all(evaluation: &Evaluation, pools: &[Pool], programs: &mut Vec<(usize, Arc<Program>)>) {
-    // When one variant makes a guessed buffer grow, those before it run again with the same inputs.
-    for _ in 0..4 {
-        *evaluation.tally.lock() = Tally::new(evaluation.entrants.len());
-        let pending = evaluation.entrants.iter().map(|entrant| {
-            Arc::new(VariantResult::pending(entrant, &evaluation.subjects[entrant.subject].0))
-        });
-        evaluation.board.update(|outcome| outcome.variants = pending.collect());
-        pools
-            .iter()
-            .filter(|pool| evaluation.subjects.iter().any(|(_, own)| std::ptr::eq(*own, *pool)))
-            .for_each(|pool| evaluation.verify_on(pool, programs));
-        let tally = evaluation.tally.lock();
-        if evaluation.cancel.is_set()
-            || tally
-                .verified
-                .iter()
-                .enumerate()
-                .all(|(at, lessons)| lessons.as_ref() == Some(&evaluation.lessons_of(at).lock()))
-        {
-            return;
-        }
-    }
-}
-
 /// The UI will want these, and must not compute them while a CPU device is being timed.
 fn summarize(evaluation: &Evaluation) {
     let variants = evaluation.board.read(|outcome| outcome.variants.clone());
-    let shown = variants
-        .iter()
-        .filter(|_| evaluation.settings.is_live)
-        .flat_map(|variant| &variant.buffers)
-        .flat_map(|buffer| [&buffer.before, &buffer.after])
-        .flatten();
-    shown.take_while(|_| !evaluation.cancel.is_set()).for_each(|array| {
+    let buffers = variants.iter().flat_map(|variant| &variant.buffers);
+    let arrays = buffers.flat_map(|buffer| [&buffer.before, &buffer.after]).flatten();
+    for array in arrays.take_while(|_| !evaluation.cancel.is_set()) {
         array.summary();
-    });
-}
-
-fn add_peaks(evaluation: &Evaluation, peaks: &mut HashMap<usize, Peak>) {
-    for (at, entrant) in evaluation.entrants.iter().enumerate().take_while(|_| !evaluation.cancel.is_set()) {
-        let (variant, pool) = (evaluation.board.variant(at), evaluation.subjects[entrant.subject].1);
-        if variant.gigabytes_per_second().or(variant.gigaflops()).is_none() {
-            continue;
-        }
-        let peak = peaks
-            .get(&variant.device.index)
-            .copied()
-            .or_else(|| Peak::cached(&variant.device))
-            .or_else(|| {
-                evaluation.board.update(|outcome| outcome.progress = Progress::Probing);
-                Peak::probe(&mut pool.lane(Settings::default().limits, evaluation.cancel), &variant.device)
-                    .ok()
-            });
-        let Some(peak) = peak else { return };
-        peaks.insert(variant.device.index, peak);
-        evaluation.board.edit(at, |result| result.peak = Some(peak));
     }
 }
 

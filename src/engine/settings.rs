@@ -72,3 +72,11 @@ impl Default for Settings {
         }
     }
 }
+
+impl Settings {
+    /// Whether `--device all` is in force.
+    pub fn compares_devices(&self) -> bool {
+        let is_all = self.choice.device.as_ref().is_some_and(|device| device.eq_ignore_ascii_case("all"));
+        is_all && self.mode != Mode::Check
+    }
+}
