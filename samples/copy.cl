@@ -46,6 +46,6 @@ kernel void wide(global const uint *in, global uint *out) {
 }
 
 // Things to try
-// - On a GPU, `let n = 128M`. How near to the peak does `wide` get?
+// - On a GPU, `let n = 256M`. How near to the peak does `wide` get?
 // - Compare `chunked` with `coalesced` on a CPU, then on a GPU.
 // - `scale n in 16K, 256K, 4M` shows the sizes of the caches.

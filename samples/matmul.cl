@@ -1,7 +1,8 @@
 // Matrix multiplication, from naive to register-blocked.
 //
 // All three kernels do the same 2n^3 operations. They differ in how often
-// a value is used once it has been fetched.
+// a value is used once it has been fetched. That pays on a GPU; on a CPU
+// runtime, barriers may cost all that it gains.
 
 //@ let n = 256                  // a multiple of 128
 //@ local 16, 16

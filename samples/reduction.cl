@@ -52,6 +52,6 @@ kernel void batched(global const uint *in, global uint *total) {
 }
 
 // Things to try
-// - On a GPU, `let n = 128M`. How near to the peak does `batched` get?
+// - On a GPU, `let n = 256M`. How near to the peak does `batched` get?
 // - `define LOADS in 1, 2, 4, 8` and `define WG in 64, 256`.
 // - Move the barrier inside the `if`, save, and press c.
