@@ -11,7 +11,7 @@ use crate::cancel::Cancel;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{self, Engine, Outcome, Progress, Service, Settings, Update};
 use crate::human;
-use crate::report::{json, text as table, trace};
+use crate::report::{self, json, text as table, trace};
 use crate::text::{self, Existing};
 
 pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
@@ -58,6 +58,9 @@ fn deliver(outcome: &mut Outcome, flags: &Flags) -> bool {
             text::write_file(path, Existing::Replace, |out| out.write_all(text.as_bytes())).err()
         })
         .collect();
+    outcome.diagnostics.extend(failures);
+    let failures: Vec<_> =
+        flags.report.iter().filter_map(|path| report::file::save(outcome, path).err()).collect();
     outcome.diagnostics.extend(failures);
     print(outcome, flags.json)
 }
