@@ -19,6 +19,7 @@ mod init;
 mod library;
 mod limits;
 mod plan;
+mod profile;
 mod protocol;
 mod report;
 mod scan;

@@ -123,6 +123,7 @@ pub fn compare(got: &Array, want: &Array, rule: impl Fn(Scalar, &[f64]) -> Rule)
     if got.is_identical(want) {
         return None;
     }
+    let _span = crate::profile::span("compare");
     // Plain arrays go in one pass. A struct goes lane by lane, as each field has its own scale.
     let per_element = got.layout.lanes();
     let by_field = got.ty.scalar().is_none() && per_element == want.layout.lanes();

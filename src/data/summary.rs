@@ -21,6 +21,7 @@ impl Summary {
         Self { min: f64::INFINITY, max: f64::NEG_INFINITY, sum: 0.0, finite: 0, nans: 0, infinities: 0 };
 
     pub(super) fn of(array: &Array) -> Self {
+        let _span = crate::profile::span("summary");
         written_blocks(array).map(|block| summarize(&block.into_floats())).reduce(|| Self::EMPTY, Self::merge)
     }
 

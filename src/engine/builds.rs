@@ -13,7 +13,7 @@ use crate::compiler::{Compiled, Probe, Program, Signature};
 use crate::data::{Scalar, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::protocol::{
-    Argument, Buffer, CANARY, Inspection, Job, KernelInfo, Launch, MARKER, Memory, Source, Step,
+    Argument, Buffer, CANARY, DeviceInfo, Inspection, Job, KernelInfo, Launch, MARKER, Memory, Source, Step,
 };
 use crate::supervisor::Fault;
 
@@ -38,6 +38,13 @@ fn remember<T>(map: &Mutex<HashMap<u64, T>>, id: u64, value: T) {
     map.insert(id, value);
 }
 
+/// NVIDIA reports a group size of 256 for every kernel, though it launches larger groups where the
+/// registers allow, and adds up to 4 bytes of its own to the local memory.
+fn correct_nvidia(kernel: &mut KernelInfo, device: &DeviceInfo) {
+    kernel.max_group = device.max_group;
+    kernel.local_memory -= kernel.local_memory % 8;
+}
+
 impl Builds {
     pub fn knows(&self, program: &Program) -> bool {
         self.compiled.lock().contains_key(&program.id)
@@ -56,7 +63,11 @@ impl Builds {
         if let Some(known) = self.compiled.lock().get(&program.id) {
             return Ok(known.clone());
         }
-        let compiled = Arc::new(Compiled::new(program, lane.build(program.source())?));
+        let mut built = lane.build(program.source())?;
+        if program.device.is_nvidia() {
+            built.kernels.iter_mut().for_each(|kernel| correct_nvidia(kernel, &program.device));
+        }
+        let compiled = Arc::new(Compiled::new(program, built));
         remember(&self.compiled, program.id, compiled.clone());
         let mut compiles = self.compiles.lock();
         *compiles = (compiles.0 + 1, compiles.1 + Duration::from_nanos(compiled.ns));

@@ -90,6 +90,11 @@ fn an_index_out_of_range_names_the_element() {
 
 #[test]
 fn depth_is_limited_for_brackets_and_for_chains() {
+    // An unoptimized build needs the main thread's stack to reach the limit.
+    std::thread::Builder::new().stack_size(8 << 20).spawn(refuse_deep_expressions).unwrap().join().unwrap();
+}
+
+fn refuse_deep_expressions() {
     for text in
         ["(".repeat(9999), "-".repeat(9999), "1+".repeat(9999) + "1", format!("a{}", "[0]".repeat(9999))]
     {

@@ -335,6 +335,7 @@ impl Recipe {
 
     /// The filled buffer, and a warning if integers had to wrap round to fit.
     pub fn fill(&self, name: &str) -> Result<(Array, Option<Diagnostic>)> {
+        let _span = crate::profile::span("fill");
         let size = self.len() * self.ty.size();
         let no_memory = |error| {
             Diagnostic::input(format!("cannot allocate {} for `{name}`: {error}", human::bytes(size as u64)))

@@ -63,6 +63,7 @@ fn elementwise(variant: &Variant, check: &Check, path: &[&str], got: &Array) -> 
         folder: &variant.data_folder,
         store: &Store::default(),
     };
+    let _span = crate::profile::span("expect");
     let mut mismatch = None;
     for part in Recipe::new(&check.wanted, path, &got.ty, &got.shape, context)?.parts {
         // Wrong values of a wrong size cannot loosen the rule enough to pass: they would be most of

@@ -1,0 +1,106 @@
+//! Takes the terminal over, and gives it back however clplay ends.
+
+use std::io::{self, Stdout};
+
+use crossbeam_channel::{Sender, bounded};
+use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::backend::CrosstermBackend;
+
+use super::state::Message;
+
+/// One write per frame, which a line-buffered standard output would split up.
+type Terminal = ratatui::Terminal<CrosstermBackend<io::BufWriter<Stdout>>>;
+
+pub struct Screen {
+    pub terminal: Terminal,
+    /// The input thread reads one event for each of these, so an editor can have the keyboard.
+    permits: Sender<()>,
+}
+
+fn enter() -> io::Result<()> {
+    terminal::enable_raw_mode()?;
+    execute!(
+        io::stdout(),
+        EnterAlternateScreen,
+        EnableMouseCapture,
+        terminal::Clear(terminal::ClearType::All)
+    )
+}
+
+fn leave() {
+    let _ = execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
+    let _ = terminal::disable_raw_mode();
+}
+
+fn new_terminal() -> io::Result<Terminal> {
+    Terminal::new(CrosstermBackend::new(io::BufWriter::with_capacity(1 << 18, io::stdout())))
+}
+
+impl Screen {
+    pub fn open(messages: &Sender<Message>) -> io::Result<Self> {
+        forward_signals(messages.clone())?;
+        let report = std::panic::take_hook();
+        // A panic on any thread ends the process. The workers then clean up by themselves.
+        std::panic::set_hook(Box::new(move |panic| {
+            leave();
+            report(panic);
+            std::process::exit(101);
+        }));
+        let (permits, permitted) = bounded(1);
+        let screen = Self { terminal: new_terminal()?, permits };
+        enter()?;
+        let messages = messages.clone();
+        std::thread::spawn(move || {
+            let read = |event: io::Result<Event>| event.map_or(Message::Signal(1), Message::Input);
+            while messages.send(read(event::read())).is_ok() && permitted.recv().is_ok() {}
+        });
+        Ok(screen)
+    }
+
+    /// Call once an input event has been dealt with.
+    pub fn read_on(&self) {
+        let _ = self.permits.try_send(());
+    }
+
+    /// Hands the terminal to something else for a while.
+    pub fn lend<T>(&mut self, borrower: impl FnOnce() -> T) -> io::Result<T> {
+        leave();
+        let result = borrower();
+        // A fresh one knows that the screen is blank.
+        self.terminal = new_terminal()?;
+        enter().map(|()| result)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        // Spares ratatui's own attempt, which panics if the terminal has gone away.
+        if self.terminal.show_cursor().is_err() {
+            std::panic::set_hook(Box::new(|_| std::process::exit(129)));
+        }
+        leave();
+    }
+}
+
+#[cfg(unix)]
+fn forward_signals(messages: Sender<Message>) -> io::Result<()> {
+    let mut signals =
+        signal_hook::iterator::Signals::new([libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT])?;
+    std::thread::spawn(move || {
+        signals.forever().try_for_each(|signal| messages.send(Message::Signal(signal as u8)).ok())
+    });
+    Ok(())
+}
+
+/// Ctrl-C arrives as a key in raw mode.
+#[cfg(not(unix))]
+fn forward_signals(_: Sender<Message>) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn suspend() {
+    #[cfg(unix)]
+    let _ = signal_hook::low_level::raise(libc::SIGTSTP);
+}
