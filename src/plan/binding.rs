@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::buffers::{self, stated_shape};
-use super::guess::{self, Role};
+use super::guess::{self, Scalars, Tactic};
 use super::materials::{Materials, Notes};
 use super::scope::Scope;
 use super::site::{Site, Stated};
@@ -28,6 +28,7 @@ pub struct Binding<'a> {
     pub extent: Vec<usize>,
     /// Why the extent is what it is, if the global size is not stated.
     reason: String,
+    tactic: Tactic,
 }
 
 /// Global size, local size and offset.
@@ -74,8 +75,9 @@ impl<'a> Binding<'a> {
             usage,
             scope,
             env: Env::default(),
-            extent: guess::default_extent(dimensions),
+            extent: guess::free_extent(signature, dimensions, materials),
             reason: String::new(),
+            tactic: materials.approach().tactic,
         };
         binding.env.cancel = materials.cancel.clone();
         let constants =
@@ -88,7 +90,7 @@ impl<'a> Binding<'a> {
         // A size such as `arg x[n]` may use a scalar that is itself left to be guessed.
         binding.guess_scalars(notes, |binding, name| binding.scope.mentions(name));
         binding.resolve_values(materials)?;
-        binding.settle_extent(materials, dimensions)?;
+        binding.settle_extent(materials)?;
         binding.guess_scalars(notes, |_, _| true);
         Ok(binding)
     }
@@ -161,7 +163,7 @@ impl<'a> Binding<'a> {
         if follows { self.resolve_values(materials) } else { Ok(()) }
     }
 
-    fn settle_extent(&mut self, materials: &Materials, dimensions: usize) -> Result<()> {
+    fn settle_extent(&mut self, materials: &Materials) -> Result<()> {
         if let Some(global) = self.site.global {
             self.extent = sizes(global, &self.env, 1, "a global size")?;
             return Ok(());
@@ -200,7 +202,7 @@ impl<'a> Binding<'a> {
             });
         (self.extent, self.reason) = guess::extent(
             &self.usage,
-            dimensions,
+            &self.extent,
             &scalars,
             best.filter(|(_, shape, used)| !used.atomic || len(shape) > 256)
                 .map(|(name, shape, _)| (*name, &shape[..])),
@@ -209,15 +211,7 @@ impl<'a> Binding<'a> {
     }
 
     fn guess_scalars(&mut self, notes: &mut Notes, wanted: impl Fn(&Self, &str) -> bool) {
-        let sides = self
-            .signature
-            .params
-            .iter()
-            .filter(|param| {
-                matches!(param.kind, ParamKind::Value(_))
-                    && matches!(Role::of(&param.info.name), Role::Side(_))
-            })
-            .count();
+        let scalars = Scalars::new(self.signature, &self.extent, self.tactic);
         for (param, passed) in self.params() {
             let name = &param.info.name;
             let is_stated = passed.is_some()
@@ -227,8 +221,7 @@ impl<'a> Binding<'a> {
             if let (ParamKind::Value(Type::Scalar(scalar)), false) =
                 (&param.kind, is_stated || !wanted(self, name))
             {
-                let (value, reason) =
-                    guess::scalar(name, *scalar, self.usage.param(name), &self.extent, sides);
+                let (value, reason) = scalars.number(name, *scalar, self.usage.param(name));
                 notes.guess(format!("{name}: {value}, {reason}"), format!("arg {name} = {value}"));
                 self.env.values.insert(name.clone(), Value::Number(value));
             }
@@ -257,7 +250,7 @@ impl<'a> Binding<'a> {
             .required_group
             .map(|sides| (sides[..global.len()].to_vec(), "from reqd_work_group_size"));
         let by_use = || {
-            guess::local_size(&self.usage, self.signature, &global, &materials.program.device)
+            guess::local_size(&self.usage, self.signature, &global, materials)
                 .filter(|_| site.local.is_none())
         };
         let local = stated.or_else(|| {
@@ -268,15 +261,22 @@ impl<'a> Binding<'a> {
         });
         let mut offset = site.offset.map(|offset| sizes(offset, env, 0, "an offset")).transpose()?;
         if site.global.is_none() {
+            let reason = if self.usage.is_serial {
+                global.fill(1);
+                "as the kernel asks for no id"
+            } else {
+                &self.reason
+            };
             global
                 .iter_mut()
                 .zip(local.iter().flatten())
                 .for_each(|(side, &local)| *side = side.checked_next_multiple_of(local).unwrap_or(*side));
-            guessed("global", &global, &self.reason);
-            if offset.is_none() && materials.lessons.margin > 0 {
+            guessed("global", &global, reason);
+            let margin = materials.approach().margin;
+            if offset.is_none() && margin > 0 {
                 guessed(
                     "offset",
-                    offset.insert(vec![materials.lessons.margin; global.len()]),
+                    offset.insert(vec![margin; global.len()]),
                     "as the kernel reaches before its own element",
                 );
             }
@@ -330,7 +330,7 @@ impl<'a> Binding<'a> {
         {
             Some(init) => init,
             None => {
-                let text = guess::compound(name, ty, &self.extent);
+                let text = Scalars::new(self.signature, &self.extent, self.tactic).compound(name, ty);
                 notes.guess(format!("{name}: {text}"), format!("arg {name} = {text}"));
                 buffers::parse(&text)?
             }

@@ -163,7 +163,7 @@ pub fn draft(
     }
     // `arg x[n]` makes an output, unless no kernel could write it.
     let only_read = demand.usage.read && !demand.usage.written && !demand.usage.recast;
-    if init.is_none() && (arg.is_none() || only_read) {
+    if init.is_none() && memory != Memory::Pipe && (arg.is_none() || only_read) {
         let zeroed = materials
             .lessons
             .zeroed
@@ -171,7 +171,7 @@ pub fn draft(
             .then(|| ("zeros".to_owned(), "as it is read before it is written"));
         let items = demand.extent.iter().fold(1usize, |items, &side| items.saturating_mul(side));
         if let Some((text, reason)) =
-            zeroed.or_else(|| guess::initializer(name, &ty, memory, demand.usage, items))
+            zeroed.or_else(|| guess::initializer(name, &ty, demand.usage, items, materials.approach().tactic))
         {
             guesses.push(format!("{text}, {reason}"));
             init = Some(parse(&text)?);

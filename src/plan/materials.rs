@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::variant::{Guess, Input, Obstacle, Rejection};
-use super::{Lessons, Sketch, Subject};
+use super::{Approach, Family, Lessons, Sketch, Subject};
 use crate::cancel::Cancel;
 use crate::compiler::{ParamKind, Program, Signature};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::expr::Env;
 use crate::init::{Context, Store};
-use crate::protocol::KernelInfo;
+use crate::protocol::{KernelInfo, Space};
 
 #[derive(Clone, Copy)]
 pub struct Materials<'a> {
@@ -27,6 +27,22 @@ pub struct Materials<'a> {
 impl Materials<'_> {
     pub(super) fn context<'a>(&'a self, env: &'a Env) -> Context<'a> {
         Context { env, seed: self.seed, folder: &self.subject.data_folder, store: self.store }
+    }
+
+    pub fn family(&self) -> Family {
+        let own = self.signatures.iter().find(|(info, _)| self.sketch.kernels.first() == Some(&info.name));
+        own.map(|(info, _)| family_of(info)).unwrap_or_default()
+    }
+
+    /// The variant's first kernel, and the others that take the same buffers.
+    pub(super) fn relatives(&self) -> impl Iterator<Item = &Signature> {
+        let family = self.family();
+        let related = self.signatures.iter().filter(move |(info, _)| family_of(info) == family);
+        related.filter_map(|(_, signature)| signature.as_ref().ok())
+    }
+
+    pub(super) fn approach(&self) -> Approach {
+        self.lessons.approach(&self.family())
     }
 
     pub(super) fn signature(&self, kernel: &str) -> Result<&Signature, Rejection> {
@@ -58,6 +74,11 @@ impl Materials<'_> {
             .find(|param| param.info.name == name)
             .map(|param| param.kind.clone())
     }
+}
+
+fn family_of(kernel: &KernelInfo) -> Family {
+    let buffers = kernel.params.iter().filter(|param| matches!(param.space, Space::Global | Space::Constant));
+    buffers.map(|param| param.name.clone()).collect()
 }
 
 /// What planning has to tell the user besides the plan.

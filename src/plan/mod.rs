@@ -17,7 +17,7 @@ mod unroll;
 mod values;
 mod variant;
 
-pub use guess::{Lessons, largest_divisor};
+pub use guess::{Approach, Family, Lessons, Tactic, largest_divisor};
 pub use materials::Materials;
 pub use planner::plan;
 pub use scope::Subject;

@@ -109,6 +109,7 @@ pub fn plan(materials: &Materials) -> Result<Variant, Rejection> {
         bytes: amount(|statement| if let Statement::Bytes(expr) = statement { Some(expr) } else { None })?,
         flops: amount(|statement| if let Statement::Flops(expr) = statement { Some(expr) } else { None })?,
         is_range_guessed: site.global.is_none() && site.offset.is_none(),
+        is_tentative: false,
         range_knobs: [follows(site.global), follows(site.local)],
         guesses: notes.guesses,
         warnings: notes.warnings,

@@ -136,6 +136,14 @@ pub struct Guess {
     pub kernel: Option<String>,
 }
 
+impl Guess {
+    /// The argument that it gives a value or contents.
+    pub fn valued_argument(&self) -> Option<&str> {
+        let (subject, _) = self.directive.strip_prefix("arg ")?.split_once(" = ")?;
+        subject.split('[').next()
+    }
+}
+
 /// A number that a key can step.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Knob {
@@ -167,6 +175,8 @@ pub struct Variant {
     pub flops: Option<f64>,
     pub guesses: Vec<Guess>,
     pub is_range_guessed: bool,
+    /// Other guesses are to be tried if it writes nothing.
+    pub is_tentative: bool,
     pub warnings: Vec<Diagnostic>,
     pub knobs: Vec<Knob>,
     /// The knobs that the first step's global and local size follow. Changing those instead of the

@@ -39,6 +39,10 @@ impl Function {
     pub fn body(&self) -> &[Lexeme] {
         &self.tokens[self.body_start..]
     }
+
+    pub fn param_names(&self) -> Vec<&str> {
+        self.params.iter().map(|param| param.name.as_str()).collect()
+    }
 }
 
 #[derive(Debug, Default)]

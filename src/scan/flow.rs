@@ -91,6 +91,18 @@ impl<'a> Flow<'a> {
         dimensions.iter().next().copied().filter(|_| dimensions.len() == 1)
     }
 
+    /// The dimension, if `tokens` are just a call of `function` or a name that only ever holds one.
+    pub fn plain_id(&self, tokens: &[Lexeme], function: &str) -> Option<usize> {
+        let call = match tokens {
+            [name] => match self.assigned.get(&*name.text)?[..] {
+                [only] => only,
+                _ => return None,
+            },
+            _ => tokens,
+        };
+        id_call(call, 0, &[function]).filter(|_| call.len() == 4)
+    }
+
     /// Whether `name` is cut out of another number, as a row is out of a flat id.
     pub fn is_quotient(&self, name: &str) -> bool {
         self.assigned

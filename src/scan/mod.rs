@@ -3,12 +3,15 @@
 //! It supplies what the driver does not tell: field names, and how a kernel uses its ids and
 //! parameters. It feeds guesses and hints, and never decides whether a program is valid.
 
+mod arrays;
 mod declarations;
 mod flow;
 mod lexer;
+mod loops;
 mod preprocess;
+mod reader;
 mod usage;
 
 pub use declarations::{Declaration, Outline, TypeDefinition};
 pub use lexer::{Lexeme, lex};
-pub use usage::{KernelUse, ParamUse};
+pub use usage::{Chain, KernelUse, ParamUse};

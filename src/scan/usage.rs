@@ -1,10 +1,20 @@
 //! How a kernel, with the functions it calls, uses its ids and its parameters.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use super::declarations::{Function, Outline, declarator};
-use super::flow::{Flow, expression, id_call, is_assignment, value_names};
-use super::lexer::{Lexeme, closing, inside, nesting, split};
+use super::arrays::{local_arrays, subscripts};
+use super::declarations::{Function, Outline};
+use super::flow::{Flow, id_call, value_names};
+use super::loops::loops;
+use super::reader::param_uses;
+
+/// How a loop such as `while (…) p = next[p]` expects the links to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Chain {
+    ToNegative,
+    /// At zero, or at an element that links to itself.
+    ToRoot,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ParamUse {
@@ -14,6 +24,13 @@ pub struct ParamUse {
     /// Its values flow into a subscript.
     pub indexes: bool,
     pub bounds_loop: bool,
+    /// It gives a loop both its first value and its last, as the row offsets of a sparse matrix do.
+    pub starts_loop: bool,
+    pub steps_loop: bool,
+    pub divides: bool,
+    pub chain: Option<Chain>,
+    /// The length of the shortest private or local array that it indexes or counts through.
+    pub limit: Option<usize>,
     /// The dimension whose id it is compared with, as in `if (x < width)`.
     pub bounds_id: Option<usize>,
     /// It is cast to another pointer type, so it may need more alignment than its own.
@@ -30,6 +47,11 @@ impl ParamUse {
             atomic: self.atomic || other.atomic,
             indexes: self.indexes || other.indexes,
             bounds_loop: self.bounds_loop || other.bounds_loop,
+            starts_loop: self.starts_loop || other.starts_loop,
+            steps_loop: self.steps_loop || other.steps_loop,
+            divides: self.divides || other.divides,
+            chain: self.chain.or(other.chain),
+            limit: self.limit.into_iter().chain(other.limit).min(),
             bounds_id: self.bounds_id.or(other.bounds_id),
             recast: self.recast || other.recast,
             pixel_kind: self.pixel_kind.or(other.pixel_kind),
@@ -44,6 +66,16 @@ pub struct KernelUse {
     pub uses_groups: bool,
     /// The dimensions of each `local` array of known size.
     pub local_arrays: Vec<Vec<usize>>,
+    /// It has private or local arrays, or local pointers.
+    pub has_arrays: bool,
+    /// It asks for no id and has no atomics, so all its work-items would do the very same.
+    pub is_serial: bool,
+    /// Per dimension, the local size that its stores to local arrays step by.
+    pub group_sides: [Option<usize>; 3],
+    /// Per dimension, the length of an array of its own that it indexes with the global id.
+    pub id_limits: [Option<usize>; 3],
+    /// Its own loops: the one around each, and the parameters that it ends at.
+    loops: Vec<(Option<usize>, Vec<String>)>,
     /// Every name in its code.
     pub names: BTreeSet<String>,
     params: HashMap<String, ParamUse>,
@@ -78,258 +110,68 @@ impl KernelUse {
                 .iter()
                 .any(|part| name.contains(part))
         };
-        let mut callees = Callees { outline, known: HashMap::new(), depth: 0 };
-        let params = functions.first().map(|kernel| {
-            kernel.params.iter().map(|param| param.name.clone()).zip(callees.params(kernel)).collect()
-        });
-        Self {
+        let is_parallel = |name: &String| {
+            name.starts_with("get_global_")
+                || name.starts_with("atom")
+                || name.ends_with("_pipe")
+                || about_groups(name)
+        };
+        let mut usage = Self {
             dimensions: highest(&ID_FUNCTIONS[..3]).or_else(|| highest(&ID_FUNCTIONS)).unwrap_or(0) + 1,
             uses_groups: names.iter().any(about_groups),
             local_arrays: bodies().flat_map(local_arrays).collect(),
-            params: params.unwrap_or_default(),
+            has_arrays: names.contains("local") || names.contains("__local"),
+            is_serial: !functions.is_empty() && !names.iter().any(is_parallel),
             names,
+            ..Self::default()
+        };
+        functions.iter().for_each(|function| usage.read_arrays(function));
+        if let Some(kernel) = functions.first() {
+            let names = kernel.params.iter().map(|param| param.name.clone());
+            usage.params = names.zip(param_uses(outline, kernel)).collect();
+            usage.read_loops(kernel);
         }
+        usage
+    }
+
+    fn read_arrays(&mut self, function: &Function) {
+        let body = function.body();
+        let (flow, loops) = (Flow::new(body), loops(body));
+        for subscript in subscripts(body, &function.param_names()) {
+            self.has_arrays = true;
+            if let Some(dimension) = subscript.global_id(&flow) {
+                self.id_limits[dimension].get_or_insert(subscript.len);
+            }
+            if let Some((dimension, side)) = subscript.group_side(&flow, &loops) {
+                self.group_sides[dimension].get_or_insert(side);
+            }
+        }
+    }
+
+    fn read_loops(&mut self, kernel: &Function) {
+        let (flow, loops) = (Flow::new(kernel.body()), loops(kernel.body()));
+        for (at, each) in loops.iter().enumerate() {
+            let around = loops[..at].iter().rposition(|outer| outer.span.contains(&each.span.start));
+            let ends = value_names(each.condition).into_iter().filter(|&name| Some(name) != each.counter());
+            let sources = flow.sources(ends);
+            let params = kernel.param_names().into_iter().filter(|name| sources.contains(name));
+            self.loops.push((around, params.map(str::to_owned).collect()));
+        }
+    }
+
+    /// How deep the loops nest that run up to a parameter which `counts`.
+    pub fn loop_depth(&self, counts: impl Fn(&str) -> bool) -> usize {
+        let mut depths: Vec<usize> = Vec::new();
+        for (around, params) in &self.loops {
+            let own = params.iter().any(|param| counts(param));
+            depths.push(around.map_or(0, |around| depths[around]) + usize::from(own));
+        }
+        depths.into_iter().max().unwrap_or(0)
     }
 
     /// A parameter that the scan missed may be used in any way.
     pub fn param(&self, name: &str) -> ParamUse {
         self.params.get(name).copied().unwrap_or(ParamUse { read: true, recast: true, ..ParamUse::default() })
-    }
-}
-
-fn local_arrays(body: &[Lexeme]) -> Vec<Vec<usize>> {
-    let starts = (0..body.len()).filter(|&at| body[at].is("local") || body[at].is("__local"));
-    let arrays = starts
-        .map(|at| declarator(expression(&body[at..])))
-        .filter(|array| !array.is_pointer && !array.dimensions.is_empty());
-    arrays.filter_map(|array| array.dimensions.into_iter().collect()).collect()
-}
-
-/// The uses of each function's parameters, worked out once.
-struct Callees<'a> {
-    outline: &'a Outline,
-    known: HashMap<&'a str, Vec<ParamUse>>,
-    depth: usize,
-}
-
-impl<'a> Callees<'a> {
-    fn params(&mut self, function: &'a Function) -> Vec<ParamUse> {
-        if let Some(known) = self.known.get(&*function.name.text) {
-            return known.clone();
-        }
-        // Stands in while the function is being read, which ends recursion.
-        let anything =
-            vec![ParamUse { read: true, written: true, ..ParamUse::default() }; function.params.len()];
-        if self.depth > 32 {
-            return anything;
-        }
-        self.known.insert(&function.name.text, anything);
-        self.depth += 1;
-        let uses = Reader::new(function).read(self);
-        self.depth -= 1;
-        self.known.insert(&function.name.text, uses.clone());
-        uses
-    }
-}
-
-/// Reads one function's body.
-struct Reader<'a> {
-    function: &'a Function,
-    body: &'a [Lexeme],
-    flow: Flow<'a>,
-    uses: Vec<ParamUse>,
-    /// Pointer parameters and the local pointers into them, with the parameters they may reach.
-    pointers: HashMap<&'a str, Vec<usize>>,
-    indexing: Vec<&'a str>,
-    looping: Vec<&'a str>,
-}
-
-impl<'a> Reader<'a> {
-    fn new(function: &'a Function) -> Self {
-        let body = function.body();
-        let flow = Flow::new(body);
-        let is_pointer = |at: &usize| {
-            function.params[*at].is_pointer
-                || !function.params[*at].dimensions.is_empty()
-                || function.params[*at].base.starts_with("image")
-        };
-        let params = || (0..function.params.len()).filter(is_pointer);
-        let mut pointers: HashMap<&str, Vec<usize>> =
-            params().map(|at| (function.params[at].name.as_str(), vec![at])).collect();
-        for at in (0..body.len()).filter(|&at| declares_pointer(body, at)) {
-            let sources = flow.sources([&*body[at].text]);
-            pointers.insert(
-                &body[at].text,
-                params().filter(|&param| sources.contains(function.params[param].name.as_str())).collect(),
-            );
-        }
-        Self {
-            function,
-            body,
-            flow,
-            uses: vec![ParamUse::default(); function.params.len()],
-            pointers,
-            indexing: Vec::new(),
-            looping: Vec::new(),
-        }
-    }
-
-    fn read(mut self, callees: &mut Callees<'a>) -> Vec<ParamUse> {
-        // For each open bracket: where it is, and how many commas it has held so far.
-        let mut open: Vec<(usize, usize)> = Vec::new();
-        for (at, token) in self.body.iter().enumerate() {
-            match &*token.text {
-                "[" => self.indexing.extend(value_names(inside(self.body, at))),
-                "for" | "while" => self
-                    .looping
-                    .extend(split(inside(self.body, at + 1), ";").into_iter().take(2).flat_map(value_names)),
-                "<" | "<=" | ">" | ">=" => self.comparison(at),
-                "," => open.last_mut().into_iter().for_each(|bracket| bracket.1 += 1),
-                _ if token.is_name()
-                    && !(at > 0 && (self.body[at - 1].is(".") || self.body[at - 1].is("->"))) =>
-                {
-                    self.mention(at, &open, callees)
-                }
-                _ => {}
-            }
-            match nesting(token) {
-                1 => open.push((at, 0)),
-                -1 => drop(open.pop()),
-                _ => {}
-            }
-        }
-        let (indexing, looping): (HashSet<&str>, HashSet<&str>) =
-            (self.flow.sources(self.indexing), self.flow.sources(self.looping));
-        for (param, used) in self.function.params.iter().zip(&mut self.uses) {
-            used.indexes |= indexing.contains(param.name.as_str());
-            used.bounds_loop |= looping.contains(param.name.as_str());
-        }
-        self.uses
-    }
-
-    /// Notes `id < param` and `param > id`, unless the parameter is one factor of a product.
-    fn comparison(&mut self, at: usize) {
-        let body = self.body;
-        let token = |offset: isize| at.checked_add_signed(offset).and_then(|at| body.get(at));
-        for side in [1, -1] {
-            let param = token(side)
-                .and_then(|name| self.function.params.iter().position(|param| name.is(&param.name)));
-            let Some(param) =
-                param.filter(|_| !token(2 * side).is_some_and(|beyond| beyond.is("*") || beyond.is("[")))
-            else {
-                continue;
-            };
-            let called = if side == 1 { at.checked_sub(4) } else { Some(at + 1) }
-                .and_then(|call| id_call(body, call, &["get_global_id"]));
-            let named = token(-side)
-                .filter(|id| !self.flow.is_quotient(&id.text))
-                .and_then(|id| self.flow.id_dimension(&id.text));
-            self.uses[param].bounds_id = self.uses[param].bounds_id.or(called).or(named);
-        }
-    }
-
-    fn mention(&mut self, at: usize, open: &[(usize, usize)], callees: &mut Callees<'a>) {
-        let body = self.body;
-        let name = &*body[at].text;
-        let is_call = |&&(bracket, _): &&(usize, usize)| {
-            bracket > 0
-                && body[bracket].is("(")
-                && body[bracket - 1].is_name()
-                && !matches!(&*body[bracket - 1].text, "if" | "for" | "while" | "switch" | "return")
-        };
-        let call = open
-            .iter()
-            .rev()
-            .take_while(|(bracket, _)| body[*bracket].is("("))
-            .find(is_call)
-            .map(|&(bracket, position)| (&*body[bracket - 1].text, position));
-        let passed = call.and_then(|(callee, position)| {
-            callees.params(callees.outline.function(callee)?).get(position).copied()
-        });
-        self.indexing.extend(passed.filter(|passed| passed.indexes).map(|_| name));
-        self.looping.extend(passed.filter(|passed| passed.bounds_loop).map(|_| name));
-        let Some(targets) = self.pointers.get(name) else {
-            let own = self.function.params.iter().position(|param| param.name == name);
-            if let Some((own, passed)) = own.zip(passed) {
-                self.uses[own].bounds_id = self.uses[own].bounds_id.or(passed.bounds_id);
-            }
-            return;
-        };
-        let mut used = match (access(body, at), passed, call) {
-            (Some(access), ..) => access,
-            (None, Some(passed), _) => passed,
-            (None, None, Some((callee, position))) => built_in_use(callee, position),
-            (None, ..) => ParamUse::default(),
-        };
-        let before: Vec<&str> = body[..at]
-            .iter()
-            .rev()
-            .map(|token| &*token.text)
-            .skip_while(|text| matches!(*text, "(" | "&"))
-            .take(2)
-            .collect();
-        if before == [")", "*"] {
-            used.recast = true;
-            // What happens through a cast pointer is not followed.
-            used.read |= !used.written;
-        }
-        targets.iter().for_each(|&target| self.uses[target] = self.uses[target].merge(used));
-    }
-}
-
-/// Whether `body[at]` is the `p` of `global float *p`.
-fn declares_pointer(body: &[Lexeme], at: usize) -> bool {
-    let is_noise =
-        |token: &&Lexeme| matches!(token.text.trim_matches('_'), "const" | "restrict" | "volatile");
-    let mut before = body[..at].iter().rev().skip_while(is_noise);
-    let is_space = |token: &Lexeme| matches!(token.text.trim_matches('_'), "global" | "local" | "constant");
-    body[at].is_name()
-        && before.next().is_some_and(|star| star.is("*"))
-        && before.take_while(|token| token.is_name()).any(is_space)
-}
-
-/// The read or write that happens at this mention of a pointer; `None` if only its address is used.
-fn access(body: &[Lexeme], at: usize) -> Option<ParamUse> {
-    let text = |at: usize| body.get(at).map_or("", |token| &*token.text);
-    let (mut start, mut end) = (at, at + 1);
-    if text(at.wrapping_sub(1)) == "(" && text(at.wrapping_sub(2)) == "*" {
-        (start, end) = (at - 1, closing(body, at - 1) + 1);
-    }
-    let postfix = end;
-    loop {
-        match text(end) {
-            "[" => end = closing(body, end) + 1,
-            "." | "->" => end += 2,
-            _ => break,
-        }
-    }
-    let before = text(start.wrapping_sub(1));
-    let follows_value = start >= 2 && (body[start - 2].is_name() || body[start - 2].is("]"));
-    if (end == postfix && (before != "*" || declares_pointer(body, at))) || (before == "&" && !follows_value)
-    {
-        return None;
-    }
-    let stepped = [before, text(end)].iter().any(|step| matches!(*step, "++" | "--"));
-    Some(ParamUse {
-        read: text(end) != "=",
-        written: stepped || body.get(end).is_some_and(is_assignment),
-        ..ParamUse::default()
-    })
-}
-
-/// What a built-in function does with the pointer or image that is its argument `position`.
-fn built_in_use(function: &str, position: usize) -> ParamUse {
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| function.starts_with(prefix));
-    let atomic = starts(&["atom_", "atomic_"]);
-    let only_writes = starts(&["vstore", "write_image"]) || (starts(&["async_work_group"]) && position == 0);
-    ParamUse {
-        atomic,
-        read: !only_writes && !starts(&["get_image", "sizeof", "prefetch"]),
-        written: only_writes || atomic,
-        pixel_kind: ["ui", "i", "f"]
-            .into_iter()
-            .find(|kind| function.contains("_image") && function.ends_with(&format!("image{kind}"))),
-        ..ParamUse::default()
     }
 }
 

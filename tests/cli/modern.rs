@@ -1,1 +1,103 @@
+//! OpenCL 2 and 3. Intel's CPU runtime has all of it, and PoCL 3.1 hardly any.
 
+use crate::support::Project;
+
+/// What a message calls the feature, and a file that checks its own result.
+const FEATURES: [(&str, &str); 7] = [
+    (
+        "work-group",
+        "//@ global 8\n//@ local 4\n//@ expect out = i % 4 + 1
+        kernel void k(global int *out) { out[get_global_id(0)] = work_group_scan_inclusive_add(1); }",
+    ),
+    (
+        "sub-group",
+        "//@ global 64\n//@ local 32\n//@ expect out = 1
+        kernel void k(global int *out) { out[get_global_id(0)] = sub_group_reduce_add(1u) == get_sub_group_size(); }",
+    ),
+    (
+        "generic address space",
+        "//@ global 4\n//@ expect out = 7
+        void put(int *to, int value) { *to = value; }
+        kernel void k(global int *out) { int mine; put(&mine, 7); put(out + get_global_id(0), mine); }",
+    ),
+    (
+        "program-scope",
+        "//@ global 1\n//@ expect out = 6
+        global int calls = 5;
+        kernel void k(global int *out) { out[0] = ++calls; }",
+    ),
+    (
+        "pipes",
+        "//@ global 16\n//@ arg queue[16]\n//@ arg total[1] = zeros\n//@ expect total = 120
+        //@ variant both\n//@ run produce\n//@ run consume
+        kernel void produce(write_only pipe int queue) { int id = get_global_id(0); write_pipe(queue, &id); }
+        kernel void consume(read_only pipe int queue, global int *total) {
+            int id;
+            if (read_pipe(queue, &id) == 0) atomic_add(total, id);
+        }",
+    ),
+    (
+        "enqueue",
+        "//@ global 1\n//@ arg out[64]\n//@ expect out = 2 * i
+        kernel void k(global int *out) {
+            enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(64),
+                           ^{ out[get_global_id(0)] = 2 * get_global_id(0); });
+        }",
+    ),
+    (
+        "half",
+        "//@ global 4\n//@ arg x[4] = iota\n//@ expect x = i * i
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global half *x) { half v = x[get_global_id(0)]; x[get_global_id(0)] = v * v; }",
+    ),
+];
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn every_feature_is_verified_and_timed_on_intel() {
+    for (_, source) in FEATURES {
+        let run = Project::with(source).on_intel().run(&["--time", "0.1"]).exits(0);
+        assert!(run.json()["variants"][0]["time_ns"]["median"].is_number(), "{source}");
+    }
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn every_feature_runs_without_directives_on_intel() {
+    for (_, source) in FEATURES {
+        let code: Vec<&str> = source.lines().filter(|line| !line.contains("//@")).collect();
+        Project::with(&code.join("\n")).on_intel().once(&[]).exits(0);
+    }
+}
+
+#[test]
+fn a_missing_feature_is_named() {
+    for (feature, source) in FEATURES {
+        let run = Project::with(source).once(&[]).exits(3);
+        assert_eq!(run.column("status"), ["unsupported"], "{source}");
+        assert!(run.says(feature)["hint"].as_str().unwrap().contains("no installed device has it"));
+    }
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn the_device_that_has_a_feature_is_named() {
+    for (_, source) in FEATURES {
+        Project::with(source).beside_intel().once(&["-d", "0"]).exits(3).says("has it: use -d 1");
+    }
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn a_parent_s_time_includes_its_children() {
+    let project = Project::with(
+        "//@ global 1\n//@ arg out[1]
+        void work(global uint *out) { uint x = 1; for (int i = 0; i < 20000000; i++) x = x * x + i; out[0] = x; }
+        kernel void parent(global uint *out) {
+            enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1), ^{ work(out); });
+        }",
+    );
+    let run = project.on_intel().run(&["--time", "0.3"]).exits(0);
+    // No processor does 20 million dependent multiplications in 2 ms, and load only adds time.
+    assert!(run.variant("parent")["time_ns"]["min"].as_f64().unwrap() > 2e6);
+}

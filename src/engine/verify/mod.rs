@@ -3,6 +3,7 @@
 mod expect;
 mod launch;
 mod repeat;
+mod retry;
 mod wording;
 
 use std::collections::HashMap;
@@ -15,14 +16,12 @@ use super::pool::Lane;
 use super::{BufferResult, Status, VariantResult};
 use crate::data::{Array, LaneSet};
 use crate::diagnostic::Diagnostic;
-use crate::plan::{self, Lessons, Materials, Pass, Rejection, Variant};
+use crate::plan::{self, Pass, Variant};
 use crate::protocol::Overrun;
 pub use expect::default_rule;
 use launch::Trial;
+pub use retry::with_guesses;
 pub use wording::describe_mismatch;
-
-/// Each guess that proves wrong costs a launch; after this many the last failure stands.
-const ATTEMPTS: usize = 24;
 
 type Results = Vec<Option<Arc<Array>>>;
 
@@ -39,6 +38,8 @@ pub enum Setback {
     Overran(Vec<Overrun>, Failure),
     /// These outputs were read first, and were only guessed to be outputs.
     ReadFirst(Vec<String>),
+    /// It wrote nothing, and other guesses are still to be tried.
+    Idle,
 }
 
 impl From<Failure> for Setback {
@@ -53,84 +54,6 @@ impl Setback {
             overruns.iter().map(|stray| faults::overrun(stray, pass, &variant.program)).collect();
         Self::Overran(overruns, Failure::Failed(Status::OutOfBounds, diagnostics))
     }
-
-    /// Improves the guesses, or gives the failure if they were not at fault.
-    pub fn teach(
-        self,
-        pass: &Pass,
-        variant: &Variant,
-        tried: &Lessons,
-        lessons: &mut Lessons,
-    ) -> Result<(), Failure> {
-        let (overruns, failure) = match self {
-            Self::Failure(failure) => return Err(failure),
-            Self::ReadFirst(names) => {
-                lessons.zeroed.extend(names);
-                return Ok(());
-            }
-            Self::Overran(overruns, failure) => (overruns, failure),
-        };
-        let mut learn = |stray: &Overrun| {
-            let buffer = &pass.buffers[stray.buffer];
-            let size = buffer.ty.size() as i64;
-            match stray.nearest {
-                _ if !buffer.is_length_guessed => false,
-                0.. => lessons.grow(&buffer.name, buffer.len(), (stray.highest / size + 1) as usize),
-                before => {
-                    variant.is_range_guessed
-                        && lessons.widen_margin(
-                            tried.margin,
-                            before.div_euclid(size).unsigned_abs() as usize,
-                            pass.steps[0].global.len(),
-                        )
-                }
-            }
-        };
-        // An index read from beyond a short buffer is garbage, so the nearest miss is the true one.
-        let miss = |stray: &&Overrun| {
-            (stray.nearest - pass.buffers[stray.buffer].size() as i64 * i64::from(stray.nearest >= 0))
-                .unsigned_abs()
-        };
-        let nearest = overruns.iter().map(|stray| miss(&stray)).min().unwrap_or(0);
-        let learned = overruns
-            .iter()
-            .filter(|stray| miss(stray) <= nearest.max(1 << 16))
-            .filter(|stray| learn(stray))
-            .count();
-        if learned > 0 { Ok(()) } else { Err(failure) }
-    }
-}
-
-/// Plans with the lessons so far, and runs `attempt` until it succeeds or the guesses are not at
-/// fault. Returns the lessons that the result rests on.
-pub fn with_guesses(
-    materials: Materials,
-    shared: &Mutex<Lessons>,
-    mut attempt: impl FnMut(&mut Variant) -> Result<(), (Setback, bool)>,
-) -> Result<Lessons, Failure> {
-    for remaining in (0..ATTEMPTS).rev() {
-        let lessons = shared.lock().clone();
-        let mut variant =
-            plan::plan(&Materials { lessons: &lessons, ..materials }).map_err(
-                |rejection| match rejection {
-                    Rejection::Invalid(diagnostic) => Failure::invalid(diagnostic),
-                    Rejection::Unfit(diagnostic, obstacle) => Failure::blocked(diagnostic, obstacle),
-                },
-            )?;
-        match attempt(&mut variant) {
-            Ok(()) => return Ok(lessons),
-            Err((Setback::Overran(_, failure), _)) if remaining == 0 => return Err(failure),
-            Err((setback, in_setup)) => setback.teach(
-                if in_setup { &variant.setup } else { &variant.timed },
-                &variant,
-                &lessons,
-                &mut shared.lock(),
-            )?,
-        }
-    }
-    Err(Failure::invalid(
-        Diagnostic::input("no guess fits this kernel").hint("state its sizes with `global` and `arg`"),
-    ))
 }
 
 /// Fills in `result`. `preview` gets it as soon as the first launch has been judged.
@@ -202,6 +125,10 @@ fn run_timed(
     };
     let first: Results = first.into_iter().map(|array| array.map(Arc::new)).collect();
     result.buffers = buffer_results(variant, &first);
+    let has_effect = result.buffers.iter().any(|buffer| buffer.is_written) || !result.printf.is_empty();
+    if variant.is_tentative && !has_effect && pass.buffers.iter().any(|buffer| buffer.usage.written) {
+        return Err(Setback::Idle);
+    }
     let errors = expect::judge(variant, result).map_err(Failure::invalid)?;
     result.status = if errors.is_empty() { Status::Ok } else { Status::Mismatch };
     if !is_doubtful {

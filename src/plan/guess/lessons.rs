@@ -3,38 +3,72 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Tactic;
+
+/// The names of a kernel's buffers. Kernels that have the same ones may well be compared, so they
+/// get the same range; the others of a file do not suffer for it.
+pub type Family = BTreeSet<String>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Approach {
+    pub tactic: Tactic,
+    /// Where ids must start for a kernel that looks at earlier elements without a guard.
+    pub margin: usize,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lessons {
     /// Buffers that proved too short, and the length to try.
     pub lengths: BTreeMap<String, usize>,
     /// Outputs that proved to be read first.
     pub zeroed: BTreeSet<String>,
-    /// Where ids must start for a kernel that looks at earlier elements without a guard.
-    pub margin: usize,
+    approaches: BTreeMap<Family, Approach>,
 }
 
 impl Lessons {
-    const LONGEST: usize = 1 << 26;
-    const WIDEST_MARGIN: usize = 1 << 12;
+    /// Room for a 4096×4096 matrix whose size is written into the kernel.
+    const LONGEST: usize = 1 << 24;
 
-    /// Returns false if no length within reason would do.
-    pub fn grow(&mut self, buffer: &str, tried: usize, needed: usize) -> bool {
-        let length =
-            needed.max(tried + 1).checked_next_power_of_two().filter(|&length| length <= Self::LONGEST);
-        length
-            .map(|length| {
-                self.lengths
-                    .entry(buffer.to_owned())
-                    .and_modify(|known| *known = length.max(*known))
-                    .or_insert(length)
-            })
-            .is_some()
+    pub fn approach(&self, family: &Family) -> Approach {
+        self.approaches.get(family).copied().unwrap_or_default()
     }
 
-    /// `short` is how many elements before the start were touched with the margin `tried`.
-    pub fn widen_margin(&mut self, tried: usize, short: usize, dimensions: usize) -> bool {
-        let margin = if dimensions == 1 { (tried + short).max(2 * tried) } else { (2 * tried).max(1) };
-        self.margin = self.margin.max(margin.min(Self::WIDEST_MARGIN));
-        margin <= if dimensions == 1 { Self::WIDEST_MARGIN } else { 16 }
+    /// Keeps the later of this approach and the known one.
+    pub fn adopt(&mut self, family: &Family, approach: Approach) {
+        if approach > self.approach(family) {
+            self.approaches.insert(family.clone(), approach);
+        }
+    }
+
+    /// Returns false if no length within reason for so many work-items would do.
+    pub fn grow(&mut self, buffer: &str, needed: usize, items: usize) -> bool {
+        let longest = Self::LONGEST.max(items.saturating_mul(32));
+        let Some(length) = needed.checked_next_power_of_two().filter(|&length| length <= longest) else {
+            return false;
+        };
+        self.lengthen(buffer, length);
+        true
+    }
+
+    fn lengthen(&mut self, buffer: &str, length: usize) {
+        let known = self.lengths.entry(buffer.to_owned()).or_default();
+        *known = length.max(*known);
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        other.lengths.iter().for_each(|(buffer, &length)| self.lengthen(buffer, length));
+        self.zeroed.extend(other.zeroed.iter().cloned());
+        other.approaches.iter().for_each(|(family, &approach)| self.adopt(family, approach));
+    }
+}
+
+impl Approach {
+    /// For a kernel that reached `short` elements before a buffer. `None` if that is too far.
+    pub fn widened(self, short: usize, dimensions: usize) -> Option<Self> {
+        let (margin, widest) = match dimensions {
+            1 => ((self.margin + short).max(2 * self.margin), 1 << 12),
+            _ => ((2 * self.margin).max(1), 16),
+        };
+        (margin <= widest).then_some(Self { margin, ..self })
     }
 }

@@ -4,11 +4,13 @@ mod contents;
 mod lessons;
 mod range;
 mod scalars;
+mod tactic;
 
 pub use contents::{image_format, initializer};
-pub use lessons::Lessons;
-pub use range::{default_extent, extent, largest_divisor, local_length, local_size};
-pub use scalars::{Role, compound, scalar};
+pub use lessons::{Approach, Family, Lessons};
+pub use range::{default_extent, extent, free_extent, largest_divisor, local_length, local_size};
+pub use scalars::Scalars;
+pub use tactic::Tactic;
 
 /// Splits `numRows`, `num_rows` and `NUM_ROWS2` into lower-case words.
 fn words(name: &str) -> Vec<String> {

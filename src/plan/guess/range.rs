@@ -1,13 +1,44 @@
 //! Guesses the NDRange.
 
-use super::Role;
+use super::Tactic;
+use super::scalars::Role;
 use crate::compiler::Signature;
+use crate::plan::Materials;
 use crate::protocol::DeviceInfo;
 use crate::scan::KernelUse;
 
+/// Rounds of its innermost loop that a kernel with guessed sizes should stay within, as a power of two.
+const WORK_BITS: usize = 24;
+
 /// Small enough to answer at once, and a multiple of any usual tile.
 pub fn default_extent(dimensions: usize) -> Vec<usize> {
-    vec![[1024, 64, 16][dimensions - 1]; dimensions]
+    vec![Tactic::Usual.side(dimensions); dimensions]
+}
+
+/// The problem's size where nothing stated tells it. Kernels that take the same buffers get the same.
+pub fn free_extent(own: &Signature, dimensions: usize, materials: &Materials) -> Vec<usize> {
+    let tactic = materials.approach().tactic;
+    let kernels: Vec<_> = materials
+        .relatives()
+        .chain([own])
+        .map(|kernel| (kernel, materials.program.usage(&kernel.info.name)))
+        .collect();
+    let depth = kernels.iter().map(|(_, usage)| usage.loop_depth(|name| Role::of(name).is_large())).max();
+    let affordable = 1 << (WORK_BITS / (dimensions + depth.unwrap_or(0))).max(2);
+    let mut extent = vec![tactic.side(dimensions).min(affordable); dimensions];
+    for (kernel, usage) in &kernels {
+        let required = kernel.info.required_group.map(Vec::from);
+        let group = required.or_else(|| Some(wanted_group(usage, dimensions, tactic)?.0));
+        for (side, group) in extent.iter_mut().zip(group.into_iter().flatten()) {
+            *side = if tactic == Tactic::OneGroup { group } else { side.next_multiple_of(group) };
+        }
+    }
+    for (_, usage) in &kernels {
+        for (side, limit) in extent.iter_mut().zip(usage.id_limits) {
+            *side = limit.map_or(*side, |limit| limit.min(*side));
+        }
+    }
+    extent
 }
 
 /// The problem's size per dimension, and what it was taken from.
@@ -15,10 +46,11 @@ pub fn default_extent(dimensions: usize) -> Vec<usize> {
 /// `scalars` are the stated integer arguments; `shape` is that of a stated buffer.
 pub fn extent(
     usage: &KernelUse,
-    dimensions: usize,
+    free: &[usize],
     scalars: &[(&str, usize)],
     shape: Option<(&str, &[usize])>,
 ) -> (Vec<usize>, String) {
+    let dimensions = free.len();
     let find = |wanted: &dyn Fn(&str) -> bool| {
         scalars.iter().copied().find(|(name, value)| *value > 0 && wanted(name))
     };
@@ -49,11 +81,7 @@ pub fn extent(
         format!("from {}", sources.join(" and "))
     };
     (
-        sides
-            .into_iter()
-            .zip(default_extent(dimensions))
-            .map(|(side, default)| side.map_or(default, |(_, size)| size))
-            .collect(),
+        sides.into_iter().zip(free).map(|(side, &default)| side.map_or(default, |(_, size)| size)).collect(),
         reason,
     )
 }
@@ -72,43 +100,55 @@ pub fn largest_divisor(number: usize, at_most: usize) -> usize {
     (1..=at_most.min(number)).rev().find(|&divisor| number.is_multiple_of(divisor)).unwrap_or(1)
 }
 
-/// A local size, and why, for a kernel whose result may depend on it.
-pub fn local_size(
-    usage: &KernelUse,
-    signature: &Signature,
-    global: &[usize],
-    device: &DeviceInfo,
-) -> Option<(Vec<usize>, &'static str)> {
-    let dimensions = global.len();
-    let most = signature.info.max_group.min(device.max_group).max(1);
-    // An array with a halo or padding is a little longer than the group that it serves.
+/// The group that a local array is made for. One with a halo or padding is a little longer.
+fn group_for(array: &[usize], dimensions: usize) -> Vec<usize> {
     let floor = |size: usize| 1 << size.max(1).ilog2();
-    let tile = |array: &Vec<usize>| match &array[..] {
-        sides if sides.len() == dimensions => sides.iter().rev().map(|&side| floor(side)).collect(),
-        [len] => vec![floor((*len as f64).powf(1.0 / dimensions as f64).round() as usize); dimensions],
-        sides => vec![
-            floor(
-                sides.iter().copied().max().filter(|_| dimensions == 1).unwrap_or(sides[0].min(sides[1]))
-            );
-            dimensions
-        ],
+    let side = match array {
+        _ if array.len() == dimensions => return array.iter().rev().map(|&side| floor(side)).collect(),
+        [len] => (*len as f64).powf(1.0 / dimensions as f64).round() as usize,
+        _ if dimensions == 1 => array.iter().copied().max().unwrap_or(1),
+        _ => array[0].min(array[1]),
     };
-    let tiles =
-        usage.local_arrays.iter().map(tile).filter(|tile: &Vec<usize>| tile.iter().product::<usize>() >= 4);
-    let (mut local, reason) = match tiles.reduce(|a, b| a.iter().zip(&b).map(|(a, b)| *a.min(b)).collect()) {
+    vec![floor(side); dimensions]
+}
+
+/// The group that the code seems written for, on any device.
+fn wanted_group(usage: &KernelUse, dimensions: usize, tactic: Tactic) -> Option<(Vec<usize>, &'static str)> {
+    let tiles = usage.local_arrays.iter().map(|array| group_for(array, dimensions));
+    let smallest = tiles
+        .filter(|tile| tile.iter().product::<usize>() >= 4)
+        .reduce(|a, b| a.iter().zip(&b).map(|(a, b)| *a.min(b)).collect());
+    let (mut group, reason) = match smallest {
         Some(tile) => (tile, "to fit its local arrays"),
         None if usage.uses_groups => {
             (vec![[64, 16, 4][dimensions - 1]; dimensions], "as the kernel works in groups")
         }
         None => return None,
     };
-    while local
-        .iter()
-        .try_fold(1usize, |items, &side| items.checked_mul(side))
-        .is_none_or(|items| items > most.min(1024))
-    {
-        local.iter_mut().for_each(|side| *side = (*side / 2).max(1));
+    for (side, stated) in group.iter_mut().zip(usage.group_sides) {
+        *side =
+            stated.unwrap_or(*side).min(if tactic == Tactic::Least { tactic.side(dimensions) } else { 1024 });
     }
+    halve_until(&mut group, 1024);
+    Some((group, reason))
+}
+
+fn halve_until(group: &mut [usize], most: usize) {
+    while group.iter().product::<usize>() > most.max(1) {
+        group.iter_mut().for_each(|side| *side = (*side / 2).max(1));
+    }
+}
+
+/// A local size, and why, for a kernel whose result may depend on it.
+pub fn local_size(
+    usage: &KernelUse,
+    signature: &Signature,
+    global: &[usize],
+    materials: &Materials,
+) -> Option<(Vec<usize>, &'static str)> {
+    let device = &materials.program.device;
+    let (mut local, reason) = wanted_group(usage, global.len(), materials.approach().tactic)?;
+    halve_until(&mut local, signature.info.max_group.min(device.max_group));
     let limit = |dimension: usize| device.max_group_sides.get(dimension).copied().unwrap_or(usize::MAX);
     Some((
         local
@@ -122,7 +162,8 @@ pub fn local_size(
 }
 
 /// Elements for one of a kernel's `count` local pointers. An overrun of local memory cannot be
-/// caught and put right, so this is generous.
+/// caught and put right, so this is generous: on a CPU, where it costs nothing, all that any
+/// device is sure to have.
 pub fn local_length(
     group: usize,
     element_size: usize,
@@ -131,5 +172,7 @@ pub fn local_length(
     device: &DeviceInfo,
 ) -> usize {
     let room = device.local_memory.min(32 << 10).saturating_sub(signature.info.local_memory) as usize;
-    (8 * group).max(1024).min(room / count / element_size).max(group)
+    let share = 1 << (room / count / element_size).max(1).ilog2();
+    let wanted = if device.is_cpu() { share } else { (8 * group).max(1024).min(share) };
+    wanted.max(group)
 }

@@ -1,6 +1,7 @@
 //! Guesses by-value arguments from their names and their use.
 
-use super::{has_word, words};
+use super::{Tactic, has_word, words};
+use crate::compiler::{ParamKind, Signature};
 use crate::data::{Field, Number, Scalar, Type};
 use crate::human;
 use crate::scan::ParamUse;
@@ -22,10 +23,10 @@ pub enum Role {
 const SMALL: [(&str, usize); 8] = [
     ("offset offs off start begin first base pad padding shift mode flag flags type lo low min", 0),
     ("seed", 12345),
-    ("radius halo border inc incx incy dilation dilate stage pass level batch group groups", 1),
+    ("radius halo border inc incx incy incz dilation dilate stage pass level batch group groups", 1),
     ("filter mask kernel ksize window fsize taps tap kw kh kx ky", 3),
     (
-        "channel chan comp dims ndim ndims cluster centroid feature class classes layer species neighbor neighbour degree order per",
+        "channel chan c ch cin cout comp dims ndim ndims cluster centroid feature class classes layer species neighbor neighbour degree order per",
         4,
     ),
     ("iter step round repeat reps loop loops epoch sample times trial max", 8),
@@ -39,6 +40,7 @@ impl Role {
             |options: &str| words(name).iter().any(|word| options.split(' ').any(|option| word == option));
         match SMALL.iter().find(|(candidates, _)| has_word(name, candidates)) {
             Some((_, value)) => Self::Small(*value),
+            None if words(name) == ["k", "size"] => Self::Small(3),
             None if has_word(name, "slice plane") || is_short("nxy") => Self::Slice,
             None if has_word(name, "width cols columns pitch stride")
                 || is_short("w x nx col ni ld lda ldb ldc dimx xdim sizex xsize wa wb wc") =>
@@ -53,8 +55,8 @@ impl Role {
             None if has_word(name, "depth") || is_short("z nz nk dimz zdim sizez zsize") => Self::Side(2),
             None if has_word(
                 name,
-                "size length count total elem items number points bodies particles nodes",
-            ) || is_short("n m k len num cnt nr sz dim nnz")
+                "size length count total elem items number points bodies particles nodes vertices atoms capacity limit bound",
+            ) || is_short("n m k len num cnt nr sz dim nnz end last stop hi high")
                 || name.starts_with("num") =>
             {
                 Self::Size
@@ -62,80 +64,116 @@ impl Role {
             None => Self::Unknown,
         }
     }
+
+    /// Whether it grows with the range.
+    pub fn is_large(self) -> bool {
+        matches!(self, Self::Side(_) | Self::Slice | Self::Size)
+    }
 }
 
-/// The value, and why. `sides` is how many of the kernel's integers are named like a side.
-pub fn scalar(
-    name: &str,
-    ty: Scalar,
-    usage: ParamUse,
-    extent: &[usize],
+/// Guesses the by-value arguments of one kernel, so that they suit each other.
+pub struct Scalars {
+    extent: Vec<usize>,
+    tactic: Tactic,
+    /// How many of its arguments are named like a side.
     sides: usize,
-) -> (Number, &'static str) {
-    if ty.is_float() {
-        let rules = [
-            ("dt eps epsilon tol rate lr soft timestep step delta", 0.01),
-            ("min lo low lower offset bias origin", 0.0),
-            ("max hi high upper sigma scale mass dx dy dz h", 1.0),
-        ];
-        return (
-            Number::Float(
-                rules
-                    .iter()
-                    .find(|(candidates, _)| has_word(name, candidates))
-                    .map_or(0.5, |(_, value)| *value),
-            ),
-            "a harmless float",
-        );
-    }
-    let items: usize = extent.iter().product();
-    let (value, reason) =
-        match (usage.bounds_id.and_then(|dimension| extent.get(dimension)), Role::of(name), extent) {
-            (_, Role::Small(0), _) => (0, "the start"),
-            (Some(&side), Role::Side(_) | Role::Size | Role::Unknown, _) => {
-                (side, "as the id is compared with it")
-            }
-            (Some(&side), Role::Small(_), _) if !usage.bounds_loop && !usage.indexes => {
-                (side, "as the id is compared with it")
-            }
-            (_, Role::Small(value), _) => (value, "a small count"),
-            (_, Role::Side(_), [_]) if has_word(name, "stride") && sides == 1 => (1, "consecutive elements"),
-            // One flat id over a grid: the sides multiply to the number of work-items.
-            (_, Role::Side(_), [_]) => {
-                (1 << (items.ilog2() / sides.clamp(2, 3) as u32), "one side of the grid")
-            }
-            (_, Role::Side(dimension), _) => {
-                extent.get(dimension).map_or((4, "a small count"), |&side| (side, "the global size"))
-            }
-            (_, Role::Slice, _) => (extent.iter().take(2).product(), "one plane of the range"),
-            (_, Role::Size, [_]) if name.eq_ignore_ascii_case("k") => (4, "a small count"),
-            (_, Role::Size, _) if has_word(name, "total elem") => (items, "the number of work-items"),
-            (_, Role::Size, _) => (extent[0], "the global size"),
-            (_, Role::Unknown, _) if usage.bounds_loop => (8, "a small loop count"),
-            _ => (1, "a harmless integer"),
-        };
-    (Number::Int((value as i128).min(ty.int_range().1)), reason)
+    /// It slides a window, so that `stride` and `size` are the window's.
+    is_windowed: bool,
 }
 
-/// The initializer of a vector or a struct passed by value. Fields are guessed like scalars.
-pub fn compound(name: &str, ty: &Type, extent: &[usize]) -> String {
-    let field = |field: &Field| format!("{}: {}", field.name, compound(&field.name, &field.ty, extent));
-    match (ty, ty.scalar()) {
-        (Type::Vector(lane, lanes), _)
-            if !lane.is_float() && matches!(Role::of(name), Role::Size | Role::Unknown) =>
-        {
-            format!(
-                "[{}]",
-                human::join(
-                    (0..*lanes)
-                        .map(|at| (extent.get(at).copied().unwrap_or(1) as i128).min(lane.int_range().1)),
-                    ", "
-                )
-            )
+impl Scalars {
+    pub fn new(signature: &Signature, extent: &[usize], tactic: Tactic) -> Self {
+        let values = signature.params.iter().filter(|param| matches!(param.kind, ParamKind::Value(_)));
+        let mut names = values.map(|param| param.info.name.as_str());
+        Self {
+            extent: extent.to_vec(),
+            tactic,
+            sides: names.clone().filter(|name| matches!(Role::of(name), Role::Side(_))).count(),
+            is_windowed: names
+                .any(|name| has_word(name, "pad padding dilation ksize kernel filter pool kw kh")),
         }
-        (_, Some(lane)) => scalar(name, lane, ParamUse::default(), extent, 2).0.to_string(),
-        _ => format!("{{{}}}", human::join(ty.fields().iter().map(field), ", ")),
     }
+
+    /// The value, and why.
+    pub fn number(&self, name: &str, ty: Scalar, usage: ParamUse) -> (Number, &'static str) {
+        if ty.is_float() {
+            return (Number::Float(float(name, usage)), "a harmless float");
+        }
+        let (value, reason) = match (self.integer(name, usage), usage.limit) {
+            ((value, _), Some(limit)) if value > limit => (limit, "to fit the kernel's array"),
+            ((0, _), _) if usage.divides => (2, "as it is a divisor"),
+            ((0, _), _) if usage.steps_loop => (1, "as it steps a loop"),
+            ((1, _), _) if usage.divides && usage.steps_loop => (2, "as it is a divisor"),
+            (guess, _) => guess,
+        };
+        (Number::Int((value as i128).min(ty.int_range().1)), reason)
+    }
+
+    fn integer(&self, name: &str, usage: ParamUse) -> (usize, &'static str) {
+        let (extent, tactic) = (&self.extent[..], self.tactic);
+        let items = extent.iter().fold(1usize, |items, &side| items.saturating_mul(side));
+        let size = |size: usize, reason| (tactic.size(size, false), reason);
+        let role = match Role::of(name) {
+            Role::Size if self.is_windowed && name == "size" && usage.bounds_loop => Role::Small(3),
+            Role::Side(_) if has_word(name, "stride") && self.is_windowed => Role::Small(1),
+            role => role,
+        };
+        let is_count = matches!(role, Role::Small(count) if count == 0 || usage.bounds_loop || usage.indexes);
+        let guarded = usage.bounds_id.and_then(|dimension| extent.get(dimension));
+        if let Some(&side) = guarded.filter(|_| !is_count) {
+            return (tactic.size(side, true), "as the id is compared with it");
+        }
+        match (role, extent) {
+            (Role::Small(0), _) => (tactic.count(0), "the start"),
+            (Role::Small(_), [width, _, ..])
+                if name.to_lowercase().ends_with("_step") && !usage.bounds_loop =>
+            {
+                (width.saturating_mul(4), "a row in bytes")
+            }
+            (Role::Small(count), _) => (tactic.count(count), "a small count"),
+            (Role::Side(_), [_]) if has_word(name, "stride") && self.sides == 1 => {
+                (1, "consecutive elements")
+            }
+            // One flat id over a grid: the sides multiply to the number of work-items.
+            (Role::Side(_), [_]) => {
+                size(1 << (items.ilog2() / self.sides.clamp(2, 3) as u32), "one side of the grid")
+            }
+            (Role::Side(dimension), _) => {
+                extent.get(dimension).map_or((4, "a small count"), |&side| size(side, "the global size"))
+            }
+            (Role::Slice, _) => size(items / extent.get(2).unwrap_or(&1), "one plane of the range"),
+            (Role::Size, [_]) if name.eq_ignore_ascii_case("k") => (4, "a small count"),
+            (Role::Size, _) if has_word(name, "total elem") => size(items, "the number of work-items"),
+            (Role::Size, _) => size(extent[0], "the global size"),
+            (Role::Unknown, _) if usage.bounds_loop => (tactic.count(8), "a small loop count"),
+            (Role::Unknown, _) => (tactic.unknown(), "a harmless integer"),
+        }
+    }
+
+    /// The initializer of a vector or a struct. Fields are guessed like scalars.
+    pub fn compound(&self, name: &str, ty: &Type) -> String {
+        let field = |field: &Field| format!("{}: {}", field.name, self.compound(&field.name, &field.ty));
+        match (ty, ty.scalar()) {
+            (Type::Vector(lane, lanes), _)
+                if !lane.is_float() && matches!(Role::of(name), Role::Size | Role::Unknown) =>
+            {
+                let side = |at| (self.extent.get(at).copied().unwrap_or(1) as i128).min(lane.int_range().1);
+                format!("[{}]", human::join((0..*lanes).map(side), ", "))
+            }
+            (_, Some(lane)) => self.number(name, lane, ParamUse::default()).0.to_string(),
+            _ => format!("{{{}}}", human::join(ty.fields().iter().map(field), ", ")),
+        }
+    }
+}
+
+fn float(name: &str, usage: ParamUse) -> f64 {
+    const RULES: [(&str, f64); 3] = [
+        ("dt eps epsilon tol rate lr soft timestep step delta", 0.01),
+        ("min lo low lower from start offset bias origin", 0.0),
+        ("max hi high upper to end sigma scale mass dx dy dz h", 1.0),
+    ];
+    let named = RULES.iter().find(|(candidates, _)| has_word(name, candidates)).map(|(_, value)| *value);
+    named.filter(|&value| value > 0.0 || !(usage.divides || usage.steps_loop)).unwrap_or(0.5)
 }
 
 #[cfg(test)]
