@@ -178,11 +178,17 @@ impl Encoding {
     }
 }
 
-/// Clean UTF-8 with `\n` line ends.
+/// Clean UTF-8 with `\n` line ends. The fence of a block copied from Markdown becomes a blank line.
 pub fn decode(bytes: &[u8]) -> String {
     let text = Encoding::of(bytes).decode(bytes);
     let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
-    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    let is_fence = |line: &str| {
+        line.trim()
+            .strip_prefix("```")
+            .is_some_and(|tag| tag.chars().all(|c| c.is_alphanumeric() || c == '+'))
+    };
+    text.split_inclusive('\n').map(|line| if is_fence(line) { "\n" } else { line }).collect()
 }
 
 #[cfg(test)]

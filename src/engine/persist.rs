@@ -1,5 +1,7 @@
 //! Writes a run's overrides and guesses into its file as directives.
 
+use std::collections::{HashMap, HashSet};
+
 use super::Outcome;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::directive::{self, Script, Setting};
@@ -14,29 +16,46 @@ fn subject_of(directive: &str) -> String {
 }
 
 /// A guess goes in the shared section if every kernel has it, else in its kernel's. One that
-/// differs along a sweep stays a guess.
+/// differs along a sweep stays a guess, and so does one that would replace what a section states.
 fn guesses(outcome: &Outcome) -> Vec<Setting> {
     let plans: Vec<_> = outcome.variants.iter().filter_map(|variant| variant.plan.as_ref()).collect();
-    let all: Vec<&Guess> = plans.iter().flat_map(|plan| &plan.guesses).collect();
-    let kernels: Vec<String> = plans
+    let all = || plans.iter().flat_map(|plan| &plan.guesses);
+    let kernels: HashSet<&str> = plans
         .iter()
         .flat_map(|plan| plan.program.outline.kernels())
-        .map(|kernel| kernel.name.text.to_string())
+        .map(|kernel| &*kernel.name.text)
         .collect();
-    let mut settings: Vec<Setting> = Vec::new();
-    for guess in &all {
-        let rivals =
-            || all.iter().filter(|other| subject_of(&other.directive) == subject_of(&guess.directive));
-        let is_universal = kernels.iter().all(|kernel| {
-            rivals().any(|other| other.kernel.as_ref() == Some(kernel) && other.directive == guess.directive)
-        });
-        let section =
-            guess.kernel.as_ref().filter(|_| !is_universal).map(|kernel| format!("kernel {kernel}"));
-        let setting = Setting { section, directive: guess.directive.clone() };
-        if !rivals().any(|other| other.kernel == guess.kernel && other.directive != guess.directive)
-            && !settings.contains(&setting)
-        {
-            settings.push(setting);
+    let mut answers: HashMap<(Option<&str>, String), HashSet<&str>> = HashMap::new();
+    for guess in all() {
+        answers
+            .entry((guess.kernel.as_deref(), subject_of(&guess.directive)))
+            .or_default()
+            .insert(&guess.directive);
+    }
+    let is_settled = |kernel: Option<&str>, directive: &str| {
+        answers
+            .get(&(kernel, subject_of(directive)))
+            .is_some_and(|all| all.len() == 1 && all.contains(directive))
+    };
+    let stated: HashSet<String> = plans
+        .iter()
+        .flat_map(|plan| {
+            let is_guessed =
+                |subject: &String| plan.guesses.iter().any(|guess| subject_of(&guess.directive) == *subject);
+            let buffers = plan.setup.buffers.iter().chain(&plan.timed.buffers);
+            buffers.map(|buffer| format!("arg {}", buffer.name)).filter(move |subject| !is_guessed(subject))
+        })
+        .collect();
+    let mut seen = HashSet::new();
+    let mut settings = Vec::new();
+    for Guess { kernel, directive, .. } in
+        all().filter(|guess| is_settled(guess.kernel.as_deref(), &guess.directive))
+    {
+        let is_universal = kernels.iter().all(|kernel| is_settled(Some(kernel), directive));
+        let section = kernel.as_ref().filter(|_| !is_universal).map(|kernel| format!("kernel {kernel}"));
+        let would_replace = kernel.is_none() && stated.contains(&subject_of(directive));
+        if !would_replace && seen.insert((section.clone(), directive)) {
+            settings.push(Setting { section, directive: directive.clone() });
         }
     }
     let order = |setting: &Setting| {

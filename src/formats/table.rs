@@ -8,14 +8,18 @@ use crate::diagnostic::{Diagnostic, Result};
 
 struct Row {
     line: usize,
+    /// Columns that were dropped before its first cell.
+    skipped: usize,
     cells: Vec<String>,
 }
 
 /// A header's names become the fields of the elements. Without one the shape is rows by columns.
 pub fn read(text: &str) -> Result<Array> {
-    let mut rows = split(text, delimiter(text))?;
+    let delimiter = delimiter(text);
+    let mut rows = split(text, delimiter)?;
     drop_empty_edges(&mut rows);
-    let is_number = |cell: &String| number(cell, '.').or(number(cell, ',')).is_some();
+    drop_row_numbers(&mut rows);
+    let is_number = |cell: &String| is_number(cell);
     // Titles and a header come first. A row that is half numbers is data, perhaps with a typo.
     let is_data = |row: &Row| 2 * row.cells.iter().filter(|cell| is_number(cell)).count() >= row.cells.len();
     let width = rows.last().map_or(0, |row| row.cells.len());
@@ -26,37 +30,10 @@ pub fn read(text: &str) -> Result<Array> {
             .hint("separate numbers with commas, semicolons, tabs or spaces, and remove columns of text")
     })?;
     let (header, rows) = (first.checked_sub(1).map(|above| &rows[above].cells), &rows[first..]);
-    let point = decimal_mark(rows, delimiter(text))?;
-    let mut values = Vec::new();
-    for row in rows {
-        for (column, cell) in row.cells.iter().enumerate() {
-            let found = if cell.is_empty() {
-                "is empty".to_owned()
-            } else {
-                format!("holds `{cell}`, which is not a number")
-            };
-            let wrong = || {
-                Diagnostic::input(format!("line {}, column {} {found}", row.line, column + 1))
-                    .hint("correct it or remove the row; write nan for a missing value")
-            };
-            values.push(number(cell, point).ok_or_else(wrong)?);
-        }
-    }
+    let values = numbers(rows, decimal_mark(rows, delimiter)?)?;
     let width = rows[0].cells.len();
-    // Only the last row may be short, as in a list wrapped over lines.
-    let ragged = rows
-        .iter()
-        .enumerate()
-        .find(|(at, row)| row.cells.len() > width || (row.cells.len() < width && at + 1 < rows.len()));
-    if let Some((_, row)) = ragged.filter(|_| delimiter(text).is_some()) {
-        let message = format!(
-            "line {} has {} values, but line {} has {width}",
-            row.line,
-            row.cells.len(),
-            rows[0].line
-        );
-        return Err(Diagnostic::input(message)
-            .hint("if the commas are decimal marks, separate the values with semicolons"));
+    if delimiter.is_some() {
+        check_widths(rows)?;
     }
     let is_grid = rows.iter().all(|row| row.cells.len() == width);
     let (ty, shape) = match header.filter(|names| is_grid && names.len() == width) {
@@ -67,6 +44,40 @@ pub fn read(text: &str) -> Result<Array> {
         None => (Type::Scalar(widest(values.iter())), vec![values.len()]),
     };
     Array::from_block(ty, shape, &Block::Mixed(values)).map_err(out_of_memory)
+}
+
+fn is_number(cell: &str) -> bool {
+    number(cell, '.').or_else(|| number(cell, ',')).is_some()
+}
+
+fn numbers(rows: &[Row], point: char) -> Result<Vec<Number>> {
+    let mut values = Vec::new();
+    for row in rows {
+        for (column, cell) in row.cells.iter().enumerate() {
+            values.push(number(cell, point).ok_or_else(|| {
+                let found = match cell.as_str() {
+                    "" => "is empty".to_owned(),
+                    _ => format!("holds `{cell:.60}`, which is not a number"),
+                };
+                Diagnostic::input(format!("line {}, column {} {found}", row.line, row.skipped + column + 1))
+                    .hint("correct it, or remove its row or column; write nan for a missing value")
+            })?);
+        }
+    }
+    Ok(values)
+}
+
+/// Only the last row may be short, as in a list wrapped over lines.
+fn check_widths(rows: &[Row]) -> Result<()> {
+    let width = rows[0].cells.len();
+    let is_ragged = |(at, row): &(usize, &Row)| {
+        row.cells.len() > width || (row.cells.len() < width && at + 1 < rows.len())
+    };
+    let Some((_, row)) = rows.iter().enumerate().find(is_ragged) else { return Ok(()) };
+    let message =
+        format!("line {} has {} values, but line {} has {width}", row.line, row.cells.len(), rows[0].line);
+    Err(Diagnostic::input(message)
+        .hint("if the commas are decimal marks, separate the values with semicolons"))
 }
 
 fn widest<'a>(values: impl Iterator<Item = &'a Number> + Clone) -> Scalar {
@@ -91,7 +102,10 @@ fn record(names: &[String], values: &[Number]) -> Type {
 
 /// Judged by the last lines, as titles may hold any punctuation. `None` is white space.
 fn delimiter(text: &str) -> Option<u8> {
-    let numeric = |line: &&str| line.contains(|c: char| c.is_ascii_digit()) && !line.starts_with('#');
+    let numeric = |line: &&str| {
+        line.contains(|c: char| c.is_ascii_digit())
+            && !is_comment(line.split([',', ';', '\t']).next().unwrap_or(line))
+    };
     let lines: Vec<&str> = text.lines().rev().filter(numeric).take(2).map(str::trim).collect();
     let unquoted = |line: &str| line.split('"').step_by(2).collect::<Vec<_>>().join("q");
     let last = unquoted(lines.first()?);
@@ -111,7 +125,11 @@ fn split(text: &str, delimiter: Option<u8>) -> Result<Vec<Row>> {
         None => text
             .lines()
             .enumerate()
-            .map(|(at, line)| Row { line: at + 1, cells: line.split_whitespace().map(clean).collect() })
+            .map(|(at, line)| Row {
+                line: at + 1,
+                skipped: 0,
+                cells: line.split_whitespace().map(clean).collect(),
+            })
             .collect(),
         Some(delimiter) => {
             let reader = csv::ReaderBuilder::new()
@@ -125,7 +143,7 @@ fn split(text: &str, delimiter: Option<u8>) -> Result<Vec<Row>> {
                     at.line() as usize
                         + text[at.byte() as usize..].bytes().take_while(|&byte| byte == b'\n').count()
                 });
-                Row { line, cells: record.iter().map(clean).collect() }
+                Row { line, skipped: 0, cells: record.iter().map(clean).collect() }
             };
             reader
                 .into_records()
@@ -136,26 +154,48 @@ fn split(text: &str, delimiter: Option<u8>) -> Result<Vec<Row>> {
     };
     Ok(rows
         .into_iter()
-        .filter(|row| row.cells.iter().any(|cell| !cell.is_empty()) && !row.cells[0].starts_with('#'))
+        .filter(|row| row.cells.iter().any(|cell| !cell.is_empty()) && !is_comment(&row.cells[0]))
         .collect())
+}
+
+/// A spreadsheet's errors, such as `#DIV/0!` and `#N/A`, are no comments.
+fn is_comment(first_cell: &str) -> bool {
+    let Some(rest) = first_cell.strip_prefix('#') else { return false };
+    let is_code = !rest.contains(|c: char| c.is_lowercase() || c == ' ');
+    !(is_code && (rest.ends_with(['!', '?']) || ["N/A", "NV"].contains(&rest)))
 }
 
 /// Spreadsheets keep the empty columns around a table.
 fn drop_empty_edges(rows: &mut [Row]) {
     let filled = |cell: &String| !cell.is_empty();
-    let is_numeric =
-        |row: &&Row| row.cells.iter().any(|cell| number(cell, '.').or(number(cell, ',')).is_some());
-    let start =
-        rows.iter().filter(is_numeric).filter_map(|row| row.cells.iter().position(filled)).min().unwrap_or(0);
-    let end = rows
-        .iter()
-        .filter(is_numeric)
-        .filter_map(|row| row.cells.iter().rposition(filled))
-        .max()
-        .map_or(0, |last| last + 1);
+    let numeric = || rows.iter().filter(|row| row.cells.iter().any(|cell| is_number(cell)));
+    let start = numeric().filter_map(|row| row.cells.iter().position(filled)).min();
+    let last = numeric().filter_map(|row| row.cells.iter().rposition(filled)).max();
+    let Some((start, last)) = start.zip(last) else { return };
     for row in rows {
-        row.cells.truncate(end);
-        row.cells.drain(..start.min(row.cells.len().saturating_sub(1)));
+        row.cells.truncate(last + 1);
+        row.skipped = row.cells.drain(..start.min(row.cells.len() - 1)).len();
+    }
+}
+
+/// pandas and R number the rows in a first column that has no name.
+fn drop_row_numbers(rows: &mut Vec<Row>) {
+    let [header, data @ ..] = &rows[..] else { return };
+    let counts_from =
+        |first: usize| data.iter().zip(first..).all(|(row, number)| row.cells[0].parse() == Ok(number));
+    let is_table = header.cells.len() > 1
+        && !data.is_empty()
+        && data.iter().all(|row| row.cells.len() == header.cells.len());
+    if !(is_table && header.cells[0].is_empty() && (counts_from(0) || counts_from(1))) {
+        return;
+    }
+    for row in rows.iter_mut() {
+        row.cells.remove(0);
+        row.skipped += 1;
+    }
+    // Columns without names are numbered too.
+    if rows[0].cells.iter().enumerate().all(|(column, name)| name.parse() == Ok(column)) {
+        rows.remove(0);
     }
 }
 
@@ -228,6 +268,7 @@ mod tests {
             "Report 2024,,\n,a,b\n,1.5,2\n,-3,\"1,234.25\"\n",
             "# comment\n1.5   2\n\u{2212}3\t 1234.25\n".replace('\t', " ").as_str(),
             "1,5\t2\n-3\t1234,25\n",
+            ",0,1\n0,1.5,2\n1,-3,1234.25\n",
             "1,5 2\n-3 1234,25\n",
             "\"1.5\", \"2\"\n\"-3\", \"1.23425e3\"\n",
         ] {
@@ -244,6 +285,8 @@ mod tests {
             ("1,2\n3,\n5,6\n", "line 2, column 2 is empty"),
             ("1\n2,5\n3\n", "line 2 has 2 values"),
             ("1,5;2.5\n", "decimal comma"),
+            ("1,2\n#DIV/0!,4\n5,6\n", "line 2, column 1 holds `#DIV/0!`"),
+            (",1,2\n,3,x\n", "line 2, column 3"),
             ("a,b\n", "no row of numbers"),
         ] {
             let message = read(text).unwrap_err().message;

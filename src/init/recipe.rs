@@ -219,7 +219,11 @@ impl Recipe {
             .collect::<Option<Vec<_>>>()
             .map(|lanes| lanes.concat());
         let by_path = (0..width)
-            .map(|lane| columns.iter().position(|column| *column == plain(place.ty.lane_path(lane))))
+            .map(|lane| {
+                columns
+                    .iter()
+                    .position(|column| column.eq_ignore_ascii_case(&plain(place.ty.lane_path(lane))))
+            })
             .collect::<Option<Vec<_>>>();
         let order = by_name
             .or(by_path)

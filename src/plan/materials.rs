@@ -31,14 +31,16 @@ impl Materials<'_> {
 
     pub fn family(&self) -> Family {
         let own = self.signatures.iter().find(|(info, _)| self.sketch.kernels.first() == Some(&info.name));
-        own.map(|(info, _)| family_of(info)).unwrap_or_default()
+        own.map(|(info, _)| buffer_names(info).cloned().collect()).unwrap_or_default()
     }
 
-    /// The variant's first kernel, and the others that take the same buffers.
+    /// The kernels that take the same buffers as the variant's first; of very many, the first few.
     pub(super) fn relatives(&self) -> impl Iterator<Item = &Signature> {
         let family = self.family();
-        let related = self.signatures.iter().filter(move |(info, _)| family_of(info) == family);
-        related.filter_map(|(_, signature)| signature.as_ref().ok())
+        let related = self.signatures.iter().filter(move |(info, _)| {
+            buffer_names(info).all(|name| family.contains(name)) && buffer_names(info).count() == family.len()
+        });
+        related.filter_map(|(_, signature)| signature.as_ref().ok()).take(64)
     }
 
     pub(super) fn approach(&self) -> Approach {
@@ -76,9 +78,9 @@ impl Materials<'_> {
     }
 }
 
-fn family_of(kernel: &KernelInfo) -> Family {
+fn buffer_names(kernel: &KernelInfo) -> impl Iterator<Item = &String> {
     let buffers = kernel.params.iter().filter(|param| matches!(param.space, Space::Global | Space::Constant));
-    buffers.map(|param| param.name.clone()).collect()
+    buffers.map(|param| &param.name)
 }
 
 /// What planning has to tell the user besides the plan.

@@ -1,7 +1,8 @@
 //! Finds the functions, types and variables at the top level of a source.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use super::lexer::{Lexeme, closing, inside, nesting, split};
 use super::preprocess::{evaluate, preprocess};
@@ -48,6 +49,8 @@ impl Function {
 #[derive(Debug, Default)]
 pub struct Outline {
     pub functions: Vec<Function>,
+    /// The index of the first function of each name.
+    by_name: HashMap<Arc<str>, usize>,
     pub types: HashMap<String, TypeDefinition>,
     /// Program-scope variables in global memory, which keep their values between launches.
     pub global_variables: Vec<Lexeme>,
@@ -128,6 +131,7 @@ impl Outline {
             } else if let Some(function) =
                 token.is("{").then(|| function(&live[start..=end], at - start)).flatten()
             {
+                outline.by_name.entry(function.name.text.clone()).or_insert(outline.functions.len());
                 outline.functions.push(function);
                 start = end + 1;
             }
@@ -141,23 +145,17 @@ impl Outline {
     }
 
     pub fn function(&self, name: &str) -> Option<&Function> {
-        self.functions.iter().find(|function| function.name.is(name))
+        self.by_name.get(name).map(|&at| &self.functions[at])
     }
 
     /// The function and all that it calls, however indirectly.
     pub fn reachable(&self, name: &str) -> Vec<&Function> {
-        let by_name: HashMap<&str, &Function> =
-            self.functions.iter().map(|function| (&*function.name.text, function)).collect();
+        let mut seen = HashSet::from([name]);
         let mut found: Vec<&Function> = self.function(name).into_iter().collect();
         let mut next = 0;
         while let Some(&caller) = found.get(next) {
             for call in caller.body().windows(2).filter(|pair| pair[1].is("(")) {
-                found.extend(
-                    by_name
-                        .get(&*call[0].text)
-                        .filter(|callee| !found.iter().any(|known| known.name.text == callee.name.text))
-                        .copied(),
-                );
+                found.extend(self.function(&call[0].text).filter(|callee| seen.insert(&callee.name.text)));
             }
             next += 1;
         }

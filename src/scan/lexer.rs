@@ -72,7 +72,7 @@ pub fn lex(source: &str) -> Vec<Lexeme> {
         let rest = &source[at..];
         let blank = match first {
             '/' if rest.starts_with("//") => line_length(rest),
-            '/' if rest.starts_with("/*") => rest[2..].find("*/").map_or(0, |end| end + 4),
+            '/' if rest.starts_with("/*") => rest[2..].find("*/").map_or(rest.len(), |end| end + 4),
             '\\' if rest.starts_with("\\\n") => 2,
             _ if first.is_whitespace() => first.len_utf8(),
             _ => 0,

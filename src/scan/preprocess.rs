@@ -30,11 +30,11 @@ pub fn preprocess(tokens: &[Lexeme], defines: &[(String, String)]) -> Vec<Lexeme
         .map(|(name, body)| (name.as_str().into(), Macro { params: None, body: lex(body) }))
         .collect();
     let mut preprocessor = Preprocessor { macros, budget: EXPANSION_BUDGET };
-    // For each open `#if`: whether its current branch is live, and whether any has been.
+    // For each open `#if`: whether its current branch is live, and whether no later one can be.
     let mut branches: Vec<(bool, bool)> = Vec::new();
     let (mut live, mut pending) = (Vec::new(), Vec::new());
     for line in tokens.chunk_by(|_, next| !next.leads) {
-        let is_live = branches.iter().all(|branch| branch.0);
+        let is_live = branches.last().is_none_or(|branch| branch.0);
         let [hash, directive, rest @ ..] = line else {
             pending.extend(line.iter().filter(|token| is_live && !token.is("#")).cloned());
             continue;
@@ -47,7 +47,7 @@ pub fn preprocess(tokens: &[Lexeme], defines: &[(String, String)]) -> Vec<Lexeme
         match (&*directive.text, branches.last_mut()) {
             ("if" | "ifdef" | "ifndef", _) => {
                 let holds = is_live && preprocessor.holds(directive, rest);
-                branches.push((holds, holds));
+                branches.push((holds, holds || !is_live));
             }
             ("elif" | "else", Some(branch)) => {
                 let holds = !branch.1 && (directive.is("else") || preprocessor.holds(directive, rest));

@@ -96,6 +96,7 @@ impl<'a> Reader<'a> {
                 "/" | "%" | "/=" | "%=" => {
                     self.dividing.extend(self.body.get(at + 1).map(|next| &*next.text))
                 }
+                "*" => self.product(at),
                 "<" | "<=" | ">" | ">=" => self.comparison(at),
                 "," => open.last_mut().into_iter().for_each(|bracket| bracket.1 += 1),
                 _ if token.is_name()
@@ -179,24 +180,46 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn param_at(&self, at: usize) -> Option<usize> {
+        self.function
+            .params
+            .iter()
+            .position(|param| self.body.get(at).is_some_and(|name| name.is(&param.name)))
+    }
+
+    /// The tokens on either side of an operator, brackets aside.
+    fn operands(&self, at: usize) -> Option<(usize, usize)> {
+        let is_call = at >= 4 && id_call(self.body, at - 4, &["get_global_id"]).is_some();
+        let left = if is_call { at - 4 } else { self.body[..at].iter().rposition(|token| !token.is(")"))? };
+        Some((left, at + 1 + self.body[at + 1..].iter().position(|token| !token.is("("))?))
+    }
+
+    /// The dimension of the global id that the token holds or calls for.
+    fn id_at(&self, at: usize) -> Option<usize> {
+        let name = &self.body[at].text;
+        id_call(self.body, at, &["get_global_id"])
+            .or_else(|| self.flow.id_dimension(name).filter(|_| !self.flow.is_quotient(name)))
+    }
+
     /// Notes `id < param` and `param > id`, unless the parameter is one factor of a product.
     fn comparison(&mut self, at: usize) {
-        let body = self.body;
-        let token = |offset: isize| at.checked_add_signed(offset).and_then(|at| body.get(at));
-        for side in [1, -1] {
-            let param = token(side)
-                .and_then(|name| self.function.params.iter().position(|param| name.is(&param.name)));
-            let Some(param) =
-                param.filter(|_| !token(2 * side).is_some_and(|beyond| beyond.is("*") || beyond.is("[")))
-            else {
-                continue;
-            };
-            let called = if side == 1 { at.checked_sub(4) } else { Some(at + 1) }
-                .and_then(|call| id_call(body, call, &["get_global_id"]));
-            let named = token(-side)
-                .filter(|id| !self.flow.is_quotient(&id.text))
-                .and_then(|id| self.flow.id_dimension(&id.text));
-            self.uses[param].bounds_id = self.uses[param].bounds_id.or(called).or(named);
+        let Some((left, right)) = self.operands(at) else { return };
+        for (bound, beyond, id) in [(right, right + 1, left), (left, left.wrapping_sub(1), right)] {
+            let is_whole = !self.body.get(beyond).is_some_and(|token| token.is("*") || token.is("["));
+            if let Some(param) =
+                self.param_at(bound).filter(|&param| is_whole && self.uses[param].bounds_id.is_none())
+            {
+                self.uses[param].bounds_id = self.id_at(id);
+            }
+        }
+    }
+
+    fn product(&mut self, at: usize) {
+        let Some((left, right)) = self.operands(at) else { return };
+        for (factor, id) in [(left, right), (right, left)] {
+            if let Some(param) = self.param_at(factor).filter(|&param| !self.uses[param].scales_id) {
+                self.uses[param].scales_id = self.id_at(id).is_some();
+            }
         }
     }
 

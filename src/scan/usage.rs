@@ -28,6 +28,8 @@ pub struct ParamUse {
     pub starts_loop: bool,
     pub steps_loop: bool,
     pub divides: bool,
+    /// It multiplies an id, as the length of a row does in `y * pitch + x`.
+    pub scales_id: bool,
     pub chain: Option<Chain>,
     /// The length of the shortest private or local array that it indexes or counts through.
     pub limit: Option<usize>,
@@ -50,6 +52,7 @@ impl ParamUse {
             starts_loop: self.starts_loop || other.starts_loop,
             steps_loop: self.steps_loop || other.steps_loop,
             divides: self.divides || other.divides,
+            scales_id: self.scales_id || other.scales_id,
             chain: self.chain.or(other.chain),
             limit: self.limit.into_iter().chain(other.limit).min(),
             bounds_id: self.bounds_id.or(other.bounds_id),
@@ -76,8 +79,6 @@ pub struct KernelUse {
     pub id_limits: [Option<usize>; 3],
     /// Its own loops: the one around each, and the parameters that it ends at.
     loops: Vec<(Option<usize>, Vec<String>)>,
-    /// Every name in its code.
-    pub names: BTreeSet<String>,
     params: HashMap<String, ParamUse>,
 }
 
@@ -122,7 +123,6 @@ impl KernelUse {
             local_arrays: bodies().flat_map(local_arrays).collect(),
             has_arrays: names.contains("local") || names.contains("__local"),
             is_serial: !functions.is_empty() && !names.iter().any(is_parallel),
-            names,
             ..Self::default()
         };
         functions.iter().for_each(|function| usage.read_arrays(function));
@@ -203,6 +203,25 @@ mod tests {
         let access = ["a", "b", "c", "d", "e"].map(|name| (used.param(name).read, used.param(name).written));
         assert_eq!(access, [(false, true), (true, false), (false, true), (true, true), (true, true)]);
         assert!(used.param("e").atomic && used.param("b").indexes && !used.param("b").atomic);
+    }
+
+    #[test]
+    fn guards_and_pitches_are_seen_through_brackets() {
+        let used = usage(
+            "kernel void k(global int *a, int b, int c) { int x = get_global_id(0), y = get_global_id(1);\
+            if ((y) > (b - 2)) return; a[y * c + x] = 0; }",
+        );
+        assert_eq!((used.param("b").bounds_id, used.param("c").scales_id), (Some(1), true));
+    }
+
+    #[test]
+    fn fixed_arrays_limit_what_indexes_them_and_nests_are_counted() {
+        let used = usage(
+            "kernel void k(global int *a, int n, int m) { int t[9]; for (int i = 0; i < n; i++) t[i] = 0;\
+            for (int i = 0; i < m; i++) for (int j = 0; j < m; j++) t[a[j]]++; }",
+        );
+        assert_eq!(["a", "n", "m"].map(|name| used.param(name).limit), [Some(9), Some(9), None]);
+        assert_eq!((used.loop_depth(|_| true), used.loop_depth(|name| name == "n")), (2, 1));
     }
 
     #[test]

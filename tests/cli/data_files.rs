@@ -54,7 +54,7 @@ np.save('bodies.npy', np.array([(0.5, 1), (1.5, 2)], [('mass', '>f8'), ('id', 'i
     all_hold(&project, "float3", &["fortran.npy", "saved.txt"], "[0, 1, 2, 3, 4, 5]");
     all_hold(&project, "float2", &["complex.npy"], "[0, 1, 2, 3, 4, 5]");
     all_hold(&project, "int", &["flags.npy"], "[0, 0, 0, 1, 1, 1]");
-    project.write("bodies.csv", "mass;id\r\n0,5;1\r\n1,5;2\r\n");
+    project.write("bodies.csv", "Mass;ID\r\n0,5;1\r\n1,5;2\r\n");
     all_hold(&project, "Body", &["bodies.npy", "bodies.csv"], "{id: [1, 2], mass: [0.5, 1.5]}");
 }
 

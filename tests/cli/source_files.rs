@@ -18,6 +18,7 @@ fn saved_forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("utf16le", utf16(&marked, u16::to_le_bytes)),
         ("utf16be", utf16(text, u16::to_be_bytes)),
         ("pasted", text.replace(' ', "\u{a0}").replace("void", "\u{200b}void").into()),
+        ("fenced", format!("```c\n{text}```").into()),
         ("unended", text.trim_end().into()),
         ("trailing", text.replace('\n', " \t\n").into()),
     ]
@@ -32,9 +33,9 @@ fn every_saved_form_has_its_directives_read_and_runs() {
     for (name, bytes) in saved_forms(&CLEAN.replace("3 * i", "4 * i")) {
         project.write(&format!("wrong/{name}.cl"), bytes);
     }
-    assert!(project.clplay(&["test", "right"]).exits(0).stdout.contains("8 passed"));
+    assert!(project.clplay(&["test", "right"]).exits(0).stdout.contains("9 passed"));
     let wrong = project.clplay(&["test", "wrong", "--json"]).exits(1);
-    assert_eq!(wrong.stdout.matches("got 3, want 4").count(), 8);
+    assert_eq!(wrong.stdout.matches("got 3, want 4").count(), 9);
 }
 
 #[test]

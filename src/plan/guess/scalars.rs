@@ -145,6 +145,9 @@ impl Scalars {
             (Role::Size, [_]) if name.eq_ignore_ascii_case("k") => (4, "a small count"),
             (Role::Size, _) if has_word(name, "total elem") => size(items, "the number of work-items"),
             (Role::Size, _) => size(extent[0], "the global size"),
+            (Role::Unknown, [width, _, ..]) if usage.scales_id && usage.indexes => {
+                size(*width, "the length of a row")
+            }
             (Role::Unknown, _) if usage.bounds_loop => (tactic.count(8), "a small loop count"),
             (Role::Unknown, _) => (tactic.unknown(), "a harmless integer"),
         }
