@@ -13,6 +13,8 @@ mod contest;
 mod dump;
 mod evaluation;
 mod faults;
+#[cfg(test)]
+pub mod fixture;
 mod history;
 mod lanes;
 mod lineup;

@@ -14,6 +14,8 @@ mod picker;
 mod state;
 mod steer;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod theme;
 
 use std::io;

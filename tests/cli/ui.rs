@@ -1,1 +1,214 @@
+//! The real UI, in a pseudo-terminal.
 
+use std::io::{Read, Write};
+use std::sync::{Arc, Mutex};
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::support::{BINARY, Project, wait_until};
+
+struct Terminal {
+    child: Box<dyn Child + Send + Sync>,
+    pty: Box<dyn MasterPty + Send>,
+    keyboard: Box<dyn Write + Send>,
+    /// The screen, and every byte that made it.
+    output: Arc<Mutex<(vt100::Parser, Vec<u8>)>>,
+}
+
+impl Terminal {
+    fn open(project: &Project, args: &[&str], (cols, rows): (u16, u16)) -> Self {
+        let pair = native_pty_system().openpty(PtySize { rows, cols, pixel_width: 8 * cols, pixel_height: 16 * rows }).unwrap();
+        let mut command = CommandBuilder::new(BINARY);
+        command.args(args);
+        command.cwd(project.path(""));
+        for (name, value) in [("TERM", "xterm-256color"), ("TERM_PROGRAM", ""), ("COLORTERM", ""), ("NO_COLOR", ""), ("VISUAL", "")] {
+            command.env(name, value);
+        }
+        project.variables().iter().for_each(|(name, value)| command.env(name, value));
+        let output = Arc::new(Mutex::new((vt100::Parser::new(rows, cols, 0), Vec::new())));
+        let (mut reader, shared) = (pair.master.try_clone_reader().unwrap(), output.clone());
+        std::thread::spawn(move || {
+            let mut block = [0; 1 << 14];
+            while let Ok(len @ 1..) = reader.read(&mut block) {
+                let (parser, bytes) = &mut *shared.lock().unwrap();
+                parser.process(&block[..len]);
+                bytes.extend(&block[..len]);
+            }
+        });
+        Self { child: pair.slave.spawn_command(command).unwrap(), keyboard: pair.master.take_writer().unwrap(), pty: pair.master, output }
+    }
+
+    fn screen(&self) -> String {
+        self.output.lock().unwrap().0.screen().contents()
+    }
+
+    fn has_sent(&self, sequence: &str) -> bool {
+        String::from_utf8_lossy(&self.output.lock().unwrap().1).contains(sequence)
+    }
+
+    fn press(&mut self, keys: &str) -> &mut Self {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    /// Waits for a screen that shows all of these, and returns it.
+    fn shows(&self, texts: &[&str]) -> String {
+        let mut screen = String::new();
+        wait_until(&format!("the screen shows {texts:?}"), || {
+            screen = self.screen();
+            texts.iter().all(|text| screen.contains(text))
+        });
+        screen
+    }
+
+    fn pid(&self) -> i32 {
+        self.child.process_id().unwrap() as i32
+    }
+
+    fn ends_with(&mut self, code: u32) {
+        assert_eq!(self.child.wait().unwrap().exit_code(), code);
+        wait_until("the terminal is restored", || {
+            let output = self.output.lock().unwrap();
+            let screen = output.0.screen();
+            !screen.alternate_screen() && !screen.hide_cursor() && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+        });
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.screen());
+        }
+        let _ = self.child.kill();
+    }
+}
+
+fn kernel(body: &str) -> String {
+    format!("//@ let n = 64\n//@ global n\n//@ arg out[n]\nkernel void fill(global int *out) {{\n    int i = get_global_id(0);\n    {body}\n}}\n")
+}
+
+#[test]
+fn save_error_fix_and_quit() {
+    let project = Project::with(&kernel("out[i] = 1000 + i;"));
+    let mut ui = Terminal::open(&project, &["k.cl", "--time", "0.1"], (160, 48));
+    ui.shows(&["save 1", "1/1 verified", "idle", "baseline", "1003"]);
+    project.write("k.cl", kernel("out[i] = oops;"));
+    ui.shows(&["save 2", "build failed", "k.cl:6:14", "^^^^ use of undeclared identifier 'oops'", "stale, from save 1", "1003"]);
+    project.write("k.cl", kernel("out[i] = 2000 + i;"));
+    let fixed = ui.shows(&["save 3", "idle", "2003*", "vs save 1", "output changed"]);
+    assert!(!fixed.contains("stale") && !fixed.contains("oops"));
+    ui.press("q").ends_with(0);
+    assert!(project.is_clean());
+}
+
+#[test]
+fn keys_steer_the_run_and_write_it_down() {
+    let project = Project::with(&kernel("out[i] = get_local_size(0);"));
+    let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
+    ui.shows(&["int[64]", "idle"]);
+    ui.press("+").shows(&["int[128]", "idle"]);
+    ui.press("L").shows(&["8/8 verified", "fill[lx=128]", "idle"]);
+    ui.press("u:local 16\r").shows(&["1/1 verified", "min 16  max 16", "idle"]);
+    ui.press("w").shows(&["wrote 2 directives"]);
+    assert!(project.read("k.cl").starts_with("//@ let n = 128\n//@ global n\n//@ arg out[n]\n//@ local 16\nkernel"));
+    ui.press("s\x7f\x7f\x7fcsv\r").shows(&["wrote out.csv"]);
+    assert_eq!(project.read("out.csv"), "16\n".repeat(128));
+    ui.press("s\x7f\x7f\x7fcsv\r").shows(&["out.csv already exists"]);
+}
+
+#[test]
+fn the_editor_opens_at_the_error() {
+    let project = Project::with(&kernel("out[i] = oops;")).env("EDITOR", "sh editor.sh");
+    project.write("editor.sh", "echo \"$@\" > asked; sed -i s/oops/4242/ \"$2\"");
+    let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
+    ui.shows(&["build failed", "^^^^"]);
+    ui.press("e").shows(&["1/1 verified", "max 4242"]);
+    assert_eq!(project.read("asked"), "+6 k.cl\n");
+}
+
+#[test]
+fn an_endless_kernel_is_cancelled_by_a_key_and_a_signal_restores_the_terminal() {
+    let project = Project::with("//@ arg gate[1] = zeros\nkernel void stall(volatile global int *gate) { while (!gate[0]) {} }");
+    let mut ui = Terminal::open(&project, &["k.cl", "--timeout", "1000"], (80, 24));
+    ui.shows(&["stall", "building"]);
+    ui.press("x").shows(&["cancelled", "not run"]);
+    ui.press("r").shows(&["building"]);
+    std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", ui.pid())]).status().unwrap();
+    ui.ends_with(143);
+    wait_until("nothing is left", || project.is_clean());
+}
+
+#[test]
+fn a_pinned_save_stays_the_baseline_and_a_check_finds_a_race() {
+    let project = Project::with(&kernel("out[i] = 1;"));
+    let mut ui = Terminal::open(&project, &["k.cl", "--time", "0.1"], (160, 48));
+    ui.shows(&["save 1", "idle"]);
+    ui.press("9p").shows(&["pinned", "idle"]);
+    project.write("k.cl", kernel("out[i] = 2;"));
+    ui.shows(&["save 2", "vs save 1", "idle"]);
+    project.write("k.cl", kernel("out[i / 2] = i;"));
+    ui.shows(&["save 3", "vs save 1", "idle"]);
+    ui.press("c").shows(&["data race", "^^^"]);
+}
+
+#[test]
+fn the_picker_copies_a_sample_out_and_the_ui_follows_a_resize() {
+    let project = Project::new();
+    let mut ui = Terminal::open(&project, &["--once"], (80, 24));
+    ui.shows(&["open a kernel", "vec_access"]);
+    assert!(!ui.press("\r").shows(&["verified", "idle"]).contains("╭ Source"));
+    assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 1);
+    ui.output.lock().unwrap().0.screen_mut().set_size(48, 160);
+    ui.pty.resize(PtySize { rows: 48, cols: 160, ..PtySize::default() }).unwrap();
+    ui.shows(&["╭ Source", "Variants"]);
+}
+
+#[test]
+fn pictures_use_what_the_terminal_has() {
+    let source = "//@ global 16, 16\n//@ view out heatmap\nkernel void k(global int *out) { out[get_global_id(1) * 16 + get_global_id(0)] = get_global_id(0); printf(\"\\033]0;x\\007\"); }";
+    let projects = [("NO_COLOR", "1"), ("TERM", "xterm-kitty")].map(|(name, value)| Project::with(source).env(name, value));
+    let [plain, kitty] = projects.each_ref().map(|project| Terminal::open(project, &["k.cl", "--once"], (80, 24)));
+    plain.shows(&["░", "█", "out[0, 0] = 0"]);
+    assert!(!plain.has_sent("38;") && !plain.has_sent("\x1b]0;"));
+    wait_until("pixels are sent", || kitty.has_sent("\x1b_G"));
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn the_device_is_switched_live() {
+    let project = Project::with(&kernel("out[i] = i;")).beside_intel();
+    let mut ui = Terminal::open(&project, &["k.cl", "--once"], (160, 48));
+    ui.shows(&["(PoCL)", "1/1 verified", "idle"]);
+    ui.press("d\x1b[B\x1b[B\r").shows(&["2 devices", "fill@0", "fill@1", "2/2 verified"]);
+}
+
+/// The short form of the soak benchmark.
+#[test]
+fn a_seeded_mix_of_bad_saves_never_ends_the_ui_or_mislabels_a_result() {
+    const KINDS: [(&str, &str); 5] = [
+        ("out[i] = tag;", "1/1 verified"),
+        ("out[i] = ;", "build failed"),
+        ("*(volatile global int *)(size_t)(8 * i + 8) = tag;", "crash"),
+        ("for (out[i] = 1; ((volatile global int *)out)[i];) {}", "timeout"),
+        ("out[i + 1] = tag;", "out of bounds"),
+    ];
+    let source = |save: usize, body: &str| format!("//@ let tag = {}\n{}", 7000 + save, kernel(body).replace("int *out", "int *out, int tag"));
+    let project = Project::with(&source(0, KINDS[0].0));
+    let mut ui = Terminal::open(&project, &["k.cl", "--once", "--timeout", "1"], (160, 48));
+    let descriptors = |ui: &Terminal| std::fs::read_dir(format!("/proc/{}/fd", ui.pid())).unwrap().count();
+    ui.shows(&["1/1 verified", "idle"]);
+    wait_until("the spare is there", || project.workers().len() == 2);
+    let at_first = descriptors(&ui);
+    let mut kinds: Vec<usize> = (0..15).map(|save| save % KINDS.len()).collect();
+    fastrand::Rng::with_seed(5).shuffle(&mut kinds);
+    for (kind, save) in kinds.into_iter().chain([0]).zip(1..) {
+        project.write("k.cl", source(save, KINDS[kind].0));
+        let screen = ui.shows(&[&format!("let tag = {}", 7000 + save), KINDS[kind].1, "idle"]);
+        assert_eq!(screen.contains(&format!("max {}", 7000 + save)), kind == 0, "{screen}");
+        assert_eq!(screen.contains("Buffers [stale"), kind != 0, "{screen}");
+    }
+    wait_until("nothing has leaked", || project.workers().len() == 2 && descriptors(&ui) <= at_first + 2);
+    ui.press("q").ends_with(0);
+    assert!(project.is_clean());
+}
