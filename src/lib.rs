@@ -11,6 +11,7 @@ mod data;
 mod diagnostic;
 mod directive;
 mod engine;
+mod export;
 mod expr;
 mod formats;
 mod host;

@@ -37,6 +37,14 @@ pub enum Command {
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<PathBuf>,
     },
+    /// Print a stand-alone host program for the same run
+    Export {
+        #[command(flatten)]
+        source: Files,
+        /// The program's language
+        #[arg(long, value_name = "LANGUAGE")]
+        to: crate::export::Language,
+    },
     /// List the devices with their limits and features
     Devices,
     /// Say what is missing on this machine, and how to install it

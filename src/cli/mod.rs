@@ -2,6 +2,7 @@
 
 mod console;
 mod doctor;
+mod export;
 mod flags;
 mod new;
 mod resolve;
@@ -72,6 +73,9 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
             without_ui(&check.files, Settings { mode: Mode::Check, ..settings }, &flags, &config)
         }
         Some(Command::Test { paths }) => test::run(&paths, &settings, flags.json),
+        Some(Command::Export { source, to }) => {
+            export::run(Settings { inputs: resolve::inputs(&source.files, &flags)?, ..settings }, &flags, to)
+        }
         Some(Command::Devices) => doctor::list_devices(&settings, flags.json),
         Some(Command::Doctor) => doctor::examine(&settings),
         Some(Command::New { sample, dir }) => {

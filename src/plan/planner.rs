@@ -102,6 +102,7 @@ pub fn plan(materials: &Materials) -> Result<Variant, Rejection> {
         identity: (setup.identity(program), timed.identity(program)),
         seed: materials.seed,
         data_folder: subject.data_folder.clone(),
+        setup_stages: bindings[..first].iter().map(|binding| binding.signature.clone()).collect(),
         stages: bindings[first..].iter().map(|binding| binding.signature.clone()).collect(),
         tolerance: scope.statements().rev().find_map(|statement| {
             if let Statement::Tolerance(tolerance) = statement { Some(*tolerance) } else { None }

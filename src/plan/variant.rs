@@ -167,6 +167,7 @@ pub struct Variant {
     pub timed: Pass,
     /// The signature of each timed stage's kernel.
     pub stages: Vec<Signature>,
+    pub setup_stages: Vec<Signature>,
     pub checks: Vec<Check>,
     pub tolerance: Option<Tolerance>,
     /// What the names in `checks` stand for before the run.
