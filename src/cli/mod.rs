@@ -72,6 +72,9 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
         Some(Command::Check(check)) => {
             without_ui(&check.files, Settings { mode: Mode::Check, ..settings }, &flags, &config)
         }
+        Some(Command::Test { .. }) if !flags.report.is_empty() => {
+            Err(Diagnostic::input("`test` writes no report").hint("use --report with `clplay run`"))
+        }
         Some(Command::Test { paths }) => test::run(&paths, &settings, flags.json),
         Some(Command::Export { source, to }) => {
             export::run(Settings { inputs: resolve::inputs(&source.files, &flags)?, ..settings }, &flags, to)
