@@ -1,6 +1,7 @@
 //! Turns a compiler's message into its cause in plain words, and a fix that works.
 
 use super::Program;
+use crate::data::Type;
 use crate::diagnostic::Diagnostic;
 use crate::human;
 use crate::scan::Lexeme;
@@ -15,6 +16,10 @@ const VECTOR_POINTER: &str = "a vector is not an array. To index its lanes, cast
 const VECTOR_VALUE: &str = "this casts the vector's value, not its address. Write `(float *)&v`, or use a union of the vector and an array";
 const BLOCK_SIZES: &str = "enqueue_kernel needs one size in bytes for each `local void *` parameter of its block: `enqueue_kernel(queue, flags, range, ^(local void *a, local void *b) {…}, 10u, 20u)`";
 const MIXED_VECTORS: &str = "vectors never convert by themselves. Use convert_float4(v) and its like, and give scalars the lanes' type, as in 2.0f";
+const HALF: &str = "start the file with `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`, or compute in float with vload_half and vstore_half";
+const REFERENCE: &str =
+    "a reference is C++. Take a pointer, as in `void f(float *x)`, and call it with `f(&y)`";
+const CUDA: &str = "this is CUDA. OpenCL has `kernel`, `local`, get_local_id(0), get_group_id(0), get_local_size(0) and barrier(CLK_LOCAL_MEM_FENCE)";
 const ADDRESS_SPACE: &str =
     "a pointer with no address space points to private memory. Say where it points, as in `global float *p`";
 
@@ -22,9 +27,8 @@ const ADDRESS_SPACE: &str =
 const RULES: &[(&[&str], &str)] = &[
     (&["pointers to functions"], FUNCTION_POINTER),
     (&["taking address of function"], FUNCTION_POINTER),
-    (&["enqueue_kernel"], BLOCK_SIZES),
+    (&["block", "enqueue_kernel"], BLOCK_SIZES),
     (&["block parameters", "local size"], BLOCK_SIZES),
-    (&["blocks used in", "local void"], BLOCK_SIZES),
     (
         &["variable length array"],
         "an array's size must be known when the kernel is built. Use `//@ define N = 16`, or a `local` pointer parameter sized with `//@ arg tile[n]`",
@@ -62,14 +66,7 @@ const RULES: &[(&[&str], &str)] = &[
         &["no matching function for call"],
         "the arguments fit no form of this function. Cast them to one type, and check the address space of any pointer",
     ),
-    (
-        &["'half'", "not allowed"],
-        "start the file with `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`, or compute in float with vload_half and vstore_half",
-    ),
-    (
-        &["half' is not allowed"],
-        "start the file with `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`, or compute in float with vload_half and vstore_half",
-    ),
+    (&["half'", "not allowed"], HALF),
     (
         &["cannot be used as the type of a kernel parameter"],
         "a kernel cannot take bool, size_t or half by value, nor a struct that holds one. Use int, ulong or float",
@@ -95,107 +92,159 @@ const STANDARD_HEADERS: [&str; 12] = [
     "CL/cl.h",
 ];
 
-/// The first name in quotes.
-fn quoted(message: &str) -> Option<&str> {
-    message.split('\'').nth(1)
+/// How compilers say that they do not know a name.
+const UNKNOWN_NAME: [&str; 6] = [
+    "undeclared identifier",
+    "unknown type name",
+    "implicit declaration of function",
+    "undeclared function",
+    "undefined function",
+    "implicitly declaring",
+];
+
+/// Functions that C also has with an `f` at the end.
+const MATH: [&str; 16] = [
+    "sqrt", "exp", "log", "log2", "sin", "cos", "tan", "atan2", "pow", "fabs", "floor", "ceil", "fmin",
+    "fmax", "fmod", "tanh",
+];
+
+/// The names and types that a message quotes.
+fn quoted(message: &str) -> impl Iterator<Item = &str> {
+    message.split('\'').skip(1).step_by(2)
 }
 
+/// `token` is where the compiler placed the message.
 pub fn for_message(message: &str, token: Option<usize>, program: &Program) -> Option<String> {
     let tokens = &program.code.tokens;
-    let line: Vec<&str> = token.and_then(|at| tokens.get(at)).map_or_else(Vec::new, |at| {
-        tokens.iter().filter(|token| token.line == at.line).map(|token| &*token.text).collect()
-    });
-    let says = |words: &str| message.contains(words);
-    if says("file not found") {
-        return quoted(message).map(missing_header);
+    let at = token.and_then(|at| tokens.get(at));
+    let on_line = |token: &&Lexeme| at.is_some_and(|at| at.line == token.line);
+    let line: Vec<&str> = tokens.iter().filter(on_line).map(|token| &*token.text).collect();
+    let says = |words: &&str| message.contains(words);
+
+    if let ["#", "include", header @ ..] = &line[..] {
+        return for_header(header.concat().trim_matches(['<', '>', '"']), message);
     }
-    if line.windows(2).any(|pair| matches!(pair, [":", ":"] | ["template", "<"] | ["using", "namespace"]))
-        || matches!(line.first(), Some(&("class" | "namespace")))
-    {
+    if line.starts_with(&["#", "error"]) {
+        return guards(tokens, token?).map(|macros| format!("this #error depends on {macros}"));
+    }
+    if is_cpp(&line) {
         return Some(CPP.into());
     }
-    if let Some(odd) = line
-        .iter()
-        .flat_map(|text| text.chars())
-        .find(|c| "“”‘’–—−×".contains(*c))
-        .filter(|_| !line.iter().any(|text| text.starts_with('"')))
-    {
-        return Some(format!(
-            "`{odd}` is a typographic character, as web pages and word processors make. Retype it"
-        ));
+    if message == "expected ')'" && at.is_some_and(|at| at.is("&")) {
+        return Some(REFERENCE.into());
     }
-    if says("incompatible pointer types")
-        && message
-            .split('\'')
-            .skip(1)
-            .step_by(2)
-            .flat_map(|ty| ty.split_whitespace())
-            .any(|word| crate::data::Type::named(word).is_some_and(|ty| ty.lanes() > 1))
-    {
+    if message.contains("incompatible pointer types") && names_vector(message) {
         return Some(VECTOR_POINTER.into());
     }
-    let is_unknown = [
-        "undeclared identifier",
-        "unknown type name",
-        "implicit declaration of function",
-        "undeclared function",
-        "undefined function",
-        "implicitly declaring",
-    ]
-    .into_iter()
-    .any(says);
-    if let Some(name) = quoted(message).filter(|_| is_unknown) {
-        let is_called = !says("type name") && line.windows(2).any(|pair| pair == [name, "("]);
-        return Some(unknown_name(name, is_called || says("function"), says("type name"), program));
+    if let Some((_, hint)) = RULES.iter().find(|(words, _)| words.iter().all(says)) {
+        return Some((*hint).into());
     }
-    if says("#error") || line.starts_with(&["#", "error"]) {
-        return token
-            .and_then(|at| guards(tokens, at))
-            .map(|macros| format!("this #error depends on {macros}"));
+    if let Some(hint) = typographic(&line) {
+        return Some(hint);
     }
-    RULES.iter().find(|(words, _)| words.iter().all(|words| says(words))).map(|(_, hint)| (*hint).to_owned())
+    let name = quoted(message).next().filter(|_| UNKNOWN_NAME.iter().any(says))?;
+    unknown_name(name, role(name, message, &line), tokens)
 }
 
-fn missing_header(name: &str) -> String {
-    match name {
-        _ if STANDARD_HEADERS.contains(&name) => HEADER.into(),
-        _ if !name.contains('.') => format!("{HEADER}. Also, {CPP}"),
-        _ => format!(
+fn for_header(name: &str, message: &str) -> Option<String> {
+    if STANDARD_HEADERS.contains(&name) {
+        Some(HEADER.into())
+    } else if !message.contains("file not found") {
+        None
+    } else if name.contains('.') {
+        Some(format!(
             "put {name} beside the file, or name its folder with `//@ options -I FOLDER` or `-I FOLDER`"
-        ),
+        ))
+    } else {
+        Some(format!("remove the #include: {CPP}"))
     }
 }
 
-fn unknown_name(name: &str, is_function: bool, is_type: bool, program: &Program) -> String {
-    let tokens = &program.code.tokens;
-    let hidden = (0..tokens.len())
-        .filter(|&at| tokens[at].is(name) && is_definition(tokens, at))
-        .find_map(|at| guards(tokens, at));
-    let plain = name.strip_suffix('f').filter(|plain| {
-        ["sqrt", "exp", "log", "sin", "cos", "tan", "pow", "fabs", "floor", "ceil", "fmin", "fmax", "tanh"]
-            .contains(plain)
-    });
-    match (name, hidden, plain) {
-        (_, Some(macros), _) => format!("`{name}` is defined inside an #if that is off. It depends on {macros}"),
-        ("rand" | "srand" | "random" | "drand48" | "RAND_MAX", ..) => RANDOM.into(),
-        ("malloc" | "calloc" | "realloc" | "free" | "new" | "alloca", ..) => HEAP.into(),
-        ("std" | "cout" | "vector" | "string" | "nullptr", ..) => CPP.into(),
-        ("memcpy" | "memset", ..) => format!("a kernel has no {name}. Write a loop, or use vload and vstore"),
-        ("threadIdx" | "blockIdx" | "blockDim" | "gridDim" | "__global__" | "__shared__" | "__syncthreads", ..) => {
-            "this is CUDA. OpenCL has `kernel`, `local`, get_local_id(0), get_group_id(0), get_local_size(0) and barrier(CLK_LOCAL_MEM_FENCE)".into()
-        }
-        (.., Some(plain)) => format!("OpenCL's math functions take any float type: write {plain}"),
-        _ => {
-            let is_macro_like = name.len() > 1 && name == name.to_uppercase();
-            let others = tokens.iter().map(|token| &*token.text).filter(|text| *text != name && text.len() > 2).chain(["get_global_id", "get_local_id", "get_group_id", "get_global_size", "get_local_size", "barrier"]);
-            let typo = human::nearest(name, others).filter(|_| !is_macro_like).map(|near| format!("did you mean `{near}`? Otherwise, ")).unwrap_or_default();
-            let example = if is_type { "float" } else { "16" };
-            match is_function && !is_macro_like {
-                true => format!("{typo}define `{name}` with its body before this call, or #include the file that does: nothing is linked in"),
-                false => format!("{typo}if the host program supplies `{name}`, add `//@ define {name} = {example}` or pass `-D {name}={example}`"),
-            }
-        }
+fn is_cpp(line: &[&str]) -> bool {
+    line.windows(2).any(|pair| matches!(pair, [":", ":"] | ["template", "<"] | ["using", "namespace"]))
+        || matches!(line.first(), Some(&("class" | "namespace")))
+}
+
+fn names_vector(message: &str) -> bool {
+    quoted(message).flat_map(str::split_whitespace).filter_map(Type::named).any(|ty| ty.lanes() > 1)
+}
+
+fn typographic(line: &[&str]) -> Option<String> {
+    let code = line.iter().filter(|text| !text.starts_with('"'));
+    let odd = code.flat_map(|text| text.chars()).find(|c| "“”‘’–—−×".contains(*c))?;
+    Some(format!("`{odd}` is a typographic character, as web pages and word processors make. Retype it"))
+}
+
+/// What a name is used as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Type,
+    Function,
+    Value,
+}
+
+fn role(name: &str, message: &str, line: &[&str]) -> Role {
+    let next = line.windows(2).find(|pair| pair[0] == name).map(|pair| pair[1]);
+    match next {
+        _ if message.contains("type name") => Role::Type,
+        Some(next) if next.starts_with(char::is_alphabetic) => Role::Type,
+        Some("(") => Role::Function,
+        _ if message.contains("function") => Role::Function,
+        _ => Role::Value,
     }
+}
+
+/// The hint for a name from C's library, C++ or CUDA.
+fn foreign_name(name: &str) -> Option<String> {
+    Some(match name {
+        "rand" | "srand" | "random" | "drand48" | "RAND_MAX" => RANDOM.into(),
+        "malloc" | "calloc" | "realloc" | "free" | "new" | "alloca" => HEAP.into(),
+        "std" | "cout" | "vector" | "string" | "nullptr" => CPP.into(),
+        "memcpy" | "memset" => format!("a kernel has no {name}. Write a loop, or use vload and vstore"),
+        "threadIdx" | "blockIdx" | "blockDim" | "gridDim" | "__global__" | "__shared__" | "__syncthreads" => {
+            CUDA.into()
+        }
+        _ => {
+            let plain = name.strip_suffix('f').filter(|plain| MATH.contains(plain))?;
+            format!("OpenCL's math functions take any float type: write {plain}")
+        }
+    })
+}
+
+fn unknown_name(name: &str, role: Role, tokens: &[Lexeme]) -> Option<String> {
+    let uses = || (0..tokens.len()).filter(|&at| tokens[at].is(name));
+    if let Some(macros) = uses().filter(|&at| is_definition(tokens, at)).find_map(|at| guards(tokens, at)) {
+        return Some(format!("`{name}` is defined inside an #if that is off. It depends on {macros}"));
+    }
+    if let Some(hint) = foreign_name(name) {
+        return Some(hint);
+    }
+    let is_macro_like = name == name.to_uppercase();
+    // A variable that is declared somewhere is out of scope, or its type is the name that is missing.
+    if role == Role::Value && !is_macro_like && uses().any(|at| is_declaration(tokens, at)) {
+        return None;
+    }
+    let others = tokens.iter().map(|token| &*token.text).filter(|text| *text != name && text.len() > 2);
+    let near = human::nearest(name, others).filter(|_| !is_macro_like);
+    let typo = near.map(|near| format!("did you mean `{near}`? Otherwise, ")).unwrap_or_default();
+    let example = if role == Role::Type { "float" } else { "16" };
+    Some(match role {
+        Role::Function if is_macro_like => {
+            format!("define the macro `{name}(…)`, or #include the file that does")
+        }
+        Role::Function => format!(
+            "{typo}define `{name}` with its body before this call, or #include the file that does: nothing is linked in"
+        ),
+        _ => format!(
+            "{typo}if the host program supplies `{name}`, add `//@ define {name} = {example}` or pass `-D {name}={example}`"
+        ),
+    })
+}
+
+/// Whether the name at `at` follows a type.
+fn is_declaration(tokens: &[Lexeme], at: usize) -> bool {
+    let before = tokens[..at].last().filter(|before| before.line == tokens[at].line);
+    before.is_some_and(|before| before.is_name() && !["return", "else", "case"].contains(&&*before.text))
 }
 
 /// Whether the name at `at` is being defined by a `#define` or a `typedef`.
@@ -236,25 +285,23 @@ fn guards(tokens: &[Lexeme], at: usize) -> Option<String> {
     ))
 }
 
-/// Compilers accept recursion in silence, and then crash or hang.
-pub fn recursion(program: &Program) -> Vec<Diagnostic> {
+/// Most compilers accept recursion in silence, and then crash or hang.
+pub fn recursion(program: &Program) -> Option<Diagnostic> {
+    const MAX_FUNCTIONS: usize = 256;
     let outline = &program.outline;
-    let used = outline.kernels().flat_map(|kernel| outline.reachable(&kernel.name.text)).take(256);
-    let is_overloaded = |name: &Lexeme| {
-        outline.functions.iter().filter(|function| function.name.text == name.text).count() > 1
+    let is_overloaded =
+        |name: &str| outline.functions.iter().filter(|function| function.name.is(name)).count() > 1;
+    let call_back_to = |name: &str| {
+        let mut calls = outline.reachable(name).into_iter().flat_map(|callee| callee.body().windows(2));
+        calls.find(|call| call[0].is(name) && call[1].is("(")).map(|call| &call[0])
     };
-    let mut calls_back = used
-        .filter(|function| !function.is_kernel && !is_overloaded(&function.name))
-        .filter_map(|function| {
-            let callers = outline.reachable(&function.name.text);
-            callers.into_iter().find_map(|caller| {
-                caller.body().windows(2).find(|call| call[0].text == function.name.text && call[1].is("("))
-            })
-        });
-    let warn = |call: &[Lexeme]| {
-        Diagnostic::warning(format!("`{}` is recursive, and OpenCL C does not allow recursion", call[0].text))
-            .at(program.code.locate(&call[0]).as_ref())
-            .hint("a work-item has no call stack. Use a loop, with an array of fixed size as the stack if you need one")
-    };
-    calls_back.next().map(warn).into_iter().collect()
+    let used = outline.kernels().flat_map(|kernel| outline.reachable(&kernel.name.text)).take(MAX_FUNCTIONS);
+    let call = used
+        .filter(|function| !function.is_kernel && !is_overloaded(&function.name.text))
+        .find_map(|function| call_back_to(&function.name.text))?;
+    let warning =
+        Diagnostic::warning(format!("`{}` is recursive, and OpenCL C does not allow recursion", call.text));
+    Some(warning.at(program.code.locate(call).as_ref()).hint(
+        "a work-item has no call stack. Use a loop, with an array of fixed size as the stack if you need one",
+    ))
 }

@@ -7,11 +7,23 @@ use super::{Program, dialect, hints};
 use crate::diagnostic::{Blame, Diagnostic, Location, Severity};
 use crate::protocol::{Built, DeviceInfo, Feature, KernelInfo};
 
+const MAX_LINES: usize = 2000;
+/// Warnings that say nothing of the kernel: NVIDIA's of every kernel, and PoCL's of wide vectors.
+const NOISE: [&str; 2] = ["so overriding noinline attribute", "enabled changes the ABI"];
+const REFUSED_OPTION: [&str; 4] = [
+    "Invalid build option",
+    "unknown argument",
+    "Unrecognized build option",
+    "Don't understand command line",
+];
+
+/// Line and column in the compiled text. `None` in the driver's own headers.
+type Place = Option<(usize, usize)>;
+
 #[derive(Debug, PartialEq, Eq)]
 struct Message<'a> {
     severity: Severity,
-    /// Line and column in the compiled text. `None` in the driver's own headers.
-    place: Option<(usize, usize)>,
+    place: Place,
     text: &'a str,
 }
 
@@ -22,29 +34,42 @@ const SEVERITIES: [(&str, Severity); 4] = [
     ("note: ", Severity::Note),
 ];
 
+/// The user's headers are part of the compiled text, so any other is the driver's or the system's.
+fn is_foreign(file: &str) -> bool {
+    file.ends_with(".h") || file.contains("<built-in") || file.contains("<command line")
+}
+
 /// Reads `FILE:LINE:COLUMN`.
-fn place(text: &str) -> Option<Option<(usize, usize)>> {
+fn place(text: &str) -> Option<Place> {
     let mut parts = text.split(" <Spelling=").next()?.rsplitn(3, ':');
     let (column, line, file) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?);
-    let is_foreign =
-        file.ends_with(".h") || ["<built-in", "<command line"].iter().any(|name| file.contains(name));
-    Some((!is_foreign).then_some((line, column)))
+    Some((!is_foreign(file)).then_some((line, column)))
+}
+
+/// PoCL's form: `error: FILE:LINE:COLUMN: text`, where the place is optional.
+fn severity_first<'a>(line: &'a str, word: &str) -> Option<(Place, &'a str)> {
+    let rest = line.strip_prefix(word)?;
+    let placed = rest.match_indices(": ").find_map(|(end, _)| Some((place(&rest[..end])?, &rest[end + 2..])));
+    Some(placed.unwrap_or((None, rest)))
+}
+
+/// The other runtimes' form: `FILE:LINE:COLUMN: error: text`.
+fn place_first<'a>(line: &'a str, word: &str) -> Option<(Place, &'a str)> {
+    let (before, text) = line.split_once(&format!(": {word}"))?;
+    Some((place(before)?, text))
 }
 
 fn message(line: &str) -> Option<Message<'_>> {
     SEVERITIES.into_iter().find_map(|(word, severity)| {
-        // PoCL puts the severity first; the others put the place first.
-        let (at, text) = match line.strip_prefix(word) {
-            Some(rest) => rest
-                .match_indices(": ")
-                .find_map(|(end, _)| Some((place(&rest[..end])?, &rest[end + 2..])))
-                .unwrap_or((None, rest)),
-            None => line
-                .split_once(&format!(": {word}"))
-                .and_then(|(before, text)| Some((place(before)?, text)))?,
-        };
-        Some(Message { severity, place: at, text })
+        let (place, text) = severity_first(line, word).or_else(|| place_first(line, word))?;
+        Some(Message { severity, place, text })
     })
+}
+
+/// The line of the compiled text that brought in a header of the system.
+fn including_line(line: &str) -> Option<usize> {
+    let (file, number) = line.strip_prefix("In file included from ")?.strip_suffix(':')?.rsplit_once(':')?;
+    number.parse().ok().filter(|_| !is_foreign(file))
 }
 
 /// The function that a linker's line says is missing.
@@ -52,19 +77,47 @@ fn undefined_function(line: &str) -> Option<&str> {
     let after = [
         "Cannot find symbol ",
         "Unresolved extern function ",
+        "Symbols not found: [",
         "undefined symbol: ",
         "undefined hidden symbol: ",
     ]
     .into_iter()
     .find_map(|words| line.split_once(words));
     let name = after.map(|(_, rest)| rest).or_else(|| line.trim().strip_suffix(" is undefined"))?;
-    name.split_whitespace().next().map(|name| name.trim_matches(['\'', '`', '"']))
+    name.split_whitespace().next().map(|name| name.trim_matches(['\'', '`', '"', ',']))
 }
 
 #[derive(Debug)]
 enum Entry {
     Text(String),
     Message { severity: Severity, token: Option<usize>, text: String },
+}
+
+fn entries(program: &Program, log: &str) -> Vec<Entry> {
+    let mut included_at = None;
+    let entry = |line: &str| {
+        if let Some(name) = undefined_function(line) {
+            let token = program.code.tokens.windows(2).rposition(|pair| pair[0].is(name) && pair[1].is("("));
+            return Entry::Message {
+                severity: Severity::Error,
+                token,
+                text: format!("undefined function '{name}'"),
+            };
+        }
+        let Some(Message { severity, place, text }) = message(line) else {
+            included_at = including_line(line).or(included_at);
+            return Entry::Text(line.to_owned());
+        };
+        let place = place.or(included_at.map(|line| (line, 1)));
+        let token = place.and_then(|(line, column)| program.token_index(line, column));
+        // PoCL renames the built-in functions.
+        Entry::Message { severity, token, text: text.replace("'_cl_", "'") }
+    };
+    log.lines()
+        .filter(|line| !NOISE.iter().any(|words| line.contains(words)))
+        .take(MAX_LINES)
+        .map(entry)
+        .collect()
 }
 
 /// What a kernel takes of the processor, where the driver tells.
@@ -86,31 +139,8 @@ pub struct Compiled {
 
 impl Compiled {
     pub fn new(program: &Program, built: Built) -> Self {
-        let entry = |line: &str| match (undefined_function(line), message(line)) {
-            (Some(name), _) => {
-                let token =
-                    program.code.tokens.windows(2).rposition(|pair| pair[0].is(name) && pair[1].is("("));
-                Entry::Message {
-                    severity: Severity::Error,
-                    token,
-                    text: format!("undefined function '{name}'"),
-                }
-            }
-            (_, Some(Message { severity, place, text })) => Entry::Message {
-                severity,
-                token: place.and_then(|(line, column)| program.token_index(line, column)),
-                text: text.to_owned(),
-            },
-            _ => Entry::Text(line.to_owned()),
-        };
-        // NVIDIA says this of every kernel.
-        let lines = built.log.lines().filter(|line| !line.contains("so overriding noinline attribute"));
-        Self {
-            entries: lines.take(2000).map(entry).collect(),
-            failure: built.failure,
-            kernels: built.kernels,
-            ns: built.ns,
-        }
+        let entries = entries(program, &built.log);
+        Self { entries, failure: built.failure, kernels: built.kernels, ns: built.ns }
     }
 
     fn locate(program: &Program, token: Option<usize>) -> Option<Location> {
@@ -157,92 +187,76 @@ impl Compiled {
     }
 
     pub fn diagnostics(&self, program: &Program, installed: &[Arc<DeviceInfo>]) -> Vec<Diagnostic> {
-        let mut found = hints::recursion(program);
-        for entry in &self.entries {
-            let Entry::Message { severity: severity @ (Severity::Error | Severity::Warning), token, text } =
-                entry
-            else {
-                continue;
-            };
-            let mut diagnostic =
-                Diagnostic::kernel(text).with_severity(*severity).at(Self::locate(program, *token).as_ref());
-            diagnostic.hint = hints::for_message(text, *token, program);
-            if !found.contains(&diagnostic) {
-                found.push(diagnostic);
-            }
-        }
+        let mut found = self.messages(program);
         let Some(failure) = &self.failure else { return found };
-        if let Some(lacking) = self.lacking(program, &found, installed) {
-            return vec![lacking];
+        if let Some((feature, at)) = lacking_feature(program, &found) {
+            return vec![dialect::unsupported(program, feature, installed).at(at.as_ref())];
         }
-        if failure == "CL_INVALID_BUILD_OPTIONS"
-            || self.texts().any(|line| {
-                [
-                    "Invalid build option",
-                    "unknown argument",
-                    "Unrecognized build option",
-                    "Don't understand command line",
-                ]
-                .iter()
-                .any(|words| line.contains(words))
-            })
-        {
+        let refusal = self.texts().find(|line| REFUSED_OPTION.iter().any(|words| line.contains(words)));
+        if refusal.is_some() || failure == "CL_INVALID_BUILD_OPTIONS" {
+            let message = format!("the compiler refuses the options `{}`", program.options);
             return vec![
-                Diagnostic::input(format!("the compiler refuses the options `{}`", program.options))
-                    .hint(self.texts().next().unwrap_or("check the `options` directive").trim().to_owned()),
+                Diagnostic::input(message).hint(refusal.unwrap_or("check the `options` directive").trim()),
             ];
         }
         if !found.iter().any(Diagnostic::is_error) {
-            let reason = self
-                .texts()
-                .find(|line| line.to_lowercase().contains("error"))
-                .or(self.texts().last())
-                .unwrap_or("the compiler gives no reason");
-            let blame = if self.is_too_large() { Blame::Input } else { Blame::Kernel };
-            found.push(
-                Diagnostic::error(blame, format!("the build failed: {}", reason.trim()))
-                    .hint("the build log has all that the compiler said"),
-            );
+            found.push(self.unexplained_failure());
         }
         found
     }
 
-    /// The missing feature behind a failed build.
-    fn lacking(
-        &self,
-        program: &Program,
-        errors: &[Diagnostic],
-        installed: &[Arc<DeviceInfo>],
-    ) -> Option<Diagnostic> {
-        let said = |words: &str| {
-            errors
-                .iter()
-                .find(|error| error.is_error() && error.message.contains(words))
-                .map(|error| error.location.clone())
-        };
-        let used = dialect::needed_features(&program.outline, None)
-            .into_iter()
-            .map(|(feature, token)| (feature, program.code.locate(token)));
-        // `half` and `double` are the cause only if the compiler says so: a mention may be harmless.
-        let used = used.filter(|(feature, _)| feature.is_modern() || *feature == Feature::Images);
-        let asked_for_2 = program.flags.standard().is_some_and(|standard| standard >= "CL2");
-        let implied = [
-            (
-                Feature::Half,
-                said("type 'half")
-                    .or(said("cl_khr_fp16"))
-                    .or(said("_half' is not allowed"))
-                    .or(said(" half' is not allowed"))
-                    .or(said("name 'half")),
-            ),
-            (Feature::Double, said("cl_khr_fp64").or(said("name 'double"))),
-            (Feature::GenericAddressSpace, said("changes address space").filter(|_| asked_for_2)),
-        ];
-        let mut needs = used.chain(implied.into_iter().filter_map(|(feature, at)| Some((feature, at?))));
-        needs
-            .find(|(feature, _)| !program.device.supports(*feature))
-            .map(|(feature, at)| dialect::unsupported(program, feature, installed).at(at.as_ref()))
+    /// The errors and warnings, each once and with its hint.
+    fn messages(&self, program: &Program) -> Vec<Diagnostic> {
+        let mut recursion = hints::recursion(program);
+        let mut found = Vec::new();
+        for entry in &self.entries {
+            let Entry::Message { severity, token, text } = entry else { continue };
+            // A compiler that refuses recursion does not say where it is.
+            let diagnostic = recursion.take_if(|_| text.contains("recursive call")).unwrap_or_else(|| {
+                let hint = hints::for_message(text, *token, program);
+                Diagnostic { hint, ..Diagnostic::kernel(text) }.at(Self::locate(program, *token).as_ref())
+            });
+            let diagnostic = diagnostic.with_severity(*severity);
+            if *severity != Severity::Note && !found.contains(&diagnostic) {
+                found.push(diagnostic);
+            }
+        }
+        found.extend(recursion);
+        found
     }
+
+    fn unexplained_failure(&self) -> Diagnostic {
+        let reason = self.texts().find(|line| line.to_lowercase().contains("error")).or(self.texts().last());
+        let message =
+            format!("the build failed: {}", reason.unwrap_or("the compiler gives no reason").trim());
+        let blame = if self.is_too_large() { Blame::Input } else { Blame::Kernel };
+        Diagnostic::error(blame, message).hint("the build log has all that the compiler said")
+    }
+}
+
+/// The missing feature behind a failed build, and where it is used.
+fn lacking_feature(program: &Program, found: &[Diagnostic]) -> Option<(Feature, Option<Location>)> {
+    let used = dialect::needed_features(&program.outline, None)
+        .into_iter()
+        .filter(|(feature, _)| feature.is_modern() || *feature == Feature::Images)
+        .map(|(feature, token)| (feature, program.code.locate(token)));
+    // These are the cause only if the compiler says so: a mention may be harmless.
+    let mut signs: Vec<(Feature, &[&str])> = vec![
+        (
+            Feature::Half,
+            &["type 'half", "cl_khr_fp16", "_half' is not allowed", " half' is not allowed", "name 'half"],
+        ),
+        (Feature::Double, &["cl_khr_fp64", "name 'double"]),
+    ];
+    if program.flags.standard().is_some_and(|standard| standard >= "CL2") {
+        signs.push((Feature::GenericAddressSpace, &["changes address space"]));
+    }
+    let named = signs.into_iter().filter_map(|(feature, signs)| {
+        let mut errors = found.iter().filter(|diagnostic| diagnostic.is_error());
+        let error = errors.find(|error| signs.iter().any(|words| error.message.contains(words)))?;
+        Some((feature, error.location.clone()))
+    });
+    used.chain(named).find(|(feature, _)| !program.device.supports(*feature))
 }
 
 #[cfg(test)]

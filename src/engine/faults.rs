@@ -1,11 +1,13 @@
 //! Why a variant has no result, in the user's terms.
 
+use std::collections::HashSet;
+
 use super::Status;
 use crate::compiler::Program;
 use crate::diagnostic::{Blame, Diagnostic};
 use crate::human;
 use crate::plan::{Obstacle, Pass};
-use crate::protocol::{Access, Overrun, Phase, Refusal};
+use crate::protocol::{Access, Argument, Overrun, Phase, Refusal, Step};
 use crate::supervisor::{Death, Fault};
 
 #[derive(Clone, Debug)]
@@ -33,109 +35,82 @@ impl Failure {
     }
 
     pub fn blocked(diagnostic: Diagnostic, obstacle: Obstacle) -> Self {
-        Self::Unfit(
-            if diagnostic.blame == Blame::Device { Status::Unsupported } else { Status::LaunchError },
-            Box::new(diagnostic),
-            obstacle,
-        )
+        let status =
+            if diagnostic.blame == Blame::Device { Status::Unsupported } else { Status::LaunchError };
+        Self::Unfit(status, Box::new(diagnostic), obstacle)
     }
 
-    fn of_death(death: &Death, message: String, hint: &str) -> (Status, Diagnostic) {
-        let said = death
-            .last_words()
-            .filter(|_| death.timeout.is_none() && death.signal() != Some(libc::SIGSEGV))
-            .map(|words| format!(": {words}"));
-        (
-            if death.timeout.is_some() { Status::Timeout } else { Status::Crash },
-            Diagnostic::kernel(message + &said.unwrap_or_default()).hint(hint),
-        )
+    fn of_death(death: &Death, mut diagnostic: Diagnostic) -> Self {
+        if let Some(words) = death.last_words() {
+            diagnostic.message += &format!(": {words}");
+        }
+        if death.is_from_outside() {
+            return Self::Interrupted(Box::new(
+                diagnostic.hint("use smaller buffers, or close other programs"),
+            ));
+        }
+        Self::new(if death.timeout.is_some() { Status::Timeout } else { Status::Crash }, diagnostic)
     }
 
     pub fn of_build(fault: Fault) -> Self {
         match fault {
             Fault::Cancelled => Self::Cancelled,
-            Fault::Refused(refusal, _) => Self::new(
-                Status::BuildError,
-                Diagnostic::device(format!("the device cannot be used: {}", describe(&refusal)))
-                    .hint("run `clplay doctor`"),
-            ),
+            Fault::Refused(refusal, _) => {
+                let message = format!("the device cannot be used: {}", describe(&refusal));
+                Self::new(Status::BuildError, Diagnostic::device(message).hint("run `clplay doctor`"))
+            }
             Fault::Died(death) => {
-                let hint = if death.timeout.is_some() {
-                    "simplify the code, or raise --build-timeout"
-                } else {
-                    "this is a bug in the driver; undo the last edit, or try another device"
+                let hint = match death.timeout {
+                    Some(_) => "simplify the code, or raise --build-timeout",
+                    None => "this is a bug in the driver; undo the last edit, or try another device",
                 };
-                let (status, diagnostic) =
-                    Self::of_death(&death, format!("while building, the compiler {}", death.cause()), hint);
-                if death.is_from_outside() {
-                    Self::Interrupted(Box::new(diagnostic))
-                } else {
-                    Self::new(status, diagnostic)
-                }
+                let message = format!("while building, the compiler {}", death.cause());
+                Self::of_death(&death, Diagnostic::kernel(message).hint(hint))
             }
         }
     }
 
     /// `when` is empty for the verified launch, or else like " while it was being timed".
     pub fn of_launch(fault: Fault, pass: &Pass, program: &Program, when: &str) -> Self {
-        let kernel_at =
-            |step: usize| pass.steps.get(step).or(pass.steps.first()).map_or("", |step| step.kernel.as_str());
+        let step_at = |position: usize| pass.steps.get(position).unwrap_or(&pass.steps[0]);
         match fault {
             Fault::Cancelled => Self::Cancelled,
-            Fault::Refused(refusal, (_, step)) => {
-                refused(&refusal, pass, step, program).map_location(program, kernel_at(step))
-            }
+            Fault::Refused(refusal, (_, step)) => refused(&refusal, pass, step_at(step), program),
             Fault::Died(death) => {
-                let kernel = kernel_at(death.position.1);
                 if let Some(stray) = death.stray.filter(|stray| stray.buffer < pass.buffers.len()) {
                     return Self::new(Status::OutOfBounds, overrun(&stray, pass, program));
                 }
-                let (message, hint) = match (death.phase, death.timeout) {
-                    (Phase::Preparing, Some(_)) => (
-                        format!("while preparing `{kernel}`, the driver {}", death.cause()),
-                        "raise --build-timeout, or try another device",
-                    ),
-                    (_, Some(_)) => (
-                        format!("`{kernel}` timed out{when}: it {}", death.cause()),
-                        "look for a loop that never ends; if the kernel is only slow, raise --timeout",
-                    ),
-                    (Phase::Preparing, None) => (
-                        format!("while launching `{kernel}`{when}, the driver {}", death.cause()),
-                        CRASH_CAUSES,
-                    ),
-                    (Phase::Running(_), None) => {
-                        (format!("`{kernel}` {}{when}", death.cause()), CRASH_CAUSES)
-                    }
-                };
-                let (status, diagnostic) = Self::of_death(&death, message, hint);
-                let diagnostic = diagnostic.at(program.kernel_location(kernel).as_ref());
-                if death.is_from_outside() {
-                    Self::Interrupted(Box::new(
-                        diagnostic.hint("use smaller buffers, or close other programs"),
-                    ))
-                } else {
-                    Self::new(status, diagnostic)
-                }
+                let kernel = &step_at(death.position.1).kernel;
+                Self::of_death(
+                    &death,
+                    died(&death, kernel, when).at(program.kernel_location(kernel).as_ref()),
+                )
             }
-        }
-    }
-
-    fn map_location(self, program: &Program, kernel: &str) -> Self {
-        let at = program.kernel_location(kernel);
-        match self {
-            Self::Unfit(status, diagnostic, obstacle) => {
-                Self::Unfit(status, Box::new(diagnostic.at(at.as_ref())), obstacle)
-            }
-            Self::Failed(status, diagnostics) => Self::Failed(
-                status,
-                diagnostics.into_iter().map(|diagnostic| diagnostic.at(at.as_ref())).collect(),
-            ),
-            other => other,
         }
     }
 }
 
-const CRASH_CAUSES: &str = "the usual causes are a wild pointer or index, a huge private array, recursion, or a barrier that only part of a group reaches; `clplay check` finds most of them";
+const CRASH_CAUSES: &str = "the usual causes are a wild pointer or index, a huge private array, recursion, \
+    or a barrier that only part of a group reaches; `clplay check` finds most of them";
+
+fn died(death: &Death, kernel: &str, when: &str) -> Diagnostic {
+    let cause = death.cause();
+    let (message, hint) = match (death.phase, death.timeout) {
+        (Phase::Running(_), Some(_)) => (
+            format!("`{kernel}` timed out{when}: it {cause}"),
+            "look for a loop that never ends; if the kernel is only slow, raise --timeout",
+        ),
+        (_, Some(_)) => (
+            format!("while preparing `{kernel}`{when}, the driver {cause}"),
+            "raise --build-timeout, or try another device",
+        ),
+        (Phase::Preparing, None) => {
+            (format!("while moving the data of `{kernel}`{when}, the worker {cause}"), CRASH_CAUSES)
+        }
+        (_, None) => (format!("`{kernel}` {cause}{when}"), CRASH_CAUSES),
+    };
+    Diagnostic::kernel(message).hint(hint)
+}
 
 fn describe(refusal: &Refusal) -> String {
     match refusal {
@@ -145,36 +120,83 @@ fn describe(refusal: &Refusal) -> String {
     }
 }
 
-/// The launch errors that planning cannot foresee.
-fn refused(refusal: &Refusal, pass: &Pass, step: usize, program: &Program) -> Failure {
-    let device = &program.device.name;
-    let (kernel, range) = pass.steps.get(step).map_or(("", String::new()), |step| {
-        let local = step.local.as_ref().map_or("auto".to_owned(), |local| human::join(local, "×"));
-        (&step.kernel, format!("global size {} and local size {local}", human::join(&step.global, "×")))
-    });
-    let (function, name) = if let Refusal::Call { function, name, .. } = refusal {
-        (function.as_str(), name.as_str())
-    } else {
-        ("", "")
-    };
-    let is_allocation = name.contains("ALLOCATION")
-        || name.contains("HOST_MEMORY")
-        || name.contains("BUFFER_SIZE")
-        || function.starts_with("clCreate") && name.contains("RESOURCES");
-    match function {
-        _ if name.contains("IMAGE_FORMAT") => Failure::unfit(Diagnostic::device(format!("{device} does not support the format of one of the images")).hint("every device has rgba8, rgba32f and the other rgba formats")),
-        _ if is_allocation || describe(refusal).contains("allocate memory") => {
-            Failure::unfit(Diagnostic::input(format!("{device} ran out of memory for {} of buffers ({})", human::bytes(pass.size() as u64), describe(refusal))).hint("use smaller sizes, or close other programs that use the device"))
+fn is_lack_of_memory(refusal: &Refusal) -> bool {
+    match refusal {
+        Refusal::Call { function, name, .. } => {
+            ["ALLOCATION", "HOST_MEMORY", "BUFFER_SIZE"].iter().any(|words| name.contains(words))
+                || (function.starts_with("clCreate") && name.contains("RESOURCES"))
         }
-        "clEnqueueNDRangeKernel" => Failure::unfit(Diagnostic::input(format!("{device} refuses to launch `{kernel}` with {range} ({name})")).hint("try a smaller local size: the kernel may need more registers or local memory than a group can have")),
-        "clWaitForEvents" | "clFinish" | "the kernel" | "clEnqueueReadBuffer" => {
-            Failure::new(Status::Crash, Diagnostic::kernel(format!("`{kernel}` faulted on {device} with {range} ({name})")).hint("this usually means an access far outside a buffer; `clplay check`, or a CPU device, tells where"))
-        }
-        _ => Failure::new(Status::LaunchError, Diagnostic::device(format!("{device} cannot run `{kernel}` with {range}: {}", describe(refusal))).hint("try another device")),
+        Refusal::System(cause) => cause.contains("allocate memory"),
+        _ => false,
     }
 }
 
-/// "wrote out[60], but out has 60 elements".
+/// The launch errors that planning cannot foresee.
+fn refused(refusal: &Refusal, pass: &Pass, step: &Step, program: &Program) -> Failure {
+    let (device, kernel, cause) = (&program.device.name, &step.kernel, describe(refusal));
+    let local = step.local.as_ref().map_or("auto".to_owned(), |local| human::join(local, "×"));
+    let range = format!("global size {} and local size {local}", human::join(&step.global, "×"));
+    let (function, name) = match refusal {
+        Refusal::Call { function, name, .. } => (function.as_str(), name.as_str()),
+        _ => ("", ""),
+    };
+    let error = |blame: Blame, message: String, hint: &str| {
+        Diagnostic::error(blame, message).hint(hint).at(program.kernel_location(kernel).as_ref())
+    };
+    match function {
+        _ if name.contains("IMAGE_FORMAT") => {
+            let message = format!("{device} does not support the format of one of the images");
+            Failure::unfit(error(
+                Blame::Device,
+                message,
+                "every device has rgba8, rgba32f and the other rgba formats",
+            ))
+        }
+        _ if is_lack_of_memory(refusal) => {
+            let size = human::bytes(pass.size() as u64);
+            let message = format!("{device} ran out of memory for {size} of buffers ({cause})");
+            Failure::unfit(error(
+                Blame::Input,
+                message,
+                "use smaller sizes, or close other programs that use the device",
+            ))
+        }
+        "clEnqueueNDRangeKernel" => {
+            let message = format!("{device} refuses to launch `{kernel}` with {range} ({name})");
+            let hint = "try a smaller local size: the kernel may need more registers or local memory than a group can have";
+            Failure::unfit(error(Blame::Input, message, hint))
+        }
+        "clWaitForEvents" | "clFinish" | "the kernel" | "clEnqueueReadBuffer" => {
+            let message = format!("`{kernel}` faulted on {device} with {range} ({name})");
+            let hint = "this usually means an access far outside a buffer; `clplay check`, or a CPU device, tells where";
+            Failure::new(Status::Crash, error(Blame::Kernel, message, hint))
+        }
+        _ => {
+            let message = format!("{device} cannot run `{kernel}` with {range}: {cause}");
+            Failure::new(Status::LaunchError, error(Blame::Device, message, "try another device"))
+        }
+    }
+}
+
+/// The steps that may have made a stray access, one for each kernel, and never none.
+pub fn suspects<'a>(stray: &Overrun, pass: &'a Pass, program: &Program) -> Vec<&'a Step> {
+    let position =
+        |step: &Step| step.arguments.iter().position(|given| *given == Argument::Buffer(stray.buffer));
+    let does_so = |step: &Step| {
+        let param = program.outline.function(&step.kernel)?.params.get(position(step)?)?;
+        let usage = program.usage(&step.kernel).param(&param.name);
+        Some(usage.atomic || if stray.access == Access::Write { usage.written } else { usage.read })
+    };
+    let mut steps: Vec<&Step> = pass.steps.iter().filter(|step| does_so(step) == Some(true)).collect();
+    if steps.is_empty() {
+        steps = pass.steps.iter().filter(|step| position(step).is_some()).collect();
+    }
+    let mut seen = HashSet::new();
+    steps.retain(|step| seen.insert(&step.kernel));
+    if steps.is_empty() { vec![&pass.steps[0]] } else { steps }
+}
+
+/// "`fill` wrote out[60], but out has 60 elements".
 pub fn overrun(stray: &Overrun, pass: &Pass, program: &Program) -> Diagnostic {
     let buffer = &pass.buffers[stray.buffer];
     let (name, index) = (&buffer.name, stray.nearest.div_euclid(buffer.ty.size() as i64));
@@ -183,35 +205,27 @@ pub fn overrun(stray: &Overrun, pass: &Pass, program: &Program) -> Diagnostic {
         Access::Read => "read",
         Access::Unknown => "accessed",
     };
-    let users: Vec<_> = pass
-        .steps
-        .iter()
-        .filter(|step| step.arguments.contains(&crate::protocol::Argument::Buffer(stray.buffer)))
-        .collect();
-    let step = users.first().copied().unwrap_or(&pass.steps[0]);
-    let who = if users.iter().all(|other| other.kernel == step.kernel) {
-        format!("`{}`", step.kernel)
-    } else {
-        "a step".to_owned()
-    };
-    let items = step.global.iter().product::<usize>();
-    let hint = match index {
-        ..0 => {
-            "the first work-item has no element before it; clamp the index with max(i - 1, 0), or guard it"
-                .to_owned()
+    let steps = suspects(stray, pass, program);
+    let who = human::join(steps.iter().map(|step| format!("`{}`", step.kernel)), " or ");
+    let length = human::plural(buffer.len(), "element");
+    let diagnostic = Diagnostic::kernel(format!("{who} {verb} {name}[{index}], but {name} has {length}"))
+        .at(program.kernel_location(&steps[0].kernel).as_ref());
+    if buffer.is_length_guessed && index >= 0 {
+        return Diagnostic { blame: Blame::Input, ..diagnostic }.hint(format!(
+            "the length was a guess, and no length within reason fits the other guesses; \
+             state it with `//@ arg {name}[LENGTH]`, and the scalars too"
+        ));
+    }
+    let items = steps[0].global.iter().product::<usize>();
+    let advice = match index {
+        ..0 => "the index went below 0; clamp it, as in max(i - 1, 0), or guard the access".to_owned(),
+        0xffff_0000..=0xffff_ffff => {
+            format!("this is {} as a uint: an unsigned index went below 0; guard the access", index as i32)
         }
         _ if items > buffer.len() => {
             format!("there are {items} work-items; guard the access with `if (i < n)`, or make {name} longer")
         }
         _ => format!("the last index is {}; check the bounds, or make {name} longer", buffer.len() - 1),
     };
-    let mut diagnostic = Diagnostic::kernel(format!(
-        "{who} {verb} {name}[{index}], but {name} has {}",
-        human::plural(buffer.len(), "element")
-    ))
-    .hint(hint + ". `clplay check` names the line");
-    if buffer.is_length_guessed && index >= 0 {
-        diagnostic = Diagnostic { blame: Blame::Input, ..diagnostic }.hint(format!("the length was a guess, and no length within reason fits the other guesses; state it with `//@ arg {name}[LENGTH]`, and the scalars too"));
-    }
-    diagnostic.at(program.kernel_location(&step.kernel).as_ref())
+    diagnostic.hint(advice + ". `clplay check` names the line")
 }

@@ -10,9 +10,14 @@ use super::{Access, Overrun};
 pub enum Phase {
     /// Building, uploading or reading back: anything but running the user's code.
     Preparing,
+    /// A launch is queued. The driver may still be generating its code, or may just have begun it.
+    Starting,
     /// Running the user's code, so many launches at once.
     Running(u32),
 }
+
+/// How [`Phase::Starting`] is stored, in place of a number of launches.
+const STARTING: u64 = u64::MAX;
 
 #[derive(Debug)]
 #[repr(C)]
@@ -41,15 +46,24 @@ impl Pulse {
 
     /// Starts a phase, and with it a fresh time limit.
     pub fn enter(&self, phase: Phase) {
-        self.launches.store(if let Phase::Running(launches) = phase { launches.into() } else { 0 }, SeqCst);
+        let launches = match phase {
+            Phase::Preparing => 0,
+            Phase::Starting => STARTING,
+            Phase::Running(launches) => launches.into(),
+        };
+        self.launches.store(launches, SeqCst);
         self.beats.fetch_add(1, SeqCst);
     }
 
     /// The phase, and a number that changes with each [`Self::enter`].
     pub fn phase(&self) -> (Phase, u64) {
         let beats = self.beats.load(SeqCst);
-        let launches = self.launches.load(SeqCst) as u32;
-        (if launches == 0 { Phase::Preparing } else { Phase::Running(launches) }, beats)
+        let phase = match self.launches.load(SeqCst) {
+            0 => Phase::Preparing,
+            STARTING => Phase::Starting,
+            launches => Phase::Running(launches as u32),
+        };
+        (phase, beats)
     }
 
     pub fn set_job(&self, job: usize) {

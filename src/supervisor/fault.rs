@@ -57,11 +57,14 @@ impl Death {
         }
     }
 
-    /// The last line that it printed, which is often the driver's reason.
+    /// The driver's reason for aborting or exiting. Before any other end, the last line is the kernel's.
     pub fn last_words(&self) -> Option<String> {
-        self.printed
-            .lines()
-            .rfind(|line| !line.trim().is_empty())
-            .map(|line| line.trim().chars().take(300).collect())
+        if self.timeout.is_some() || self.signal().is_some_and(|signal| signal != libc::SIGABRT) {
+            return None;
+        }
+        // LLVM follows the reason with this plea and a stack dump.
+        let before_dump = self.printed.split("PLEASE submit a bug report").next()?;
+        let line = before_dump.lines().map(str::trim).rfind(|line| !line.is_empty())?;
+        Some(line.chars().take(300).collect())
     }
 }

@@ -30,7 +30,7 @@ impl Limits {
     fn of(self, phase: Phase) -> Duration {
         match phase {
             Phase::Running(launches) => self.launch.saturating_mul(launches),
-            Phase::Preparing => self.other,
+            Phase::Preparing | Phase::Starting => self.other,
         }
     }
 }
@@ -187,7 +187,7 @@ impl Worker {
                 if beat != self.beat.0 {
                     self.beat = (beat, Instant::now());
                 }
-                let grace = if phase == Phase::Preparing { GRACE.other } else { GRACE.launch };
+                let grace = if matches!(phase, Phase::Running(_)) { GRACE.launch } else { GRACE.other };
                 let is_overdue = self.beat.1.elapsed() > limits.of(phase)
                     || self.abandoned_at.is_some_and(|at| at.elapsed() > grace);
                 if is_overdue { Err(self.bury(Some(limits.of(phase)))) } else { Ok(None) }

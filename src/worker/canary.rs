@@ -2,7 +2,8 @@
 
 use ocl::core::Mem;
 
-use super::cl::{Queue, Result};
+use super::cl::Result;
+use super::queue::Queue;
 use crate::protocol::Access;
 
 pub struct Canaries {

@@ -71,7 +71,7 @@ pub fn prepare(session: &mut Session, jobs: Vec<Job>, cold: bool) -> Result<Vec<
             }
             slot.fill(&session.queue, buffer, Some(MARKER))?;
         }
-        let events = session.run_watched(job)?;
+        let events = session.run_watched(job, 0)?;
         samples.push(conclude(session, job, &events, 0)?);
     }
     samples.truncate(jobs.len());

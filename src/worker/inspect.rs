@@ -3,7 +3,8 @@
 use ocl::ffi;
 use rayon::prelude::*;
 
-use super::cl::{self, Queue, Result};
+use super::cl::{self, Result};
+use super::queue::Queue;
 use super::session::{self, Session};
 use super::slot::Slot;
 use crate::data::{Layout, SharedBytes, SharedName, same_bytes};
@@ -13,6 +14,8 @@ use crate::protocol::{Access, Buffer, Effect, Event, EventKind, Job, Launch, Lau
 const WINDOW: usize = 4 << 20;
 /// Of a long pipeline, the timeline keeps this many launches and the last.
 const TIMELINE_STEPS: usize = 2000;
+/// Waiting for each launch before the next is slow, and this many reach every kernel of most pipelines.
+const SINGLE_STEPS: usize = 64;
 
 pub fn launch(session: &mut Session, launch: &Launch) -> Result<Launched> {
     let job = &launch.job;
@@ -38,7 +41,7 @@ fn run(session: &mut Session, launch: &Launch) -> Result<Launched> {
         );
     }
     session.queue.finish()?;
-    let launches = job.steps.iter().zip(session.run_watched(job)?).enumerate();
+    let launches = job.steps.iter().zip(session.run_watched(job, SINGLE_STEPS)?).enumerate();
     events.extend(
         launches
             .filter(|(at, _)| *at < TIMELINE_STEPS || at + 1 == job.steps.len())

@@ -12,6 +12,7 @@ mod inspect;
 mod loader;
 mod process;
 mod program;
+mod queue;
 mod session;
 mod slot;
 

@@ -8,7 +8,8 @@ use std::time::Instant;
 use ocl::core::Kernel;
 use ocl::ffi;
 
-use super::cl::{Queue, Result, call, code_name, create, first, info, text};
+use super::cl::{Result, call, code_name, create, first, info, text};
+use super::queue::Queue;
 use crate::protocol::{Built, KernelInfo, ParamInfo, Refusal, Source, Space};
 
 pub struct Program {

@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 use std::time::Duration;
 
 use ocl::core::{CommandQueue, Event};
 use ocl::ffi;
 
-use super::cl::{self, Queue, Result};
+use super::cl::{self, Result};
 use super::devices::Device;
 use super::program::{self, Program};
+use super::queue::Queue;
 use super::slot::Slot;
 use crate::protocol::{
     Argument, Buffer, Built, Feature, Job, Memory, Phase, Pulse, Refusal, Sampler, Source,
@@ -119,13 +121,17 @@ impl Session {
 
     /// Enqueues every step.
     pub fn enqueue(&mut self, job: &Job) -> Result<Vec<Event>> {
+        self.enqueue_steps(job, 0..job.steps.len())
+    }
+
+    fn enqueue_steps(&mut self, job: &Job, steps: Range<usize>) -> Result<Vec<Event>> {
         let handles: Vec<_> = job.buffers.iter().map(|buffer| self.slots.of(buffer).mem.as_ptr()).collect();
         let program = self
             .programs
             .get(&job.program)
             .ok_or_else(|| Refusal::System("the program is not built".into()))?;
-        let mut events = Vec::with_capacity(job.steps.len());
-        for (position, step) in job.steps.iter().enumerate() {
+        let mut events = Vec::with_capacity(steps.len());
+        for (position, step) in steps.clone().zip(&job.steps[steps]) {
             self.pulse.set_step(position);
             let kernel = program.kernel(&step.kernel)?;
             for (index, argument) in step.arguments.iter().enumerate() {
@@ -148,22 +154,35 @@ impl Session {
         self.queue.flush().map(|()| events)
     }
 
-    /// Runs the job and waits step by step, so that a fault or a time-out is pinned on the right one.
-    pub fn run_watched(&mut self, job: &Job) -> Result<Vec<Event>> {
+    /// Runs the job with a time limit for each step. The first `singly` steps are also enqueued one
+    /// at a time, so that a crash cannot be pinned on a step that has already ended.
+    pub fn run_watched(&mut self, job: &Job, singly: usize) -> Result<Vec<Event>> {
         self.watch(job);
+        let singly = singly.min(job.steps.len());
+        let mut events = Vec::with_capacity(job.steps.len());
+        for step in 0..singly {
+            events.extend(self.run_steps(job, step..step + 1)?);
+        }
+        if singly < job.steps.len() {
+            events.extend(self.run_steps(job, singly..job.steps.len())?);
+        }
+        Ok(events)
+    }
+
+    fn run_steps(&mut self, job: &Job, steps: Range<usize>) -> Result<Vec<Event>> {
         let is_pocl = self.device.info.is_pocl();
-        // Some runtimes run a launch inside the call that enqueues or flushes it.
-        self.pulse.enter(if is_pocl { Phase::Preparing } else { Phase::Running(job.steps.len() as u32) });
-        let events = self.enqueue(job)?;
-        for (step, event) in events.iter().enumerate() {
+        // Other runtimes may run a launch inside the call that enqueues or flushes it.
+        self.pulse.enter(if is_pocl { Phase::Starting } else { Phase::Running(steps.len() as u32) });
+        let events = self.enqueue_steps(job, steps.clone())?;
+        for (step, event) in steps.zip(&events) {
             self.pulse.set_step(step);
             // PoCL generates code at the first launch, which must not count as the kernel's time.
-            self.pulse.enter(Phase::Preparing);
             while is_pocl && !cl::has_started(event) {
                 std::thread::sleep(Duration::from_micros(200));
             }
             self.pulse.enter(Phase::Running(1));
             cl::wait(event)?;
+            self.pulse.enter(Phase::Starting);
         }
         self.queue.finish()?;
         self.pulse.enter(Phase::Preparing);

@@ -4,10 +4,11 @@ use memmap2::Mmap;
 use ocl::core::{Event, Mem};
 
 use super::canary::Canaries;
-use super::cl::{Queue, Result};
+use super::cl::Result;
 use super::devices::Device;
 #[cfg(unix)]
 use super::guard::Region;
+use super::queue::Queue;
 use crate::data::SharedName;
 use crate::protocol::{Access, Buffer, Inspection, Memory};
 
@@ -143,7 +144,10 @@ impl Slot {
             }
             (Some((id, _)), Some((kept, Pristine::Host(bytes)))) if id == kept => self.write(queue, bytes)?,
             (Some((_, name)), _) => self.write(queue, &name.map()?)?,
-            _ if self.memory == Memory::Linear => queue.fill(&self.mem, marker.unwrap_or(0), self.size)?,
+            // Images have no such fill, and after one the simulator takes all but 16 bytes for uninitialized.
+            _ if !matches!(self.fence, Fence::None) => {
+                queue.fill(&self.mem, marker.unwrap_or(0), self.size)?
+            }
             _ => self.write(queue, &vec![marker.unwrap_or(0); self.size])?,
         };
         self.holds = wanted;

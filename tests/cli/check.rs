@@ -1,1 +1,165 @@
+//! `clplay check`, on the real Oclgrind.
 
+use serde_json::json;
+
+use crate::support::{Finished, Project};
+
+const HEAD: &str = "//@ global 64\n//@ local 16\n//@ arg out[64]\n//@ arg in[64] = iota\n\
+    #define I ((int)get_global_id(0))\n#define L ((int)get_local_id(0))\n#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n";
+
+fn check(project: &Project, args: &[&str]) -> Finished {
+    project.clplay(&[&["check", "k.cl", "--json"], args].concat())
+}
+
+fn kernel(name: &str, ty: &str, body: &str) -> String {
+    format!("kernel void {name}(global {ty} *out, global {ty} *in) {{\n{body}\n}}\n")
+}
+
+fn errors(checked: &Finished) -> Vec<serde_json::Value> {
+    checked.diagnostics().into_iter().filter(|diagnostic| diagnostic["severity"] != "note").collect()
+}
+
+/// Each body gives one finding, with these words, on its last line.
+const WRONG: &[(&str, &str)] = &[
+    ("out[0] = I;", "both write out[0]"),
+    (
+        "local int tile[16];\ntile[L] = in[I];\nout[I] = tile[15 - L];",
+        "read and write `tile` in local memory",
+    ),
+    ("out[I] = in[I + 1];", "work-item 63 read in[64], but in has 64 elements"),
+    ("out[I - 1] = 1;", "work-item 0 wrote out[-1]"),
+    (
+        "local int a[16], b[16]; a[L] = b[L] = 1; SYNC;\nout[I] = a[L] + b[L + 1];",
+        "work-item 15 read b[16], but b has 16",
+    ),
+    ("int four[4];\nfour[in[I] % 5] = 1;", "work-item 4 wrote four[4], but four has 4 elements"),
+    ("*(global int *)(size_t)in[I] = 1;", "wrote global memory that belongs to no array"),
+    ("int sum; if (I > 3) sum = 1;\nout[I] = sum;", "uninitialized value: work-item 0 wrote it to out[0]"),
+    (
+        "local int tile[16]; if (L < 8) tile[L] = 1; SYNC;\nout[I] = tile[L];",
+        "work-item 8 wrote it to out[8]",
+    ),
+    ("int flags[2]; flags[0] = 1;\nif (flags[I % 2]) out[I] = 1;", "work-item 1 used it to branch"),
+    ("out[I] = 1;\nif (L < 8) SYNC;", "in work-group 0, only 8 of 16 work-items reach it"),
+    ("out[I] = 1;\nif (L < 8) SYNC; else SYNC;", "its work-items stop at different barriers"),
+    ("out[I] = ((global int4 *)(in + 1))[0].x;", "misaligned access: work-item 0"),
+];
+
+#[test]
+fn each_cause_is_one_finding_on_its_line() {
+    let (mut source, mut lines) = (HEAD.to_owned(), Vec::new());
+    for (at, (body, _)) in WRONG.iter().enumerate() {
+        source += &kernel(&format!("k{at}"), "int", body);
+        lines.push(source.lines().count() - 1);
+    }
+    let checked = check(&Project::with(&source), &[]).exits(1);
+    for (at, (_, words)) in WRONG.iter().enumerate() {
+        let finding = checked.says(words);
+        assert_eq!(
+            (&finding["line"], &finding["variants"]),
+            (&json!(lines[at]), &json!([format!("k{at}")])),
+            "{words}"
+        );
+    }
+    assert_eq!(errors(&checked).len(), WRONG.len(), "{:#?}", checked.diagnostics());
+}
+
+#[test]
+fn a_finding_in_a_header_has_its_place_and_ids_have_their_dimensions() {
+    let project = Project::with(
+        "//@ global 4, 4\n//@ arg in[4, 4] = iota\n//@ arg out[4, 4]\n//@ define STEP = (0 + 1)\n#include \"lib/peek.h\"\n\
+        kernel void k(global int *out, global const int *in) {\n\
+        int i = get_global_id(1) * 4 + get_global_id(0); out[i] = peek(in, i + STEP); }",
+    );
+    project.write("lib/peek.h", "int peek(global const int *p, int i) {\n\treturn p[i];\n}\n");
+    let finding = check(&project, &[]).exits(1).says("work-item (3, 3) read in[16]");
+    assert_eq!(
+        [&finding["file"], &finding["line"], &finding["column"]],
+        [&json!("lib/peek.h"), &json!(2), &json!(9)]
+    );
+}
+
+#[test]
+fn right_kernels_get_no_finding() {
+    let helpers = "typedef struct { char tag; float3 at; } Point;\n\
+        inline Point point(float x) { Point p; p.tag = 1; p.at = x; return p; }\n\
+        kernel void padded(global Point *out) { out[I] = point(I); }\n";
+    let right = [
+        ("float3", "float3 v; v.x = in[I].x; v.y = 1; v.z = 2; out[I] = normalize(cross(v, v.zyx));"),
+        ("float4", "float4 v; v.xy = in[I].x; v.z = 1; v.w = 2; out[I] = v;"),
+        ("float", "float cosine, sine = sincos(in[I], &cosine); out[I] = sine + cosine;"),
+        ("int", "union { int16 v; int a[16]; } u; u.v = vload16(0, in); out[I] = u.a[L];"),
+        ("int", "int4 v = vload4(0, in); out[I] = any(v > L) + shuffle2(v, v, (uint4)L).x;"),
+        ("int", "local int n; if (L == 0) n = 0; SYNC; atomic_inc(&n); SYNC; out[I] = n;"),
+        ("int", "int old; do old = in[0]; while (atomic_cmpxchg(in, old, old + 1) != old); out[I] = 1;"),
+        (
+            "int",
+            "local int t[16]; event_t e = async_work_group_copy(t, in, 16, 0); wait_group_events(1, &e); out[I] = t[L];",
+        ),
+        ("int", "out[0] = 1; if (I == 5) printf(\"hello from %d\\n\", I);"),
+    ];
+    let kernels: String =
+        right.iter().enumerate().map(|(at, (ty, body))| kernel(&format!("k{at}"), ty, body)).collect();
+    let checked = check(&Project::with(&[HEAD, helpers, &kernels].concat()), &[]).exits(0);
+    assert!(errors(&checked).is_empty(), "{:#?}", checked.diagnostics());
+    assert_eq!(checked.variant("k8")["printf"], "hello from 5\n");
+}
+
+#[test]
+fn counts_are_per_variant_and_a_sweep_is_checked_point_by_point() {
+    let body = "int sum = 0; for (int j = 0; j < TERMS; j++) sum += in[I / 2 + 16 * j]; out[I] = sum;";
+    let project = Project::with(&[HEAD, "//@ define TERMS in 1, 3, 4\n", &kernel("k", "int", body)].concat());
+    let checked = check(&project, &[]).exits(1);
+    assert_eq!(checked.column("status"), ["ok", "ok", "out_of_bounds"]);
+    let [one, three] = ["k[TERMS=1]", "k[TERMS=3]"].map(|name| checked.variant(name)["counts"].clone());
+    assert_eq!(one["memory"]["store_global"], json!({"accesses": 64, "bytes": 256}));
+    assert_eq!(three["memory"]["load_global"], json!({"accesses": 192, "bytes": 768}));
+    assert!(three["instructions"].as_u64() > one["instructions"].as_u64());
+    assert!(project.clplay(&["check", "k.cl"]).stdout.to_lowercase().contains("instructions"));
+}
+
+#[test]
+fn every_kernel_of_a_long_pipeline_is_checked_after_its_setup() {
+    let steps = "//@ arg mid[64]\n//@ variant all\n//@ setup fill(mid, in)\n//@ repeat 100\n//@ run bump(out, mid)\n//@ end\n\
+        //@ run last(out, mid)\n";
+    let kernels =
+        [("fill", "out[I] = in[I];"), ("bump", "out[I] = ++in[I];"), ("last", "out[I] = in[I + SLIP];")];
+    let kernels = kernels.map(|(name, body)| kernel(name, "int", body)).concat();
+    let project = Project::with(&[HEAD, steps, &kernels].concat());
+    check(&project, &["-D", "SLIP=0"]).exits(0).says("only 10 of 102 launches");
+    check(&project, &["-D", "SLIP=1"]).exits(1).says("read mid[64]");
+}
+
+#[test]
+fn a_guess_is_never_the_kernels_fault() {
+    let project = Project::with(
+        "kernel void spread(global const float *a, global float *b) { int i = get_global_id(0); b[3 * i + 2] = a[5 * i + 7]; }\n\
+        kernel void total(global float *sums, global const float *a) { sums[get_global_id(0)] += a[0]; }\n\
+        kernel void seed(global int *wide) { wide[7 * get_global_id(0)] = 1; }\n",
+    );
+    assert!(errors(&check(&project, &["--global", "256"]).exits(0)).is_empty());
+    assert!(errors(&check(&project, &["--global", "256", "-e", "setup seed"]).exits(0)).is_empty());
+}
+
+#[test]
+fn a_big_range_runs_two_groups_and_says_so() {
+    let project = Project::with(&[HEAD, &kernel("k", "char", "out[I + 1] = 1;")].concat());
+    let checked = check(&project, &["--global", "1M", "-e", "arg out[1M]"]).exits(1);
+    checked.says("work-item 1048575 wrote out[1048576]");
+    checked.says("only the first and the last of 64K work-groups");
+    assert_eq!(checked.variant("k")["counts"]["memory"]["store_global"]["accesses"], 32);
+}
+
+#[test]
+fn an_endless_kernel_times_out_under_the_simulator_too() {
+    let project = Project::with(&[HEAD, &kernel("k", "volatile int", "for (;;) out[I] = 1;")].concat());
+    check(&project, &["--timeout", "1"]).exits(1).says("`k` timed out under Oclgrind");
+    assert!(project.is_clean());
+}
+
+#[test]
+fn a_missing_oclgrind_is_named_with_its_package() {
+    let project = Project::with(&[HEAD, &kernel("k", "int", "out[I] = 1;")].concat()).env("PATH", "");
+    let missing = check(&project, &[]).exits(3).says("checking needs Oclgrind");
+    assert!(missing["hint"].as_str().unwrap().contains("oclgrind"));
+}

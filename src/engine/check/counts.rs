@@ -9,35 +9,30 @@ pub struct Counts {
     pub memory: BTreeMap<String, (u64, u64)>,
 }
 
+fn number(text: &str) -> Option<u64> {
+    text.replace(|c: char| !c.is_ascii_digit(), "").parse().ok()
+}
+
 impl Counts {
-    /// Separates the counts from what the kernels printed themselves.
-    pub(super) fn split(printed: &str) -> (String, Option<Self>) {
-        let (mut printf, mut counts, mut is_in_table) = (String::new(), None::<Self>, false);
-        let number = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "").parse::<u64>().ok();
-        for line in printed.lines() {
-            let row = line
-                .trim()
-                .split_once(" - ")
-                .filter(|_| is_in_table)
-                .and_then(|(count, what)| Some((number(count)?, what)));
-            match (line.split_once("Instructions executed for kernel"), row) {
-                (Some((unended, _)), _) => {
-                    printf += unended;
-                    is_in_table = true;
-                }
-                (_, Some((count, what))) => {
-                    let counts = counts.get_or_insert_default();
-                    counts.instructions += count;
-                    if let Some((kind, bytes)) = what.split_once(" (").filter(|_| what.ends_with("bytes)")) {
-                        let total = counts.memory.entry(kind.to_owned()).or_default();
-                        *total = (total.0 + count, total.1 + number(bytes).unwrap_or(0));
-                    }
-                }
-                _ if std::mem::take(&mut is_in_table) && line.is_empty() => {}
-                _ => printf.extend([line, "\n"]),
+    /// Adds up the tables among what the kernels printed. A flood of `printf` can crowd them out.
+    pub(super) fn read(printed: &str) -> Option<Self> {
+        let mut counts: Option<Self> = None;
+        for table in printed.split("Instructions executed for kernel").skip(1) {
+            let counts = counts.get_or_insert_default();
+            for (count, what) in table.lines().skip(1).map_while(|row| row.split_once(" - ")) {
+                counts.add(number(count)?, what);
             }
         }
-        (printf, counts)
+        counts
+    }
+
+    /// `what` is like "add" or "load global (4,096 bytes)".
+    fn add(&mut self, count: u64, what: &str) {
+        self.instructions = self.instructions.saturating_add(count);
+        if let Some((kind, bytes)) = what.strip_suffix(" bytes)").and_then(|what| what.split_once(" (")) {
+            let total = self.memory.entry(kind.to_owned()).or_default();
+            *total = (total.0 + count, total.1 + number(bytes).unwrap_or(0));
+        }
     }
 }
 
@@ -46,12 +41,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn counts_add_up_over_launches_and_leave_printf_alone() {
+    fn counts_add_up_over_launches_and_leave_printf_out() {
         let table = "Instructions executed for kernel 'k':\n     1,024 - load global (4,096 bytes)\n         6 - add\n\n";
-        let (printf, counts) = Counts::split(&format!("3 - hello\n{table}{table}"));
-        assert_eq!(printf, "3 - hello\n");
         assert_eq!(
-            counts,
+            Counts::read(&format!("3 - hello\n{table}4 - again{table}")),
             Some(Counts { instructions: 2060, memory: [("load global".into(), (2048, 8192))].into() })
         );
     }

@@ -2,292 +2,279 @@
 
 use std::collections::HashMap;
 
+use super::report::{Kind, Report};
 use crate::compiler::Program;
+use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::Status;
 use crate::human;
 use crate::plan::Pass;
 use crate::protocol::{Access, Overrun};
+use crate::scan::Lexeme;
 
 /// The upper bits of an address number the allocation; the rest are the offset into it.
 const OFFSET_BITS: u32 = 48;
 
 pub struct Finding {
+    pub kind: Kind,
     pub diagnostic: Diagnostic,
-    pub status: Status,
     pub overrun: Option<Overrun>,
 }
 
-/// One report: a line at the margin, and the indented ones after it.
-struct Report<'a> {
-    title: &'a str,
-    details: Vec<&'a str>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Kind {
-    Invalid,
-    Divergence,
-    Race,
-    Uninitialized,
-    Other,
-}
-
-impl Report<'_> {
-    fn kind(&self) -> Kind {
-        let title = self.title.to_lowercase();
-        let kinds = [
-            ("invalid read", Kind::Invalid),
-            ("invalid write", Kind::Invalid),
-            ("exceeds static array", Kind::Invalid),
-            ("divergence", Kind::Divergence),
-            ("data race", Kind::Race),
-            ("uninitialized", Kind::Uninitialized),
-        ];
-        kinds.into_iter().find(|(words, _)| title.contains(words)).map_or(Kind::Other, |(_, kind)| kind)
-    }
-
-    fn address(&self) -> Option<u64> {
-        u64::from_str_radix(self.title.split_once("address 0x")?.1.trim(), 16).ok()
-    }
-
-    /// Lines and columns in the compiled text.
-    fn places(&self) -> Vec<(usize, usize)> {
-        let place = |line: &&str| {
-            let mut numbers = line
-                .strip_prefix("At line ")?
-                .split(|c: char| !c.is_ascii_digit())
-                .filter_map(|word| word.parse().ok());
-            Some((numbers.next()?, numbers.next().unwrap_or(1)))
-        };
-        self.details.iter().filter_map(place).collect()
-    }
-
-    /// The global ids of the work-items involved.
-    fn items(&self) -> Vec<Vec<usize>> {
-        let ids = |line: &&str| {
-            Some(
-                line.split_once("Global(")?
-                    .1
-                    .split_once(')')?
-                    .0
-                    .split(',')
-                    .filter_map(|id| id.parse().ok())
-                    .collect(),
-            )
-        };
-        self.details.iter().filter_map(ids).collect()
-    }
-
-    fn detail(&self, start: &str) -> Option<&str> {
-        self.details.iter().find_map(|line| line.strip_prefix(start)).map(str::trim)
-    }
-}
-
-struct Reader<'a> {
-    pass: &'a Pass,
-    program: &'a Program,
-    addresses: &'a HashMap<u64, usize>,
-}
-
-pub fn parse(log: &str, pass: &Pass, program: &Program, addresses: &HashMap<u64, usize>) -> Vec<Finding> {
-    let mut reports: Vec<Report> = Vec::new();
-    for line in log.lines().filter(|line| !line.trim().is_empty()) {
-        match reports.last_mut().filter(|_| line.starts_with(['\t', ' '])) {
-            Some(report) => report.details.push(line.trim()),
-            None => reports.push(Report { title: line, details: Vec::new() }),
+impl Finding {
+    pub fn status(&self) -> Status {
+        match self.kind {
+            Kind::Invalid => Status::OutOfBounds,
+            Kind::Fatal => Status::Unsupported,
+            _ => Status::Mismatch,
         }
     }
-    let reader = Reader { pass, program, addresses };
-    // The same kind of fault on the same memory has one cause if it is a race, or on one line.
-    let mut causes: Vec<Vec<&Report>> = Vec::new();
-    let mut index = HashMap::new();
-    for report in reports.iter().filter(|report| !report.title.contains("errors generated")) {
-        let line = report
-            .places()
-            .first()
-            .map(|(line, _)| *line)
-            .filter(|_| !matches!(report.kind(), Kind::Race | Kind::Divergence));
-        let memory =
-            report.address().filter(|_| matches!(report.kind(), Kind::Race | Kind::Invalid)).map(|address| {
-                (
-                    report.title.contains("global"),
-                    reader.buffer(report).map_or(address >> OFFSET_BITS, |(buffer, _)| buffer as u64),
-                )
-            });
-        let memory = memory.filter(|(is_global, _)| *is_global || report.kind() == Kind::Race);
-        let at =
-            *index.entry((report.kind(), report.detail("Kernel:"), line, memory)).or_insert(causes.len());
-        causes.resize_with(causes.len().max(at + 1), Vec::new);
-        causes[at].push(report);
-    }
-    causes.sort_by_key(|cause| cause[0].kind());
-    // A value read out of bounds, too early or past a skipped barrier is uninitialized as well.
-    let kernels_with = |kinds: &[Kind]| {
-        causes
-            .iter()
-            .filter(|cause| kinds.contains(&cause[0].kind()))
-            .map(|cause| cause[0].detail("Kernel:"))
-            .collect::<Vec<_>>()
-    };
-    let (explained, diverged) =
-        (kernels_with(&[Kind::Invalid, Kind::Divergence, Kind::Race]), kernels_with(&[Kind::Divergence]));
-    let is_echo = |report: &Report| match report.kind() {
-        Kind::Uninitialized => explained.contains(&report.detail("Kernel:")),
-        Kind::Race => diverged.contains(&report.detail("Kernel:")),
-        _ => false,
-    };
-    causes.iter().filter(|cause| !is_echo(cause[0])).map(|cause| reader.finding(cause)).collect()
+}
+
+/// What tells two causes of one kind in one kernel apart.
+#[derive(PartialEq, Eq, Hash)]
+enum Cause<'a> {
+    Only,
+    Line(Option<usize>),
+    Allocation(Option<&'a str>, Option<u64>),
+    BufferOnLine(usize, Option<usize>),
+    ArrayOnLine(Option<&'a str>, Option<usize>),
+}
+
+pub struct Reader<'a> {
+    pub pass: &'a Pass,
+    pub program: &'a Program,
+    /// The index of the buffer that starts at each address.
+    pub addresses: &'a HashMap<u64, usize>,
 }
 
 impl Reader<'_> {
+    pub fn findings(&self, reports: &[Report]) -> Vec<Finding> {
+        let mut causes: Vec<Vec<&Report>> = Vec::new();
+        let mut positions = HashMap::new();
+        for report in reports.iter().filter(|report| !self.is_harmless(report)) {
+            let position =
+                *positions.entry((report.kind, report.kernel(), self.cause(report))).or_insert_with(|| {
+                    causes.push(Vec::new());
+                    causes.len() - 1
+                });
+            causes[position].push(report);
+        }
+        causes.sort_by_key(|cause| cause[0].kind);
+        let is_echo = |report: &Report| causes.iter().any(|cause| explains(cause[0], report));
+        causes.iter().filter(|cause| !is_echo(cause[0])).map(|cause| self.finding(cause)).collect()
+    }
+
+    /// Whether right kernels get this report too.
+    fn is_harmless(&self, report: &Report) -> bool {
+        let does = |word: &str| report.instructions().any(|instruction| instruction.contains(word));
+        let has_three_lanes = |token: &Lexeme| Type::named(&token.text).is_some_and(|ty| ty.lanes() == 3);
+        match report.kind {
+            // Compare-and-swap loops start from a plain read, and try again if it was stale.
+            Kind::Race => does("cmpxchg") && does("= load "),
+            // Copying a struct also copies the unused fourth lane of its 3-vectors.
+            Kind::Uninitialized if does("llvm.memcpy") => {
+                report.space() == Some("private") || self.program.code.tokens.iter().any(has_three_lanes)
+            }
+            Kind::Overflow => true,
+            _ => false,
+        }
+    }
+
+    fn cause<'a>(&'a self, report: &Report) -> Cause<'a> {
+        let line = report.places().first().map(|(line, _)| *line);
+        match (report.kind, self.buffer(report)) {
+            (Kind::Invalid, Some((buffer, _))) => Cause::BufferOnLine(buffer, line),
+            (Kind::Invalid, None) => Cause::ArrayOnLine(self.array(report), line),
+            (Kind::Race, _) => {
+                Cause::Allocation(report.space(), report.address().map(|at| at >> OFFSET_BITS))
+            }
+            // One unset variable taints all that is computed from it.
+            (Kind::Uninitialized | Kind::Divergence | Kind::Fatal, _) => Cause::Only,
+            _ => Cause::Line(line),
+        }
+    }
+
     /// The buffer, and the offset from its start, which is negative just before it.
     fn buffer(&self, report: &Report) -> Option<(usize, i64)> {
-        let address = report
-            .address()
-            .filter(|_| report.title.contains("global") || report.title.contains("constant"))?;
+        let address = report.address().filter(|_| matches!(report.space(), Some("global" | "constant")))?;
         let start = address.wrapping_add(1 << (OFFSET_BITS - 1)) >> OFFSET_BITS << OFFSET_BITS;
         Some((*self.addresses.get(&start)?, address.wrapping_sub(start) as i64))
     }
 
-    fn locate(&self, (line, column): (usize, usize)) -> Option<Location> {
-        self.program.code.locate(&self.program.code.tokens[self.program.token_index(line, column)?])
+    /// The name of the local, private or constant array that is accessed.
+    fn array(&self, report: &Report) -> Option<&str> {
+        let (line, column) = *report.places().first()?;
+        indexed_name(&self.program.code.tokens, self.program.token_index(line, column)?)
+            .filter(|name| self.pass.buffers.iter().all(|buffer| buffer.name != *name))
     }
 
-    /// `out[60]`, or for other memory the array that the line indexes.
-    fn memory(&self, report: &Report, at: Option<&Location>) -> String {
-        if let Some((buffer, offset)) =
-            self.buffer(report).map(|(buffer, offset)| (&self.pass.buffers[buffer], offset))
-        {
+    fn locations(&self, report: &Report) -> Vec<Location> {
+        let code = &self.program.code;
+        let locate = |(line, column)| code.locate(&code.tokens[self.program.token_index(line, column)?]);
+        report.places().into_iter().filter_map(locate).collect()
+    }
+
+    /// "out[60]", "`tile` in local memory" or "private memory".
+    fn memory(&self, report: &Report) -> String {
+        if let Some((buffer, offset)) = self.buffer(report) {
+            let buffer = &self.pass.buffers[buffer];
             return format!("{}[{}]", buffer.name, offset.div_euclid(buffer.ty.size() as i64));
         }
-        let space = ["local", "private", "constant", "global"]
-            .into_iter()
-            .find(|space| report.title.contains(space))
-            .map_or("memory".to_owned(), |space| format!("{space} memory"));
-        let tokens = crate::scan::lex(at.map_or("", |at| &at.text));
-        let mut arrays = tokens.windows(2).filter(|pair| {
-            pair[1].is("[")
-                && pair[0].is_name()
-                && self.pass.buffers.iter().all(|buffer| !pair[0].is(&buffer.name))
-        });
-        arrays.next().map_or(space.clone(), |array| format!("`{}` in {space}", array[0].text))
+        let space = report.space().map_or("memory".to_owned(), |space| format!("{space} memory"));
+        self.array(report).map(|name| format!("`{name}` in {space}")).unwrap_or(space)
+    }
+
+    /// An id with as many numbers as the launch has dimensions.
+    fn id(&self, report: &Report, id: &[usize]) -> String {
+        let step = self.pass.steps.iter().find(|step| step.kernel == report.kernel());
+        match step.map_or(3, |step| step.global.len()) {
+            1 => human::join(id.iter().take(1), ""),
+            dimensions => format!("({})", human::join(id.iter().take(dimensions), ", ")),
+        }
+    }
+
+    fn item(&self, report: &Report, which: usize) -> String {
+        let id = report.items().get(which).map(|id| self.id(report, id));
+        id.map_or("a work-item".to_owned(), |id| format!("work-item {id}"))
     }
 
     fn finding(&self, cause: &[&Report]) -> Finding {
-        let nearness = |report: &&&Report| {
-            (report.address().is_none(), self.buffer(report).map(|(_, offset)| offset.abs()), report.items())
+        let report = self.clearest(cause);
+        let (title, item) = (report.title, self.item(report, 0));
+        let mut diagnostic = match report.kind {
+            Kind::Invalid => self.invalid_access(report),
+            Kind::Divergence => self.divergence(report),
+            Kind::Race => self.race(report),
+            Kind::Uninitialized => self.uninitialized(report),
+            Kind::Misaligned => Diagnostic::kernel(format!(
+                "misaligned access: {item} used a pointer that is not aligned to its type"
+            ))
+            .hint("a float4 must start at a multiple of 16 bytes; vload4 and vstore4 work at any element"),
+            Kind::Fatal => Diagnostic::device(format!("Oclgrind cannot simulate this: {title}"))
+                .hint("the kernel may well be right; `clplay run` still checks its buffers"),
+            Kind::Other | Kind::Overflow => Diagnostic::kernel(format!("{title}, in {item}"))
+                .hint("this is undefined behaviour, even if it works on your device"),
         };
-        let report = *cause.iter().min_by_key(nearness).unwrap_or(&cause[0]);
-        let kernel = report.detail("Kernel:").unwrap_or_default();
-        let dimensions =
-            self.pass.steps.iter().find(|step| step.kernel == kernel).map_or(3, |step| step.global.len());
-        let id = |ids: &Vec<usize>| {
-            if dimensions == 1 {
-                human::join(ids.iter().take(1), "")
-            } else {
-                format!("({})", human::join(ids.iter().take(dimensions), ", "))
-            }
-        };
-        let item = |which: usize| {
-            report.items().get(which).map_or("a work-item".to_owned(), |ids| format!("work-item {}", id(ids)))
-        };
-        let places: Vec<Location> =
-            report.places().into_iter().filter_map(|place| self.locate(place)).collect();
-        let memory = self.memory(report, places.first());
-        let access = if report.title.contains("Invalid write") { Access::Write } else { Access::Read };
-        let buffer = self.buffer(report).filter(|_| report.kind() == Kind::Invalid);
-        let (message, hint) = match report.kind() {
-            Kind::Invalid => {
-                let verb = if access == Access::Write { "wrote" } else { "read" };
-                let what = match buffer.map(|(buffer, _)| &self.pass.buffers[buffer]) {
-                    Some(buffer) => format!(
-                        "{verb} {memory}, but {} has {}",
-                        buffer.name,
-                        human::plural(buffer.len(), "element")
-                    ),
-                    None if report.address().is_some() => format!("{verb} outside {memory}"),
-                    None => format!("went outside {memory}: {}", report.title.to_lowercase()),
-                };
-                (format!("invalid access: {} {what}", item(0)), "guard the access, or make the array longer")
-            }
-            Kind::Divergence => {
-                let reached = report.detail("Only ").map_or(
-                    "its work-items stop at different barriers".to_owned(),
-                    |rest| {
-                        format!(
-                            "only {}",
-                            rest.replace("out of", "of").replace("executed barrier", "reach it")
-                        )
-                    },
-                );
-                let group = report
-                    .detail("Work-group:")
-                    .map(|group| {
-                        id(&group
-                            .trim_matches(['(', ')'])
-                            .split(',')
-                            .filter_map(|id| id.parse().ok())
-                            .collect())
-                    })
-                    .unwrap_or_default();
-                (
-                    format!("divergent barrier: in work-group {group}, {reached}"),
-                    "every work-item of a group must reach the same barrier; move it out of the `if`, and do not return before it",
-                )
-            }
-            Kind::Race => {
-                let other = places
-                    .get(1)
-                    .filter(|other| other.line != places[0].line)
-                    .map(|other| format!(" (line {})", other.line))
-                    .unwrap_or_default();
-                let how =
-                    if report.title.starts_with("Write-write") { "both write" } else { "read and write" };
-                let hint = if report.title.contains("local") {
-                    "put barrier(CLK_LOCAL_MEM_FENCE) between the two accesses"
-                } else {
-                    "give each work-item its own element, or use an atomic; a barrier cannot order different groups"
-                };
-                (
-                    format!("data race: {} and {}{other} {how} {memory} in no fixed order", item(0), item(1)),
-                    hint,
-                )
-            }
-            Kind::Uninitialized => {
-                let what = if report.address().is_some() && report.title.contains("written") {
-                    format!("wrote it to {memory}")
-                } else {
-                    "used it to branch or to index".to_owned()
-                };
-                (
-                    format!("uninitialized value: {} {what}", item(0)),
-                    "give every variable and local array a value before reading it; an output that is read needs `= zeros`",
-                )
-            }
-            Kind::Other => (
-                format!("{}, in {}", report.title, item(0)),
-                "this is undefined behaviour, even if it works on your device",
-            ),
-        };
-        let more = if cause.len() > 1 {
-            format!(" ({} like it)", human::plural(cause.len() - 1, "more report"))
-        } else {
-            String::new()
-        };
-        let highest = cause
-            .iter()
-            .filter_map(|report| self.buffer(report))
-            .map(|(_, offset)| offset)
-            .max()
-            .unwrap_or(0);
-        Finding {
-            diagnostic: Diagnostic::kernel(message + &more)
-                .hint(hint)
-                .at(places.first())
-                .at(self.program.kernel_location(kernel).as_ref()),
-            status: if report.kind() == Kind::Invalid { Status::OutOfBounds } else { Status::Mismatch },
-            overrun: buffer.map(|(buffer, nearest)| Overrun { buffer, access, nearest, highest }),
+        let alike =
+            cause.iter().filter(|other| other.address().is_some() == report.address().is_some()).count();
+        if alike > 1 && report.kind != Kind::Fatal {
+            diagnostic.message += &format!(" ({} like it)", human::plural(alike - 1, "more report"));
         }
+        let offsets = cause.iter().filter_map(|report| self.buffer(report)).map(|(_, offset)| offset);
+        let overrun =
+            self.buffer(report).filter(|_| report.kind == Kind::Invalid).map(|(buffer, nearest)| Overrun {
+                buffer,
+                access: report.access(),
+                nearest,
+                highest: offsets.max().unwrap_or(nearest),
+            });
+        let location = self.locations(report).into_iter().next();
+        let location = location.or_else(|| self.program.kernel_location(report.kernel()));
+        Finding { kind: report.kind, diagnostic: diagnostic.at(location.as_ref()), overrun }
     }
+
+    /// The report that names an index, nearest to the buffer, from the lowest work-item.
+    fn clearest<'a, 'log>(&self, cause: &[&'a Report<'log>]) -> &'a Report<'log> {
+        let first = cause[0];
+        let rivals = cause
+            .iter()
+            .filter(|report| first.kind != Kind::Uninitialized || report.places() == first.places());
+        let rank = |report: &&&Report| {
+            let distance = self.buffer(report).map(|(_, offset)| offset.unsigned_abs());
+            (report.index_and_length().is_none(), distance, report.items())
+        };
+        rivals.min_by_key(rank).unwrap_or(&first)
+    }
+
+    fn invalid_access(&self, report: &Report) -> Diagnostic {
+        let has = |name: &str, length: usize| format!("but {name} has {}", human::plural(length, "element"));
+        let what = match (self.buffer(report), report.index_and_length(), self.array(report)) {
+            (Some((buffer, _)), ..) => {
+                let buffer = &self.pass.buffers[buffer];
+                format!("{}, {}", self.memory(report), has(&buffer.name, buffer.len()))
+            }
+            (_, Some((index, length)), Some(name)) => format!("{name}[{index}], {}", has(name, length)),
+            (_, Some((index, length)), None) => format!("index {index}, {}", has("the array", length)),
+            (.., Some(_)) => format!("outside {}", self.memory(report)),
+            _ => format!("{} that belongs to no array", self.memory(report)),
+        };
+        let verb = if report.access() == Access::Write { "wrote" } else { "read" };
+        Diagnostic::kernel(format!("invalid access: {} {verb} {what}", self.item(report, 0)))
+            .hint("guard the access, or make the array longer")
+    }
+
+    fn divergence(&self, report: &Report) -> Diagnostic {
+        let what = match report.detail("Only ") {
+            Some(count) => {
+                format!("only {}", count.replace("out of", "of").replace("executed barrier", "reach it"))
+            }
+            None => "its work-items stop at different barriers".to_owned(),
+        };
+        let group = match &report.group()[..] {
+            [] => format!("the group of {}", self.item(report, 0)),
+            id => format!("work-group {}", self.id(report, id)),
+        };
+        Diagnostic::kernel(format!("divergent barrier: in {group}, {what}")).hint(
+            "every work-item of a group must reach the same barrier; move it out of the `if`, and do not return before it",
+        )
+    }
+
+    fn race(&self, report: &Report) -> Diagnostic {
+        let elsewhere = match &self.locations(report)[..] {
+            [here, there] if here.file != there.file => format!(" ({}:{})", there.file, there.line),
+            [here, there] if here.line != there.line => format!(" (line {})", there.line),
+            _ => String::new(),
+        };
+        let how = if report.title.starts_with("Write-write") { "both write" } else { "read and write" };
+        let hint = match (report.space(), how) {
+            (Some("local"), "both write") => {
+                "give each work-item its own element, use an atomic, or put barrier(CLK_LOCAL_MEM_FENCE) between the two"
+            }
+            (Some("local"), _) => "put barrier(CLK_LOCAL_MEM_FENCE) between the two accesses",
+            _ => {
+                "give each work-item its own element, or use an atomic; a barrier cannot order different groups"
+            }
+        };
+        let (one, other, memory) = (self.item(report, 0), self.item(report, 1), self.memory(report));
+        Diagnostic::kernel(format!(
+            "data race: {one} and {other}{elsewhere} {how} {memory} in no fixed order"
+        ))
+        .hint(hint)
+    }
+
+    fn uninitialized(&self, report: &Report) -> Diagnostic {
+        let what = match report.title.contains("written") {
+            true => format!("wrote it to {}", self.memory(report)),
+            false => "used it to branch or to index".to_owned(),
+        };
+        Diagnostic::kernel(format!("uninitialized value: {} {what}", self.item(report, 0))).hint(
+            "give every variable and local array a value before reading it; an output that is read needs `= zeros`",
+        )
+    }
+}
+
+/// Whether `report` is no more than a consequence of `cause`.
+fn explains(cause: &Report, report: &Report) -> bool {
+    match report.kind {
+        // So is a value that was read out of bounds, too early, or past a skipped barrier.
+        Kind::Uninitialized => cause.kind < Kind::Uninitialized,
+        Kind::Race => cause.kind == Kind::Divergence && cause.kernel() == report.kernel(),
+        Kind::Misaligned => cause.kind == Kind::Invalid && cause.places() == report.places(),
+        _ => false,
+    }
+}
+
+/// The `a` of `a[i][j]`. Oclgrind places a read at the name, and a write at the `=` after it.
+fn indexed_name(tokens: &[Lexeme], at: usize) -> Option<&str> {
+    let mut name = at;
+    if !tokens[at].is_name() {
+        let mut depth = 0;
+        name = (0..at).rev().find(|&before| {
+            let token = &tokens[before];
+            depth += i32::from(token.is("]")) - i32::from(token.is("["));
+            depth <= 0 && !token.is("[")
+        })?;
+    }
+    (tokens[name].is_name() && tokens.get(name + 1)?.is("[")).then(|| &*tokens[name].text)
 }

@@ -1,61 +1,38 @@
 //! Runs a variant under Oclgrind, a simulator that sees every memory access.
+//!
+//! Counts come from the optimized code. Findings come from unoptimized code, because an optimizer
+//! may assume that undefined behaviour never happens, and remove the evidence.
 
 mod counts;
 mod findings;
+mod report;
+mod simulator;
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
-use super::builds;
 use super::evaluation::Evaluation;
 use super::faults::Failure;
-use super::pool::{Lane, Pool};
 use super::verify::Setback;
 use super::{Status, VariantResult};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::human;
-use crate::plan::{Obstacle, Pass, Variant};
-use crate::protocol::{CANARY, Inspection, Launch, Memory, Source};
-use crate::supervisor::{self, Entry, Fault, Package, Runtime};
+use crate::diagnostic::Diagnostic;
+use crate::plan::{self, Obstacle, Pass, Variant};
+use crate::protocol::{Argument, Overrun, Step};
+use crate::supervisor::Fault;
+use crate::{host, human};
 pub use counts::Counts;
-use findings::Finding;
+use findings::{Finding, Reader};
+use report::Kind;
+pub use simulator::runtime;
+use simulator::{Simulation, Switches};
 
-/// The simulator is hundreds of times slower than a CPU. Past this many work-items it runs only
-/// the first and the last group of each launch.
+/// The simulator is hundreds of times slower than a CPU. Past this many work-items in a launch, or
+/// instructions in all, it runs only the first and the last group of each launch.
 const FULL_ITEMS: usize = 1 << 14;
-const LAUNCHES: usize = 8;
-const ADDRESS_PROGRAM: u64 = 3;
-
-fn variables(log: Option<&Path>, is_quick: bool) -> Vec<(&'static str, String)> {
-    let generous = [
-        ("OCLGRIND_GLOBAL_MEM_SIZE", "4000000000"),
-        ("OCLGRIND_LOCAL_MEM_SIZE", "65536"),
-        ("OCLGRIND_MAX_WGSIZE", "1024"),
-        ("OCLGRIND_MAX_ERRORS", "5000"),
-    ];
-    let checks = ["OCLGRIND_DATA_RACES", "OCLGRIND_UNINITIALIZED", "OCLGRIND_INST_COUNTS"]
-        .into_iter()
-        .filter(|_| log.is_some())
-        .chain(is_quick.then_some("OCLGRIND_QUICK"));
-    let settings = generous
-        .into_iter()
-        .chain(checks.map(|name| (name, "1")))
-        .map(|(name, value)| (name, value.to_owned()));
-    settings.chain(log.map(|log| ("OCLGRIND_LOG", log.display().to_string()))).collect()
-}
-
-/// The runtime that builds and plans for a check.
-pub fn runtime() -> Result<Runtime> {
-    let missing = || {
-        Diagnostic::device("checking needs Oclgrind, which is not installed")
-            .hint(supervisor::install_command(&[Package::Oclgrind]))
-    };
-    Ok(Runtime::Simulator {
-        library: Runtime::oclgrind_library().ok_or_else(missing)?,
-        variables: variables(None, false),
-    })
-}
+const FULL_INSTRUCTIONS: u64 = 2 << 20;
+const LAUNCHES_PER_KERNEL: usize = 8;
+/// What the search for races takes of the host's memory, for each byte of a buffer.
+const RACE_BYTES_PER_BYTE: u64 = 64;
 
 /// Fills in `result` with what the simulator finds.
 pub fn simulate(
@@ -64,55 +41,162 @@ pub fn simulate(
     result: &mut VariantResult,
 ) -> Result<(), (Setback, bool)> {
     result.plan = Some(Arc::new(variant.clone()));
-    let mut pass = whole_pass(variant);
-    let launches = pass.steps.len();
-    pass.steps.truncate(variant.setup.steps.len() + LAUNCHES);
-    let mut is_quick = pass.steps.iter().any(|step| step.global.iter().product::<usize>() > FULL_ITEMS);
-    let mut run = simulate_pass(evaluation, variant, &pass, is_quick);
-    if !is_quick && matches!(&run, Err(Fault::Died(death)) if death.timeout.is_some()) {
-        is_quick = true;
-        run = simulate_pass(evaluation, variant, &pass, true);
+    let mut check = Check::new(evaluation, variant);
+    let counted = check.count();
+    let examined = counted.and_then(|counts| Ok((counts, check.examine()?)));
+    let (counts, (findings, printed)) = examined.map_err(|fault| (check.failure(fault).into(), false))?;
+    check.doubt_guesses(&findings)?;
+
+    result.counts = counts;
+    result.status = findings.first().map_or(Status::Ok, Finding::status);
+    result.diagnostics.extend(findings.into_iter().map(|finding| finding.diagnostic));
+    match printed {
+        Ok(printed) => result.printf = printed,
+        Err(fault) => result.fail(check.failure(fault), Obstacle::SwitchedOff),
     }
-    let Run { findings, printed, fault } = run.map_err(|fault| {
-        (Failure::of_launch(fault, &pass, &variant.program, " under Oclgrind").into(), false)
-    })?;
-    // The timed pass's buffers come first, so their indices hold for it too.
-    let guessed: Vec<_> = findings
-        .iter()
-        .filter_map(|finding| finding.overrun)
-        .filter(|stray| {
-            stray.buffer < variant.timed.buffers.len() && pass.buffers[stray.buffer].is_length_guessed
-        })
-        .collect();
-    let diagnostics: Vec<Diagnostic> = findings.iter().map(|finding| finding.diagnostic.clone()).collect();
-    if !guessed.is_empty() {
-        return Err((Setback::Overran(guessed, Failure::Failed(Status::OutOfBounds, diagnostics)), false));
-    }
-    (result.printf, result.counts) = Counts::split(&printed);
-    result.status = findings.first().map_or(Status::Ok, |finding| finding.status);
-    result.diagnostics.extend(diagnostics);
-    if let Some(fault) = fault {
-        result.fail(
-            Failure::of_launch(fault, &pass, &variant.program, " under Oclgrind"),
-            Obstacle::SwitchedOff,
-        );
-    }
-    if is_quick {
-        let message = format!(
-            "to stay quick, only the first and the last work-group of the {} work-items were checked and counted",
-            human::extent(&variant.first_step().global)
-        );
-        result.diagnostics.push(
-            Diagnostic::note(message).hint(format!("with at most {FULL_ITEMS} work-items, all groups run")),
-        );
-    }
-    if launches > pass.steps.len() {
-        result.diagnostics.push(Diagnostic::note(format!(
-            "to stay quick, only the first {} of {launches} launches were checked and counted",
-            pass.steps.len()
-        )));
-    }
+    result.diagnostics.extend(check.omissions);
     Ok(())
+}
+
+struct Check<'a> {
+    evaluation: &'a Evaluation<'a>,
+    variant: &'a Variant,
+    pass: Pass,
+    /// What counting and examining have in common.
+    switches: Switches,
+    /// Tells the user what was left out.
+    omissions: Vec<Diagnostic>,
+}
+
+impl<'a> Check<'a> {
+    fn new(evaluation: &'a Evaluation<'a>, variant: &'a Variant) -> Self {
+        let mut pass = whole_pass(variant);
+        let launches = pass.steps.len();
+        let mut seen: HashMap<String, usize> = HashMap::new();
+        pass.steps.retain(|step| {
+            let count = seen.entry(step.kernel.clone()).or_default();
+            *count += 1;
+            *count <= LAUNCHES_PER_KERNEL
+        });
+        let is_cut = pass.steps.len() < launches;
+        let omission = is_cut.then(|| {
+            Diagnostic::note(format!(
+                "to stay quick, only {} of {launches} launches were checked and counted, the first of each kernel",
+                pass.steps.len()
+            ))
+        });
+        // What is left out would leave holes for later steps to read.
+        let switches = Switches { zeroes_outputs: is_cut, ..Switches::default() };
+        Self { evaluation, variant, pass, switches, omissions: omission.into_iter().collect() }
+    }
+
+    fn run(&self, switches: Switches) -> Result<Simulation, Fault> {
+        simulator::simulate(self.evaluation, &self.variant.program, &self.pass, switches)
+    }
+
+    /// A crash only costs the counts: examining the code may yet explain it.
+    fn count_groups(&self, is_quick: bool) -> Result<Option<Counts>, Fault> {
+        match self.run(Switches { is_quick, counts: true, zeroes_outputs: true, ..self.switches })?.printed {
+            Ok(printed) => Ok(Counts::read(&printed)),
+            Err(Fault::Died(death)) if death.timeout.is_none() => Ok(None),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    /// Counts two groups, and decides from that whether there is time for all.
+    fn count(&mut self) -> Result<Option<Counts>, Fault> {
+        let sample = self.count_groups(true)?;
+        let items = |step: &Step| step.global.iter().product::<usize>();
+        let groups = |step: &Step| items(step) / step.local.iter().flatten().product::<usize>();
+        let Some(widest) =
+            self.pass.steps.iter().max_by_key(|step| groups(step)).filter(|step| groups(step) > 2)
+        else {
+            return Ok(sample);
+        };
+        let instructions = sample.as_ref().map_or(0, |counts| counts.instructions);
+        if items(widest) <= FULL_ITEMS && instructions * groups(widest) as u64 / 2 <= FULL_INSTRUCTIONS {
+            return self.count_groups(false);
+        }
+        let message = format!(
+            "to stay quick, only the first and the last of {} work-groups were checked and counted",
+            human::count(groups(widest))
+        );
+        self.omissions.push(Diagnostic::note(message).hint("with a smaller global size, all groups run"));
+        self.switches.is_quick = true;
+        self.switches.zeroes_outputs |= self.pass.steps.len() > 1;
+        Ok(sample)
+    }
+
+    /// The findings, and what the kernels printed or the fault that ended them.
+    fn examine(&mut self) -> Result<(Vec<Finding>, Result<String, Fault>), Fault> {
+        let size = self.pass.size() as u64;
+        let finds_races = size * RACE_BYTES_PER_BYTE <= host::memory_bytes() / 2;
+        if !finds_races {
+            let message = format!("races were not looked for: {} of buffers is too much", human::bytes(size));
+            self.omissions
+                .push(Diagnostic::warning(message).hint("check a smaller size, as with -e 'let n = 64K'"));
+        }
+        let switches =
+            Switches { is_unoptimized: true, finds_races, finds_uninitialized: true, ..self.switches };
+        let mut simulation = self.run(switches)?;
+        // The tracking of values breaks down on some right code, such as a call of sincos.
+        let has_crashed = matches!(&simulation.printed, Err(Fault::Died(death)) if death.timeout.is_none());
+        if has_crashed || simulation.log.contains("OCLGRIND FATAL ERROR") {
+            simulation = self.run(Switches { finds_uninitialized: false, ..switches })?;
+            self.omissions.push(Diagnostic::note(
+                "uninitialized values were not looked for: Oclgrind cannot track them in this code",
+            ));
+        }
+        let reports = report::parse(&simulation.log);
+        if reports.iter().any(|report| report.kind == Kind::Overflow) {
+            let message = format!("Oclgrind stopped after {} reports", simulator::MAX_REPORTS);
+            self.omissions.push(Diagnostic::note(message).hint("fix these, and check again"));
+        }
+        let reader =
+            Reader { pass: &self.pass, program: &self.variant.program, addresses: &simulation.addresses };
+        Ok((reader.findings(&reports), simulation.printed))
+    }
+
+    /// Gives a setback if a finding may be the fault of our guesses. With it goes whether it is the setup's.
+    fn doubt_guesses(&self, findings: &[Finding]) -> Result<(), (Setback, bool)> {
+        for (pass, is_setup) in [(&self.variant.timed, false), (&self.variant.setup, true)] {
+            let if_guessed = |stray: Overrun| {
+                let name = &self.pass.buffers[stray.buffer].name;
+                let buffer = pass
+                    .buffers
+                    .iter()
+                    .position(|buffer| buffer.name == *name && buffer.is_length_guessed)?;
+                Some(Overrun { buffer, ..stray })
+            };
+            let overruns: Vec<_> =
+                findings.iter().filter_map(|finding| if_guessed(finding.overrun?)).collect();
+            if !overruns.is_empty() {
+                let diagnostics = findings.iter().map(|finding| finding.diagnostic.clone()).collect();
+                return Err((
+                    Setback::Overran(overruns, Failure::Failed(Status::OutOfBounds, diagnostics)),
+                    is_setup,
+                ));
+            }
+        }
+        let read_outputs: Vec<String> = (self.pass.buffers.iter())
+            .filter(|buffer| buffer.is_unstated && buffer.contents.is_none() && buffer.usage.read)
+            .map(|buffer| buffer.name.clone())
+            .collect();
+        if !read_outputs.is_empty() && findings.iter().any(|finding| finding.kind == Kind::Uninitialized) {
+            return Err((Setback::ReadFirst(read_outputs), false));
+        }
+        Ok(())
+    }
+
+    fn failure(&self, fault: Fault) -> Failure {
+        let mut failure = Failure::of_launch(fault, &self.pass, &self.variant.program, " under Oclgrind");
+        if let Failure::Failed(Status::Timeout, diagnostics) = &mut failure {
+            diagnostics[0].hint = Some(
+                "unless a loop never ends, the simulator is just slow: check a smaller size, or raise --timeout".into(),
+            );
+        }
+        failure
+    }
 }
 
 /// The setup and the timed steps as one pass.
@@ -120,7 +204,7 @@ fn whole_pass(variant: &Variant) -> Pass {
     let mut pass = variant.timed.clone();
     let mut steps = variant.setup.steps.clone();
     for argument in steps.iter_mut().flat_map(|step| &mut step.arguments) {
-        if let crate::protocol::Argument::Buffer(index) = argument {
+        if let Argument::Buffer(index) = argument {
             let buffer = &variant.setup.buffers[*index];
             *index = pass.buffers.iter().position(|known| known.name == buffer.name).unwrap_or_else(|| {
                 pass.buffers.push(buffer.clone());
@@ -132,71 +216,7 @@ fn whole_pass(variant: &Variant) -> Pass {
     // Left to itself, Oclgrind makes groups of one work-item.
     for step in pass.steps.iter_mut().filter(|step| step.local.is_none()) {
         let most = [64, 8, 4][step.global.len() - 1];
-        step.local = Some(step.global.iter().map(|&side| crate::plan::largest_divisor(side, most)).collect());
+        step.local = Some(step.global.iter().map(|&side| plan::largest_divisor(side, most)).collect());
     }
     pass
-}
-
-struct Run {
-    findings: Vec<Finding>,
-    printed: String,
-    /// What ended the launch after there had been findings.
-    fault: Option<Fault>,
-}
-
-/// In a worker of its own, since Oclgrind reads its settings and counts its errors per process.
-fn simulate_pass(
-    evaluation: &Evaluation,
-    variant: &Variant,
-    pass: &Pass,
-    is_quick: bool,
-) -> Result<Run, Fault> {
-    let log = tempfile::NamedTempFile::new_in(evaluation.scratch.path())?;
-    let library = Runtime::oclgrind_library().unwrap_or_default();
-    let entry = Entry {
-        runtime: Runtime::Simulator { library, variables: variables(Some(log.path()), is_quick) },
-        info: variant.program.device.clone(),
-        position: 0,
-    };
-    let pool = Pool::new(entry, evaluation.scratch.clone(), None);
-    let mut lane = pool.lane(evaluation.settings.limits, evaluation.cancel);
-    let job = pass.job(&variant.program);
-    lane.load(job.program, || variant.program.source())?;
-    let addresses = addresses(&mut lane, &job.buffers)?;
-    let inspections =
-        vec![Inspection { result: None, canary: CANARY, flush_alignment: None }; job.buffers.len()];
-    // The groups that are left out would leave holes for later steps to read.
-    let marker = (is_quick && job.steps.len() > 1).then_some(0);
-    let launched = lane.launch(Launch { job, marker, is_repeat: false, inspections });
-    let findings = findings::parse(
-        &String::from_utf8_lossy(&std::fs::read(log.path())?),
-        pass,
-        &variant.program,
-        &addresses,
-    );
-    match launched {
-        Ok((_, printed)) => Ok(Run { findings, printed, fault: None }),
-        Err(fault @ Fault::Died(_)) if !findings.is_empty() => {
-            Ok(Run { findings, printed: String::new(), fault: Some(fault) })
-        }
-        Err(fault) => Err(fault),
-    }
-}
-
-/// Oclgrind reports addresses, so a kernel of ours asks where each buffer lies.
-fn addresses(lane: &mut Lane, buffers: &[crate::protocol::Buffer]) -> Result<HashMap<u64, usize>, Fault> {
-    let (indices, linear): (Vec<usize>, Vec<_>) =
-        buffers.iter().cloned().enumerate().filter(|(_, buffer)| buffer.memory == Memory::Linear).unzip();
-    if linear.is_empty() {
-        return Ok(HashMap::new());
-    }
-    let params: String = (0..linear.len()).map(|at| format!("global char *b{at}, ")).collect();
-    let stores: String = (0..linear.len()).map(|at| format!("out[{at}] = (ulong)b{at}; ")).collect();
-    let source = Source {
-        id: ADDRESS_PROGRAM,
-        text: format!("kernel void locate({params}global ulong *out) {{ {stores}}}"),
-        options: String::new(),
-        folder: ".".into(),
-    };
-    Ok(builds::ask(lane, source, "locate", &linear, linear.len())?.into_iter().zip(indices).collect())
 }

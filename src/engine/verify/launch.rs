@@ -5,8 +5,12 @@ use crate::data::{Array, SharedBytes, SharedName};
 use crate::engine::faults::Failure;
 use crate::engine::pool::Lane;
 use crate::plan::{Pass, Variant};
-use crate::protocol::{CANARY, Effect, Event, Inspection, Launch, MARKER, Memory};
+use crate::protocol::{CANARY, Effect, Event, Inspection, Launch, MARKER, Memory, Overrun};
 use crate::supervisor::Fault;
+
+/// What a kernel that casts a pointer may count on.
+const BUFFER_ALIGNMENT: usize = 128;
+const LARGEST_PAGE: i64 = 64 << 10;
 
 pub struct Trial<'a, 'b> {
     lane: &'a mut Lane<'b>,
@@ -34,7 +38,7 @@ impl<'a, 'b> Trial<'a, 'b> {
         match &fault {
             Fault::Died(death) if death.stray.is_some_and(|stray| stray.buffer < self.pass.buffers.len()) => {
                 // It ran away, so it would have gone much further than it got.
-                let runaway = death.stray.map(|stray| crate::protocol::Overrun {
+                let runaway = death.stray.map(|stray| Overrun {
                     highest: stray.highest.max(self.pass.buffers[stray.buffer].size() as i64 + (32 << 20)),
                     ..stray
                 });
@@ -91,6 +95,33 @@ impl<'a, 'b> Trial<'a, 'b> {
             .collect()
     }
 
+    /// A guard page shows only where a kernel crossed it, which may be up to a page past the end of
+    /// the buffer. With that end flush against the guard, a second launch finds the first stray index.
+    fn sharpen(&mut self, setback: Setback) -> Setback {
+        let is_vague = |stray: &Overrun| {
+            let buffer = &self.pass.buffers[stray.buffer];
+            let beyond = stray.nearest - buffer.size() as i64;
+            !buffer.is_length_guessed && (buffer.ty.size() as i64..LARGEST_PAGE).contains(&beyond)
+        };
+        let Setback::Overran(overruns, _) = &setback else { return setback };
+        if !self.variant.program.device.is_cpu() || !overruns.iter().any(is_vague) {
+            return setback;
+        }
+        let mut inspections = self.inspections(|_| None);
+        for stray in overruns.iter().filter(|stray| is_vague(stray)) {
+            inspections[stray.buffer].flush_alignment = Some(self.alignment(stray.buffer));
+        }
+        match self.launch(MARKER, false, inspections, &mut String::new()) {
+            Err(sharper @ Setback::Overran(..)) => sharper,
+            _ => setback,
+        }
+    }
+
+    /// The alignment that a buffer needs beyond that of its elements.
+    pub fn alignment(&self, buffer: usize) -> usize {
+        if self.pass.buffers[buffer].usage.recast { BUFFER_ALIGNMENT } else { 1 }
+    }
+
     /// The buffers that it changed. Lanes that still hold the marker count as unwritten.
     pub fn first(&mut self, printf: &mut String) -> Result<Vec<Option<Array>>, Setback> {
         let room = self
@@ -100,7 +131,9 @@ impl<'a, 'b> Trial<'a, 'b> {
             .map(|buffer| SharedBytes::new(buffer.size()))
             .collect::<Result<Vec<_>, _>>()
             .map_err(|error| self.setback(error.into()))?;
-        let effects = self.launch(MARKER, false, self.inspections(|at| room[at].name()), printf)?;
+        let inspections = self.inspections(|at| room[at].name());
+        let effects =
+            self.launch(MARKER, false, inspections, printf).map_err(|setback| self.sharpen(setback))?;
         let array = |((buffer, bytes), effect): ((&crate::plan::Buffer, SharedBytes), Effect)| {
             let mut array = Array::new(buffer.ty.clone(), buffer.shape.clone(), bytes);
             array.unwritten = effect.marked;

@@ -7,12 +7,9 @@ use super::launch::Trial;
 use crate::data::{Array, LaneSet};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Status;
-use crate::engine::faults::Failure;
+use crate::engine::faults::{self, Failure};
 use crate::human;
 use crate::protocol::{Access, Effect, Inspection, MARKER, Memory, OTHER_CANARY, OTHER_MARKER, Overrun};
-
-/// What a kernel that casts a pointer may count on.
-const BUFFER_ALIGNMENT: usize = 128;
 
 pub struct Findings {
     /// Per buffer, the lanes that were really never written.
@@ -60,21 +57,24 @@ impl Trial<'_, '_> {
         Ok(self.difference(&effects).is_some())
     }
 
+    /// A race can agree with itself by chance, so a change is the cause only if it shows every time.
+    fn is_cause(&mut self, first: &First, marker: u8, flipped: Option<usize>) -> Result<bool, Setback> {
+        Ok(self.differs(first, marker, flipped)?
+            && !self.differs(first, MARKER, None)?
+            && self.differs(first, marker, flipped)?)
+    }
+
     pub fn repeat(&mut self, first: &First) -> Result<Findings, Setback> {
-        let pass = self.pass;
+        let alignments: Vec<usize> = (0..self.pass.buffers.len()).map(|at| self.alignment(at)).collect();
         let effects = self.again(first, OTHER_MARKER, |at, inspection| {
             inspection.canary = OTHER_CANARY;
-            inspection.flush_alignment =
-                Some(if pass.buffers[at].usage.recast { BUFFER_ALIGNMENT } else { 1 });
+            inspection.flush_alignment = Some(alignments[at]);
         })?;
-        let warning = self
-            .difference(&effects)
-            .map(|difference| self.explain(first, &effects, difference))
-            .transpose()?;
-        Ok(Findings {
-            unwritten: effects.into_iter().map(|effect| effect.marked).collect(),
-            warnings: warning.into_iter().collect(),
-        })
+        let warnings = match self.difference(&effects) {
+            Some(difference) => vec![self.explain(first, &effects, difference)?],
+            None => Vec::new(),
+        };
+        Ok(Findings { unwritten: effects.into_iter().map(|effect| effect.marked).collect(), warnings })
     }
 
     fn explain(
@@ -83,75 +83,73 @@ impl Trial<'_, '_> {
         effects: &[Effect],
         (index, count, lane): (usize, usize, usize),
     ) -> Result<Diagnostic, Setback> {
-        let (pass, buffer) = (self.pass, &self.pass.buffers[index]);
-        let kernel = self.variant.program.kernel_location(&pass.steps[0].kernel);
-        // A race can agree with itself by chance, so a cause counts only if it shows every time.
-        let shows_only_with = |trial: &mut Self, marker: u8, flipped: Option<usize>| {
-            Ok::<_, Setback>(
-                trial.differs(first, marker, flipped)?
-                    && !trial.differs(first, MARKER, None)?
-                    && trial.differs(first, marker, flipped)?,
-            )
-        };
         if !self.differs(first, MARKER, None)? {
-            let mut suspects: Vec<usize> = (0..pass.buffers.len())
-                .filter(|&at| pass.buffers[at].contents.is_none() && pass.buffers[at].memory != Memory::Pipe)
-                .collect();
-            // An output that depends on itself explains the rest; failing that, one that is read.
-            suspects.sort_by_key(|&at| {
-                (
-                    !pass.buffers[at].usage.read,
-                    effects[at].differing.is_none() && effects[at].marked.is_empty(),
-                )
-            });
-            if let Some(&suspect) = suspects.first()
-                && shows_only_with(self, OTHER_MARKER, None)?
-            {
-                let suspect = &pass.buffers[suspect];
-                if suspect.is_unstated {
-                    return Err(Setback::ReadFirst(vec![suspect.name.clone()]));
-                }
-                let message = format!(
-                    "`{}` is read before it is written, so the result depends on what it happened to hold",
-                    suspect.name
-                );
-                return Ok(Diagnostic::warning(message).at(suspect.at.as_ref()).hint(format!(
-                    "add `= zeros` to `arg {}`, or write each element before reading it",
-                    suspect.name
-                )));
+            if let Some(warning) = self.blame_marker(first, effects)? {
+                return Ok(warning);
             }
-            for at in (0..pass.buffers.len())
-                .filter(|&at| pass.buffers[at].memory == Memory::Linear && pass.buffers[at].usage.read)
-            {
-                if shows_only_with(self, MARKER, Some(at))? {
-                    let (read, size) = (&pass.buffers[at], pass.buffers[at].size() as i64);
-                    let message = format!(
-                        "`{}` read outside {}, which has {}: the result depends on the bytes around it",
-                        pass.steps[0].kernel,
-                        read.name,
-                        human::plural(read.len(), "element")
-                    );
-                    let error = Diagnostic::kernel(message)
-                        .at(kernel.as_ref())
-                        .hint("`clplay check` names the index and the line");
-                    return Err(Setback::Overran(
-                        vec![Overrun {
-                            buffer: at,
-                            access: Access::Read,
-                            nearest: size,
-                            highest: 4 * size - 1,
-                        }],
-                        Failure::new(Status::OutOfBounds, error),
-                    ));
-                }
-            }
+            self.blame_canaries(first)?;
         }
-        let place = crate::data::label_lane(&buffer.final_name, &buffer.ty, &buffer.shape, lane);
+        let buffer = &self.pass.buffers[index];
         let message = format!(
-            "`{}` changes between identical runs: {} differed, first at {place}",
+            "`{}` changes between identical runs: {} differed, first at {}",
             buffer.final_name,
-            human::plural(count, "value")
+            human::plural(count, "value"),
+            crate::data::label_lane(&buffer.final_name, &buffer.ty, &buffer.shape, lane)
         );
-        Ok(Diagnostic::warning(message).at(kernel.as_ref()).hint("this is usually a race or an uninitialized variable, which `clplay check` finds; atomics can also change an order harmlessly"))
+        let kernel = self.variant.program.kernel_location(&self.pass.steps[0].kernel);
+        Ok(Diagnostic::warning(message).at(kernel.as_ref()).hint(
+            "this is usually a race or an uninitialized variable, which `clplay check` finds; \
+             atomics can also change an order harmlessly",
+        ))
+    }
+
+    /// Finds out whether the results depend on what an output held before.
+    fn blame_marker(&mut self, first: &First, effects: &[Effect]) -> Result<Option<Diagnostic>, Setback> {
+        let outputs = (self.pass.buffers.iter().zip(effects))
+            .filter(|(buffer, _)| buffer.contents.is_none() && buffer.memory != Memory::Pipe);
+        // The likeliest is one that is read, and that itself differs or has holes.
+        let suspect = outputs.min_by_key(|(buffer, effect)| {
+            (!buffer.usage.read, effect.differing.is_none() && effect.marked.is_empty())
+        });
+        let Some((buffer, _)) = suspect else { return Ok(None) };
+        if !self.is_cause(first, OTHER_MARKER, None)? {
+            return Ok(None);
+        }
+        let name = &buffer.name;
+        if buffer.is_unstated {
+            return Err(Setback::ReadFirst(vec![name.clone()]));
+        }
+        let message = format!(
+            "`{name}` is read before it is written, so the result depends on what it happened to hold"
+        );
+        let hint = format!("add `= zeros` to `arg {name}`, or write each element before reading it");
+        Ok(Some(Diagnostic::warning(message).at(buffer.at.as_ref()).hint(hint)))
+    }
+
+    /// Fails if the results depend on the bytes around a buffer.
+    fn blame_canaries(&mut self, first: &First) -> Result<(), Setback> {
+        let (pass, program) = (self.pass, &self.variant.program);
+        for (at, buffer) in pass.buffers.iter().enumerate() {
+            if buffer.memory != Memory::Linear
+                || !buffer.usage.read
+                || !self.is_cause(first, MARKER, Some(at))?
+            {
+                continue;
+            }
+            // How far it went is unknown; a guessed length grows fourfold.
+            let size = buffer.size() as i64;
+            let stray = Overrun { buffer: at, access: Access::Read, nearest: size, highest: 4 * size - 1 };
+            let kernel = &faults::suspects(&stray, pass, program)[0].kernel;
+            let message = format!(
+                "`{kernel}` read outside {}, which has {}: the result depends on the bytes around it",
+                buffer.name,
+                human::plural(buffer.len(), "element")
+            );
+            let error = Diagnostic::kernel(message)
+                .at(program.kernel_location(kernel).as_ref())
+                .hint("`clplay check` names the index and the line");
+            return Err(Setback::Overran(vec![stray], Failure::new(Status::OutOfBounds, error)));
+        }
+        Ok(())
     }
 }

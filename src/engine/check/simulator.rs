@@ -1,0 +1,122 @@
+//! One launch under Oclgrind. Each gets a worker of its own, because Oclgrind reads its settings
+//! and counts its errors once per process.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::compiler::Program;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::builds;
+use crate::engine::evaluation::Evaluation;
+use crate::engine::pool::{Lane, Pool};
+use crate::plan::Pass;
+use crate::protocol::{Buffer, CANARY, Inspection, Launch, Memory, Source};
+use crate::supervisor::{self, Entry, Fault, Package, Runtime};
+
+pub const MAX_REPORTS: usize = 5000;
+const ADDRESS_PROGRAM: u64 = 3;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Switches {
+    /// Runs only the first and the last work-group of each launch.
+    pub is_quick: bool,
+    /// Starts outputs as zeros, where they would be uninitialized.
+    pub zeroes_outputs: bool,
+    pub is_unoptimized: bool,
+    pub counts: bool,
+    pub finds_races: bool,
+    pub finds_uninitialized: bool,
+}
+
+pub struct Simulation {
+    pub log: String,
+    /// The index of the buffer that starts at each address.
+    pub addresses: HashMap<u64, usize>,
+    /// What the launch printed, or what ended it. The log is worth reading either way.
+    pub printed: Result<String, Fault>,
+}
+
+/// The runtime that builds and plans for a check.
+pub fn runtime() -> Result<Runtime> {
+    let library = Runtime::oclgrind_library().ok_or_else(|| {
+        Diagnostic::device("checking needs Oclgrind, which is not installed")
+            .hint(supervisor::install_command(&[Package::Oclgrind]))
+    })?;
+    Ok(Runtime::Simulator { library, variables: device_variables() })
+}
+
+/// The simulated device takes whatever a common real one does.
+fn device_variables() -> Vec<(&'static str, String)> {
+    vec![
+        ("OCLGRIND_GLOBAL_MEM_SIZE", "4000000000".into()),
+        ("OCLGRIND_LOCAL_MEM_SIZE", "65536".into()),
+        ("OCLGRIND_MAX_WGSIZE", "1024".into()),
+    ]
+}
+
+impl Switches {
+    fn variables(self, log: &Path) -> Vec<(&'static str, String)> {
+        let mut variables = device_variables();
+        variables.push(("OCLGRIND_LOG", log.display().to_string()));
+        variables.push(("OCLGRIND_MAX_ERRORS", MAX_REPORTS.to_string()));
+        for (name, is_on) in [
+            ("OCLGRIND_QUICK", self.is_quick),
+            ("OCLGRIND_INST_COUNTS", self.counts),
+            ("OCLGRIND_DATA_RACES", self.finds_races),
+            ("OCLGRIND_UNINITIALIZED", self.finds_uninitialized),
+        ] {
+            variables.push((name, u8::from(is_on).to_string()));
+        }
+        variables
+    }
+}
+
+pub fn simulate(
+    evaluation: &Evaluation,
+    program: &Program,
+    pass: &Pass,
+    switches: Switches,
+) -> Result<Simulation, Fault> {
+    let log = tempfile::NamedTempFile::new_in(evaluation.scratch.path())?;
+    let library = Runtime::oclgrind_library().unwrap_or_default();
+    let runtime = Runtime::Simulator { library, variables: switches.variables(log.path()) };
+    let entry = Entry { runtime, info: program.device.clone(), position: 0 };
+    let pool = Pool::new(entry, evaluation.scratch.clone(), None);
+    let mut lane = pool.lane(evaluation.settings.limits, evaluation.cancel);
+
+    let mut source = program.source();
+    if switches.is_unoptimized {
+        source.options += " -cl-opt-disable";
+    }
+    lane.load(program.id, || source)?;
+    let job = pass.job(program);
+    let addresses = if switches.counts { HashMap::new() } else { addresses(&mut lane, &job.buffers)? };
+    let inspection = Inspection { result: None, canary: CANARY, flush_alignment: None };
+    let inspections = vec![inspection; job.buffers.len()];
+    let marker = switches.zeroes_outputs.then_some(0);
+    let printed =
+        lane.launch(Launch { job, marker, is_repeat: false, inspections }).map(|(_, printed)| printed);
+    Ok(Simulation {
+        log: String::from_utf8_lossy(&std::fs::read(log.path())?).into_owned(),
+        addresses,
+        printed,
+    })
+}
+
+/// Oclgrind reports addresses, so a kernel of ours asks where each buffer lies.
+fn addresses(lane: &mut Lane, buffers: &[Buffer]) -> Result<HashMap<u64, usize>, Fault> {
+    let (indices, linear): (Vec<usize>, Vec<_>) =
+        buffers.iter().cloned().enumerate().filter(|(_, buffer)| buffer.memory == Memory::Linear).unzip();
+    if linear.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let params: String = (0..linear.len()).map(|at| format!("global char *b{at}, ")).collect();
+    let stores: String = (0..linear.len()).map(|at| format!("out[{at}] = (ulong)b{at}; ")).collect();
+    let source = Source {
+        id: ADDRESS_PROGRAM,
+        text: format!("kernel void locate({params}global ulong *out) {{ {stores}}}"),
+        options: String::new(),
+        folder: ".".into(),
+    };
+    Ok(builds::ask(lane, source, "locate", &linear, linear.len())?.into_iter().zip(indices).collect())
+}
