@@ -14,10 +14,6 @@
 //@ arg out[n]
 //@ compare
 
-#ifdef __x86_64__   // silence a harmless warning about wide arguments
-#pragma clang diagnostic ignored "-Wpsabi"
-#endif
-
 // The same walk for every kernel. LOOKUP reads lane i of v.
 #define WALK(LOOKUP)                          \
     int sum = 0;                              \
