@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 fn rust_files(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {
         Ok(entries) => entries.flat_map(|entry| rust_files(entry.unwrap().path())).collect(),
-        Err(_) => Some(path).into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "rs")).collect(),
+        Err(_) => Some(path)
+            .into_iter()
+            .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
+            .collect(),
     }
 }
 
@@ -24,10 +27,22 @@ fn imported(source: &str) -> Vec<&str> {
 fn a_module_imports_only_from_the_rows_above_it() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let page = fs::read_to_string(root.join("docs/architecture.md")).unwrap();
-    let cells = page.lines().filter(|line| line.starts_with("| `")).map(|line| line.split('|').nth(1).unwrap());
-    let rows: HashMap<&str, usize> = cells.enumerate().flat_map(|(row, cell)| cell.split('`').skip(1).step_by(2).map(move |name| (name, row))).collect();
+    let cells =
+        page.lines().filter(|line| line.starts_with("| `")).map(|line| line.split('|').nth(1).unwrap());
+    let rows: HashMap<&str, usize> = cells
+        .enumerate()
+        .flat_map(|(row, cell)| cell.split('`').skip(1).step_by(2).map(move |name| (name, row)))
+        .collect();
     for file in rust_files(root.join("src")) {
-        let module = file.strip_prefix(root.join("src")).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
+        let module = file
+            .strip_prefix(root.join("src"))
+            .unwrap()
+            .iter()
+            .next()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .trim_end_matches(".rs");
         let source = fs::read_to_string(&file).unwrap();
         for import in imported(&source).into_iter().filter(|import| *import != module) {
             assert!(rows[import] < rows[module], "{} imports {import}", file.display());

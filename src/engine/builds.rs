@@ -9,11 +9,12 @@ use parking_lot::Mutex;
 use super::Status;
 use super::faults::Failure;
 use super::pool::Lane;
-use crate::compiler::{Compiled, Probe, Program, Signature};
+use crate::compiler::{Bundle, Compiled, Probe, Program, Signature};
 use crate::data::{Scalar, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::protocol::{
-    Argument, Buffer, CANARY, DeviceInfo, Inspection, Job, KernelInfo, Launch, MARKER, Memory, Source, Step,
+    Argument, Buffer, Built, CANARY, DeviceInfo, Inspection, Job, KernelInfo, Launch, MARKER, Memory, Source,
+    Step,
 };
 use crate::supervisor::Fault;
 
@@ -67,11 +68,24 @@ impl Builds {
         if program.device.is_nvidia() {
             built.kernels.iter_mut().for_each(|kernel| correct_nvidia(kernel, &program.device));
         }
+        Ok(self.record(program, built))
+    }
+
+    fn record(&self, program: &Program, built: Built) -> Arc<Compiled> {
         let compiled = Arc::new(Compiled::new(program, built));
         remember(&self.compiled, program.id, compiled.clone());
         let mut compiles = self.compiles.lock();
         *compiles = (compiles.0 + 1, compiles.1 + Duration::from_nanos(compiled.ns));
-        Ok(compiled)
+        compiled
+    }
+
+    /// If anything goes wrong, the members are left to be built one by one.
+    pub fn build_bundle(&self, lane: &mut Lane, bundle: &Arc<Bundle>) {
+        for (member, built) in
+            bundle.members.iter().zip(lane.build_bundle(bundle).ok().flatten().unwrap_or_default())
+        {
+            self.record(member, built);
+        }
     }
 
     /// The program comes back changed if it builds only as a newer OpenCL C.

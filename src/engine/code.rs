@@ -40,10 +40,12 @@ pub fn listing(lane: &mut Lane, variant: &Variant, scratch: &Scratch) -> Result<
         () if program.device.is_nvidia() => {
             ptx_entry(&String::from_utf8_lossy(&binary), &step.kernel).ok_or_else(|| unavailable(variant))
         }
-        () if program.device.is_pocl() => disassemble(
-            &pocl_library(&binary, step, scratch).ok_or_else(|| unavailable(variant))?,
-            &step.kernel,
-        ),
+        () if program.device.is_pocl() => {
+            let suffix = lane.suffix_of(program.id);
+            let built = Step { kernel: format!("{}{suffix}", step.kernel), ..Step::clone(step) };
+            let library = pocl_library(&binary, &built, scratch).ok_or_else(|| unavailable(variant))?;
+            Ok(disassemble(&library, &built.kernel)?.replacen(&built.kernel, &step.kernel, 1))
+        }
         () => {
             let object = object::File::parse(&*binary)
                 .ok()

@@ -5,187 +5,186 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::builds::Signatures;
 use super::evaluation::Evaluation;
 use super::faults::Failure;
+use super::groups::{Group, LARGE_BYTES, Programs};
 use super::pool::{Lane, Pool};
 use super::{Mode, Status, VariantResult, check, verify};
 use crate::compiler::{self, Compiled, Program};
-use crate::diagnostic::Blame;
-use crate::plan::{Lessons, Materials, Obstacle};
+use crate::diagnostic::{Blame, Diagnostic};
+use crate::host;
+use crate::plan::{Lessons, Materials, Obstacle, Sketch};
 use crate::protocol::Feature;
-use crate::{host, plan};
 
 /// A GPU context takes about half a gigabyte, and more compilers than this gain little.
 const MAX_HELPERS: usize = 5;
-/// Only the main worker runs variants with more bytes than this, so memory stays that of one.
-const HELPER_BYTES: usize = 64 << 20;
 
-/// Variants that share a program.
-struct Group {
-    program: Arc<Program>,
-    members: Vec<usize>,
-}
-
-struct Queue {
-    groups: Mutex<VecDeque<Group>>,
-    /// Built by a helper, but too large for it to run.
-    heavy: Mutex<Vec<Group>>,
+/// What the variants of one group share once their program has been through the compiler.
+struct Prepared {
+    build: Option<(Arc<Program>, Arc<Compiled>)>,
+    warnings: Vec<Diagnostic>,
+    signatures: Result<Signatures, Failure>,
 }
 
 impl Evaluation<'_> {
-    /// Verifies the variants of `pool`'s device that are not verified yet.
-    pub fn verify_on(&self, pool: &Pool, programs: &mut Vec<(usize, Arc<Program>)>) {
+    /// Verifies the variants of `pool`'s device.
+    pub fn verify_on(&self, pool: &Pool, programs: &mut Programs) {
         let groups = self.groups(pool, programs);
         let unbuilt = groups.iter().filter(|group| !self.builds.knows(&group.program)).count();
         let helpers = unbuilt.saturating_sub(1).min(host::cores() - 1).min(MAX_HELPERS);
-        let queue = Queue { groups: Mutex::new(groups.into()), heavy: Mutex::default() };
-        let lane = || pool.lane(self.settings.limits, self.cancel);
-        let mut main = lane();
-        pool.grow(1 + helpers, false);
+        let (queue, too_large) = (Mutex::new(VecDeque::from(groups)), Mutex::new(Vec::new()));
+        let next = || queue.lock().pop_front();
+
         // The main lane picks first: the warmest worker, and the variant that the user waits for.
+        pool.grow(1 + helpers, false);
+        let mut main = pool.lane(self.settings.limits, self.cancel);
         let _ = main.take_seat(|| false);
-        let mut next = queue.groups.lock().pop_front();
+        let first = next();
+        let help = || {
+            let mut lane = pool.lane(self.settings.limits, self.cancel);
+            lane.is_helper = true;
+            while lane.take_seat(|| queue.lock().is_empty()).unwrap_or(false)
+                && let Some(group) = next()
+            {
+                let left = self.verify_group(&mut lane, group);
+                too_large.lock().extend(left);
+            }
+        };
         std::thread::scope(|scope| {
             for _ in 0..helpers {
-                scope.spawn(|| {
-                    let mut helper = lane();
-                    helper.is_helper = true;
-                    while helper.take_seat(|| queue.groups.lock().is_empty()).unwrap_or(false)
-                        && let Some(group) = { queue.groups.lock().pop_front() }
-                    {
-                        self.verify_group(&mut helper, group, &queue);
+                scope.spawn(help);
+            }
+            for group in first.into_iter().chain(std::iter::from_fn(next)) {
+                // What the helpers handed back goes first, or its baseline would keep others waiting.
+                self.verify_handed_back(&mut main, &too_large);
+                self.verify_group(&mut main, group);
+            }
+        });
+        self.verify_handed_back(&mut main, &too_large);
+    }
+
+    fn verify_handed_back(&self, main: &mut Lane, groups: &Mutex<Vec<Group>>) {
+        let mut groups = std::mem::take(&mut *groups.lock());
+        groups.sort_by_key(|group| group.members[0]);
+        for group in groups {
+            self.verify_group(main, group);
+        }
+    }
+
+    /// Returns the members that are too large for a helper.
+    fn verify_group(&self, lane: &mut Lane, mut group: Group) -> Option<Group> {
+        if self.cancel.is_set() {
+            return None;
+        }
+        if let Some((bundle, tried)) = group.bundle.as_deref() {
+            tried.get_or_init(|| self.builds.build_bundle(lane, bundle));
+        }
+        let prepared = self.prepare(lane, &group.program);
+        let stopped = group
+            .members
+            .iter()
+            .position(|&at| !self.cancel.is_set() && !self.verify_member(lane, at, &prepared))?;
+        group.members.drain(..stopped);
+        Some(group)
+    }
+
+    fn prepare(&self, lane: &mut Lane, program: &Arc<Program>) -> Prepared {
+        let (program, compiled) = match with_retry(|| self.builds.build(lane, program)) {
+            Ok(built) => built,
+            Err(failure) => return Prepared { build: None, warnings: Vec::new(), signatures: Err(failure) },
+        };
+        let diagnostics =
+            compiled.diagnostics(&program, &self.board.read(|outcome| outcome.installed.clone()));
+        let (signatures, warnings) = match compiled.failure {
+            None => (with_retry(|| self.builds.signatures(lane, &program, &compiled)), diagnostics),
+            Some(_) => (Err(build_failure(&compiled, diagnostics)), Vec::new()),
+        };
+        Prepared { build: Some((program, compiled)), warnings, signatures }
+    }
+
+    /// Returns false, having done nothing, if the variant is too large for this lane.
+    fn verify_member(&self, lane: &mut Lane, at: usize, prepared: &Prepared) -> bool {
+        let (entrant, subject) = (&self.entrants[at], &self.subjects[self.entrants[at].subject].0);
+        let blank = VariantResult {
+            build: prepared.build.clone(),
+            diagnostics: prepared.warnings.clone(),
+            ..VariantResult::pending(entrant, subject)
+        };
+        let (mut result, mut is_too_large) = (blank.clone(), false);
+        let verified = self.runnable(prepared, &entrant.sketch).and_then(|(program, signatures)| {
+            let materials = Materials {
+                subject,
+                sketch: &entrant.sketch,
+                program,
+                signatures,
+                lessons: &Lessons::default(),
+                store: self.store,
+                seed: self.settings.seed,
+                cancel: self.cancel,
+            };
+            with_retry(|| {
+                verify::with_guesses(materials, self.lessons_of(at), |variant| {
+                    result = blank.clone();
+                    is_too_large =
+                        lane.is_helper && variant.timed.size() + variant.setup.size() > LARGE_BYTES;
+                    match self.settings.mode {
+                        _ if is_too_large => Ok(()),
+                        Mode::Check => check::simulate(self, variant, &mut result),
+                        _ => verify::verify(lane, variant, &self.setups, &mut result, &|early| {
+                            self.preview(at, early)
+                        }),
                     }
-                });
-            }
-            while let Some(group) = next.take() {
-                self.verify_group(&mut main, group, &queue);
-                next = queue.groups.lock().pop_front();
-            }
+                })
+            })
         });
-        let mut heavy = std::mem::take(&mut *queue.heavy.lock());
-        heavy.sort_by_key(|group| group.members[0]);
-        heavy.into_iter().for_each(|group| self.verify_group(&mut main, group, &queue));
+        let lessons = verified.unwrap_or_else(|failure| {
+            result.fail(failure, self.least_excuse(at));
+            self.lessons_of(at).lock().clone()
+        });
+        if !is_too_large && !self.cancel.is_set() {
+            self.complete(at, result, lessons);
+        }
+        !is_too_large
     }
 
-    fn groups(&self, pool: &Pool, programs: &mut Vec<(usize, Arc<Program>)>) -> Vec<Group> {
-        let mut waiting: Vec<usize> = (0..self.entrants.len())
-            .filter(|&at| {
-                std::ptr::eq(self.subjects[self.entrants[at].subject].1, pool)
-                    && self.tally.lock().verified[at].is_none()
-            })
-            .collect();
-        let mut program_of = |at: usize| {
-            let (subject, flags) = (self.entrants[at].subject, &self.entrants[at].sketch.flags);
-            programs
+    /// Some drivers build what they cannot run, and then hang or exit, so features come first.
+    fn runnable<'p>(
+        &self,
+        prepared: &'p Prepared,
+        sketch: &Sketch,
+    ) -> Result<(&'p Arc<Program>, &'p Signatures), Failure> {
+        if let Some((program, _)) = prepared.build.as_ref().filter(|(_, compiled)| compiled.failure.is_none())
+        {
+            let mut needs = sketch
+                .kernels
                 .iter()
-                .rfind(|(owner, program)| *owner == subject && program.flags == *flags)
-                .map(|(_, program)| program.clone())
-                .unwrap_or_else(|| {
-                    let (code, device) = (&self.subjects[subject].0.code, &pool.entry.info);
-                    programs
-                        .push((subject, Arc::new(Program::new(code.clone(), flags.clone(), device.clone()))));
-                    programs[programs.len() - 1].1.clone()
-                })
-        };
-        let is_edited = |at: usize, program: &Program| {
-            let sketch = &self.entrants[at].sketch;
-            let old = self.earlier.get(&sketch.name).and_then(|(_, old)| old.plan.as_ref());
-            old.is_some_and(|old| {
-                sketch.kernels.iter().any(|kernel| {
-                    old.program.outline.fingerprint(kernel) != program.outline.fingerprint(kernel)
-                })
-            })
-        };
-        // What was edited goes first, then what is being looked at. Large results cannot wait
-        // around for their baselines, so those keep their order.
-        let is_small = self
-            .earlier
-            .values()
-            .filter_map(|(_, old)| old.plan.as_ref())
-            .all(|old| old.timed.size() <= HELPER_BYTES);
-        if is_small && !self.earlier.is_empty() {
-            waiting.sort_by_cached_key(|&at| {
-                (
-                    !is_edited(at, &program_of(at)),
-                    self.settings.focus.as_ref() != Some(&self.entrants[at].sketch.name),
-                )
-            });
-        }
-        let mut groups: Vec<Group> = Vec::new();
-        for at in waiting {
-            let program = program_of(at);
-            match groups.iter_mut().rfind(|group| Arc::ptr_eq(&group.program, &program)) {
-                Some(group) => group.members.push(at),
-                None => groups.push(Group { program, members: vec![at] }),
+                .flat_map(|kernel| compiler::needed_features(&program.outline, Some(kernel)));
+            let is_vital = |feature: Feature| {
+                matches!(feature, Feature::DeviceEnqueue | Feature::Pipes | Feature::Images)
+            };
+            if let Some((feature, token)) =
+                needs.find(|(feature, _)| is_vital(*feature) && !program.device.supports(*feature))
+            {
+                let lack =
+                    self.board.read(|outcome| compiler::unsupported(program, feature, &outcome.installed));
+                return Err(Failure::unfit(lack.at(program.code.locate(token).as_ref())));
             }
         }
-        groups
+        let signatures = prepared.signatures.as_ref().map_err(Failure::clone)?;
+        prepared.build.as_ref().map(|(program, _)| (program, signatures)).ok_or(Failure::Cancelled)
     }
 
-    fn verify_group(&self, lane: &mut Lane, group: Group, queue: &Queue) {
-        let built = with_retry(|| self.builds.build(lane, &group.program));
-        let diagnostics = built
-            .as_ref()
-            .map(|(program, compiled)| {
-                compiled.diagnostics(program, &self.board.read(|outcome| outcome.installed.clone()))
-            })
-            .unwrap_or_default();
-        let prepared = built.clone().and_then(|(program, compiled)| match &compiled.failure {
-            None => with_retry(|| self.builds.signatures(lane, &program, &compiled))
-                .map(|signatures| (program, signatures)),
-            Some(_) => Err(build_failure(&compiled, &diagnostics)),
-        });
-        for (position, &at) in group.members.iter().enumerate().take_while(|_| !self.cancel.is_set()) {
-            let (entrant, (subject, _)) = (&self.entrants[at], &self.subjects[self.entrants[at].subject]);
-            let mut blank = VariantResult::pending(entrant, subject);
-            blank.build = built.clone().ok();
-            blank.diagnostics.extend(diagnostics.iter().filter(|_| prepared.is_ok()).cloned());
-            let (mut result, mut is_heavy) = (blank.clone(), false);
-            let verified = prepared.clone().and_then(|(program, signatures)| {
-                self.require_features(&program, &entrant.sketch)?;
-                let materials = Materials {
-                    subject,
-                    sketch: &entrant.sketch,
-                    program: &program,
-                    signatures: &signatures,
-                    lessons: &Lessons::default(),
-                    store: self.store,
-                    seed: self.settings.seed,
-                    cancel: self.cancel,
-                };
-                with_retry(|| {
-                    verify::with_guesses(materials, self.lessons_of(at), |variant| {
-                        result = blank.clone();
-                        is_heavy =
-                            lane.is_helper && variant.timed.size() + variant.setup.size() > HELPER_BYTES;
-                        match self.settings.mode {
-                            _ if is_heavy => Ok(()),
-                            Mode::Check => check::simulate(self, variant, &mut result),
-                            _ => verify::verify(lane, variant, &self.setups, &mut result, &|preview| {
-                                self.preview(at, preview)
-                            }),
-                        }
-                    })
-                })
-            });
-            if is_heavy {
-                return queue
-                    .heavy
-                    .lock()
-                    .push(Group { members: group.members[position..].to_vec(), ..group });
-            }
-            let lessons = verified.unwrap_or_else(|failure| {
-                let excused = match () {
-                    () if !entrant.sketch.params.is_empty() => Obstacle::Sizes,
-                    () if self.settings.skips_unfit || !subject.suffix.is_empty() => Obstacle::Device,
-                    () => Obstacle::SwitchedOff,
-                };
-                result.fail(failure, excused);
-                self.lessons_of(at).lock().clone()
-            });
-            if !self.cancel.is_set() {
-                self.complete(at, result, lessons);
-            }
+    /// The least obstacle that makes this variant skipped and not failed.
+    fn least_excuse(&self, at: usize) -> Obstacle {
+        let entrant = &self.entrants[at];
+        let is_one_of_several_devices = !self.subjects[entrant.subject].0.suffix.is_empty();
+        if !entrant.sketch.params.is_empty() {
+            Obstacle::Sizes
+        } else if self.settings.skips_unfit || is_one_of_several_devices {
+            Obstacle::Device
+        } else {
+            Obstacle::SwitchedOff
         }
     }
 
@@ -193,43 +192,25 @@ impl Evaluation<'_> {
     fn preview(&self, at: usize, result: &VariantResult) {
         if !result.expected.is_empty() || self.entrants[at].candidates.is_empty() {
             self.board.update(|outcome| {
-                (outcome.variants[at], outcome.compiles) = (Arc::new(result.clone()), self.builds.compiles())
+                outcome.variants[at] = Arc::new(result.clone());
+                outcome.compiles = self.builds.compiles();
             });
         }
     }
-
-    /// Some drivers build what they cannot run, and then hang or exit.
-    fn require_features(&self, program: &Program, sketch: &plan::Sketch) -> Result<(), Failure> {
-        let mut needs = sketch
-            .kernels
-            .iter()
-            .flat_map(|kernel| compiler::needed_features(&program.outline, Some(kernel)));
-        let Some((feature, token)) = needs.find(|(feature, _)| {
-            matches!(feature, Feature::DeviceEnqueue | Feature::Pipes | Feature::Images)
-                && !program.device.supports(*feature)
-        }) else {
-            return Ok(());
-        };
-        Err(Failure::unfit(
-            self.board
-                .read(|outcome| compiler::unsupported(program, feature, &outcome.installed))
-                .at(program.code.locate(token).as_ref()),
-        ))
-    }
 }
 
-fn build_failure(compiled: &Compiled, diagnostics: &[crate::diagnostic::Diagnostic]) -> Failure {
+fn build_failure(compiled: &Compiled, diagnostics: Vec<Diagnostic>) -> Failure {
     match diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
         Some(error) if error.blame == Blame::Device => Failure::unfit(error.clone()),
         Some(error) if compiled.is_too_large() => {
             Failure::Unfit(Status::BuildError, Box::new(error.clone()), Obstacle::Device)
         }
-        _ => Failure::Failed(Status::BuildError, diagnostics.to_vec()),
+        _ => Failure::Failed(Status::BuildError, diagnostics),
     }
 }
 
 /// Tries once more if the worker was killed from outside.
-pub fn with_retry<T>(mut attempt: impl FnMut() -> Result<T, Failure>) -> Result<T, Failure> {
+fn with_retry<T>(mut attempt: impl FnMut() -> Result<T, Failure>) -> Result<T, Failure> {
     match attempt() {
         Err(Failure::Interrupted(_)) => attempt(),
         settled => settled,

@@ -15,6 +15,7 @@ mod evaluation;
 mod faults;
 #[cfg(test)]
 pub mod fixture;
+mod groups;
 mod history;
 mod lanes;
 mod lineup;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use crate::cancel::Cancel;
+use crate::compiler::Bundle;
 use crate::protocol::{Built, Launch, Launched, Refusal, Reply, Request, Source};
 use crate::supervisor::{Answer, Entry, Fault, Limits, Scratch, Worker};
 
@@ -28,12 +29,14 @@ pub struct Pool {
     scratch: Arc<Scratch>,
     /// The one that has done the most useful work comes first.
     idle: Mutex<Vec<Seat>>,
+    /// The bundle of each program that was built in one. It is what the driver's cache holds.
+    bundles: Mutex<HashMap<u64, Arc<Bundle>>>,
 }
 
 impl Pool {
     /// `greeted` is a worker of the device's runtime that has listed its devices and no more.
     pub fn new(entry: Entry, scratch: Arc<Scratch>, greeted: Option<Worker>) -> Self {
-        let pool = Self { entry, scratch, idle: Mutex::default() };
+        let pool = Self { entry, scratch, idle: Mutex::default(), bundles: Mutex::default() };
         pool.idle.lock().extend(greeted.map(|worker| pool.seat(worker)));
         pool
     }
@@ -97,6 +100,7 @@ impl Pool {
                 seat.worker.post(Request::Keep(seat.programs.keys().copied().collect()));
             }
         }
+        self.bundles.lock().retain(|id, _| idle.iter().any(|seat| seat.programs.contains_key(id)));
     }
 }
 
@@ -176,9 +180,36 @@ impl Lane<'_> {
         Ok(built)
     }
 
+    /// Gives the worker all the members, and returns their results, if the bundle builds cleanly.
+    pub fn build_bundle(&mut self, bundle: &Arc<Bundle>) -> Result<Option<Vec<Built>>, Fault> {
+        let source = bundle.source();
+        let whole = source.id;
+        let Some(results) = bundle.split(&self.build(source)?) else { return Ok(None) };
+        let ids = || bundle.members.iter().map(|member| member.id);
+        self.call(Request::Split { whole, parts: ids().zip((0..).map(Bundle::suffix)).collect() })?;
+        self.seat()?.programs.extend(ids().map(|id| (id, 0)));
+        self.pool.bundles.lock().extend(ids().map(|id| (id, bundle.clone())));
+        Ok(Some(results))
+    }
+
+    /// What a bundle has added to the names of a program's kernels.
+    pub fn suffix_of(&self, id: u64) -> String {
+        let position = self
+            .pool
+            .bundles
+            .lock()
+            .get(&id)
+            .and_then(|bundle| bundle.members.iter().position(|member| member.id == id));
+        position.map(Bundle::suffix).unwrap_or_default()
+    }
+
     /// Makes sure that the worker has a program that is known to build.
     pub fn load(&mut self, id: u64, source: impl FnOnce() -> Source) -> Result<(), Fault> {
         if self.seat()?.programs.get_mut(&id).map(|age| *age = 0).is_some() {
+            return Ok(());
+        }
+        let bundle = self.pool.bundles.lock().get(&id).cloned();
+        if bundle.map(|bundle| self.build_bundle(&bundle)).transpose()?.flatten().is_some() {
             return Ok(());
         }
         let built = self.build(source())?;

@@ -16,6 +16,11 @@ pub enum Request {
     /// Picks a device by its position in that list.
     Open(usize),
     Build(Source),
+    /// Makes a program of each part of a built one: its kernels whose names end in the suffix.
+    Split {
+        whole: u64,
+        parts: Vec<(u64, String)>,
+    },
     /// Drops all programs but these.
     Keep(Vec<u64>),
     Launch(Box<Launch>),

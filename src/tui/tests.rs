@@ -15,7 +15,8 @@ use crate::engine::{Listing, Mode, Outcome, Settings, Update, fixture};
 
 /// Without colours, so that the snapshots show all that such a terminal does.
 fn state() -> State {
-    let mut state = State::new(Settings::default(), Theme::built_in("dark").unwrap(), Palette::None, Later::new(|| {}));
+    let mut state =
+        State::new(Settings::default(), Theme::built_in("dark").unwrap(), Palette::None, Later::new(|| {}));
     state.receive(Update::Outcome(Arc::new(fixture::outcome())));
     state
 }
@@ -29,8 +30,19 @@ fn screen(state: &State, width: u16, height: u16) -> String {
 
 fn press(state: &mut State, keys: &str) {
     for key in keys.chars() {
-        let code = [('↑', KeyCode::Up), ('↓', KeyCode::Down), ('←', KeyCode::Left), ('→', KeyCode::Right), ('⏎', KeyCode::Enter), ('⇲', KeyCode::End), ('⎋', KeyCode::Esc)].into_iter().find(|(sign, _)| *sign == key);
-        if let Some(Effect::Spawn(work)) = state.handle(Event::Key(KeyEvent::from(code.map_or(KeyCode::Char(key), |(_, code)| code))))
+        let code = [
+            ('↑', KeyCode::Up),
+            ('↓', KeyCode::Down),
+            ('←', KeyCode::Left),
+            ('→', KeyCode::Right),
+            ('⏎', KeyCode::Enter),
+            ('⇲', KeyCode::End),
+            ('⎋', KeyCode::Esc),
+        ]
+        .into_iter()
+        .find(|(sign, _)| *sign == key);
+        if let Some(Effect::Spawn(work)) =
+            state.handle(Event::Key(KeyEvent::from(code.map_or(KeyCode::Char(key), |(_, code)| code))))
             && let Message::Jump(buffer, lane) = work()
         {
             buffers::jump(state, buffer, lane);
@@ -47,8 +59,22 @@ fn after(keys: &str) -> State {
 #[test]
 fn every_pane_at_80_by_24() {
     for (name, keys) in [
-        ("overview", ""), ("source", "↓↓1"), ("table", "↓↓n"), ("hex", "v"), ("plot", "vv"), ("histogram", "vvv"), ("heatmap", "vvvvo"), ("difference", "↓↓V"),
-        ("timings", "4"), ("log", "5"), ("diff", "↓6"), ("charts", "8"), ("saves", "9"), ("help", "?"), ("devices", "d"), ("wrong_directive", ":gloabl 4⏎"),
+        ("overview", ""),
+        ("source", "↓↓1"),
+        ("table", "↓↓n"),
+        ("hex", "v"),
+        ("plot", "vv"),
+        ("histogram", "vvv"),
+        ("heatmap", "vvvvo"),
+        ("difference", "↓↓V"),
+        ("timings", "4"),
+        ("log", "5"),
+        ("diff", "↓6"),
+        ("charts", "8"),
+        ("saves", "9"),
+        ("help", "?"),
+        ("devices", "d"),
+        ("wrong_directive", ":gloabl 4⏎"),
     ] {
         insta::assert_snapshot!(name, screen(&after(keys), 80, 24));
     }
@@ -64,7 +90,10 @@ fn generated_code_is_asked_for_once_and_shown_side_by_side() {
     let mut state = after("↓7");
     assert_eq!((state.wanted_listings().len(), state.wanted_listings().len()), (2, 0));
     for (at, text) in ["  add.s32 %r2, %r1, %r1;", "  shl.b32 %r2, %r1, 1;"].into_iter().enumerate() {
-        state.receive(Update::Listing(state.latest.variants[at].clone(), Ok(Listing { language: "ptx", text: text.into() })));
+        state.receive(Update::Listing(
+            state.latest.variants[at].clone(),
+            Ok(Listing { language: "ptx", text: text.into() }),
+        ));
     }
     insta::assert_snapshot!(screen(&state, 80, 14));
 }
@@ -72,9 +101,18 @@ fn generated_code_is_asked_for_once_and_shown_side_by_side() {
 #[test]
 fn a_run_without_results_leaves_the_old_ones_marked_stale() {
     let mut state = state();
-    state.receive(Update::Outcome(Arc::new(Outcome { run: 3, save: 3, ..Outcome::failed(Mode::Measure, crate::diagnostic::Diagnostic::input("no file")) })));
+    state.receive(Update::Outcome(Arc::new(Outcome {
+        run: 3,
+        save: 3,
+        ..Outcome::failed(Mode::Measure, crate::diagnostic::Diagnostic::input("no file"))
+    })));
     let screen = screen(&state, 80, 24);
-    assert!(screen.contains("Variants [stale, from save 2]") && screen.contains("Buffers [stale, from save 2]") && screen.contains("save 3"), "{screen}");
+    assert!(
+        screen.contains("Variants [stale, from save 2]")
+            && screen.contains("Buffers [stale, from save 2]")
+            && screen.contains("save 3"),
+        "{screen}"
+    );
 }
 
 #[test]

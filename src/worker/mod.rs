@@ -55,6 +55,13 @@ impl State {
             }
             (_, None) => Err(out_of_order()),
             (Request::Build(source), Some(session)) => session.build(&source).map(Reply::Built),
+            (Request::Split { whole, parts }, Some(session)) => {
+                for (id, suffix) in parts {
+                    let part = session.program(whole)?.part(&suffix);
+                    session.programs.insert(id, part);
+                }
+                Ok(Reply::Done)
+            }
             (Request::Keep(programs), Some(session)) => {
                 session.programs.retain(|id, _| programs.contains(id));
                 Ok(Reply::Done)

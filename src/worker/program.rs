@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::{CString, c_void};
 use std::ptr::{null, null_mut};
+use std::rc::Rc;
 use std::time::Instant;
 
 use ocl::core::Kernel;
@@ -13,8 +14,8 @@ use super::queue::Queue;
 use crate::protocol::{Built, KernelInfo, ParamInfo, Refusal, Source, Space};
 
 pub struct Program {
-    kernels: HashMap<String, Kernel>,
-    program: ocl::core::Program,
+    kernels: HashMap<String, Rc<Kernel>>,
+    program: Rc<ocl::core::Program>,
 }
 
 fn c_string(text: &str) -> Result<CString> {
@@ -51,16 +52,28 @@ impl Program {
                 let kernel =
                     unsafe { create!(Kernel, clCreateKernel(program.as_ptr(), c_string(name)?.as_ptr())) }?;
                 built.kernels.push(describe(queue, &kernel, name));
-                kernels.insert(name.to_owned(), kernel);
+                kernels.insert(name.to_owned(), Rc::new(kernel));
             }
         }
         built.failure = (status != ffi::CL_SUCCESS).then(|| code_name(status));
         built.ns = started.elapsed().as_nanos() as u64;
-        Ok((built.failure.is_none().then_some(Self { kernels, program }), built))
+        Ok((built.failure.is_none().then_some(Self { kernels, program: Rc::new(program) }), built))
+    }
+
+    /// The kernels whose names end in `suffix`, under their names without it.
+    pub fn part(&self, suffix: &str) -> Self {
+        let own = self
+            .kernels
+            .iter()
+            .filter_map(|(name, kernel)| Some((name.strip_suffix(suffix)?.to_owned(), kernel.clone())));
+        Self { kernels: own.collect(), program: self.program.clone() }
     }
 
     pub fn kernel(&self, name: &str) -> Result<&Kernel> {
-        self.kernels.get(name).ok_or_else(|| Refusal::System(format!("the program has no kernel `{name}`")))
+        self.kernels
+            .get(name)
+            .map(Rc::as_ref)
+            .ok_or_else(|| Refusal::System(format!("the program has no kernel `{name}`")))
     }
 
     pub fn binary(&self) -> Result<Vec<u8>> {

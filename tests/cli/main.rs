@@ -3,6 +3,7 @@
 mod support;
 
 mod arguments;
+mod bundles;
 mod cases;
 mod check;
 mod commands;

@@ -17,15 +17,26 @@ struct Terminal {
 
 impl Terminal {
     fn open(project: &Project, args: &[&str], (cols, rows): (u16, u16)) -> Self {
-        let pair = native_pty_system().openpty(PtySize { rows, cols, pixel_width: 8 * cols, pixel_height: 16 * rows }).unwrap();
+        let pair = native_pty_system()
+            .openpty(PtySize { rows, cols, pixel_width: 8 * cols, pixel_height: 16 * rows })
+            .unwrap();
         let mut command = CommandBuilder::new(BINARY);
         command.args(args);
         command.cwd(project.path(""));
-        for (name, value) in [("TERM", "xterm-256color"), ("TERM_PROGRAM", ""), ("COLORTERM", ""), ("NO_COLOR", ""), ("VISUAL", "")] {
+        for (name, value) in [
+            ("TERM", "xterm-256color"),
+            ("TERM_PROGRAM", ""),
+            ("COLORTERM", ""),
+            ("NO_COLOR", ""),
+            ("VISUAL", ""),
+        ] {
             command.env(name, value);
         }
         project.variables().iter().for_each(|(name, value)| command.env(name, value));
-        let output = Arc::new(Mutex::new((vt100::Parser::new(rows, cols, 0), Vec::new())));
+        let output = Arc::new(Mutex::new((
+            vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
+            Vec::new(),
+        )));
         let (mut reader, shared) = (pair.master.try_clone_reader().unwrap(), output.clone());
         std::thread::spawn(move || {
             let mut block = [0; 1 << 14];
@@ -35,7 +46,12 @@ impl Terminal {
                 bytes.extend(&block[..len]);
             }
         });
-        Self { child: pair.slave.spawn_command(command).unwrap(), keyboard: pair.master.take_writer().unwrap(), pty: pair.master, output }
+        Self {
+            child: pair.slave.spawn_command(command).unwrap(),
+            keyboard: pair.master.take_writer().unwrap(),
+            pty: pair.master,
+            output,
+        }
     }
 
     fn screen(&self) -> String {
@@ -70,7 +86,9 @@ impl Terminal {
         wait_until("the terminal is restored", || {
             let output = self.output.lock().unwrap();
             let screen = output.0.screen();
-            !screen.alternate_screen() && !screen.hide_cursor() && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+            !screen.alternate_screen()
+                && !screen.hide_cursor()
+                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
         });
     }
 }
@@ -85,7 +103,9 @@ impl Drop for Terminal {
 }
 
 fn kernel(body: &str) -> String {
-    format!("//@ let n = 64\n//@ global n\n//@ arg out[n]\nkernel void fill(global int *out) {{\n    int i = get_global_id(0);\n    {body}\n}}\n")
+    format!(
+        "//@ let n = 64\n//@ global n\n//@ arg out[n]\nkernel void fill(global int *out) {{\n    int i = get_global_id(0);\n    {body}\n}}\n"
+    )
 }
 
 #[test]
@@ -94,7 +114,14 @@ fn save_error_fix_and_quit() {
     let mut ui = Terminal::open(&project, &["k.cl", "--time", "0.1"], (160, 48));
     ui.shows(&["save 1", "1/1 verified", "idle", "baseline", "1003"]);
     project.write("k.cl", kernel("out[i] = oops;"));
-    ui.shows(&["save 2", "build failed", "k.cl:6:14", "^^^^ use of undeclared identifier 'oops'", "stale, from save 1", "1003"]);
+    ui.shows(&[
+        "save 2",
+        "build failed",
+        "k.cl:6:14",
+        "^^^^ use of undeclared identifier 'oops'",
+        "stale, from save 1",
+        "1003",
+    ]);
     project.write("k.cl", kernel("out[i] = 2000 + i;"));
     let fixed = ui.shows(&["save 3", "idle", "2003*", "vs save 1", "output changed"]);
     assert!(!fixed.contains("stale") && !fixed.contains("oops"));
@@ -111,7 +138,11 @@ fn keys_steer_the_run_and_write_it_down() {
     ui.press("L").shows(&["8/8 verified", "fill[lx=128]", "idle"]);
     ui.press("u:local 16\r").shows(&["1/1 verified", "min 16  max 16", "idle"]);
     ui.press("w").shows(&["wrote 2 directives"]);
-    assert!(project.read("k.cl").starts_with("//@ let n = 128\n//@ global n\n//@ arg out[n]\n//@ local 16\nkernel"));
+    assert!(
+        project
+            .read("k.cl")
+            .starts_with("//@ let n = 128\n//@ global n\n//@ arg out[n]\n//@ local 16\nkernel")
+    );
     ui.press("s\x7f\x7f\x7fcsv\r").shows(&["wrote out.csv"]);
     assert_eq!(project.read("out.csv"), "16\n".repeat(128));
     ui.press("s\x7f\x7f\x7fcsv\r").shows(&["out.csv already exists"]);
@@ -129,7 +160,9 @@ fn the_editor_opens_at_the_error() {
 
 #[test]
 fn an_endless_kernel_is_cancelled_by_a_key_and_a_signal_restores_the_terminal() {
-    let project = Project::with("//@ arg gate[1] = zeros\nkernel void stall(volatile global int *gate) { while (!gate[0]) {} }");
+    let project = Project::with(
+        "//@ arg gate[1] = zeros\nkernel void stall(volatile global int *gate) { while (!gate[0]) {} }",
+    );
     let mut ui = Terminal::open(&project, &["k.cl", "--timeout", "1000"], (80, 24));
     ui.shows(&["stall", "building"]);
     ui.press("x").shows(&["cancelled", "not run"]);
@@ -159,7 +192,7 @@ fn the_picker_copies_a_sample_out_and_the_ui_follows_a_resize() {
     ui.shows(&["open a kernel", "vec_access"]);
     assert!(!ui.press("\r").shows(&["verified", "idle"]).contains("╭ Source"));
     assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 1);
-    ui.output.lock().unwrap().0.screen_mut().set_size(48, 160);
+    ui.output.lock().unwrap().0.set_size(48.try_into().unwrap(), 160.try_into().unwrap());
     ui.pty.resize(PtySize { rows: 48, cols: 160, ..PtySize::default() }).unwrap();
     ui.shows(&["╭ Source", "Variants"]);
 }
@@ -167,8 +200,10 @@ fn the_picker_copies_a_sample_out_and_the_ui_follows_a_resize() {
 #[test]
 fn pictures_use_what_the_terminal_has() {
     let source = "//@ global 16, 16\n//@ view out heatmap\nkernel void k(global int *out) { out[get_global_id(1) * 16 + get_global_id(0)] = get_global_id(0); printf(\"\\033]0;x\\007\"); }";
-    let projects = [("NO_COLOR", "1"), ("TERM", "xterm-kitty")].map(|(name, value)| Project::with(source).env(name, value));
-    let [plain, kitty] = projects.each_ref().map(|project| Terminal::open(project, &["k.cl", "--once"], (80, 24)));
+    let projects = [("NO_COLOR", "1"), ("TERM", "xterm-kitty")]
+        .map(|(name, value)| Project::with(source).env(name, value));
+    let [plain, kitty] =
+        projects.each_ref().map(|project| Terminal::open(project, &["k.cl", "--once"], (80, 24)));
     plain.shows(&["░", "█", "out[0, 0] = 0"]);
     assert!(!plain.has_sent("38;") && !plain.has_sent("\x1b]0;"));
     wait_until("pixels are sent", || kitty.has_sent("\x1b_G"));
@@ -193,7 +228,9 @@ fn a_seeded_mix_of_bad_saves_never_ends_the_ui_or_mislabels_a_result() {
         ("for (out[i] = 1; ((volatile global int *)out)[i];) {}", "timeout"),
         ("out[i + 1] = tag;", "out of bounds"),
     ];
-    let source = |save: usize, body: &str| format!("//@ let tag = {}\n{}", 7000 + save, kernel(body).replace("int *out", "int *out, int tag"));
+    let source = |save: usize, body: &str| {
+        format!("//@ let tag = {}\n{}", 7000 + save, kernel(body).replace("int *out", "int *out, int tag"))
+    };
     let project = Project::with(&source(0, KINDS[0].0));
     let mut ui = Terminal::open(&project, &["k.cl", "--once", "--timeout", "1"], (160, 48));
     let descriptors = |ui: &Terminal| std::fs::read_dir(format!("/proc/{}/fd", ui.pid())).unwrap().count();
