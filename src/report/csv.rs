@@ -83,8 +83,9 @@ fn one_line(diagnostic: &Diagnostic) -> String {
     format!("{}{}: {}", place.unwrap_or_default(), diagnostic.severity.word(), diagnostic.message)
 }
 
+/// To six decimals, which drops the noise of interpolating between samples.
 fn number(value: Option<f64>) -> String {
-    value.filter(|value| value.is_finite()).map(|value| value.to_string()).unwrap_or_default()
+    value.filter(|value| value.is_finite()).map(|value| ((value * 1e6).round() / 1e6).to_string()).unwrap_or_default()
 }
 
 /// A leading apostrophe keeps a spreadsheet from taking the text for a formula.
