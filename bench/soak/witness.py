@@ -7,6 +7,7 @@ from ..terminal import Frame
 from . import saves
 
 SCREENS_PRINTED = 3
+STALE = re.compile(r"stale, from save (\d+)")
 
 
 class Witness:
@@ -19,15 +20,14 @@ class Witness:
         self._markers: dict[int, int] = {}
 
     def see(self, frame: Frame) -> None:
-        """Unless marked stale, values belong to the source beside them and to one save in the header."""
-        text = frame.text
-        marker, shown = saves.marked_save(text), saves.saves_with_values(text)
+        """Values belong to the save that the header names, or to the one that their stale mark names."""
+        marker, shown = saves.marked_save(frame.text), saves.saves_with_values(frame.text)
         if marker is None or not shown:
             return
         self.frames_with_values += 1
-        if "stale" not in text and (
-            shown != {marker} or self._markers.setdefault(frame.save, marker) != marker
-        ):
+        stale = STALE.search(frame.text)
+        owner = self._markers.setdefault(int(stale[1]) if stale else frame.save, min(shown))
+        if shown != {owner} or (not stale and owner != marker):
             self.misattributed += 1
             self._print(f"values of {sorted(shown)} under save {marker}", frame)
 

@@ -6,6 +6,7 @@ from statistics import median
 
 from .. import blur, terminal
 from ..context import Context
+from ..errors import BenchError
 from ..table import Row, duration, size
 
 VIEWS = ("table", "hex", "plot", "histogram", "heatmap", "image", "difference")
@@ -19,7 +20,7 @@ def first_frame(context: Context) -> Iterator[Row]:
         path = context.new_file(blur.source(context.salt()))
         with terminal.launch(context.clplay.command(path)) as ui:
             time.sleep(0.1)
-            frame = ui.wait_for("the first frame", lambda frame: any(frame.lines))
+            frame = ui.wait_for("the first frame", lambda frame: bool(frame.lines[0] and frame.lines[-1]))
             times.append(frame.arrived - ui.launched)
     yield Row(
         "Launch to first frame, with a cold driver",
@@ -58,6 +59,8 @@ def keys(context: Context) -> Iterator[Row]:
         for view in VIEWS:
             opening = "3" if view == VIEWS[0] else "v"
             times = [time_key(ui, key) for key in (opening, *ARROWS * context.options.repeats)]
+            if not any("Buffers" in line and view in line for line in ui.frame.lines):
+                raise BenchError(f"the Buffers pane is not in its {view} view\n{ui.frame.text}")
             yield Row(
                 f"Key to frame, {size(4 * side * side)} as {view}",
                 f"{duration(median(times))} (slowest of {len(times)}: {duration(max(times))})",
