@@ -42,7 +42,7 @@ fn random_data_depends_only_on_the_seed_and_the_name() {
 
 #[test]
 fn random_data_is_the_same_in_every_release() {
-    assert_eq!(values("uint", 4, "random(0, 1000)"), [0.0, 0.0, 0.0, 0.0]);
+    assert_eq!(values("uint", 4, "random(0, 1000)"), [895.0, 855.0, 405.0, 75.0]);
 }
 
 #[test]

@@ -85,7 +85,10 @@ fn one_line(diagnostic: &Diagnostic) -> String {
 
 /// To six decimals, which drops the noise of interpolating between samples.
 fn number(value: Option<f64>) -> String {
-    value.filter(|value| value.is_finite()).map(|value| ((value * 1e6).round() / 1e6).to_string()).unwrap_or_default()
+    value
+        .filter(|value| value.is_finite())
+        .map(|value| ((value * 1e6).round() / 1e6).to_string())
+        .unwrap_or_default()
 }
 
 /// A leading apostrophe keeps a spreadsheet from taking the text for a formula.

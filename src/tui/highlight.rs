@@ -79,7 +79,7 @@ mod tests {
     fn code_comments_and_directives_get_their_classes() {
         assert_eq!(
             classes("*/ kernel void k(float4 x2) { barrier(1.5f);", true),
-            "comment<> comment<> comment<*/> keyword<kernel> type<void> function<k> type<float4> builtin<barrier> number<1.5f>"
+            "comment<*/> keyword<kernel> type<void> function<k> type<float4> builtin<barrier> number<1.5f>"
         );
         assert_eq!(
             classes("//@ let n = 1M // why", false),

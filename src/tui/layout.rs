@@ -70,7 +70,7 @@ fn arrange(state: &State, body: Rect) -> Vec<(Pane, Rect)> {
         pane @ (Pane::Diff | Pane::Code) => stacked(body, pane, 33),
         _ => {
             let [left, right] = Layout::horizontal([
-                Constraint::Length((body.width * 47 / 100).min(86)),
+                Constraint::Length((body.width * 51 / 100).min(86)),
                 Constraint::Fill(1),
             ])
             .areas(body);

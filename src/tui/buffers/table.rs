@@ -87,16 +87,12 @@ impl Builder<'_> {
         } else {
             0..lanes.min(LANES_NEARBY)
         };
+        // A long name would make every lane's column wide.
+        let is_named = |lane: usize| {
+            buffer.name.len() <= 3 || lane.is_multiple_of(4) || (is_current && lane == subject.lane)
+        };
         let title = |lane: usize| {
-            format!(
-                "{}{}",
-                if lane == nearby.start || (is_current && lane == subject.lane) {
-                    &buffer.name[..]
-                } else {
-                    ""
-                },
-                array.ty.lane_path(lane)
-            )
+            format!("{}{}", if is_named(lane) { &buffer.name[..] } else { "" }, array.ty.lane_path(lane))
         };
         let mut columns = Vec::new();
         if let Some(before) =

@@ -72,8 +72,10 @@ fn verdict_style(state: &State, verdict: Option<Verdict>) -> Style {
     }
 }
 
-fn cells(state: &State, outcome: &Outcome, variant: &VariantResult, widths: &Widths) -> Vec<Span<'static>> {
-    let theme = &state.theme;
+fn cells(state: &State, outcome: &Outcome, at: usize, widths: &Widths) -> Vec<Span<'static>> {
+    let (theme, variant) = (&state.theme, &outcome.variants[at]);
+    // The bar has the colour of the variant's line in the charts.
+    let series = outcome.variants[..at].iter().rev().take_while(|other| other.size == variant.size).count();
     match (variant.status, variant.timing.median()) {
         (Status::Ok, median) => {
             let bar = phrases::share_of_slowest(outcome, variant)
@@ -94,7 +96,7 @@ fn cells(state: &State, outcome: &Outcome, variant: &VariantResult, widths: &Wid
             };
             vec![
                 span(format!("{median:>MEDIAN_WIDTH$} "), Style::new()),
-                span(fit(&bar, widths.bar), Style::new().fg(theme.series(0))),
+                span(fit(&bar, widths.bar), Style::new().fg(theme.series(series))),
                 span(
                     fit(&phrases::standing(variant), widths.standing),
                     verdict_style(state, variant.verdict),
@@ -178,7 +180,7 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State) {
             span(variant.status.mark(), mark_style),
             span(format!(" {} ", fit(&variant.name, widths.name)), Style::new()),
         ]);
-        line.extend(cells(state, outcome, variant, &widths));
+        line.extend(cells(state, outcome, at, &widths));
         if stale.is_some() {
             line.spans.iter_mut().for_each(|span| span.style = theme.dim);
         }
