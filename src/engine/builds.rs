@@ -6,15 +6,14 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::Status;
 use super::faults::Failure;
 use super::pool::Lane;
 use crate::compiler::{Bundle, Compiled, Probe, Program, Signature};
 use crate::data::{Scalar, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::protocol::{
-    Argument, Buffer, Built, CANARY, DeviceInfo, Inspection, Job, KernelInfo, Launch, MARKER, Memory, Source,
-    Step,
+    Argument, Buffer, Built, CANARY, DeviceInfo, Inspection, Job, KernelInfo, Launch, MARKER, Memory,
+    Refusal, Source, Step,
 };
 use crate::supervisor::Fault;
 
@@ -123,13 +122,7 @@ impl Builds {
                     let id = source.id;
                     let answers =
                         ask(lane, source, Probe::KERNEL, &[], probe.len()).map_err(|fault| match fault {
-                            Fault::Refused(refusal, _) => Failure::new(
-                                Status::LaunchError,
-                                Diagnostic::input(format!(
-                                    "cannot work out the layout of the kernels' parameter types: {refusal:?}"
-                                ))
-                                .hint("declare them with plain typedefs and structs"),
-                            ),
+                            Fault::Refused(Refusal::System(log), _) => unknown_layout(&log),
                             other => Failure::of_build(other),
                         })?;
                     remember(&self.probed, id, answers.clone());
@@ -143,6 +136,16 @@ impl Builds {
             .map(|kernel| (kernel.clone(), probe.signature(kernel, &answers)))
             .collect())
     }
+}
+
+/// The probe's kernel did not build.
+fn unknown_layout(log: &str) -> Failure {
+    let cause = log
+        .lines()
+        .find_map(|line| Some(line.split_once("error: ")?.1))
+        .unwrap_or("the compiler gives no reason");
+    let message = format!("cannot work out the layout of the kernels' parameter types: {cause}");
+    Failure::invalid(Diagnostic::input(message).hint("declare them with plain typedefs and structs"))
 }
 
 /// Runs one work-item of a kernel of our own that takes `given` buffers and then writes `count` numbers.

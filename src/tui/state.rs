@@ -57,7 +57,7 @@ pub struct State {
     pub undo: Vec<Vec<String>>,
     pub typed: Vec<String>,
     pub latest: Arc<Outcome>,
-    /// The last run before the latest that had results.
+    /// The last run before the latest that had outputs.
     pub earlier: Option<Arc<Outcome>>,
     /// Oclgrind's findings on the latest run.
     pub checked: Option<Arc<Outcome>>,
@@ -103,6 +103,10 @@ fn has_results(outcome: &Outcome) -> bool {
     })
 }
 
+fn has_outputs(outcome: &Outcome) -> bool {
+    outcome.variants.iter().any(|variant| matches!(variant.status, Status::Ok | Status::Mismatch))
+}
+
 impl State {
     pub fn new(settings: Settings, theme: Theme, palette: Palette, later: Later) -> Self {
         Self {
@@ -145,7 +149,7 @@ impl State {
             Update::Outcome(outcome) => {
                 if outcome.run != self.latest.run {
                     self.earlier = Some(self.latest.clone())
-                        .filter(|latest| has_results(latest))
+                        .filter(|latest| has_outputs(latest))
                         .or(self.earlier.take());
                     (self.checked, self.problem, self.save_cursor) = (None, 0, 0);
                     self.listings.clear();
