@@ -3,6 +3,7 @@
 //! Drivers name a parameter's type but leave typedefs and structs opaque. The scan knows their
 //! fields' names; a generated kernel asks the device's own compiler for sizes, offsets and types.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Program;
@@ -80,19 +81,22 @@ fn built_in(name: &str) -> Option<Type> {
     }
 }
 
+fn needs_probing(name: &str, program: &Program) -> bool {
+    // The kernel that a compiler makes of a block has parameters whose types cannot be spelled.
+    let is_spelled = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_ []".contains(c));
+    let is_integer = name.contains("size") || name.contains("ptr");
+    let is_opaque = name.ends_with("_t") && !is_integer && !program.outline.types.contains_key(name);
+    is_spelled && name != "void" && !is_opaque && built_in(name).is_none()
+}
+
 impl Probe {
     pub const KERNEL: &str = "clplay_probe";
 
     pub fn new(program: &Program, kernels: &[KernelInfo]) -> Self {
         let mut probe = Self::default();
+        let mut seen = HashSet::new();
         for name in kernels.iter().flat_map(|kernel| &kernel.params).map(element_name) {
-            let is_opaque = name == "void"
-                || (name.ends_with("_t")
-                    && !program.outline.types.contains_key(&name)
-                    && !name.contains("size")
-                    && !name.contains("ptr"));
-            if built_in(&name).is_none() && !is_opaque && probe.shapes.iter().all(|(known, _)| *known != name)
-            {
+            if needs_probing(&name, program) && seen.insert(name.clone()) {
                 let base = name.split('[').next().unwrap_or_default().trim().replace("union ", "struct ");
                 let whole = Declaration {
                     base,
@@ -194,12 +198,17 @@ impl Probe {
             .iter()
             .filter_map(|function| Some(function.body().first()?.line + 1..function.body().last()?.line))
             .collect();
+        let is_in_body = |line: usize| {
+            bodies
+                .get(bodies.partition_point(|body| body.end <= line))
+                .is_some_and(|body| body.contains(&line))
+        };
         let mut hasher = DefaultHasher::new();
         (&probe, &program.flags, &program.options, program.device.index, &program.device.platform)
             .hash(&mut hasher);
         let lines = program.code.tokens.chunk_by(|_, next| !next.leads);
         lines
-            .filter(|line| line[0].is("#") || !bodies.iter().any(|body| body.contains(&line[0].line)))
+            .filter(|line| line[0].is("#") || !is_in_body(line[0].line))
             .flatten()
             .for_each(|token| token.text.hash(&mut hasher));
         Source { id: hasher.finish(), text: program.text() + &probe, ..program.source() }
@@ -282,6 +291,19 @@ mod tests {
 
     use super::*;
     use crate::compiler::program::tests::program;
+
+    #[test]
+    fn a_type_without_a_name_is_not_asked_about() {
+        let param = ParamInfo {
+            name: String::new(),
+            type_name: String::new(),
+            space: Space::Private,
+            is_read_only: false,
+            is_pipe: false,
+        };
+        let kernel = KernelInfo { params: vec![param], ..KernelInfo::default() };
+        assert_eq!(Probe::new(&program(""), &[kernel]).len(), 0);
+    }
 
     proptest! {
         #![proptest_config(crate::seeded::config())]

@@ -2,13 +2,17 @@
 //!
 //! The right side of `expect` is an initializer too, compared block by block instead of stored.
 
+mod fit;
+mod given;
 mod random;
 mod recipe;
 mod store;
 mod values;
 
+pub use fit::check_fit;
+pub use given::given_shape;
 pub use random::{Stream, below};
-pub use recipe::{Context, Part, Recipe, check_fit, given_shape};
+pub use recipe::{Context, Part, Recipe};
 pub use store::Store;
 pub use values::Values;
 

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Store;
+use super::fit::{check_fit, first_that_wraps};
+use super::given::{data_file, flatten};
 use super::random::Stream;
 use super::values::Values;
 use crate::data::{Array, BLOCK, Block, Layout, Number, Scalar, SharedBytes, Type};
@@ -64,61 +66,6 @@ impl Place {
             lanes: lanes.into_iter().map(|lane| self.lanes[lane]).collect(),
         })
     }
-}
-
-fn flatten(list: &Expr) -> Vec<&Expr> {
-    match &list.kind {
-        Kind::List(items) => items.iter().flat_map(flatten).collect(),
-        _ => vec![list],
-    }
-}
-
-fn data_file(init: &Expr, ty: &Type, context: Context) -> Option<Result<Arc<Array>>> {
-    Some(match init.call_of("file")? {
-        [Expr { kind: Kind::Text(path), .. }] => {
-            context.store.file(&context.folder.join(path), ty).map_err(|error| error.at(&init.at))
-        }
-        _ => Err(init.at.error("`file` takes one path in quotes").hint("for example: file(\"input.npy\")")),
-    })
-}
-
-/// The shape that a list or a file gives to a buffer of `ty` whose length is not stated.
-pub fn given_shape(init: &Expr, ty: &Type, context: Context) -> Result<Option<Vec<usize>>> {
-    let mut shape = match (&init.kind, data_file(init, ty, context).transpose()?) {
-        (_, Some(file)) => [file.shape.clone(), vec![file.layout.lanes()]].concat(),
-        (Kind::List(items), _) if items.iter().all(|item| matches!(item.kind, Kind::Record(_))) => {
-            vec![items.len(), ty.lanes()]
-        }
-        (Kind::List(items), _) if flatten(init).len().is_multiple_of(items.len()) => {
-            vec![items.len(), flatten(init).len() / items.len()]
-        }
-        (Kind::List(_), _) => vec![flatten(init).len()],
-        (Kind::Call(name, args), _) if name == "sorted" && args.len() == 1 => {
-            return given_shape(&args[0], ty, context);
-        }
-        (Kind::Record(fields), _) => {
-            let of_field = |(name, init): &(Location, Expr)| {
-                given_shape(init, &ty.member(name.spelling())?.1, context).transpose()
-            };
-            return Ok(fields.iter().filter_map(of_field).collect::<Result<Vec<_>>>()?.into_iter().max());
-        }
-        _ => return Ok(None),
-    };
-    let values: usize = shape.iter().product();
-    if values == 0 || !values.is_multiple_of(ty.lanes()) {
-        return Err(init
-            .at
-            .error(format!("{} cannot fill a whole number of {ty} elements", human::plural(values, "value")))
-            .hint(format!("each takes {}", ty.lanes())));
-    }
-    // The innermost dimensions are the lanes, where they make up exactly one element.
-    shape.retain(|&size| size > 1);
-    let outer = (0..=shape.len()).rev().find(|&outer| shape[outer..].iter().product::<usize>() == ty.lanes());
-    Ok(Some(
-        outer
-            .filter(|outer| (1..=3).contains(outer))
-            .map_or_else(|| vec![values / ty.lanes()], |outer| shape[..outer].to_vec()),
-    ))
 }
 
 impl Recipe {
@@ -389,47 +336,9 @@ impl Recipe {
     }
 }
 
-fn first_that_wraps(block: &Block, scalar: Scalar) -> Option<Number> {
-    if scalar.is_float() {
-        return None;
-    }
-    let (least, greatest) = scalar.int_range();
-    let (low, high) = (least as i64, greatest.min(i64::MAX.into()) as i64);
-    match block {
-        Block::Int(values)
-            if values.iter().fold(true, |all, &value| all & (value >= low) & (value <= high)) =>
-        {
-            None
-        }
-        _ => block.numbers().find(|number| !(least..=greatest).contains(&number.int())),
-    }
-}
-
 fn no_field(at: &Location, ty: &Type, field: &str) -> Diagnostic {
     at.error(format!("a {ty} has no field `{field}`"))
         .suggest(field, ty.fields().iter().map(|field| field.name.as_str()))
-}
-
-/// Values that the user spelled out must arrive unchanged.
-pub fn check_fit(
-    numbers: impl IntoIterator<Item = Number>,
-    scalar: Scalar,
-    name: &str,
-    at: &Location,
-) -> Result<()> {
-    let Some((position, number)) = numbers.into_iter().enumerate().find(|(_, number)| !scalar.holds(*number))
-    else {
-        return Ok(());
-    };
-    let place = if position > 0 { format!(" (at index {position})") } else { String::new() };
-    let range = if scalar.is_float() {
-        "smaller values".to_owned()
-    } else {
-        format!("whole numbers from {} to {}", scalar.int_range().0, scalar.int_range().1)
-    };
-    Err(at
-        .error(format!("{number}{place} does not fit `{name}`, whose type is {}", scalar.name()))
-        .hint(format!("use {range}, or change the parameter's type")))
 }
 
 fn uniform(stream: Stream, [low, high]: [Number; 2], scalar: Scalar, at: &Location) -> Result<Values> {

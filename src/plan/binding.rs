@@ -1,4 +1,4 @@
-//! Binds one launch site to its kernel: its NDRange and each of its arguments.
+//! Binds one launch site to its kernel: its named values and its NDRange.
 
 use std::sync::Arc;
 
@@ -9,13 +9,10 @@ use super::scope::Scope;
 use super::site::{Site, Stated};
 use super::values::Resolver;
 use crate::compiler::{Param, ParamKind, Signature};
-use crate::data::{Array, Block, Number, SharedBytes, Type};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::directive::Directive;
-use crate::expr::{Env, Expr, Kind, Value};
+use crate::data::{Number, Type};
+use crate::diagnostic::Result;
+use crate::expr::{Env, Expr, Value};
 use crate::human;
-use crate::init::Recipe;
-use crate::protocol::{Argument, Sampler};
 use crate::scan::KernelUse;
 
 pub struct Binding<'a> {
@@ -47,19 +44,7 @@ impl<'a> Binding<'a> {
         materials: &'a Materials,
         notes: &mut Notes,
     ) -> Result<Self> {
-        if let Some((args, at)) =
-            site.args.zip(site.at).filter(|(args, _)| args.len() != signature.params.len())
-        {
-            let names = human::join(signature.params.iter().map(|param| &param.info.name), ", ");
-            return Err(at
-                .error(format!(
-                    "`{}` takes {}, not {}",
-                    site.kernel,
-                    human::plural(signature.params.len(), "argument"),
-                    args.len()
-                ))
-                .hint(format!("they are: {names}")));
-        }
+        check_argument_count(site, signature)?;
         let (usage, scope) = (
             materials.program.usage(site.kernel),
             materials.sketch.scope(materials.subject, Some(site.kernel)),
@@ -125,28 +110,34 @@ impl<'a> Binding<'a> {
         let mut resolver = Resolver::new(&scope, &materials.sketch.picks, self.env.clone());
         if names.iter().filter(|name| resolver.resolve(name).is_err()).count() > 0 || scope.mentions_length()
         {
-            // `let n = len(x)` and `global len(x)` need the buffers whose data gives their length.
-            for arg in scope
-                .0
-                .iter()
-                .filter_map(|directive| scope.arg(directive.arg()?.name.spelling()))
-                .filter(|arg| arg.shape.is_empty())
-            {
-                let name = arg.name.spelling();
-                let (Some(init), Some(kind @ (ParamKind::Buffer(_) | ParamKind::Image(_)))) =
-                    (&arg.init, materials.kind_of(name))
-                else {
-                    continue;
-                };
-                let (ty, ..) = buffers::element(&kind, Some(arg), self.usage.param(name))?;
-                if let Some(shape) = stated_shape(arg, &ty, &resolver.env, materials)? {
-                    let (array, _) = buffers::make(init, name, &ty, &shape, &resolver.env, materials)?;
-                    resolver.env.buffers.insert(name.to_owned(), array);
-                }
-            }
+            self.fill_self_sized(&mut resolver.env, materials)?;
         }
         names.iter().try_for_each(|name| resolver.resolve(name))?;
         self.env = resolver.env;
+        Ok(())
+    }
+
+    /// `let n = len(x)` and `global len(x)` need the buffers whose data gives their length.
+    fn fill_self_sized(&self, env: &mut Env, materials: &Materials) -> Result<()> {
+        let scope = &self.scope;
+        for arg in scope
+            .0
+            .iter()
+            .filter_map(|directive| scope.arg(directive.arg()?.name.spelling()))
+            .filter(|arg| arg.shape.is_empty())
+        {
+            let name = arg.name.spelling();
+            let (Some(init), Some(kind @ (ParamKind::Buffer(_) | ParamKind::Image(_)))) =
+                (&arg.init, materials.kind_of(name))
+            else {
+                continue;
+            };
+            let (ty, ..) = buffers::element(&kind, Some(arg), self.usage.param(name))?;
+            if let Some(shape) = stated_shape(arg, &ty, env, materials)? {
+                let (array, _) = buffers::make(init, name, &ty, &shape, env, materials)?;
+                env.buffers.insert(name.to_owned(), array);
+            }
+        }
         Ok(())
     }
 
@@ -283,147 +274,22 @@ impl<'a> Binding<'a> {
         }
         Ok((global, local, offset))
     }
+}
 
-    /// A by-value argument, as an array of one element.
-    pub fn value(
-        &self,
-        param: &Param,
-        ty: &Type,
-        passed: Option<&Expr>,
-        materials: &Materials,
-        notes: &mut Notes,
-    ) -> Result<Array> {
-        let name = passed
-            .and_then(Expr::name)
-            .filter(|name| self.scope.arg(name).is_some())
-            .unwrap_or(&param.info.name);
-        let arg = self.scope.arg(name).filter(|_| passed.is_none_or(|passed| passed.name() == Some(name)));
-        if let Some(arg) = arg.filter(|arg| !arg.shape.is_empty() || arg.init.is_none()) {
-            return Err(arg
-                .name
-                .error(format!("`{}` is a {ty} passed by value, not a buffer", param.info.name))
-                .hint(format!("write `arg {name} = VALUE`")));
-        }
-        // An `arg` wins over a `let` of its name, unless only the `let` is an override or a sweep.
-        let outranks = |value: &&Directive| {
-            value.sweep().is_some_and(|sweep| sweep.is_swept)
-                || materials.subject.overrides.directives().any(|own| own == *value)
-        };
-        let is_overridden = self.scope.value(name).filter(outranks).is_some()
-            && !materials.subject.overrides.directives().any(|own| own.arg() == arg)
-            && arg.iter().flat_map(|arg| &arg.init).all(|init| init.names().all(|used| used != name));
-        let named = || {
-            self.env.values.contains_key(name).then(|| Expr {
-                kind: Kind::Name(name.to_owned()),
-                at: self
-                    .scope
-                    .value(name)
-                    .map_or_else(|| buffers::nowhere(name), |directive| directive.at.clone()),
-            })
-        };
-        let init = match arg
-            .filter(|_| !is_overridden)
-            .and_then(|arg| arg.init.as_ref())
-            .or(passed)
-            .cloned()
-            .or_else(named)
-        {
-            Some(init) => init,
-            None => {
-                let text = Scalars::new(self.signature, &self.extent, self.tactic).compound(name, ty);
-                notes.guess(format!("{name}: {text}"), format!("arg {name} = {text}"));
-                buffers::parse(&text)?
-            }
-        };
-        let no_memory = |error: std::io::Error| Diagnostic::input(error.to_string());
-        // The quick route for the thousands of scalars of a long `repeat`. It also keeps `i` a name.
-        if let (Type::Scalar(scalar), Ok(number)) = (ty, self.env.number(&init)) {
-            crate::init::check_fit([number], *scalar, &param.info.name, &init.at)?;
-            return Array::from_block(ty.clone(), vec![1], &Block::Mixed(vec![number])).map_err(no_memory);
-        }
-        let (array, _) = Recipe::new(&init, &[name], ty, &[1], materials.context(&self.env))?.fill(name)?;
-        Ok(Array::new(ty.clone(), vec![1], SharedBytes::private(&array.bytes).map_err(no_memory)?))
+fn check_argument_count(site: &Site, signature: &Signature) -> Result<()> {
+    if let Some((args, at)) = site.args.zip(site.at).filter(|(args, _)| args.len() != signature.params.len())
+    {
+        let names = human::join(signature.params.iter().map(|param| &param.info.name), ", ");
+        return Err(at
+            .error(format!(
+                "`{}` takes {}, not {}",
+                site.kernel,
+                human::plural(signature.params.len(), "argument"),
+                args.len()
+            ))
+            .hint(format!("they are: {names}")));
     }
-
-    pub fn local_memory(
-        &self,
-        param: &Param,
-        passed: Option<&Expr>,
-        group: usize,
-        materials: &Materials,
-        notes: &mut Notes,
-    ) -> Result<Argument> {
-        let name = passed.and_then(Expr::name).unwrap_or(&param.info.name);
-        let arg = self.scope.arg(name);
-        let (ty, ..) = buffers::element(&param.kind, arg, self.usage.param(name))?;
-        let sides: Vec<&Expr> =
-            match (arg, passed.filter(|passed| passed.name().is_none_or(|name| self.env.knows(name)))) {
-                (_, Some(length)) => vec![length],
-                (Some(arg), _) if arg.init.is_some() => {
-                    return Err(arg
-                        .name
-                        .error(format!("`{name}` is local memory, which cannot be initialized"))
-                        .hint(format!("give only its size: `arg {name}[LENGTH]`")));
-                }
-                (arg, _) => arg.iter().flat_map(|arg| &arg.shape).collect(),
-            };
-        if sides.is_empty() {
-            let count = self
-                .signature
-                .params
-                .iter()
-                .filter(|param| matches!(param.kind, ParamKind::Local(_)))
-                .count();
-            let len = guess::local_length(group, ty.size(), count, self.signature, &materials.program.device);
-            notes.guess(
-                format!("{name}: {len} elements of local memory, with room to spare"),
-                format!("arg {name}[{len}]"),
-            );
-            return Ok(Argument::Local(len.saturating_mul(ty.size())));
-        }
-        sides
-            .into_iter()
-            .try_fold(ty.size(), |size, side| {
-                Ok(size.saturating_mul(self.env.count(side, 1, "a buffer's length")?))
-            })
-            .map(Argument::Local)
-    }
-
-    pub fn sampler(&self, param: &Param, passed: Option<&Expr>, notes: &mut Notes) -> Result<Argument> {
-        const EXAMPLE: &str = "sampler(nearest, clamp_to_edge)";
-        let name = passed.and_then(Expr::name).unwrap_or(&param.info.name);
-        let mut sampler = Sampler { normalized: false, linear: false, addressing: 1 };
-        let Some(init) = self.scope.arg(name).and_then(|arg| arg.init.as_ref()).or(passed) else {
-            notes.guess(format!("{name}: {EXAMPLE}"), format!("arg {name} = {EXAMPLE}"));
-            return Ok(Argument::Sampler(sampler));
-        };
-        for word in init
-            .call_of("sampler")
-            .ok_or_else(|| init.at.error(format!("`{name}` is a sampler")).hint(format!("write {EXAMPLE}")))?
-        {
-            let options = ["nearest", "linear", "normalized", "unnormalized"];
-            match (word.text(), Sampler::ADDRESSING.iter().position(|mode| *mode == word.text())) {
-                (_, Some(addressing)) => sampler.addressing = addressing,
-                (filter @ ("nearest" | "linear"), _) => sampler.linear = filter == "linear",
-                (coordinates @ ("normalized" | "unnormalized"), _) => {
-                    sampler.normalized = coordinates == "normalized"
-                }
-                (other, _) => {
-                    return Err(word
-                        .at
-                        .error(format!("a sampler has no setting `{other}`"))
-                        .suggest(other, options.into_iter().chain(Sampler::ADDRESSING)));
-                }
-            }
-        }
-        if Sampler::ADDRESSING[sampler.addressing].ends_with("repeat") && !sampler.normalized {
-            return Err(init
-                .at
-                .error("a sampler can only repeat with normalized coordinates")
-                .hint("add `normalized`"));
-        }
-        Ok(Argument::Sampler(sampler))
-    }
+    Ok(())
 }
 
 fn required_dimensions(signature: &Signature) -> usize {

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
+use super::flags::flags;
 use super::names;
 use super::scope::{Scope, Subject, distinct, kernel_section, variant_section};
 use super::values::{Picks, Resolver};
-use crate::compiler::{Flags, Program};
-use crate::data::Number;
+use crate::compiler::Flags;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::directive::{Directive, Statement, Title};
-use crate::expr::{Env, Kind, Value};
+use crate::expr::{Env, Value};
 use crate::{human, limits};
 
 /// A variant as far as it is known before anything is built.
@@ -182,66 +182,6 @@ fn kernels_of(subject: &Subject, base: &str, kernels: &[String]) -> Result<(Vec<
     Ok((all.into_iter().map(str::to_owned).collect(), timed.len()))
 }
 
-fn flags<'a>(
-    subject: &'a Subject,
-    scope: &'a Scope,
-    resolver: &mut Resolver<'a>,
-    picks: &Picks,
-) -> Result<Flags> {
-    let mut flags = Flags::default();
-    for name in subject.macro_names() {
-        resolver.resolve(name)?;
-        let written = scope.value(name).and_then(|directive| {
-            directive.expressions().get(picks.get(name).copied().unwrap_or(0)).copied()
-        });
-        // `0.5f` and `1u` must keep their suffixes, which give them their type.
-        let literal = written.filter(|expr| {
-            matches!(expr.kind, Kind::Number(_) | Kind::Unary(..))
-                && expr.names().next().is_none()
-                && !expr.text().contains(['K', 'k', 'M', 'G'])
-        });
-        let literal = literal.map(|expr| expr.text()).filter(|text| !text.contains(['(', ' ']));
-        let text = match (literal, &resolver.env.values[name]) {
-            (Some(literal), _) => literal.to_owned(),
-            (_, Value::Number(Number::Float(value))) if value.is_finite() => format!("{value:?}"),
-            (_, value) => written.map_or_else(
-                || value.to_string(),
-                |expr| {
-                    if value.number().is_some_and(Number::is_float) {
-                        expr.text().to_owned()
-                    } else {
-                        value.to_string()
-                    }
-                },
-            ),
-        };
-        flags.defines.push((name.to_owned(), text));
-    }
-    flags.options = scope
-        .statements()
-        .flat_map(|statement| if let Statement::Options(words) = statement { &words[..] } else { &[] })
-        .cloned()
-        .collect();
-    Ok(flags)
-}
-
-/// How to build the file with the first value of every macro, to learn which kernels it has.
-pub fn base_flags(subject: &Subject) -> Result<Flags> {
-    let (scope, picks) = (subject.with_all_macros(subject.scope(None, &[], &[])), Picks::new());
-    let flags = flags(subject, &scope, &mut Resolver::new(&scope, &picks, Env::default()), &picks)?;
-    if !flags.defines.is_empty() {
-        names::check_macros(
-            subject,
-            &Program::new(
-                subject.code.clone(),
-                Flags { defines: Vec::new(), ..flags.clone() },
-                subject.device.clone(),
-            ),
-        )?;
-    }
-    Ok(flags)
-}
-
 /// `kernels` are those of the source, in its order.
 pub fn sketch(subject: &Subject, kernels: &[String]) -> Result<Vec<Sketch>> {
     names::check_kernels(subject, kernels)?;
@@ -270,6 +210,18 @@ pub fn sketch(subject: &Subject, kernels: &[String]) -> Result<Vec<Sketch>> {
         _ => Err(Diagnostic::input(format!("{file} has no kernel to run"))
             .hint("a kernel starts like this: kernel void name(global float *out) { … }")),
     }
+}
+
+/// Whether every `where` holds for the resolver's combination.
+fn is_wanted<'a>(scope: &'a Scope, resolver: &mut Resolver<'a>) -> Result<bool> {
+    for statement in scope.statements() {
+        let Statement::Where(condition) = statement else { continue };
+        resolver.resolve_all_in(condition)?;
+        if !resolver.env.number(condition)?.is_true() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn sweep(subject: &Subject, template: &Sketch, sketches: &mut Vec<Sketch>) -> Result<()> {
@@ -304,20 +256,16 @@ fn sweep(subject: &Subject, template: &Sketch, sketches: &mut Vec<Sketch>) -> Re
             rest /= sweep.values.len();
         }
         let mut resolver = Resolver::new(&scope, &picks, Env::default());
-        let mut is_kept = true;
-        for statement in scope.statements() {
-            if let (Statement::Where(condition), true) = (statement, is_kept) {
-                resolver.resolve_all_in(condition)?;
-                is_kept = resolver.env.number(condition)?.is_true();
-            }
+        if !is_wanted(&scope, &mut resolver)? {
+            continue;
         }
         let mut params = Vec::new();
-        for name in sweeps.iter().map(|sweep| sweep.name.spelling()).filter(|_| is_kept) {
+        for name in sweeps.iter().map(|sweep| sweep.name.spelling()) {
             resolver.resolve(name)?;
             params.push((name.to_owned(), resolver.env.values[name].clone()));
         }
         let local_name = label(&template.base, &params);
-        if !is_kept || !seen.insert(local_name.clone()) {
+        if !seen.insert(local_name.clone()) {
             continue;
         }
         if sketches.len() == limits::VARIANTS {

@@ -17,7 +17,7 @@ const FEATURES: [(&str, &str); 7] = [
     (
         "generic address space",
         "//@ global 4\n//@ expect out = 7
-        void put(int *to, int value) { *to = value; }
+        void put(generic int *to, int value) { *to = value; }
         kernel void k(global int *out) { int mine; put(&mine, 7); put(out + get_global_id(0), mine); }",
     ),
     (
@@ -68,6 +68,13 @@ fn every_feature_runs_without_directives_on_intel() {
         let code: Vec<&str> = source.lines().filter(|line| !line.contains("//@")).collect();
         Project::with(&code.join("\n")).on_intel().once(&[]).exits(0);
     }
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn a_plain_pointer_that_needs_opencl_2_gets_it() {
+    let run = Project::with(&FEATURES[2].1.replace("generic ", "")).on_intel().once(&[]).exits(0);
+    assert!(run.variant("k")["guesses"].to_string().contains("-cl-std=CL3.0"));
 }
 
 #[test]

@@ -1,0 +1,42 @@
+//! Whether numbers fit the type that they are stored in.
+
+use crate::data::{Block, Number, Scalar};
+use crate::diagnostic::{Location, Result};
+
+/// Values that the user spelled out must arrive unchanged.
+pub fn check_fit(
+    numbers: impl IntoIterator<Item = Number>,
+    scalar: Scalar,
+    name: &str,
+    at: &Location,
+) -> Result<()> {
+    let Some((position, number)) = numbers.into_iter().enumerate().find(|(_, number)| !scalar.holds(*number))
+    else {
+        return Ok(());
+    };
+    let place = if position > 0 { format!(" (at index {position})") } else { String::new() };
+    let range = if scalar.is_float() {
+        "smaller values".to_owned()
+    } else {
+        format!("whole numbers from {} to {}", scalar.int_range().0, scalar.int_range().1)
+    };
+    Err(at
+        .error(format!("{number}{place} does not fit `{name}`, whose type is {}", scalar.name()))
+        .hint(format!("use {range}, or change the parameter's type")))
+}
+
+pub fn first_that_wraps(block: &Block, scalar: Scalar) -> Option<Number> {
+    if scalar.is_float() {
+        return None;
+    }
+    let (least, greatest) = scalar.int_range();
+    let (low, high) = (least as i64, greatest.min(i64::MAX.into()) as i64);
+    match block {
+        Block::Int(values)
+            if values.iter().fold(true, |all, &value| all & (value >= low) & (value <= high)) =>
+        {
+            None
+        }
+        _ => block.numbers().find(|number| !(least..=greatest).contains(&number.int())),
+    }
+}

@@ -1,0 +1,161 @@
+//! The arguments of a launch that are no buffers: values, local memory and samplers.
+
+use super::binding::Binding;
+use super::buffers;
+use super::guess::{self, Scalars};
+use super::materials::{Materials, Notes};
+use crate::compiler::{Param, ParamKind};
+use crate::data::{Array, Block, SharedBytes, Type};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::directive::Arg;
+use crate::expr::{Expr, Kind};
+use crate::init::{self, Recipe};
+use crate::protocol::{Argument, Sampler};
+
+const PLAIN_SAMPLER: &str = "sampler(nearest, clamp_to_edge)";
+
+impl Binding<'_> {
+    /// A by-value argument, as an array of one element.
+    pub fn value(
+        &self,
+        param: &Param,
+        ty: &Type,
+        passed: Option<&Expr>,
+        materials: &Materials,
+        notes: &mut Notes,
+    ) -> Result<Array> {
+        let name = passed
+            .and_then(Expr::name)
+            .filter(|name| self.scope.arg(name).is_some())
+            .unwrap_or(&param.info.name);
+        let arg = self.scope.arg(name).filter(|_| passed.is_none_or(|passed| passed.name() == Some(name)));
+        if let Some(arg) = arg.filter(|arg| !arg.shape.is_empty() || arg.init.is_none()) {
+            return Err(arg
+                .name
+                .error(format!("`{}` is a {ty} passed by value, not a buffer", param.info.name))
+                .hint(format!("write `arg {name} = VALUE`")));
+        }
+        let stated = arg.filter(|arg| !self.is_outranked(arg, materials)).and_then(|arg| arg.init.as_ref());
+        let init = match stated.or(passed).cloned().or_else(|| self.named_value(name)) {
+            Some(init) => init,
+            None => {
+                let text = Scalars::new(self.signature, &self.extent, materials.approach().tactic)
+                    .compound(name, ty);
+                notes.guess(format!("{name}: {text}"), format!("arg {name} = {text}"));
+                buffers::parse(&text)?
+            }
+        };
+        let no_memory = |error: std::io::Error| Diagnostic::input(error.to_string());
+        // The quick route for the thousands of scalars of a long `repeat`. It also keeps `i` a name.
+        if let (Type::Scalar(scalar), Ok(number)) = (ty, self.env.number(&init)) {
+            init::check_fit([number], *scalar, &param.info.name, &init.at)?;
+            return Array::from_block(ty.clone(), vec![1], &Block::Mixed(vec![number])).map_err(no_memory);
+        }
+        let (array, _) = Recipe::new(&init, &[name], ty, &[1], materials.context(&self.env))?.fill(name)?;
+        Ok(Array::new(ty.clone(), vec![1], SharedBytes::private(&array.bytes).map_err(no_memory)?))
+    }
+
+    /// An `arg` wins over a `let` of its name, unless only the `let` is an override or a sweep.
+    fn is_outranked(&self, arg: &Arg, materials: &Materials) -> bool {
+        let name = arg.name.spelling();
+        let Some(value) = self.scope.value(name) else { return false };
+        let mut overrides = materials.subject.overrides.directives();
+        let is_pressing =
+            value.sweep().is_some_and(|sweep| sweep.is_swept) || overrides.clone().any(|own| own == value);
+        let uses_value = arg.init.iter().flat_map(Expr::names).any(|used| used == name);
+        is_pressing && !uses_value && !overrides.any(|own| own.arg() == Some(arg))
+    }
+
+    /// The name as an expression, if a `let`, a counter or a guess has given it a value.
+    fn named_value(&self, name: &str) -> Option<Expr> {
+        self.env.values.get(name)?;
+        let at =
+            self.scope.value(name).map_or_else(|| buffers::nowhere(name), |directive| directive.at.clone());
+        Some(Expr { kind: Kind::Name(name.to_owned()), at })
+    }
+
+    pub fn local_memory(
+        &self,
+        param: &Param,
+        passed: Option<&Expr>,
+        group: usize,
+        materials: &Materials,
+        notes: &mut Notes,
+    ) -> Result<Argument> {
+        let name = passed.and_then(Expr::name).unwrap_or(&param.info.name);
+        let arg = self.scope.arg(name);
+        let (ty, ..) = buffers::element(&param.kind, arg, self.usage.param(name))?;
+        let sides: Vec<&Expr> =
+            match (arg, passed.filter(|passed| passed.name().is_none_or(|name| self.env.knows(name)))) {
+                (_, Some(length)) => vec![length],
+                (Some(arg), _) if arg.init.is_some() => {
+                    return Err(arg
+                        .name
+                        .error(format!("`{name}` is local memory, which cannot be initialized"))
+                        .hint(format!("give only its size: `arg {name}[LENGTH]`")));
+                }
+                (arg, _) => arg.iter().flat_map(|arg| &arg.shape).collect(),
+            };
+        if sides.is_empty() {
+            let count = self
+                .signature
+                .params
+                .iter()
+                .filter(|param| matches!(param.kind, ParamKind::Local(_)))
+                .count();
+            let len = guess::local_length(group, ty.size(), count, self.signature, &materials.program.device);
+            notes.guess(
+                format!("{name}: {len} elements of local memory, with room to spare"),
+                format!("arg {name}[{len}]"),
+            );
+            return Ok(Argument::Local(len.saturating_mul(ty.size())));
+        }
+        sides
+            .into_iter()
+            .try_fold(ty.size(), |size, side| {
+                Ok(size.saturating_mul(self.env.count(side, 1, "a buffer's length")?))
+            })
+            .map(Argument::Local)
+    }
+
+    pub fn sampler(&self, param: &Param, passed: Option<&Expr>, notes: &mut Notes) -> Result<Argument> {
+        let name = passed.and_then(Expr::name).unwrap_or(&param.info.name);
+        let sampler = match self.scope.arg(name).and_then(|arg| arg.init.as_ref()).or(passed) {
+            Some(init) => read_sampler(name, init),
+            None => {
+                notes.guess(format!("{name}: {PLAIN_SAMPLER}"), format!("arg {name} = {PLAIN_SAMPLER}"));
+                read_sampler(name, &buffers::parse(PLAIN_SAMPLER)?)
+            }
+        };
+        sampler.map(Argument::Sampler)
+    }
+}
+
+fn read_sampler(name: &str, init: &Expr) -> Result<Sampler> {
+    let Some(words) = init.call_of("sampler") else {
+        return Err(init.at.error(format!("`{name}` is a sampler")).hint(format!("write {PLAIN_SAMPLER}")));
+    };
+    let mut sampler = Sampler { normalized: false, linear: false, addressing: 1 };
+    for word in words {
+        match word.text() {
+            filter @ ("nearest" | "linear") => sampler.linear = filter == "linear",
+            coordinates @ ("normalized" | "unnormalized") => sampler.normalized = coordinates == "normalized",
+            other => {
+                let known = ["nearest", "linear", "normalized", "unnormalized"]
+                    .into_iter()
+                    .chain(Sampler::ADDRESSING);
+                let unknown =
+                    || word.at.error(format!("a sampler has no setting `{other}`")).suggest(other, known);
+                sampler.addressing =
+                    Sampler::ADDRESSING.iter().position(|mode| *mode == other).ok_or_else(unknown)?;
+            }
+        }
+    }
+    if Sampler::ADDRESSING[sampler.addressing].ends_with("repeat") && !sampler.normalized {
+        return Err(init
+            .at
+            .error("a sampler can only repeat with normalized coordinates")
+            .hint("add `normalized`"));
+    }
+    Ok(sampler)
+}

@@ -1,0 +1,144 @@
+//! Lists the buffers that a variant's steps are given, each once.
+
+use super::binding::Binding;
+use super::buffers::{self, Demand, Draft};
+use super::materials::{Materials, Notes};
+use super::scope::Scope;
+use super::variant::Buffer;
+use crate::compiler::{Param, ParamKind};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::directive::Statement;
+use crate::expr::Expr;
+use crate::human;
+use crate::protocol::Space;
+use crate::scan::ParamUse;
+
+fn is_memory(kind: &ParamKind) -> bool {
+    matches!(kind, ParamKind::Buffer(_) | ParamKind::Image(_) | ParamKind::Pipe(_))
+}
+
+/// How the buffer of this name is used: first by this variant's steps, then by the other kernels.
+fn shared_usage(name: &str, bindings: &[Binding], materials: &Materials) -> ParamUse {
+    let own = bindings.iter().flat_map(|binding| {
+        let params = binding
+            .params()
+            .filter(|(param, passed)| Binding::buffer_name(param, *passed).is_ok_and(|given| given == name));
+        params.map(|(param, _)| (binding.usage.param(&param.info.name), param.info.is_read_only))
+    });
+    let own: Vec<ParamUse> = own
+        .map(|(used, is_read_only)| ParamUse {
+            read: used.read || is_read_only,
+            recast: used.recast && !is_read_only,
+            ..used
+        })
+        .collect();
+    let others = materials
+        .signatures
+        .iter()
+        .filter(|(info, _)| info.params.iter().any(|param| param.name == name))
+        .map(|(info, _)| materials.program.usage(&info.name).param(name));
+    let (own_use, all) = (
+        own.iter().copied().fold(ParamUse::default(), ParamUse::merge),
+        others.chain(own.iter().copied()).fold(ParamUse::default(), ParamUse::merge),
+    );
+    let is_swapped = materials.subject.directives().any(|directive| matches!(&directive.statement, Statement::Swap(names) if names.iter().any(|own| own.spelling() == name)));
+    // What the first step only writes is an output, whatever later steps do with it.
+    ParamUse {
+        read: own[0].read,
+        written: if own[0].read { own_use.written || is_swapped } else { own[0].written },
+        recast: own_use.recast,
+        pixel_kind: own_use.pixel_kind,
+        ..all
+    }
+}
+
+pub fn declare(
+    bindings: &[Binding],
+    scope: &Scope,
+    materials: &Materials,
+    notes: &mut Notes,
+) -> Result<Vec<Draft>> {
+    let mut drafts: Vec<Draft> = Vec::new();
+    for binding in bindings {
+        notes.kernel = Some(binding.site.kernel.to_owned()).filter(|_| bindings.len() == 1);
+        for (param, passed) in binding.params().filter(|(param, _)| is_memory(&param.kind)) {
+            let name = Binding::buffer_name(param, passed)?;
+            let usage = shared_usage(name, bindings, materials);
+            if let Some(known) =
+                drafts.iter().find(|draft| draft.buffer.name == name).map(|draft| &draft.buffer)
+            {
+                check_same_type(known, param, usage, binding)?;
+                continue;
+            }
+            if let Some(passed) =
+                passed.filter(|_| binding.scope.arg(name).is_none() && materials.kind_of(name).is_none())
+            {
+                check_spelling(name, passed, scope)?;
+            }
+            let demand = Demand {
+                name,
+                kind: &param.kind,
+                is_constant: param.info.space == Space::Constant,
+                usage,
+                extent: &binding.extent,
+            };
+            drafts.push(buffers::draft(&demand, &binding.scope, &binding.env, materials, notes)?);
+        }
+    }
+    declare_partners(&mut drafts, &bindings[bindings.len() - 1], scope, materials, notes)?;
+    Ok(drafts)
+}
+
+fn check_same_type(known: &Buffer, param: &Param, usage: ParamUse, binding: &Binding) -> Result<()> {
+    let name = &known.name;
+    let (ty, memory, _) = buffers::element(&param.kind, binding.scope.arg(name), usage)?;
+    let is_view = ty.scalar().is_some() && ty.scalar() == known.ty.scalar();
+    if memory != known.memory || !(ty == known.ty || is_view || param.kind == ParamKind::Buffer(None)) {
+        let message = format!(
+            "`{name}` holds {} values, but `{}` of `{}` is a {}",
+            known.ty, param.info.name, binding.site.kernel, param.info.type_name
+        );
+        return Err(Diagnostic::input(message)
+            .at(binding.site.at)
+            .hint("give each type a buffer of its own"));
+    }
+    Ok(())
+}
+
+/// A name that nothing declares makes a new buffer, unless it is all but that of a declared one.
+fn check_spelling(name: &str, passed: &Expr, scope: &Scope) -> Result<()> {
+    let declared = || scope.0.iter().filter_map(|directive| Some(directive.arg()?.name.spelling()));
+    match human::nearest(name, declared()) {
+        Some(_) => Err(passed.at.error(format!("there is no buffer `{name}`")).suggest(name, declared())),
+        None => Ok(()),
+    }
+}
+
+/// A buffer that reaches the kernels only through a `swap` takes its partner's type.
+fn declare_partners(
+    drafts: &mut Vec<Draft>,
+    binding: &Binding,
+    scope: &Scope,
+    materials: &Materials,
+    notes: &mut Notes,
+) -> Result<()> {
+    for statement in scope.statements() {
+        let Statement::Swap(pair) = statement else { continue };
+        for (name, partner) in
+            [(pair[0].spelling(), pair[1].spelling()), (pair[1].spelling(), pair[0].spelling())]
+        {
+            let find = |name: &str| drafts.iter().find(|draft| draft.buffer.name == name);
+            if let (None, Some(partner)) = (find(name), find(partner)) {
+                let demand = Demand {
+                    name,
+                    kind: &ParamKind::Buffer(Some(partner.buffer.ty.clone())),
+                    is_constant: false,
+                    usage: ParamUse::default(),
+                    extent: &binding.extent,
+                };
+                drafts.push(buffers::draft(&demand, scope, &binding.env, materials, notes)?);
+            }
+        }
+    }
+    Ok(())
+}
