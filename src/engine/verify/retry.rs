@@ -36,6 +36,7 @@ struct Search<'a, F> {
     death: Option<Diagnostic>,
     /// The guesses that the last tactic started with.
     opening: Option<Vec<Guess>>,
+    has_skipped_edge: bool,
 }
 
 /// Runs `attempt` until it succeeds or the guesses are not at fault. Returns the lessons that the
@@ -46,7 +47,14 @@ pub fn with_guesses(
     attempt: impl FnMut(&mut Variant) -> Attempted,
 ) -> Result<Lessons, Failure> {
     let known = shared.lock().clone();
-    let mut search = Search { family: materials.family(), materials, attempt, death: None, opening: None };
+    let mut search = Search {
+        family: materials.family(),
+        materials,
+        attempt,
+        death: None,
+        opening: None,
+        has_skipped_edge: false,
+    };
     let lessons = search.run(&known)?;
     shared.lock().absorb(&lessons);
     Ok(lessons)
@@ -110,6 +118,8 @@ impl<F: FnMut(&mut Variant) -> Attempted> Search<'_, F> {
             variant.warnings.extend(self.death.as_ref().map(fell_back));
             let Err((setback, in_setup)) = (self.attempt)(&mut variant) else { return Ok(lessons) };
             match setback {
+                Setback::Failure(Failure::Failed(Status::Crash, _))
+                    if self.skip_edge(&variant, &mut lessons) => {}
                 Setback::Failure(failure) => return Err(judge_failure(failure, &variant)),
                 Setback::Idle => return Err(Impasse::Idle(lessons)),
                 Setback::ReadFirst(names) => lessons.zeroed.extend(names),
@@ -124,7 +134,7 @@ impl<F: FnMut(&mut Variant) -> Attempted> Search<'_, F> {
                     let has_grown = grow(&strays, pass, &mut lessons);
                     let has_moved =
                         variant.is_range_guessed && self.widen(&strays, pass, &mut lessons, &mut shortfall);
-                    if !has_grown && !has_moved {
+                    if !has_grown && !has_moved && !self.skip_edge(&variant, &mut lessons) {
                         return Err(Impasse::Astray(failure));
                     }
                     last_overrun = Some(failure);
@@ -134,6 +144,16 @@ impl<F: FnMut(&mut Variant) -> Attempted> Search<'_, F> {
         let hopeless =
             Diagnostic::input("no guess fits this kernel").hint("state its sizes with `global` and `arg`");
         Err(Impasse::Astray(last_overrun.unwrap_or(Failure::invalid(hopeless))))
+    }
+
+    /// Leaves out the first ids on the chance that an index wrapped there. Tried once.
+    fn skip_edge(&mut self, variant: &Variant, lessons: &mut Lessons) -> bool {
+        let is_worth_trying = !self.has_skipped_edge && may_have_wrapped(variant);
+        if is_worth_trying {
+            self.has_skipped_edge = true;
+            lessons.adopt(&self.family, Approach { margin: 2, ..lessons.approach(&self.family) });
+        }
+        is_worth_trying
     }
 
     /// Starts the ids later, as long as that brings the accesses before a buffer nearer to it.
@@ -163,8 +183,24 @@ fn nearest(overruns: &[Overrun], pass: &Pass) -> Vec<Overrun> {
         ..0 => stray.nearest.unsigned_abs(),
         after => after.abs_diff(pass.buffers[stray.buffer].size() as i64),
     };
+    let overruns: Vec<Overrun> = overruns.iter().map(|&stray| unwrapped(stray, pass)).collect();
     let reach = overruns.iter().map(miss).min().unwrap_or(0).max(1 << 16);
-    overruns.iter().copied().filter(|stray| miss(stray) <= reach).collect()
+    overruns.into_iter().filter(|stray| miss(stray) <= reach).collect()
+}
+
+/// An unsigned index that went below zero shows as one just short of 2^32.
+fn unwrapped(stray: Overrun, pass: &Pass) -> Overrun {
+    let size = pass.buffers[stray.buffer].ty.size() as i64;
+    let before = stray.nearest - (size << 32);
+    if (-(size << 20)..0).contains(&before) { Overrun { nearest: before, ..stray } } else { stray }
+}
+
+/// With elements of more than four bytes, such an index lands anywhere, so only a try can tell.
+fn may_have_wrapped(variant: &Variant) -> bool {
+    let is_wide = |buffer: &plan::Buffer| buffer.is_length_guessed && buffer.ty.size() > 4;
+    variant.is_range_guessed
+        && variant.first_step().offset.is_none()
+        && variant.timed.buffers.iter().any(is_wide)
 }
 
 /// Whether any buffer could be made longer.
@@ -178,7 +214,7 @@ fn grow(strays: &[Overrun], pass: &Pass, lessons: &mut Lessons) -> bool {
         has_grown |= buffer.is_length_guessed
             && [stray.highest, stray.nearest]
                 .into_iter()
-                .any(|offset| lessons.grow(&buffer.name, needed(offset), items));
+                .any(|offset| lessons.grow(&buffer.name, needed(offset), buffer.ty.size(), items));
     }
     has_grown
 }
@@ -202,8 +238,10 @@ fn judge_failure(failure: Failure, variant: &Variant) -> Impasse {
     };
     let failure = admit_guesses(failure, variant, false);
     let steered = steered(variant).unwrap_or_default();
-    // On a CPU an overrun of a buffer is caught as such, so a crash comes of other memory.
+    // On a CPU an overrun of a buffer is caught as such, so a crash comes of other memory, or
+    // of a byte offset that misaligns a cast pointer.
     let may_overrun = !variant.program.device.is_cpu()
+        || variant.timed.buffers.iter().any(|buffer| buffer.usage.recast && buffer.ty.size() == 1)
         || variant.stages.iter().any(|stage| variant.program.usage(&stage.info.name).has_arrays);
     match status {
         Status::Timeout if steered.bounds_loop => Impasse::Died(failure, Tactic::Least),

@@ -25,6 +25,11 @@ pub fn initializer(
         },
         None => {
             let field = |field: &Field| {
+                // Random links between the nodes of a tree would lead round in circles.
+                let is_link = usage.indexes && has_word(&field.name, "left right child next");
+                if is_link && field.ty.scalar() == Some(Scalar::Int) && tactic == Tactic::Usual {
+                    return Some(format!("{}: -1", field.name));
+                }
                 let usage = ParamUse { read: true, starts_loop: false, ..usage };
                 Some(format!(
                     "{}: {}",

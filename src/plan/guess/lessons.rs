@@ -28,6 +28,7 @@ pub struct Lessons {
 impl Lessons {
     /// Room for a 4096×4096 matrix whose size is written into the kernel.
     const LONGEST: usize = 1 << 24;
+    const LARGEST: usize = 256 << 20;
 
     pub fn approach(&self, family: &Family) -> Approach {
         self.approaches.get(family).copied().unwrap_or_default()
@@ -41,8 +42,8 @@ impl Lessons {
     }
 
     /// Returns false if no length within reason for so many work-items would do.
-    pub fn grow(&mut self, buffer: &str, needed: usize, items: usize) -> bool {
-        let longest = Self::LONGEST.max(items.saturating_mul(32));
+    pub fn grow(&mut self, buffer: &str, needed: usize, element_size: usize, items: usize) -> bool {
+        let longest = Self::LONGEST.min(Self::LARGEST / element_size).max(items.saturating_mul(32));
         let Some(length) = needed.checked_next_power_of_two().filter(|&length| length <= longest) else {
             return false;
         };

@@ -128,7 +128,7 @@ impl Scalars {
             (Role::Small(_), [width, _, ..])
                 if name.to_lowercase().ends_with("_step") && !usage.bounds_loop =>
             {
-                (width.saturating_mul(4), "a row in bytes")
+                (width.saturating_mul(16), "a row in bytes, with room to spare")
             }
             (Role::Small(count), _) => (tactic.count(count), "a small count"),
             (Role::Side(_), [_]) if has_word(name, "stride") && self.sides == 1 => {
@@ -160,7 +160,7 @@ impl Scalars {
             (Type::Vector(lane, lanes), _)
                 if !lane.is_float() && matches!(Role::of(name), Role::Size | Role::Unknown) =>
             {
-                let side = |at| (self.extent.get(at).copied().unwrap_or(1) as i128).min(lane.int_range().1);
+                let side = |at| (self.extent.get(at).copied().unwrap_or(4) as i128).min(lane.int_range().1);
                 format!("[{}]", human::join((0..*lanes).map(side), ", "))
             }
             (_, Some(lane)) => self.number(name, lane, ParamUse::default()).0.to_string(),

@@ -44,6 +44,7 @@ impl Tactic {
     pub(super) fn count(self, count: usize) -> usize {
         match self {
             Self::Roomy => count.max(2),
+            Self::Smaller => count.min(4),
             Self::Least => count.min(2),
             _ => count,
         }
@@ -52,9 +53,9 @@ impl Tactic {
     /// An integer of which nothing is known.
     pub(super) fn unknown(self) -> usize {
         match self {
-            Self::Usual | Self::Least => 1,
+            Self::Usual => 1,
             Self::Smaller => 2,
-            Self::OneGroup => 0,
+            Self::OneGroup | Self::Least => 0,
             Self::Roomy => 4,
         }
     }
