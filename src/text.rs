@@ -191,6 +191,13 @@ pub fn decode(bytes: &[u8]) -> String {
     text.split_inclusive('\n').map(|line| if is_fence(line) { "\n" } else { line }).collect()
 }
 
+/// "an int", but "a uint".
+pub fn with_article(type_name: impl std::fmt::Display) -> String {
+    let name = type_name.to_string();
+    let starts_with_vowel = name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']);
+    format!("{} {name}", if starts_with_vowel { "an" } else { "a" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,6 +7,7 @@ use super::operators::{Binary, NEEDS_INTEGERS, Unary};
 use super::{Env, Expr, Kind, Target, Value};
 use crate::data::{Array, Number, Scalar, Totals, Type};
 use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::text::with_article;
 
 /// The variables that every formula over a buffer starts with. Those of `sum` follow.
 pub const INDICES: [&str; 4] = ["i", "row", "col", "lane"];
@@ -223,7 +224,8 @@ impl Binder<'_> {
     /// Binds `a`, `a[i]`, `a[r, c].pos.x`, `v[i][3]` or `arg.n`.
     fn load(&mut self, expr: &Expr) -> Result<Node> {
         let (mut load, ty) = self.place(expr)?;
-        let not_one_number = || expr.at.error(format!("`{}` is a {ty}, not one number", expr.text()));
+        let not_one_number =
+            || expr.at.error(format!("`{}` is {}, not one number", expr.text(), with_article(&ty)));
         let Some(scalar) = ty.scalar() else {
             let field = ty.fields().first().map_or("field", |field| &field.name);
             return Err(not_one_number().hint(format!("pick a field, as in `{}.{field}`", expr.text())));
@@ -275,7 +277,8 @@ impl Binder<'_> {
             Kind::Member(base, name) => {
                 let (mut load, ty) = self.place(base)?;
                 let fields = ty.fields().iter().map(|field| field.name.as_str());
-                let missing = || expr.at.error(format!("a {ty} has no `{name}`")).suggest(name, fields);
+                let missing =
+                    || expr.at.error(format!("{} has no `{name}`", with_article(&ty))).suggest(name, fields);
                 let (lanes, member) =
                     ty.member(name).filter(|_| !matches!(ty, Type::Array(..))).ok_or_else(missing)?;
                 load.first += lanes[0];
@@ -326,7 +329,7 @@ impl Binder<'_> {
             let (item, bound) = match ty {
                 Type::Vector(scalar, lanes) => (Type::Scalar(scalar), lanes),
                 Type::Array(item, len) => (*item, len),
-                _ => return Err(index.at.error(format!("a {ty} cannot be indexed"))),
+                _ => return Err(index.at.error(format!("{} cannot be indexed", with_article(&ty)))),
             };
             load.subscripts.push(Subscript { index: self.index(index)?, bound, step: item.lanes() });
             ty = item;

@@ -58,10 +58,11 @@ impl Env {
         let count =
             number.exact_int().and_then(|value| usize::try_from(value).ok()).filter(|&count| count >= least);
         count.ok_or_else(|| {
-            let error = expr.at.error(format!(
-                "{what} must be a whole number from {least} to 2^64, but `{}` is {number}",
-                expr.text()
-            ));
+            let found = match expr.text() {
+                text if text == number.to_string() => format!("not {number}"),
+                text => format!("but `{text}` is {number}"),
+            };
+            let error = expr.at.error(format!("{what} must be a whole number from {least} to 2^64, {found}"));
             if number == Number::Int(0) && expr.text().contains('/') {
                 error.hint("`/` rounds down; ceil_div(a, b) rounds up")
             } else {

@@ -9,6 +9,7 @@ use crate::cancel::Cancel;
 use crate::data::{BLOCK, Block, Number, Scalar};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::limits;
+use crate::text::with_article;
 
 /// The buffer that a formula gives values for.
 #[derive(Clone, Debug)]
@@ -210,8 +211,11 @@ impl Frame<'_> {
         for subscript in &load.subscripts {
             let index = self.eval(&subscript.index, active)?;
             let index = self.in_range(index, subscript.bound, active).map_err(|(at, index)| {
-                let message =
-                    format!("index {index} is out of range for `{}`, a {}", load.name, load.array.describe());
+                let message = format!(
+                    "index {index} is out of range for `{}`, {}",
+                    load.name,
+                    with_article(load.array.describe())
+                );
                 self.error(&subscript.index.at, at, &message)
                     .hint("guard it with `?:`, or clamp it with min and max")
             })?;

@@ -15,6 +15,7 @@ use crate::data::{Array, BLOCK, Block, Layout, Number, Scalar, SharedBytes, Type
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::expr::{Env, Expr, Formula, Kind, Target};
 use crate::human;
+use crate::text::with_article;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -198,10 +199,10 @@ impl Recipe {
             return Ok(());
         }
         let message = format!(
-            "this gives {}, but `{}` is a {}[{}] and takes {needed}",
+            "this gives {}, but `{}` is {}[{}] and takes {needed}",
             human::plural(given, "value"),
             place.name,
-            place.ty,
+            with_article(&place.ty),
             human::extent(&self.shape)
         );
         Err(at

@@ -11,6 +11,7 @@ use crate::directive::Arg;
 use crate::expr::{Expr, Kind};
 use crate::init::{self, Recipe};
 use crate::protocol::{Argument, Sampler};
+use crate::text::with_article;
 
 const PLAIN_SAMPLER: &str = "sampler(nearest, clamp_to_edge)";
 
@@ -32,7 +33,7 @@ impl Binding<'_> {
         if let Some(arg) = arg.filter(|arg| !arg.shape.is_empty() || arg.init.is_none()) {
             return Err(arg
                 .name
-                .error(format!("`{}` is a {ty} passed by value, not a buffer", param.info.name))
+                .error(format!("`{}` is {} passed by value, not a buffer", param.info.name, with_article(ty)))
                 .hint(format!("write `arg {name} = VALUE`")));
         }
         let stated = arg.filter(|arg| !self.is_outranked(arg, materials)).and_then(|arg| arg.init.as_ref());

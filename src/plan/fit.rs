@@ -7,6 +7,7 @@ use super::variant::{Buffer, Obstacle, Rejection};
 use crate::compiler::Signature;
 use crate::diagnostic::Diagnostic;
 use crate::protocol::{Argument, DeviceInfo, ImageKind, Memory, Space, Step};
+use crate::text::with_article;
 use crate::{host, human};
 
 fn sides(sizes: &[usize]) -> String {
@@ -171,7 +172,8 @@ pub fn buffer(buffer: &Buffer, total: &mut u64, device: &DeviceInfo) -> Result<(
             Obstacle::Device,
         ))
     };
-    let described = format!("`{}`, a {}[{}],", buffer.name, buffer.ty, human::extent(&buffer.shape));
+    let described =
+        format!("`{}`, {}[{}],", buffer.name, with_article(&buffer.ty), human::extent(&buffer.shape));
     let size =
         buffer.shape.iter().try_fold(buffer.ty.size() as u64, |size, &side| size.checked_mul(side as u64));
     let Some(size) = size.filter(|&size| size <= device.max_allocation) else {

@@ -13,6 +13,8 @@ use crate::expr::{Env, Expr, Kind, Value};
 fn macro_text(written: Option<&Expr>, value: &Value) -> String {
     let is_literal = |expr: &Expr| {
         matches!(expr.kind, Kind::Number(_) | Kind::Unary(..))
+            // The 1 that a bare `define` implies is spelled like the macro's name.
+            && !expr.text().starts_with(|c: char| c.is_alphabetic() || c == '_')
             && expr.names().next().is_none()
             && !expr.text().contains(['K', 'k', 'M', 'G', '(', ' '])
     };

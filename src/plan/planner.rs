@@ -75,12 +75,7 @@ pub fn plan(materials: &Materials) -> Result<Variant, Rejection> {
     }
 
     let amount = |pick: fn(&Statement) -> Option<&Expr>| {
-        scope
-            .statements()
-            .rev()
-            .find_map(pick)
-            .map(|expr| env.number(expr).map(|number| number.float()))
-            .transpose()
+        scope.statements().rev().find_map(pick).map(|expr| amount_of_work(expr, &env)).transpose()
     };
     let knobs = knobs::all(&scope, &env, subject);
     let site = &steps.sites[first];
@@ -108,6 +103,17 @@ pub fn plan(materials: &Materials) -> Result<Variant, Rejection> {
         env,
         knobs,
     })
+}
+
+fn amount_of_work(expr: &Expr, env: &Env) -> Result<f64> {
+    let amount = env.number(expr)?.float();
+    if amount.is_finite() && amount >= 0.0 {
+        return Ok(amount);
+    }
+    Err(expr
+        .at
+        .error(format!("the work of a run cannot be {amount}"))
+        .hint("give the bytes or operations of one run"))
 }
 
 /// The `expect` lines in force that speak of this variant's buffers.

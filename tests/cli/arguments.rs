@@ -223,10 +223,20 @@ fn a_wrong_argument_is_named_with_its_fix() {
         ("arg s = sampler(repeat)", "add `normalized`"),
         ("arg body = {mas: 1}", "no field `mas`"),
         ("arg small = 256", "whole numbers from 0 to 255"),
+        ("bytes -1", "cannot be -1"),
         ("arg small[4]", "passed by value"),
         ("arg pair = [1, 2, 3]", "takes 2"),
         ("arg tile[4] = zeros", "cannot be initialized"),
     ] {
         project.once(&["-e", directive]).exits(2).says(words);
     }
+}
+
+#[test]
+fn a_bare_define_is_one_and_a_literal_keeps_its_type() {
+    let project = Project::with(
+        "//@ define ON\n//@ define HALF = 0.5f\n//@ expect out = 5
+        kernel void k(global int *out) { out[get_global_id(0)] = ON + sizeof(HALF); }",
+    );
+    project.once(&[]).exits(0);
 }
