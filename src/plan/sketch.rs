@@ -182,9 +182,27 @@ fn kernels_of(subject: &Subject, base: &str, kernels: &[String]) -> Result<(Vec<
     Ok((all.into_iter().map(str::to_owned).collect(), timed.len()))
 }
 
+/// Without a `run` beside it, a `repeat` or `swap` would be passed over in silence.
+fn check_steps(subject: &Subject) -> Result<()> {
+    let is_step =
+        |directive: &&Directive| matches!(directive.statement, Statement::Repeat { .. } | Statement::Swap(_));
+    let stray = subject
+        .sections()
+        .filter(|section| !section.directives.iter().any(|directive| is_run(&directive)))
+        .find_map(|section| section.directives.iter().find(is_step));
+    match stray {
+        Some(stray) => Err(stray
+            .at
+            .error("this has no effect, as its section has no `run` step")
+            .hint("list the steps, as in `repeat 10`, `run KERNEL`, `swap a, b`, `end`")),
+        None => Ok(()),
+    }
+}
+
 /// `kernels` are those of the source, in its order.
 pub fn sketch(subject: &Subject, kernels: &[String]) -> Result<Vec<Sketch>> {
     names::check_kernels(subject, kernels)?;
+    check_steps(subject)?;
     let mut sketches = Vec::new();
     for base in bases(subject, kernels) {
         let (kernels, timed_kernels) = kernels_of(subject, base, kernels)?;
