@@ -79,6 +79,7 @@ pub fn judge(own: &mut VariantResult, baseline: &VariantResult, bond: Bond) {
         false => unequal_work(own, baseline).filter(|_| bond.is_namesake).map(Objection::from),
     };
     own.is_comparable = objection.is_none();
+    own.diagnostics.extend(doubt_about_baseline(own, baseline));
     let Some(Objection { mut reason, mismatch }) = objection else { return };
     own.mismatch = mismatch;
     if bond.must_agree && reason.is_error() {
@@ -89,6 +90,18 @@ pub fn judge(own: &mut VariantResult, baseline: &VariantResult, bond: Bond) {
     }
     let at = own.plan.as_ref().and_then(|plan| plan.program.kernel_location(&plan.first_step().kernel));
     own.diagnostics.push(reason.at(at.as_ref()));
+}
+
+/// A variant that meets its `expect` is right, so an unchecked baseline that differs may not be.
+fn doubt_about_baseline(own: &VariantResult, baseline: &VariantResult) -> Option<Diagnostic> {
+    if own.expected.is_empty() || !baseline.expected.is_empty() {
+        return None;
+    }
+    let (buffer, _) = first_difference(own, baseline)?;
+    let (name, other) = (&own.name, &baseline.name);
+    let message =
+        format!("{name} meets its `expect`, but its baseline {other} has none and gives another {buffer}");
+    Some(Diagnostic::warning(message).hint(format!("give {other} an `expect` too")))
 }
 
 /// Namesakes that are both right may still have been given different problems.

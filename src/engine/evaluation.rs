@@ -128,6 +128,15 @@ impl VariantResult {
         self.forget_comparisons();
     }
 
+    fn lose_baseline(&mut self, baseline: &str) {
+        self.baseline = None;
+        self.is_comparable = false;
+        if self.status == Status::Ok {
+            let message = format!("{} has no verdict, as its baseline {baseline} did not pass", self.name);
+            self.diagnostics.push(Diagnostic::note(message));
+        }
+    }
+
     pub(super) fn forget_comparisons(&mut self) {
         self.verdict = None;
         self.comparison = None;
@@ -224,11 +233,12 @@ impl<'a> Evaluation<'a> {
         let bond = Bond { must_agree: entrant.group.is_some(), is_namesake: entrant.namesake.is_some() };
         match (entrant.namesake, leader) {
             (Some(namesake), _) if self.is_right(namesake) => self.hold_against(namesake, bond, result),
-            // With its namesake gone it has no baseline, but `compare` still binds it.
-            (Some(_), Some(leader)) if bond.must_agree => {
-                self.hold_against(leader, Bond { is_namesake: false, ..bond }, result);
-                result.baseline = None;
-                result.is_comparable = false;
+            (Some(namesake), _) => {
+                // It is left without a baseline, but `compare` still binds it.
+                if let Some(leader) = leader.filter(|_| bond.must_agree) {
+                    self.hold_against(leader, Bond { is_namesake: false, ..bond }, result);
+                }
+                result.lose_baseline(&self.entrants[namesake].sketch.name);
             }
             (None, Some(leader)) => self.hold_against(leader, bond, result),
             (None, None) if result.status == Status::Ok => {

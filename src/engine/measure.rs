@@ -12,7 +12,7 @@ use super::{Progress, Stop, VariantResult, caveats};
 use crate::diagnostic::Diagnostic;
 use crate::human;
 use crate::plan::Obstacle;
-use crate::stats::Verdict;
+use crate::stats::{Comparison, Verdict};
 
 impl Evaluation<'_> {
     pub fn measure(&self) {
@@ -85,25 +85,30 @@ impl Evaluation<'_> {
         if result.timing.samples.is_empty() {
             return;
         }
-        let too_slow = result
-            .baseline
-            .zip(self.settings.fail_slower)
-            .and_then(|(baseline, allowed)| too_slow(&result, &self.board.variant(baseline), allowed));
+        let gate = self.settings.fail_slower.zip(result.baseline.filter(|&baseline| baseline != at));
+        let too_slow =
+            gate.and_then(|(allowed, other)| apply_gate(&result, &self.board.variant(other), allowed));
         let remarks = caveats::of(&result).into_iter().map(caveats::Caveat::warning).chain(too_slow);
         self.board.edit(at, |result| result.diagnostics.extend(remarks));
     }
 }
 
-/// The error for a variant whose whole interval lies above the `allowed` share.
-fn too_slow(result: &VariantResult, baseline: &VariantResult, allowed: f64) -> Option<Diagnostic> {
-    let found = result.comparison?;
-    (found.verdict == Verdict::Slower && found.ratio.low > 1.0 + allowed).then(|| {
-        Diagnostic::kernel(format!(
-            "{} is {:.1}% slower than {}, and surely more than the {}% that --fail-slower allows",
-            result.name,
-            (found.ratio.estimate - 1.0) * 100.0,
+/// An error if the variant is surely slower by more than the `allowed` share, and a warning if it
+/// may be.
+fn apply_gate(result: &VariantResult, baseline: &VariantResult, allowed: f64) -> Option<Diagnostic> {
+    let (name, limit) = (&result.name, 1.0 + allowed);
+    let unjudged = || Diagnostic::warning(format!("--fail-slower could not judge {name}"));
+    let Some(Comparison { ratio, verdict }) = result.comparison else {
+        return Some(unjudged().hint("only a variant that agrees with its baseline is judged"));
+    };
+    if verdict == Verdict::Slower && ratio.low > limit {
+        return Some(Diagnostic::kernel(format!(
+            "{name} is {:.1}% slower than {}, and surely more than the {}% that --fail-slower allows",
+            (ratio.estimate - 1.0) * 100.0,
             baseline.name,
             human::figure(allowed * 100.0)
-        ))
-    })
+        )));
+    }
+    let is_cleared = ratio.is_sure && (verdict == Verdict::Same || ratio.high <= limit);
+    (!is_cleared).then(|| unjudged().hint("give it more --time, or a quieter machine"))
 }
