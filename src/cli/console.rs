@@ -1,6 +1,7 @@
 //! Standard output and standard error, outside the UI.
 
-use std::io::{IsTerminal, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::sync::OnceLock;
 
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Outcome, Progress, Status};
@@ -9,35 +10,42 @@ use crate::report::snippet;
 /// A broken header can cause hundreds of errors, of which the first few matter.
 const SHOWN_DIAGNOSTICS: usize = 20;
 
-/// Returns false if nobody is reading any more, which is no error.
+/// Why standard output could not be written, unless it was only that nobody is reading.
+static LOST_OUTPUT: OnceLock<Diagnostic> = OnceLock::new();
+
+/// Returns false if there is no use in printing more.
 pub fn print(text: &str) -> bool {
     let mut out = std::io::stdout().lock();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).is_ok()
+    let Err(error) = out.write_all(text.as_bytes()).and_then(|()| out.flush()) else { return true };
+    if error.kind() != ErrorKind::BrokenPipe {
+        let _ = LOST_OUTPUT.set(Diagnostic::input(format!("cannot write to standard output: {error}")));
+    }
+    false
+}
+
+/// The exit status, unless output was lost: a script must not take half a result for a whole one.
+pub fn conclude(exit_code: u8) -> u8 {
+    LOST_OUTPUT.get().inspect(|error| show(error)).map_or(exit_code, |error| error.blame.exit_code())
 }
 
 fn complain(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
-fn is_coloured() -> bool {
-    std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+pub fn is_coloured(stream: impl IsTerminal) -> bool {
+    let variable = |name: &str| std::env::var_os(name).unwrap_or_default();
+    stream.is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
 }
 
 pub fn show(diagnostic: &Diagnostic) {
-    complain(&snippet::render(diagnostic, &diagnostic.message, is_coloured()));
+    complain(&snippet::render(diagnostic, &diagnostic.message, is_coloured(std::io::stderr())));
 }
 
 pub fn show_diagnostics(outcome: &Outcome) {
     let all = outcome.all_diagnostics();
     for (diagnostic, variants) in all.iter().take(SHOWN_DIAGNOSTICS) {
-        complain(&format!(
-            "\n{}",
-            snippet::render(
-                diagnostic,
-                &snippet::headline(diagnostic, variants, outcome.variants.len()),
-                is_coloured()
-            )
-        ));
+        let headline = snippet::headline(diagnostic, variants, outcome.variants.len());
+        complain(&format!("\n{}", snippet::render(diagnostic, &headline, is_coloured(std::io::stderr()))));
     }
     if all.len() > SHOWN_DIAGNOSTICS {
         complain(&format!("\n… and {} more; --json has them all\n", all.len() - SHOWN_DIAGNOSTICS));

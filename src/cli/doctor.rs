@@ -2,98 +2,127 @@
 
 use std::process::{Command, Stdio};
 
+use serde::Serialize;
+use serde_json::json;
+
 use super::console;
+use super::flags::Flags;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Engine, Mode, Settings};
+use crate::engine::{Engine, Input, Mode, Settings};
+use crate::protocol::DeviceInfo;
 use crate::report::{devices, json, phrases};
 use crate::supervisor::{self, Choice, Package, Runtime};
-use crate::{config, engine, human};
+use crate::{config, human};
 
-pub fn list_devices(settings: &Settings, as_json: bool) -> Result<u8> {
+const TRIAL_KERNEL: &str = "//@ expect out = 2 * i
+kernel void doctor(global int *out) { out[get_global_id(0)] = 2 * get_global_id(0); }";
+
+pub fn list_devices(settings: &Settings, flags: &Flags) -> Result<u8> {
     let mut engine = Engine::new()?;
     let catalog = engine.catalog(settings)?;
     catalog.warnings().iter().for_each(console::show);
     let all = catalog.choose(&Choice { platform: None, device: Some("all".into()) })?;
-    let default = catalog.choose(&settings.choice).unwrap_or_default();
-    let describe = |entry: &supervisor::Entry| {
-        devices::render(&entry.info, default.iter().any(|chosen| chosen.info == entry.info))
+    let chosen = match catalog.choose(&settings.choice) {
+        Err(error) if flags.platform.is_some() || flags.device.is_some() => return Err(error),
+        // This list is what one needs to mend a config file that names a missing device.
+        chosen => chosen.unwrap_or_default(),
     };
-    console::print(&match as_json {
-        true => json::line(
-            &serde_json::json!({"schema": 1, "devices": all.iter().map(|entry| json::device(&entry.info)).collect::<Vec<_>>()}),
-        ),
-        false => human::join(all.iter().map(describe), "\n"),
-    });
+    if flags.json {
+        let devices: Vec<_> = all.iter().map(|entry| json::device(&entry.info)).collect();
+        console::print(&json::line(&json!({"schema": json::SCHEMA, "devices": devices})));
+    } else {
+        let is_chosen = |device: &DeviceInfo| chosen.iter().any(|entry| *entry.info == *device);
+        let described = all.iter().map(|entry| devices::render(&entry.info, is_chosen(&entry.info)));
+        console::print(&human::join(described, "\n"));
+    }
     Ok(0)
 }
 
-fn report(is_good: bool, message: &str, hint: Option<&str>) {
-    let hint = hint.map(|hint| format!("    {hint}\n")).unwrap_or_default();
-    console::print(&human::printable(&format!("{} {message}\n{hint}", if is_good { "✓" } else { "✗" })));
+/// One thing that `doctor` has looked at.
+#[derive(Serialize)]
+struct Check {
+    ok: bool,
+    message: String,
+    hint: Option<String>,
 }
 
-fn complain(problem: &Diagnostic) {
-    report(false, &problem.message, problem.hint.as_deref());
-}
+impl Check {
+    fn failed(problem: Diagnostic) -> Self {
+        Self { ok: false, message: problem.message, hint: problem.hint }
+    }
 
-/// Exits with 3 unless some device runs a kernel.
-pub fn examine(settings: &Settings) -> Result<u8> {
-    const KERNEL: &str = "//@ expect out = 2 * i\nkernel void doctor(global int *out) { out[get_global_id(0)] = 2 * get_global_id(0); }";
-    let mut engine = Engine::new()?;
-    let catalog = engine.catalog(settings)?.clone();
-    catalog.lack().iter().chain(&catalog.warnings()).for_each(complain);
-    let mut working = 0;
-    for device in catalog.devices() {
-        let choice = Choice { platform: None, device: Some(device.index.to_string()) };
+    fn of_device(engine: &mut Engine, device: &DeviceInfo, settings: &Settings) -> Self {
         let trial = Settings {
-            inputs: vec![engine::Input::Piped(KERNEL.as_bytes().into())],
-            choice,
+            inputs: vec![Input::Piped(TRIAL_KERNEL.as_bytes().into())],
+            choice: Choice { platform: None, device: Some(device.index.to_string()) },
             mode: Mode::Once,
             runtimes: settings.runtimes.clone(),
             ..Settings::default()
         };
         let outcome = engine.run(&trial, &Default::default(), &|_| {});
         let name = format!("device {}, {},", device.index, phrases::device(device));
-        match outcome.all_diagnostics().first().filter(|(first, _)| first.is_error()) {
-            Some((error, _)) => report(
-                false,
-                &format!("{name} cannot run a simple kernel: {}", error.message),
-                Some("reinstall its driver"),
-            ),
-            None => report(true, &format!("{name} builds and runs a kernel"), None),
+        match outcome.all_diagnostics().first() {
+            Some((error, _)) if error.is_error() => Self {
+                ok: false,
+                message: format!("{name} cannot run a simple kernel: {}", error.message),
+                hint: Some("reinstall its driver".into()),
+            },
+            _ => Self { ok: true, message: format!("{name} builds and runs a kernel"), hint: None },
         }
-        working += usize::from(outcome.exit_code() == 0);
     }
-    let has = |program: &str| {
-        Command::new(program).arg("--version").stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok()
-    };
-    let tools = [
-        (
-            Runtime::oclgrind_library().is_some(),
+
+    fn of_tool(name: &str, ok: bool, purpose: &str, install: &str) -> Self {
+        let state = if ok { "installed" } else { "not installed" };
+        Self { ok, message: format!("{name} is {state}; {purpose}"), hint: (!ok).then(|| install.into()) }
+    }
+
+    fn render(&self) -> String {
+        let hint = self.hint.as_ref().map(|hint| format!("    {hint}\n")).unwrap_or_default();
+        format!("{} {}\n{hint}", if self.ok { "✓" } else { "✗" }, self.message)
+    }
+}
+
+fn is_installed(program: &str) -> bool {
+    Command::new(program).arg("--version").stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok()
+}
+
+fn tools() -> [Check; 3] {
+    [
+        Check::of_tool(
             "Oclgrind",
+            Runtime::oclgrind_library().is_some(),
             "`clplay check` needs it to find races and invalid accesses",
-            supervisor::install_command(&[Package::Oclgrind]),
+            &supervisor::install_command(&[Package::Oclgrind]),
         ),
-        (
-            has("objdump"),
+        Check::of_tool(
             "objdump",
+            is_installed("objdump"),
             "it shows the code generated for CPU devices",
-            "install binutils".to_owned(),
+            "install binutils",
         ),
-        (has("git"), "git", "--against needs it", "install git".to_owned()),
-    ];
-    for (is_there, name, purpose, install) in tools {
-        report(
-            is_there,
-            &format!("{name} is {}installed; {purpose}", if is_there { "" } else { "not " }),
-            (!is_there).then_some(&install),
-        );
-    }
-    if let Some(folder) = config::folder() {
-        console::print(&format!(
-            "\nDefaults are read from {}\n",
-            human::printable(&folder.join("config.toml").display().to_string())
+        Check::of_tool("git", is_installed("git"), "--against needs it", "install git"),
+    ]
+}
+
+/// Exits with 3 unless some device runs a kernel.
+pub fn examine(settings: &Settings, as_json: bool) -> Result<u8> {
+    let mut engine = Engine::new()?;
+    let catalog = engine.catalog(settings)?.clone();
+    let mut checks = Vec::from_iter(catalog.lack().into_iter().chain(catalog.warnings()).map(Check::failed));
+    checks.extend(catalog.devices().map(|device| Check::of_device(&mut engine, device, settings)));
+    let exit_code = if checks.iter().any(|check| check.ok) { 0 } else { 3 };
+    checks.extend(tools());
+
+    if as_json {
+        console::print(&json::line(
+            &json!({"schema": json::SCHEMA, "exit_code": exit_code, "checks": checks}),
         ));
+    } else {
+        let mut text: String = checks.iter().map(Check::render).collect();
+        if let Some(folder) = config::folder() {
+            text += &format!("\nDefaults are read from {}\n", folder.join("config.toml").display());
+        }
+        console::print(&human::printable(&text));
     }
-    Ok(if working > 0 { 0 } else { 3 })
+    Ok(exit_code)
 }

@@ -33,30 +33,26 @@ pub fn main() -> u8 {
     let as_json = arguments.iter().any(|argument| argument == "--json");
     let result = match Cli::try_parse_from(&arguments) {
         Ok(cli) => dispatch(cli, &arguments),
-        Err(error) if as_json && error.use_stderr() => {
-            let text = error.to_string();
-            Err(Diagnostic::input(human::join(
-                text.trim_start_matches("error: ")
-                    .split("\n\n")
-                    .next()
-                    .unwrap_or_default()
-                    .split_whitespace(),
-                " ",
-            ))
-            .hint("see clplay --help"))
-        }
+        Err(error) if as_json && error.use_stderr() => Err(usage_error(&error)),
         Err(error) => {
             let _ = error.print();
             Ok(error.exit_code() as u8)
         }
     };
-    result.unwrap_or_else(|error| {
+    console::conclude(result.unwrap_or_else(|error| {
         match as_json {
             true => drop(run::print(&Outcome::failed(Mode::Once, error.clone()), true)),
             false => console::show(&error),
         }
         error.blame.exit_code()
-    })
+    }))
+}
+
+/// The first paragraph of clap's message, on one line.
+fn usage_error(error: &clap::Error) -> Diagnostic {
+    let text = error.to_string();
+    let paragraph = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    Diagnostic::input(human::join(paragraph.split_whitespace(), " ")).hint("see clplay --help")
 }
 
 fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Result<u8> {
@@ -64,7 +60,11 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
         return Err(Diagnostic::input(format!("{} stands before the command", file.display()))
             .hint("write the command first, as in `clplay run FILE`"));
     }
-    let (config, warnings) = Config::load()?;
+    let (config, warnings) = match command {
+        // A shell may ask for these each time it starts, whatever state the config file is in.
+        Some(Command::Completions { .. } | Command::Man) => Default::default(),
+        _ => Config::load()?,
+    };
     warnings.iter().for_each(console::show);
     let settings = resolve::settings(&flags, &config, arguments);
     match command {
@@ -79,8 +79,8 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
         Some(Command::Export { source, to }) => {
             export::run(Settings { inputs: resolve::inputs(&source.files, &flags)?, ..settings }, &flags, to)
         }
-        Some(Command::Devices) => doctor::list_devices(&settings, flags.json),
-        Some(Command::Doctor) => doctor::examine(&settings),
+        Some(Command::Devices) => doctor::list_devices(&settings, &flags),
+        Some(Command::Doctor) => doctor::examine(&settings, flags.json),
         Some(Command::New { sample, dir }) => {
             sample.map_or_else(|| Ok(new::list()), |name| new::copy(&name, &dir))
         }

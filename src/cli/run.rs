@@ -69,7 +69,7 @@ pub fn print(outcome: &Outcome, as_json: bool) -> bool {
     if as_json {
         return console::print(&json::render(outcome));
     }
-    let is_read = console::print(&table::render(outcome));
+    let is_read = console::print(&table::render(outcome, console::is_coloured(std::io::stdout())));
     console::show_diagnostics(outcome);
     is_read
 }

@@ -5,78 +5,86 @@ use std::path::{Path, PathBuf};
 use super::console;
 use crate::cancel::Cancel;
 use crate::diagnostic::{self, Blame, Diagnostic, Result};
-use crate::engine::{Engine, Input, Mode, Settings, Status};
+use crate::engine::{Engine, Input, Mode, Outcome, Settings, Status};
 use crate::report::{json, phrases};
 use crate::{human, text};
 
+/// Skipped variants that are named beside a file that passes.
+const SHOWN_SKIPS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Grade {
+    Passed,
+    Failed,
+    Skipped,
+}
+
 pub fn run(paths: &[PathBuf], settings: &Settings, as_json: bool) -> Result<u8> {
-    let files: Vec<PathBuf> = paths
-        .iter()
-        .flat_map(|path| if path.is_dir() { text::kernel_files(path) } else { vec![path.clone()] })
-        .collect();
-    if files.is_empty() {
-        return Err(Diagnostic::input(format!(
-            "there is no .cl file under {}",
-            human::join(paths.iter().map(|path| path.display()), ", ")
-        ))
-        .hint("name a folder of kernels, such as samples"));
-    }
+    let files = files_under(paths)?;
     let mut engine = Engine::new()?;
     engine.catalog(settings)?.choose(&settings.choice)?;
-    let (mut passed, mut failed, mut skipped) = (0, 0, 0);
-    let (mut failures, mut excuses) = (Vec::new(), Vec::new());
-    for file in &files {
-        let settings = Settings {
-            inputs: vec![Input::File(file.clone())],
-            mode: Mode::Once,
-            skips_unfit: true,
-            ..settings.clone()
-        };
+    let (mut grades, mut failures) = (Vec::new(), Vec::new());
+    for file in files {
+        let inputs = vec![Input::File(file.clone())];
+        let settings = Settings { inputs, mode: Mode::Once, skips_unfit: true, ..settings.clone() };
         let outcome = engine.run(&settings, &Cancel::default(), &|_| {});
-        let left_out: Vec<_> =
-            outcome.variants.iter().filter(|variant| variant.status == Status::Skipped).collect();
-        let errors = outcome.all_diagnostics().into_iter().map(|(diagnostic, _)| diagnostic.clone());
-        let (count, line) = match outcome.exit_code() {
-            _ if !left_out.is_empty() && left_out.len() == outcome.variants.len() => {
-                excuses.push(Diagnostic::error(Blame::Device, ""));
-                (
-                    &mut skipped,
-                    line("skipped", file, phrases::failure(left_out[0]).trim_start_matches("skipped: ")),
-                )
+        let grade = grade(&outcome);
+        grades.push(grade);
+        console::print(&if as_json { json::render(&outcome) } else { line(grade, &file, &outcome) });
+        if grade == Grade::Failed {
+            failures.extend(outcome.all_diagnostics().into_iter().map(|(failure, _)| failure.clone()));
+            if !as_json {
+                console::show_diagnostics(&outcome);
             }
-            0 => {
-                let reasons = left_out
-                    .iter()
-                    .map(|variant| format!("; {} {}", variant.name, phrases::failure(variant)))
-                    .take(3);
-                (
-                    &mut passed,
-                    line(
-                        "ok",
-                        file,
-                        &(human::plural(outcome.variants.len() - left_out.len(), "variant")
-                            + &reasons.collect::<String>()),
-                    ),
-                )
-            }
-            _ => {
-                failures.extend(errors);
-                (&mut failed, line("FAILED", file, ""))
-            }
-        };
-        *count += 1;
-        console::print(&if as_json { json::render(&outcome) } else { line.clone() });
-        if line.starts_with("FAILED") && !as_json {
-            console::show_diagnostics(&outcome);
         }
     }
+    let [passed, failed, skipped] = [Grade::Passed, Grade::Failed, Grade::Skipped]
+        .map(|wanted| grades.iter().filter(|&&grade| grade == wanted).count());
     if !as_json {
         console::print(&format!("\n{passed} passed, {failed} failed, {skipped} skipped\n"));
     }
-    Ok(diagnostic::exit_code(if passed + failed == 0 { &excuses } else { &failures }))
+    Ok(if passed + failed == 0 { Blame::Device.exit_code() } else { diagnostic::exit_code(&failures) })
 }
 
-fn line(word: &str, file: &Path, note: &str) -> String {
-    let note = if note.is_empty() { String::new() } else { format!("  ({note})") };
-    human::printable(&format!("{word:<8}{}{note}\n", file.display())).into_owned()
+fn files_under(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let under = |path: &PathBuf| if path.is_dir() { text::kernel_files(path) } else { vec![path.clone()] };
+    let files: Vec<PathBuf> = paths.iter().flat_map(under).collect();
+    if files.is_empty() {
+        let paths = human::join(paths.iter().map(|path| path.display()), ", ");
+        return Err(Diagnostic::input(format!("there is no .cl file under {paths}"))
+            .hint("name a folder of kernels, such as samples"));
+    }
+    Ok(files)
+}
+
+fn grade(outcome: &Outcome) -> Grade {
+    let variants = &outcome.variants;
+    if !variants.is_empty() && variants.iter().all(|variant| variant.status == Status::Skipped) {
+        Grade::Skipped
+    } else if outcome.exit_code() == 0 {
+        Grade::Passed
+    } else {
+        Grade::Failed
+    }
+}
+
+fn line(grade: Grade, file: &Path, outcome: &Outcome) -> String {
+    let file = file.display();
+    let line = match grade {
+        Grade::Failed => format!("FAILED  {file}\n"),
+        Grade::Skipped => {
+            let reason = phrases::failure(&outcome.variants[0]);
+            format!("skipped {file}  ({})\n", reason.trim_start_matches("skipped: "))
+        }
+        Grade::Passed => {
+            let (skipped, ran): (Vec<_>, Vec<_>) =
+                outcome.variants.iter().partition(|variant| variant.status == Status::Skipped);
+            let mut note = human::plural(ran.len(), "variant");
+            for variant in skipped.iter().take(SHOWN_SKIPS) {
+                note += &format!("; {} {}", variant.name, phrases::failure(variant));
+            }
+            format!("ok      {file}  ({note})\n")
+        }
+    };
+    human::printable(&line).into_owned()
 }

@@ -9,7 +9,7 @@ use crate::expr::Value;
 use crate::protocol::{DeviceInfo, Feature};
 use crate::stats::Comparison;
 
-const SCHEMA: u32 = 1;
+pub const SCHEMA: u32 = 1;
 
 pub fn render(outcome: &Outcome) -> String {
     let diagnostics = outcome.all_diagnostics().into_iter().map(|(diagnostic, variants)| {

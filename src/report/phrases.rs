@@ -10,12 +10,21 @@ pub fn device(device: &DeviceInfo) -> String {
     format!("{} ({})", device.name, device.short_platform())
 }
 
-/// `25.1× ±0.2 faster`, `3.4% ±0.5 slower`, `same ±1.2%` or `unclear: 0.93–1.21×`.
+/// `25.1× ±0.2 faster`, `3.4% ±0.5 slower`, `20.0× faster (9.10–44.0×)`, `same ±1.2%` or `unclear: 0.93–1.21×`.
 pub fn comparison(comparison: &Comparison) -> String {
     let ratio = comparison.ratio;
     let factor = ratio.estimate.max(ratio.estimate.recip());
     let (word, width) = (comparison.verdict.word(), factor * ratio.half_width());
     match comparison.verdict {
+        // So wide an interval is lopsided, which ± would hide.
+        Verdict::Faster | Verdict::Slower if ratio.half_width() > 0.2 => {
+            let ends = if ratio.estimate < 1.0 {
+                [ratio.high, ratio.low].map(f64::recip)
+            } else {
+                [ratio.low, ratio.high]
+            };
+            format!("{}× {word} ({}×)", human::three_digits(factor), ends.map(human::three_digits).join("–"))
+        }
         Verdict::Faster | Verdict::Slower if factor < 1.2 => {
             format!("{:.1}% ±{:.1} {word}", (factor - 1.0) * 100.0, width * 100.0)
         }
@@ -265,5 +274,7 @@ mod tests {
         assert_eq!(text(1.05, Verdict::Slower), "5.0% ±1.1 slower");
         assert_eq!(text(1.0, Verdict::Same), "same ±1.0%");
         assert_eq!(text(1.02, Verdict::Unclear), "unclear: 1.01–1.03×");
+        let ratio = Interval { estimate: 0.05, low: 0.025, high: 0.5, is_sure: true };
+        assert_eq!(comparison(&Comparison { ratio, verdict: Verdict::Faster }), "20.0× faster (2.00–40.0×)");
     }
 }

@@ -27,7 +27,9 @@ pub fn render(diagnostic: &Diagnostic, headline: &str, colour: bool) -> String {
         let [before, within, after] =
             [&at.text[..at.span().start], at.spelling(), &at.text[at.span().end..]].map(human::printable);
         let span = before.len()..before.len() + within.len();
-        let snippet = Snippet::source(format!("{before}{within}{after} "))
+        // A caret past the end of the line needs a character to stand under.
+        let filler = if within.is_empty() && after.is_empty() { " " } else { "" };
+        let snippet = Snippet::source(format!("{before}{within}{after}{filler}"))
             .line_start(at.line)
             .path(human::printable(&at.file));
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));

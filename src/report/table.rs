@@ -1,35 +1,52 @@
-//! Lines up columns of plain text.
+//! Lines up columns of text.
 
 use unicode_width::UnicodeWidthStr;
 
 /// Columns that are empty in every row are left out. A row may end early, and its last cell then
 /// runs on without widening its column. Those in `right` are aligned to the right.
 pub fn align(rows: &[Vec<String>], right: &[usize]) -> Vec<String> {
+    align_painted(rows, right, |_, _, cell| cell.to_owned())
+}
+
+/// `paint` gets each cell's row, column and text, and may add what takes no room, such as colour.
+pub fn align_painted(
+    rows: &[Vec<String>],
+    right: &[usize],
+    paint: impl Fn(usize, usize, &str) -> String,
+) -> Vec<String> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let counts = |row: &&Vec<String>, column: usize| column + 1 < row.len() || row.len() == columns;
-    let widths: Vec<usize> = (0..columns)
-        .map(|column| {
-            rows.iter()
-                .filter(|row| counts(row, column))
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.width())
-                .max()
-                .unwrap_or(0)
-        })
-        .collect();
-    let line = |row: &Vec<String>| {
-        let cells =
-            row.iter().enumerate().filter(|(column, cell)| widths[*column] > 0 || !cell.is_empty()).map(
-                |(column, cell)| {
-                    let padding = " ".repeat(widths[column].saturating_sub(cell.width()));
-                    if right.contains(&column) && counts(&row, column) {
-                        format!("{padding}{cell}")
-                    } else {
-                        format!("{cell}{padding}")
-                    }
-                },
-            );
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    let runs_on = |row: &[String], column: usize| column + 1 == row.len() && row.len() < columns;
+    let mut widths = vec![0; columns];
+    for row in rows {
+        for (column, cell) in row.iter().enumerate().filter(|(column, _)| !runs_on(row, *column)) {
+            widths[column] = widths[column].max(cell.width());
+        }
+    }
+    let line = |(at, row): (usize, &Vec<String>)| {
+        let mut line = String::new();
+        for (column, cell) in row.iter().enumerate() {
+            if widths[column] == 0 && cell.is_empty() {
+                continue;
+            }
+            let padding = " ".repeat(widths[column].saturating_sub(cell.width()));
+            let cell = paint(at, column, cell);
+            let is_right = right.contains(&column) && !runs_on(row, column);
+            line += &if is_right { format!("{padding}{cell}  ") } else { format!("{cell}{padding}  ") };
+        }
+        line.trim_end().to_owned()
     };
-    rows.iter().map(line).collect()
+    rows.iter().enumerate().map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_row_runs_on_and_an_empty_column_vanishes() {
+        let rows = [&["a", "1", "", "x"][..], &["変数", "100", "", "y"], &["c", "went wrong"]];
+        let rows = rows.map(|row| row.iter().map(ToString::to_string).collect());
+        let lines = align(&rows, &[1]);
+        assert_eq!(lines, ["a       1  x", "変数  100  y", "c     went wrong"]);
+    }
 }
