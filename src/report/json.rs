@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::snippet;
 use crate::data::{Difference, Number};
-use crate::engine::{Outcome, VariantResult};
+use crate::engine::{BufferResult, Change, Counts, Outcome, Peak, Stage, Timing, VariantResult};
 use crate::expr::Value;
 use crate::protocol::{DeviceInfo, Feature};
 use crate::stats::Comparison;
@@ -24,7 +24,16 @@ pub fn render(outcome: &Outcome) -> String {
             "variants": variants,
         })
     });
-    let builds = outcome.builds().into_iter().map(|(program, compiled)| json!({"file": &*program.code.unit.main().name, "options": program.options, "time_ns": compiled.ns, "log": compiled.log(program)}));
+    let builds = outcome.builds().into_iter().map(|(program, compiled)| {
+        json!({
+            "file": &*program.code.unit.main().name,
+            "options": program.options,
+            "time_ns": compiled.ns,
+            "log": compiled.log(program),
+        })
+    });
+    let stop =
+        outcome.stop.map(|(stop, time)| json!({"reason": stop.word(), "time_ns": time.as_nanos() as u64}));
     line(&json!({
         "schema": SCHEMA,
         "exit_code": outcome.exit_code(),
@@ -33,7 +42,7 @@ pub fn render(outcome: &Outcome) -> String {
         "device": outcome.devices.first().map(|first| device(first)),
         "compiles": outcome.compiles.0,
         "builds": builds.collect::<Vec<_>>(),
-        "stop": outcome.stop.map(|(stop, time)| json!({"reason": stop.word(), "time_ns": time.as_nanos() as u64})),
+        "stop": stop,
         "diagnostics": diagnostics.collect::<Vec<_>>(),
         "variants": outcome.variants.iter().map(|result| variant(outcome, result)).collect::<Vec<_>>(),
     }))
@@ -52,6 +61,7 @@ pub fn line(value: &Json) -> String {
 }
 
 pub fn device(device: &DeviceInfo) -> Json {
+    let features = Feature::ALL.into_iter().filter(|&feature| device.supports(feature));
     json!({
         "platform": device.platform,
         "name": device.name,
@@ -65,7 +75,7 @@ pub fn device(device: &DeviceInfo) -> Json {
         "local_memory": device.local_memory,
         "constant_memory": device.constant_memory,
         "max_work_group_size": device.max_group,
-        "features": Feature::ALL.into_iter().filter(|&feature| device.supports(feature)).map(Feature::name).collect::<Vec<_>>(),
+        "features": features.map(Feature::name).collect::<Vec<_>>(),
     })
 }
 
@@ -87,21 +97,8 @@ fn variant(outcome: &Outcome, result: &VariantResult) -> Json {
     let param = |(name, value): &(String, Value)| {
         (name.clone(), value.number().map_or_else(|| value.to_string().into(), number))
     };
-    let steps = result.stages().into_iter().map(|stage| {
-        json!({
-            "kernel": stage.kernel,
-            "launches": stage.launches,
-            "median_ns": stage.median_ns,
-            "local_memory": stage.local_memory,
-            "private_memory": stage.private_memory,
-            "registers": stage.registers.map(|registers| registers.used),
-            "spilled_bytes": stage.registers.map(|registers| registers.spilled_bytes),
-        })
-    });
-    let counts = result.counts.as_ref().map(|counts| json!({
-        "instructions": counts.instructions,
-        "memory": counts.memory.iter().map(|(kind, (accesses, bytes))| (kind.replace(' ', "_"), json!({"accesses": accesses, "bytes": bytes}))).collect::<serde_json::Map<_, _>>(),
-    }));
+    let guesses = result.plan.iter().flat_map(|plan| &plan.guesses).map(|guess| &guess.text);
+    let outputs = result.buffers.iter().filter(|buffer| buffer.is_output());
     json!({
         "name": result.name,
         "status": result.status.word(),
@@ -111,25 +108,62 @@ fn variant(outcome: &Outcome, result: &VariantResult) -> Json {
         "global": step.map(|step| &step.global),
         "local": step.and_then(|step| step.local.as_ref()),
         "offset": step.and_then(|step| step.offset.as_ref()),
-        "guesses": result.plan.iter().flat_map(|plan| &plan.guesses).map(|guess| &guess.text).collect::<Vec<_>>(),
+        "guesses": guesses.collect::<Vec<_>>(),
         "printf": result.printf,
-        "outputs": result.buffers.iter().filter(|buffer| buffer.is_output()).map(|buffer| json!({"name": buffer.name, "type": buffer.ty.to_string(), "shape": buffer.shape})).collect::<Vec<_>>(),
+        "outputs": outputs.map(output).collect::<Vec<_>>(),
         "mismatch": mismatch(result),
-        "time_ns": result.timing.spread.map(|spread| json!({"median": spread.median.round() as u64, "min": spread.min as u64, "p95": spread.p95.round() as u64, "samples": result.timing.samples})),
+        "time_ns": time(&result.timing),
         "verdict": result.verdict.map(|verdict| verdict.word()),
         "ratio": result.comparison.as_ref().map(ratio),
         "gb_per_s": result.gigabytes_per_second(),
         "gflop_per_s": result.gigaflops(),
-        "peak": result.peak.map(|peak| json!({"gb_per_s": peak.gigabytes_per_second, "gflop_per_s": peak.gigaflops})),
-        "steps": steps.collect::<Vec<_>>(),
-        "counts": counts,
-        "previous": result.change.as_ref().map(|change| json!({
-            "since": change.since,
-            "unchanged": change.is_unchanged,
-            "output_changed": change.has_new_output,
-            "verdict": change.comparison.map(|found| found.verdict.word()),
-            "ratio": change.comparison.as_ref().map(ratio),
-        })),
+        "peak": result.peak.map(peak),
+        "steps": result.stages().iter().map(stage).collect::<Vec<_>>(),
+        "counts": result.counts.as_ref().map(counts),
+        "previous": result.change.as_ref().map(change),
+    })
+}
+
+fn output(buffer: &BufferResult) -> Json {
+    json!({"name": buffer.name, "type": buffer.ty.to_string(), "shape": buffer.shape})
+}
+
+fn time(timing: &Timing) -> Option<Json> {
+    let spread = timing.spread?;
+    let [median, min, p95] = [spread.median, spread.min, spread.p95].map(|ns| ns.round() as u64);
+    Some(json!({"median": median, "min": min, "p95": p95, "samples": timing.samples}))
+}
+
+fn peak(peak: Peak) -> Json {
+    json!({"gb_per_s": peak.gigabytes_per_second, "gflop_per_s": peak.gigaflops})
+}
+
+fn stage(stage: &Stage) -> Json {
+    json!({
+        "kernel": stage.kernel,
+        "launches": stage.launches,
+        "median_ns": stage.median_ns,
+        "local_memory": stage.local_memory,
+        "private_memory": stage.private_memory,
+        "registers": stage.registers.map(|registers| registers.used),
+        "spilled_bytes": stage.registers.map(|registers| registers.spilled_bytes),
+    })
+}
+
+fn counts(counts: &Counts) -> Json {
+    let memory = counts.memory.iter().map(|(kind, (accesses, bytes))| {
+        (kind.replace(' ', "_"), json!({"accesses": accesses, "bytes": bytes}))
+    });
+    json!({"instructions": counts.instructions, "memory": memory.collect::<serde_json::Map<_, _>>()})
+}
+
+fn change(change: &Change) -> Json {
+    json!({
+        "since": change.since,
+        "unchanged": change.is_unchanged,
+        "output_changed": change.has_new_output,
+        "verdict": change.comparison.map(|found| found.verdict.word()),
+        "ratio": change.comparison.as_ref().map(ratio),
     })
 }
 
