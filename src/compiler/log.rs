@@ -298,6 +298,16 @@ mod tests {
         assert_eq!((at.line, at.column(), at.spelling()), (2, 17, "b"));
     }
 
+    /// No runtime of the tests lacks `double`, so this is clang's message with `-cl-ext=-cl_khr_fp64`.
+    #[test]
+    fn double_without_support_is_the_devices_lack() {
+        let program = program("double d;");
+        let log = "input.cl:1:1: error: use of type 'double' requires cl_khr_fp64 support";
+        let [lack] = &failed(&program, log).diagnostics(&program, &[])[..] else { panic!("one error") };
+        assert_eq!(lack.blame, Blame::Device);
+        assert!(lack.hint.as_ref().unwrap().contains("use float"));
+    }
+
     #[test]
     fn registers_are_read_per_kernel() {
         let log = "ptxas info    : Compiling entry function 'a' for 'sm_90'\n    0 bytes stack frame, 24 bytes spill stores, 8 bytes spill loads\nptxas info    : Used 32 registers\n\

@@ -42,22 +42,37 @@ impl Program {
         let log =
             text(info!(clGetProgramBuildInfo(program.as_ptr(), queue.device, ffi::CL_PROGRAM_BUILD_LOG)));
         let mut built = Built { log, ..Built::default() };
-        let mut kernels = HashMap::new();
-        if status == ffi::CL_SUCCESS {
-            for name in text(info!(clGetProgramInfo(program.as_ptr(), ffi::CL_PROGRAM_KERNEL_NAMES)))
-                .split(';')
-                .filter(|name| !name.is_empty())
-            {
-                // SAFETY: the program is built, and the name ends in zero and outlives the call.
-                let kernel =
-                    unsafe { create!(Kernel, clCreateKernel(program.as_ptr(), c_string(name)?.as_ptr())) }?;
-                built.kernels.push(describe(queue, &kernel, name));
-                kernels.insert(name.to_owned(), Rc::new(kernel));
-            }
+        let mut program = Self { kernels: HashMap::new(), program: Rc::new(program) };
+        if status != ffi::CL_SUCCESS {
+            built.failure = Some(code_name(status));
+        } else if let Err(name) = program.create_kernels(queue, &mut built.kernels) {
+            // Some runtimes find a missing function only now.
+            built.log += &format!(
+                "\nerror: the driver cannot create `{name}`, which may call a function that it lacks"
+            );
+            built.failure = Some(code_name(ffi::CL_BUILD_PROGRAM_FAILURE));
         }
-        built.failure = (status != ffi::CL_SUCCESS).then(|| code_name(status));
         built.ns = started.elapsed().as_nanos() as u64;
-        Ok((built.failure.is_none().then_some(Self { kernels, program: Rc::new(program) }), built))
+        Ok((built.failure.is_none().then_some(program), built))
+    }
+
+    /// Fails with the name of the first kernel that cannot be created.
+    fn create_kernels(
+        &mut self,
+        queue: &Queue,
+        described: &mut Vec<KernelInfo>,
+    ) -> std::result::Result<(), String> {
+        let names = text(info!(clGetProgramInfo(self.program.as_ptr(), ffi::CL_PROGRAM_KERNEL_NAMES)));
+        for name in names.split(';').filter(|name| !name.is_empty()) {
+            // SAFETY: the program is built, and the name ends in zero and outlives the call.
+            let create = |name: CString| unsafe {
+                create!(Kernel, clCreateKernel(self.program.as_ptr(), name.as_ptr()))
+            };
+            let kernel = c_string(name).and_then(create).map_err(|_| name)?;
+            described.push(describe(queue, &kernel, name));
+            self.kernels.insert(name.to_owned(), Rc::new(kernel));
+        }
+        Ok(())
     }
 
     /// The kernels whose names end in `suffix`, under their names without it.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Finished, Project};
+use crate::support::{Finished, Project, in_repository};
 
 const HEAD: &str = "//@ global 64\n//@ local 16\n//@ arg out[64]\n//@ arg in[64] = iota\n\
     #define I ((int)get_global_id(0))\n#define L ((int)get_local_id(0))\n#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n";
@@ -103,6 +103,23 @@ fn right_kernels_get_no_finding() {
     let checked = check(&Project::with(&[HEAD, helpers, &kernels].concat()), &[]).exits(0);
     assert!(errors(&checked).is_empty(), "{:#?}", checked.diagnostics());
     assert_eq!(checked.variant("k8")["printf"], "hello from 5\n");
+}
+
+#[test]
+fn no_sample_gets_a_finding() {
+    let project = Project::new();
+    let paths = std::fs::read_dir(in_repository("samples")).unwrap().map(|entry| entry.unwrap().path());
+    let samples: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == "cl")).collect();
+    assert!(!samples.is_empty());
+    for sample in samples {
+        let checked = project.clplay(&["check", sample.to_str().unwrap(), "--json", "--timeout", "100"]);
+        if sample.ends_with("pipes.cl") || sample.ends_with("device_enqueue.cl") {
+            checked.exits(3).says("(Oclgrind) does not support");
+        } else {
+            assert!(errors(&checked).is_empty(), "{sample:?}: {:#?}", checked.diagnostics());
+        }
+    }
 }
 
 #[test]

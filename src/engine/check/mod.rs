@@ -15,7 +15,7 @@ use super::evaluation::Evaluation;
 use super::faults::Failure;
 use super::verify::Setback;
 use super::{Status, VariantResult};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Blame, Diagnostic};
 use crate::plan::{self, Obstacle, Pass, Variant};
 use crate::protocol::{Argument, Overrun, Step};
 use crate::supervisor::Fault;
@@ -64,6 +64,7 @@ struct Check<'a> {
     pass: Pass,
     /// What counting and examining have in common.
     switches: Switches,
+    is_known_to_end: bool,
     /// Tells the user what was left out.
     omissions: Vec<Diagnostic>,
 }
@@ -87,20 +88,35 @@ impl<'a> Check<'a> {
         });
         // What is left out would leave holes for later steps to read.
         let switches = Switches { zeroes_outputs: is_cut, ..Switches::default() };
-        Self { evaluation, variant, pass, switches, omissions: omission.into_iter().collect() }
+        Self {
+            evaluation,
+            variant,
+            pass,
+            switches,
+            is_known_to_end: false,
+            omissions: omission.into_iter().collect(),
+        }
     }
 
     fn run(&self, switches: Switches) -> Result<Simulation, Fault> {
         simulator::simulate(self.evaluation, &self.variant.program, &self.pass, switches)
     }
 
-    /// A crash only costs the counts: examining the code may yet explain it.
-    fn count_groups(&self, is_quick: bool) -> Result<Option<Counts>, Fault> {
-        match self.run(Switches { is_quick, counts: true, zeroes_outputs: true, ..self.switches })?.printed {
-            Ok(printed) => Ok(Counts::read(&printed)),
-            Err(Fault::Died(death)) if death.timeout.is_none() => Ok(None),
-            Err(fault) => Err(fault),
+    fn count_groups(&mut self, is_quick: bool) -> Result<Option<Counts>, Fault> {
+        let simulation =
+            self.run(Switches { is_quick, counts: true, zeroes_outputs: true, ..self.switches })?;
+        if !simulation.has_broken_down() {
+            let printed = simulation.printed?;
+            self.is_known_to_end = true;
+            return Ok(Counts::read(&printed));
         }
+        if std::mem::replace(&mut self.switches.is_unoptimized, true) {
+            return Ok(None);
+        }
+        self.omissions.push(Diagnostic::note(
+            "the counts are of unoptimized code, since Oclgrind cannot run the optimized",
+        ));
+        self.count_groups(is_quick)
     }
 
     /// Counts two groups, and decides from that whether there is time for all.
@@ -108,18 +124,18 @@ impl<'a> Check<'a> {
         let sample = self.count_groups(true)?;
         let items = |step: &Step| step.global.iter().product::<usize>();
         let groups = |step: &Step| items(step) / step.local.iter().flatten().product::<usize>();
-        let Some(widest) =
-            self.pass.steps.iter().max_by_key(|step| groups(step)).filter(|step| groups(step) > 2)
-        else {
+        let widest = self.pass.steps.iter().max_by_key(|step| groups(step));
+        let (items, groups) = widest.map_or((0, 0), |step| (items(step), groups(step)));
+        if groups <= 2 {
             return Ok(sample);
-        };
+        }
         let instructions = sample.as_ref().map_or(0, |counts| counts.instructions);
-        if items(widest) <= FULL_ITEMS && instructions * groups(widest) as u64 / 2 <= FULL_INSTRUCTIONS {
+        if items <= FULL_ITEMS && instructions.saturating_mul(groups as u64 / 2) <= FULL_INSTRUCTIONS {
             return self.count_groups(false);
         }
         let message = format!(
             "to stay quick, only the first and the last of {} work-groups were checked and counted",
-            human::count(groups(widest))
+            human::count(groups)
         );
         self.omissions.push(Diagnostic::note(message).hint("with a smaller global size, all groups run"));
         self.switches.is_quick = true;
@@ -136,12 +152,16 @@ impl<'a> Check<'a> {
             self.omissions
                 .push(Diagnostic::warning(message).hint("check a smaller size, as with -e 'let n = 64K'"));
         }
-        let switches =
-            Switches { is_unoptimized: true, finds_races, finds_uninitialized: true, ..self.switches };
+        let switches = Switches {
+            is_unoptimized: true,
+            finds_races,
+            finds_uninitialized: true,
+            is_patient: self.is_known_to_end,
+            ..self.switches
+        };
         let mut simulation = self.run(switches)?;
         // The tracking of values breaks down on some right code, such as a call of sincos.
-        let has_crashed = matches!(&simulation.printed, Err(Fault::Died(death)) if death.timeout.is_none());
-        if has_crashed || simulation.log.contains("OCLGRIND FATAL ERROR") {
+        if simulation.has_broken_down() {
             simulation = self.run(Switches { finds_uninitialized: false, ..switches })?;
             self.omissions.push(Diagnostic::note(
                 "uninitialized values were not looked for: Oclgrind cannot track them in this code",
@@ -189,13 +209,20 @@ impl<'a> Check<'a> {
     }
 
     fn failure(&self, fault: Fault) -> Failure {
-        let mut failure = Failure::of_launch(fault, &self.pass, &self.variant.program, " under Oclgrind");
-        if let Failure::Failed(Status::Timeout, diagnostics) = &mut failure {
-            diagnostics[0].hint = Some(
-                "unless a loop never ends, the simulator is just slow: check a smaller size, or raise --timeout".into(),
-            );
+        match Failure::of_launch(fault, &self.pass, &self.variant.program, " under Oclgrind") {
+            Failure::Failed(Status::Timeout, mut diagnostics) => {
+                let hint = "unless a loop never ends, the simulator is just slow: check a smaller size, or raise --timeout";
+                Failure::new(Status::Timeout, diagnostics.remove(0).hint(hint))
+            }
+            Failure::Failed(Status::Crash, mut diagnostics) => {
+                let hint = "the simulator itself failed, and the kernel may well be right; `clplay run` still checks its buffers";
+                Failure::new(
+                    Status::Unsupported,
+                    Diagnostic { blame: Blame::Device, ..diagnostics.remove(0) }.hint(hint),
+                )
+            }
+            other => other,
         }
-        failure
     }
 }
 

@@ -2,6 +2,8 @@
 
 use crate::protocol::Access;
 
+pub const FATAL: &str = "OCLGRIND FATAL ERROR";
+
 /// In order of rank: a fault of an earlier kind often causes those of a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -41,7 +43,7 @@ pub fn parse(log: &str) -> Vec<Report<'_>> {
     let mut reports: Vec<Report> = Vec::new();
     let mut lines = log.lines().filter(|line| !line.trim().is_empty());
     while let Some(line) = lines.next() {
-        if line.starts_with("OCLGRIND FATAL ERROR") {
+        if line.starts_with(FATAL) {
             // The reason follows on a line of its own.
             reports.push(Report {
                 kind: Kind::Fatal,

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::report;
 use crate::compiler::Program;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::builds;
@@ -14,6 +15,8 @@ use crate::protocol::{Buffer, CANARY, Inspection, Launch, Memory, Source};
 use crate::supervisor::{self, Entry, Fault, Package, Runtime};
 
 pub const MAX_REPORTS: usize = 5000;
+/// A generous figure for how much longer examining a kernel takes than counting it.
+const SLOWDOWN: u32 = 30;
 const ADDRESS_PROGRAM: u64 = 3;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,6 +29,8 @@ pub struct Switches {
     pub counts: bool,
     pub finds_races: bool,
     pub finds_uninitialized: bool,
+    /// The kernels are known to end, so they get the time that examining them takes.
+    pub is_patient: bool,
 }
 
 pub struct Simulation {
@@ -34,6 +39,14 @@ pub struct Simulation {
     pub addresses: HashMap<u64, usize>,
     /// What the launch printed, or what ended it. The log is worth reading either way.
     pub printed: Result<String, Fault>,
+}
+
+impl Simulation {
+    /// Whether Oclgrind itself crashed or gave up. No kernel's stray access can make it do so.
+    pub fn has_broken_down(&self) -> bool {
+        self.log.contains(report::FATAL)
+            || matches!(&self.printed, Err(Fault::Died(death)) if death.timeout.is_none())
+    }
 }
 
 /// The runtime that builds and plans for a check.
@@ -83,6 +96,9 @@ pub fn simulate(
     let entry = Entry { runtime, info: program.device.clone(), position: 0 };
     let pool = Pool::new(entry, evaluation.scratch.clone(), None);
     let mut lane = pool.lane(evaluation.settings.limits, evaluation.cancel);
+    if switches.is_patient {
+        lane.limits.launch = lane.limits.launch.saturating_mul(SLOWDOWN);
+    }
 
     let mut source = program.source();
     if switches.is_unoptimized {
