@@ -96,13 +96,16 @@ fn right_kernels_get_no_finding() {
             "int",
             "local int t[16]; event_t e = async_work_group_copy(t, in, 16, 0); wait_group_events(1, &e); out[I] = t[L];",
         ),
+        ("int4", "out[I] = (int4)(in[I].zw, in[I].s31);"),
+        ("int2", "int8 v = (int8)(in[I], in[I], 1, 2, 3, 4); out[I] = v.hi.even + v.lo.lo;"),
+        ("int4", "int8 v = (int8)(in[I].xy, in[I].yx, in[I].wzyx); out[I] = v.lo + in[I].xy.xyxy;"),
         ("int", "out[0] = 1; if (I == 5) printf(\"hello from %d\\n\", I);"),
     ];
     let kernels: String =
         right.iter().enumerate().map(|(at, (ty, body))| kernel(&format!("k{at}"), ty, body)).collect();
     let checked = check(&Project::with(&[HEAD, helpers, &kernels].concat()), &[]).exits(0);
     assert!(errors(&checked).is_empty(), "{:#?}", checked.diagnostics());
-    assert_eq!(checked.variant("k8")["printf"], "hello from 5\n");
+    assert_eq!(checked.variant("k11")["printf"], "hello from 5\n");
 }
 
 #[test]

@@ -152,17 +152,23 @@ impl<'a> Check<'a> {
             self.omissions
                 .push(Diagnostic::warning(message).hint("check a smaller size, as with -e 'let n = 64K'"));
         }
+        let outline = &self.variant.program.outline;
+        let mut functions = self.pass.steps.iter().flat_map(|step| outline.reachable(&step.kernel));
+        let mut finds_uninitialized = !functions.any(|function| simulator::loses_track(function.body()));
         let switches = Switches {
             is_unoptimized: true,
             finds_races,
-            finds_uninitialized: true,
+            finds_uninitialized,
             is_patient: self.is_known_to_end,
             ..self.switches
         };
         let mut simulation = self.run(switches)?;
         // The tracking of values breaks down on some right code, such as a call of sincos.
-        if simulation.has_broken_down() {
-            simulation = self.run(Switches { finds_uninitialized: false, ..switches })?;
+        if finds_uninitialized && simulation.has_broken_down() {
+            finds_uninitialized = false;
+            simulation = self.run(Switches { finds_uninitialized, ..switches })?;
+        }
+        if !finds_uninitialized {
             self.omissions.push(Diagnostic::note(
                 "uninitialized values were not looked for: Oclgrind cannot track them in this code",
             ));

@@ -12,6 +12,7 @@ use crate::engine::evaluation::Evaluation;
 use crate::engine::pool::{Lane, Pool};
 use crate::plan::Pass;
 use crate::protocol::{Buffer, CANARY, Inspection, Launch, Memory, Source};
+use crate::scan::Lexeme;
 use crate::supervisor::{self, Entry, Fault, Package, Runtime};
 
 pub const MAX_REPORTS: usize = 5000;
@@ -47,6 +48,20 @@ impl Simulation {
         self.log.contains(report::FATAL)
             || matches!(&self.printed, Err(Fault::Died(death)) if death.timeout.is_none())
     }
+}
+
+/// Whether the code has a swizzle whose result Oclgrind takes for uninitialized: one that picks a
+/// lane beyond its own length, as `.hi` and `.zw` do.
+pub fn loses_track(code: &[Lexeme]) -> bool {
+    let reaches_beyond = |name: &str| {
+        let lanes: Option<Vec<usize>> = match name.strip_prefix(['s', 'S']) {
+            Some(digits) => digits.chars().map(|digit| Some(digit.to_digit(16)? as usize)).collect(),
+            None => name.chars().map(|letter| "xyzw".find(letter)).collect(),
+        };
+        lanes.is_some_and(|lanes| lanes.len() > 1 && lanes.iter().any(|&lane| lane >= lanes.len()))
+    };
+    let mut members = code.windows(2).filter(|pair| pair[0].is(".")).map(|pair| &*pair[1].text);
+    members.any(|name| matches!(name, "hi" | "odd" | "even") || reaches_beyond(name))
 }
 
 /// The runtime that builds and plans for a check.
