@@ -113,6 +113,11 @@ pub fn mentions(code: &str, name: &str) -> bool {
     code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == name)
 }
 
+fn calls(code: &str, function: &str) -> bool {
+    let ends_in_name = |before: &str| before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    code.match_indices(&format!("{function}(")).any(|(at, _)| !ends_in_name(&code[..at]))
+}
+
 /// The name that a piece of a runtime defines, if it is a function or a macro with parameters.
 fn defined_name(piece: &str) -> Option<&str> {
     let head = piece.lines().find(|line| !line.starts_with("/*") && !line.starts_with(" *"))?;
@@ -125,7 +130,7 @@ fn defined_name(piece: &str) -> Option<&str> {
 pub fn needed_part(runtime: &str, separator: &str, code: &str) -> String {
     let mut kept: Vec<&str> = Vec::new();
     for piece in runtime.trim_end().rsplit(separator) {
-        let is_called = |name| mentions(code, name) || kept.iter().any(|later| mentions(later, name));
+        let is_called = |name| calls(code, name) || kept.iter().any(|later| mentions(later, name));
         if defined_name(piece).is_none_or(is_called) {
             kept.push(piece);
         }
@@ -141,7 +146,7 @@ mod tests {
     fn only_reached_functions_are_copied() {
         let runtime = "#include <x>\n\nstatic int a(void) {}\n\n/* b() */\nstatic int *b(void) { a(); }\n\nstatic int c(void) {}";
         let needed = |code| needed_part(runtime, "\n\n", code).matches("static").count();
-        assert_eq!([needed("b()"), needed("c()"), needed("abc()")], [2, 1, 0]);
+        assert_eq!([needed("b()"), needed("c()"), needed("abc() /* c */")], [2, 1, 0]);
     }
 
     #[test]
