@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Block, LaneSet, Layout, Number, SharedBytes, Summary, Type, same_bytes};
+use super::{Block, LaneSet, Layout, Number, Scalar, SharedBytes, Summary, Type, same_bytes};
 use crate::human;
 
 #[derive(Debug)]
@@ -56,6 +56,13 @@ impl Array {
 
     pub fn read(&self, first: usize, count: usize) -> Block {
         self.layout.read(&self.bytes, first, count)
+    }
+
+    /// All lanes, if they are plain floats and all written.
+    pub(super) fn floats(&self) -> Option<&[f32]> {
+        let is_plain =
+            self.layout.is_dense() && self.layout.scalar(0) == Scalar::Float && self.unwritten.is_empty();
+        is_plain.then(|| bytemuck::cast_slice(&self.bytes))
     }
 
     /// A lane's value as text, or `None` if it was never written.

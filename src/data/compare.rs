@@ -3,7 +3,7 @@
 use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::{Array, BLOCK, Block, LaneSet, Number, Rule, Scalar, Tolerance};
+use super::{Array, BLOCK, Block, LaneSet, Number, Rule, Scalar, Tolerance, floats};
 
 /// One lane that is wrong. `None` stands for a lane that was never written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,6 +69,7 @@ pub fn compare_with<E: Send>(
     has_unwritten: bool,
     want: impl Fn(usize, usize) -> Result<Block, E> + Sync,
 ) -> Result<Option<Mismatch>, E> {
+    got.bytes.prepare_to_read();
     let layout = got.layout.select(lanes);
     let total = got.len() * lanes.len();
     let all_written = got.unwritten.is_empty() && !has_unwritten;
@@ -120,10 +121,11 @@ fn surely_agree(got: &Block, want: &Block, rule: &Rule) -> bool {
 /// Compares two arrays with equally many lanes. `rule` gets the less exact of two lanes' types
 /// and a sample of the wanted values.
 pub fn compare(got: &Array, want: &Array, rule: impl Fn(Scalar, &[f64]) -> Rule) -> Option<Mismatch> {
-    if got.is_identical(want) {
+    if got.id == want.id && got.unwritten == want.unwritten {
         return None;
     }
     let _span = crate::profile::span("compare");
+    [got, want].into_iter().for_each(|array| array.bytes.prepare_to_read());
     // Plain arrays go in one pass. A struct goes lane by lane, as each field has its own scale.
     let per_element = got.layout.lanes();
     let by_field = got.ty.scalar().is_none() && per_element == want.layout.lanes();
@@ -139,6 +141,12 @@ pub fn compare(got: &Array, want: &Array, rule: impl Fn(Scalar, &[f64]) -> Rule)
         let types = [got.layout.scalar(lanes[0]), want_layout.scalar(0)];
         let coarser = types.into_iter().filter(|scalar| scalar.is_float()).min_by_key(|scalar| scalar.size());
         let rule = rule(coarser.unwrap_or(types[0]), &Rule::sample(want, &want_lanes));
+        if let Some((got, want)) = got.floats().zip(want.floats()) {
+            let shares = got.par_chunks(floats::SHARE).zip(want.par_chunks(floats::SHARE));
+            if shares.all(|(got, want)| floats::surely_agree(got, want, &rule)) {
+                return None;
+            }
+        }
         let unwritten =
             |at: usize| want.unwritten.contains(if by_field { at * per_element + lanes[0] } else { at });
         let read =

@@ -6,6 +6,7 @@
 mod array;
 mod compare;
 mod element;
+mod floats;
 mod lane_set;
 mod layout;
 mod scalar;

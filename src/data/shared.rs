@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use memmap2::{Mmap, MmapMut, MmapOptions};
 use parking_lot::Mutex;
@@ -43,6 +44,7 @@ impl SharedName {
 #[derive(Debug)]
 pub struct SharedBytes {
     map: MmapMut,
+    is_populated: AtomicBool,
     backing: Mutex<Option<(Backing, PathBuf)>>,
 }
 
@@ -53,14 +55,14 @@ impl SharedBytes {
         file.set_len(len as u64)?;
         // SAFETY: the file is private to this process and its workers, which never resize it.
         let map = unsafe { MmapOptions::new().len(len).map_mut(&file)? };
-        Ok(Self { map, backing: Mutex::new(Some((backing, path))) })
+        Ok(Self { map, is_populated: AtomicBool::new(false), backing: Mutex::new(Some((backing, path))) })
     }
 
     /// Bytes for this process alone.
     pub fn private(bytes: &[u8]) -> io::Result<Self> {
         let mut map = MmapMut::map_anon(bytes.len())?;
         map.copy_from_slice(bytes);
-        Ok(Self { map, backing: Mutex::new(None) })
+        Ok(Self { map, is_populated: AtomicBool::new(false), backing: Mutex::new(None) })
     }
 
     /// `None` for private bytes, and after [`Self::unshare`].
@@ -73,25 +75,30 @@ impl SharedBytes {
         *self.backing.lock() = None;
     }
 
-    /// Maps the pages of `bytes` in one call, which is far cheaper than a fault for each.
     pub fn prepare_to_write(bytes: &mut [u8]) {
-        #[cfg(target_os = "linux")]
-        {
-            let skew = bytes.as_ptr() as usize % 4096;
-            // SAFETY: populating changes no contents, and the range only widens to the page that
-            // holds the first byte. Where the call fails, pages fault in as usual.
-            unsafe {
-                libc::madvise(
-                    bytes.as_mut_ptr().wrapping_sub(skew).cast(),
-                    bytes.len() + skew,
-                    libc::MADV_POPULATE_WRITE,
-                )
-            };
+        populate(bytes, true);
+    }
+
+    /// Call before a pass over bytes that another process wrote.
+    pub fn prepare_to_read(&self) {
+        if self.len() > SHARE && !self.is_populated.swap(true, Ordering::Relaxed) {
+            self.par_chunks(8 * SHARE).for_each(|share| populate(share, false));
         }
-        #[cfg(not(target_os = "linux"))]
-        let _ = bytes;
     }
 }
+
+/// Maps the pages of `bytes` in one call, which is far cheaper than a fault for each.
+#[cfg(target_os = "linux")]
+fn populate(bytes: &[u8], to_write: bool) {
+    let skew = bytes.as_ptr() as usize % 4096;
+    let advice = if to_write { libc::MADV_POPULATE_WRITE } else { libc::MADV_POPULATE_READ };
+    // SAFETY: populating changes no contents, and the range only widens to the page that holds
+    // the first byte. Where the call fails, pages fault in as usual.
+    unsafe { libc::madvise(bytes.as_ptr().wrapping_sub(skew).cast_mut().cast(), bytes.len() + skew, advice) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn populate(_: &[u8], _: bool) {}
 
 #[cfg(target_os = "linux")]
 type Backing = std::os::fd::OwnedFd;

@@ -3,7 +3,7 @@
 use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::{Array, BLOCK, Block, Number};
+use super::{Array, BLOCK, Block, Number, floats};
 
 /// Taken over the finite lanes that were written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +22,14 @@ impl Summary {
 
     pub(super) fn of(array: &Array) -> Self {
         let _span = crate::profile::span("summary");
+        array.bytes.prepare_to_read();
+        if let Some(values) = array.floats() {
+            let slowly = |share: &[f32]| summarize(&share.iter().copied().map(f64::from).collect::<Vec<_>>());
+            let shares = values.par_chunks(floats::SHARE);
+            return shares
+                .map(|share| floats::summarize(share).unwrap_or_else(|| slowly(share)))
+                .reduce(|| Self::EMPTY, Self::merge);
+        }
         written_blocks(array).map(|block| summarize(&block.into_floats())).reduce(|| Self::EMPTY, Self::merge)
     }
 

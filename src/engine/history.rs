@@ -72,7 +72,7 @@ impl History {
         Arc::make_mut(&mut self.saves).pop()
     }
 
-    pub fn record(&mut self, outcome: &Outcome, label: String, snapshot: Arc<Snapshot>) {
+    pub fn record(&mut self, outcome: &Outcome, run: usize, label: String, snapshot: Arc<Snapshot>) {
         let good = good_variants(outcome, &label);
         // Holding on to large results twice over is not worth an exact repeat.
         let is_small = outcome
@@ -91,7 +91,7 @@ impl History {
             .filter_map(|variant| Some((variant.name.clone(), variant.timing.median()?)))
             .collect();
         let saves = Arc::make_mut(&mut self.saves);
-        saves.push(Save { run: outcome.run, label, has_failed: outcome.exit_code() != 0, medians, snapshot });
+        saves.push(Save { run, label, has_failed: outcome.exit_code() != 0, medians, snapshot });
         saves.drain(..saves.len().saturating_sub(LENGTH));
     }
 }

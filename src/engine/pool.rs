@@ -8,7 +8,10 @@ use parking_lot::Mutex;
 
 use crate::cancel::Cancel;
 use crate::compiler::Bundle;
-use crate::protocol::{Built, Launch, Launched, Refusal, Reply, Request, Source};
+use crate::data::{Scalar, Type};
+use crate::protocol::{
+    Argument, Buffer, Built, Job, Launch, Launched, Memory, Refusal, Reply, Request, Source, Step,
+};
 use crate::supervisor::{Answer, Entry, Fault, Limits, Scratch, Worker};
 
 /// Drivers leak a little with each build, so a worker retires after this many.
@@ -54,7 +57,7 @@ impl Pool {
         Lane { pool: self, seat: None, limits, cancel, is_helper: false }
     }
 
-    /// Starts workers until there are `count`. With `warm_up`, each compiles something at once,
+    /// Starts workers until there are `count`. With `warm_up`, each runs something at once,
     /// because a driver's first compile in a process takes several times as long as its next.
     pub fn grow(&self, count: usize, warm_up: bool) {
         let mut idle = self.idle.lock();
@@ -62,16 +65,7 @@ impl Pool {
             && let Ok(mut seat) = self.spawn()
         {
             if warm_up {
-                let text = format!(
-                    "kernel void warm_up(global float *x) {{ x[get_global_id(0)] = sqrt({}.0f); }}",
-                    fastrand::u32(..)
-                );
-                seat.worker.post(Request::Build(Source {
-                    id: 1,
-                    text,
-                    options: String::new(),
-                    folder: ".".into(),
-                }));
+                warm_up_requests().into_iter().for_each(|request| seat.worker.post(request));
             }
             idle.push(seat);
         }
@@ -102,6 +96,37 @@ impl Pool {
         }
         self.bundles.lock().retain(|id, _| idle.iter().any(|seat| seat.programs.contains_key(id)));
     }
+}
+
+/// Builds and launches a kernel that no cache has seen.
+fn warm_up_requests() -> [Request; 2] {
+    const PROGRAM: u64 = 1;
+    let text = format!(
+        "kernel void warm_up(global float *x) {{ x[get_global_id(0)] = sqrt({}.0f); }}",
+        fastrand::u32(..)
+    );
+    let buffer = Buffer {
+        name: "(warm-up)".into(),
+        ty: Type::Scalar(Scalar::Float),
+        shape: vec![64],
+        memory: Memory::Linear,
+        contents: None,
+        may_change: true,
+        restore: false,
+    };
+    let step = Step {
+        kernel: "warm_up".into(),
+        stage: 0,
+        global: vec![64],
+        local: None,
+        offset: None,
+        arguments: vec![Argument::Buffer(0)],
+    };
+    let job = Job { program: PROGRAM, buffers: vec![buffer], steps: vec![step], needs_device_queue: false };
+    [
+        Request::Build(Source { id: PROGRAM, text, options: String::new(), folder: ".".into() }),
+        Request::Contest { jobs: vec![job], cold: false },
+    ]
 }
 
 /// A line of work on one device. It borrows a worker when it needs one, and another if that dies.

@@ -195,12 +195,14 @@ impl Server<'_> {
             && !matches!((&reason, self.saves), (Reason::Applied(_), 1..));
         self.saves += usize::from(is_new_save);
         self.runs += 1;
-        let label = match reason {
-            Reason::Applied(what) => what,
-            Reason::Refresh if !is_new_save => {
-                self.engine.history.rewind().map_or_else(|| format!("save {}", self.saves), |save| save.label)
-            }
-            _ => format!("save {}", self.saves),
+        // A run that is done again keeps its place in the history, where it may be pinned.
+        let repeated = (matches!(reason, Reason::Refresh) && !is_new_save)
+            .then(|| self.engine.history.rewind())
+            .flatten();
+        let (entry, label) = match (reason, repeated) {
+            (_, Some(save)) => (save.run, save.label),
+            (Reason::Applied(what), _) => (self.runs, what),
+            _ => (self.runs, format!("save {}", self.saves)),
         };
         let history = &self.engine.history;
         let start = Outcome {
@@ -218,7 +220,7 @@ impl Server<'_> {
                 tell(outcome)
             }
         });
-        self.engine.history.record(&outcome, label, snapshot);
+        self.engine.history.record(&outcome, entry, label, snapshot);
         outcome.history = self.engine.history.saves.clone();
         tell(&outcome);
     }

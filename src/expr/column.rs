@@ -33,6 +33,22 @@ impl Column {
         }
     }
 
+    /// Leaves the result of float arithmetic in `left`, reusing a side's values as room for it.
+    pub fn combine_in_place(operator: Binary, left: &mut Self, right: &mut Self) -> bool {
+        if matches!((operator, &*left), (Binary::Add | Binary::Multiply, Self::Same(_))) {
+            std::mem::swap(left, right);
+        }
+        match (left, right) {
+            (Self::Many(Block::Float(a)), Self::Many(Block::Float(b))) => {
+                update(operator, a, b.iter().copied())
+            }
+            (Self::Many(Block::Float(a)), Self::Same(Number::Float(b))) => {
+                update(operator, a, (0..usize::MAX).map(|_| *b))
+            }
+            _ => false,
+        }
+    }
+
     /// The result, where it is still a ramp or one number.
     pub fn shortcut(operator: Binary, left: &Self, right: &Self, len: usize) -> Option<Self> {
         let (start, other, ramp_is_left) = match (left, right) {
@@ -54,6 +70,19 @@ impl Column {
             _ => None,
         }
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn update<I: Iterator<Item = f64>>(operator: Binary, values: &mut [f64], others: I) -> bool {
+    let pairs = values.iter_mut().zip(others);
+    match operator {
+        Binary::Add => pairs.for_each(|(a, b)| *a += b),
+        Binary::Subtract => pairs.for_each(|(a, b)| *a -= b),
+        Binary::Multiply => pairs.for_each(|(a, b)| *a *= b),
+        Binary::Divide => pairs.for_each(|(a, b)| *a /= b),
+        _ => return false,
+    }
+    true
 }
 
 /// Combines two blocks of one plain kind. `None` leaves the case, or its fault, to the slow route.
@@ -82,9 +111,7 @@ pub fn combine(operator: Binary, left: &Block, right: &Block) -> Option<Block> {
             Some(Block::Int(zip(a, b, |a, b| truth(Some(a.cmp(&b))))))
         }
         (Block::Float(a), Block::Float(b)) => Some(Block::Float(match operator {
-            Binary::Add => zip(a, b, |a, b| a + b),
             Binary::Subtract => zip(a, b, |a, b| a - b),
-            Binary::Multiply => zip(a, b, |a, b| a * b),
             Binary::Divide => zip(a, b, |a, b| a / b),
             Binary::Min => zip(a, b, f64::min),
             Binary::Max => zip(a, b, f64::max),

@@ -154,6 +154,10 @@ impl Frame<'_> {
         if let Some(column) = Column::shortcut(operator, &left, &right, self.len) {
             return Ok(column);
         }
+        let (mut left, mut right) = (left, right);
+        if Column::combine_in_place(operator, &mut left, &mut right) {
+            return Ok(left);
+        }
         let (left, right) = (left.into_block(self.len), right.into_block(self.len));
         match combine(operator, &left, &right) {
             Some(block) => Ok(Column::Many(block)),

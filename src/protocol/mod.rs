@@ -7,7 +7,7 @@ mod message;
 mod pulse;
 
 pub use device::{DeviceInfo, DeviceKind, Feature};
-pub use job::{Argument, Buffer, Channel, ImageFormat, ImageKind, Job, Memory, Sampler, Step};
+pub use job::{Argument, Buffer, ImageFormat, ImageKind, Job, Memory, Sampler, Step};
 pub use message::{
     Access, Built, Effect, Event, EventKind, Inspection, KernelInfo, Launch, Launched, Overrun, ParamInfo,
     Refusal, Reply, Request, Sample, Source, Space, receive, send,

@@ -135,7 +135,7 @@ fn keys_steer_the_run_and_write_it_down() {
     let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
     ui.shows(&["int[64]", "idle"]);
     ui.press("+").shows(&["int[128]", "idle"]);
-    ui.press("L").shows(&["8/8 verified", "fill[lx=128]", "idle"]);
+    ui.press("L").shows(&["8/8 verified", "1 of 8", "fill[lx=64]", "idle"]);
     ui.press("u:local 16\r").shows(&["1/1 verified", "min 16  max 16", "idle"]);
     ui.press("w").shows(&["wrote 2 directives"]);
     assert!(
