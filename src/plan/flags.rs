@@ -35,9 +35,8 @@ pub fn flags<'a>(
     let mut flags = Flags::default();
     for name in subject.macro_names() {
         resolver.resolve(name)?;
-        let written = scope.value(name).and_then(|directive| {
-            directive.expressions().get(picks.get(name).copied().unwrap_or(0)).copied()
-        });
+        let pick = picks.get(name).copied().unwrap_or(0);
+        let written = scope.value(name).and_then(|directive| directive.sweep()?.values.get(pick));
         flags.defines.push((name.to_owned(), macro_text(written, &resolver.env.values[name])));
     }
     flags.options = scope

@@ -85,8 +85,8 @@ impl<'a> Resolver<'a> {
             return Ok(scalar.and_then(|init| self.evaluate(name, init, 0).ok()));
         };
         let directive = directives[position];
-        let values = directive.expressions();
-        let expr = values[self.picks.get(name).copied().filter(|&pick| pick < values.len()).unwrap_or(0)];
+        let values = directive.sweep().map_or(&[][..], |sweep| &sweep.values);
+        let expr = &values[self.picks.get(name).copied().filter(|&pick| pick < values.len()).unwrap_or(0)];
         match (self.evaluate(name, expr, position), &directive.statement) {
             (Err(_), Statement::Define(_)) if self.is_text(expr) => {
                 Ok(Some(Value::Word(expr.text().to_owned())))
