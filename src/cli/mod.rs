@@ -132,6 +132,7 @@ fn open(files: &[PathBuf], settings: Settings, flags: &Flags, config: &Config) -
         || !flags.report.is_empty()
         || flags.fail_slower.is_some();
     if std::io::stdout().is_terminal() && !wants_result && files.iter().all(|file| file.as_os_str() != "-") {
+        resolve::point_out_built_in(files)?;
         let options = crate::tui::Options {
             theme: flags.theme.clone(),
             poll: flags.poll || config.poll,

@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Input, Mode, Settings};
 use crate::supervisor::{Choice, Limits};
-use crate::{limits, text};
+use crate::{library, limits, text};
 
 /// `64x64` is `64, 64`.
 fn sizes(text: &str) -> String {
@@ -71,7 +71,19 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
     }
 }
 
+/// Outside the repository, `samples/vec_access.cl` is not on disk but in the binary.
+pub fn point_out_built_in(files: &[PathBuf]) -> Result<()> {
+    let mut missing = files.iter().filter(|file| !file.exists());
+    let Some((file, item)) = missing.find_map(|file| Some((file, library::find(file.to_str()?)?))) else {
+        return Ok(());
+    };
+    let folder = text::folder_of(file).display();
+    Err(Diagnostic::input(format!("there is no file {}", file.display()))
+        .hint(format!("it is built in: copy it out with `clplay new {} {folder}`", item.name)))
+}
+
 pub fn inputs(files: &[PathBuf], flags: &Flags) -> Result<Vec<Input>> {
+    point_out_built_in(files)?;
     let input = |path: &PathBuf| match path == Path::new("-") {
         false => Ok(Input::File(path.clone())),
         true if flags.watch || flags.against.is_some() => {

@@ -83,7 +83,6 @@ impl VariantResult {
         let sketch = &entrant.sketch;
         Self {
             name: sketch.name.clone(),
-            base: sketch.base.clone(),
             params: sketch.params.clone(),
             size: sketch.size.clone(),
             kernels: sketch.timed_kernels().to_vec(),

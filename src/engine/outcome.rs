@@ -11,7 +11,7 @@ use crate::diagnostic::{self, Diagnostic};
 use crate::directive::View;
 use crate::expr::Value;
 use crate::plan::Variant;
-use crate::protocol::{DeviceInfo, Event, EventKind, Sample};
+use crate::protocol::{DeviceInfo, Event, Sample};
 use crate::stats::{self, Comparison, Spread, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,8 +154,6 @@ pub struct Stage {
 #[derive(Clone, Debug)]
 pub struct VariantResult {
     pub name: String,
-    /// The kernel or `variant` that it is a point of.
-    pub base: String,
     pub params: Vec<(String, Value)>,
     /// Those of `params` that come from `scale`.
     pub size: Vec<(String, Value)>,
@@ -198,13 +196,6 @@ impl VariantResult {
             .iter()
             .find(|diagnostic| diagnostic.is_error())
             .or(self.diagnostics.last().filter(|_| self.status == Status::Skipped))
-    }
-
-    /// The kernels' time in the one verified launch, which is no measurement.
-    pub fn launch_ns(&self) -> Option<u64> {
-        let mut launches = self.events.iter().filter(|event| event.kind == EventKind::Kernel);
-        let first = launches.next()?;
-        Some(launches.next_back().unwrap_or(first).end.saturating_sub(first.start))
     }
 
     pub fn gigabytes_per_second(&self) -> Option<f64> {

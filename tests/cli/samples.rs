@@ -133,3 +133,9 @@ fn new_suggests_the_nearest_name() {
     let refused = Project::new().clplay(&["new", "matmull"]).exits(2);
     assert!(refused.stderr.contains("`matmul`"), "{}", refused.stderr);
 }
+
+#[test]
+fn a_sample_that_is_not_on_disk_is_pointed_out() {
+    let project = Project::new();
+    project.clplay(&["samples/vec_access.cl", "--json"]).exits(2).says("clplay new vec_access samples");
+}

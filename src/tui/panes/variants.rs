@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::{fit, frame_pane, placeholder, span, window};
-use crate::engine::{Outcome, Status, VariantResult};
+use crate::engine::{Change, Outcome, Status, VariantResult};
 use crate::human;
 use crate::report::phrases;
 use crate::stats::Verdict;
@@ -82,17 +82,10 @@ fn cells(state: &State, outcome: &Outcome, at: usize, widths: &Widths) -> Vec<Sp
                 .map(|share| phrases::bar(share, widths.bar.saturating_sub(1)))
                 .unwrap_or_default();
             let median = median.map(human::duration).unwrap_or_else(|| "ok".into());
-            let change_style = if variant.change.as_ref().is_some_and(|change| change.has_new_output) {
-                theme.warning
-            } else {
-                verdict_style(
-                    state,
-                    variant
-                        .change
-                        .as_ref()
-                        .map_or(None, |change| change.comparison.map(|found| found.verdict))
-                        .or(Some(Verdict::Unclear)),
-                )
+            let change_style = match &variant.change {
+                Some(change) if change.has_new_output => theme.warning,
+                Some(Change { comparison: Some(found), .. }) => verdict_style(state, Some(found.verdict)),
+                _ => theme.dim,
             };
             vec![
                 span(format!("{median:>MEDIAN_WIDTH$} "), Style::new()),
