@@ -50,13 +50,24 @@ pub fn is_assignment(token: &Lexeme) -> bool {
 
 impl<'a> Flow<'a> {
     pub fn new(body: &'a [Lexeme]) -> Self {
+        Self::read(body, true)
+    }
+
+    /// Where pointers get their addresses from, which a store through one does not change.
+    pub fn of_addresses(body: &'a [Lexeme]) -> Self {
+        Self::read(body, false)
+    }
+
+    fn read(body: &'a [Lexeme], counts_stores: bool) -> Self {
         let mut assigned: HashMap<&str, Vec<&[Lexeme]>> = HashMap::new();
         for (at, token) in body.iter().enumerate().filter(|(_, token)| token.is_name()) {
             let mut after = at + 1;
             while body.get(after).is_some_and(|next| next.is("[")) {
                 after = closing(body, after) + 1;
             }
-            if body.get(after).is_some_and(is_assignment) {
+            let is_dereferenced = at >= 2 && body[at - 1].is("*") && !body[at - 2].is_name();
+            let is_store = after > at + 1 || is_dereferenced;
+            if body.get(after).is_some_and(is_assignment) && (counts_stores || !is_store) {
                 assigned.entry(&token.text).or_default().push(expression(&body[after + 1..]));
             }
         }

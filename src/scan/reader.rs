@@ -58,7 +58,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(function: &'a Function) -> Self {
         let body = function.body();
-        let flow = Flow::new(body);
+        let (flow, addresses) = (Flow::new(body), Flow::of_addresses(body));
         let is_pointer = |at: &usize| {
             function.params[*at].is_pointer
                 || !function.params[*at].dimensions.is_empty()
@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
         let mut pointers: HashMap<&str, Vec<usize>> =
             params().map(|at| (function.params[at].name.as_str(), vec![at])).collect();
         for at in (0..body.len()).filter(|&at| declares_pointer(body, at)) {
-            let sources = flow.sources([&*body[at].text]);
+            let sources = addresses.sources([&*body[at].text]);
             pointers.insert(
                 &body[at].text,
                 params().filter(|&param| sources.contains(function.params[param].name.as_str())).collect(),
