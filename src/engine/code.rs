@@ -47,6 +47,7 @@ pub fn listing(lane: &mut Lane, variant: &Variant, scratch: &Scratch) -> Result<
             Ok(disassemble(&library, &built.kernel)?.replacen(&built.kernel, &step.kernel, 1))
         }
         () => {
+            let binary = with_elf_version(&binary);
             let object = object::File::parse(&*binary)
                 .ok()
                 .and_then(|elf| elf.section_by_name(".ocl.obj")?.data().ok())
@@ -61,6 +62,16 @@ pub fn listing(lane: &mut Lane, variant: &Variant, scratch: &Scratch) -> Result<
         language: if program.device.is_nvidia() { "ptx" } else { "asm" },
         text: steps.iter().map(of_step).collect::<Result<Vec<_>>>()?.join("\n"),
     })
+}
+
+/// Intel leaves the ELF format's version at 0, which the reader refuses.
+fn with_elf_version(binary: &[u8]) -> Vec<u8> {
+    const VERSION_BYTE: usize = 6;
+    let mut binary = binary.to_vec();
+    if let Some(version) = binary.get_mut(VERSION_BYTE) {
+        *version = 1;
+    }
+    binary
 }
 
 fn ptx_entry(ptx: &str, kernel: &str) -> Option<String> {
