@@ -24,7 +24,9 @@ class Context:
         for variable in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"):
             os.environ[variable] = str(self.new_folder())
         self.clplay = Clplay(options.binary, options.platform, options.device)
-        self.device = self.clplay.run(self.new_file("kernel void nothing() {}\n"), "--once")["device"]
+        self.device = self.clplay.run(
+            self.new_file("kernel void probe(global int *out) { out[get_global_id(0)] = 1; }\n"), "--once"
+        )["device"]
         self.is_cpu: bool = self.device["type"] == "cpu"
 
     @cached_property

@@ -1,6 +1,7 @@
 """The little of OpenCL that a bare host loop needs. It takes no headers and no packages."""
 
 import ctypes
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
@@ -70,7 +71,10 @@ class Host:
         self._call("clEnqueueReadBuffer", self._queue, buffer, True, *span, 0, None, None)
 
     def _find(self, platform_name: str, device_name: str) -> tuple[int, int, Handle]:
-        for platform_index, platform in enumerate(self._list("clGetPlatformIDs")):
+        platforms = self._list("clGetPlatformIDs")
+        # The Khronos loader cuts OCL_ICD_FILENAMES up in place, which child processes would inherit.
+        os.environ.update(dict(os.environ))
+        for platform_index, platform in enumerate(platforms):
             if self._text("clGetPlatformInfo", platform, PLATFORM_NAME) != platform_name:
                 continue
             for index, device in enumerate(self._list("clGetDeviceIDs", platform, c_uint64(ALL_DEVICES))):

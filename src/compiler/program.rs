@@ -173,14 +173,36 @@ impl Program {
         format!("{}{}", self.prelude, self.code.unit.text)
     }
 
+    /// The kernels without parameters, on the driver that cannot build those with argument info.
+    fn bare_kernels(&self) -> impl Iterator<Item = &str> {
+        let bare =
+            self.outline.kernels().filter(|kernel| self.device.is_nvidia() && kernel.params.is_empty());
+        bare.map(|kernel| &*kernel.name.text)
+    }
+
+    /// Where [`Self::source`] gives no argument info: a copy that does, and is never launched.
+    pub fn source_for_signatures(&self) -> Option<Source> {
+        let padding: String =
+            self.bare_kernels().map(|name| format!("#define {name}(...) {name}(int unused)\n")).collect();
+        let has_params = self.outline.kernels().any(|kernel| !kernel.params.is_empty());
+        let source = (has_params && !padding.is_empty()).then(|| self.source())?;
+        Some(Source {
+            id: !self.id,
+            text: padding + &source.text,
+            options: source.options + " -cl-kernel-arg-info",
+            ..source
+        })
+    }
+
     pub fn source(&self) -> Source {
         // Neither of the added options changes the generated code.
         let verbose = if self.device.is_nvidia() { " -cl-nv-verbose" } else { "" };
+        let arg_info = if self.bare_kernels().next().is_some() { "" } else { " -cl-kernel-arg-info" };
         let folder = self.code.unit.main().folder();
         Source {
             id: self.id,
             text: self.text(),
-            options: format!("{} -I . -cl-kernel-arg-info{verbose}", self.options),
+            options: format!("{} -I .{arg_info}{verbose}", self.options),
             folder: std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()),
         }
     }
@@ -232,6 +254,20 @@ pub(super) mod tests {
             Flags::default(),
             Arc::default(),
         )
+    }
+
+    #[test]
+    fn nvidia_gets_argument_info_only_where_every_kernel_has_a_parameter() {
+        let nvidia =
+            Arc::new(DeviceInfo { macros: vec!["cl_nv_compiler_options".into()], ..DeviceInfo::default() });
+        let mixed = Program::new(
+            program("kernel void a(void) {} kernel void b(int n) {}").code,
+            Flags::default(),
+            nvidia,
+        );
+        let padded = mixed.source_for_signatures().unwrap();
+        assert!(!mixed.source().options.contains("arg-info") && padded.options.contains("arg-info"));
+        assert!(padded.text.starts_with("#define a(...) a(int unused)\nkernel"));
     }
 
     #[test]

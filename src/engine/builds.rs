@@ -64,6 +64,13 @@ impl Builds {
             return Ok(known.clone());
         }
         let mut built = lane.build(program.source())?;
+        if let Some(source) = program.source_for_signatures().filter(|_| built.failure.is_none()) {
+            for described in lane.build(source)?.kernels {
+                let own =
+                    built.kernels.iter_mut().find(|own| own.name == described.name && !own.params.is_empty());
+                own.into_iter().for_each(|own| own.params.clone_from(&described.params));
+            }
+        }
         if program.device.is_nvidia() {
             built.kernels.iter_mut().for_each(|kernel| correct_nvidia(kernel, &program.device));
         }

@@ -40,7 +40,11 @@ impl Evaluation<'_> {
         pool.grow(1 + helpers, false);
         let mut main = pool.lane(self.settings.limits, self.cancel);
         let _ = main.take_seat(|| false);
-        let first = next();
+        let mut first = next();
+        // With so few cores a second compiler slows the first, whose result is being waited for.
+        if let Some(group) = first.take_if(|_| self.settings.is_live && host::cores() <= 2) {
+            self.verify_group(&mut main, group);
+        }
         let help = || {
             let mut lane = pool.lane(self.settings.limits, self.cancel);
             lane.is_helper = true;

@@ -108,17 +108,13 @@ def random_word(state: np.ndarray, n: np.ndarray, plane: int) -> np.ndarray:
     return (x ^ (x >> 16)).astype(np.uint64)
 
 
-def random_float(
-    state: np.ndarray, n: np.ndarray, low: float, high: float, top: float
-) -> Any:
+def random_float(state: np.ndarray, n: np.ndarray, low: float, high: float, top: float) -> Any:
     """`top` is the largest value below `high` that the buffer's type holds."""
     bits = random_word(state, n, 0) >> 8
     return np.minimum(low + bits * ((high - low) / 2**24), top)
 
 
-def random_double(
-    state: np.ndarray, n: np.ndarray, low: float, high: float, top: float
-) -> Any:
+def random_double(state: np.ndarray, n: np.ndarray, low: float, high: float, top: float) -> Any:
     """`top` is the largest double below `high`."""
     bits = (random_word(state, n, 0) << 32 | random_word(state, n, 1)) >> 11
     return np.minimum(low + bits * ((high - low) / 2**53), top)
@@ -135,9 +131,7 @@ def random_int(state: np.ndarray, n: np.ndarray, first: int, last: int) -> Any:
     return (offset + np.uint64(first % 2**64)).astype(np.int64)
 
 
-def random_normal(
-    state: np.ndarray, n: np.ndarray, mean: float, deviation: float
-) -> Any:
+def random_normal(state: np.ndarray, n: np.ndarray, mean: float, deviation: float) -> Any:
     a, b = ((random_word(state, n, plane) + 0.5) / 2**32 for plane in (0, 1))
     return mean + deviation * np.sqrt(-2 * np.log(a)) * np.cos(math.tau * b)
 
@@ -194,9 +188,7 @@ def open_session(title: str, device: cl.Device, source: str, options: str) -> Se
 def add_device_queue(session: Session) -> None:
     flags = cl.command_queue_properties
     wanted = flags.OUT_OF_ORDER_EXEC_MODE_ENABLE | flags.ON_DEVICE
-    session.device_queue = cl.CommandQueue(
-        session.context, properties=wanted | flags.ON_DEVICE_DEFAULT
-    )
+    session.device_queue = cl.CommandQueue(session.context, properties=wanted | flags.ON_DEVICE_DEFAULT)
 
 
 def new_buffer(session: Session, array: np.ndarray) -> cl.Buffer:
@@ -204,9 +196,7 @@ def new_buffer(session: Session, array: np.ndarray) -> cl.Buffer:
     return cl.Buffer(session.context, flags, hostbuf=array.view(np.uint8))
 
 
-def new_image(
-    session: Session, array: np.ndarray, order: int, channel: int, sides: tuple
-) -> cl.Image:
+def new_image(session: Session, array: np.ndarray, order: int, channel: int, sides: tuple) -> cl.Image:
     flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
     create = getattr(cl, "create_image", cl.Image)
     image_format, data = cl.ImageFormat(order, channel), array.view(np.uint8)
@@ -217,9 +207,7 @@ def read_buffer(session: Session, buffer: cl.Buffer, array: np.ndarray) -> None:
     cl.enqueue_copy(session.queue, array.view(np.uint8), buffer)
 
 
-def read_image(
-    session: Session, image: cl.Image, array: np.ndarray, sides: tuple
-) -> None:
+def read_image(session: Session, image: cl.Image, array: np.ndarray, sides: tuple) -> None:
     data, origin = array.view(np.uint8), (0,) * len(sides)
     cl.enqueue_copy(session.queue, data, image, origin=origin, region=sides)
 
@@ -236,9 +224,7 @@ def launch(
     kernel = cl.Kernel(session.program, name)
     for at, arg in enumerate(args):
         kernel.set_arg(at, arg)
-    event = cl.enqueue_nd_range_kernel(
-        session.queue, kernel, global_size, local_size, offset
-    )
+    event = cl.enqueue_nd_range_kernel(session.queue, kernel, global_size, local_size, offset)
     session.queue.finish()
     session.nanoseconds += event.profile.end - event.profile.start
 

@@ -24,11 +24,12 @@ pub use retry::with_guesses;
 pub use wording::describe_mismatch;
 
 type Results = Vec<Option<Arc<Array>>>;
+type SetupCell = OnceLock<Result<Results, Setback>>;
 
 /// The results of setup passes. All variants of a point start from the very same ones, even if
 /// the setup's atomics could give another table each time.
 #[derive(Default)]
-pub struct Setups(Mutex<HashMap<u64, Arc<OnceLock<Result<Results, Setback>>>>>);
+pub struct Setups(Mutex<HashMap<u64, Arc<SetupCell>>>);
 
 /// Why a launch did not give a result.
 #[derive(Clone)]
