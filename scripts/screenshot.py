@@ -62,7 +62,8 @@ def glyph(column: int, row: int, character: str, pen: Pen) -> str:
         left, top, width, height = BLOCKS[character]
         return rectangle(column + left, row + top, width, height, pen.ink)
     style = ' font-weight="bold"' * pen.bold + ' font-style="italic"' * pen.italic
-    return f'<text x="{column * WIDTH}" y="{row * HEIGHT + 14}" fill="{pen.ink}"{style}>{escape(character)}</text>'
+    place = f'x="{column * WIDTH}" y="{row * HEIGHT + 14}"'
+    return f'<text {place} fill="{pen.ink}"{style}>{escape(character)}</text>'
 
 
 def main() -> None:

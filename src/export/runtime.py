@@ -89,7 +89,7 @@ def erfc(x: Any) -> Any:
 def mix64(x: np.ndarray) -> np.ndarray:
     x = (x ^ (x >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ (x >> 27)) * np.uint64(0x94D049BB133111EB)
-    return x ^ (x >> 31)
+    return np.asarray(x ^ (x >> 31))
 
 
 def stream(name: str) -> np.ndarray:
@@ -105,7 +105,7 @@ def random_word(state: np.ndarray, n: np.ndarray, plane: int) -> np.ndarray:
     x = (n.astype(np.uint32) + key.astype(np.uint32)) * np.uint32(0x9E3779B1)
     x = (x ^ (x >> 15) ^ (key >> 32).astype(np.uint32)) * np.uint32(0x85EBCA6B)
     x = (x ^ (x >> 13)) * np.uint32(0xC2B2AE35)
-    return (x ^ (x >> 16)).astype(np.uint64)
+    return np.asarray(x ^ (x >> 16), np.uint64)
 
 
 def random_float(state: np.ndarray, n: np.ndarray, low: float, high: float, top: float) -> Any:
@@ -142,7 +142,8 @@ def shuffled(state: np.ndarray, n: np.ndarray, length: int) -> Any:
     mask = np.uint64((1 << half) - 1)
     values, is_open = n.astype(np.uint64), np.ones(len(n), bool)
     while is_open.any():
-        left, right = values[is_open] >> half, values[is_open] & mask
+        left: np.ndarray = values[is_open] >> half
+        right: np.ndarray = values[is_open] & mask
         for turn in range(6):
             left, right = right, left ^ (mix64(state ^ (right << 3) ^ turn) & mask)
         values[is_open] = left << half | right
@@ -196,7 +197,9 @@ def new_buffer(session: Session, array: np.ndarray) -> cl.Buffer:
     return cl.Buffer(session.context, flags, hostbuf=array.view(np.uint8))
 
 
-def new_image(session: Session, array: np.ndarray, order: int, channel: int, sides: tuple) -> cl.Image:
+def new_image(
+    session: Session, array: np.ndarray, order: int, channel: int, sides: tuple[int, ...]
+) -> cl.Image:
     flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
     create = getattr(cl, "create_image", cl.Image)
     image_format, data = cl.ImageFormat(order, channel), array.view(np.uint8)
@@ -207,7 +210,7 @@ def read_buffer(session: Session, buffer: cl.Buffer, array: np.ndarray) -> None:
     cl.enqueue_copy(session.queue, array.view(np.uint8), buffer)
 
 
-def read_image(session: Session, image: cl.Image, array: np.ndarray, sides: tuple) -> None:
+def read_image(session: Session, image: cl.Image, array: np.ndarray, sides: tuple[int, ...]) -> None:
     data, origin = array.view(np.uint8), (0,) * len(sides)
     cl.enqueue_copy(session.queue, data, image, origin=origin, region=sides)
 
@@ -215,8 +218,8 @@ def read_image(session: Session, image: cl.Image, array: np.ndarray, sides: tupl
 def launch(
     session: Session,
     name: str,
-    args: list,
-    global_size: tuple,
+    args: list[Any],
+    global_size: tuple[int, ...],
     local_size: Any = None,
     offset: Any = None,
 ) -> None:
@@ -236,7 +239,7 @@ def print_time(session: Session) -> None:
 def print_array(name: str, array: np.ndarray, shown: int) -> None:
     lanes = columns(array[:shown])
     lanes = [x.astype(np.float32) if x.dtype == np.float16 else x for x in lanes]
-    elements = [", ".join(map(str, element)) for element in zip(*lanes)]
+    elements = [", ".join(map(str, element)) for element in zip(*lanes, strict=True)]
     if len(lanes) > 1:
         elements = [f"({element})" for element in elements]
     print(f"  {name} =", *elements, *["..."] * (shown < len(array)), flush=True)
