@@ -92,7 +92,7 @@ fn user_text_stays_text() {
     let (project, file) = (Project::new(), "=1+1|<i>&.cl");
     project.write(
         file,
-        "//@ global 1\n// </pre><script>x</script> \x1b[31m\n/*\n```\n*/\nkernel void k() { printf(\"<b>bold</b>\\n\"); }",
+        "//@ global 1\n// </pre><script>x</script> \x1b[31m\n// ```\nkernel void k() { printf(\"<b>bold</b>\\n\"); }",
     );
     project.clplay(&[&["run", file, "--once", "-e", "define SEP = a|b"], &ALL_FORMATS[..]].concat()).exits(0);
     let (page, markdown) = (project.read("r.html"), project.read("r.md"));
