@@ -90,6 +90,7 @@ impl Pulse {
     }
 
     /// Keeps the first stray access of a launch. Safe in a signal handler.
+    #[cfg(unix)]
     pub fn note_stray(&self, buffer: usize, offset: i64, access: Access) {
         if self.stray_buffer.compare_exchange(0, buffer as u64 + 1, SeqCst, SeqCst).is_ok() {
             self.stray_offset.store(offset as u64, SeqCst);
