@@ -241,9 +241,10 @@ fn a_seeded_mix_of_bad_saves_never_ends_the_ui_or_mislabels_a_result() {
     fastrand::Rng::with_seed(5).shuffle(&mut kinds);
     for (kind, save) in kinds.into_iter().chain([0]).zip(1..) {
         project.write("k.cl", source(save, KINDS[kind].0));
-        let screen = ui.shows(&[&format!("let tag = {}", 7000 + save), KINDS[kind].1, "idle"]);
-        assert_eq!(screen.contains(&format!("max {}", 7000 + save)), kind == 0, "{screen}");
-        assert_eq!(screen.contains("Buffers [stale"), kind != 0, "{screen}");
+        let (values, stale) = (format!("max {}", 7000 + save), "Buffers [stale");
+        let (right, wrong) = if kind == 0 { (values.as_str(), stale) } else { (stale, values.as_str()) };
+        let screen = ui.shows(&[&format!("let tag = {}", 7000 + save), KINDS[kind].1, "idle", right]);
+        assert!(!screen.contains(wrong), "{screen}");
     }
     wait_until("nothing has leaked", || project.workers().len() == 2 && descriptors(&ui) <= at_first + 2);
     ui.press("q").ends_with(0);
