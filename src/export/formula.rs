@@ -343,6 +343,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(crate::seeded::config())]
+
         #[test]
         fn bounds_hold_every_result(mut a in any::<[i8; 3]>(), mut b in [-9i8..9, -9..9, -9..9]) {
             a.sort();

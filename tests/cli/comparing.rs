@@ -25,13 +25,14 @@ fn thrice(name: &str) -> String {
 }
 
 /// A kernel whose time is in proportion to `rounds`, and whose output does not depend on it.
+/// A xorshift never reaches 0, but the compiler cannot know that, and so must keep the loop.
 pub fn spinner(name: &str, rounds: u32) -> String {
     format!(
         "kernel void {name}(global uint *out) {{
             uint i = get_global_id(0);
-            volatile uint x = i;
-            for (int round = 0; round < {rounds}; round++) x = x * 3 + 1;
-            out[i] = i;
+            uint x = i + 1;
+            for (int round = 0; round < {rounds}; round++) {{ x ^= x << 13; x ^= x >> 17; x ^= x << 5; }}
+            out[i] = x == 0 ? 0 : i;
         }}\n"
     )
 }

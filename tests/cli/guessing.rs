@@ -82,9 +82,10 @@ fn kernels_with_the_same_buffers_keep_sharing_them_when_one_needs_more() {
     let project = Project::with(
         "//@ compare
         kernel void near(global int *in, global int *out) { out[get_global_id(0)] = in[get_global_id(0)]; }
-        kernel void far(global volatile int *in, global int *out) {
+        kernel void far(global int *in, global int *out) {
             int i = get_global_id(0);
-            out[i] = in[i] + in[3 * i] - in[3 * i];
+            // No guessed input is negative, which the compiler cannot know.
+            out[i] = in[3 * i] < 0 ? 0 : in[i];
         }",
     );
     let run = project.once(&[]).exits(0);

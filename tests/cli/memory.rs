@@ -38,7 +38,12 @@ const GUARDED: &[Case] = &[
     ("peeks", "int", "out[I] = in[I + 1];", "`peeks` read in[61], but in has 61 elements"),
     ("peeks_before", "int", "out[I] = in[I - 1];", "`peeks_before` read in[-1]"),
     ("peeks_byte", "char", "out[I] = in[I + 1];", "`peeks_byte` read in[61]"),
-    ("scans", "volatile int", "for (int j = 0; j < 3000; j++) out[I] = in[j];", "`scans` read in[61]"),
+    (
+        "scans",
+        "int",
+        "int h = 0; for (int j = 0; j < 3000; j++) h = h / 2 ^ in[j]; out[I] = h;",
+        "`scans` read in[61]",
+    ),
 ];
 
 fn assert_overruns(project: &Project, cases: &[Case]) {

@@ -12,13 +12,13 @@ use serde_json::Value;
 use crate::comparing::spinner;
 use crate::support::{Project, wait_until};
 
-struct Watch {
+pub struct Watch {
     child: Child,
     results: Receiver<Value>,
 }
 
 impl Watch {
-    fn start(project: &Project, args: &[&str]) -> Self {
+    pub fn start(project: &Project, args: &[&str]) -> Self {
         let mut command = project.command(&[&["run", "k.cl", "--watch", "--json"], args].concat());
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
@@ -31,7 +31,7 @@ impl Watch {
 
     /// The next result that is wanted. On a loaded machine a half-made save may get a run too.
     #[track_caller]
-    fn until(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+    pub fn until(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         let mut last = Value::Null;
         while !is_wanted(&last) {
             let next = self.results.recv_timeout(Duration::from_secs(120));
@@ -218,7 +218,11 @@ fn each_save_is_raced_against_the_last_good_one() {
 #[test]
 fn a_variant_that_stops_agreeing_gets_no_verdict_against_its_past_either() {
     let source = |value: &str| {
-        format!("//@ global 64\n{}{}", spinner("a", 1), spinner("b", 1).replace("out[i] = i", value))
+        format!(
+            "//@ global 64\n{}{}",
+            spinner("a", 1),
+            spinner("b", 1).replace("out[i] = x == 0 ? 0 : i", value)
+        )
     };
     let project = Project::with(&source("out[i] = i"));
     let watch = Watch::start(&project, &["--time", "0.1"]);
