@@ -1,6 +1,7 @@
 //! Tests that drive the real binary on real OpenCL runtimes.
 
 mod support;
+mod terminal;
 
 mod arguments;
 mod bundles;
@@ -16,6 +17,7 @@ mod guessing;
 mod hints;
 mod memory;
 mod modern;
+mod released;
 mod reports;
 mod samples;
 mod source_files;
