@@ -1,7 +1,7 @@
 //! Lets clplay build where no OpenCL library is installed.
 //!
 //! `ocl` asks the linker for `OpenCL`. An empty archive of that name satisfies it, and
-//! `src/worker/loader.rs` supplies the functions by loading the real library at run time.
+//! `src/device/worker/loader.rs` supplies the functions by loading the real library at run time.
 
 use std::path::PathBuf;
 use std::{env, fs, io};

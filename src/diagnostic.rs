@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::human;
+use crate::text::human;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 

@@ -3,36 +3,22 @@
 //! The library exists for the `clplay` binary and offers nothing else. Programs should run
 //! `clplay run --json`. `docs/architecture.md` is the map of the modules.
 
-mod cancel;
+mod build;
 mod cli;
-mod compiler;
-mod config;
 mod data;
+mod device;
 mod diagnostic;
-mod directive;
 mod engine;
-mod export;
-mod expr;
-mod formats;
+mod files;
 mod host;
-mod human;
-mod init;
-mod library;
-mod limits;
+mod lang;
+mod output;
 mod plan;
-mod profile;
-mod protocol;
-mod report;
-mod scan;
-#[cfg(test)]
-mod seeded;
 mod source;
 mod stats;
-mod supervisor;
 mod text;
 mod tui;
 mod watch;
-mod worker;
 
 /// Runs clplay with this process's arguments.
 pub fn main() -> std::process::ExitCode {

@@ -9,8 +9,7 @@ use crossbeam_channel::{Receiver, Sender, after, never, select, unbounded};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecursiveMode, Watcher as _};
 
-use crate::init::Store;
-use crate::text;
+use crate::files;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// How long a file may be missing, empty or open for writing in the middle of a save.
@@ -39,7 +38,7 @@ impl Seen {
     fn folders(&self) -> BTreeSet<PathBuf> {
         let links = |path: &PathBuf| {
             std::iter::successors(std::path::absolute(path).ok(), |link| {
-                Some(text::folder_of(link).join(link.read_link().ok()?))
+                Some(files::folder_of(link).join(link.read_link().ok()?))
             })
             .take(16)
         };
@@ -54,7 +53,7 @@ impl Seen {
 /// A network drive's times can be too coarse to tell two saves apart, so small files are read.
 fn stamp(path: &Path) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (Store::stamp(path), text::read_file(path, 256 << 10).ok()).hash(&mut hasher);
+    (crate::files::stamp(path), files::read_file(path, 256 << 10).ok()).hash(&mut hasher);
     hasher.finish()
 }
 

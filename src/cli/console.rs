@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Outcome, Progress, Status};
-use crate::report::snippet;
+use crate::output::snippet;
 
 /// A broken header can cause hundreds of errors, of which the first few matter.
 const SHOWN_DIAGNOSTICS: usize = 20;

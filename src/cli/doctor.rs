@@ -7,12 +7,13 @@ use serde_json::json;
 
 use super::console;
 use super::flags::Flags;
+use crate::device::protocol::DeviceInfo;
+use crate::device::supervisor::{self, Choice, Package, Runtime};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Engine, Input, Mode, Settings};
-use crate::protocol::DeviceInfo;
-use crate::report::{devices, json, phrases};
-use crate::supervisor::{self, Choice, Package, Runtime};
-use crate::{config, human};
+use crate::files::config;
+use crate::output::{devices, json, phrases};
+use crate::text::human;
 
 const TRIAL_KERNEL: &str = "//@ expect out = 2 * i
 kernel void doctor(global int *out) { out[get_global_id(0)] = 2 * get_global_id(0); }";

@@ -2,11 +2,11 @@
 
 use super::console;
 use super::flags::Flags;
-use crate::cancel::Cancel;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Engine, Mode, Settings};
-use crate::export::{self, Language};
-use crate::human;
+use crate::host::Cancel;
+use crate::output::export::{self, Language};
+use crate::text::human;
 
 pub fn run(settings: Settings, flags: &Flags, language: Language) -> Result<u8> {
     refuse_other_outputs(flags)?;

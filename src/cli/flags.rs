@@ -43,7 +43,7 @@ pub enum Command {
         source: Files,
         /// The program's language
         #[arg(long, value_name = "LANGUAGE")]
-        to: crate::export::Language,
+        to: crate::output::export::Language,
     },
     /// List the devices with their limits and features
     Devices,

@@ -15,10 +15,14 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser};
 
-use crate::config::Config;
+use crate::device::protocol;
+use crate::device::worker;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Mode, Outcome, Settings};
-use crate::{host, human, protocol, report, worker};
+use crate::files::config::Config;
+use crate::host;
+use crate::output;
+use crate::text::human;
 use flags::{Cli, Command, Flags};
 
 /// Returns the exit status.
@@ -103,7 +107,7 @@ fn print_generated(generate: impl FnOnce(&mut Vec<u8>)) -> u8 {
 
 fn without_ui(files: &[PathBuf], settings: Settings, flags: &Flags, config: &Config) -> Result<u8> {
     let settings = Settings { inputs: resolve::inputs(files, flags)?, ..settings };
-    flags.report.iter().try_for_each(|path| report::file::check(path))?;
+    flags.report.iter().try_for_each(|path| output::file::check(path))?;
     if flags.watch {
         run::watch(settings, flags, flags.poll || config.poll)
     } else {

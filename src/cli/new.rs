@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::console;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::library::{self, Item, Shelf};
-use crate::report::table;
-use crate::{config, human};
+use crate::files::config;
+use crate::files::library::{self, Item, Shelf};
+use crate::output::table;
+use crate::text::human;
 
 const SHELVES: [(&str, Shelf); 4] = [
     ("samples", Shelf::Sample),

@@ -4,11 +4,13 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::flags::Flags;
-use crate::config::Config;
+use crate::device::supervisor::{Choice, Limits};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Input, Mode, Settings};
-use crate::supervisor::{Choice, Limits};
-use crate::{library, limits, text};
+use crate::files;
+use crate::files::config::Config;
+use crate::files::library;
+use crate::host::limits;
 
 /// `64x64` is `64, 64`.
 fn sizes(text: &str) -> String {
@@ -77,7 +79,7 @@ pub fn point_out_built_in(files: &[PathBuf]) -> Result<()> {
     let Some((file, item)) = missing.find_map(|file| Some((file, library::find(file.to_str()?)?))) else {
         return Ok(());
     };
-    let folder = text::folder_of(file).display();
+    let folder = files::folder_of(file).display();
     Err(Diagnostic::input(format!("there is no file {}", file.display()))
         .hint(format!("it is built in: copy it out with `clplay new {} {folder}`", item.name)))
 }
@@ -91,7 +93,8 @@ pub fn inputs(files: &[PathBuf], flags: &Flags) -> Result<Vec<Input>> {
                 .hint("name a file instead of `-`"))
         }
         true => Ok(Input::Piped(
-            text::read_stream(std::io::stdin().lock(), "standard input", limits::SOURCE_BYTES as u64)?.into(),
+            files::read_stream(std::io::stdin().lock(), "standard input", limits::SOURCE_BYTES as u64)?
+                .into(),
         )),
     };
     let is_input = |output: &&PathBuf| {

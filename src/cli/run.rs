@@ -7,12 +7,12 @@ use crossbeam_channel::unbounded;
 
 use super::console;
 use super::flags::Flags;
-use crate::cancel::Cancel;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{self, Engine, Outcome, Progress, Service, Settings, Update};
-use crate::human;
-use crate::report::{self, json, text as table, trace};
-use crate::text::{self, Existing};
+use crate::files::{self, Existing};
+use crate::host::Cancel;
+use crate::output::{self, json, text as table, trace};
+use crate::text::human;
 
 pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
     let mut engine = Engine::new()?;
@@ -46,7 +46,7 @@ fn save_code(
     // If this fails, so does the write, with the better message.
     let _ = std::fs::create_dir_all(folder);
     let path = folder.join(format!("{}.{}", engine::file_name(&variant.name), listing.language));
-    text::write_file(&path, Existing::Replace, |out| out.write_all(listing.text.as_bytes()))
+    files::write_file(&path, Existing::Replace, |out| out.write_all(listing.text.as_bytes()))
 }
 
 /// Writes the files that the flags ask for, and prints. Returns false if nobody is reading.
@@ -55,12 +55,12 @@ fn deliver(outcome: &mut Outcome, flags: &Flags) -> bool {
     let failures: Vec<_> = files
         .filter(|_| !outcome.variants.is_empty())
         .filter_map(|(path, text)| {
-            text::write_file(path, Existing::Replace, |out| out.write_all(text.as_bytes())).err()
+            files::write_file(path, Existing::Replace, |out| out.write_all(text.as_bytes())).err()
         })
         .collect();
     outcome.diagnostics.extend(failures);
     let failures: Vec<_> =
-        flags.report.iter().filter_map(|path| report::file::save(outcome, path).err()).collect();
+        flags.report.iter().filter_map(|path| output::file::save(outcome, path).err()).collect();
     outcome.diagnostics.extend(failures);
     print(outcome, flags.json)
 }

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::console;
-use crate::cancel::Cancel;
 use crate::diagnostic::{self, Blame, Diagnostic, Result};
 use crate::engine::{Engine, Input, Mode, Outcome, Settings, Status};
-use crate::report::{json, phrases};
-use crate::{human, text};
+use crate::files;
+use crate::host::Cancel;
+use crate::output::{json, phrases};
+use crate::text::human;
 
 /// Skipped variants that are named beside a file that passes.
 const SHOWN_SKIPS: usize = 3;
@@ -47,7 +48,7 @@ pub fn run(paths: &[PathBuf], settings: &Settings, as_json: bool) -> Result<u8> 
 }
 
 fn files_under(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let under = |path: &PathBuf| if path.is_dir() { text::kernel_files(path) } else { vec![path.clone()] };
+    let under = |path: &PathBuf| if path.is_dir() { files::kernel_files(path) } else { vec![path.clone()] };
     let files: Vec<PathBuf> = paths.iter().flat_map(under).collect();
     if files.is_empty() {
         let paths = human::join(paths.iter().map(|path| path.display()), ", ");

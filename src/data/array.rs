@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::{Block, LaneSet, Layout, Number, Scalar, SharedBytes, Summary, Type, same_bytes};
-use crate::human;
+use crate::text::human;
 
 #[derive(Debug)]
 pub struct Array {

@@ -124,7 +124,7 @@ pub fn compare(got: &Array, want: &Array, rule: impl Fn(Scalar, &[f64]) -> Rule)
     if got.id == want.id && got.unwritten == want.unwritten {
         return None;
     }
-    let _span = crate::profile::span("compare");
+    let _span = crate::host::self_timing::span("compare");
     [got, want].into_iter().for_each(|array| array.bytes.prepare_to_read());
     // Plain arrays go in one pass. A struct goes lane by lane, as each field has its own scale.
     let per_element = got.layout.lanes();

@@ -63,7 +63,7 @@ mod tests {
     use crate::data::Scalar;
 
     proptest! {
-        #![proptest_config(crate::seeded::config())]
+        #![proptest_config(crate::host::seeded::config())]
 
         #[test]
         fn the_quick_comparison_accepts_nothing_that_the_rule_refuses(want: f32, ulps in 0..400u32, abs in 0.0..1e-3, rel in 0.0..2e-5) {

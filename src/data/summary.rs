@@ -21,7 +21,7 @@ impl Summary {
         Self { min: f64::INFINITY, max: f64::NEG_INFINITY, sum: 0.0, finite: 0, nans: 0, infinities: 0 };
 
     pub(super) fn of(array: &Array) -> Self {
-        let _span = crate::profile::span("summary");
+        let _span = crate::host::self_timing::span("summary");
         array.bytes.prepare_to_read();
         if let Some(values) = array.floats() {
             let slowly = |share: &[f32]| summarize(&share.iter().copied().map(f64::from).collect::<Vec<_>>());

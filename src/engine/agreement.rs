@@ -4,7 +4,7 @@ use super::verify::{default_rule, describe_mismatch};
 use super::{BufferResult, Status, VariantResult};
 use crate::data::{self, Mismatch};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::human;
+use crate::text::human;
 
 /// A variant's buffer, and the other variant's buffer of that name.
 type Twins<'a> = (&'a BufferResult, &'a BufferResult);

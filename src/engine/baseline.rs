@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::directive::{Script, Statement};
+use crate::lang::directive::{Script, Statement};
 use crate::plan::{Sketch, Subject};
 
 /// One variant to run.

@@ -8,14 +8,14 @@ use parking_lot::Mutex;
 
 use super::faults::Failure;
 use super::pool::Lane;
-use crate::compiler::{Bundle, Compiled, Probe, Program, Signature};
+use crate::build::{Bundle, Compiled, Probe, Program, Signature};
 use crate::data::{Scalar, SharedBytes, Type};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::protocol::{
-    Argument, Buffer, Built, CANARY, DeviceInfo, Inspection, Job, KernelInfo, Launch, MARKER, Memory,
-    Refusal, Source, Step,
+use crate::device::protocol::{
+    Argument, Buffer, Built, CANARY, DeviceInfo, DriverError, Inspection, Job, KernelInfo, Launch, MARKER,
+    Memory, Source, Step,
 };
-use crate::supervisor::Fault;
+use crate::device::supervisor::WorkerError;
+use crate::diagnostic::{Diagnostic, Result};
 
 /// Entries are small. Past this many, all are forgotten at once.
 const REMEMBERED: usize = 4096;
@@ -59,7 +59,7 @@ impl Builds {
         *self.compiles.lock() = (0, Duration::ZERO);
     }
 
-    fn compile(&self, lane: &mut Lane, program: &Program) -> Result<Arc<Compiled>, Fault> {
+    fn compile(&self, lane: &mut Lane, program: &Program) -> Result<Arc<Compiled>, WorkerError> {
         if let Some(known) = self.compiled.lock().get(&program.id) {
             return Ok(known.clone());
         }
@@ -129,7 +129,7 @@ impl Builds {
                     let id = source.id;
                     let answers =
                         ask(lane, source, Probe::KERNEL, &[], probe.len()).map_err(|fault| match fault {
-                            Fault::Refused(Refusal::System(log), _) => unknown_layout(&log),
+                            WorkerError::Refused(DriverError::System(log), _) => unknown_layout(&log),
                             other => Failure::of_build(other),
                         })?;
                     remember(&self.probed, id, answers.clone());
@@ -162,7 +162,7 @@ pub fn ask(
     kernel: &str,
     given: &[Buffer],
     count: usize,
-) -> Result<Vec<u64>, Fault> {
+) -> Result<Vec<u64>, WorkerError> {
     let program = source.id;
     lane.load(program, || source)?;
     let answers = SharedBytes::new(count * size_of::<u64>())?;

@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 use object::{Object, ObjectSection};
 
 use super::pool::Lane;
+use crate::device::protocol::{Reply, Request, Step};
+use crate::device::supervisor::Scratch;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Variant;
-use crate::protocol::{Reply, Request, Step};
-use crate::supervisor::Scratch;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listing {
@@ -93,7 +93,7 @@ fn pocl_library(binary: &[u8], step: &Step, scratch: &Scratch) -> Option<PathBuf
     let wanted = step
         .local
         .as_ref()
-        .map(|local| crate::human::join((0..3).map(|at| local.get(at).copied().unwrap_or(1)), "-"));
+        .map(|local| crate::text::human::join((0..3).map(|at| local.get(at).copied().unwrap_or(1)), "-"));
     // `0-0-0` is the version for any size, which is not the one that ran.
     let rank = |entry: &std::fs::DirEntry| {
         let name = entry.file_name().to_string_lossy().into_owned();

@@ -12,10 +12,10 @@ use super::faults::Failure;
 use super::pace::{Budget, Pace};
 use super::pool::{self, Lane, Pool};
 use super::{Outcome, Progress, Status, Stop, Timing, VariantResult};
+use crate::device::protocol::{Job, Memory, Reply, Request, Sample};
+use crate::device::supervisor::WorkerError;
 use crate::plan::{Buffer, Variant};
-use crate::protocol::{Job, Memory, Reply, Request, Sample};
 use crate::stats::{self, Comparison, Interval, Margins, Spread, Verdict};
-use crate::supervisor::Fault;
 
 /// The chance that any interval of one run misses its true ratio, however many there are.
 pub const RISK: f64 = 0.01;
@@ -65,7 +65,7 @@ pub struct Contest<'a> {
 
 /// A fault, and where it happened.
 pub struct Mishap {
-    fault: Fault,
+    fault: WorkerError,
     track: usize,
     contestant: usize,
 }
@@ -193,7 +193,7 @@ impl<'a> Contest<'a> {
 
     /// What went wrong, and with whom.
     pub fn explain(&mut self, Mishap { fault, track, contestant }: Mishap) -> (Failure, Role) {
-        if matches!(fault, Fault::Refused(..)) {
+        if matches!(fault, WorkerError::Refused(..)) {
             self.tracks[track].lane.replace_worker();
         }
         let Contestant { role, plan, .. } = &self.contestants[contestant];
@@ -260,9 +260,9 @@ impl<'a> Contest<'a> {
             Err(fault) => fault,
         };
         let job = match &fault {
-            Fault::Died(death) => death.position.0,
-            Fault::Refused(_, position) => position.0,
-            Fault::Cancelled => 0,
+            WorkerError::Died(death) => death.position.0,
+            WorkerError::Refused(_, position) => position.0,
+            WorkerError::Cancelled => 0,
         };
         Err(Mishap { fault, track, contestant: members[job.min(members.len() - 1)] })
     }

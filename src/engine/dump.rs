@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::VariantResult;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats;
-use crate::text::{self, Existing};
+use crate::files::formats;
+use crate::files::{self, Existing};
 
 /// A variant's name as one part of a path.
 pub fn file_name(variant: &str) -> String {
@@ -21,7 +21,7 @@ pub fn write(folder: &Path, result: &VariantResult) -> Result<()> {
     for buffer in &result.buffers {
         let Some(array) = &buffer.after else { continue };
         let path = folder.join(format!("{}.npy", buffer.name));
-        text::write_file(&path, Existing::Replace, |out| formats::write(&path, array, out))?;
+        files::write_file(&path, Existing::Replace, |out| formats::write(&path, array, out))?;
     }
     Ok(())
 }

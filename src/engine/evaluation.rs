@@ -14,12 +14,12 @@ use super::history::{self, Earlier};
 use super::pool::Pool;
 use super::verify::Setups;
 use super::{Mode, Settings, Status, VariantResult, dump};
-use crate::cancel::Cancel;
-use crate::compiler::Program;
+use crate::build::Program;
+use crate::device::supervisor::Scratch;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::init::Store;
+use crate::host::Cancel;
+use crate::lang::init::Store;
 use crate::plan::{Lessons, Obstacle, Subject};
-use crate::supervisor::Scratch;
 
 /// Results that differ from their baseline's are kept for viewing up to this size in all.
 const KEPT_BYTES: usize = 128 << 20;

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use super::Status;
-use crate::compiler::Program;
+use crate::build::Program;
+use crate::device::protocol::{Access, Argument, DriverError, Overrun, Phase, Step};
+use crate::device::supervisor::{WorkerError, WorkerExit};
 use crate::diagnostic::{Blame, Diagnostic};
-use crate::human;
 use crate::plan::{Obstacle, Pass};
-use crate::protocol::{Access, Argument, Overrun, Phase, Refusal, Step};
-use crate::supervisor::{Death, Fault};
+use crate::text::human;
 
 #[derive(Clone, Debug)]
 pub enum Failure {
@@ -40,7 +40,7 @@ impl Failure {
         Self::Unfit(status, Box::new(diagnostic), obstacle)
     }
 
-    fn of_death(death: &Death, mut diagnostic: Diagnostic) -> Self {
+    fn of_death(death: &WorkerExit, mut diagnostic: Diagnostic) -> Self {
         if let Some(words) = death.last_words() {
             diagnostic.message += &format!(": {words}");
         }
@@ -52,14 +52,14 @@ impl Failure {
         Self::new(if death.timeout.is_some() { Status::Timeout } else { Status::Crash }, diagnostic)
     }
 
-    pub fn of_build(fault: Fault) -> Self {
+    pub fn of_build(fault: WorkerError) -> Self {
         match fault {
-            Fault::Cancelled => Self::Cancelled,
-            Fault::Refused(refusal, _) => {
+            WorkerError::Cancelled => Self::Cancelled,
+            WorkerError::Refused(refusal, _) => {
                 let message = format!("the device cannot be used: {}", describe(&refusal));
                 Self::new(Status::BuildError, Diagnostic::device(message).hint("run `clplay doctor`"))
             }
-            Fault::Died(death) => {
+            WorkerError::Died(death) => {
                 let hint = match death.timeout {
                     Some(_) => "simplify the code, or raise --build-timeout",
                     None => "this is a bug in the driver; undo the last edit, or try another device",
@@ -71,12 +71,12 @@ impl Failure {
     }
 
     /// `when` is empty for the verified launch, or else like " while it was being timed".
-    pub fn of_launch(fault: Fault, pass: &Pass, program: &Program, when: &str) -> Self {
+    pub fn of_launch(fault: WorkerError, pass: &Pass, program: &Program, when: &str) -> Self {
         let step_at = |position: usize| pass.steps.get(position).unwrap_or(&pass.steps[0]);
         match fault {
-            Fault::Cancelled => Self::Cancelled,
-            Fault::Refused(refusal, (_, step)) => refused(&refusal, pass, step_at(step), program),
-            Fault::Died(death) => {
+            WorkerError::Cancelled => Self::Cancelled,
+            WorkerError::Refused(refusal, (_, step)) => refused(&refusal, pass, step_at(step), program),
+            WorkerError::Died(death) => {
                 if let Some(stray) = death.stray.filter(|stray| stray.buffer < pass.buffers.len()) {
                     return Self::new(Status::OutOfBounds, overrun(&stray, pass, program));
                 }
@@ -93,7 +93,7 @@ impl Failure {
 const CRASH_CAUSES: &str = "the usual causes are a wild pointer or index, a huge private array, recursion, \
     or a barrier that only part of a group reaches; `clplay check` finds most of them";
 
-fn died(death: &Death, kernel: &str, when: &str) -> Diagnostic {
+fn died(death: &WorkerExit, kernel: &str, when: &str) -> Diagnostic {
     let cause = death.cause();
     let (message, hint) = match (death.phase, death.timeout) {
         (Phase::Running(_), Some(_)) => (
@@ -112,32 +112,32 @@ fn died(death: &Death, kernel: &str, when: &str) -> Diagnostic {
     Diagnostic::kernel(message).hint(hint)
 }
 
-fn describe(refusal: &Refusal) -> String {
+fn describe(refusal: &DriverError) -> String {
     match refusal {
-        Refusal::Call { function, name, .. } => format!("{function} failed with {name}"),
-        Refusal::System(cause) => cause.clone(),
+        DriverError::Call { function, name, .. } => format!("{function} failed with {name}"),
+        DriverError::System(cause) => cause.clone(),
         _ => "OpenCL is no longer available".into(),
     }
 }
 
-fn is_lack_of_memory(refusal: &Refusal) -> bool {
+fn is_lack_of_memory(refusal: &DriverError) -> bool {
     match refusal {
-        Refusal::Call { function, name, .. } => {
+        DriverError::Call { function, name, .. } => {
             ["ALLOCATION", "HOST_MEMORY", "BUFFER_SIZE"].iter().any(|words| name.contains(words))
                 || (function.starts_with("clCreate") && name.contains("RESOURCES"))
         }
-        Refusal::System(cause) => cause.contains("allocate memory"),
+        DriverError::System(cause) => cause.contains("allocate memory"),
         _ => false,
     }
 }
 
 /// The launch errors that planning cannot foresee.
-fn refused(refusal: &Refusal, pass: &Pass, step: &Step, program: &Program) -> Failure {
+fn refused(refusal: &DriverError, pass: &Pass, step: &Step, program: &Program) -> Failure {
     let (device, kernel, cause) = (&program.device.name, &step.kernel, describe(refusal));
     let local = step.local.as_ref().map_or("auto".to_owned(), |local| human::join(local, "×"));
     let range = format!("global size {} and local size {local}", human::join(&step.global, "×"));
     let (function, name) = match refusal {
-        Refusal::Call { function, name, .. } => (function.as_str(), name.as_str()),
+        DriverError::Call { function, name, .. } => (function.as_str(), name.as_str()),
         _ => ("", ""),
     };
     let error = |blame: Blame, message: String, hint: &str| {

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use super::load::Snapshot;
 use super::*;
-use crate::compiler::{Compiled, Probe, Program};
+use crate::build::{Compiled, Probe, Program};
 use crate::data::{Array, Block};
-use crate::init::Store;
+use crate::device::protocol::{Built, DeviceInfo, Event, EventKind, KernelInfo, ParamInfo, Space};
+use crate::lang::init::Store;
 use crate::plan::{self, Lessons, Materials};
-use crate::protocol::{Built, DeviceInfo, Event, EventKind, KernelInfo, ParamInfo, Space};
 use crate::stats::{Comparison, Margins, Spread, Verdict};
 
 const SOURCE: &str = "\

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::evaluation::Evaluation;
 use super::pool::Pool;
-use crate::compiler::{Bundle, Flags, Program};
+use crate::build::{Bundle, Flags, Program};
 
 /// Only the main worker runs variants with more bytes than this, and only in their own order, so
 /// that the memory in use stays that of one.

@@ -11,11 +11,11 @@ use super::faults::Failure;
 use super::groups::{Group, LARGE_BYTES, Programs};
 use super::pool::{Lane, Pool};
 use super::{Mode, Status, VariantResult, check, verify};
-use crate::compiler::{self, Compiled, Program};
+use crate::build::{self, Compiled, Program};
+use crate::device::protocol::Feature;
 use crate::diagnostic::{Blame, Diagnostic};
 use crate::host;
 use crate::plan::{Lessons, Materials, Obstacle, Sketch};
-use crate::protocol::Feature;
 
 /// A GPU context takes about half a gigabyte, and more compilers than this gain little.
 const MAX_HELPERS: usize = 5;
@@ -163,7 +163,7 @@ impl Evaluation<'_> {
             let mut needs = sketch
                 .kernels
                 .iter()
-                .flat_map(|kernel| compiler::needed_features(&program.outline, Some(kernel)));
+                .flat_map(|kernel| build::needed_features(&program.outline, Some(kernel)));
             let is_vital = |feature: Feature| {
                 matches!(feature, Feature::DeviceEnqueue | Feature::Pipes | Feature::Images)
             };
@@ -171,7 +171,7 @@ impl Evaluation<'_> {
                 needs.find(|(feature, _)| is_vital(*feature) && !program.device.supports(*feature))
             {
                 let lack =
-                    self.board.read(|outcome| compiler::unsupported(program, feature, &outcome.installed));
+                    self.board.read(|outcome| build::unsupported(program, feature, &outcome.installed));
                 return Err(Failure::unfit(lack.at(program.code.locate(token).as_ref())));
             }
         }

@@ -7,11 +7,12 @@ use super::baseline::{self, Entrant};
 use super::builds::Builds;
 use super::load::Loaded;
 use super::pool::Pool;
-use crate::cancel::Cancel;
-use crate::compiler::{Compiled, Program};
+use crate::build::{Compiled, Program};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::host::Cancel;
+use crate::host::limits;
 use crate::plan::{self, Subject};
-use crate::{human, limits};
+use crate::text::human;
 
 pub struct Lineup<'a> {
     /// Each subject, with the pool of its device.

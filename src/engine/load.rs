@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Input, Settings};
-use crate::compiler::Code;
+use crate::build::Code;
+use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::Diagnostic;
-use crate::directive::Script;
+use crate::lang::directive::Script;
 use crate::plan::Subject;
-use crate::protocol::DeviceInfo;
 use crate::source::{Origin, SourceFile, Unit};
 use crate::watch::Seen;
 

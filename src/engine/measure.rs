@@ -10,9 +10,9 @@ use super::faults::Failure;
 use super::pace::Budget;
 use super::{Progress, Stop, VariantResult, caveats};
 use crate::diagnostic::Diagnostic;
-use crate::human;
 use crate::plan::Obstacle;
 use crate::stats::{Comparison, Verdict};
+use crate::text::human;
 
 impl Evaluation<'_> {
     pub fn measure(&self) {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Change, Counts, Mode, Peak, Save};
-use crate::compiler::{Code, Compiled, Program, Registers};
+use crate::build::{Code, Compiled, Program, Registers};
 use crate::data::{Array, Mismatch, Type};
+use crate::device::protocol::{DeviceInfo, Event, Sample};
 use crate::diagnostic::{self, Diagnostic};
-use crate::directive::View;
-use crate::expr::Value;
+use crate::lang::directive::View;
+use crate::lang::expr::Value;
 use crate::plan::Variant;
-use crate::protocol::{DeviceInfo, Event, Sample};
 use crate::stats::{self, Comparison, Spread, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -208,7 +208,7 @@ impl VariantResult {
 
     pub fn stages(&self) -> Vec<Stage> {
         let Some(plan) = &self.plan else { return Vec::new() };
-        let stage = |(at, signature): (usize, &crate::compiler::Signature)| Stage {
+        let stage = |(at, signature): (usize, &crate::build::Signature)| Stage {
             kernel: signature.info.name.clone(),
             launches: plan.timed.steps.iter().filter(|step| step.stage == at).count(),
             median_ns: self

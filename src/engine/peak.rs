@@ -11,9 +11,9 @@ use super::evaluation::Evaluation;
 use super::pool::{self, Lane};
 use super::{Progress, Settings};
 use crate::data::{Scalar, Type};
-use crate::protocol::{Argument, Buffer, DeviceInfo, Job, Memory, Reply, Request, Source, Step};
-use crate::supervisor::Fault;
-use crate::text::{self, Existing};
+use crate::device::protocol::{Argument, Buffer, DeviceInfo, Job, Memory, Reply, Request, Source, Step};
+use crate::device::supervisor::WorkerError;
+use crate::files::{self, Existing};
 
 const PROGRAM: u64 = 2;
 /// As in `peak.cl`.
@@ -71,7 +71,7 @@ impl Peaks {
 }
 
 impl Peak {
-    fn probe(lane: &mut Lane, device: &DeviceInfo) -> Result<Self, Fault> {
+    fn probe(lane: &mut Lane, device: &DeviceInfo) -> Result<Self, WorkerError> {
         lane.load(PROGRAM, || Source {
             id: PROGRAM,
             text: include_str!("peak.cl").into(),
@@ -143,9 +143,10 @@ impl Peak {
         let mut cache = read_cache();
         cache.insert(key(device), peak);
         // Without a cache the probe only runs more often.
-        if let Some(path) = cache_path().filter(|path| std::fs::create_dir_all(text::folder_of(path)).is_ok())
+        if let Some(path) =
+            cache_path().filter(|path| std::fs::create_dir_all(files::folder_of(path)).is_ok())
         {
-            let _ = text::write_file(&path, Existing::Replace, |out| {
+            let _ = files::write_file(&path, Existing::Replace, |out| {
                 Ok(serde_json::to_writer_pretty(out, &cache)?)
             });
         }

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::Outcome;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::directive::{self, Script, Setting};
+use crate::files::{self, Existing};
+use crate::lang::directive::{self, Script, Setting};
 use crate::plan::Guess;
-use crate::text::{self, Existing};
 
 /// `arg x` for `arg x[4] = zeros`.
 fn subject_of(directive: &str) -> String {
@@ -105,7 +105,7 @@ pub fn write_settings(outcome: &Outcome) -> Result<usize> {
     }
     if !settings.is_empty() {
         let bytes = directive::rewrite(file, &settings)?;
-        text::write_file(&file.path, Existing::ReplaceIfStill(&file.bytes), |out| out.write_all(&bytes))?;
+        files::write_file(&file.path, Existing::ReplaceIfStill(&file.bytes), |out| out.write_all(&bytes))?;
     }
     Ok(settings.len())
 }

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::cancel::Cancel;
-use crate::compiler::Bundle;
+use crate::build::Bundle;
 use crate::data::{Scalar, Type};
-use crate::protocol::{
-    Argument, Buffer, Built, Job, Launch, Launched, Memory, Refusal, Reply, Request, Source, Step,
+use crate::device::protocol::{
+    Argument, Buffer, Built, DriverError, Job, Launch, Launched, Memory, Reply, Request, Source, Step,
 };
-use crate::supervisor::{Answer, Entry, Fault, Limits, Scratch, Worker};
+use crate::device::supervisor::{Answer, Entry, Limits, Scratch, Worker, WorkerError};
+use crate::host::Cancel;
 
 /// Drivers leak a little with each build, so a worker retires after this many.
 const BUILDS_PER_WORKER: usize = 250;
@@ -141,11 +141,11 @@ pub struct Lane<'a> {
 
 impl Lane<'_> {
     /// Waits for an idle worker. Returns false if `give_up` says so first.
-    pub fn take_seat(&mut self, give_up: impl Fn() -> bool) -> Result<bool, Fault> {
+    pub fn take_seat(&mut self, give_up: impl Fn() -> bool) -> Result<bool, WorkerError> {
         let mut spawned = 0;
         while self.seat.is_none() {
             if self.cancel.is_set() {
-                return Err(Fault::Cancelled);
+                return Err(WorkerError::Cancelled);
             }
             if give_up() {
                 return Ok(false);
@@ -177,15 +177,15 @@ impl Lane<'_> {
         Ok(true)
     }
 
-    fn seat(&mut self) -> Result<&mut Seat, Fault> {
+    fn seat(&mut self) -> Result<&mut Seat, WorkerError> {
         self.take_seat(|| false)?;
-        self.seat.as_mut().ok_or(Fault::Cancelled)
+        self.seat.as_mut().ok_or(WorkerError::Cancelled)
     }
 
-    pub fn call(&mut self, request: Request) -> Result<Answer, Fault> {
+    pub fn call(&mut self, request: Request) -> Result<Answer, WorkerError> {
         let (limits, cancel) = (self.limits, self.cancel);
         let answer = self.seat()?.worker.call(request, limits, cancel);
-        if matches!(answer, Err(Fault::Died(_))) {
+        if matches!(answer, Err(WorkerError::Died(_))) {
             self.replace_worker();
         }
         answer
@@ -196,7 +196,7 @@ impl Lane<'_> {
         self.seat = None;
     }
 
-    pub fn build(&mut self, source: Source) -> Result<Built, Fault> {
+    pub fn build(&mut self, source: Source) -> Result<Built, WorkerError> {
         let id = source.id;
         let Reply::Built(built) = self.call(Request::Build(source))?.reply else { return Err(unexpected()) };
         let seat = self.seat()?;
@@ -206,7 +206,7 @@ impl Lane<'_> {
     }
 
     /// Gives the worker all the members, and returns their results, if the bundle builds cleanly.
-    pub fn build_bundle(&mut self, bundle: &Arc<Bundle>) -> Result<Option<Vec<Built>>, Fault> {
+    pub fn build_bundle(&mut self, bundle: &Arc<Bundle>) -> Result<Option<Vec<Built>>, WorkerError> {
         let source = bundle.source();
         let whole = source.id;
         let Some(results) = bundle.split(&self.build(source)?) else { return Ok(None) };
@@ -229,7 +229,7 @@ impl Lane<'_> {
     }
 
     /// Makes sure that the worker has a program that is known to build.
-    pub fn load(&mut self, id: u64, source: impl FnOnce() -> Source) -> Result<(), Fault> {
+    pub fn load(&mut self, id: u64, source: impl FnOnce() -> Source) -> Result<(), WorkerError> {
         if self.seat()?.programs.get_mut(&id).map(|age| *age = 0).is_some() {
             return Ok(());
         }
@@ -239,15 +239,15 @@ impl Lane<'_> {
         }
         let built = self.build(source())?;
         built.failure.map_or(Ok(()), |failure| {
-            Err(Fault::Refused(
-                Refusal::System(format!("the build failed ({failure}): {}", built.log)),
+            Err(WorkerError::Refused(
+                DriverError::System(format!("the build failed ({failure}): {}", built.log)),
                 (0, 0),
             ))
         })
     }
 
     /// Also returns what the kernels printed.
-    pub fn launch(&mut self, launch: Launch) -> Result<(Launched, String), Fault> {
+    pub fn launch(&mut self, launch: Launch) -> Result<(Launched, String), WorkerError> {
         match self.call(Request::Launch(Box::new(launch)))? {
             Answer { reply: Reply::Launched(launched), printed } => Ok((launched, printed)),
             _ => Err(unexpected()),
@@ -255,8 +255,8 @@ impl Lane<'_> {
     }
 }
 
-pub fn unexpected() -> Fault {
-    Fault::Refused(Refusal::System("the worker gave an answer to another question".into()), (0, 0))
+pub fn unexpected() -> WorkerError {
+    WorkerError::Refused(DriverError::System("the worker gave an answer to another question".into()), (0, 0))
 }
 
 impl Drop for Lane<'_> {

@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 
 use super::load::Snapshot;
 use super::{Engine, Listing, Mode, Outcome, Progress, Settings, VariantResult};
-use crate::cancel::Cancel;
 use crate::diagnostic::Result;
+use crate::host::Cancel;
 use crate::watch::Watcher;
 
 pub enum Command {

@@ -13,11 +13,11 @@ use super::load::Snapshot;
 use super::peak::Peaks;
 use super::pool::Pool;
 use super::{Listing, Mode, Outcome, Progress, Settings, Status, VariantResult, check, code};
-use crate::cancel::Cancel;
+use crate::device::protocol::DeviceInfo;
+use crate::device::supervisor::{Catalog, Choice, Entry, Runtime, Scratch, Worker};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::init::Store;
-use crate::protocol::DeviceInfo;
-use crate::supervisor::{Catalog, Choice, Entry, Runtime, Scratch, Worker};
+use crate::host::Cancel;
+use crate::lang::init::Store;
 
 /// What a check is compared with.
 static NO_HISTORY: LazyLock<Earlier> = LazyLock::new(Earlier::new);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::supervisor::{Choice, Limits};
+use crate::device::supervisor::{Choice, Limits};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {

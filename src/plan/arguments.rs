@@ -4,14 +4,14 @@ use super::binding::Binding;
 use super::buffers;
 use super::guess::{self, Scalars};
 use super::materials::{Materials, Notes};
-use crate::compiler::{Param, ParamKind};
+use crate::build::{Param, ParamKind};
 use crate::data::{Array, Block, SharedBytes, Type};
+use crate::device::protocol::{Argument, Sampler};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::directive::Arg;
-use crate::expr::{Expr, Kind};
-use crate::init::{self, Recipe};
-use crate::protocol::{Argument, Sampler};
-use crate::text::with_article;
+use crate::lang::directive::Arg;
+use crate::lang::expr::{Expr, Kind};
+use crate::lang::init::{self, Recipe};
+use crate::text::human::with_article;
 
 const PLAIN_SAMPLER: &str = "sampler(nearest, clamp_to_edge)";
 

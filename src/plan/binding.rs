@@ -8,12 +8,12 @@ use super::materials::{Materials, Notes};
 use super::scope::Scope;
 use super::site::{Site, Stated};
 use super::values::Resolver;
-use crate::compiler::{Param, ParamKind, Signature};
+use crate::build::{Param, ParamKind, Signature};
 use crate::data::{Number, Type};
 use crate::diagnostic::Result;
-use crate::expr::{Env, Expr, Value};
-use crate::human;
-use crate::scan::KernelUse;
+use crate::lang::expr::{Env, Expr, Value};
+use crate::source::scan::KernelUse;
+use crate::text::human;
 
 pub struct Binding<'a> {
     pub site: &'a Site<'a>,

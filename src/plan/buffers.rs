@@ -6,15 +6,16 @@ use super::guess;
 use super::materials::{Materials, Notes};
 use super::scope::Scope;
 use super::variant::{Buffer, Input, Rejection};
-use crate::compiler::ParamKind;
+use crate::build::ParamKind;
 use crate::data::{Array, Scalar, Type};
+use crate::device::protocol::{ImageFormat, Memory};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::directive::{Arg, Statement};
-use crate::expr::{self, Env, Expr, Tokens};
-use crate::init::{self, Recipe};
-use crate::protocol::{ImageFormat, Memory};
-use crate::scan::ParamUse;
-use crate::{human, limits};
+use crate::host::limits;
+use crate::lang::directive::{Arg, Statement};
+use crate::lang::expr::{self, Env, Expr, Tokens};
+use crate::lang::init::{self, Recipe};
+use crate::source::scan::ParamUse;
+use crate::text::human;
 
 /// What a parameter asks of the buffer that it is given.
 pub struct Demand<'a> {

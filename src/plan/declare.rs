@@ -5,13 +5,13 @@ use super::buffers::{self, Demand, Draft};
 use super::materials::{Materials, Notes};
 use super::scope::Scope;
 use super::variant::Buffer;
-use crate::compiler::{Param, ParamKind};
+use crate::build::{Param, ParamKind};
+use crate::device::protocol::Space;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::directive::Statement;
-use crate::expr::Expr;
-use crate::human;
-use crate::protocol::Space;
-use crate::scan::ParamUse;
+use crate::lang::directive::Statement;
+use crate::lang::expr::Expr;
+use crate::source::scan::ParamUse;
+use crate::text::human;
 
 fn is_memory(kind: &ParamKind) -> bool {
     matches!(kind, ParamKind::Buffer(_) | ParamKind::Image(_) | ParamKind::Pipe(_))

@@ -4,11 +4,12 @@
 use super::guess::largest_divisor;
 use super::site::Site;
 use super::variant::{Buffer, Obstacle, Rejection};
-use crate::compiler::Signature;
+use crate::build::Signature;
+use crate::device::protocol::{Argument, DeviceInfo, ImageKind, Memory, Space, Step};
 use crate::diagnostic::Diagnostic;
-use crate::protocol::{Argument, DeviceInfo, ImageKind, Memory, Space, Step};
-use crate::text::with_article;
-use crate::{host, human};
+use crate::host;
+use crate::text::human;
+use crate::text::human::with_article;
 
 fn sides(sizes: &[usize]) -> String {
     human::join(sizes, "×")

@@ -3,11 +3,11 @@
 use super::names;
 use super::scope::{Scope, Subject};
 use super::values::{Picks, Resolver};
-use crate::compiler::{Flags, Program};
+use crate::build::{Flags, Program};
 use crate::data::Number;
 use crate::diagnostic::Result;
-use crate::directive::Statement;
-use crate::expr::{Env, Expr, Kind, Value};
+use crate::lang::directive::Statement;
+use crate::lang::expr::{Env, Expr, Kind, Value};
 
 /// `0.5f` and `1u` stay as written, since their suffixes give them their type.
 fn macro_text(written: Option<&Expr>, value: &Value) -> String {

@@ -4,7 +4,7 @@ use super::scope::{Scope, Subject};
 use super::site::Stated;
 use super::variant::Knob;
 use crate::data::{Array, Number, Type};
-use crate::expr::{Env, Value};
+use crate::lang::expr::{Env, Value};
 
 pub fn all(scope: &Scope, env: &Env, subject: &Subject) -> Vec<Knob> {
     let macros = subject.macro_names();

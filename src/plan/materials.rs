@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::variant::{Guess, Input, Obstacle, Rejection};
 use super::{Approach, Family, Lessons, Sketch, Subject};
-use crate::cancel::Cancel;
-use crate::compiler::{ParamKind, Program, Signature};
+use crate::build::{ParamKind, Program, Signature};
+use crate::device::protocol::{KernelInfo, Space};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::expr::Env;
-use crate::init::{Context, Store};
-use crate::protocol::{KernelInfo, Space};
+use crate::host::Cancel;
+use crate::lang::expr::Env;
+use crate::lang::init::{Context, Store};
 
 #[derive(Clone, Copy)]
 pub struct Materials<'a> {

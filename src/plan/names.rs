@@ -1,10 +1,10 @@
 //! Checks that the names in directives exist, so that a typo never passes in silence.
 
 use super::scope::Subject;
-use crate::compiler::Program;
+use crate::build::Program;
+use crate::device::protocol::KernelInfo;
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::directive::{Statement, Title};
-use crate::protocol::KernelInfo;
+use crate::lang::directive::{Statement, Title};
 
 /// Whether the name occurs in code that an `#if` may switch off, here or on another device.
 pub fn may_be_switched_off(subject: &Subject, name: &str) -> bool {

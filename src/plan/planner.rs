@@ -10,8 +10,8 @@ use super::unroll::Unroller;
 use super::variant::{Check, Pass, Rejection, Variant};
 use super::{fit, knobs, names};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::directive::Statement;
-use crate::expr::{Env, Expr};
+use crate::lang::directive::Statement;
+use crate::lang::expr::{Env, Expr};
 
 fn counters<'a>(items: &[Item<'a>]) -> Vec<&'a str> {
     let of_item = |item: &Item<'a>| {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::compiler::Code;
-use crate::directive::{Arg, Directive, Script, Section, Statement, Title};
-use crate::protocol::DeviceInfo;
+use crate::build::Code;
+use crate::device::protocol::DeviceInfo;
+use crate::lang::directive::{Arg, Directive, Script, Section, Statement, Title};
 
 /// One source with its directives, on one device.
 #[derive(Clone, Debug)]

@@ -3,8 +3,8 @@
 use super::scope::{Subject, kernel_section};
 use super::sketch::{Sketch, run_section, step_sections};
 use crate::diagnostic::Location;
-use crate::directive::{Directive, Range, Statement};
-use crate::expr::Expr;
+use crate::lang::directive::{Directive, Range, Statement};
+use crate::lang::expr::Expr;
 
 /// A stated `global`, `local` or `offset`. No sizes stand for `local auto`.
 #[derive(Clone, Copy)]

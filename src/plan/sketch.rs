@@ -6,11 +6,12 @@ use super::flags::flags;
 use super::names;
 use super::scope::{Scope, Subject, distinct, kernel_section, variant_section};
 use super::values::{Picks, Resolver};
-use crate::compiler::Flags;
+use crate::build::Flags;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::directive::{Directive, Statement, Title};
-use crate::expr::{Env, Value};
-use crate::{human, limits};
+use crate::host::limits;
+use crate::lang::directive::{Directive, Statement, Title};
+use crate::lang::expr::{Env, Value};
+use crate::text::human;
 
 /// A variant as far as it is known before anything is built.
 #[derive(Clone, Debug)]

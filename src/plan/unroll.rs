@@ -10,10 +10,10 @@ use super::materials::{Materials, Notes};
 use super::scope::distinct;
 use super::site::Item;
 use super::variant::{Pass, Rejection};
-use crate::compiler::{self, ParamKind};
+use crate::build::{self, ParamKind};
+use crate::device::protocol::{Argument, Feature, Space, Step};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::limits;
-use crate::protocol::{Argument, Feature, Space, Step};
+use crate::host::limits;
 
 pub struct Unroller<'a, 'b> {
     bindings: &'a mut [Binding<'b>],
@@ -57,7 +57,7 @@ impl<'a, 'b> Unroller<'a, 'b> {
                 .filter(|buffer| buffer.name == *bearer)
                 .for_each(|buffer| buffer.final_name.clone_from(name));
         }
-        let features = |kernel| compiler::needed_features(&self.materials.program.outline, Some(kernel));
+        let features = |kernel| build::needed_features(&self.materials.program.outline, Some(kernel));
         let kernels = distinct(self.pass.steps.iter().map(|step| step.kernel.as_str()));
         self.pass.needs_device_queue =
             kernels.into_iter().flat_map(features).any(|(feature, _)| feature == Feature::DeviceEnqueue);

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::scope::{Scope, Subject};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::directive::Statement;
-use crate::expr::{Env, Expr, Kind, Value};
-use crate::limits;
+use crate::host::limits;
+use crate::lang::directive::Statement;
+use crate::lang::expr::{Env, Expr, Kind, Value};
 
 /// For each swept name, which of its values to take.
 pub type Picks = BTreeMap<String, usize>;

@@ -3,13 +3,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use crate::compiler::{Program, Signature};
+use crate::build::{Program, Signature};
 use crate::data::{Array, Number, Tolerance, Type};
+use crate::device::protocol::{self, Job, Memory, Step};
 use crate::diagnostic::{Diagnostic, Location};
-use crate::directive::View;
-use crate::expr::{Env, Expr};
-use crate::protocol::{self, Job, Memory, Step};
-use crate::scan::ParamUse;
+use crate::lang::directive::View;
+use crate::lang::expr::{Env, Expr};
+use crate::source::scan::ParamUse;
 
 /// Why there is no variant.
 #[derive(Clone, Debug)]

@@ -5,7 +5,9 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::{limits, text};
+use crate::files;
+use crate::host::limits;
+use crate::text;
 
 /// Where a file and the headers it includes are read from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +39,7 @@ impl SourceFile {
     pub fn read(path: &Path, origin: &Origin) -> Result<Self> {
         let name = path.display().to_string();
         match origin {
-            Origin::Disk => Self::new(&name, path, text::read_file(path, limits::SOURCE_BYTES as u64)?),
+            Origin::Disk => Self::new(&name, path, files::read_file(path, limits::SOURCE_BYTES as u64)?),
             Origin::Git(revision) => {
                 Self::new(&format!("{revision}:{name}"), path, git_show(path, revision)?)
             }
@@ -45,7 +47,7 @@ impl SourceFile {
     }
 
     pub fn folder(&self) -> &Path {
-        text::folder_of(&self.path)
+        files::folder_of(&self.path)
     }
 
     /// Line `number`, counted from 1.
@@ -78,7 +80,7 @@ fn git_show(path: &Path, revision: &str) -> Result<Vec<u8>> {
     let path = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let mut git = Command::new("git");
-    git.arg("-C").arg(text::folder_of(&path)).args([
+    git.arg("-C").arg(files::folder_of(&path)).args([
         "cat-file",
         "blob",
         "--end-of-options",
@@ -94,7 +96,7 @@ fn git_show(path: &Path, revision: &str) -> Result<Vec<u8>> {
             .hint("name a commit that holds the file, such as HEAD"));
     }
     if output.stdout.len() > limits::SOURCE_BYTES {
-        Err(text::too_large(&name, limits::SOURCE_BYTES as u64))
+        Err(files::too_large(&name, limits::SOURCE_BYTES as u64))
     } else {
         Ok(output.stdout)
     }

@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use super::{Origin, SourceFile};
 use crate::diagnostic::{Location, Result};
-use crate::{limits, text};
+use crate::files;
+use crate::host::limits;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Unit {
@@ -109,7 +110,7 @@ impl Paster<'_> {
             }
             in_comment = ends_in_comment(line, in_comment);
             if self.unit.text.len() > limits::SOURCE_BYTES {
-                return Err(text::too_large("the source with all it includes", limits::SOURCE_BYTES as u64)
+                return Err(files::too_large("the source with all it includes", limits::SOURCE_BYTES as u64)
                     .at(&file.line(number)));
             }
         }

@@ -10,8 +10,8 @@ use super::theme::{self, Theme};
 use super::{buffers, dialog, steer};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{self, Command};
-use crate::human;
 use crate::plan::Variant;
+use crate::text::human;
 
 pub enum Effect {
     Send(Command),

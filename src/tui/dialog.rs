@@ -9,10 +9,11 @@ use super::action::Action;
 use super::buffers;
 use super::control::{Effect, moved};
 use super::state::{Message, Overlay, Question, State};
+use crate::device::supervisor::Choice;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::supervisor::Choice;
-use crate::text::{self, Existing};
-use crate::{formats, report};
+use crate::files::formats;
+use crate::files::{self, Existing};
+use crate::output;
 
 /// The overlay has been taken out of the state, and is put back if it stays open.
 pub fn answer(
@@ -93,13 +94,16 @@ fn submit(state: &mut State, question: Question, answer: &str) -> Result<Option<
                 .array
                 .clone();
             Ok(Some(Effect::Spawn(Box::new(move || {
-                saved(text::write_file(&path, Existing::Keep, |out| formats::write(&path, &array, out)), path)
+                saved(
+                    files::write_file(&path, Existing::Keep, |out| formats::write(&path, &array, out)),
+                    path,
+                )
             }))))
         }
         Question::ReportFile => {
             let outcome = state.shown().clone();
-            report::file::check(&path)?;
-            Ok(Some(Effect::Spawn(Box::new(move || saved(report::file::save(&outcome, &path), path)))))
+            output::file::check(&path)?;
+            Ok(Some(Effect::Spawn(Box::new(move || saved(output::file::save(&outcome, &path), path)))))
         }
     }
 }

@@ -69,7 +69,7 @@ mod tests {
 
     fn classes(line: &str, starts_in_comment: bool) -> String {
         let classes = Highlighter::default().classes(line, starts_in_comment);
-        crate::human::join(
+        crate::text::human::join(
             classes.iter().map(|(range, class)| format!("{class}<{}>", &line[range.clone()])),
             " ",
         )

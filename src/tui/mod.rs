@@ -27,10 +27,11 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 use crossterm::event::{Event, KeyEventKind};
 use ratatui::Frame;
 
-use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Input, Service, Settings};
-use crate::{limits, text};
+use crate::files;
+use crate::files::config::Config;
+use crate::host::limits;
 use control::Effect;
 use picker::{Picked, Picker};
 use state::{Message, State};
@@ -63,7 +64,7 @@ pub fn run(files: &[PathBuf], settings: Settings, options: &Options) -> Result<u
     files
         .iter()
         .filter(|_| folder.is_none())
-        .try_for_each(|file| text::read_file(file, limits::SOURCE_BYTES as u64).map(drop))?;
+        .try_for_each(|file| files::read_file(file, limits::SOURCE_BYTES as u64).map(drop))?;
     let theme = theme::Theme::load(
         options.theme.as_ref().or(options.config.theme.as_ref()).map_or(theme::DEFAULT, String::as_str),
     )?;

@@ -13,8 +13,10 @@ use super::control::moved;
 use super::panes::source;
 use super::state::State;
 use crate::diagnostic::Result;
-use crate::library::{self, Item, Shelf};
-use crate::{human, text};
+use crate::files;
+use crate::files::library::{self, Item, Shelf};
+use crate::text;
+use crate::text::human;
 
 enum Entry {
     File(PathBuf),
@@ -37,7 +39,7 @@ impl Picker {
     pub fn new(named: Option<&Path>) -> Self {
         let folder = named.unwrap_or(Path::new("."));
         let mut files = match named {
-            Some(folder) => text::kernel_files(folder),
+            Some(folder) => files::kernel_files(folder),
             None => folder
                 .read_dir()
                 .into_iter()
@@ -127,7 +129,7 @@ impl Picker {
         );
         let (code, enter) = match self.entries.get(self.selected) {
             Some(Entry::File(path)) => (
-                text::read_file(path, 1 << 20).map(|bytes| text::decode(&bytes)).unwrap_or_default(),
+                files::read_file(path, 1 << 20).map(|bytes| text::decode(&bytes)).unwrap_or_default(),
                 "open".to_owned(),
             ),
             Some(Entry::BuiltIn(item)) => {

@@ -2,9 +2,9 @@
 
 use crate::data::Number;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::directive::{Directive, Range, Script, Statement};
-use crate::human;
+use crate::lang::directive::{Directive, Range, Script, Statement};
 use crate::plan::{Knob, Variant, largest_divisor};
+use crate::text::human;
 
 fn set(knob: &Knob, value: Number) -> String {
     let text = match value {

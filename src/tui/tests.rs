@@ -25,7 +25,7 @@ fn screen(state: &State, width: u16, height: u16) -> String {
     let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
     let frame = terminal.draw(|frame| layout::draw(frame, state)).unwrap();
     let row = |y| (0..width).map(|x| frame.buffer[(x, y)].symbol()).collect::<String>().trim_end().to_owned();
-    crate::human::join((0..height).map(row), "\n")
+    crate::text::human::join((0..height).map(row), "\n")
 }
 
 fn press(state: &mut State, keys: &str) {
@@ -122,7 +122,7 @@ fn size_keys_add_up_before_their_runs_come_back_and_can_be_undone() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 60, ..crate::seeded::config() })]
+    #![proptest_config(ProptestConfig { cases: 60, ..crate::host::seeded::config() })]
 
     #[test]
     fn any_keys_at_any_size_draw_only_text(keys in "[1-9↑↓←→⇲⎋,.mf!bvVlgnzZo?dk<>+:⏎]{0,14}", width in 1..170u16, height in 1..50u16) {

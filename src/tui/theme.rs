@@ -7,8 +7,10 @@ use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::library::{self, Shelf};
-use crate::{config, text};
+use crate::files;
+use crate::files::config;
+use crate::files::library::{self, Shelf};
+use crate::text;
 
 pub const DEFAULT: &str = "dark";
 const FORMAT: u32 = 1;
@@ -107,7 +109,7 @@ impl Theme {
 
     fn from_file(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let file: File = config::parse_toml(&name, &text::decode(&text::read_file(path, 1 << 20)?))?;
+        let file: File = config::parse_toml(&name, &text::decode(&files::read_file(path, 1 << 20)?))?;
         let theme =
             Self::built_in(file.base.as_deref().unwrap_or(DEFAULT)).and_then(|base| base.with(file, false));
         theme.map_err(|error| Diagnostic { message: format!("{name}: {}", error.message), ..error })

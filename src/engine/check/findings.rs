@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use super::report::{Kind, Report};
-use crate::compiler::Program;
+use crate::build::Program;
 use crate::data::Type;
+use crate::device::protocol::{Access, Overrun};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::engine::Status;
-use crate::human;
 use crate::plan::Pass;
-use crate::protocol::{Access, Overrun};
-use crate::scan::Lexeme;
+use crate::source::scan::Lexeme;
+use crate::text::human;
 
 /// The upper bits of an address number the allocation; the rest are the offset into it.
 const OFFSET_BITS: u32 = 48;

@@ -15,11 +15,12 @@ use super::evaluation::Evaluation;
 use super::faults::Failure;
 use super::verify::Setback;
 use super::{Status, VariantResult};
+use crate::device::protocol::{Argument, Overrun, Step};
+use crate::device::supervisor::WorkerError;
 use crate::diagnostic::{Blame, Diagnostic};
+use crate::host;
 use crate::plan::{self, Obstacle, Pass, Variant};
-use crate::protocol::{Argument, Overrun, Step};
-use crate::supervisor::Fault;
-use crate::{host, human};
+use crate::text::human;
 pub use counts::Counts;
 use findings::{Finding, Reader};
 use report::Kind;
@@ -98,11 +99,11 @@ impl<'a> Check<'a> {
         }
     }
 
-    fn run(&self, switches: Switches) -> Result<Simulation, Fault> {
+    fn run(&self, switches: Switches) -> Result<Simulation, WorkerError> {
         simulator::simulate(self.evaluation, &self.variant.program, &self.pass, switches)
     }
 
-    fn count_groups(&mut self, is_quick: bool) -> Result<Option<Counts>, Fault> {
+    fn count_groups(&mut self, is_quick: bool) -> Result<Option<Counts>, WorkerError> {
         let simulation =
             self.run(Switches { is_quick, counts: true, zeroes_outputs: true, ..self.switches })?;
         if !simulation.has_broken_down() {
@@ -120,7 +121,7 @@ impl<'a> Check<'a> {
     }
 
     /// Counts two groups, and decides from that whether there is time for all.
-    fn count(&mut self) -> Result<Option<Counts>, Fault> {
+    fn count(&mut self) -> Result<Option<Counts>, WorkerError> {
         let sample = self.count_groups(true)?;
         let items = |step: &Step| step.global.iter().product::<usize>();
         let groups = |step: &Step| items(step) / step.local.iter().flatten().product::<usize>();
@@ -144,7 +145,7 @@ impl<'a> Check<'a> {
     }
 
     /// The findings, and what the kernels printed or the fault that ended them.
-    fn examine(&mut self) -> Result<(Vec<Finding>, Result<String, Fault>), Fault> {
+    fn examine(&mut self) -> Result<(Vec<Finding>, Result<String, WorkerError>), WorkerError> {
         let size = self.pass.size() as u64;
         let finds_races = size * RACE_BYTES_PER_BYTE <= host::memory_bytes() / 2;
         if !finds_races {
@@ -214,7 +215,7 @@ impl<'a> Check<'a> {
         Ok(())
     }
 
-    fn failure(&self, fault: Fault) -> Failure {
+    fn failure(&self, fault: WorkerError) -> Failure {
         match Failure::of_launch(fault, &self.pass, &self.variant.program, " under Oclgrind") {
             Failure::Failed(Status::Timeout, mut diagnostics) => {
                 let hint = "unless a loop never ends, the simulator is just slow: check a smaller size, or raise --timeout";

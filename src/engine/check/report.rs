@@ -1,6 +1,6 @@
 //! Reads Oclgrind's log: one report per work-item and fault.
 
-use crate::protocol::Access;
+use crate::device::protocol::Access;
 
 pub const FATAL: &str = "OCLGRIND FATAL ERROR";
 

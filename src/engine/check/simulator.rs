@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::report;
-use crate::compiler::Program;
+use crate::build::Program;
+use crate::device::protocol::{Buffer, CANARY, Inspection, Launch, Memory, Source};
+use crate::device::supervisor::{self, Entry, Package, Runtime, WorkerError};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::builds;
 use crate::engine::evaluation::Evaluation;
 use crate::engine::pool::{Lane, Pool};
 use crate::plan::Pass;
-use crate::protocol::{Buffer, CANARY, Inspection, Launch, Memory, Source};
-use crate::scan::Lexeme;
-use crate::supervisor::{self, Entry, Fault, Package, Runtime};
+use crate::source::scan::Lexeme;
 
 pub const MAX_REPORTS: usize = 5000;
 /// A generous figure for how much longer examining a kernel takes than counting it.
@@ -39,14 +39,14 @@ pub struct Simulation {
     /// The index of the buffer that starts at each address.
     pub addresses: HashMap<u64, usize>,
     /// What the launch printed, or what ended it. The log is worth reading either way.
-    pub printed: Result<String, Fault>,
+    pub printed: Result<String, WorkerError>,
 }
 
 impl Simulation {
     /// Whether Oclgrind itself crashed or gave up. No kernel's stray access can make it do so.
     pub fn has_broken_down(&self) -> bool {
         self.log.contains(report::FATAL)
-            || matches!(&self.printed, Err(Fault::Died(death)) if death.timeout.is_none())
+            || matches!(&self.printed, Err(WorkerError::Died(death)) if death.timeout.is_none())
     }
 }
 
@@ -104,7 +104,7 @@ pub fn simulate(
     program: &Program,
     pass: &Pass,
     switches: Switches,
-) -> Result<Simulation, Fault> {
+) -> Result<Simulation, WorkerError> {
     let log = tempfile::NamedTempFile::new_in(evaluation.scratch.path())?;
     let library = Runtime::oclgrind_library().unwrap_or_default();
     let runtime = Runtime::Simulator { library, variables: switches.variables(log.path()) };
@@ -135,7 +135,7 @@ pub fn simulate(
 }
 
 /// Oclgrind reports addresses, so a kernel of ours asks where each buffer lies.
-fn addresses(lane: &mut Lane, buffers: &[Buffer]) -> Result<HashMap<u64, usize>, Fault> {
+fn addresses(lane: &mut Lane, buffers: &[Buffer]) -> Result<HashMap<u64, usize>, WorkerError> {
     let (indices, linear): (Vec<usize>, Vec<_>) =
         buffers.iter().cloned().enumerate().filter(|(_, buffer)| buffer.memory == Memory::Linear).unzip();
     if linear.is_empty() {

@@ -6,8 +6,8 @@ use super::describe_mismatch;
 use crate::data::{self, Array, Block, Mismatch, Number, Rule, Scalar, Totals};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::VariantResult;
-use crate::expr::{Env, Formula};
-use crate::init::{Context, Recipe, Store};
+use crate::lang::expr::{Env, Formula};
+use crate::lang::init::{Context, Recipe, Store};
 use crate::plan::{Check, Variant};
 
 /// Whether any input has both signs, so that its sums may cancel.
@@ -63,7 +63,7 @@ fn elementwise(variant: &Variant, check: &Check, path: &[&str], got: &Array) -> 
         folder: &variant.data_folder,
         store: &Store::default(),
     };
-    let _span = crate::profile::span("expect");
+    let _span = crate::host::self_timing::span("expect");
     let mut mismatch = None;
     for part in Recipe::new(&check.wanted, path, &got.ty, &got.shape, context)?.parts {
         // Wrong values of a wrong size cannot loosen the rule enough to pass: they would be most of
@@ -100,7 +100,7 @@ fn whole(variant: &Variant, name: &str, check: &Check, after: &Env) -> Result<Op
         let message = format!(
             "{name}: `{}` takes in {} of {buffer} that were never written, first {}",
             check.result.text(),
-            crate::human::plural(array.unwritten.len(), "value"),
+            crate::text::human::plural(array.unwritten.len(), "value"),
             array.label(buffer, lane)
         );
         return Ok(Some(
@@ -133,7 +133,7 @@ fn whole(variant: &Variant, name: &str, check: &Check, after: &Env) -> Result<Op
     } else {
         rule.accepts(got.float(), want.float())
     };
-    let off = crate::human::figure((got.float() - want.float()).abs());
+    let off = crate::text::human::figure((got.float() - want.float()).abs());
     let error = Diagnostic::kernel(format!(
         "{name}: `{}` is {got}, but `{}` is {want}: they differ by {off}",
         check.result.text(),

@@ -2,11 +2,11 @@
 
 use super::Setback;
 use crate::data::{Array, SharedBytes, SharedName};
+use crate::device::protocol::{CANARY, Effect, Event, Inspection, Launch, MARKER, Memory, Overrun};
+use crate::device::supervisor::WorkerError;
 use crate::engine::faults::Failure;
 use crate::engine::pool::Lane;
 use crate::plan::{Pass, Variant};
-use crate::protocol::{CANARY, Effect, Event, Inspection, Launch, MARKER, Memory, Overrun};
-use crate::supervisor::Fault;
 
 /// What a kernel that casts a pointer may count on.
 const BUFFER_ALIGNMENT: usize = 128;
@@ -34,9 +34,11 @@ impl<'a, 'b> Trial<'a, 'b> {
         Self { lane, variant, pass, when, resets_program, events: Vec::new() }
     }
 
-    fn setback(&mut self, fault: Fault) -> Setback {
+    fn setback(&mut self, fault: WorkerError) -> Setback {
         match &fault {
-            Fault::Died(death) if death.stray.is_some_and(|stray| stray.buffer < self.pass.buffers.len()) => {
+            WorkerError::Died(death)
+                if death.stray.is_some_and(|stray| stray.buffer < self.pass.buffers.len()) =>
+            {
                 // It ran away, so it would have gone much further than it got.
                 let runaway = death.stray.map(|stray| Overrun {
                     highest: stray.highest.max(self.pass.buffers[stray.buffer].size() as i64 + (32 << 20)),
@@ -44,7 +46,7 @@ impl<'a, 'b> Trial<'a, 'b> {
                 });
                 return Setback::overran(runaway.into_iter().collect(), self.pass, self.variant);
             }
-            Fault::Refused(..) => self.lane.replace_worker(),
+            WorkerError::Refused(..) => self.lane.replace_worker(),
             _ => {}
         }
         Failure::of_launch(fault, self.pass, &self.variant.program, self.when).into()
@@ -66,7 +68,7 @@ impl<'a, 'b> Trial<'a, 'b> {
         loaded.map_err(Failure::of_build)?;
         let launch = Launch { job: self.pass.job(program), marker: Some(marker), is_repeat, inspections };
         let (launched, printed) = self.lane.launch(launch).map_err(|fault| {
-            if let Fault::Died(death) = &fault {
+            if let WorkerError::Died(death) = &fault {
                 printf.push_str(&death.printed);
             }
             self.setback(fault)

@@ -5,11 +5,13 @@
 use super::Setback;
 use super::launch::Trial;
 use crate::data::{Array, LaneSet};
+use crate::device::protocol::{
+    Access, Effect, Inspection, MARKER, Memory, OTHER_CANARY, OTHER_MARKER, Overrun,
+};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Status;
 use crate::engine::faults::{self, Failure};
-use crate::human;
-use crate::protocol::{Access, Effect, Inspection, MARKER, Memory, OTHER_CANARY, OTHER_MARKER, Overrun};
+use crate::text::human;
 
 pub struct Findings {
     /// Per buffer, the lanes that were really never written.

@@ -3,12 +3,12 @@
 use parking_lot::Mutex;
 
 use super::Setback;
+use crate::device::protocol::Overrun;
 use crate::diagnostic::{Blame, Diagnostic};
 use crate::engine::Status;
 use crate::engine::faults::Failure;
 use crate::plan::{self, Approach, Family, Guess, Lessons, Materials, Pass, Rejection, Tactic, Variant};
-use crate::protocol::Overrun;
-use crate::scan::ParamUse;
+use crate::source::scan::ParamUse;
 
 /// Launches that one tactic may spend on growing buffers.
 const ATTEMPTS: usize = 24;

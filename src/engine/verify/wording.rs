@@ -3,8 +3,8 @@
 use crate::data::{Array, Difference, Mismatch};
 use crate::diagnostic::Diagnostic;
 use crate::engine::VariantResult;
-use crate::human;
 use crate::plan::Variant;
+use crate::text::human;
 
 fn values(difference: &Difference) -> String {
     let show = |number| difference.scalar.show(number);

@@ -2,8 +2,8 @@
 
 use super::{Tactic, has_word};
 use crate::data::{Field, Scalar, Type};
-use crate::human;
-use crate::scan::{Chain, ParamUse};
+use crate::source::scan::{Chain, ParamUse};
+use crate::text::human;
 
 /// An initializer and why, or `None` for an output. `items` is the number of work-items.
 pub fn initializer(

@@ -2,10 +2,10 @@
 
 use super::Tactic;
 use super::scalars::Role;
-use crate::compiler::Signature;
+use crate::build::Signature;
+use crate::device::protocol::DeviceInfo;
 use crate::plan::Materials;
-use crate::protocol::DeviceInfo;
-use crate::scan::KernelUse;
+use crate::source::scan::KernelUse;
 
 /// Rounds of its innermost loop that a kernel with guessed sizes should stay within, as a power of two.
 const WORK_BITS: usize = 24;

@@ -1,10 +1,10 @@
 //! Guesses by-value arguments from their names and their use.
 
 use super::{Tactic, has_word, words};
-use crate::compiler::{ParamKind, Signature};
+use crate::build::{ParamKind, Signature};
 use crate::data::{Field, Number, Scalar, Type};
-use crate::human;
-use crate::scan::ParamUse;
+use crate::source::scan::ParamUse;
+use crate::text::human;
 
 /// What an integer's name says that it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

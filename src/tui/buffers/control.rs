@@ -1,13 +1,14 @@
 //! The keys of the buffers pane.
 
 use super::Subject;
+use crate::data;
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::directive::View;
-use crate::expr::{self, Env, Tokens};
+use crate::lang::directive::View;
+use crate::lang::expr::{self, Env, Tokens};
+use crate::text::human;
 use crate::tui::action::{Action, Motion};
 use crate::tui::control::{Effect, cycled, moved};
 use crate::tui::state::{Message, Question, State};
-use crate::{data, human};
 
 fn subject(state: &State) -> Result<Subject<'_>> {
     Subject::of(state).ok_or_else(|| Diagnostic::note("there is no buffer on show"))

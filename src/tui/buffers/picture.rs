@@ -11,12 +11,13 @@ use rayon::prelude::*;
 
 use super::Subject;
 use crate::data::{Array, Difference, Summary};
-use crate::directive::View;
+use crate::files::formats;
+use crate::lang::directive::View;
+use crate::text::human;
 use crate::tui::palette::Palette;
 use crate::tui::panes::{placeholder, span};
 use crate::tui::state::State;
 use crate::tui::theme::Theme;
-use crate::{formats, human};
 
 pub type Rgb = [u8; 3];
 

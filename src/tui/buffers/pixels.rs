@@ -10,7 +10,7 @@ use ratatui_image::protocol::Protocol;
 use ratatui_image::{FontSize, Image, Resize};
 
 use super::picture::{Painter, Viewport};
-use crate::config::Pictures;
+use crate::files::config::Pictures;
 use crate::tui::state::State;
 
 pub struct Pixels {

@@ -14,9 +14,10 @@ use rayon::prelude::*;
 
 use super::Subject;
 use crate::data::Array;
+use crate::stats;
+use crate::text::human;
 use crate::tui::panes::{placeholder, span};
 use crate::tui::state::State;
-use crate::{human, stats};
 
 /// The least and the greatest value under each column of dots.
 type Envelope = Vec<Option<(f64, f64)>>;
@@ -110,7 +111,7 @@ pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, subject: &Subje
     let mut readout = Line::from(span(format!(" {}", subject.readout()), Style::new().fg(theme.series(0))));
     readout.extend(rival.map(|(name, rival)| {
         span(
-            format!("   {name}: {}", crate::report::phrases::element(rival, subject.element)),
+            format!("   {name}: {}", crate::output::phrases::element(rival, subject.element)),
             Style::new().fg(theme.series(1)),
         )
     }));

@@ -6,10 +6,10 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use crate::data::{Array, Summary};
-use crate::directive::View;
+use crate::device::protocol::Memory;
 use crate::engine::{BufferResult, Outcome, VariantResult};
-use crate::human;
-use crate::protocol::Memory;
+use crate::lang::directive::View;
+use crate::text::human;
 use crate::tui::state::State;
 
 /// Up to this many lanes, a pass over the whole buffer fits into a frame.
@@ -191,6 +191,6 @@ impl<'a> Subject<'a> {
             &self.array.shape,
             self.element,
         );
-        format!("{label} = {}", crate::report::phrases::element(self.array, self.element))
+        format!("{label} = {}", crate::output::phrases::element(self.array, self.element))
     }
 }

@@ -11,9 +11,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Subject;
 use crate::data::{Array, Number};
-use crate::directive::View;
 use crate::engine::{BufferResult, VariantResult};
-use crate::human;
+use crate::lang::directive::View;
+use crate::text::human;
 use crate::tui::panes::{span, window};
 use crate::tui::state::State;
 

@@ -10,8 +10,8 @@ use ratatui::widgets::{Paragraph, Wrap};
 
 use super::{frame_pane, placeholder, span};
 use crate::engine::{Outcome, VariantResult};
-use crate::human;
-use crate::report::phrases;
+use crate::output::phrases;
+use crate::text::human;
 use crate::tui::action::Pane;
 use crate::tui::state::State;
 

@@ -7,8 +7,8 @@ use ratatui::text::Line;
 use ratatui::widgets::Paragraph;
 
 use super::{frame_pane, placeholder, scrolled, span};
-use crate::human;
-use crate::report::phrases;
+use crate::output::phrases;
+use crate::text::human;
 use crate::tui::action::Pane;
 use crate::tui::state::State;
 

@@ -31,7 +31,7 @@ fn text_of(variant: &VariantResult) -> String {
     let parts = settings.chain(
         ranges.into_iter().filter_map(|(first, last)| Some(lines.get(first - 1..last)?.join("\n") + "\n")),
     );
-    crate::human::join(parts, "\n")
+    crate::text::human::join(parts, "\n")
 }
 
 pub fn draw(frame: &mut Frame, area: Rect, state: &State) {

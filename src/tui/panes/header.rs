@@ -6,8 +6,8 @@ use ratatui::text::{Line, Span};
 
 use super::{fit, span};
 use crate::engine::{Input, Progress, Status};
-use crate::human;
-use crate::report::phrases;
+use crate::output::phrases;
+use crate::text::human;
 use crate::tui::action::Pane;
 use crate::tui::state::State;
 

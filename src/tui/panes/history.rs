@@ -8,8 +8,8 @@ use ratatui::widgets::Paragraph;
 
 use super::{fit, frame_pane, placeholder, span, sparkline, window};
 use crate::engine::Save;
-use crate::human;
-use crate::report::phrases;
+use crate::output::phrases;
+use crate::text::human;
 use crate::tui::action::Pane;
 use crate::tui::state::State;
 

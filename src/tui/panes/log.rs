@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use ratatui::widgets::Paragraph;
 
 use super::{frame_pane, placeholder, problems, scrolled, span};
-use crate::report::snippet;
+use crate::output::snippet;
 use crate::tui::action::Pane;
 use crate::tui::state::State;
 

@@ -22,7 +22,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::action::Pane;
 use super::state::State;
-use crate::human;
+use crate::text::human;
 
 /// The only way that text from a kernel, a log or a file name gets onto the screen.
 pub fn span(text: impl AsRef<str>, style: Style) -> Span<'static> {

@@ -9,7 +9,7 @@ use tui_input::Input;
 
 use super::{problems, span};
 use crate::diagnostic::Diagnostic;
-use crate::report::{devices, phrases};
+use crate::output::{devices, phrases};
 use crate::tui::action::KEYS;
 use crate::tui::state::{Overlay, Question, State};
 

@@ -4,7 +4,7 @@ use ratatui::text::Line;
 
 use super::span;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::report::snippet;
+use crate::output::snippet;
 use crate::tui::state::State;
 
 /// A diagnostic in full, wrapped to `width`.

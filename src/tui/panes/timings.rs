@@ -6,12 +6,13 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::{draw_scrolled, fit, frame_pane, placeholder, span, sparkline};
+use crate::device::protocol::EventKind;
 use crate::engine::{Outcome, VariantResult};
-use crate::protocol::EventKind;
-use crate::report::{phrases, table};
+use crate::output::{phrases, table};
+use crate::stats;
+use crate::text::human;
 use crate::tui::action::Pane;
 use crate::tui::state::State;
-use crate::{human, stats};
 
 const EVENTS_SHOWN: usize = 40;
 

@@ -8,9 +8,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{fit, frame_pane, placeholder, span, window};
 use crate::engine::{Change, Outcome, Status, VariantResult};
-use crate::human;
-use crate::report::phrases;
+use crate::output::phrases;
 use crate::stats::Verdict;
+use crate::text::human;
 use crate::tui::action::Pane;
 use crate::tui::state::State;
 

@@ -1,0 +1,165 @@
+//! Which optional features a source uses, and which `-cl-std` gives them.
+
+use std::sync::Arc;
+
+use super::{Code, Program};
+use crate::device::protocol::{DeviceInfo, Feature};
+use crate::diagnostic::Diagnostic;
+use crate::source::scan::{Lexeme, Outline};
+use crate::text::human;
+
+/// The feature that the token at `at` asks for.
+fn feature_of(tokens: &[Lexeme], at: usize) -> Option<Feature> {
+    let (name, next) = (&*tokens[at].text, tokens.get(at + 1));
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    let (is_called, declares) = (next.is_some_and(|next| next.is("(")), next.is_some_and(Lexeme::is_name));
+    let is_type = |scalar: &str| {
+        name.strip_prefix(scalar).is_some_and(|lanes| ["", "2", "3", "4", "8", "16"].contains(&lanes))
+    };
+    Some(match name {
+        "enqueue_kernel" | "get_default_queue" if is_called => Feature::DeviceEnqueue,
+        "pipe" if declares => Feature::Pipes,
+        "read_pipe" | "write_pipe" if is_called => Feature::Pipes,
+        "generic" | "__generic" if declares => Feature::GenericAddressSpace,
+        "to_global" | "to_local" | "to_private" if is_called => Feature::GenericAddressSpace,
+        _ if is_called
+            && starts(&[
+                "work_group_reduce_",
+                "work_group_scan_",
+                "work_group_broadcast",
+                "work_group_all",
+                "work_group_any",
+            ]) =>
+        {
+            Feature::WorkGroupFunctions
+        }
+        _ if is_called
+            && starts(&["sub_group_", "get_sub_group_", "get_num_sub_groups", "get_max_sub_group_size"]) =>
+        {
+            Feature::SubGroups
+        }
+        "atomic_int" | "atomic_uint" | "atomic_long" | "atomic_ulong" | "atomic_float" | "atomic_flag" => {
+            Feature::Atomics
+        }
+        _ if is_type("double") => Feature::Double,
+        // Any device can point at halves and move them with `vload_half`.
+        _ if is_type("half") && declares && !next.is_some_and(|next| next.is("const")) => Feature::Half,
+        _ if starts(&["image1d_", "image2d_", "image3d_"]) && name.ends_with("_t") => Feature::Images,
+        _ => return None,
+    })
+}
+
+fn features_in<'a>(
+    tokens: &'a [Lexeme],
+    outline: &'a Outline,
+) -> impl Iterator<Item = (Feature, &'a Lexeme)> {
+    // A source may define its own function of such a name, as a fallback.
+    (0..tokens.len())
+        .filter_map(|at| Some((feature_of(tokens, at)?, &tokens[at])))
+        .filter(|(_, token)| outline.function(&token.text).is_none())
+}
+
+/// The features that a kernel uses, or that any code does, each with a place where it does.
+pub fn needed_features<'a>(outline: &'a Outline, kernel: Option<&str>) -> Vec<(Feature, &'a Lexeme)> {
+    let functions =
+        kernel.map_or_else(|| outline.functions.iter().collect(), |kernel| outline.reachable(kernel));
+    let mut found: Vec<_> =
+        functions.iter().flat_map(|function| features_in(&function.tokens, outline)).collect();
+    if kernel.is_none() {
+        found.extend(features_in(&outline.outside, outline));
+        found.extend(
+            outline.global_variables.iter().map(|variable| (Feature::ProgramScopeVariables, variable)),
+        );
+    }
+    found
+}
+
+pub fn newest_standard(device: &DeviceInfo) -> Option<&'static str> {
+    match device.language {
+        300.. => Some("CL3.0"),
+        200.. => Some("CL2.0"),
+        _ => None,
+    }
+}
+
+pub fn wants_modern(outline: &Outline, code: &Code) -> bool {
+    const NEWER: [&str; 7] = [
+        "get_global_linear_id",
+        "get_local_linear_id",
+        "get_enqueued_local_size",
+        "work_group_barrier",
+        "ctz",
+        "read_write",
+        "__read_write",
+    ];
+    let is_newer = |token: &Lexeme| {
+        NEWER.contains(&&*token.text)
+            || ["__opencl_c_", "memory_order_", "memory_scope_"]
+                .iter()
+                .any(|prefix| token.text.starts_with(prefix))
+    };
+    needed_features(outline, None).iter().any(|(feature, _)| feature.is_modern())
+        || code.tokens.iter().any(is_newer)
+}
+
+/// Plain pointers and variables outside functions use OpenCL 2 without naming any part of it.
+pub fn newer_standard_may_help(log: &str, device: &DeviceInfo) -> bool {
+    (log.contains("changes address space") && device.supports(Feature::GenericAddressSpace))
+        || (log.contains("must reside in constant address space")
+            && device.supports(Feature::ProgramScopeVariables))
+}
+
+/// The macros that the device's compiler defines by itself.
+pub fn predefined(device: &DeviceInfo, standard: Option<&str>) -> Vec<(String, String)> {
+    let stated =
+        standard.and_then(|standard| standard.trim_start_matches(['C', 'L', 'c', 'l']).parse::<f32>().ok());
+    let version = stated.map_or(if device.is_pocl() { device.language } else { 120 }, |version| {
+        (version * 100.0).round() as u32
+    });
+    let versions = [
+        ("__OPENCL_C_VERSION__", version),
+        ("__OPENCL_VERSION__", device.language),
+        ("CL_VERSION_1_0", 100),
+        ("CL_VERSION_1_1", 110),
+        ("CL_VERSION_1_2", 120),
+        ("CL_VERSION_2_0", 200),
+        ("CL_VERSION_3_0", 300),
+        ("__ENDIAN_LITTLE__", 1),
+    ];
+    versions
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value.to_string()))
+        .chain(device.macros.iter().map(|name| (name.clone(), "1".to_owned())))
+        .collect()
+}
+
+/// Says that the device lacks `feature`, and which of the `installed` ones has it.
+pub fn unsupported(program: &Program, feature: Feature, installed: &[Arc<DeviceInfo>]) -> Diagnostic {
+    let able: Vec<String> = installed
+        .iter()
+        .filter(|device| device.supports(feature))
+        .map(|device| {
+            format!("{} ({}) has it: use -d {}", device.name, device.short_platform(), device.index)
+        })
+        .collect();
+    let elsewhere = match able.is_empty() {
+        true => {
+            "no installed device has it; Intel's CPU runtime (intel-opencl-rt on conda-forge) does".to_owned()
+        }
+        false => human::join(able, "; "),
+    };
+    let workaround = match feature {
+        Feature::Double => ". Or use float, with constants such as 1.0f",
+        Feature::Half => ". Or store halves but compute in float, with vload_half and vstore_half",
+        Feature::GenericAddressSpace => ". Or mark each pointer as global, local or private",
+        _ => "",
+    };
+    let message = format!(
+        "{} ({}) does not support {} ({})",
+        program.device.name,
+        program.device.short_platform(),
+        feature.name(),
+        feature.macro_name()
+    );
+    Diagnostic::device(message).hint(elsewhere + workaround)
+}

@@ -1,0 +1,332 @@
+//! Reads build logs. Messages are tied to tokens and not to lines, so they stay in the right place
+//! when comments move and nothing is rebuilt.
+
+use std::sync::Arc;
+
+use super::{Program, dialect, hints};
+use crate::device::protocol::{Built, DeviceInfo, Feature, KernelInfo};
+use crate::diagnostic::{Blame, Diagnostic, Location, Severity};
+
+const MAX_LINES: usize = 2000;
+/// Warnings that say nothing of the kernel: NVIDIA's of every kernel, and PoCL's of wide vectors.
+const NOISE: [&str; 2] = ["so overriding noinline attribute", "enabled changes the ABI"];
+const REFUSED_OPTION: [&str; 4] = [
+    "Invalid build option",
+    "unknown argument",
+    "Unrecognized build option",
+    "Don't understand command line",
+];
+
+/// Line and column in the compiled text. `None` in the driver's own headers.
+type Place = Option<(usize, usize)>;
+
+#[derive(Debug, PartialEq, Eq)]
+struct Message<'a> {
+    severity: Severity,
+    place: Place,
+    text: &'a str,
+}
+
+const SEVERITIES: [(&str, Severity); 4] = [
+    ("fatal error: ", Severity::Error),
+    ("error: ", Severity::Error),
+    ("warning: ", Severity::Warning),
+    ("note: ", Severity::Note),
+];
+
+/// The user's headers are part of the compiled text, so any other is the driver's or the system's.
+fn is_foreign(file: &str) -> bool {
+    file.ends_with(".h") || file.contains("<built-in") || file.contains("<command line")
+}
+
+/// Reads `FILE:LINE:COLUMN`.
+fn place(text: &str) -> Option<Place> {
+    let mut parts = text.split(" <Spelling=").next()?.rsplitn(3, ':');
+    let (column, line, file) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?);
+    Some((!is_foreign(file)).then_some((line, column)))
+}
+
+/// PoCL's form: `error: FILE:LINE:COLUMN: text`, where the place is optional.
+fn severity_first<'a>(line: &'a str, word: &str) -> Option<(Place, &'a str)> {
+    let rest = line.strip_prefix(word)?;
+    let placed = rest.match_indices(": ").find_map(|(end, _)| Some((place(&rest[..end])?, &rest[end + 2..])));
+    Some(placed.unwrap_or((None, rest)))
+}
+
+/// The other runtimes' form: `FILE:LINE:COLUMN: error: text`.
+fn place_first<'a>(line: &'a str, word: &str) -> Option<(Place, &'a str)> {
+    let (before, text) = line.split_once(&format!(": {word}"))?;
+    Some((place(before)?, text))
+}
+
+fn message(line: &str) -> Option<Message<'_>> {
+    SEVERITIES.into_iter().find_map(|(word, severity)| {
+        let (place, text) = severity_first(line, word).or_else(|| place_first(line, word))?;
+        Some(Message { severity, place, text })
+    })
+}
+
+/// The line of the compiled text that brought in a header of the system.
+fn including_line(line: &str) -> Option<usize> {
+    let (file, number) = line.strip_prefix("In file included from ")?.strip_suffix(':')?.rsplit_once(':')?;
+    number.parse().ok().filter(|_| !is_foreign(file))
+}
+
+/// The function that a linker's line says is missing.
+fn undefined_function(line: &str) -> Option<&str> {
+    let after = [
+        "Cannot find symbol ",
+        "Unresolved extern function ",
+        "Symbols not found: [",
+        "undefined symbol: ",
+        "undefined hidden symbol: ",
+    ]
+    .into_iter()
+    .find_map(|words| line.split_once(words));
+    let name = after.map(|(_, rest)| rest).or_else(|| line.trim().strip_suffix(" is undefined"))?;
+    name.split_whitespace().next().map(|name| name.trim_matches(['\'', '`', '"', ',']))
+}
+
+#[derive(Debug)]
+enum Entry {
+    Text(String),
+    Message { severity: Severity, token: Option<usize>, text: String },
+}
+
+fn entries(program: &Program, log: &str) -> Vec<Entry> {
+    let mut included_at = None;
+    let entry = |line: &str| {
+        if let Some(name) = undefined_function(line) {
+            let token = program.code.tokens.windows(2).rposition(|pair| pair[0].is(name) && pair[1].is("("));
+            return Entry::Message {
+                severity: Severity::Error,
+                token,
+                text: format!("undefined function '{name}'"),
+            };
+        }
+        let Some(Message { severity, place, text }) = message(line) else {
+            included_at = including_line(line).or(included_at);
+            return Entry::Text(line.to_owned());
+        };
+        let place = place.or(included_at.map(|line| (line, 1)));
+        let token = place.and_then(|(line, column)| program.token_index(line, column));
+        // PoCL renames the built-in functions.
+        Entry::Message { severity, token, text: text.replace("'_cl_", "'") }
+    };
+    log.lines()
+        .filter(|line| !NOISE.iter().any(|words| line.contains(words)))
+        .take(MAX_LINES)
+        .map(entry)
+        .collect()
+}
+
+/// What a kernel takes of the processor, where the driver tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Registers {
+    pub used: u64,
+    pub spilled_bytes: u64,
+}
+
+/// A finished build, good or bad.
+#[derive(Debug)]
+pub struct Compiled {
+    /// The name of the error, if it did not build.
+    pub failure: Option<String>,
+    pub kernels: Vec<KernelInfo>,
+    pub ns: u64,
+    entries: Vec<Entry>,
+}
+
+impl Compiled {
+    pub fn new(program: &Program, built: Built) -> Self {
+        let entries = entries(program, &built.log);
+        Self { entries, failure: built.failure, kernels: built.kernels, ns: built.ns }
+    }
+
+    fn locate(program: &Program, token: Option<usize>) -> Option<Location> {
+        program.code.locate(program.code.tokens.get(token?)?)
+    }
+
+    /// The log, with the user's files and lines in place of the compiler's.
+    pub fn log(&self, program: &Program) -> String {
+        let line = |entry: &Entry| match entry {
+            Entry::Text(text) => format!("{text}\n"),
+            Entry::Message { severity, token, text } => format!(
+                "{}{}: {text}\n",
+                Self::locate(program, *token).map(|at| format!("{at}: ")).unwrap_or_default(),
+                severity.word()
+            ),
+        };
+        self.entries.iter().map(line).collect::<String>().trim().to_owned()
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|(Entry::Text(text) | Entry::Message { text, .. })| text.as_str())
+    }
+
+    /// From the lines that `-cl-nv-verbose` adds.
+    pub fn registers(&self, kernel: &str) -> Option<Registers> {
+        let lines: Vec<&str> = self
+            .texts()
+            .skip_while(|line| !line.contains(&format!("Compiling entry function '{kernel}'")))
+            .skip(1)
+            .take_while(|line| !line.contains("Compiling entry"))
+            .collect();
+        let number_before = |words: &str| {
+            lines.iter().find_map(|line| line.split_once(words)?.0.rsplit(' ').next()?.parse().ok())
+        };
+        Some(Registers {
+            used: number_before(" registers")?,
+            spilled_bytes: number_before(" bytes spill stores").unwrap_or(0),
+        })
+    }
+
+    /// Whether it failed only because this configuration is too big for the device.
+    pub fn is_too_large(&self) -> bool {
+        self.texts().any(|line| line.contains("uses too much") || line.contains("exceeds limit"))
+    }
+
+    pub fn diagnostics(&self, program: &Program, installed: &[Arc<DeviceInfo>]) -> Vec<Diagnostic> {
+        let mut found = self.messages(program);
+        let Some(failure) = &self.failure else { return found };
+        if let Some((feature, at)) = lacking_feature(program, &found) {
+            return vec![dialect::unsupported(program, feature, installed).at(at.as_ref())];
+        }
+        let refusal = self.texts().find(|line| REFUSED_OPTION.iter().any(|words| line.contains(words)));
+        if refusal.is_some() || failure == "CL_INVALID_BUILD_OPTIONS" {
+            let message = format!("the compiler refuses the options `{}`", program.options);
+            return vec![
+                Diagnostic::input(message).hint(refusal.unwrap_or("check the `options` directive").trim()),
+            ];
+        }
+        if !found.iter().any(Diagnostic::is_error) {
+            found.push(self.unexplained_failure());
+        }
+        found
+    }
+
+    /// The errors and warnings, each once and with its hint.
+    fn messages(&self, program: &Program) -> Vec<Diagnostic> {
+        let mut recursion = hints::recursion(program);
+        let mut found = Vec::new();
+        for entry in &self.entries {
+            let Entry::Message { severity, token, text } = entry else { continue };
+            // A compiler that refuses recursion does not say where it is.
+            let diagnostic = recursion.take_if(|_| text.contains("recursive call")).unwrap_or_else(|| {
+                let hint = hints::for_message(text, *token, program);
+                Diagnostic { hint, ..Diagnostic::kernel(text) }.at(Self::locate(program, *token).as_ref())
+            });
+            let diagnostic = diagnostic.with_severity(*severity);
+            if *severity != Severity::Note && !found.contains(&diagnostic) {
+                found.push(diagnostic);
+            }
+        }
+        found.extend(recursion);
+        found
+    }
+
+    fn unexplained_failure(&self) -> Diagnostic {
+        let reason = self.texts().find(|line| line.to_lowercase().contains("error")).or(self.texts().last());
+        let message =
+            format!("the build failed: {}", reason.unwrap_or("the compiler gives no reason").trim());
+        let blame = if self.is_too_large() { Blame::Input } else { Blame::Kernel };
+        Diagnostic::error(blame, message).hint("the build log has all that the compiler said")
+    }
+}
+
+/// The missing feature behind a failed build, and where it is used.
+fn lacking_feature(program: &Program, found: &[Diagnostic]) -> Option<(Feature, Option<Location>)> {
+    let used = dialect::needed_features(&program.outline, None)
+        .into_iter()
+        .filter(|(feature, _)| feature.is_modern() || *feature == Feature::Images)
+        .map(|(feature, token)| (feature, program.code.locate(token)));
+    // These are the cause only if the compiler says so: a mention may be harmless.
+    let mut signs: Vec<(Feature, &[&str])> = vec![
+        (
+            Feature::Half,
+            &["type 'half", "cl_khr_fp16", "_half' is not allowed", " half' is not allowed", "name 'half"],
+        ),
+        (Feature::Double, &["cl_khr_fp64", "name 'double"]),
+    ];
+    if program.flags.standard().is_some_and(|standard| standard >= "CL2") {
+        signs.push((Feature::GenericAddressSpace, &["changes address space"]));
+    }
+    let named = signs.into_iter().filter_map(|(feature, signs)| {
+        let mut errors = found.iter().filter(|diagnostic| diagnostic.is_error());
+        let error = errors.find(|error| signs.iter().any(|words| error.message.contains(words)))?;
+        Some((feature, error.location.clone()))
+    });
+    used.chain(named).find(|(feature, _)| !program.device.supports(*feature))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::build::program::tests::program;
+
+    fn failed(program: &Program, log: &str) -> Compiled {
+        Compiled::new(
+            program,
+            Built { failure: Some("CL_BUILD_PROGRAM_FAILURE".into()), log: log.into(), ..Built::default() },
+        )
+    }
+
+    #[test]
+    fn every_runtimes_format_gives_the_same_place() {
+        for line in [
+            "error: /tmp/a: b/tempfile_X.cl:2:8: it: broke",
+            "error: t.cl:2:8 <Spelling=t.cl:1:1>: it: broke",
+            "1:2:8: error: it: broke",
+            "input.cl:2:8: fatal error: it: broke",
+            "<kernel>:2:8: error: it: broke",
+        ] {
+            assert_eq!(
+                message(line),
+                Some(Message { severity: Severity::Error, place: Some((2, 8)), text: "it: broke" }),
+                "{line}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_message_follows_its_token_when_comments_move() {
+        let compiled = failed(&program("int a = b;"), "1:1:9: error: bad");
+        let at =
+            compiled.diagnostics(&program("// new\nint a /* é */ = b;"), &[])[0].location.clone().unwrap();
+        assert_eq!((at.line, at.column(), at.spelling()), (2, 17, "b"));
+    }
+
+    /// No runtime of the tests lacks `double`, so this is clang's message with `-cl-ext=-cl_khr_fp64`.
+    #[test]
+    fn double_without_support_is_the_devices_lack() {
+        let program = program("double d;");
+        let log = "input.cl:1:1: error: use of type 'double' requires cl_khr_fp64 support";
+        let [lack] = &failed(&program, log).diagnostics(&program, &[])[..] else { panic!("one error") };
+        assert_eq!(lack.blame, Blame::Device);
+        assert!(lack.hint.as_ref().unwrap().contains("use float"));
+    }
+
+    #[test]
+    fn registers_are_read_per_kernel() {
+        let log = "ptxas info    : Compiling entry function 'a' for 'sm_90'\n    0 bytes stack frame, 24 bytes spill stores, 8 bytes spill loads\nptxas info    : Used 32 registers\n\
+            ptxas info    : Compiling entry function 'b' for 'sm_90'\nptxas info    : Used 10 registers, used 0 barriers";
+        let compiled = failed(&program(""), log);
+        assert_eq!(
+            ["a", "b", "c"]
+                .map(|kernel| compiled.registers(kernel).map(|found| (found.used, found.spilled_bytes))),
+            [Some((32, 24)), Some((10, 0)), None]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::host::seeded::config())]
+
+        #[test]
+        fn a_failed_build_always_has_an_error(log in r"(error: |: error: |warning: |k.cl|:|[0-9]{1,22}|é|\n| |'|unknown type name | is undefined|file not found){0,12}") {
+            let program = program("kernel void é(int a) {\n}");
+            prop_assert!(failed(&program, &log).diagnostics(&program, &[]).iter().any(Diagnostic::is_error));
+        }
+    }
+}

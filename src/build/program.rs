@@ -1,0 +1,284 @@
+//! One source with one set of options, for one device.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::dialect;
+use crate::device::protocol::{DeviceInfo, Source};
+use crate::diagnostic::Location;
+use crate::source::Unit;
+use crate::source::scan::{KernelUse, Lexeme, Outline, lex};
+
+/// A unit and its tokens.
+#[derive(Debug)]
+pub struct Code {
+    pub unit: Unit,
+    pub tokens: Vec<Lexeme>,
+    /// The same for two texts that differ only in comments and layout.
+    meaning: u64,
+}
+
+impl Code {
+    pub fn new(unit: Unit) -> Self {
+        let tokens = lex(&unit.text);
+        let mut hasher = DefaultHasher::new();
+        let knows_lines = tokens.iter().any(|token| token.is("__LINE__"));
+        for line in tokens.chunk_by(|_, next| !next.leads) {
+            // To the preprocessor, spaces and line ends do matter.
+            let is_directive = line[0].is("#");
+            line.iter().enumerate().for_each(|(at, token)| {
+                (&token.text, is_directive && at > 0 && token.spaced, knows_lines.then_some(token.line))
+                    .hash(&mut hasher)
+            });
+            is_directive.then(|| line.len().hash(&mut hasher));
+            // The compiler reads a header named by a macro itself, and it may have changed.
+            if matches!(line, [_, include, name, ..] if is_directive && include.is("include") && name.is_name())
+            {
+                fastrand::u64(..).hash(&mut hasher);
+            }
+        }
+        Self { meaning: hasher.finish(), unit, tokens }
+    }
+
+    pub fn locate(&self, token: &Lexeme) -> Option<Location> {
+        let line = self.unit.locate(token.line)?;
+        // A token from a macro has the macro's place but not its length.
+        let written = self
+            .tokens
+            .get(self.token_at(token.line, token.offset))
+            .filter(|written| written.line == token.line)
+            .unwrap_or(token);
+        Some(line.at(token.offset..token.offset + written.text.len()))
+    }
+
+    /// The index of the last token that starts at or before this place.
+    pub fn token_at(&self, line: usize, offset: usize) -> usize {
+        self.tokens.partition_point(|token| (token.line, token.offset) <= (line, offset)).saturating_sub(1)
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.tokens.iter().any(|token| token.is(name))
+    }
+}
+
+/// What the directives say about how to build.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags {
+    pub defines: Vec<(String, String)>,
+    pub options: Vec<String>,
+}
+
+impl Flags {
+    pub fn standard(&self) -> Option<&str> {
+        self.options.iter().rev().find_map(|option| option.strip_prefix("-cl-std="))
+    }
+
+    /// The macros of `options -D`.
+    fn option_defines(&self) -> impl Iterator<Item = (String, String)> {
+        let joined =
+            self.options.iter().enumerate().filter_map(|(at, option)| match option.strip_prefix("-D")? {
+                "" => self.options.get(at + 1).map(String::as_str),
+                rest => Some(rest),
+            });
+        joined
+            .map(|define| define.split_once('=').unwrap_or((define, "1")))
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+    }
+
+    /// The options but `-D` and `-I`, which clplay deals with itself.
+    fn other_options(&self) -> impl Iterator<Item = &str> {
+        let is_ours = |option: &str| option.starts_with("-D") || option.starts_with("-I");
+        let follows_ours = |at: usize| at > 0 && matches!(self.options[at - 1].as_str(), "-D" | "-I");
+        self.options
+            .iter()
+            .enumerate()
+            .filter(move |(at, option)| !is_ours(option) && !follows_ours(*at))
+            .map(|(_, option)| option.as_str())
+    }
+}
+
+#[derive(Debug)]
+pub struct Program {
+    pub code: Arc<Code>,
+    pub device: Arc<DeviceInfo>,
+    pub flags: Flags,
+    pub outline: Outline,
+    pub id: u64,
+    /// The `-cl-std` that was picked because the source needs one.
+    pub guessed_standard: Option<&'static str>,
+    /// As the user would pass them.
+    pub options: String,
+    /// Macros whose text cannot pass through `-D`. It goes before the source.
+    prelude: String,
+    uses: Mutex<HashMap<String, Arc<KernelUse>>>,
+}
+
+impl Program {
+    pub fn new(code: Arc<Code>, flags: Flags, device: Arc<DeviceInfo>) -> Self {
+        Self::with_standard(code, flags, device, false)
+    }
+
+    /// The same program as OpenCL C 2 or 3, if that could get it past these errors.
+    pub fn modernized(&self, log: &str) -> Option<Self> {
+        let is_untried = self.flags.standard().is_none() && self.guessed_standard.is_none();
+        (is_untried && dialect::newer_standard_may_help(log, &self.device))
+            .then(|| Self::with_standard(self.code.clone(), self.flags.clone(), self.device.clone(), true))
+    }
+
+    fn with_standard(code: Arc<Code>, flags: Flags, device: Arc<DeviceInfo>, force: bool) -> Self {
+        let defines: Vec<_> = flags
+            .option_defines()
+            .filter(|(name, _)| flags.defines.iter().all(|(own, _)| own != name))
+            .chain(flags.defines.iter().cloned())
+            .collect();
+        let scan = |standard: Option<&str>| {
+            Outline::new(&code.tokens, &[dialect::predefined(&device, standard), defines.clone()].concat())
+        };
+        let newest = dialect::newest_standard(&device).filter(|_| flags.standard().is_none());
+        let mut outline = scan(flags.standard().or(newest));
+        let guessed_standard = newest.filter(|_| force || dialect::wants_modern(&outline, &code));
+        if guessed_standard != newest && code.mentions("__OPENCL_C_VERSION__") {
+            outline = scan(None);
+        }
+        let (plain, odd): (Vec<_>, Vec<_>) = defines.iter().partition(|(_, value)| {
+            !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || "_.+-".contains(c))
+        });
+        let options = plain
+            .iter()
+            .map(|(name, value)| format!("-D{name}={value}"))
+            .chain(flags.other_options().map(str::to_owned))
+            .chain(guessed_standard.map(|standard| format!("-cl-std={standard}")));
+        let options = crate::text::human::join(options, " ");
+        let prelude: String = odd.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
+        let mut hasher = DefaultHasher::new();
+        (code.meaning, &options, &prelude, device.index, &device.platform).hash(&mut hasher);
+        Self {
+            id: hasher.finish(),
+            code,
+            device,
+            flags,
+            outline,
+            guessed_standard,
+            options,
+            prelude,
+            uses: Mutex::default(),
+        }
+    }
+
+    /// The text that the compiler gets.
+    pub fn text(&self) -> String {
+        format!("{}{}", self.prelude, self.code.unit.text)
+    }
+
+    /// The kernels without parameters, on the driver that cannot build those with argument info.
+    fn bare_kernels(&self) -> impl Iterator<Item = &str> {
+        let bare =
+            self.outline.kernels().filter(|kernel| self.device.is_nvidia() && kernel.params.is_empty());
+        bare.map(|kernel| &*kernel.name.text)
+    }
+
+    /// Where [`Self::source`] gives no argument info: a copy that does, and is never launched.
+    pub fn source_for_signatures(&self) -> Option<Source> {
+        let padding: String =
+            self.bare_kernels().map(|name| format!("#define {name}(...) {name}(int unused)\n")).collect();
+        let has_params = self.outline.kernels().any(|kernel| !kernel.params.is_empty());
+        let source = (has_params && !padding.is_empty()).then(|| self.source())?;
+        Some(Source {
+            id: !self.id,
+            text: padding + &source.text,
+            options: source.options + " -cl-kernel-arg-info",
+            ..source
+        })
+    }
+
+    pub fn source(&self) -> Source {
+        // Neither of the added options changes the generated code.
+        let verbose = if self.device.is_nvidia() { " -cl-nv-verbose" } else { "" };
+        let arg_info = if self.bare_kernels().next().is_some() { "" } else { " -cl-kernel-arg-info" };
+        let folder = self.code.unit.main().folder();
+        Source {
+            id: self.id,
+            text: self.text(),
+            options: format!("{} -I .{arg_info}{verbose}", self.options),
+            folder: std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()),
+        }
+    }
+
+    /// The token at a line and column of the compiler's text, both counted from 1.
+    pub fn token_index(&self, line: usize, column: usize) -> Option<usize> {
+        let line = line.checked_sub(self.prelude.lines().count()).filter(|&line| line > 0)?;
+        let before = self.code.token_at(line, column.saturating_sub(1));
+        // A place in a line's indentation means the line's first token.
+        let candidates = [before, before + 1]
+            .into_iter()
+            .find(|&at| self.code.tokens.get(at).is_some_and(|token| token.line == line));
+        candidates.or((!self.code.tokens.is_empty()).then_some(before))
+    }
+
+    pub fn usage(&self, kernel: &str) -> Arc<KernelUse> {
+        self.uses
+            .lock()
+            .entry(kernel.to_owned())
+            .or_insert_with(|| Arc::new(KernelUse::of(&self.outline, kernel)))
+            .clone()
+    }
+
+    pub fn kernel_location(&self, kernel: &str) -> Option<Location> {
+        self.code.locate(&self.outline.function(kernel)?.name)
+    }
+
+    /// Whether launches leave something behind in the program itself.
+    pub fn has_state(&self) -> bool {
+        !self.outline.global_variables.is_empty()
+            || self.outline.functions.iter().any(|function| {
+                function
+                    .body()
+                    .windows(2)
+                    .any(|pair| pair[0].is("static") && pair[1].text.ends_with("global"))
+            })
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+    use crate::source::{Origin, SourceFile};
+
+    pub fn program(text: &str) -> Program {
+        let file = SourceFile::new("k.cl", "k.cl".as_ref(), text.into()).unwrap();
+        Program::new(
+            Arc::new(Code::new(Unit::new(file.into(), &Origin::Disk, &[], &mut |_| {}).unwrap())),
+            Flags::default(),
+            Arc::default(),
+        )
+    }
+
+    #[test]
+    fn nvidia_gets_argument_info_only_where_every_kernel_has_a_parameter() {
+        let nvidia =
+            Arc::new(DeviceInfo { macros: vec!["cl_nv_compiler_options".into()], ..DeviceInfo::default() });
+        let mixed = Program::new(
+            program("kernel void a(void) {} kernel void b(int n) {}").code,
+            Flags::default(),
+            nvidia,
+        );
+        let padded = mixed.source_for_signatures().unwrap();
+        assert!(!mixed.source().options.contains("arg-info") && padded.options.contains("arg-info"));
+        assert!(padded.text.starts_with("#define a(...) a(int unused)\nkernel"));
+    }
+
+    #[test]
+    fn only_an_edit_to_the_code_makes_a_new_program() {
+        let id = |text| program(text).id;
+        assert_eq!(
+            id("#define F(x) x\nint a = 1;"),
+            id("// note\n#define F(x) x // note\n\nint a /* note */ =\n1;")
+        );
+        assert_ne!(id("#define F(x) x"), id("#define F (x) x"));
+        assert_ne!(id("#define A\nint a;"), id("#define A int a;"));
+        assert_ne!(id("int a = __LINE__;"), id("\nint a = __LINE__;"));
+    }
+}

@@ -1,0 +1,3 @@
+pub mod protocol;
+pub mod supervisor;
+pub mod worker;

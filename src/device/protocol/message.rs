@@ -1,0 +1,228 @@
+//! Requests and replies. Each request gets exactly one reply.
+
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{DeviceInfo, Job};
+use crate::data::{LaneSet, SharedName};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Names the worker's [`super::WorkerStatus`]; answered with the runtime's devices.
+    Hello(SharedName),
+    /// Picks a device by its position in that list.
+    Open(usize),
+    Build(Source),
+    /// Makes a program of each part of a built one: its kernels whose names end in the suffix.
+    Split {
+        whole: u64,
+        parts: Vec<(u64, String)>,
+    },
+    /// Drops all programs but these.
+    Keep(Vec<u64>),
+    Launch(Box<Launch>),
+    /// Prepares and warms up the jobs to be timed.
+    Contest {
+        jobs: Vec<Job>,
+        cold: bool,
+    },
+    /// Times jobs of the contest, by position, in this order.
+    Sample(Vec<usize>),
+    /// The program's binary.
+    Binary(u64),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Done,
+    Devices(Vec<DeviceInfo>),
+    Built(Built),
+    Launched(Launched),
+    Samples(Vec<Sample>),
+    Binary(Vec<u8>),
+    Refused(DriverError),
+}
+
+/// Why a request failed while the worker lived on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DriverError {
+    NoLoader(String),
+    NoPlatform,
+    /// The names of the platforms, none of which has a device.
+    NoDevice(Vec<String>),
+    /// An OpenCL call failed. `name` is its code as OpenCL spells it.
+    Call {
+        function: String,
+        code: i32,
+        name: String,
+    },
+    System(String),
+}
+
+impl From<io::Error> for DriverError {
+    fn from(error: io::Error) -> Self {
+        Self::System(error.to_string())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    pub id: u64,
+    pub text: String,
+    pub options: String,
+    /// The compiler runs here, for includes that only it can resolve.
+    pub folder: PathBuf,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Built {
+    /// `None` if it built; else the name of the error.
+    pub failure: Option<String>,
+    pub log: String,
+    pub kernels: Vec<KernelInfo>,
+    pub ns: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KernelInfo {
+    pub name: String,
+    pub params: Vec<ParamInfo>,
+    /// From `reqd_work_group_size`.
+    pub required_group: Option<[usize; 3]>,
+    pub max_group: usize,
+    pub local_memory: u64,
+    pub private_memory: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Space {
+    Global,
+    Constant,
+    Local,
+    Private,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ParamInfo {
+    pub name: String,
+    /// As the driver spells it, typedefs unresolved: `real*`.
+    pub type_name: String,
+    pub space: Space,
+    /// Points at `const`, or is a `read_only` image.
+    pub is_read_only: bool,
+    pub is_pipe: bool,
+}
+
+/// One run of a job from freshly filled buffers, looked at closely.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub job: Job,
+    /// `None` leaves outputs untouched, so that a simulator sees them as uninitialized.
+    pub marker: Option<u8>,
+    /// Whether to compare with the results of an earlier launch instead of storing new ones.
+    pub is_repeat: bool,
+    /// One per buffer.
+    pub inspections: Vec<Inspection>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Inspection {
+    /// Where the result goes, or the earlier one is. `None` skips the buffer.
+    pub result: Option<SharedName>,
+    /// The byte that surrounds the buffer.
+    pub canary: u8,
+    /// Moves the buffer up against the guard page after it, keeping this alignment.
+    pub flush_alignment: Option<usize>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Launched {
+    pub events: Vec<Event>,
+    pub effects: Vec<Effect>,
+    pub overruns: Vec<Overrun>,
+}
+
+/// What a launch did to one buffer.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Effect {
+    /// The result was stored, because it is an output or was changed.
+    pub is_stored: bool,
+    /// Lanes that still hold the marker, and on a repeat held it the first time too.
+    pub marked: LaneSet,
+    /// On a repeat: how many other lanes differ from the first time, and the first of them.
+    pub differing: Option<(usize, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Access {
+    Write,
+    Read,
+    /// The processor does not tell which.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Overrun {
+    pub buffer: usize,
+    pub access: Access,
+    /// Bytes from the buffer's start to the stray access nearest to it; negative before it.
+    pub nearest: i64,
+    /// The same for the highest one seen. The kernel may have gone further still.
+    pub highest: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum EventKind {
+    Upload,
+    Kernel,
+    ReadBack,
+}
+
+impl EventKind {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Upload => "upload",
+            Self::Kernel => "kernel",
+            Self::ReadBack => "read-back",
+        }
+    }
+}
+
+/// An OpenCL event's profile, in nanoseconds of the device's clock.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    pub kind: EventKind,
+    pub name: String,
+    pub queued: u64,
+    pub submit: u64,
+    pub start: u64,
+    pub end: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sample {
+    /// From the first launch's start to the last one's end.
+    pub ns: u64,
+    /// The same by the host's clock, with the cost of enqueueing and waiting.
+    pub host_ns: u64,
+    /// Time in each stage, if there are several launches.
+    pub stages: Vec<u64>,
+}
+
+pub fn send(out: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    let mut frame = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
+    let len = u32::try_from(frame.len() - 4).map_err(io::Error::other)?;
+    frame[..4].copy_from_slice(&len.to_le_bytes());
+    out.write_all(&frame).and_then(|()| out.flush())
+}
+
+pub fn receive<T: DeserializeOwned>(input: &mut impl Read) -> io::Result<T> {
+    let mut len = [0; 4];
+    input.read_exact(&mut len)?;
+    let mut body = Vec::new();
+    input.take(u32::from_le_bytes(len).into()).read_to_end(&mut body)?;
+    postcard::from_bytes(&body).map_err(io::Error::other)
+}

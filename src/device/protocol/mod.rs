@@ -1,0 +1,36 @@
+//! What the main process and a worker say to each other. Both are the same binary, so nothing here
+//! needs a version.
+
+mod device;
+mod job;
+mod message;
+mod status;
+
+pub use device::{DeviceInfo, DeviceKind, Feature};
+pub use job::{Argument, Buffer, ImageFormat, ImageKind, Job, Memory, Sampler, Step};
+pub use message::{
+    Access, Built, DriverError, Effect, Event, EventKind, Inspection, KernelInfo, Launch, Launched, Overrun,
+    ParamInfo, Reply, Request, Sample, Source, Space, receive, send,
+};
+pub use status::{Phase, WorkerStatus};
+
+/// The first argument that makes the binary a worker.
+pub const WORKER_ARGUMENT: &str = "__worker";
+
+/// Ends what a worker printed while it served one request.
+pub const END_OF_OUTPUT: &[u8] = b"\0\x1eclplay\x1e\0";
+
+/// Names an OpenCL library to load in place of the system's loader.
+pub const LIBRARY_VARIABLE: &str = "CLPLAY_OPENCL_LIBRARY";
+
+/// What an output holds before the verified launch: -4.3e8 as a float, which no one expects.
+pub const MARKER: u8 = 0xcd;
+/// What it holds before the second: small as a float, so that `out[i] += x` cannot absorb `x`.
+pub const OTHER_MARKER: u8 = 0x3b;
+
+/// Starts the name of the temporary folder that all workers of one clplay share.
+pub const SCRATCH_PREFIX: &str = "clplay-scratch-";
+
+/// The bytes around a buffer, in the verified launch and in the second.
+pub const CANARY: u8 = 0xa5;
+pub const OTHER_CANARY: u8 = 0x5a;

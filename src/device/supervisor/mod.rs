@@ -1,0 +1,16 @@
+//! Starts, times out and reaps workers, and finds the runtimes and devices that they serve.
+
+mod advice;
+mod catalog;
+mod error;
+mod output;
+mod process;
+mod runtime;
+mod scratch;
+
+pub use advice::{Package, install_command};
+pub use catalog::{Catalog, Choice, Entry};
+pub use error::{WorkerError, WorkerExit};
+pub use process::{Answer, Limits, Worker};
+pub use runtime::Runtime;
+pub use scratch::Scratch;

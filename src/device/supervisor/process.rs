@@ -1,0 +1,243 @@
+//! One worker process, seen from the main process.
+
+use std::io::{self, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
+
+use super::{Runtime, Scratch, WorkerError, WorkerExit, output};
+use crate::data::SharedBytes;
+use crate::device::protocol::{self, DriverError, Phase, Reply, Request, WorkerStatus};
+use crate::host::Cancel;
+
+/// How often a waiting caller looks at the time and at its cancel flag.
+const GLANCE: Duration = Duration::from_millis(10);
+/// How long work that nobody wants may go on. Letting it end keeps a warm worker, which is worth
+/// the wait for a compile but not for a kernel that may never return.
+const GRACE: Limits = Limits { launch: Duration::from_millis(100), other: Duration::from_secs(3) };
+
+/// How long a worker may stay in one phase.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    pub launch: Duration,
+    /// For starting, compiling and moving data.
+    pub other: Duration,
+}
+
+impl Limits {
+    fn of(self, phase: Phase) -> Duration {
+        match phase {
+            Phase::Running(launches) => self.launch.saturating_mul(launches),
+            Phase::Preparing | Phase::Starting => self.other,
+        }
+    }
+}
+
+pub struct Answer {
+    pub reply: Reply,
+    pub printed: String,
+}
+
+pub struct Worker {
+    child: Child,
+    /// Written by a thread, so that a stopped worker cannot block the caller on a full pipe.
+    requests: Sender<Request>,
+    replies: Receiver<Reply>,
+    printed: Receiver<String>,
+    pulse: SharedBytes,
+    /// Requests that were sent and whose replies have not been taken.
+    pending: usize,
+    abandoned_at: Option<Instant>,
+    /// The last beat seen, and when it was first seen.
+    beat: (u64, Instant),
+    is_dead: bool,
+    _scratch: Arc<Scratch>,
+}
+
+impl Worker {
+    /// Starts the process and greets it; the first answer is its list of devices.
+    pub fn spawn(runtime: &Runtime, scratch: &Arc<Scratch>) -> io::Result<Self> {
+        // The second still works after an upgrade has replaced the file.
+        let program = std::env::current_exe()
+            .ok()
+            .filter(|path| path.exists())
+            .unwrap_or_else(|| "/proc/self/exe".into());
+        let mut command = Command::new(program);
+        command
+            .arg(protocol::WORKER_ARGUMENT)
+            .arg(scratch.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        // Out of the terminal's reach, and killable together with whatever the driver starts.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        runtime.isolate(&mut command, scratch)?;
+        let pulse = SharedBytes::new(WorkerStatus::SIZE)?;
+        let hello = Request::Hello(pulse.name().ok_or_else(|| io::Error::other("the pulse is not shared"))?);
+        let mut child = command.spawn()?;
+        let (Some(mut stdin), Some(stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(io::Error::other("the worker has no pipes"));
+        };
+        let ((requests, outgoing), (incoming, replies), (collected, printed)) =
+            (unbounded::<Request>(), unbounded(), unbounded());
+        std::thread::spawn(move || {
+            outgoing.iter().try_for_each(|request| protocol::send(&mut stdin, &request))
+        });
+        std::thread::spawn(move || {
+            let mut stdout = BufReader::new(stdout);
+            while protocol::receive(&mut stdout).is_ok_and(|reply| incoming.send(reply).is_ok()) {}
+        });
+        std::thread::spawn(move || output::collect(stderr, |text| drop(collected.send(text))));
+        let mut worker = Self {
+            child,
+            requests,
+            replies,
+            printed,
+            pulse,
+            pending: 0,
+            abandoned_at: None,
+            beat: (0, Instant::now()),
+            is_dead: false,
+            _scratch: scratch.clone(),
+        };
+        worker.post(hello);
+        Ok(worker)
+    }
+
+    fn pulse(&self) -> &WorkerStatus {
+        WorkerStatus::of(&self.pulse)
+    }
+
+    /// Sends a request without waiting for it.
+    pub fn post(&mut self, request: Request) {
+        if self.pending == 0 {
+            self.pulse().enter(Phase::Preparing);
+            self.pulse().set_job(0);
+        }
+        self.pending += 1;
+        // If the worker is gone, waiting for the reply tells.
+        let _ = self.requests.send(request);
+    }
+
+    pub fn call(&mut self, request: Request, limits: Limits, cancel: &Cancel) -> Result<Answer, WorkerError> {
+        while !self.settle(GLANCE, limits)? {
+            if cancel.is_set() {
+                return Err(WorkerError::Cancelled);
+            }
+        }
+        self.post(request);
+        self.wait(limits, cancel)
+    }
+
+    /// Waits for the oldest reply that is still owed.
+    pub fn wait(&mut self, limits: Limits, cancel: &Cancel) -> Result<Answer, WorkerError> {
+        loop {
+            match self.poll(GLANCE, limits)? {
+                Some(Answer { reply: Reply::Refused(refusal), .. }) => {
+                    return Err(WorkerError::Refused(refusal, self.pulse().position()));
+                }
+                Some(answer) => return Ok(answer),
+                None if cancel.is_set() => {
+                    self.pulse().set_stop(true);
+                    self.abandoned_at = Some(Instant::now());
+                    return Err(WorkerError::Cancelled);
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Discards the replies to posted and abandoned requests. Returns whether the worker is idle.
+    pub fn settle(&mut self, patience: Duration, limits: Limits) -> Result<bool, WorkerError> {
+        while self.pending > 0 {
+            match self.poll(patience, limits)? {
+                None => return Ok(false),
+                Some(Answer { reply: Reply::Refused(refusal), .. }) if self.abandoned_at.is_none() => {
+                    return Err(WorkerError::Refused(refusal, (0, 0)));
+                }
+                Some(_) => {}
+            }
+        }
+        self.abandoned_at = None;
+        self.pulse().set_stop(false);
+        match self.is_dead || self.replies.try_recv().is_err_and(|error| error.is_disconnected()) {
+            true => Err(self.bury(None)),
+            false => Ok(true),
+        }
+    }
+
+    fn poll(&mut self, patience: Duration, limits: Limits) -> Result<Option<Answer>, WorkerError> {
+        match self.replies.recv_timeout(patience) {
+            Ok(reply) => {
+                self.pending -= 1;
+                self.beat.1 = Instant::now();
+                Ok(Some(Answer {
+                    reply,
+                    printed: self.printed.recv_timeout(Duration::from_secs(5)).unwrap_or_default(),
+                }))
+            }
+            Err(RecvTimeoutError::Disconnected) => Err(self.bury(None)),
+            Err(RecvTimeoutError::Timeout) => {
+                let (phase, beat) = self.pulse().phase();
+                if beat != self.beat.0 {
+                    self.beat = (beat, Instant::now());
+                }
+                let grace = if matches!(phase, Phase::Running(_)) { GRACE.launch } else { GRACE.other };
+                let is_overdue = self.beat.1.elapsed() > limits.of(phase)
+                    || self.abandoned_at.is_some_and(|at| at.elapsed() > grace);
+                if is_overdue { Err(self.bury(Some(limits.of(phase)))) } else { Ok(None) }
+            }
+        }
+    }
+
+    fn kill(&mut self) -> Option<std::process::ExitStatus> {
+        if !std::mem::replace(&mut self.is_dead, true) {
+            // SAFETY: the child has not been reaped, so its id still names its own process group.
+            #[cfg(unix)]
+            unsafe {
+                libc::killpg(self.child.id() as i32, libc::SIGKILL)
+            };
+            let _ = self.child.kill();
+        }
+        // A process stuck in a driver may take long to go, and must not hold up its successor.
+        let deadline = Instant::now() + Duration::from_secs(2);
+        loop {
+            match self.child.try_wait() {
+                Ok(None) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(1)),
+                ended => return ended.ok().flatten(),
+            }
+        }
+    }
+
+    fn bury(&mut self, timeout: Option<Duration>) -> WorkerError {
+        let status = self.kill();
+        self.pending = 0;
+        let printed = self.printed.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
+        let pulse = self.pulse();
+        WorkerError::Died(Box::new(WorkerExit {
+            timeout,
+            status,
+            phase: pulse.phase().0,
+            position: pulse.position(),
+            stray: pulse.take_stray(),
+            printed,
+        }))
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+impl From<io::Error> for WorkerError {
+    fn from(error: io::Error) -> Self {
+        Self::Refused(DriverError::from(error), (0, 0))
+    }
+}

@@ -1,0 +1,50 @@
+//! The temporary folder that holds all that drivers leave behind.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::device::protocol::SCRATCH_PREFIX;
+
+#[derive(Debug)]
+pub struct Scratch {
+    /// Locked for as long as this process lives, which tells a live folder from a dead one.
+    _lock: File,
+    folder: TempDir,
+}
+
+impl Scratch {
+    pub fn new() -> io::Result<Self> {
+        let parent = std::path::absolute(std::env::temp_dir())?;
+        remove_abandoned(&parent);
+        let folder = tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(parent)?;
+        // Locked before it gets its name, or another clplay could take it for abandoned.
+        let lock = File::create(folder.path().join("new-lock"))?;
+        if lock.try_lock().is_ok() {
+            fs::rename(folder.path().join("new-lock"), folder.path().join("lock"))?;
+        }
+        Ok(Self { _lock: lock, folder })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Shared by all workers, so that what one has compiled the others only load.
+    pub fn pocl_cache(&self) -> PathBuf {
+        self.path().join("pocl")
+    }
+}
+
+/// Folders stay only if clplay and all its workers were killed at once.
+fn remove_abandoned(parent: &Path) {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX)
+            && File::open(entry.path().join("lock")).is_ok_and(|lock| lock.try_lock().is_ok())
+        {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}

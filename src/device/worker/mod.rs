@@ -1,0 +1,82 @@
+//! The process that talks to one OpenCL runtime. Nothing else in clplay uses `ocl`.
+//!
+//! It may crash, hang or exit at any moment, and knows nothing of directives or files.
+
+mod canary;
+mod cl;
+mod devices;
+#[cfg(unix)]
+mod guard;
+mod inspect;
+mod loader;
+mod process;
+mod program;
+mod queue;
+mod session;
+mod slot;
+mod timing;
+
+use std::path::Path;
+
+use crate::device::protocol::{DriverError, Reply, Request, WorkerStatus};
+use devices::Device;
+use session::Session;
+
+/// Serves requests until the main process goes away, then removes its `scratch` folder.
+pub fn serve(scratch: &Path) -> std::io::Result<()> {
+    let mut link = process::Link::open(scratch)?;
+    let mut state = State::default();
+    loop {
+        let reply = state.answer(link.next_request()).unwrap_or_else(Reply::Refused);
+        link.reply(&reply);
+    }
+}
+
+#[derive(Default)]
+struct State {
+    status: Option<&'static WorkerStatus>,
+    devices: Vec<Device>,
+    session: Option<Session>,
+}
+
+impl State {
+    fn answer(&mut self, request: Request) -> Result<Reply, DriverError> {
+        let out_of_order = || DriverError::System("no device is open".into());
+        match (request, &mut self.session) {
+            (Request::Hello(status), _) => {
+                self.status = Some(WorkerStatus::of(Box::leak(Box::new(status.map_mut()?))));
+                self.devices = devices::list()?;
+                Ok(Reply::Devices(self.devices.iter().map(|device| device.info.clone()).collect()))
+            }
+            (Request::Open(position), _) => {
+                let (device, status) =
+                    self.devices.get(position).zip(self.status).ok_or_else(out_of_order)?;
+                self.session = Some(Session::open(device.clone(), status)?);
+                Ok(Reply::Done)
+            }
+            (_, None) => Err(out_of_order()),
+            (Request::Build(source), Some(session)) => session.build(&source).map(Reply::Built),
+            (Request::Split { whole, parts }, Some(session)) => {
+                for (id, suffix) in parts {
+                    let part = session.program(whole)?.part(&suffix);
+                    session.programs.insert(id, part);
+                }
+                Ok(Reply::Done)
+            }
+            (Request::Keep(programs), Some(session)) => {
+                session.programs.retain(|id, _| programs.contains(id));
+                Ok(Reply::Done)
+            }
+            (Request::Launch(launch), Some(session)) => {
+                inspect::launch(session, &launch).map(Reply::Launched)
+            }
+            (Request::Contest { jobs, cold }, Some(session)) => {
+                timing::prepare(session, jobs, cold).map(Reply::Samples)
+            }
+            (Request::Sample(order), Some(session)) => timing::sample(session, &order).map(Reply::Samples),
+            (Request::Binary(program), Some(session)) => {
+                session.program(program)?.binary().map(Reply::Binary)
+            }
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! An open device, with the programs and buffers that stay on it between requests.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+use std::time::Duration;
+
+use ocl::core::{CommandQueue, Event};
+use ocl::ffi;
+
+use super::cl::{self, Result};
+use super::devices::Device;
+use super::program::{self, Program};
+use super::queue::Queue;
+use super::slot::Slot;
+use crate::device::protocol::{
+    Argument, Buffer, Built, DriverError, Feature, Job, Memory, Phase, Sampler, Source, WorkerStatus,
+};
+
+/// Buffers that no current job uses are kept for a later save while they take no more than this.
+const SPARE_BYTES: usize = 64 << 20;
+const SPARE_SLOTS: usize = 64;
+
+/// Variants that name a buffer alike get the very same memory, so none gains from where it lies.
+type SlotKey = (String, usize, Vec<usize>, Memory);
+
+fn key(buffer: &Buffer) -> SlotKey {
+    let shape = if buffer.memory == Memory::Linear { Vec::new() } else { buffer.shape.clone() };
+    (buffer.name.clone(), buffer.size(), shape, buffer.memory)
+}
+
+pub struct Slots(HashMap<SlotKey, Slot>);
+
+impl Slots {
+    /// The slot of a buffer that [`Session::allocate`] was given.
+    pub fn of(&mut self, buffer: &Buffer) -> &mut Slot {
+        self.0.get_mut(&key(buffer)).expect("a job's buffers are allocated before it runs")
+    }
+
+    pub fn remove(&mut self, buffer: &Buffer) {
+        self.0.remove(&key(buffer));
+    }
+}
+
+pub struct Session {
+    pub programs: HashMap<u64, Program>,
+    pub slots: Slots,
+    /// The jobs being timed, and the one that evicts the cache before each sample.
+    pub contest: (Vec<Job>, Option<Job>),
+    samplers: HashMap<Sampler, ocl::core::Sampler>,
+    device_queue: Option<CommandQueue>,
+    pub queue: Queue,
+    pub device: Device,
+    pub status: &'static WorkerStatus,
+}
+
+impl Session {
+    pub fn open(device: Device, status: &'static WorkerStatus) -> Result<Self> {
+        let queue = Queue::new(device.platform, device.id)?;
+        Ok(Self {
+            programs: HashMap::new(),
+            slots: Slots(HashMap::new()),
+            contest: (Vec::new(), None),
+            samplers: HashMap::new(),
+            device_queue: None,
+            queue,
+            device,
+            status,
+        })
+    }
+
+    pub fn build(&mut self, source: &Source) -> Result<Built> {
+        self.programs.remove(&source.id);
+        let (program, built) = Program::build(&self.queue, source)?;
+        self.programs.extend(program.map(|program| (source.id, program)));
+        Ok(built)
+    }
+
+    pub fn program(&self, id: u64) -> Result<&Program> {
+        self.programs.get(&id).ok_or_else(|| DriverError::System("the program is not built".into()))
+    }
+
+    /// Makes room for these jobs' buffers, and creates those that are missing.
+    pub fn allocate<'a>(&mut self, jobs: impl Iterator<Item = &'a Job> + Clone) -> Result<()> {
+        let needed: std::collections::HashSet<SlotKey> =
+            jobs.clone().flat_map(|job| &job.buffers).map(key).collect();
+        let spare = || self.slots.0.iter().filter(|(key, _)| !needed.contains(*key));
+        if spare().count() > SPARE_SLOTS || spare().map(|(_, slot)| slot.size).sum::<usize>() > SPARE_BYTES {
+            self.slots.0.retain(|key, _| needed.contains(key));
+        }
+        for (position, job) in jobs.enumerate() {
+            self.status.set_job(position);
+            if job.needs_device_queue
+                && self.device_queue.is_none()
+                && self.device.info.supports(Feature::DeviceEnqueue)
+            {
+                self.device_queue = Some(self.queue.default_device_queue()?);
+            }
+            for buffer in &job.buffers {
+                if let Entry::Vacant(vacant) = self.slots.0.entry(key(buffer)) {
+                    vacant.insert(Slot::new(&self.queue, &self.device, buffer)?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts catching stray accesses around the job's buffers.
+    pub fn watch(&self, job: &Job) {
+        self.status.take_stray();
+        #[cfg(unix)]
+        if self.device.info.is_cpu() {
+            super::guard::watch(
+                job.buffers.iter().map(|buffer| self.slots.0.get(&key(buffer))?.region()),
+                self.status,
+            );
+        }
+        #[cfg(not(unix))]
+        let _ = job;
+    }
+
+    /// Enqueues every step.
+    pub fn enqueue(&mut self, job: &Job) -> Result<Vec<Event>> {
+        self.enqueue_steps(job, 0..job.steps.len())
+    }
+
+    fn enqueue_steps(&mut self, job: &Job, steps: Range<usize>) -> Result<Vec<Event>> {
+        let handles: Vec<_> = job.buffers.iter().map(|buffer| self.slots.of(buffer).mem.as_ptr()).collect();
+        let program = self
+            .programs
+            .get(&job.program)
+            .ok_or_else(|| DriverError::System("the program is not built".into()))?;
+        let mut events = Vec::with_capacity(steps.len());
+        for (position, step) in steps.clone().zip(&job.steps[steps]) {
+            self.status.set_step(position);
+            let kernel = program.kernel(&step.kernel)?;
+            for (index, argument) in step.arguments.iter().enumerate() {
+                match argument {
+                    Argument::Buffer(buffer) => program::set_handle(kernel, index, handles[*buffer])?,
+                    Argument::Local(size) => program::set_local(kernel, index, *size)?,
+                    Argument::Value(bytes) => program::set_bytes(kernel, index, bytes)?,
+                    Argument::Sampler(settings) => {
+                        let sampler = match self.samplers.entry(*settings) {
+                            Entry::Occupied(known) => known.into_mut(),
+                            Entry::Vacant(vacant) => vacant.insert(self.queue.sampler(*settings)?),
+                        };
+                        // SAFETY: the session keeps the sampler for as long as any kernel.
+                        program::set_handle(kernel, index, unsafe { sampler.as_ptr() })?;
+                    }
+                }
+            }
+            events.push(self.queue.launch(kernel, step)?);
+        }
+        self.queue.flush().map(|()| events)
+    }
+
+    /// Runs the job with a time limit for each step. The first `singly` steps are also enqueued one
+    /// at a time, so that a crash cannot be pinned on a step that has already ended.
+    pub fn run_watched(&mut self, job: &Job, singly: usize) -> Result<Vec<Event>> {
+        self.watch(job);
+        let singly = singly.min(job.steps.len());
+        let mut events = Vec::with_capacity(job.steps.len());
+        for step in 0..singly {
+            events.extend(self.run_steps(job, step..step + 1)?);
+        }
+        if singly < job.steps.len() {
+            events.extend(self.run_steps(job, singly..job.steps.len())?);
+        }
+        Ok(events)
+    }
+
+    fn run_steps(&mut self, job: &Job, steps: Range<usize>) -> Result<Vec<Event>> {
+        let is_pocl = self.device.info.is_pocl();
+        // Other runtimes may run a launch inside the call that enqueues or flushes it.
+        self.status.enter(if is_pocl { Phase::Starting } else { Phase::Running(steps.len() as u32) });
+        let events = self.enqueue_steps(job, steps.clone())?;
+        for (step, event) in steps.zip(&events) {
+            self.status.set_step(step);
+            // PoCL generates code at the first launch, which must not count as the kernel's time.
+            while is_pocl && !cl::has_started(event) {
+                std::thread::sleep(Duration::from_micros(200));
+            }
+            self.status.enter(Phase::Running(1));
+            cl::wait(event)?;
+            self.status.enter(Phase::Starting);
+        }
+        self.queue.finish()?;
+        self.status.enter(Phase::Preparing);
+        Ok(events)
+    }
+}
+
+/// When a launch started and ended, counting any kernels that it enqueued itself.
+pub fn span(event: &Event, job: &Job) -> Result<(u64, u64)> {
+    let (start, end) = (
+        cl::timestamp(event, ffi::CL_PROFILING_COMMAND_START)?,
+        cl::timestamp(event, ffi::CL_PROFILING_COMMAND_END)?,
+    );
+    let complete =
+        if job.needs_device_queue { cl::timestamp(event, ffi::CL_PROFILING_COMMAND_COMPLETE)? } else { end };
+    Ok((start, end.max(complete).max(start)))
+}

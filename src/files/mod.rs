@@ -1,0 +1,10 @@
+//! Files on disk: careful reads and writes, data formats, the config file and the built-in samples.
+
+pub mod config;
+pub mod formats;
+pub mod library;
+mod read;
+mod write;
+
+pub use read::{folder_of, kernel_files, read_file, read_stream, stamp, too_large};
+pub use write::{Existing, write_file};

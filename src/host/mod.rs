@@ -1,0 +1,11 @@
+//! This process and its machine: memory and cores, limits on input, cancelling, and self-timing.
+
+mod cancel;
+pub mod limits;
+mod machine;
+#[cfg(test)]
+pub mod seeded;
+pub mod self_timing;
+
+pub use cancel::Cancel;
+pub use machine::{allow_many_files, cores, memory_bytes};

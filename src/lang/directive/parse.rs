@@ -1,0 +1,295 @@
+//! Parses one directive line.
+
+use super::{Arg, Call, Directive, Range, Statement, Sweep, View};
+use crate::data::Tolerance;
+use crate::diagnostic::{Location, Result};
+use crate::lang::expr::{Env, Expr, Kind, Token, Tokens, expression};
+
+type Parser = fn(&mut Tokens) -> Result<Statement>;
+
+/// Each directive's word, an example for when it is misused, and its parser.
+const DIRECTIVES: [(&str, &str, Parser); 23] = [
+    ("let", "let n = 1M, or let wg in 32, 64", |tokens| sweep(tokens).map(Statement::Let)),
+    ("define", "define TILE = 16, or define TILE in 8, 16", define),
+    ("scale", "scale n in 1K, 32K, 1M", |tokens| {
+        sweep(tokens).map(|sweep| Statement::Scale(Sweep { is_swept: true, ..sweep }))
+    }),
+    ("where", "where TILE * TILE <= 256", |tokens| expression(tokens).map(Statement::Where)),
+    ("options", "options -cl-fast-relaxed-math", options),
+    ("global", "global 1024, or global w, h", |tokens| Ok(Statement::Range(Range::Global, sizes(tokens)?))),
+    ("local", "local 16, 16, or local auto", |tokens| {
+        Ok(Statement::Range(
+            Range::Local,
+            if tokens.eat("auto").is_some() { Vec::new() } else { sizes(tokens)? },
+        ))
+    }),
+    ("offset", "offset 4", |tokens| Ok(Statement::Range(Range::Offset, sizes(tokens)?))),
+    ("arg", "arg x[n] = random(0, 1), arg out[n], or arg alpha = 2.5", arg),
+    ("kernel", "kernel NAME", |tokens| tokens.word("a kernel's name").map(Statement::Kernel)),
+    ("variant", "variant NAME", variant),
+    ("run", "run KERNEL, or run KERNEL(a, b, n / 2)", |tokens| call(tokens).map(Statement::Run)),
+    ("setup", "setup KERNEL, or setup KERNEL(a, b)", |tokens| call(tokens).map(Statement::Setup)),
+    ("repeat", "repeat 10, or repeat 10 as t", repeat),
+    ("end", "end", |_| Ok(Statement::End)),
+    ("swap", "swap a, b", swap),
+    ("scratch", "scratch NAME", |tokens| {
+        list(tokens, |tokens| tokens.word("a buffer's name")).map(Statement::Scratch)
+    }),
+    ("compare", "compare, or compare a, b", |tokens| Ok(Statement::Compare(split_commas(&tokens.rest())?))),
+    ("expect", "expect out = a[i] + b[i]", expect),
+    ("tolerance", "tolerance 4 ulp, tolerance 1e-5 rel, or tolerance 1e-6 abs", tolerance),
+    ("bytes", "bytes 3 * 4 * n", |tokens| expression(tokens).map(Statement::Bytes)),
+    ("flops", "flops 2 * n", |tokens| expression(tokens).map(Statement::Flops)),
+    ("view", "view out heatmap", view),
+];
+
+/// `None` for a line with nothing but a comment.
+pub fn directive(line: &Location) -> Result<Option<Directive>> {
+    let mut tokens = Tokens::new(line);
+    let at = tokens.clone().rest();
+    if at.spelling().is_empty() {
+        return Ok(None);
+    }
+    let word = tokens.word("a directive")?;
+    let Some((_, example, parse)) = DIRECTIVES.iter().find(|(name, ..)| *name == word.spelling()) else {
+        return Err(word
+            .error(format!("unknown directive `{}`", word.spelling()))
+            .suggest(word.spelling(), DIRECTIVES.iter().map(|(name, ..)| *name)));
+    };
+    match parse(&mut tokens).and_then(|statement| tokens.finish().map(|()| statement)) {
+        Ok(statement) => Ok(Some(Directive { statement, at })),
+        Err(error) if error.hint.is_none() => Err(error.hint(format!("for example: {example}"))),
+        Err(error) => Err(error),
+    }
+}
+
+fn list<T>(tokens: &mut Tokens, item: fn(&mut Tokens) -> Result<T>) -> Result<Vec<T>> {
+    let mut items = vec![item(tokens)?];
+    while tokens.eat(",").is_some() {
+        items.push(item(tokens)?);
+    }
+    Ok(items)
+}
+
+/// Splits free text at the commas outside brackets.
+fn split_commas(text: &Location) -> Result<Vec<Location>> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), text.span().start, 0);
+    for (at, c) in text
+        .spelling()
+        .char_indices()
+        .chain([(text.spelling().len(), ',')])
+        .filter(|_| !text.spelling().is_empty())
+    {
+        let end = text.span().start + at;
+        depth += i32::from(matches!(c, '(' | '[' | '{')) - i32::from(matches!(c, ')' | ']' | '}'));
+        if c == ',' && (depth == 0 || end == text.span().end) {
+            let part = Tokens::new(&text.at(start..end)).rest();
+            if part.spelling().is_empty() {
+                return Err(part.error("a value is missing here"));
+            }
+            parts.push(part);
+            start = end + 1;
+        }
+    }
+    Ok(parts)
+}
+
+fn sizes(tokens: &mut Tokens) -> Result<Vec<Expr>> {
+    let sizes = list(tokens, expression)?;
+    match sizes.get(3) {
+        Some(extra) => Err(extra.at.error(format!("there can be at most 3 dimensions, not {}", sizes.len()))),
+        None => Ok(sizes),
+    }
+}
+
+fn sweep(tokens: &mut Tokens) -> Result<Sweep> {
+    let name = tokens.word("a name")?;
+    if tokens.eat("in").is_some() {
+        return Ok(Sweep { name, values: list(tokens, expression)?, is_swept: true });
+    }
+    tokens.eat("=").ok_or_else(|| tokens.expected("`=` or `in`"))?;
+    Ok(Sweep { name, values: vec![expression(tokens)?], is_swept: false })
+}
+
+fn define(tokens: &mut Tokens) -> Result<Statement> {
+    let name = tokens.word("a macro's name")?;
+    let is_swept = tokens.eat("in").is_some();
+    if !is_swept && tokens.eat("=").is_none() {
+        tokens.finish().map_err(|_| tokens.expected("`=`, `in` or nothing"))?;
+        let one = Expr { kind: Kind::Number(1usize.into()), at: name.clone() };
+        return Ok(Statement::Define(Sweep { name, values: vec![one], is_swept }));
+    }
+    let text = tokens.rest();
+    if is_swept && text.spelling().is_empty() {
+        return Err(tokens.expected("a value"));
+    }
+    let value = |text: Location| {
+        let mut tokens = Tokens::new(&text);
+        let parsed = expression(&mut tokens).and_then(|expr| tokens.finish().map(|()| expr));
+        parsed.unwrap_or_else(|_| Expr { kind: Kind::Text(text.spelling().to_owned()), at: text })
+    };
+    let values = if is_swept { split_commas(&text)? } else { vec![text] };
+    Ok(Statement::Define(Sweep { name, values: values.into_iter().map(value).collect(), is_swept }))
+}
+
+fn options(tokens: &mut Tokens) -> Result<Statement> {
+    let text = tokens.rest();
+    // A backslash is part of a Windows path here, and no escape.
+    let words = shlex::split(&text.spelling().replace('\\', "/"))
+        .ok_or_else(|| text.error("a quote in these options is never closed"))?;
+    Ok(Statement::Options(words))
+}
+
+fn arg(tokens: &mut Tokens) -> Result<Statement> {
+    let name = tokens.word("an argument's name")?;
+    let mut shape = Vec::new();
+    if tokens.eat("[").is_some() && tokens.eat("]").is_none() {
+        shape = sizes(tokens)?;
+        tokens.require("]")?;
+    }
+    let format = tokens.eat("as").map(|_| tokens.word("an image format or a type")).transpose()?;
+    let init = tokens.eat("=").map(|_| expression(tokens)).transpose()?;
+    if shape.is_empty() && format.is_none() && init.is_none() {
+        return Err(tokens.expected("`[LENGTH]` or `= VALUE`"));
+    }
+    Ok(Statement::Arg(Arg { name, shape, format, init }))
+}
+
+fn variant(tokens: &mut Tokens) -> Result<Statement> {
+    let name = tokens.rest();
+    match name.spelling().chars().all(|c| c.is_alphanumeric() || "_-+.".contains(c))
+        && name.spelling().contains(char::is_alphanumeric)
+    {
+        true => Ok(Statement::Variant(name)),
+        false => Err(name.error("a variant needs a name of letters, digits, `_`, `-`, `+` or `.`")),
+    }
+}
+
+fn call(tokens: &mut Tokens) -> Result<Call> {
+    let kernel = tokens.word("a kernel's name")?;
+    if tokens.eat("(").is_none() {
+        return Ok(Call { kernel, args: None });
+    }
+    let args = if tokens.peek() == Token::Symbol(")") { Vec::new() } else { list(tokens, expression)? };
+    tokens.require(")")?;
+    Ok(Call { kernel, args: Some(args) })
+}
+
+fn repeat(tokens: &mut Tokens) -> Result<Statement> {
+    let count = expression(tokens)?;
+    let counter = tokens.eat("as").map(|_| tokens.word("a name for the counter")).transpose()?;
+    Ok(Statement::Repeat { count, counter: counter.map(|name| name.spelling().to_owned()) })
+}
+
+fn swap(tokens: &mut Tokens) -> Result<Statement> {
+    let first = tokens.word("a buffer's name")?;
+    tokens.require(",")?;
+    Ok(Statement::Swap([first, tokens.word("a buffer's name")?]))
+}
+
+fn expect(tokens: &mut Tokens) -> Result<Statement> {
+    let result = expression(tokens)?;
+    tokens.require("=")?;
+    Ok(Statement::Expect { result, wanted: expression(tokens)? })
+}
+
+fn tolerance(tokens: &mut Tokens) -> Result<Statement> {
+    let mut tolerance = Tolerance::default();
+    loop {
+        let bound = expression(tokens)?;
+        let value = Env::default().number(&bound)?.float();
+        if value < 0.0 || value.is_nan() {
+            return Err(bound.at.error("a tolerance cannot be negative"));
+        }
+        let unit = tokens.word("`ulp`, `rel` or `abs`")?;
+        match unit.spelling() {
+            "ulp" | "ulps" => tolerance.ulp = Some(value),
+            "rel" => tolerance.rel = Some(value),
+            "abs" => tolerance.abs = Some(value),
+            other => {
+                return Err(unit
+                    .error(format!("unknown unit `{other}`"))
+                    .suggest(other, ["ulp", "rel", "abs"]));
+            }
+        }
+        if tokens.eat(",").is_none() && !matches!(tokens.peek(), Token::Number(_)) {
+            return Ok(Statement::Tolerance(tolerance));
+        }
+    }
+}
+
+fn view(tokens: &mut Tokens) -> Result<Statement> {
+    let (buffer, word) = (tokens.word("a buffer's name")?, tokens.word("a view, such as `heatmap`")?);
+    match View::ALL.into_iter().find(|view| view.word() == word.spelling()) {
+        Some(view) => Ok(Statement::View(buffer, view)),
+        None => Err(word
+            .error(format!("unknown view `{}`", word.spelling()))
+            .suggest(word.spelling(), View::ALL.map(View::word))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn parse(text: &str) -> Result<Option<Directive>> {
+        directive(&Location::line("k.cl".into(), 1, text))
+    }
+
+    #[test]
+    fn every_example_parses() {
+        for (word, examples, _) in DIRECTIVES {
+            for example in
+                examples.replace(", or ", ", ").replace(&format!(", {word}"), &format!("\n{word}")).lines()
+            {
+                assert_eq!(parse(&format!("  {example}  // note")).unwrap().unwrap().at.spelling(), example);
+            }
+        }
+    }
+
+    #[test]
+    fn mistakes_get_a_column_and_the_nearest_word() {
+        for (text, column, hint) in [
+            ("gloabl 64", 1, "did you mean `global`?"),
+            ("view out heatmpa", 10, "did you mean `heatmap`?"),
+            ("tolerance 1 rle", 13, "did you mean `rel`?"),
+            ("global 1, 2, 3, 4", 17, "for example: global 1024, or global w, h"),
+            ("offset 4 4", 10, "for example: offset 4"),
+        ] {
+            let error = parse(text).unwrap_err();
+            assert_eq!(
+                (error.location.unwrap().column(), error.hint.as_deref()),
+                (column, Some(hint)),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn swept_names_and_macros_keep_their_inner_commas() {
+        let Statement::Compare(names) = parse("compare a[T=8,n=2], b").unwrap().unwrap().statement else {
+            panic!()
+        };
+        assert_eq!(names.iter().map(Location::spelling).collect::<Vec<_>>(), ["a[T=8,n=2]", "b"]);
+        let define = parse("define F in max(a, b), unsigned int").unwrap().unwrap();
+        assert_eq!(
+            define.expressions().iter().map(|value| value.text()).collect::<Vec<_>>(),
+            ["max(a, b)", "unsigned int"]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::host::seeded::config())]
+
+        #[test]
+        fn any_line_parses_or_is_refused_with_a_place_and_a_hint(word in 0..DIRECTIVES.len(), rest in r#"([-=,()\[\]{}:/"'é ]|[0-9]| in | as |x|auto|ulp){0,10}"#) {
+            let text = format!("{} {rest}", DIRECTIVES[word].0);
+            match parse(&text) {
+                Ok(directive) => prop_assert!(text.starts_with(directive.unwrap().at.spelling())),
+                Err(error) => prop_assert!(error.location.is_some() && error.hint.is_some()),
+            }
+        }
+    }
+}

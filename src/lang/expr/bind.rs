@@ -1,0 +1,449 @@
+//! Resolves names and types, turning syntax into a tree that is quick to evaluate.
+
+use std::sync::Arc;
+
+use super::functions::{self, FUNCTIONS, Function};
+use super::operators::{Binary, NEEDS_INTEGERS, Unary};
+use super::{Env, Expr, Kind, Target, Value};
+use crate::data::{Array, Number, Scalar, Totals, Type};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::text::human::with_article;
+
+/// The variables that every formula over a buffer starts with. Those of `sum` follow.
+pub const INDICES: [&str; 4] = ["i", "row", "col", "lane"];
+const LANE: usize = 3;
+
+pub struct Node {
+    pub op: Op,
+    pub is_float: bool,
+    pub at: Location,
+}
+
+pub enum Op {
+    Constant(Number),
+    Variable(usize),
+    Binary(Binary, Box<[Node; 2]>),
+    Choice(Box<[Node; 3]>),
+    Call(Function, Vec<Node>),
+    Load(Box<Load>),
+    /// The count, then the term, which sees one more variable.
+    Sum(Box<[Node; 2]>),
+}
+
+/// Reads the lane at `first + Σ index × step`.
+pub struct Load {
+    pub name: String,
+    pub array: Arc<Array>,
+    pub first: usize,
+    pub subscripts: Vec<Subscript>,
+}
+
+pub struct Subscript {
+    pub index: Node,
+    pub bound: usize,
+    pub step: usize,
+}
+
+pub struct Binder<'a> {
+    pub env: &'a Env,
+    pub target: Option<&'a Target>,
+    pub counters: Vec<String>,
+    /// The most terms that any one value adds up, as far as that is known beforehand.
+    pub terms: usize,
+}
+
+fn constant(number: Number, at: &Location) -> Node {
+    Node { op: Op::Constant(number), is_float: number.is_float(), at: at.clone() }
+}
+
+fn variable(index: usize, at: &Location) -> Node {
+    Node { op: Op::Variable(index), is_float: false, at: at.clone() }
+}
+
+impl Node {
+    pub fn constant(&self) -> Option<Number> {
+        match self.op {
+            Op::Constant(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    fn float_if(self, wanted: bool) -> Self {
+        match self.constant() {
+            _ if self.is_float || !wanted => self,
+            Some(number) => constant(Number::Float(number.float()), &self.at),
+            None => Self {
+                is_float: true,
+                at: self.at.clone(),
+                op: Op::Call(Function::Cast(Scalar::Double), vec![self]),
+            },
+        }
+    }
+
+    fn truth(self) -> Result<Self> {
+        let at = self.at.clone();
+        binary(Binary::NotEqual, self, constant(Number::Int(0), &at), &at)
+    }
+}
+
+fn binary(operator: Binary, left: Node, right: Node, at: &Location) -> Result<Node> {
+    // One that cannot be folded may sit in a branch that is never taken, so its fault waits.
+    if let Some(Ok(folded)) = left.constant().zip(right.constant()).map(|(a, b)| operator.apply(a, b)) {
+        return Ok(constant(folded, at));
+    }
+    let any_float = left.is_float || right.is_float;
+    if any_float && operator.apply(Number::Float(1.0), Number::Float(1.0)).is_err() {
+        return Err(at.error(NEEDS_INTEGERS).hint("convert with int(…) or uint(…)"));
+    }
+    let sides = [left.float_if(any_float), right.float_if(any_float)];
+    Ok(Node {
+        op: Op::Binary(operator, Box::new(sides)),
+        is_float: any_float && !operator.is_comparison(),
+        at: at.clone(),
+    })
+}
+
+fn choice(condition: Node, then: Node, otherwise: Node, at: &Location) -> Node {
+    let is_float = then.is_float || otherwise.is_float;
+    let (then, otherwise) = (then.float_if(is_float), otherwise.float_if(is_float));
+    match condition.constant() {
+        Some(known) if known.is_true() => then,
+        Some(_) => otherwise,
+        None => Node { op: Op::Choice(Box::new([condition, then, otherwise])), is_float, at: at.clone() },
+    }
+}
+
+impl Binder<'_> {
+    pub fn bind(&mut self, expr: &Expr) -> Result<Node> {
+        let at = &expr.at;
+        let int = |value: i128| constant(Number::Int(value), at);
+        match &expr.kind {
+            Kind::Number(number) => Ok(constant(*number, at)),
+            Kind::Name(name) => self.name(name, expr),
+            Kind::Unary(Unary::Plus, operand) => self.bind(operand),
+            Kind::Unary(Unary::Negate, operand) => binary(Binary::Multiply, int(-1), self.bind(operand)?, at),
+            Kind::Unary(Unary::Not, operand) => binary(Binary::Equal, self.bind(operand)?, int(0), at),
+            Kind::Unary(Unary::Complement, operand) => {
+                binary(Binary::BitXor, self.bind(operand)?, int(-1), at)
+            }
+            Kind::Binary(operator, sides) => {
+                if let Some(truth) = self.compare_words(*operator, sides) {
+                    return Ok(int(truth.into()));
+                }
+                let (left, right) = (self.bind(&sides[0])?, self.bind(&sides[1])?);
+                match operator {
+                    Binary::And => Ok(choice(left, right.truth()?, int(0), at)),
+                    Binary::Or => Ok(choice(left, int(1), right.truth()?, at)),
+                    _ => binary(*operator, left, right, at),
+                }
+            }
+            Kind::Choice(parts) => {
+                let condition = self.bind(&parts[0])?;
+                // A branch ruled out by a `define` may name buffers that this variant lacks.
+                match (condition.constant().map(Number::is_true), self.bind(&parts[1]), self.bind(&parts[2]))
+                {
+                    (Some(true), taken, Err(_)) | (Some(false), Err(_), taken) => taken,
+                    (_, then, otherwise) => Ok(choice(condition, then?, otherwise?, at)),
+                }
+            }
+            Kind::Call(name, args) => self.call(name, args, at),
+            Kind::Member(base, name) if base.name() == Some("arg") && !self.env.knows("arg") => {
+                match self.env.values.get(name) {
+                    Some(Value::Number(number)) if !self.env.arguments.contains_key(name) => {
+                        Ok(constant(*number, at))
+                    }
+                    _ => self.load(expr),
+                }
+            }
+            Kind::Index(..) | Kind::Member(..) => self.load(expr),
+            Kind::Text(_) | Kind::List(_) | Kind::Record(_) => {
+                Err(at.error(format!("expected a number, found `{}`", expr.text())))
+            }
+        }
+    }
+
+    /// Decides `OP == add`, where `OP` is a word define and `add` needs no definition.
+    fn compare_words(&self, operator: Binary, sides: &[Expr; 2]) -> Option<bool> {
+        let defined = |side: &Expr| self.env.values.get(side.name()?);
+        let is_word = |side: &Expr| matches!(defined(side), Some(Value::Word(_)));
+        if !matches!(operator, Binary::Equal | Binary::NotEqual) || !sides.iter().any(is_word) {
+            return None;
+        }
+        let [left, right] = sides.each_ref().map(|side| match (defined(side), &side.kind) {
+            (Some(Value::Word(word)), _) | (_, Kind::Text(word)) => word.as_str(),
+            _ => side.text(),
+        });
+        Some((left == right) == (operator == Binary::Equal))
+    }
+
+    fn name(&mut self, name: &str, expr: &Expr) -> Result<Node> {
+        let at = &expr.at;
+        if let Some(counter) = self.counters.iter().rposition(|counter| counter == name) {
+            return Ok(variable(INDICES.len() + counter, at));
+        }
+        if let Some(index) = INDICES.iter().position(|index| *index == name).filter(|_| self.target.is_some())
+        {
+            return Ok(variable(index, at));
+        }
+        match (self.env.values.get(name), functions::constant(name)) {
+            (Some(Value::Number(number)), _) => Ok(constant(*number, at)),
+            (Some(Value::Word(word)), _) => Err(at
+                .error(format!("`{name}` is the word `{word}`, not a number"))
+                .hint(format!("compare it instead: {name} == {word} ? … : …"))),
+            (None, Some(number)) if !self.env.knows(name) => Ok(constant(number, at)),
+            _ => self.load(expr),
+        }
+    }
+
+    fn unknown(&self, name: &str, at: &Location) -> Diagnostic {
+        if self.env.outputs.iter().any(|output| output == name) {
+            let message = format!("`{name}` is an output, so it has no values before the run");
+            return at.error(message).hint(format!("give it some, as in `arg {name}[…] = zeros`"));
+        }
+        if INDICES.contains(&name) {
+            return at.error(format!(
+                "`{name}` is an index, which only an initializer or the right side of `expect BUFFER = …` has"
+            ));
+        }
+        let known = self
+            .env
+            .values
+            .keys()
+            .chain(self.env.arguments.keys())
+            .chain(self.env.buffers.keys())
+            .map(String::as_str);
+        let initializers =
+            ["zeros", "ones", "iota", "permutation"].into_iter().filter(|_| self.target.is_some());
+        let error = at.error(format!("unknown name `{name}`"));
+        match crate::text::human::nearest(name, known.chain(initializers)) {
+            Some(near) => error.hint(format!("did you mean `{near}`?")),
+            None => error.hint(format!("define it with `let {name} = …`")),
+        }
+    }
+
+    /// Binds `a`, `a[i]`, `a[r, c].pos.x`, `v[i][3]` or `arg.n`.
+    fn load(&mut self, expr: &Expr) -> Result<Node> {
+        let (mut load, ty) = self.place(expr)?;
+        let not_one_number =
+            || expr.at.error(format!("`{}` is {}, not one number", expr.text(), with_article(&ty)));
+        let Some(scalar) = ty.scalar() else {
+            let field = ty.fields().first().map_or("field", |field| &field.name);
+            return Err(not_one_number().hint(format!("pick a field, as in `{}.{field}`", expr.text())));
+        };
+        match (ty.lanes(), self.target) {
+            (1, _) => {}
+            (lanes, Some(target)) if lanes == target.lanes => {
+                load.subscripts.push(Subscript { index: variable(LANE, &expr.at), bound: lanes, step: 1 })
+            }
+            _ => {
+                return Err(
+                    not_one_number().hint(format!("pick a lane, as in `{0}.x` or `{0}[k]`", expr.text()))
+                );
+            }
+        }
+        if let Some(number) = load.array.get(load.first).filter(|_| load.subscripts.is_empty()) {
+            return Ok(constant(number, &expr.at));
+        }
+        Ok(Node { op: Op::Load(Box::new(load)), is_float: scalar.is_float(), at: expr.at.clone() })
+    }
+
+    fn argument(&self, name: &str, at: &Location) -> Result<(Load, Type)> {
+        let array = self.env.arguments.get(name).ok_or_else(|| self.unknown(name, at))?;
+        Ok((
+            Load { name: name.to_owned(), array: array.clone(), first: 0, subscripts: Vec::new() },
+            array.ty.clone(),
+        ))
+    }
+
+    /// The part of a buffer or argument that `expr` names, and its type.
+    fn place(&mut self, expr: &Expr) -> Result<(Load, Type)> {
+        match &expr.kind {
+            Kind::Name(name)
+                if self.env.buffers.contains_key(name) && !self.env.arguments.contains_key(name) =>
+            {
+                let implied = Expr { kind: Kind::Name("i".into()), at: expr.at.clone() };
+                match self.target {
+                    Some(_) => self.element(name, &[implied], &expr.at),
+                    None => Err(expr
+                        .at
+                        .error(format!("`{name}` is a whole buffer"))
+                        .hint(format!("write {name}[0] or sum({name})"))),
+                }
+            }
+            Kind::Name(name) => self.argument(name, &expr.at),
+            Kind::Member(base, name) if base.name() == Some("arg") && !self.env.knows("arg") => {
+                self.argument(name, &expr.at)
+            }
+            Kind::Member(base, name) => {
+                let (mut load, ty) = self.place(base)?;
+                let fields = ty.fields().iter().map(|field| field.name.as_str());
+                let missing =
+                    || expr.at.error(format!("{} has no `{name}`", with_article(&ty))).suggest(name, fields);
+                let (lanes, member) =
+                    ty.member(name).filter(|_| !matches!(ty, Type::Array(..))).ok_or_else(missing)?;
+                load.first += lanes[0];
+                Ok((load, member))
+            }
+            Kind::Index(base, indices) => {
+                match base.name().filter(|name| self.env.buffers.contains_key(*name)) {
+                    Some(name) => self.element(name, indices, &expr.at),
+                    None => {
+                        let place = self.place(base)?;
+                        self.within(place, indices)
+                    }
+                }
+            }
+            _ => Err(expr.at.error("only a buffer or an argument can be indexed")),
+        }
+    }
+
+    /// One index is flat; otherwise there is one per dimension. Any more reach into the element.
+    fn element(&mut self, name: &str, indices: &[Expr], at: &Location) -> Result<(Load, Type)> {
+        let array = self.env.buffers[name].clone();
+        let shape = if indices.len() == 1 { vec![array.len()] } else { array.shape.clone() };
+        if indices.len() < shape.len() || (indices.len() > shape.len() && array.ty.lanes() == 1) {
+            let message = format!(
+                "`{name}` is a {}, so it takes {}",
+                array.describe(),
+                if array.shape.len() == 1 { "one index" } else { "one index, or one per dimension" }
+            );
+            return Err(at
+                .error(message)
+                .hint(format!("a 2-D buffer is declared as `arg {name}[rows, cols]`")));
+        }
+        let mut step = array.lanes();
+        let mut subscripts = Vec::new();
+        for (index, &bound) in indices.iter().zip(&shape) {
+            step /= bound;
+            subscripts.push(Subscript { index: self.index(index)?, bound, step });
+        }
+        let ty = array.ty.clone();
+        self.within(
+            (Load { name: name.to_owned(), array, first: 0, subscripts }, ty),
+            &indices[shape.len()..],
+        )
+    }
+
+    fn within(&mut self, (mut load, mut ty): (Load, Type), indices: &[Expr]) -> Result<(Load, Type)> {
+        for index in indices {
+            let (item, bound) = match ty {
+                Type::Vector(scalar, lanes) => (Type::Scalar(scalar), lanes),
+                Type::Array(item, len) => (*item, len),
+                _ => return Err(index.at.error(format!("{} cannot be indexed", with_article(&ty)))),
+            };
+            load.subscripts.push(Subscript { index: self.index(index)?, bound, step: item.lanes() });
+            ty = item;
+        }
+        Ok((load, ty))
+    }
+
+    fn index(&mut self, expr: &Expr) -> Result<Node> {
+        let node = self.bind(expr)?;
+        match node.constant().and_then(Number::exact_int) {
+            Some(whole) => Ok(constant(Number::Int(whole), &expr.at)),
+            None if node.is_float => Err(expr
+                .at
+                .error(format!("`{}` is a float, but must be an integer", expr.text()))
+                .hint("convert it with int(…)")),
+            None => Ok(node),
+        }
+    }
+
+    fn call(&mut self, name: &str, args: &[Expr], at: &Location) -> Result<Node> {
+        match (name, args) {
+            ("sum" | "min" | "max" | "mean" | "len", [buffer]) => self.reduce(name, buffer, at),
+            ("sum", [counter, count, term]) => {
+                let counter = counter
+                    .name()
+                    .ok_or_else(|| counter.at.error("expected a name to count with, such as `k`"))?;
+                let count = self.index(count)?;
+                let outer = std::mem::replace(&mut self.terms, 1);
+                self.counters.push(counter.to_owned());
+                let term = self.bind(term);
+                self.counters.pop();
+                let repeats = count
+                    .constant()
+                    .map_or(1, |count| usize::try_from(count.int().max(1)).unwrap_or(usize::MAX));
+                self.terms = outer.max(self.terms.saturating_mul(repeats));
+                term.map(|term| Node {
+                    is_float: term.is_float,
+                    op: Op::Sum(Box::new([count, term])),
+                    at: at.clone(),
+                })
+            }
+            ("min" | "max", [first, rest @ ..]) if rest.len() < crate::host::limits::NESTING => {
+                let operator = if name == "min" { Binary::Min } else { Binary::Max };
+                let first = self.bind(first)?;
+                rest.iter().try_fold(first, |so_far, next| binary(operator, so_far, self.bind(next)?, at))
+            }
+            ("sum" | "min" | "max" | "mean" | "len", _) => {
+                Err(at.error(format!("`{name}` does not take {} arguments", args.len())).hint(
+                    "write sum(k, COUNT, TERM), min(a, b), max(a, b), or any of them around a buffer's name",
+                ))
+            }
+            _ => self.function(name, args, at),
+        }
+    }
+
+    fn function(&mut self, name: &str, args: &[Expr], at: &Location) -> Result<Node> {
+        const GENERATORS: [&str; 5] = ["random", "normal", "range", "sorted", "file"];
+        let Some(function) = Function::named(name) else {
+            if GENERATORS.contains(&name) {
+                let message = format!("`{name}(…)` fills a whole buffer and cannot be part of an expression");
+                return Err(at.error(message).hint("give it an `arg` of its own, and index that"));
+            }
+            let known = FUNCTIONS
+                .iter()
+                .map(|(name, _)| *name)
+                .chain(GENERATORS)
+                .chain(["sum", "min", "max", "mean", "len"]);
+            return Err(at
+                .at(at.span().start..at.span().start + name.len())
+                .error(format!("unknown function `{name}`"))
+                .suggest(name, known));
+        };
+        if args.len() != function.arity() {
+            return Err(at.error(format!(
+                "`{name}` takes {}, not {}",
+                crate::text::human::plural(function.arity(), "argument"),
+                args.len()
+            )));
+        }
+        let args = args.iter().map(|arg| self.bind(arg)).collect::<Result<Vec<_>>>()?;
+        let constants: Option<Vec<Number>> = args.iter().map(Node::constant).collect();
+        if let Some(Ok(folded)) = constants.map(|constants| function.apply(&constants)) {
+            return Ok(constant(folded, at));
+        }
+        Ok(Node {
+            is_float: function.gives_float(args.iter().any(|arg| arg.is_float)),
+            op: Op::Call(function, args),
+            at: at.clone(),
+        })
+    }
+
+    /// `sum(buffer)` and its like.
+    fn reduce(&mut self, function: &str, buffer: &Expr, at: &Location) -> Result<Node> {
+        let not_a_name = || {
+            buffer
+                .at
+                .error(format!("`{function}` of one argument needs a buffer's name"))
+                .hint("to add up an expression, write sum(k, COUNT, a[k] * b[k])")
+        };
+        let name = buffer.name().ok_or_else(not_a_name)?;
+        let array = self.env.buffers.get(name).ok_or_else(|| self.unknown(name, &buffer.at))?;
+        if function == "len" {
+            return Ok(constant(array.len().into(), at));
+        }
+        let totals = Totals::of(array).ok_or_else(|| self.unknown(name, &buffer.at))?;
+        if matches!(function, "sum" | "mean") {
+            self.terms = self.terms.max(array.lanes());
+        }
+        let value = match function {
+            "min" => totals.min,
+            "max" => totals.max,
+            "mean" => Number::Float(totals.sum.float() / array.lanes() as f64),
+            _ => totals.sum,
+        };
+        Ok(constant(value, at))
+    }
+}

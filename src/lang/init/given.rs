@@ -1,0 +1,64 @@
+//! Initializers that bring their own values, and so their own length: lists and files.
+
+use std::sync::Arc;
+
+use super::Context;
+use crate::data::{Array, Type};
+use crate::diagnostic::{Location, Result};
+use crate::lang::expr::{Expr, Kind};
+use crate::text::human;
+
+pub fn flatten(list: &Expr) -> Vec<&Expr> {
+    match &list.kind {
+        Kind::List(items) => items.iter().flat_map(flatten).collect(),
+        _ => vec![list],
+    }
+}
+
+pub fn data_file(init: &Expr, ty: &Type, context: Context) -> Option<Result<Arc<Array>>> {
+    Some(match init.call_of("file")? {
+        [Expr { kind: Kind::Text(path), .. }] => {
+            context.store.file(&context.folder.join(path), ty).map_err(|error| error.at(&init.at))
+        }
+        _ => Err(init.at.error("`file` takes one path in quotes").hint("for example: file(\"input.npy\")")),
+    })
+}
+
+/// The shape that a list or a file gives to a buffer of `ty` whose length is not stated.
+pub fn given_shape(init: &Expr, ty: &Type, context: Context) -> Result<Option<Vec<usize>>> {
+    let mut shape = match (&init.kind, data_file(init, ty, context).transpose()?) {
+        (_, Some(file)) => [file.shape.clone(), vec![file.layout.lanes()]].concat(),
+        (Kind::List(items), _) if items.iter().all(|item| matches!(item.kind, Kind::Record(_))) => {
+            vec![items.len(), ty.lanes()]
+        }
+        (Kind::List(items), _) if flatten(init).len().is_multiple_of(items.len()) => {
+            vec![items.len(), flatten(init).len() / items.len()]
+        }
+        (Kind::List(_), _) => vec![flatten(init).len()],
+        (Kind::Call(name, args), _) if name == "sorted" && args.len() == 1 => {
+            return given_shape(&args[0], ty, context);
+        }
+        (Kind::Record(fields), _) => {
+            let of_field = |(name, init): &(Location, Expr)| {
+                given_shape(init, &ty.member(name.spelling())?.1, context).transpose()
+            };
+            return Ok(fields.iter().filter_map(of_field).collect::<Result<Vec<_>>>()?.into_iter().max());
+        }
+        _ => return Ok(None),
+    };
+    let values: usize = shape.iter().product();
+    if values == 0 || !values.is_multiple_of(ty.lanes()) {
+        return Err(init
+            .at
+            .error(format!("{} cannot fill a whole number of {ty} elements", human::plural(values, "value")))
+            .hint(format!("each takes {}", ty.lanes())));
+    }
+    // The innermost dimensions are the lanes, where they make up exactly one element.
+    shape.retain(|&size| size > 1);
+    let outer = (0..=shape.len()).rev().find(|&outer| shape[outer..].iter().product::<usize>() == ty.lanes());
+    Ok(Some(
+        outer
+            .filter(|outer| (1..=3).contains(outer))
+            .map_or_else(|| vec![values / ty.lanes()], |outer| shape[..outer].to_vec()),
+    ))
+}

@@ -1,0 +1,61 @@
+//! Keeps inputs and data files across variants and saves, so that each is made once.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+use crate::data::{Array, Type};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::formats;
+
+/// An array, and any warning that came of making it.
+type Made = (Arc<Array>, Option<Diagnostic>);
+
+struct Entry {
+    /// Threads that want the same array wait here for the one that makes it.
+    made: Arc<OnceLock<Result<Made>>>,
+    is_fresh: bool,
+}
+
+#[derive(Default)]
+pub struct Store {
+    entries: Mutex<HashMap<u64, Entry>>,
+}
+
+impl Store {
+    pub fn get_or_make(
+        &self,
+        id: u64,
+        make: impl FnOnce() -> Result<(Array, Option<Diagnostic>)>,
+    ) -> Result<Made> {
+        let cell = {
+            let mut entries = self.entries.lock();
+            let entry = entries.entry(id).or_insert_with(|| Entry { made: Arc::default(), is_fresh: true });
+            entry.is_fresh = true;
+            entry.made.clone()
+        };
+        let identified = |(mut array, warning): (Array, _)| {
+            array.id = id;
+            (Arc::new(array), warning)
+        };
+        let made = cell.get_or_init(|| make().map(identified)).clone();
+        if made.is_err() {
+            self.entries.lock().remove(&id);
+        }
+        made
+    }
+
+    pub fn file(&self, path: &Path, ty: &Type) -> Result<Arc<Array>> {
+        let mut hasher = DefaultHasher::new();
+        (crate::files::stamp(path), ty).hash(&mut hasher);
+        Ok(self.get_or_make(hasher.finish(), || Ok((formats::read(path, ty)?, None)))?.0)
+    }
+
+    /// Forgets all that was not asked for since the last call.
+    pub fn sweep(&self) {
+        self.entries.lock().retain(|_, entry| std::mem::take(&mut entry.is_fresh));
+    }
+}

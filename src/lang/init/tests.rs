@@ -1,0 +1,87 @@
+use super::*;
+use crate::data::{Array, Type};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::lang::expr::{Env, Tokens, expression};
+
+fn fill(ty: &str, len: Option<usize>, name: &str, init: &str) -> Result<(Array, Option<Diagnostic>)> {
+    let (ty, init) =
+        (Type::named(ty).unwrap(), expression(&mut Tokens::new(&Location::line("k.cl".into(), 1, init)))?);
+    let context = Context { env: &Env::default(), seed: 0, folder: ".".as_ref(), store: &Store::default() };
+    let shape =
+        given_shape(&init, &ty, context)?.filter(|_| len.is_none()).unwrap_or_else(|| vec![len.unwrap()]);
+    Recipe::new(&init, &[name], &ty, &shape, context)?.fill(name)
+}
+
+fn values(ty: &str, len: usize, init: &str) -> Vec<f64> {
+    let (array, _) = fill(ty, Some(len), "x", init).unwrap();
+    array.read(0, array.lanes()).into_floats()
+}
+
+#[test]
+fn sequences_and_lists_fill_lanes_in_order() {
+    assert_eq!(values("float3", 2, "range(1, 0.5)"), [1.0, 1.5, 2.0, 2.5, 3.0, 3.5]);
+    assert_eq!(values("int2", 2, "[7, 8]"), [7.0, 8.0, 7.0, 8.0]);
+    assert_eq!(values("short2", 2, "10 * i + lane"), [0.0, 1.0, 10.0, 11.0]);
+    assert_eq!(values("int", 3, "sorted([3, -1, 2])"), [-1.0, 2.0, 3.0]);
+    assert_eq!(fill("int", None, "x", "[[1, 2, 3], [4, 5, 6]]").unwrap().0.shape, [2, 3]);
+    assert_eq!(fill("int2", None, "x", "[1, 2, 3, 4]").unwrap().0.shape, [2]);
+}
+
+#[test]
+fn random_data_depends_only_on_the_seed_and_the_name() {
+    let short = values("float", 8, "random(0, 1)");
+    assert_eq!(values("float4", 300_000, "random(0, 1)")[..8], short);
+    assert!(
+        values("double", 8, "random(0, 1)")
+            .iter()
+            .zip(&short)
+            .all(|(double, float)| (double - float).abs() < 1e-7)
+    );
+    assert_ne!(fill("float", Some(8), "y", "random(0, 1)").unwrap().0.read(0, 8).into_floats(), short);
+}
+
+#[test]
+fn random_data_is_the_same_in_every_release() {
+    assert_eq!(values("uint", 4, "random(0, 1000)"), [895.0, 855.0, 405.0, 75.0]);
+}
+
+#[test]
+fn random_values_are_even_uncorrelated_and_below_the_bound() {
+    let draws = values("float", 100_000, "random(-1, 1)");
+    assert!(
+        crate::stats::histogram(draws.iter().copied(), -1.0, 1.0, 10)
+            .iter()
+            .all(|count| count.abs_diff(10_000) < 400)
+    );
+    for lag in [1, 2, 256, 1024] {
+        assert!(draws.iter().zip(&draws[lag..]).map(|(a, b)| a * b).sum::<f64>().abs() < 450.0, "lag {lag}");
+    }
+    assert!(values("half", 100_000, "random(0, 1)").iter().all(|&value| value < 1.0));
+    let normal = values("double", 100_000, "normal(5, 2)");
+    assert!((normal.iter().map(|value| (value - 5.0).powi(2)).sum::<f64>() / 1e5 - 4.0).abs() < 0.1);
+}
+
+#[test]
+fn a_permutation_holds_each_index_once() {
+    for len in [1, 2, 1000, 4097] {
+        assert_eq!(values("int", len, "sorted(permutation)"), values("int", len, "iota"));
+    }
+    assert_ne!(values("int", 1000, "permutation"), values("int", 1000, "iota"));
+}
+
+#[test]
+fn stated_values_must_fit_and_sequences_warn_when_they_wrap() {
+    for (ty, init, want) in [
+        ("uchar", "300", "300 does not fit"),
+        ("int", "[1, 2.5]", "2.5 (at index 1) does not fit"),
+        ("int", "[1, 2, 3]", "gives 3 values"),
+        ("uint", "random(-1, 1)", "-1 does not fit"),
+        ("float", "random(1, 1)", "there is no float"),
+    ] {
+        let message = fill(ty, Some(2), "x", init).unwrap_err().message;
+        assert!(message.contains(want), "{message}");
+    }
+    assert!(
+        fill("uchar", Some(300), "x", "iota").unwrap().1.unwrap().message.starts_with("256 does not fit")
+    );
+}

@@ -1,0 +1,3 @@
+pub mod directive;
+pub mod expr;
+pub mod init;

@@ -1,0 +1,257 @@
+//! What the Markdown and HTML reports say, as plain text that each then escapes in its own way.
+
+use std::sync::Arc;
+
+use super::{phrases, snippet};
+use crate::data::Array;
+use crate::diagnostic::Severity;
+use crate::engine::{BufferResult, Mode, Outcome, Status, VariantResult};
+use crate::source::SourceFile;
+use crate::stats::Interval;
+use crate::text::human;
+
+/// The chance that the interval of a median misses it.
+const RISK: f64 = 0.01;
+const SHOWN_OUTPUTS: usize = 16;
+const SHOWN_ELEMENTS: usize = 8;
+
+pub struct Column {
+    pub title: &'static str,
+    pub is_numeric: bool,
+}
+
+/// Has no column that is empty in every row.
+pub struct Table {
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    fn new<const N: usize>(columns: [Column; N], rows: Vec<[String; N]>) -> Self {
+        let is_used: [bool; N] = std::array::from_fn(|at| rows.iter().any(|row| !row[at].is_empty()));
+        fn used<T, const N: usize>(cells: [T; N], is_used: [bool; N]) -> Vec<T> {
+            cells.into_iter().zip(is_used).filter_map(|(cell, is_used)| is_used.then_some(cell)).collect()
+        }
+        Self {
+            columns: used(columns, is_used),
+            rows: rows.into_iter().map(|row| used(row, is_used)).collect(),
+        }
+    }
+}
+
+fn words(title: &'static str) -> Column {
+    Column { title, is_numeric: false }
+}
+
+fn numbers(title: &'static str) -> Column {
+    Column { title, is_numeric: true }
+}
+
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut found = Vec::new();
+    for item in items {
+        if !found.contains(&item) {
+            found.push(item);
+        }
+    }
+    found
+}
+
+pub fn title(outcome: &Outcome) -> String {
+    match &outcome.sources[..] {
+        [] => "clplay report".to_owned(),
+        sources => human::join(distinct(sources.iter().map(|code| &code.unit.main().name)), ", "),
+    }
+}
+
+/// `✓ 3 variants ran on …`
+pub fn headline(outcome: &Outcome) -> String {
+    let passed = outcome.variants.iter().filter(|variant| variant.status == Status::Ok).count();
+    let tally = match outcome.variants.len() {
+        0 => "nothing ran".to_owned(),
+        all => format!("{passed} of {} ok", human::plural(all, "variant")),
+    };
+    let devices = human::join(outcome.devices.iter().map(|device| phrases::device(device)), ", ");
+    let place = if devices.is_empty() { devices } else { format!(" on {devices}") };
+    match outcome.exit_code() {
+        0 => format!("✓ {tally}{place}"),
+        code => format!("✗ Failed with exit status {code}: {tally}{place}"),
+    }
+}
+
+/// The 99% interval of a variant's median time.
+pub fn median_interval(variant: &VariantResult) -> Option<Interval> {
+    Interval::of_median(variant.timing.samples.iter().map(|&ns| ns as f64).collect(), RISK)
+}
+
+pub fn results(outcome: &Outcome) -> Table {
+    let row = |variant: &Arc<VariantResult>| {
+        let time = |ns: Option<f64>| ns.map(human::duration).unwrap_or_default();
+        let interval = median_interval(variant).filter(|interval| interval.is_sure).map(|interval| {
+            format!("{} – {}", human::duration(interval.low), human::duration(interval.high))
+        });
+        let baseline = outcome.baseline_of(variant).filter(|_| variant.comparison.is_some());
+        let [bandwidth, compute] = phrases::throughput(variant).map(Option::unwrap_or_default);
+        [
+            format!("{} {}", variant.status.mark(), variant.name),
+            time(variant.timing.median()),
+            interval.unwrap_or_default(),
+            phrases::standing(variant),
+            baseline.map(|baseline| baseline.name.clone()).unwrap_or_default(),
+            bandwidth,
+            compute,
+        ]
+    };
+    let columns = [
+        words("Variant"),
+        numbers("Median"),
+        numbers("99% interval"),
+        words("Result"),
+        words("Against"),
+        numbers("Bandwidth"),
+        numbers("Compute"),
+    ];
+    Table::new(columns, outcome.variants.iter().map(row).collect())
+}
+
+/// Sentences that go under the results.
+pub fn notes(outcome: &Outcome) -> Vec<String> {
+    let peaks = outcome.variants.iter().filter_map(|variant| {
+        let peak = variant.peak?;
+        Some(format!(
+            "Percentages are of the measured peak of {}: {} GB/s, {} GFLOP/s",
+            variant.device.name,
+            human::three_digits(peak.gigabytes_per_second),
+            human::three_digits(peak.gigaflops)
+        ))
+    });
+    phrases::crossings(outcome).into_iter().chain(phrases::stop(outcome)).chain(distinct(peaks)).collect()
+}
+
+/// One row for each stage of each variant.
+pub fn launches(outcome: &Outcome) -> Table {
+    let mut rows = Vec::new();
+    for variant in &outcome.variants {
+        let Some(plan) = &variant.plan else { continue };
+        let is_pipeline = plan.timed.steps.len() > 1;
+        for (at, stage) in variant.stages().iter().enumerate() {
+            let Some(step) = plan.timed.steps.iter().find(|step| step.stage == at) else { continue };
+            rows.push([
+                variant.name.clone(),
+                stage.kernel.clone(),
+                if is_pipeline { stage.launches.to_string() } else { String::new() },
+                stage.median_ns.filter(|_| is_pipeline).map(human::duration).unwrap_or_default(),
+                human::extent(&step.global),
+                step.local.as_deref().map_or("auto".to_owned(), human::extent),
+                step.offset.as_deref().map(human::extent).unwrap_or_default(),
+                phrases::resources(stage),
+                plan.program.options.clone(),
+            ]);
+        }
+    }
+    let columns = [
+        words("Variant"),
+        words("Kernel"),
+        numbers("Launches"),
+        numbers("Median"),
+        numbers("Global"),
+        numbers("Local"),
+        numbers("Offset"),
+        words("Resources"),
+        words("Build options"),
+    ];
+    Table::new(columns, rows)
+}
+
+pub struct Output<'a> {
+    pub variant: &'a VariantResult,
+    pub buffer: &'a BufferResult,
+    pub array: &'a Array,
+}
+
+/// The first outputs, of the variants that do not merely agree with their baselines.
+pub fn outputs(outcome: &Outcome) -> Vec<Output<'_>> {
+    let mut found = Vec::new();
+    for (at, variant) in outcome.variants.iter().enumerate() {
+        if variant.is_comparable && variant.baseline.is_some_and(|baseline| baseline != at) {
+            continue;
+        }
+        let written = variant.buffers.iter().filter(|buffer| buffer.is_output());
+        found.extend(
+            written.filter_map(|buffer| Some(Output { variant, buffer, array: buffer.after.as_ref()? })),
+        );
+    }
+    found.truncate(SHOWN_OUTPUTS);
+    found
+}
+
+pub fn output_table(outcome: &Outcome) -> Table {
+    let row = |Output { variant, buffer, array }: Output| {
+        let first = (0..array.len().min(SHOWN_ELEMENTS.div_ceil(array.ty.lanes())))
+            .map(|element| phrases::element(array, element))
+            .collect::<Vec<_>>();
+        let more = if first.len() < array.len() { " …" } else { "" };
+        [
+            variant.name.clone(),
+            buffer.name.clone(),
+            array.describe(),
+            phrases::summary(array),
+            first.join(" ") + more,
+        ]
+    };
+    let columns = ["Variant", "Buffer", "Type", "Summary", "First values"].map(words);
+    Table::new(columns, outputs(outcome).into_iter().map(row).collect())
+}
+
+pub fn guesses(outcome: &Outcome) -> Table {
+    let all =
+        outcome.variants.iter().filter_map(|variant| variant.plan.as_ref()).flat_map(|plan| &plan.guesses);
+    let rows = distinct(all).into_iter().map(|guess| {
+        [guess.kernel.clone().unwrap_or_default(), guess.text.clone(), format!("//@ {}", guess.directive)]
+    });
+    Table::new(["Kernel", "Guess", "As a directive"].map(words), rows.collect())
+}
+
+/// What someone needs to know to repeat the run.
+pub fn conditions(outcome: &Outcome) -> Table {
+    let mut rows = Vec::new();
+    let mut add = |name: &str, value: String| rows.push([name.to_owned(), value]);
+    for device in &outcome.devices {
+        let units = human::plural(device.compute_units, "compute unit");
+        let memory = human::bytes(device.global_memory);
+        add("Device", format!("{} ({}, {units}, {memory})", device.name, device.kind.word()));
+        add("Platform", format!("{}; {}", device.platform, device.version));
+        add("Driver", device.driver.clone());
+    }
+    let mode = match outcome.mode {
+        Mode::Measure => "verified and measured",
+        Mode::Once => "verified, not measured",
+        Mode::Check => "checked under Oclgrind",
+    };
+    add("Mode", mode.to_owned());
+    add("Seed", outcome.seed.to_string());
+    for directive in &outcome.overrides {
+        add("Override", directive.clone());
+    }
+    add("clplay", env!("CARGO_PKG_VERSION").to_owned());
+    Table::new(["Setting", "Value"].map(words), rows)
+}
+
+/// Each as the terminal shows it.
+pub fn diagnostics(outcome: &Outcome) -> Vec<(Severity, String)> {
+    let show = |(diagnostic, variants): (_, Vec<&str>)| {
+        let headline = snippet::headline(diagnostic, &variants, outcome.variants.len());
+        (diagnostic.severity, snippet::render(diagnostic, &headline, false))
+    };
+    outcome.all_diagnostics().into_iter().map(show).collect()
+}
+
+/// The variants that printed something.
+pub fn printers(outcome: &Outcome) -> impl Iterator<Item = &Arc<VariantResult>> {
+    outcome.variants.iter().filter(|variant| !variant.printf.is_empty())
+}
+
+/// Every file that was compiled, headers too.
+pub fn sources(outcome: &Outcome) -> Vec<&Arc<SourceFile>> {
+    distinct(outcome.sources.iter().flat_map(|code| &code.unit.files))
+}

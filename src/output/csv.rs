@@ -1,0 +1,98 @@
+//! One row per variant, for spreadsheets and scripts. The columns are always the same.
+
+use super::content;
+use crate::device::protocol::{DeviceInfo, Step};
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Outcome, VariantResult};
+use crate::plan::Variant;
+use crate::stats::{Interval, Spread};
+use crate::text::human;
+
+pub fn render(outcome: &Outcome) -> String {
+    let mut rows: Vec<_> = outcome.variants.iter().map(|variant| row(outcome, Some(variant))).collect();
+    if rows.is_empty() {
+        rows.push(row(outcome, None));
+    }
+    let mut writer = ::csv::Writer::from_writer(Vec::new());
+    let in_memory = "rows of one length can always be written to memory";
+    writer.write_record(rows[0].iter().map(|(title, _)| title)).expect(in_memory);
+    for row in &rows {
+        writer.write_record(row.iter().map(|(_, cell)| cell)).expect(in_memory);
+    }
+    String::from_utf8_lossy(&writer.into_inner().expect(in_memory)).into_owned()
+}
+
+/// Titles and cells. A run without variants has one row, which says what went wrong.
+fn row(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'static str, String)> {
+    let plan = variant.and_then(|variant| variant.plan.as_deref());
+    let device = variant.map(|variant| &variant.device).or(outcome.devices.first());
+    let median = variant.and_then(content::median_interval).filter(|interval| interval.is_sure);
+    let ratio = variant.and_then(|variant| variant.comparison.as_ref()).map(|comparison| comparison.ratio);
+
+    let of_variant = |pick: fn(&VariantResult) -> String| text(variant.map(pick));
+    let of_plan = |pick: fn(&Variant) -> String| text(plan.map(pick));
+    let of_device = |pick: fn(&DeviceInfo) -> &String| text(device.map(|device| pick(device)));
+    let sizes = |pick: fn(&Step) -> Option<&Vec<usize>>| {
+        text(plan.and_then(|plan| pick(plan.first_step())).map(|sizes| human::join(sizes, "x")))
+    };
+    let time = |pick: fn(Spread) -> f64| number(variant.and_then(|variant| variant.timing.spread).map(pick));
+    let low = |interval: Interval| interval.low;
+    let high = |interval: Interval| interval.high;
+    let diagnostics =
+        outcome.diagnostics.iter().chain(variant.iter().flat_map(|variant| &variant.diagnostics));
+    vec![
+        ("variant", of_variant(|variant| variant.name.clone())),
+        ("status", variant.map_or("error", |variant| variant.status.word()).to_owned()),
+        ("params", of_variant(params)),
+        ("median_ns", time(|spread| spread.median)),
+        ("median_low_ns", number(median.map(low))),
+        ("median_high_ns", number(median.map(high))),
+        ("min_ns", time(|spread| spread.min)),
+        ("p95_ns", time(|spread| spread.p95)),
+        ("samples", of_variant(|variant| variant.timing.samples.len().to_string())),
+        (
+            "baseline",
+            text(variant.and_then(|variant| outcome.baseline_of(variant)).map(|baseline| &baseline.name)),
+        ),
+        ("verdict", text(variant.and_then(|variant| variant.verdict).map(|verdict| verdict.word()))),
+        ("ratio", number(ratio.map(|ratio| ratio.estimate))),
+        ("ratio_low", number(ratio.map(low))),
+        ("ratio_high", number(ratio.map(high))),
+        ("gb_per_s", number(variant.and_then(VariantResult::gigabytes_per_second))),
+        ("gflop_per_s", number(variant.and_then(VariantResult::gigaflops))),
+        ("global", sizes(|step| Some(&step.global))),
+        ("local", sizes(|step| step.local.as_ref())),
+        ("file", of_variant(|variant| variant.code.unit.main().name.to_string())),
+        ("device", of_device(|device| &device.name)),
+        ("platform", of_device(|device| &device.platform)),
+        ("driver", of_device(|device| &device.driver)),
+        ("options", of_plan(|plan| plan.program.options.clone())),
+        ("overrides", text(Some(outcome.overrides.join("; ")))),
+        ("seed", outcome.seed.to_string()),
+        ("guesses", of_plan(|plan| human::join(plan.guesses.iter().map(|guess| &guess.text), "; "))),
+        ("diagnostics", text(Some(human::join(diagnostics.map(one_line), "; ")))),
+    ]
+}
+
+fn params(variant: &VariantResult) -> String {
+    human::join(variant.params.iter().map(|(name, value)| format!("{name}={value}")), " ")
+}
+
+fn one_line(diagnostic: &Diagnostic) -> String {
+    let place = diagnostic.location.as_ref().map(|at| format!("{}:{}: ", at.file, at.line));
+    format!("{}{}: {}", place.unwrap_or_default(), diagnostic.severity.word(), diagnostic.message)
+}
+
+/// To six decimals, which drops the noise of interpolating between samples.
+fn number(value: Option<f64>) -> String {
+    value
+        .filter(|value| value.is_finite())
+        .map(|value| ((value * 1e6).round() / 1e6).to_string())
+        .unwrap_or_default()
+}
+
+/// A leading apostrophe keeps a spreadsheet from taking the text for a formula.
+fn text(value: Option<impl AsRef<str>>) -> String {
+    let line = human::printable(value.as_ref().map_or("", AsRef::as_ref)).replace(['\n', '\t'], " ");
+    if line.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{line}") } else { line }
+}

@@ -1,0 +1,106 @@
+//! One self-contained page: no scripts, and nothing fetched.
+
+mod chart;
+mod picture;
+mod plots;
+
+use super::content::{self, Table};
+use crate::engine::Outcome;
+use crate::text::human;
+
+const STYLE: &str = include_str!("style.css");
+
+pub fn render(outcome: &Outcome) -> String {
+    let notes =
+        content::notes(outcome).into_iter().map(|note| format!("<p class=\"note\">{}.</p>\n", escape(&note)));
+    let diagnostics = content::diagnostics(outcome).into_iter().map(|(severity, text)| {
+        format!("<pre class=\"{}\">{}</pre>\n", severity.word(), escape(text.trim_end()))
+    });
+    let printed = content::printers(outcome).map(|variant| listing(&variant.name, &escape(&variant.printf)));
+    let sources =
+        content::sources(outcome).into_iter().map(|file| listing(&file.name, &source_lines(&file.text)));
+    let sections = [
+        ("Results", table(&content::results(outcome)) + &notes.collect::<String>()),
+        ("Diagnostics", diagnostics.collect()),
+        ("Plots", plots::all(outcome)),
+        ("Outputs", table(&content::output_table(outcome)) + &picture::all(outcome)),
+        ("Launches", table(&content::launches(outcome))),
+        ("Guesses", table(&content::guesses(outcome))),
+        ("Conditions", table(&content::conditions(outcome))),
+        ("Printed", printed.collect()),
+        ("Sources", sources.collect()),
+    ];
+    let (mut links, mut body) = (String::new(), String::new());
+    for (title, contents) in sections.iter().filter(|(_, contents)| !contents.is_empty()) {
+        let id = title.to_lowercase();
+        links += &format!("<a href=\"#{id}\">{title}</a>");
+        body += &format!("<section id=\"{id}\">\n<h2>{title}</h2>\n{contents}</section>\n");
+    }
+    let (title, headline) = (escape(&content::title(outcome)), escape(&content::headline(outcome)));
+    let state = if outcome.exit_code() == 0 { "passed" } else { "failed" };
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<title>{title}</title>
+<style>
+{STYLE}</style>
+</head>
+<body>
+<header>
+<h1>{title}</h1>
+<p class="{state}">{headline}</p>
+<nav>{links}</nav>
+</header>
+{body}</body>
+</html>
+"#
+    )
+}
+
+/// Safe between tags and inside a quoted attribute.
+fn escape(text: &str) -> String {
+    human::printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+}
+
+/// Empty without rows.
+fn table(table: &Table) -> String {
+    if table.rows.is_empty() {
+        return String::new();
+    }
+    let row = |tag: &str, cells: Vec<&str>| {
+        let cells = cells.iter().zip(&table.columns).map(|(cell, column)| {
+            let class = if column.is_numeric { " class=\"number\"" } else { "" };
+            format!("<{tag}{class}>{}</{tag}>", escape(cell))
+        });
+        format!("<tr>{}</tr>\n", cells.collect::<String>())
+    };
+    let head = row("th", table.columns.iter().map(|column| column.title).collect());
+    let body: String =
+        table.rows.iter().map(|cells| row("td", cells.iter().map(String::as_str).collect())).collect();
+    format!("<div class=\"scroll\"><table>\n<thead>{head}</thead>\n<tbody>\n{body}</tbody></table></div>\n")
+}
+
+fn listing(name: &str, markup: &str) -> String {
+    format!("<details open><summary>{}</summary>\n<pre>{markup}</pre></details>\n", escape(name))
+}
+
+/// The style sheet numbers the lines, so that copying them leaves the numbers behind.
+fn source_lines(text: &str) -> String {
+    let line = |line: &str| {
+        let class = match line.trim_start() {
+            start if start.starts_with("//@") => "line directive",
+            start if start.starts_with("//") => "line comment",
+            _ => "line",
+        };
+        format!("<span class=\"{class}\">{}</span>\n", escape(line))
+    };
+    text.lines().map(line).collect()
+}

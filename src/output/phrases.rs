@@ -1,0 +1,280 @@
+//! The short texts that the UI and every report share, so that all of them say the same.
+
+use crate::data::Array;
+use crate::device::protocol::DeviceInfo;
+use crate::engine::{Change, Outcome, Stage, Status, VariantResult};
+use crate::stats::{Comparison, Verdict};
+use crate::text::human;
+
+pub fn device(device: &DeviceInfo) -> String {
+    format!("{} ({})", device.name, device.short_platform())
+}
+
+/// `25.1× ±0.2 faster`, `3.4% ±0.5 slower`, `20.0× faster (9.10–44.0×)`, `same ±1.2%` or `unclear: 0.93–1.21×`.
+pub fn comparison(comparison: &Comparison) -> String {
+    let ratio = comparison.ratio;
+    let factor = ratio.estimate.max(ratio.estimate.recip());
+    let (word, width) = (comparison.verdict.word(), factor * ratio.half_width());
+    match comparison.verdict {
+        // So wide an interval is lopsided, which ± would hide.
+        Verdict::Faster | Verdict::Slower if ratio.half_width() > 0.2 => {
+            let ends = if ratio.estimate < 1.0 {
+                [ratio.high, ratio.low].map(f64::recip)
+            } else {
+                [ratio.low, ratio.high]
+            };
+            format!("{}× {word} ({}×)", human::three_digits(factor), ends.map(human::three_digits).join("–"))
+        }
+        Verdict::Faster | Verdict::Slower if factor < 1.2 => {
+            format!("{:.1}% ±{:.1} {word}", (factor - 1.0) * 100.0, width * 100.0)
+        }
+        Verdict::Faster | Verdict::Slower => {
+            format!("{}× ±{width:.*} {word}", human::three_digits(factor), if factor < 9.995 { 2 } else { 1 })
+        }
+        Verdict::Same => format!("same ±{:.1}%", (ratio.high - 1.0).max(1.0 - ratio.low) * 100.0),
+        _ if !ratio.is_sure => "unclear: too few samples".to_owned(),
+        _ => format!("unclear: {}–{}×", human::three_digits(ratio.low), human::three_digits(ratio.high)),
+    }
+}
+
+/// How a variant stands against its baseline, or why it does not.
+pub fn standing(variant: &VariantResult) -> String {
+    match (variant.status, &variant.comparison, variant.verdict) {
+        (Status::Ok, Some(found), _) => comparison(found),
+        (Status::Ok, None, Some(verdict)) => verdict.word().to_owned(),
+        (Status::Ok, ..)
+            if variant.baseline.is_some() && !variant.is_comparable && variant.counts.is_none() =>
+        {
+            "no verdict: outputs differ".to_owned()
+        }
+        (Status::Ok | Status::Pending, ..) => String::new(),
+        _ => failure(variant),
+    }
+}
+
+/// A few words on what is wrong.
+pub fn failure(variant: &VariantResult) -> String {
+    let wrong =
+        variant.mismatch.as_ref().and_then(|(name, mismatch)| Some((name, mismatch, variant.buffer(name)?)));
+    if let Some((name, mismatch, buffer)) = wrong {
+        return format!(
+            "{} of {} differ, first at {}",
+            mismatch.count,
+            human::count(buffer.lanes()),
+            crate::data::label_lane(name, &buffer.ty, &buffer.shape, mismatch.first.lane)
+        );
+    }
+    let message = variant.problem().map_or("", |problem| &problem.message);
+    let message = [format!("{} is skipped: ", variant.name), format!("{}: ", variant.name)]
+        .iter()
+        .find_map(|prefix| message.strip_prefix(prefix))
+        .unwrap_or(message);
+    if variant.counts.is_some() {
+        message.to_owned()
+    } else {
+        format!("{}: {message}", variant.status.word().replace('_', " "))
+    }
+}
+
+/// How a variant stands against its earlier self.
+pub fn change(change: &Change) -> String {
+    let output = if change.has_new_output { "output changed" } else { "" };
+    match &change.comparison {
+        _ if change.is_unchanged => "unchanged".to_owned(),
+        _ if change.has_new_sizes => "new sizes".to_owned(),
+        Some(found) if change.has_new_output => format!("{output}, {}", comparison(found)),
+        Some(found) => comparison(found),
+        None => output.to_owned(),
+    }
+}
+
+/// `global 1M  local auto`
+pub fn range(variant: &VariantResult) -> String {
+    let Some(step) = variant.plan.as_ref().map(|plan| plan.first_step()) else { return String::new() };
+    let offset =
+        step.offset.as_ref().map(|offset| format!("  offset {}", human::extent(offset))).unwrap_or_default();
+    format!(
+        "global {}  local {}{offset}",
+        human::extent(&step.global),
+        step.local.as_ref().map_or("auto".to_owned(), |local| human::extent(local))
+    )
+}
+
+/// `2950 GB/s (97%)` and `512 GFLOP/s (1%)`, as far as `bytes` and `flops` are stated.
+pub fn throughput(variant: &VariantResult) -> [Option<String>; 2] {
+    let rate = |rate: Option<f64>, unit: &str, peak: Option<f64>| {
+        rate.map(|rate| {
+            format!(
+                "{} {unit}{}",
+                human::three_digits(rate),
+                peak.map(|peak| format!(" ({:.0}%)", 100.0 * rate / peak)).unwrap_or_default()
+            )
+        })
+    };
+    [
+        rate(variant.gigabytes_per_second(), "GB/s", variant.peak.map(|peak| peak.gigabytes_per_second)),
+        rate(variant.gigaflops(), "GFLOP/s", variant.peak.map(|peak| peak.gigaflops)),
+    ]
+}
+
+/// `32 registers, 1 KiB private`, leaving out what is zero or unknown.
+pub fn resources(stage: &Stage) -> String {
+    let amount = |bytes: Option<u64>, what: &str| {
+        bytes.filter(|&bytes| bytes > 0).map(|bytes| format!("{} {what}", human::bytes(bytes)))
+    };
+    let registers = stage.registers.map(|registers| format!("{} registers", registers.used));
+    let parts = [
+        registers,
+        amount(stage.registers.map(|registers| registers.spilled_bytes), "spilled"),
+        amount(stage.private_memory, "private"),
+        amount(Some(stage.local_memory), "local"),
+    ];
+    human::join(parts.into_iter().flatten(), ", ")
+}
+
+/// `min 0  max 9120  mean 4410`, and whatever is no finite number.
+pub fn summary(array: &Array) -> String {
+    let summary = array.summary();
+    let range = (summary.finite > 0).then(|| {
+        format!(
+            "min {}  max {}  mean {}",
+            human::figure(summary.min),
+            human::figure(summary.max),
+            human::figure(summary.mean())
+        )
+    });
+    let is_float = array.ty.scalar().is_none_or(|scalar| scalar.is_float());
+    let counts = [
+        (summary.nans, "NaN", is_float),
+        (summary.infinities, "inf", false),
+        (array.unwritten.len(), "unwritten", false),
+    ];
+    human::join(
+        range.into_iter().chain(
+            counts
+                .into_iter()
+                .filter(|(count, _, always)| *count > 0 || *always)
+                .map(|(count, what, _)| format!("{what} {count}")),
+        ),
+        "  ",
+    )
+}
+
+/// An element as one text: `3`, `(1, 2, 3)` or `{kind: 1, dir.x: 2, …}`. `·` was never written.
+pub fn element(array: &Array, element: usize) -> String {
+    let lanes = array.layout.lanes();
+    let value = |lane: usize| array.show(element * lanes + lane).unwrap_or_else(|| "·".to_owned());
+    match (lanes, array.ty.scalar()) {
+        (1, Some(_)) => value(0),
+        (_, Some(_)) => format!("({})", human::some_of((0..lanes.min(64)).map(value))),
+        _ => format!(
+            "{{{}}}",
+            human::some_of((0..lanes.min(64)).map(|lane| format!(
+                "{}: {}",
+                array.ty.lane_path(lane).trim_start_matches('.'),
+                value(lane)
+            )))
+        ),
+    }
+}
+
+/// A bar of `share` × `width` cells, in eighths.
+pub fn bar(share: f64, width: usize) -> String {
+    let eighths = ((share.clamp(0.0, 1.0) * width as f64 * 8.0).round() as usize).max(1);
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+/// A variant's median as a share of the slowest of its problem size.
+pub fn share_of_slowest(outcome: &Outcome, variant: &VariantResult) -> Option<f64> {
+    let slowest = outcome
+        .variants
+        .iter()
+        .filter(|other| other.size == variant.size)
+        .filter_map(|other| other.timing.median())
+        .fold(1.0, f64::max);
+    Some(variant.timing.median()? / slowest)
+}
+
+/// `built in 130 ms`
+pub fn build_time(outcome: &Outcome) -> String {
+    match outcome.compiles {
+        (0, _) => "no compile needed".to_owned(),
+        (1, time) => format!("built in {}", human::duration(time.as_nanos() as f64)),
+        (count, time) => {
+            format!("{count} builds of {} each", human::duration(time.as_nanos() as f64 / count as f64))
+        }
+    }
+}
+
+/// `412 rounds in 0.80 s; stopped because the intervals were tight`
+pub fn stop(outcome: &Outcome) -> Option<String> {
+    let rounds = outcome
+        .variants
+        .iter()
+        .map(|variant| variant.timing.samples.len())
+        .filter(|&rounds| rounds > 0)
+        .min()?;
+    outcome.stop.map(|(stop, time)| {
+        format!(
+            "{} in {}; stopped because {}",
+            human::plural(rounds, "round"),
+            human::duration(time.as_nanos() as f64),
+            stop.reason()
+        )
+    })
+}
+
+/// A variant's name without its problem size, which names its line in a plot against size.
+pub fn series_name(variant: &VariantResult) -> String {
+    let size = human::join(variant.size.iter().map(|(name, value)| format!("{name}={value}")), ",");
+    variant.name.replace(&format!(",{size}]"), "]").replace(&format!("[{size}]"), "")
+}
+
+/// Where a `scale` shows one variant surely overtaking its baseline, or falling behind it.
+pub fn crossings(outcome: &Outcome) -> Vec<String> {
+    let decided: Vec<&VariantResult> = outcome
+        .variants
+        .iter()
+        .map(|variant| &**variant)
+        .filter(|variant| {
+            !variant.size.is_empty() && matches!(variant.verdict, Some(Verdict::Faster | Verdict::Slower))
+        })
+        .collect();
+    let size = |variant: &VariantResult| {
+        human::join(variant.size.iter().map(|(name, value)| format!("{name} = {value}")), ", ")
+    };
+    let crossing = |(at, after): (usize, &&VariantResult)| {
+        let before = decided[..at]
+            .iter()
+            .rfind(|before| series_name(before) == series_name(after))
+            .filter(|before| before.verdict != after.verdict)?;
+        let baseline = series_name(outcome.baseline_of(after)?);
+        let verb = if after.verdict == Some(Verdict::Faster) { "overtakes" } else { "falls behind" };
+        (baseline == series_name(outcome.baseline_of(before)?)).then(|| {
+            format!("{} {verb} {baseline} between {} and {}", series_name(after), size(before), size(after))
+        })
+    };
+    decided.iter().enumerate().filter_map(crossing).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stats::Interval;
+
+    #[test]
+    fn ratios_read_as_factors_or_percentages() {
+        let text = |estimate: f64, verdict| {
+            comparison(&Comparison {
+                ratio: Interval { estimate, low: estimate / 1.01, high: estimate * 1.01, is_sure: true },
+                verdict,
+            })
+        };
+        assert_eq!(text(0.04, Verdict::Faster), "25.0× ±0.3 faster");
+        assert_eq!(text(1.05, Verdict::Slower), "5.0% ±1.1 slower");
+        assert_eq!(text(1.0, Verdict::Same), "same ±1.0%");
+        assert_eq!(text(1.02, Verdict::Unclear), "unclear: 1.01–1.03×");
+        let ratio = Interval { estimate: 0.05, low: 0.025, high: 0.5, is_sure: true };
+        assert_eq!(comparison(&Comparison { ratio, verdict: Verdict::Faster }), "20.0× faster (2.00–40.0×)");
+    }
+}

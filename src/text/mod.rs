@@ -1,0 +1,6 @@
+//! Text: decoding what users have written, and wording what they read.
+
+mod encoding;
+pub mod human;
+
+pub use encoding::{Encoding, decode};
