@@ -7,7 +7,7 @@ use crate::text::human;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     Error,
     Warning,
@@ -104,11 +104,20 @@ pub struct Diagnostic {
     pub message: String,
     pub hint: Option<String>,
     pub location: Option<Location>,
+    /// The bytes at the start of the message that only say what it is about.
+    lead: u32,
 }
 
 impl Diagnostic {
     pub fn error(blame: Blame, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, blame, message: message.into(), hint: None, location: None }
+        Self {
+            severity: Severity::Error,
+            blame,
+            message: message.into(),
+            hint: None,
+            location: None,
+            lead: 0,
+        }
     }
 
     /// The command, a directive or a data file is at fault.
@@ -135,6 +144,21 @@ impl Diagnostic {
 
     pub fn with_severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
+    }
+
+    pub fn with_blame(self, blame: Blame) -> Self {
+        Self { blame, ..self }
+    }
+
+    /// Starts the message with what it is about, such as a variant or a file.
+    pub fn about(self, subject: impl std::fmt::Display) -> Self {
+        let lead = format!("{subject}: ");
+        Self { lead: lead.len() as u32, message: lead + &self.message, ..self }
+    }
+
+    /// The message without what [`Self::about`] put before it, for where that is already plain.
+    pub fn detail(&self) -> &str {
+        &self.message[self.lead as usize..]
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {

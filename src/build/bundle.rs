@@ -9,8 +9,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::Program;
+use crate::device::JointSource;
 use crate::device::protocol::{Built, KernelInfo, Source};
 use crate::source::scan::Lexeme;
+use crate::text::human;
 
 #[derive(Debug)]
 pub struct Bundle {
@@ -43,7 +45,7 @@ fn is_self_contained(program: &Program) -> bool {
 impl Bundle {
     /// Whether `program` could be built in one bundle with `first`, which may be itself.
     pub fn admits(first: &Program, program: &Program) -> bool {
-        program.device.is_pocl()
+        program.device.gains_from_joint_builds()
             && Arc::ptr_eq(&first.code, &program.code)
             && (&first.flags.options, first.guessed_standard)
                 == (&program.flags.options, program.guessed_standard)
@@ -52,22 +54,20 @@ impl Bundle {
     }
 
     /// What the names of the functions of the member at `position` end in.
-    pub fn suffix(position: usize) -> String {
+    fn suffix(position: usize) -> String {
         format!("_clplay{position}")
     }
 
-    pub fn source(&self) -> Source {
-        let first = &self.members[0];
-        let text: String =
-            self.members.iter().enumerate().map(|(at, member)| copy(member, &Self::suffix(at))).collect();
+    pub fn source(&self) -> JointSource {
+        let parts: Vec<(u64, String)> =
+            self.members.iter().enumerate().map(|(at, member)| (member.id, Self::suffix(at))).collect();
+        let text =
+            self.members.iter().zip(&parts).map(|(member, (_, suffix))| copy(member, suffix)).collect();
         let mut hasher = DefaultHasher::new();
-        self.members.iter().for_each(|member| member.id.hash(&mut hasher));
-        let source = first.source();
-        let options = crate::text::human::join(
-            source.options.split(' ').filter(|option| !option.starts_with("-D")),
-            " ",
-        );
-        Source { id: hasher.finish(), text, options, ..source }
+        parts.hash(&mut hasher);
+        let first = self.members[0].source();
+        let options = human::join(first.options.split(' ').filter(|option| !option.starts_with("-D")), " ");
+        JointSource { source: Source { id: hasher.finish(), text, options, ..first }, parts }
     }
 
     /// Each member's own result. `None` if the compiler had anything to say, since its messages

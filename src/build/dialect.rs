@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Code, Program};
 use crate::device::protocol::{DeviceInfo, Feature};
 use crate::diagnostic::Diagnostic;
+use crate::source::Code;
 use crate::source::scan::{Lexeme, Outline};
 use crate::text::human;
 
@@ -113,9 +113,7 @@ pub fn newer_standard_may_help(log: &str, device: &DeviceInfo) -> bool {
 pub fn predefined(device: &DeviceInfo, standard: Option<&str>) -> Vec<(String, String)> {
     let stated =
         standard.and_then(|standard| standard.trim_start_matches(['C', 'L', 'c', 'l']).parse::<f32>().ok());
-    let version = stated.map_or(if device.is_pocl() { device.language } else { 120 }, |version| {
-        (version * 100.0).round() as u32
-    });
+    let version = stated.map_or(device.default_language(), |version| (version * 100.0).round() as u32);
     let versions = [
         ("__OPENCL_C_VERSION__", version),
         ("__OPENCL_VERSION__", device.language),
@@ -134,7 +132,7 @@ pub fn predefined(device: &DeviceInfo, standard: Option<&str>) -> Vec<(String, S
 }
 
 /// Says that the device lacks `feature`, and which of the `installed` ones has it.
-pub fn unsupported(program: &Program, feature: Feature, installed: &[Arc<DeviceInfo>]) -> Diagnostic {
+pub fn unsupported(device: &DeviceInfo, feature: Feature, installed: &[Arc<DeviceInfo>]) -> Diagnostic {
     let able: Vec<String> = installed
         .iter()
         .filter(|device| device.supports(feature))
@@ -142,11 +140,10 @@ pub fn unsupported(program: &Program, feature: Feature, installed: &[Arc<DeviceI
             format!("{} ({}) has it: use -d {}", device.name, device.short_platform(), device.index)
         })
         .collect();
-    let elsewhere = match able.is_empty() {
-        true => {
-            "no installed device has it; Intel's CPU runtime (intel-opencl-rt on conda-forge) does".to_owned()
-        }
-        false => human::join(able, "; "),
+    let elsewhere = if able.is_empty() {
+        "no installed device has it; Intel's CPU runtime (intel-opencl-rt on conda-forge) does".to_owned()
+    } else {
+        human::join(able, "; ")
     };
     let workaround = match feature {
         Feature::Double => ". Or use float, with constants such as 1.0f",
@@ -156,8 +153,8 @@ pub fn unsupported(program: &Program, feature: Feature, installed: &[Arc<DeviceI
     };
     let message = format!(
         "{} ({}) does not support {} ({})",
-        program.device.name,
-        program.device.short_platform(),
+        device.name,
+        device.short_platform(),
         feature.name(),
         feature.macro_name()
     );

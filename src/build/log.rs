@@ -190,7 +190,7 @@ impl Compiled {
         let mut found = self.messages(program);
         let Some(failure) = &self.failure else { return found };
         if let Some((feature, at)) = lacking_feature(program, &found) {
-            return vec![dialect::unsupported(program, feature, installed).at(at.as_ref())];
+            return vec![dialect::unsupported(&program.device, feature, installed).at(at.as_ref())];
         }
         let refusal = self.texts().find(|line| REFUSED_OPTION.iter().any(|words| line.contains(words)));
         if refusal.is_some() || failure == "CL_INVALID_BUILD_OPTIONS" {
@@ -213,8 +213,9 @@ impl Compiled {
             let Entry::Message { severity, token, text } = entry else { continue };
             // A compiler that refuses recursion does not say where it is.
             let diagnostic = recursion.take_if(|_| text.contains("recursive call")).unwrap_or_else(|| {
-                let hint = hints::for_message(text, *token, program);
-                Diagnostic { hint, ..Diagnostic::kernel(text) }.at(Self::locate(program, *token).as_ref())
+                let mut diagnostic = Diagnostic::kernel(text).at(Self::locate(program, *token).as_ref());
+                diagnostic.hint = hints::for_message(text, *token, program);
+                diagnostic
             });
             let diagnostic = diagnostic.with_severity(*severity);
             if *severity != Severity::Note && !found.contains(&diagnostic) {

@@ -1,6 +1,7 @@
-//! What goes to the device's compiler, and what its answers mean. It never calls one itself.
+//! What goes to the device's compiler, what its answers mean, and a cache of them.
 
 mod bundle;
+mod cache;
 mod dialect;
 mod hints;
 mod log;
@@ -8,7 +9,9 @@ mod probe;
 mod program;
 
 pub use bundle::Bundle;
+pub use cache::{Build, BuildCache, Compiles, Signatures};
 pub use dialect::{needed_features, unsupported};
 pub use log::{Compiled, Registers};
-pub use probe::{Param, ParamKind, Probe, Signature};
-pub use program::{Code, Flags, Program};
+use probe::Probe;
+pub use probe::{Param, ParamKind, Signature};
+pub use program::{Flags, Program};

@@ -9,60 +9,8 @@ use parking_lot::Mutex;
 use super::dialect;
 use crate::device::protocol::{DeviceInfo, Source};
 use crate::diagnostic::Location;
-use crate::source::Unit;
-use crate::source::scan::{KernelUse, Lexeme, Outline, lex};
-
-/// A unit and its tokens.
-#[derive(Debug)]
-pub struct Code {
-    pub unit: Unit,
-    pub tokens: Vec<Lexeme>,
-    /// The same for two texts that differ only in comments and layout.
-    meaning: u64,
-}
-
-impl Code {
-    pub fn new(unit: Unit) -> Self {
-        let tokens = lex(&unit.text);
-        let mut hasher = DefaultHasher::new();
-        let knows_lines = tokens.iter().any(|token| token.is("__LINE__"));
-        for line in tokens.chunk_by(|_, next| !next.leads) {
-            // To the preprocessor, spaces and line ends do matter.
-            let is_directive = line[0].is("#");
-            line.iter().enumerate().for_each(|(at, token)| {
-                (&token.text, is_directive && at > 0 && token.spaced, knows_lines.then_some(token.line))
-                    .hash(&mut hasher)
-            });
-            is_directive.then(|| line.len().hash(&mut hasher));
-            // The compiler reads a header named by a macro itself, and it may have changed.
-            if matches!(line, [_, include, name, ..] if is_directive && include.is("include") && name.is_name())
-            {
-                fastrand::u64(..).hash(&mut hasher);
-            }
-        }
-        Self { meaning: hasher.finish(), unit, tokens }
-    }
-
-    pub fn locate(&self, token: &Lexeme) -> Option<Location> {
-        let line = self.unit.locate(token.line)?;
-        // A token from a macro has the macro's place but not its length.
-        let written = self
-            .tokens
-            .get(self.token_at(token.line, token.offset))
-            .filter(|written| written.line == token.line)
-            .unwrap_or(token);
-        Some(line.at(token.offset..token.offset + written.text.len()))
-    }
-
-    /// The index of the last token that starts at or before this place.
-    pub fn token_at(&self, line: usize, offset: usize) -> usize {
-        self.tokens.partition_point(|token| (token.line, token.offset) <= (line, offset)).saturating_sub(1)
-    }
-
-    pub fn mentions(&self, name: &str) -> bool {
-        self.tokens.iter().any(|token| token.is(name))
-    }
-}
+use crate::source::Code;
+use crate::source::scan::{KernelUse, Outline};
 
 /// What the directives say about how to build.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -175,8 +123,10 @@ impl Program {
 
     /// The kernels without parameters, on the driver that cannot build those with argument info.
     fn bare_kernels(&self) -> impl Iterator<Item = &str> {
-        let bare =
-            self.outline.kernels().filter(|kernel| self.device.is_nvidia() && kernel.params.is_empty());
+        let bare = self
+            .outline
+            .kernels()
+            .filter(|kernel| kernel.params.is_empty() && !self.device.describes_kernels_without_parameters());
         bare.map(|kernel| &*kernel.name.text)
     }
 
@@ -196,7 +146,7 @@ impl Program {
 
     pub fn source(&self) -> Source {
         // Neither of the added options changes the generated code.
-        let verbose = if self.device.is_nvidia() { " -cl-nv-verbose" } else { "" };
+        let verbose = self.device.verbose_option().map(|option| format!(" {option}")).unwrap_or_default();
         let arg_info = if self.bare_kernels().next().is_some() { "" } else { " -cl-kernel-arg-info" };
         let folder = self.code.unit.main().folder();
         Source {
@@ -245,12 +195,12 @@ impl Program {
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
-    use crate::source::{Origin, SourceFile};
+    use crate::source::{Origin, SourceFile, Unit};
 
     pub fn program(text: &str) -> Program {
-        let file = SourceFile::new("k.cl", "k.cl".as_ref(), text.into()).unwrap();
+        let file = SourceFile::new("k.cl".as_ref(), Origin::Disk, text.into()).unwrap();
         Program::new(
-            Arc::new(Code::new(Unit::new(file.into(), &Origin::Disk, &[], &mut |_| {}).unwrap())),
+            Arc::new(Code::new(Unit::new(file.into(), &[], &mut |_| {}).unwrap())),
             Flags::default(),
             Arc::default(),
         )

@@ -4,8 +4,8 @@ use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
 
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Outcome, Progress, Status};
 use crate::output::snippet;
+use crate::results::{Outcome, Progress, Status};
 
 /// A broken header can cause hundreds of errors, of which the first few matter.
 const SHOWN_DIAGNOSTICS: usize = 20;

@@ -3,16 +3,16 @@
 use std::process::{Command, Stdio};
 
 use serde::Serialize;
-use serde_json::json;
 
 use super::console;
 use super::flags::Flags;
 use crate::device::protocol::DeviceInfo;
-use crate::device::supervisor::{self, Choice, Package, Runtime};
+use crate::device::{self, Choice, Package, Runtime};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Engine, Input, Mode, Settings};
 use crate::files::config;
 use crate::output::{devices, json, phrases};
+use crate::results::Mode;
+use crate::session::{Engine, Input, Settings};
 use crate::text::human;
 
 const TRIAL_KERNEL: &str = "//@ expect out = 2 * i
@@ -29,14 +29,21 @@ pub fn list_devices(settings: &Settings, flags: &Flags) -> Result<u8> {
         chosen => chosen.unwrap_or_default(),
     };
     if flags.json {
-        let devices: Vec<_> = all.iter().map(|entry| json::device(&entry.info)).collect();
-        console::print(&json::line(&json!({"schema": json::SCHEMA, "devices": devices})));
+        console::print(&json::render_devices(all.iter().map(|entry| &*entry.info)));
     } else {
         let is_chosen = |device: &DeviceInfo| chosen.iter().any(|entry| *entry.info == *device);
         let described = all.iter().map(|entry| devices::render(&entry.info, is_chosen(&entry.info)));
         console::print(&human::join(described, "\n"));
     }
     Ok(0)
+}
+
+/// What `doctor --json` prints.
+#[derive(Serialize)]
+struct Examination {
+    schema: u32,
+    exit_code: u8,
+    checks: Vec<Check>,
 }
 
 /// One thing that `doctor` has looked at.
@@ -93,7 +100,7 @@ fn tools() -> [Check; 3] {
             "Oclgrind",
             Runtime::oclgrind_library().is_some(),
             "`clplay check` needs it to find races and invalid accesses",
-            &supervisor::install_command(&[Package::Oclgrind]),
+            &device::install_command(&[Package::Oclgrind]),
         ),
         Check::of_tool(
             "objdump",
@@ -115,9 +122,7 @@ pub fn examine(settings: &Settings, as_json: bool) -> Result<u8> {
     checks.extend(tools());
 
     if as_json {
-        console::print(&json::line(
-            &json!({"schema": json::SCHEMA, "exit_code": exit_code, "checks": checks}),
-        ));
+        console::print(&json::line(&Examination { schema: json::SCHEMA, exit_code, checks }));
     } else {
         let mut text: String = checks.iter().map(Check::render).collect();
         if let Some(folder) = config::folder() {

@@ -3,9 +3,10 @@
 use super::console;
 use super::flags::Flags;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Engine, Mode, Settings};
 use crate::host::Cancel;
 use crate::output::export::{self, Language};
+use crate::results::Mode;
+use crate::session::{Engine, Settings};
 use crate::text::human;
 
 pub fn run(settings: Settings, flags: &Flags, language: Language) -> Result<u8> {

@@ -18,10 +18,11 @@ use clap::{CommandFactory, Parser};
 use crate::device::protocol;
 use crate::device::worker;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Mode, Outcome, Settings};
 use crate::files::config::Config;
 use crate::host;
 use crate::output;
+use crate::results::{Mode, Outcome};
+use crate::session::Settings;
 use crate::text::human;
 use flags::{Cli, Command, Flags};
 

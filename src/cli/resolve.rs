@@ -4,13 +4,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::flags::Flags;
-use crate::device::supervisor::{Choice, Limits};
+use crate::device::{Choice, Limits};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Input, Mode, Settings};
 use crate::files;
 use crate::files::config::Config;
 use crate::files::library;
 use crate::host::limits;
+use crate::results::Mode;
+use crate::run::RunOptions;
+use crate::session::{Input, Settings};
 
 /// `64x64` is `64, 64`.
 fn sizes(text: &str) -> String {
@@ -44,7 +46,7 @@ fn overrides(flags: &Flags, arguments: &[OsString]) -> Vec<String> {
 }
 
 pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Settings {
-    let usual = Settings::default();
+    let usual = Limits::default();
     // A device from the config file may not be on a platform from the command line.
     let choice = match (&flags.platform, &flags.device) {
         (None, None) => Choice {
@@ -53,23 +55,27 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         },
         (platform, device) => Choice { platform: platform.clone(), device: device.clone() },
     };
-    Settings {
-        overrides: overrides(flags, arguments),
-        choice,
-        runtimes: config.runtimes.clone(),
+    let run = RunOptions {
         only: flags.kernels.clone(),
-        mode: if flags.once { Mode::Once } else { Mode::Measure },
         seed: flags.seed,
         time: flags.time,
         limits: Limits {
-            launch: flags.timeout.unwrap_or(usual.limits.launch),
-            other: flags.build_timeout.unwrap_or(usual.limits.other),
+            launch: flags.timeout.unwrap_or(usual.launch),
+            other: flags.build_timeout.unwrap_or(usual.other),
         },
         cold: flags.cold,
-        against: flags.against.clone(),
         fail_slower: flags.fail_slower,
         dump: flags.dump.clone(),
-        ..usual
+        ..RunOptions::default()
+    };
+    Settings {
+        inputs: Vec::new(),
+        overrides: overrides(flags, arguments),
+        against: flags.against.clone(),
+        choice,
+        runtimes: config.runtimes.clone(),
+        mode: if flags.once { Mode::Once } else { Mode::Measure },
+        run,
     }
 }
 

@@ -8,10 +8,11 @@ use crossbeam_channel::unbounded;
 use super::console;
 use super::flags::Flags;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{self, Engine, Outcome, Progress, Service, Settings, Update};
 use crate::files::{self, Existing};
 use crate::host::Cancel;
 use crate::output::{self, json, text as table, trace};
+use crate::results::{Outcome, Progress, VariantResult};
+use crate::session::{self, Engine, Service, Settings, Update};
 use crate::text::human;
 
 pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
@@ -30,35 +31,30 @@ pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
         let note = |count: usize| {
             Diagnostic::note(format!("wrote {} into the file", human::plural(count, "directive")))
         };
-        outcome.diagnostics.push(engine::write_settings(&outcome).map_or_else(|error| error, note));
+        outcome.diagnostics.push(session::write_settings(&outcome).map_or_else(|error| error, note));
     }
     deliver(&mut outcome, flags);
     Ok(outcome.exit_code())
 }
 
-fn save_code(
-    engine: &Engine,
-    variant: &engine::VariantResult,
-    settings: &Settings,
-    folder: &Path,
-) -> Result<()> {
-    let listing = engine.listing(variant, settings, &Cancel::default())?;
+fn save_code(engine: &Engine, variant: &VariantResult, settings: &Settings, folder: &Path) -> Result<()> {
+    let listing = engine.listing(variant, settings.run.limits, &Cancel::default())?;
     // If this fails, so does the write, with the better message.
     let _ = std::fs::create_dir_all(folder);
-    let path = folder.join(format!("{}.{}", engine::file_name(&variant.name), listing.language));
+    let path = folder.join(format!("{}.{}", crate::run::file_name(&variant.name), listing.kind.extension()));
     files::write_file(&path, Existing::Replace, |out| out.write_all(listing.text.as_bytes()))
 }
 
 /// Writes the files that the flags ask for, and prints. Returns false if nobody is reading.
 fn deliver(outcome: &mut Outcome, flags: &Flags) -> bool {
-    let files = flags.trace.iter().map(|path| (path, trace::render(outcome)));
-    let failures: Vec<_> = files
-        .filter(|_| !outcome.variants.is_empty())
-        .filter_map(|(path, text)| {
-            files::write_file(path, Existing::Replace, |out| out.write_all(text.as_bytes())).err()
-        })
-        .collect();
-    outcome.diagnostics.extend(failures);
+    if let Some(path) = &flags.trace
+        && !outcome.variants.is_empty()
+    {
+        let trace = trace::render(outcome);
+        outcome
+            .diagnostics
+            .extend(files::write_file(path, Existing::Replace, |out| out.write_all(trace.as_bytes())).err());
+    }
     let failures: Vec<_> =
         flags.report.iter().filter_map(|path| output::file::save(outcome, path).err()).collect();
     outcome.diagnostics.extend(failures);
@@ -76,9 +72,7 @@ pub fn print(outcome: &Outcome, as_json: bool) -> bool {
 
 pub fn watch(settings: Settings, flags: &Flags, poll: bool) -> Result<u8> {
     let (sender, updates) = unbounded();
-    let service = Service::start(Settings { is_live: true, ..settings }, poll, move |update| {
-        drop(sender.send(update))
-    })?;
+    let service = Service::start(settings, poll, move |update| drop(sender.send(update)))?;
     while !service.has_stopped() {
         let Ok(Update::Outcome(outcome)) = updates.recv_timeout(Duration::from_millis(500)) else { continue };
         console::show_progress(&outcome);

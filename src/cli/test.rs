@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::console;
 use crate::diagnostic::{self, Blame, Diagnostic, Result};
-use crate::engine::{Engine, Input, Mode, Outcome, Settings, Status};
 use crate::files;
 use crate::host::Cancel;
 use crate::output::{json, phrases};
+use crate::results::{Mode, Outcome, Status};
+use crate::session::{Engine, Input, Settings};
 use crate::text::human;
 
 /// Skipped variants that are named beside a file that passes.
@@ -26,8 +27,9 @@ pub fn run(paths: &[PathBuf], settings: &Settings, as_json: bool) -> Result<u8> 
     engine.catalog(settings)?.choose(&settings.choice)?;
     let (mut grades, mut failures) = (Vec::new(), Vec::new());
     for file in files {
-        let inputs = vec![Input::File(file.clone())];
-        let settings = Settings { inputs, mode: Mode::Once, skips_unfit: true, ..settings.clone() };
+        let mut settings =
+            Settings { inputs: vec![Input::File(file.clone())], mode: Mode::Once, ..settings.clone() };
+        settings.run.skips_unfit = true;
         let outcome = engine.run(&settings, &Cancel::default(), &|_| {});
         let grade = grade(&outcome);
         grades.push(grade);
@@ -73,10 +75,7 @@ fn line(grade: Grade, file: &Path, outcome: &Outcome) -> String {
     let file = file.display();
     let line = match grade {
         Grade::Failed => format!("FAILED  {file}\n"),
-        Grade::Skipped => {
-            let reason = phrases::failure(&outcome.variants[0]);
-            format!("skipped {file}  ({})\n", reason.trim_start_matches("skipped: "))
-        }
+        Grade::Skipped => format!("skipped {file}  ({})\n", phrases::cause(&outcome.variants[0])),
         Grade::Passed => {
             let (skipped, ran): (Vec<_>, Vec<_>) =
                 outcome.variants.iter().partition(|variant| variant.status == Status::Skipped);

@@ -2,7 +2,10 @@
 
 use std::sync::OnceLock;
 
-use super::{Block, LaneSet, Layout, Number, Scalar, SharedBytes, Summary, Type, same_bytes};
+use rayon::prelude::*;
+
+use super::{BLOCK, Block, LaneSet, Layout, Number, Scalar, SharedBytes, Summary, Type, same_bytes};
+use crate::host::self_timing;
 use crate::text::human;
 
 #[derive(Debug)]
@@ -65,6 +68,18 @@ impl Array {
         is_plain.then(|| bytemuck::cast_slice(&self.bytes))
     }
 
+    /// All lanes that were written.
+    pub(super) fn written_blocks(&self) -> impl IndexedParallelIterator<Item = Block> {
+        (0..self.lanes().div_ceil(BLOCK)).into_par_iter().with_min_len(64).map(|block| {
+            let lanes = block * BLOCK..self.lanes().min((block + 1) * BLOCK);
+            if self.unwritten.is_empty() {
+                self.read(lanes.start, lanes.len())
+            } else {
+                lanes.filter_map(|lane| self.get(lane)).collect()
+            }
+        })
+    }
+
     /// A lane's value as text, or `None` if it was never written.
     pub fn show(&self, lane: usize) -> Option<String> {
         self.get(lane).map(|number| self.layout.scalar(lane).show(number))
@@ -81,7 +96,14 @@ impl Array {
 
     /// Reads the whole array the first time it is called.
     pub fn summary(&self) -> &Summary {
-        self.summary.get_or_init(|| Summary::of(self))
+        self.summary.get_or_init(|| {
+            let _span = self_timing::span("summary");
+            self.bytes.prepare_to_read();
+            match self.floats() {
+                Some(values) => Summary::of_floats(values),
+                None => Summary::of_blocks(self.written_blocks()),
+            }
+        })
     }
 
     /// The summary, if having it costs nothing.
@@ -105,4 +127,20 @@ pub fn label_lane(name: &str, ty: &Type, shape: &[usize], lane: usize) -> String
         (*index, rest) = (rest % size, rest / size);
     }
     format!("{name}[{}]{}", human::join(indices, ", "), ty.lane_path(lane % ty.lanes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nans_infinities_and_unwritten_lanes_are_counted_apart() {
+        let mut values: Vec<f64> = (0..3000).map(f64::from).collect();
+        (values[5], values[2999]) = (f64::NAN, f64::INFINITY);
+        let mut array =
+            Array::from_block(Type::Scalar(Scalar::Float), vec![3000], &Block::Float(values)).unwrap();
+        array.unwritten.insert(0);
+        let want = Summary { min: 1.0, max: 2998.0, sum: 4_495_496.0, finite: 2997, nans: 1, infinities: 1 };
+        assert_eq!(*array.summary(), want);
+    }
 }

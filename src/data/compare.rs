@@ -3,6 +3,7 @@
 use multiversion::multiversion;
 use rayon::prelude::*;
 
+use super::layout::SHARE;
 use super::{Array, BLOCK, Block, LaneSet, Number, Rule, Scalar, Tolerance, floats};
 
 /// One lane that is wrong. `None` stands for a lane that was never written.
@@ -142,7 +143,7 @@ pub fn compare(got: &Array, want: &Array, rule: impl Fn(Scalar, &[f64]) -> Rule)
         let coarser = types.into_iter().filter(|scalar| scalar.is_float()).min_by_key(|scalar| scalar.size());
         let rule = rule(coarser.unwrap_or(types[0]), &Rule::sample(want, &want_lanes));
         if let Some((got, want)) = got.floats().zip(want.floats()) {
-            let shares = got.par_chunks(floats::SHARE).zip(want.par_chunks(floats::SHARE));
+            let shares = got.par_chunks(SHARE).zip(want.par_chunks(SHARE));
             if shares.all(|(got, want)| floats::surely_agree(got, want, &rule)) {
                 return None;
             }

@@ -1,48 +1,9 @@
-//! Passes over plain `float` arrays, the usual large ones, at the speed of memory. Each gives up
+//! Compares plain `float` arrays, the usual large ones, at the speed of memory. It gives up
 //! on anything unusual, and leaves it to the general code.
 
 use multiversion::multiversion;
 
-use super::{Rule, Summary};
-
-/// Values that one thread takes at a time.
-pub const SHARE: usize = 1 << 14;
-/// Independent accumulators let the compiler use vector instructions.
-const WAYS: usize = 32;
-
-/// `None` if any value is not finite.
-#[multiversion(targets("x86_64+avx2"))]
-pub fn summarize(values: &[f32]) -> Option<Summary> {
-    let (mut min, mut max, mut sum) = ([f32::INFINITY; WAYS], [f32::NEG_INFINITY; WAYS], 0.0);
-    // Each float sum takes only 32 terms before it goes into a double.
-    for run in values.chunks(32 * WAYS) {
-        let (rows, rest) = run.as_chunks::<WAYS>();
-        let mut sums = [0.0f32; WAYS];
-        for row in rows {
-            for way in 0..WAYS {
-                min[way] = if row[way] < min[way] { row[way] } else { min[way] };
-                max[way] = if row[way] > max[way] { row[way] } else { max[way] };
-                sums[way] += row[way];
-            }
-        }
-        for (way, &value) in rest.iter().enumerate() {
-            (min[way], max[way]) = (min[way].min(value), max[way].max(value));
-            sums[way] += value;
-        }
-        let (a, b) = sums.split_at(WAYS / 2);
-        sum += a.iter().zip(b).map(|(&a, &b)| f64::from(a + b)).sum::<f64>();
-    }
-    let (min, max) =
-        (min.into_iter().fold(f32::INFINITY, f32::min), max.into_iter().fold(f32::NEG_INFINITY, f32::max));
-    sum.is_finite().then_some(Summary {
-        min: min.into(),
-        max: max.into(),
-        sum,
-        finite: values.len(),
-        nans: 0,
-        infinities: 0,
-    })
-}
+use super::Rule;
 
 /// True only if the rule accepts every value.
 #[multiversion(targets("x86_64+avx2"))]
@@ -70,15 +31,5 @@ mod tests {
             let (got, rule) = (f32::from_bits(want.to_bits().wrapping_add(ulps)), Rule { scalar: Scalar::Float, ulp: 0.0, rel, abs });
             prop_assert!(!surely_agree(&[got], &[want], &rule) || rule.accepts(got.into(), want.into()));
         }
-    }
-
-    #[test]
-    fn an_odd_length_is_summed_whole() {
-        let values: Vec<f32> = (1..=1100u16).map(f32::from).collect();
-        assert_eq!(
-            summarize(&values),
-            Some(Summary { min: 1.0, max: 1100.0, sum: 605_550.0, finite: 1100, nans: 0, infinities: 0 })
-        );
-        assert_eq!(summarize(&[1.0, f32::NAN]), None);
     }
 }

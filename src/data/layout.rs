@@ -7,6 +7,8 @@ use super::{Number, Scalar, Type};
 
 /// Lanes handled at a time: few enough that a handful of blocks stay in the fastest cache.
 pub const BLOCK: usize = 1024;
+/// Plain floats that one thread takes at a time.
+pub(super) const SHARE: usize = 1 << 14;
 
 /// Consecutive values.
 #[derive(Clone, Debug, PartialEq)]

@@ -13,6 +13,7 @@ mod scalar;
 mod shared;
 mod summary;
 mod tolerance;
+mod totals;
 
 pub use array::{Array, label_lane};
 pub use compare::{Difference, Mismatch, compare, compare_with, next_difference};
@@ -21,5 +22,6 @@ pub use lane_set::LaneSet;
 pub use layout::{BLOCK, Block, Layout};
 pub use scalar::{Number, Scalar};
 pub use shared::{SharedBytes, SharedName, same_bytes};
-pub use summary::{Summary, Totals};
+pub use summary::Summary;
 pub use tolerance::{Rule, Tolerance};
+pub use totals::Totals;

@@ -175,6 +175,12 @@ pub enum Number {
 }
 
 impl Number {
+    /// Whether two values, either of which may never have been written, are equal or both NaN.
+    pub fn is_same(a: Option<Self>, b: Option<Self>) -> bool {
+        let is_nan = |value: Option<Self>| value.is_some_and(|value| value.float().is_nan());
+        a == b || (is_nan(a) && is_nan(b))
+    }
+
     pub fn float(self) -> f64 {
         match self {
             Self::Int(value) => value as f64,

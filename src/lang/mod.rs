@@ -1,3 +1,12 @@
-pub mod directive;
+//! The `//@` language: expressions, initializers, directives, and the typed form that they lower to.
+
+mod directive;
 pub mod expr;
 pub mod init;
+mod spec;
+
+pub use directive::{Arg, Key, SizeKind, View};
+pub use spec::{
+    DefinitionKind, Directives, Expect, LaunchSite, Line, Picks, Reference, Resolver, Scope, Script, Section,
+    StatedSize, Step, Template, Title,
+};

@@ -5,13 +5,10 @@ use std::sync::Arc;
 use super::{phrases, snippet};
 use crate::data::Array;
 use crate::diagnostic::Severity;
-use crate::engine::{BufferResult, Mode, Outcome, Status, VariantResult};
+use crate::results::{BufferResult, Outcome, Status, VariantResult};
 use crate::source::SourceFile;
-use crate::stats::Interval;
 use crate::text::human;
 
-/// The chance that the interval of a median misses it.
-const RISK: f64 = 0.01;
 const SHOWN_OUTPUTS: usize = 16;
 const SHOWN_ELEMENTS: usize = 8;
 
@@ -79,18 +76,13 @@ pub fn headline(outcome: &Outcome) -> String {
     }
 }
 
-/// The 99% interval of a variant's median time.
-pub fn median_interval(variant: &VariantResult) -> Option<Interval> {
-    Interval::of_median(variant.timing.samples.iter().map(|&ns| ns as f64).collect(), RISK)
-}
-
 pub fn results(outcome: &Outcome) -> Table {
     let row = |variant: &Arc<VariantResult>| {
         let time = |ns: Option<f64>| ns.map(human::duration).unwrap_or_default();
-        let interval = median_interval(variant).filter(|interval| interval.is_sure).map(|interval| {
+        let interval = variant.timing.median_interval().filter(|interval| interval.is_sure).map(|interval| {
             format!("{} – {}", human::duration(interval.low), human::duration(interval.high))
         });
-        let baseline = outcome.baseline_of(variant).filter(|_| variant.comparison.is_some());
+        let baseline = variant.comparison.and(outcome.baseline_of(variant));
         let [bandwidth, compute] = phrases::throughput(variant).map(Option::unwrap_or_default);
         [
             format!("{} {}", variant.status.mark(), variant.name),
@@ -120,7 +112,7 @@ pub fn notes(outcome: &Outcome) -> Vec<String> {
         let peak = variant.peak?;
         Some(format!(
             "Percentages are of the measured peak of {}: {} GB/s, {} GFLOP/s",
-            variant.device.name,
+            variant.device().name,
             human::three_digits(peak.gigabytes_per_second),
             human::three_digits(peak.gigaflops)
         ))
@@ -133,17 +125,21 @@ pub fn launches(outcome: &Outcome) -> Table {
     let mut rows = Vec::new();
     for variant in &outcome.variants {
         let Some(plan) = &variant.plan else { continue };
-        let is_pipeline = plan.timed.steps.len() > 1;
-        for (at, stage) in variant.stages().iter().enumerate() {
-            let Some(step) = plan.timed.steps.iter().find(|step| step.stage == at) else { continue };
+        let is_pipeline = plan.timed.launch_count() > 1;
+        for (stage, planned) in variant.stages().iter().zip(&plan.timed.stages) {
+            let Some(launch) = &planned.first_launch else { continue };
             rows.push([
                 variant.name.clone(),
                 stage.kernel.clone(),
                 if is_pipeline { stage.launches.to_string() } else { String::new() },
-                stage.median_ns.filter(|_| is_pipeline).map(human::duration).unwrap_or_default(),
-                human::extent(&step.global),
-                step.local.as_deref().map_or("auto".to_owned(), human::extent),
-                step.offset.as_deref().map(human::extent).unwrap_or_default(),
+                if is_pipeline {
+                    stage.median_ns.map(human::duration).unwrap_or_default()
+                } else {
+                    String::new()
+                },
+                human::extent(&launch.global),
+                launch.local.as_deref().map_or("auto".to_owned(), human::extent),
+                launch.offset.as_deref().map(human::extent).unwrap_or_default(),
                 phrases::resources(stage),
                 plan.program.options.clone(),
             ]);
@@ -207,7 +203,11 @@ pub fn guesses(outcome: &Outcome) -> Table {
     let all =
         outcome.variants.iter().filter_map(|variant| variant.plan.as_ref()).flat_map(|plan| &plan.guesses);
     let rows = distinct(all).into_iter().map(|guess| {
-        [guess.kernel.clone().unwrap_or_default(), guess.text.clone(), format!("//@ {}", guess.directive)]
+        [
+            guess.kernel.clone().unwrap_or_default(),
+            guess.what.to_string().clone(),
+            format!("//@ {}", guess.what.directive()),
+        ]
     });
     Table::new(["Kernel", "Guess", "As a directive"].map(words), rows.collect())
 }
@@ -223,12 +223,7 @@ pub fn conditions(outcome: &Outcome) -> Table {
         add("Platform", format!("{}; {}", device.platform, device.version));
         add("Driver", device.driver.clone());
     }
-    let mode = match outcome.mode {
-        Mode::Measure => "verified and measured",
-        Mode::Once => "verified, not measured",
-        Mode::Check => "checked under Oclgrind",
-    };
-    add("Mode", mode.to_owned());
+    add("Mode", outcome.mode.description().to_owned());
     add("Seed", outcome.seed.to_string());
     for directive in &outcome.overrides {
         add("Override", directive.clone());

@@ -1,10 +1,9 @@
 //! One row per variant, for spreadsheets and scripts. The columns are always the same.
 
-use super::content;
-use crate::device::protocol::{DeviceInfo, Step};
+use crate::device::protocol::{DeviceInfo, Launch};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Outcome, VariantResult};
-use crate::plan::Variant;
+use crate::plan::Plan;
+use crate::results::{Outcome, VariantResult};
 use crate::stats::{Interval, Spread};
 use crate::text::human;
 
@@ -25,15 +24,16 @@ pub fn render(outcome: &Outcome) -> String {
 /// Titles and cells. A run without variants has one row, which says what went wrong.
 fn row(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'static str, String)> {
     let plan = variant.and_then(|variant| variant.plan.as_deref());
-    let device = variant.map(|variant| &variant.device).or(outcome.devices.first());
-    let median = variant.and_then(content::median_interval).filter(|interval| interval.is_sure);
+    let device = variant.map(|variant| variant.device()).or(outcome.devices.first());
+    let median =
+        variant.and_then(|variant| variant.timing.median_interval()).filter(|interval| interval.is_sure);
     let ratio = variant.and_then(|variant| variant.comparison.as_ref()).map(|comparison| comparison.ratio);
 
     let of_variant = |pick: fn(&VariantResult) -> String| text(variant.map(pick));
-    let of_plan = |pick: fn(&Variant) -> String| text(plan.map(pick));
+    let of_plan = |pick: fn(&Plan) -> String| text(plan.map(pick));
     let of_device = |pick: fn(&DeviceInfo) -> &String| text(device.map(|device| pick(device)));
-    let sizes = |pick: fn(&Step) -> Option<&Vec<usize>>| {
-        text(plan.and_then(|plan| pick(plan.first_step())).map(|sizes| human::join(sizes, "x")))
+    let sizes = |pick: fn(&Launch) -> Option<&Vec<usize>>| {
+        text(plan.and_then(|plan| pick(plan.first_launch())).map(|sizes| human::join(sizes, "x")))
     };
     let time = |pick: fn(Spread) -> f64| number(variant.and_then(|variant| variant.timing.spread).map(pick));
     let low = |interval: Interval| interval.low;
@@ -60,22 +60,22 @@ fn row(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'static str,
         ("ratio_high", number(ratio.map(high))),
         ("gb_per_s", number(variant.and_then(VariantResult::gigabytes_per_second))),
         ("gflop_per_s", number(variant.and_then(VariantResult::gigaflops))),
-        ("global", sizes(|step| Some(&step.global))),
-        ("local", sizes(|step| step.local.as_ref())),
-        ("file", of_variant(|variant| variant.code.unit.main().name.to_string())),
+        ("global", sizes(|launch| Some(&launch.global))),
+        ("local", sizes(|launch| launch.local.as_ref())),
+        ("file", of_variant(|variant| variant.code().unit.main().name.to_string())),
         ("device", of_device(|device| &device.name)),
         ("platform", of_device(|device| &device.platform)),
         ("driver", of_device(|device| &device.driver)),
         ("options", of_plan(|plan| plan.program.options.clone())),
         ("overrides", text(Some(outcome.overrides.join("; ")))),
         ("seed", outcome.seed.to_string()),
-        ("guesses", of_plan(|plan| human::join(plan.guesses.iter().map(|guess| &guess.text), "; "))),
+        ("guesses", of_plan(|plan| human::join(plan.guesses.iter().map(|guess| &guess.what), "; "))),
         ("diagnostics", text(Some(human::join(diagnostics.map(one_line), "; ")))),
     ]
 }
 
 fn params(variant: &VariantResult) -> String {
-    human::join(variant.params.iter().map(|(name, value)| format!("{name}={value}")), " ")
+    human::join(variant.key().params.iter().map(|param| format!("{}={}", param.name, param.value)), " ")
 }
 
 fn one_line(diagnostic: &Diagnostic) -> String {

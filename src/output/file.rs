@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{csv, html, markdown};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::Outcome;
 use crate::files::{self, Existing};
+use crate::results::Outcome;
 
 fn renderer(path: &Path) -> Result<fn(&Outcome) -> String> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();

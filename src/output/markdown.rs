@@ -1,7 +1,7 @@
 //! A report to paste into a review, in GitHub's flavour of Markdown.
 
 use super::content::{self, Table};
-use crate::engine::Outcome;
+use crate::results::Outcome;
 use crate::text::human;
 
 pub fn render(outcome: &Outcome) -> String {

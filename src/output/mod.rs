@@ -1,5 +1,6 @@
-//! An outcome for people and programs outside the UI: one file per format.
+//! An outcome for people and programs: one file per format, and the phrases and charts that the UI shares.
 
+pub mod charts;
 mod content;
 mod csv;
 pub mod devices;

@@ -1,10 +1,14 @@
 //! The short texts that the UI and every report share, so that all of them say the same.
 
+use std::collections::HashMap;
+
 use crate::data::Array;
 use crate::device::protocol::DeviceInfo;
-use crate::engine::{Change, Outcome, Stage, Status, VariantResult};
+use crate::diagnostic::Diagnostic;
+use crate::results::{Change, Counts, Outcome, StageResult, Status, Stop, VariantResult};
 use crate::stats::{Comparison, Verdict};
 use crate::text::human;
+use crate::variants::{Param, VariantKey};
 
 pub fn device(device: &DeviceInfo) -> String {
     format!("{} ({})", device.name, device.short_platform())
@@ -64,16 +68,16 @@ pub fn failure(variant: &VariantResult) -> String {
             crate::data::label_lane(name, &buffer.ty, &buffer.shape, mismatch.first.lane)
         );
     }
-    let message = variant.problem().map_or("", |problem| &problem.message);
-    let message = [format!("{} is skipped: ", variant.name), format!("{}: ", variant.name)]
-        .iter()
-        .find_map(|prefix| message.strip_prefix(prefix))
-        .unwrap_or(message);
-    if variant.counts.is_some() {
-        message.to_owned()
-    } else {
-        format!("{}: {message}", variant.status.word().replace('_', " "))
+    match variant.counts {
+        // A simulator's finding names its own kind.
+        Some(_) => cause(variant).to_owned(),
+        None => format!("{}: {}", variant.status.words(), cause(variant)),
     }
+}
+
+/// The message that explains a variant's status, without the variant's name.
+pub fn cause(variant: &VariantResult) -> &str {
+    variant.problem().map_or("", Diagnostic::detail)
 }
 
 /// How a variant stands against its earlier self.
@@ -90,13 +94,16 @@ pub fn change(change: &Change) -> String {
 
 /// `global 1M  local auto`
 pub fn range(variant: &VariantResult) -> String {
-    let Some(step) = variant.plan.as_ref().map(|plan| plan.first_step()) else { return String::new() };
-    let offset =
-        step.offset.as_ref().map(|offset| format!("  offset {}", human::extent(offset))).unwrap_or_default();
+    let Some(launch) = variant.plan.as_ref().map(|plan| plan.first_launch()) else { return String::new() };
+    let offset = launch
+        .offset
+        .as_ref()
+        .map(|offset| format!("  offset {}", human::extent(offset)))
+        .unwrap_or_default();
     format!(
         "global {}  local {}{offset}",
-        human::extent(&step.global),
-        step.local.as_ref().map_or("auto".to_owned(), |local| human::extent(local))
+        human::extent(&launch.global),
+        launch.local.as_ref().map_or("auto".to_owned(), |local| human::extent(local))
     )
 }
 
@@ -118,7 +125,7 @@ pub fn throughput(variant: &VariantResult) -> [Option<String>; 2] {
 }
 
 /// `32 registers, 1 KiB private`, leaving out what is zero or unknown.
-pub fn resources(stage: &Stage) -> String {
+pub fn resources(stage: &StageResult) -> String {
     let amount = |bytes: Option<u64>, what: &str| {
         bytes.filter(|&bytes| bytes > 0).map(|bytes| format!("{} {what}", human::bytes(bytes)))
     };
@@ -130,6 +137,11 @@ pub fn resources(stage: &Stage) -> String {
         amount(Some(stage.local_memory), "local"),
     ];
     human::join(parts.into_iter().flatten(), ", ")
+}
+
+/// Like `1024 load global (4 KiB)`, for each kind.
+pub fn accesses(counts: &Counts) -> impl Iterator<Item = String> {
+    counts.memory.iter().map(|(kind, own)| format!("{} {kind} ({})", own.count, human::bytes(own.bytes)))
 }
 
 /// `min 0  max 9120  mean 4410`, and whatever is no finite number.
@@ -189,7 +201,7 @@ pub fn share_of_slowest(outcome: &Outcome, variant: &VariantResult) -> Option<f6
     let slowest = outcome
         .variants
         .iter()
-        .filter(|other| other.size == variant.size)
+        .filter(|other| other.key().size() == variant.key().size())
         .filter_map(|other| other.timing.median())
         .fold(1.0, f64::max);
     Some(variant.timing.median()? / slowest)
@@ -197,64 +209,54 @@ pub fn share_of_slowest(outcome: &Outcome, variant: &VariantResult) -> Option<f6
 
 /// `built in 130 ms`
 pub fn build_time(outcome: &Outcome) -> String {
-    match outcome.compiles {
-        (0, _) => "no compile needed".to_owned(),
-        (1, time) => format!("built in {}", human::duration(time.as_nanos() as f64)),
-        (count, time) => {
-            format!("{count} builds of {} each", human::duration(time.as_nanos() as f64 / count as f64))
-        }
+    let each = |count: usize| human::duration(outcome.compiles.time.as_nanos() as f64 / count as f64);
+    match outcome.compiles.count {
+        0 => "no compile needed".to_owned(),
+        1 => format!("built in {}", each(1)),
+        count => format!("{count} builds of {} each", each(count)),
     }
+}
+
+/// `412 rounds in 0.80 s`, and why there were no more.
+pub fn rounds(outcome: &Outcome) -> Option<(String, Stop)> {
+    let (stop, time) = outcome.stop?;
+    let counts = outcome.variants.iter().map(|variant| variant.timing.samples.len());
+    let rounds = counts.filter(|&rounds| rounds > 0).min()?;
+    Some((format!("{} in {}", human::plural(rounds, "round"), human::duration(time.as_nanos() as f64)), stop))
 }
 
 /// `412 rounds in 0.80 s; stopped because the intervals were tight`
 pub fn stop(outcome: &Outcome) -> Option<String> {
-    let rounds = outcome
-        .variants
-        .iter()
-        .map(|variant| variant.timing.samples.len())
-        .filter(|&rounds| rounds > 0)
-        .min()?;
-    outcome.stop.map(|(stop, time)| {
-        format!(
-            "{} in {}; stopped because {}",
-            human::plural(rounds, "round"),
-            human::duration(time.as_nanos() as f64),
-            stop.reason()
-        )
-    })
+    rounds(outcome).map(|(rounds, stop)| format!("{rounds}; stopped because {}", stop.reason()))
 }
 
-/// A variant's name without its problem size, which names its line in a plot against size.
-pub fn series_name(variant: &VariantResult) -> String {
-    let size = human::join(variant.size.iter().map(|(name, value)| format!("{name}={value}")), ",");
-    variant.name.replace(&format!(",{size}]"), "]").replace(&format!("[{size}]"), "")
+/// `n = 1024, m = 4`
+pub fn values<'a>(params: impl IntoIterator<Item = &'a Param>) -> String {
+    human::join(params.into_iter().map(|param| format!("{} = {}", param.name, param.value)), ", ")
 }
 
 /// Where a `scale` shows one variant surely overtaking its baseline, or falling behind it.
 pub fn crossings(outcome: &Outcome) -> Vec<String> {
-    let decided: Vec<&VariantResult> = outcome
-        .variants
-        .iter()
-        .map(|variant| &**variant)
-        .filter(|variant| {
-            !variant.size.is_empty() && matches!(variant.verdict, Some(Verdict::Faster | Verdict::Slower))
-        })
-        .collect();
-    let size = |variant: &VariantResult| {
-        human::join(variant.size.iter().map(|(name, value)| format!("{name} = {value}")), ", ")
-    };
-    let crossing = |(at, after): (usize, &&VariantResult)| {
-        let before = decided[..at]
-            .iter()
-            .rfind(|before| series_name(before) == series_name(after))
-            .filter(|before| before.verdict != after.verdict)?;
-        let baseline = series_name(outcome.baseline_of(after)?);
-        let verb = if after.verdict == Some(Verdict::Faster) { "overtakes" } else { "falls behind" };
-        (baseline == series_name(outcome.baseline_of(before)?)).then(|| {
-            format!("{} {verb} {baseline} between {} and {}", series_name(after), size(before), size(after))
-        })
-    };
-    decided.iter().enumerate().filter_map(crossing).collect()
+    let mut last_decided: HashMap<VariantKey, &VariantResult> = HashMap::new();
+    let mut crossings = Vec::new();
+    for after in &outcome.variants {
+        let verb = match after.verdict {
+            Some(Verdict::Faster) => "overtakes",
+            Some(Verdict::Slower) => "falls behind",
+            _ => continue,
+        };
+        let series = after.key().without_size();
+        let Some(before) = last_decided.insert(series.clone(), after) else { continue };
+        let baseline = |variant| outcome.baseline_of(variant).map(|baseline| baseline.key().without_size());
+        if let Some(rival) = baseline(after)
+            && before.verdict != after.verdict
+            && baseline(before).as_ref() == Some(&rival)
+        {
+            let [from, to] = [before, after].map(|variant| values(variant.key().size()));
+            crossings.push(format!("{series} {verb} {rival} between {from} and {to}"));
+        }
+    }
+    crossings
 }
 
 #[cfg(test)]

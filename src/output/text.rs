@@ -4,7 +4,7 @@ use crossterm::style::{Attribute, Color, ContentStyle, Stylize};
 
 use super::{phrases, table};
 use crate::data::Array;
-use crate::engine::{Mode, Outcome, Status, VariantResult};
+use crate::results::{Outcome, Status, VariantResult};
 use crate::stats::Verdict;
 use crate::text::human;
 
@@ -57,7 +57,7 @@ fn variant_table(outcome: &Outcome, paint: impl Fn(ContentStyle, &str) -> String
     let minor = |cells| Row { cells, style: ContentStyle::new().attribute(Attribute::Dim) };
     let mut rows = Vec::new();
     for (at, variant) in outcome.variants.iter().enumerate() {
-        if at > 0 && variant.size != outcome.variants[at - 1].size {
+        if at > 0 && variant.key().size() != outcome.variants[at - 1].key().size() {
             rows.push(minor(Vec::new()));
         }
         rows.push(Row { cells: cells(outcome, variant), style: style(variant) });
@@ -118,10 +118,10 @@ fn cells(outcome: &Outcome, variant: &VariantResult) -> Vec<String> {
 /// Names the baseline unless it is the only one of its problem size.
 fn verdict(outcome: &Outcome, variant: &VariantResult) -> String {
     let standing = phrases::standing(variant);
-    let Some(baseline) = outcome.baseline_of(variant).filter(|_| variant.comparison.is_some()) else {
+    let Some(baseline) = variant.comparison.and(outcome.baseline_of(variant)) else {
         return standing;
     };
-    let peers = outcome.variants.iter().filter(|other| other.size == variant.size);
+    let peers = outcome.variants.iter().filter(|other| other.key().size() == variant.key().size());
     let is_only = peers.filter_map(|other| other.baseline).all(|at| Some(at) == variant.baseline);
     if is_only { standing } else { format!("{standing} vs {}", baseline.name) }
 }
@@ -147,18 +147,15 @@ fn details(variant: &VariantResult) -> Vec<Vec<String>> {
 
 fn counts(variant: &VariantResult) -> Option<String> {
     let counts = variant.counts.as_ref()?;
-    let mut text = format!("{} instructions", counts.instructions);
-    for (kind, (accesses, bytes)) in &counts.memory {
-        text += &format!(", {accesses} {kind} ({})", human::bytes(*bytes));
-    }
-    Some(text)
+    let instructions = format!("{} instructions", counts.instructions);
+    Some(human::join([instructions].into_iter().chain(phrases::accesses(counts)), ", "))
 }
 
 /// Why measuring stopped, and what the percentages mean.
 fn notes(outcome: &Outcome) -> Vec<String> {
     let mut notes = Vec::from_iter(phrases::stop(outcome));
     for device in &outcome.devices {
-        let mut own = outcome.variants.iter().filter(|variant| variant.device == *device);
+        let mut own = outcome.variants.iter().filter(|variant| variant.device() == device);
         let Some(peak) = own.find_map(|variant| variant.peak) else { continue };
         let [bandwidth, compute] = [peak.gigabytes_per_second, peak.gigaflops].map(human::three_digits);
         let owner =
@@ -179,9 +176,6 @@ fn notes(outcome: &Outcome) -> Vec<String> {
 
 /// The outputs of each variant that is not merely the same as its baseline.
 fn outputs(outcome: &Outcome) -> Vec<String> {
-    if outcome.mode == Mode::Check {
-        return Vec::new();
-    }
     let all = outcome.variants.iter().enumerate().filter(|(_, variant)| !variant.buffers.is_empty());
     let distinct = all.filter(|(at, variant)| variant.baseline == Some(*at) || !variant.is_comparable);
     let shown: Vec<_> = distinct.take(SHOWN_VARIANTS).collect();
@@ -218,10 +212,10 @@ fn guesses(outcome: &Outcome) -> Vec<String> {
             continue;
         }
         seen.push(guess);
-        let is_shared = plans().all(|plan| plan.guesses.iter().any(|other| other.text == guess.text));
+        let is_shared = plans().all(|plan| plan.guesses.iter().any(|other| other.what == guess.what));
         let line = match &guess.kernel {
-            Some(kernel) if !is_shared => format!("  {} (for {kernel})", guess.text),
-            _ => format!("  {}", guess.text),
+            Some(kernel) if !is_shared => format!("  {} (for {kernel})", guess.what),
+            _ => format!("  {}", guess.what),
         };
         if !lines.contains(&line) {
             lines.push(line);

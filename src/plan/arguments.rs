@@ -2,18 +2,16 @@
 
 use super::binding::Binding;
 use super::buffers;
-use super::guess::{self, Scalars};
-use super::materials::{Materials, Notes};
+use super::context::{Notes, PlanContext};
 use crate::build::{Param, ParamKind};
 use crate::data::{Array, Block, SharedBytes, Type};
 use crate::device::protocol::{Argument, Sampler};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::lang::directive::Arg;
+use crate::guess::{self, Guessed, PLAIN_SAMPLER, Scalars};
+use crate::lang::Arg;
 use crate::lang::expr::{Expr, Kind};
 use crate::lang::init::{self, Recipe};
 use crate::text::human::with_article;
-
-const PLAIN_SAMPLER: &str = "sampler(nearest, clamp_to_edge)";
 
 impl Binding<'_> {
     /// A by-value argument, as an array of one element.
@@ -22,28 +20,29 @@ impl Binding<'_> {
         param: &Param,
         ty: &Type,
         passed: Option<&Expr>,
-        materials: &Materials,
+        context: &PlanContext,
         notes: &mut Notes,
     ) -> Result<Array> {
         let name = passed
             .and_then(Expr::name)
-            .filter(|name| self.scope.arg(name).is_some())
+            .filter(|name| self.site.scope.arg(name).is_some())
             .unwrap_or(&param.info.name);
-        let arg = self.scope.arg(name).filter(|_| passed.is_none_or(|passed| passed.name() == Some(name)));
+        let arg =
+            self.site.scope.arg(name).filter(|_| passed.is_none_or(|passed| passed.name() == Some(name)));
         if let Some(arg) = arg.filter(|arg| !arg.shape.is_empty() || arg.init.is_none()) {
             return Err(arg
                 .name
                 .error(format!("`{}` is {} passed by value, not a buffer", param.info.name, with_article(ty)))
                 .hint(format!("write `arg {name} = VALUE`")));
         }
-        let stated = arg.filter(|arg| !self.is_outranked(arg, materials)).and_then(|arg| arg.init.as_ref());
+        let stated = arg.filter(|arg| !self.is_outranked(arg)).and_then(|arg| arg.init.as_ref());
         let init = match stated.or(passed).cloned().or_else(|| self.named_value(name)) {
             Some(init) => init,
             None => {
-                let text = Scalars::new(self.signature, &self.extent, materials.approach().tactic)
-                    .compound(name, ty);
-                notes.guess(format!("{name}: {text}"), format!("arg {name} = {text}"));
-                buffers::parse(&text)?
+                let value = Scalars::new(self.signature, &self.extent, self.preset).compound(name, ty);
+                let init = value.to_expr();
+                notes.guess(Guessed::Compound { name: name.to_owned(), value });
+                init
             }
         };
         let no_memory = |error: std::io::Error| Diagnostic::input(error.to_string());
@@ -52,26 +51,27 @@ impl Binding<'_> {
             init::check_fit([number], *scalar, &param.info.name, &init.at)?;
             return Array::from_block(ty.clone(), vec![1], &Block::Mixed(vec![number])).map_err(no_memory);
         }
-        let (array, _) = Recipe::new(&init, &[name], ty, &[1], materials.context(&self.env))?.fill(name)?;
+        let (array, _) =
+            Recipe::new(&init, &[name], ty, &[1], context.init_context(&self.env))?.fill(name)?;
         Ok(Array::new(ty.clone(), vec![1], SharedBytes::private(&array.bytes).map_err(no_memory)?))
     }
 
     /// An `arg` wins over a `let` of its name, unless only the `let` is an override or a sweep.
-    fn is_outranked(&self, arg: &Arg, materials: &Materials) -> bool {
+    fn is_outranked(&self, arg: &Arg) -> bool {
         let name = arg.name.spelling();
-        let Some(value) = self.scope.value(name) else { return false };
-        let mut overrides = materials.subject.overrides.directives();
-        let is_pressing =
-            value.sweep().is_some_and(|sweep| sweep.is_swept) || overrides.clone().any(|own| own == value);
+        let Some(definition) = self.site.scope.definition(name) else { return false };
         let uses_value = arg.init.iter().flat_map(Expr::names).any(|used| used == name);
-        is_pressing && !uses_value && !overrides.any(|own| own.arg() == Some(arg))
+        (definition.is_swept || definition.is_override) && !uses_value && !arg.is_override
     }
 
     /// The name as an expression, if a `let`, a counter or a guess has given it a value.
     fn named_value(&self, name: &str) -> Option<Expr> {
         self.env.values.get(name)?;
-        let at =
-            self.scope.value(name).map_or_else(|| buffers::nowhere(name), |directive| directive.at.clone());
+        let at = self
+            .site
+            .scope
+            .definition(name)
+            .map_or_else(|| guess::unwritten_place(name), |definition| definition.at.clone());
         Some(Expr { kind: Kind::Name(name.to_owned()), at })
     }
 
@@ -80,11 +80,11 @@ impl Binding<'_> {
         param: &Param,
         passed: Option<&Expr>,
         group: usize,
-        materials: &Materials,
+        context: &PlanContext,
         notes: &mut Notes,
     ) -> Result<Argument> {
         let name = passed.and_then(Expr::name).unwrap_or(&param.info.name);
-        let arg = self.scope.arg(name);
+        let arg = self.site.scope.arg(name);
         let (ty, ..) = buffers::element(&param.kind, arg, self.usage.param(name))?;
         let sides: Vec<&Expr> =
             match (arg, passed.filter(|passed| passed.name().is_none_or(|name| self.env.knows(name)))) {
@@ -104,11 +104,8 @@ impl Binding<'_> {
                 .iter()
                 .filter(|param| matches!(param.kind, ParamKind::Local(_)))
                 .count();
-            let len = guess::local_length(group, ty.size(), count, self.signature, &materials.program.device);
-            notes.guess(
-                format!("{name}: {len} elements of local memory, with room to spare"),
-                format!("arg {name}[{len}]"),
-            );
+            let len = guess::local_length(group, ty.size(), count, self.signature, &context.program.device);
+            notes.guess(Guessed::LocalMemory { name: name.to_owned(), length: len });
             return Ok(Argument::Local(len.saturating_mul(ty.size())));
         }
         sides
@@ -121,14 +118,13 @@ impl Binding<'_> {
 
     pub fn sampler(&self, param: &Param, passed: Option<&Expr>, notes: &mut Notes) -> Result<Argument> {
         let name = passed.and_then(Expr::name).unwrap_or(&param.info.name);
-        let sampler = match self.scope.arg(name).and_then(|arg| arg.init.as_ref()).or(passed) {
-            Some(init) => read_sampler(name, init),
+        match self.site.scope.arg(name).and_then(|arg| arg.init.as_ref()).or(passed) {
+            Some(init) => read_sampler(name, init).map(Argument::Sampler),
             None => {
-                notes.guess(format!("{name}: {PLAIN_SAMPLER}"), format!("arg {name} = {PLAIN_SAMPLER}"));
-                read_sampler(name, &buffers::parse(PLAIN_SAMPLER)?)
+                notes.guess(Guessed::Sampler { name: name.to_owned() });
+                Ok(Argument::Sampler(Guessed::SAMPLER))
             }
-        };
-        sampler.map(Argument::Sampler)
+        }
     }
 }
 
@@ -136,7 +132,7 @@ fn read_sampler(name: &str, init: &Expr) -> Result<Sampler> {
     let Some(words) = init.call_of("sampler") else {
         return Err(init.at.error(format!("`{name}` is a sampler")).hint(format!("write {PLAIN_SAMPLER}")));
     };
-    let mut sampler = Sampler { normalized: false, linear: false, addressing: 1 };
+    let mut sampler = Guessed::SAMPLER;
     for word in words {
         match word.text() {
             filter @ ("nearest" | "linear") => sampler.linear = filter == "linear",

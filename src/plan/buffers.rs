@@ -1,19 +1,15 @@
 //! Settles each buffer's type, shape and first contents.
 
-use std::sync::Arc;
-
-use super::guess;
-use super::materials::{Materials, Notes};
-use super::scope::Scope;
-use super::variant::{Buffer, Input, Rejection};
+use super::Buffer;
+use super::context::{Notes, PlanContext};
+use super::model::items;
 use crate::build::ParamKind;
-use crate::data::{Array, Scalar, Type};
+use crate::data::{Scalar, Type};
 use crate::device::protocol::{ImageFormat, Memory};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::host::limits;
-use crate::lang::directive::{Arg, Statement};
-use crate::lang::expr::{self, Env, Expr, Tokens};
-use crate::lang::init::{self, Recipe};
+use crate::guess::{self, BufferGuess, Guessed, Initializer, Part};
+use crate::lang::expr::{Env, Expr};
+use crate::lang::{Arg, Scope, init};
 use crate::source::scan::ParamUse;
 use crate::text::human;
 
@@ -32,15 +28,6 @@ pub struct Demand<'a> {
 pub struct Draft {
     pub buffer: Buffer,
     pub init: Option<Expr>,
-}
-
-/// The place of text that the user did not write.
-pub fn nowhere(text: &str) -> Location {
-    Location::line("(guess)".into(), 1, text)
-}
-
-pub fn parse(text: &str) -> Result<Expr> {
-    expr::expression(&mut Tokens::new(&nowhere(text)))
 }
 
 /// The type after `as`, for a `void *` or a buffer that only expressions use.
@@ -88,9 +75,9 @@ pub fn element(
 }
 
 /// The shape that an `arg` states, or that its list or file implies.
-pub fn stated_shape(arg: &Arg, ty: &Type, env: &Env, materials: &Materials) -> Result<Option<Vec<usize>>> {
+pub fn stated_shape(arg: &Arg, ty: &Type, env: &Env, context: &PlanContext) -> Result<Option<Vec<usize>>> {
     match (&arg.shape[..], &arg.init) {
-        ([], Some(init)) => init::given_shape(init, ty, materials.context(env)),
+        ([], Some(init)) => init::given_shape(init, ty, context.init_context(env)),
         ([], None) => Ok(None),
         (sides, _) => {
             sides.iter().map(|side| env.count(side, 1, "a buffer's length")).collect::<Result<_>>().map(Some)
@@ -102,7 +89,7 @@ fn guessed_shape(
     demand: &Demand,
     ty: &Type,
     memory: Memory,
-    materials: &Materials,
+    context: &PlanContext,
 ) -> (Vec<usize>, &'static str) {
     let mut shape: Vec<usize> = demand.extent.iter().rev().copied().collect();
     if let Memory::Image(kind, _) = memory {
@@ -110,13 +97,13 @@ fn guessed_shape(
             if kind.dimensions() == shape.len() { shape } else { guess::default_extent(kind.dimensions()) };
         return (sides, "one per work-item");
     }
-    let items = shape.iter().fold(1usize, |items, &side| items.saturating_mul(side));
+    let items = items(&shape);
     let room = if demand.is_constant {
-        materials.program.device.constant_memory as usize / 4 / ty.size()
+        context.program.device.constant_memory as usize / 4 / ty.size()
     } else {
         usize::MAX
     };
-    match materials.lessons.lengths.get(demand.name) {
+    match context.corrections.lengths.get(demand.name) {
         Some(&needed) if needed > items.min(room) => {
             shape[0] = needed.div_ceil(items / shape[0]);
             (shape, "grown to fit the kernel's accesses")
@@ -126,73 +113,78 @@ fn guessed_shape(
     }
 }
 
+/// An initializer and why, or `None` for an output.
+fn guessed_contents(
+    demand: &Demand,
+    ty: &Type,
+    has_arg: bool,
+    context: &PlanContext,
+) -> Option<(Initializer, &'static str)> {
+    let Demand { name, usage, extent, .. } = *demand;
+    // `arg x[n]` makes an output, unless no kernel could write it.
+    let is_only_read = usage.read && !usage.written && !usage.recast;
+    if has_arg && !is_only_read {
+        None
+    } else if context.corrections.zeroed.contains(name) {
+        Some((Initializer::Zeros, "as it is read before it is written"))
+    } else {
+        guess::initializer(name, ty, usage, items(extent), context.range_correction().preset)
+    }
+}
+
+/// Refuses what an image or a pipe cannot be.
+fn check_memory(name: &str, memory: Memory, shape: &[usize], arg: Option<&Arg>) -> Result<()> {
+    match (memory, arg.and_then(|arg| arg.init.as_ref())) {
+        (Memory::Image(kind, _), _) if kind.dimensions() != shape.len() => {
+            let (wanted, given) = (kind.dimensions(), human::plural(shape.len(), "number"));
+            let sides = ["DEPTH", "ROWS", "COLS"][3 - wanted..].join(", ");
+            Err(Diagnostic::input(format!("`{name}` is a {wanted}-D image, but its size has {given}"))
+                .at(arg.map(|arg| &arg.name))
+                .hint(format!("write `arg {name}[{sides}]`")))
+        }
+        (Memory::Pipe, Some(init)) => Err(init
+            .at
+            .error("a pipe starts empty and takes no initializer")
+            .hint("fill it with an earlier `run` step")),
+        _ => Ok(()),
+    }
+}
+
 pub fn draft(
     demand: &Demand,
     scope: &Scope,
     env: &Env,
-    materials: &Materials,
+    context: &PlanContext,
     notes: &mut Notes,
 ) -> Result<Draft> {
     let (name, arg) = (demand.name, scope.arg(demand.name));
     let (ty, memory, guessed_format) = element(demand.kind, arg, demand.usage)?;
-    let stated = arg.map(|arg| stated_shape(arg, &ty, env, materials)).transpose()?.flatten();
-    let mut guesses = Vec::new();
-    let shape = stated.clone().unwrap_or_else(|| {
-        let (shape, reason) = guessed_shape(demand, &ty, memory, materials);
-        guesses.push(format!("{} elements, {reason}", human::join(&shape, "×")));
-        shape
-    });
-    if let Memory::Image(kind, _) = memory
-        && kind.dimensions() != shape.len()
-    {
-        let message = format!(
-            "`{name}` is a {}-D image, but its size has {}",
-            kind.dimensions(),
-            human::plural(shape.len(), "number")
-        );
-        return Err(Diagnostic::input(message).at(arg.map(|arg| &arg.name)).hint(format!(
-            "write `arg {name}[{}]`",
-            ["DEPTH", "ROWS", "COLS"][3 - kind.dimensions()..].join(", ")
-        )));
-    }
-    let mut init = arg.and_then(|arg| arg.init.clone());
-    if let Some(init) = init.as_ref().filter(|_| memory == Memory::Pipe) {
-        return Err(init
-            .at
-            .error("a pipe starts empty and takes no initializer")
-            .hint("fill it with an earlier `run` step"));
-    }
-    // `arg x[n]` makes an output, unless no kernel could write it.
-    let only_read = demand.usage.read && !demand.usage.written && !demand.usage.recast;
-    if init.is_none() && memory != Memory::Pipe && (arg.is_none() || only_read) {
-        let zeroed = materials
-            .lessons
-            .zeroed
-            .contains(name)
-            .then(|| ("zeros".to_owned(), "as it is read before it is written"));
-        let items = demand.extent.iter().fold(1usize, |items, &side| items.saturating_mul(side));
-        if let Some((text, reason)) =
-            zeroed.or_else(|| guess::initializer(name, &ty, demand.usage, items, materials.approach().tactic))
-        {
-            guesses.push(format!("{text}, {reason}"));
-            init = Some(parse(&text)?);
+    let stated = arg.map(|arg| stated_shape(arg, &ty, env, context)).transpose()?.flatten();
+    let (shape, shape_part) = match (&stated, arg) {
+        (Some(shape), Some(arg)) if !arg.shape.is_empty() => {
+            (shape.clone(), Part::Stated(human::join(arg.shape.iter().map(Expr::text), ", ")))
         }
-    }
-    guesses.extend(guessed_format.map(|format| format!("format {format}")));
-    if !guesses.is_empty() {
-        let sides = arg.filter(|arg| !arg.shape.is_empty()).map_or_else(
-            || human::join(&shape, ", "),
-            |arg| human::join(arg.shape.iter().map(Expr::text), ", "),
-        );
-        let format = guessed_format
-            .or(arg.and_then(|arg| arg.format.as_ref()).map(Location::spelling))
-            .map(|format| format!(" as {format}"));
-        let directive = format!(
-            "arg {name}[{sides}]{}{}",
-            format.unwrap_or_default(),
-            init.as_ref().map(|init| format!(" = {}", init.text())).unwrap_or_default()
-        );
-        notes.guess(format!("{name}: {}", guesses.join("; ")), directive);
+        (Some(shape), _) => (shape.clone(), Part::Stated(human::join(shape, ", "))),
+        (None, _) => {
+            let (shape, reason) = guessed_shape(demand, &ty, memory, context);
+            (shape.clone(), Part::Guessed((shape, reason)))
+        }
+    };
+    check_memory(name, memory, &shape, arg)?;
+    let (init, contents) = match arg.and_then(|arg| arg.init.as_ref()) {
+        Some(init) => (Some(init.clone()), Some(Part::Stated(init.text().to_owned()))),
+        None if memory == Memory::Pipe => (None, None),
+        None => {
+            let guessed = guessed_contents(demand, &ty, arg.is_some(), context);
+            (guessed.as_ref().map(|(init, _)| init.to_expr()), guessed.map(Part::Guessed))
+        }
+    };
+    let stated_format =
+        arg.and_then(|arg| arg.format.as_ref()).map(|format| Part::Stated(format.spelling().into()));
+    let format = guessed_format.map(Part::Guessed).or(stated_format);
+    let guess = BufferGuess { name: name.to_owned(), shape: shape_part, format, contents };
+    if !guess.is_all_stated() {
+        notes.guess(Guessed::Buffer(guess));
     }
     let buffer = Buffer {
         name: name.to_owned(),
@@ -210,126 +202,4 @@ pub fn draft(
         at: arg.map(|arg| arg.name.clone()),
     };
     Ok(Draft { buffer, init })
-}
-
-/// Applies `scratch` and `view`, which speak of final names.
-pub fn describe(buffer: &mut Buffer, scope: &Scope) {
-    for statement in scope.statements() {
-        match statement {
-            Statement::Scratch(names) => {
-                buffer.is_scratch |= names.iter().any(|name| name.spelling() == buffer.final_name)
-            }
-            Statement::View(name, view) if name.spelling() == buffer.final_name => buffer.view = Some(*view),
-            _ => {}
-        }
-    }
-}
-
-/// Fills buffers on demand, each after those that its initializer reads.
-pub struct Filler<'a> {
-    pub drafts: &'a [Draft],
-    pub scope: &'a Scope<'a>,
-    pub materials: &'a Materials<'a>,
-    pub notes: &'a mut Notes,
-    /// The bytes of all buffers so far.
-    pub total: u64,
-    pub open: Vec<String>,
-}
-
-impl Filler<'_> {
-    /// Puts the buffers that `expr` reads into `env`.
-    pub fn fill_inputs_of(&mut self, expr: &Expr, env: &mut Env) -> Result<(), Rejection> {
-        for name in expr.names() {
-            if self.open.iter().any(|open| open == name) || self.open.len() > limits::NESTING {
-                return Err(expr
-                    .at
-                    .error(format!("`{name}` is filled from itself"))
-                    .hint("an initializer can only read other buffers")
-                    .into());
-            }
-            self.fill(name, env)?;
-        }
-        Ok(())
-    }
-
-    /// Does nothing for a name that is no buffer with contents.
-    pub fn fill(&mut self, name: &str, env: &mut Env) -> Result<(), Rejection> {
-        let helper;
-        let draft = match self.drafts.iter().find(|draft| draft.buffer.name == name) {
-            _ if env.buffers.contains_key(name) => return Ok(()),
-            Some(draft) => draft,
-            None => {
-                let Some(found) = self.helper(name, env)? else { return Ok(()) };
-                helper = found;
-                &helper
-            }
-        };
-        let Some(init) = &draft.init else {
-            env.outputs.push(name.to_owned());
-            return Ok(());
-        };
-        self.open.push(name.to_owned());
-        self.fill_inputs_of(init, env)?;
-        self.open.pop();
-        let (array, warning) = make(init, name, &draft.buffer.ty, &draft.buffer.shape, env, self.materials)?;
-        self.notes.warnings.extend(warning);
-        self.notes.inputs.push(Input { name: name.to_owned(), init: init.clone(), contents: array.clone() });
-        env.buffers.insert(name.to_owned(), array);
-        Ok(())
-    }
-
-    /// A buffer that no step of this variant is given, but that an expression reads.
-    fn helper(&mut self, name: &str, env: &Env) -> Result<Option<Draft>, Rejection> {
-        let Some(arg) = self.scope.arg(name).filter(|_| !env.knows(name)) else { return Ok(None) };
-        let kind =
-            self.materials.kind_of(name).unwrap_or_else(|| ParamKind::Buffer(Some(free_type(arg, env))));
-        if matches!(kind, ParamKind::Value(_) | ParamKind::Sampler) {
-            return Ok(None);
-        }
-        let demand = Demand {
-            name,
-            kind: &kind,
-            is_constant: false,
-            usage: ParamUse::default(),
-            extent: &guess::default_extent(1),
-        };
-        let draft = draft(&demand, self.scope, env, self.materials, self.notes)?;
-        super::fit::buffer(&draft.buffer, &mut self.total, &self.materials.program.device)?;
-        Ok(Some(draft))
-    }
-}
-
-/// The type of a buffer that is no kernel's parameter: the widest, and whole unless it is shown not to be.
-pub fn free_type(arg: &Arg, env: &Env) -> Type {
-    let is_fractional = |part: &&Expr| match &part.kind {
-        expr::Kind::Number(number) => number.is_float(),
-        expr::Kind::Name(name) => env.values.get(name).map_or(
-            !["i", "row", "col", "iota", "permutation", "zeros", "ones"].contains(&name.as_str()),
-            |value| value.number().is_some_and(|number| number.is_float()),
-        ),
-        expr::Kind::Call(name, _) => !["range", "sorted", "min", "max", "random"].contains(&name.as_str()),
-        _ => false,
-    };
-    Type::Scalar(if arg.init.iter().flat_map(Expr::descendants).any(|part| is_fractional(&part)) {
-        Scalar::Double
-    } else {
-        Scalar::Long
-    })
-}
-
-pub fn make(
-    init: &Expr,
-    name: &str,
-    ty: &Type,
-    shape: &[usize],
-    env: &Env,
-    materials: &Materials,
-) -> Result<(Arc<Array>, Option<Diagnostic>)> {
-    let context = materials.context(env);
-    let (array, warning) =
-        materials.store.get_or_make(Recipe::identity(init, name, ty, shape, context), || {
-            Recipe::new(init, &[name], ty, shape, context)?.fill(name)
-        })?;
-    // The directive may have moved since the warning was made.
-    Ok((array, warning.map(|warning| Diagnostic { location: Some(init.at.clone()), ..warning })))
 }

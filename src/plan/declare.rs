@@ -2,13 +2,12 @@
 
 use super::binding::Binding;
 use super::buffers::{self, Demand, Draft};
-use super::materials::{Materials, Notes};
-use super::scope::Scope;
-use super::variant::Buffer;
+use super::context::{Notes, PlanContext};
+use super::model::Buffer;
 use crate::build::{Param, ParamKind};
 use crate::device::protocol::Space;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::lang::directive::Statement;
+use crate::lang::Scope;
 use crate::lang::expr::Expr;
 use crate::source::scan::ParamUse;
 use crate::text::human;
@@ -18,7 +17,7 @@ fn is_memory(kind: &ParamKind) -> bool {
 }
 
 /// How the buffer of this name is used: first by this variant's steps, then by the other kernels.
-fn shared_usage(name: &str, bindings: &[Binding], materials: &Materials) -> ParamUse {
+fn shared_usage(name: &str, bindings: &[Binding], context: &PlanContext) -> ParamUse {
     let own = bindings.iter().flat_map(|binding| {
         let params = binding
             .params()
@@ -32,16 +31,16 @@ fn shared_usage(name: &str, bindings: &[Binding], materials: &Materials) -> Para
             ..used
         })
         .collect();
-    let others = materials
+    let others = context
         .signatures
         .iter()
         .filter(|(info, _)| info.params.iter().any(|param| param.name == name))
-        .map(|(info, _)| materials.program.usage(&info.name).param(name));
+        .map(|(info, _)| context.program.usage(&info.name).param(name));
     let (own_use, all) = (
         own.iter().copied().fold(ParamUse::default(), ParamUse::merge),
         others.chain(own.iter().copied()).fold(ParamUse::default(), ParamUse::merge),
     );
-    let is_swapped = materials.subject.directives().any(|directive| matches!(&directive.statement, Statement::Swap(names) if names.iter().any(|own| own.spelling() == name)));
+    let is_swapped = context.spec.workload.directives.swaps(name);
     // What the first step only writes is an output, whatever later steps do with it.
     ParamUse {
         read: own[0].read,
@@ -55,23 +54,24 @@ fn shared_usage(name: &str, bindings: &[Binding], materials: &Materials) -> Para
 pub fn declare(
     bindings: &[Binding],
     scope: &Scope,
-    materials: &Materials,
+    context: &PlanContext,
     notes: &mut Notes,
 ) -> Result<Vec<Draft>> {
     let mut drafts: Vec<Draft> = Vec::new();
     for binding in bindings {
-        notes.kernel = Some(binding.site.kernel.to_owned()).filter(|_| bindings.len() == 1);
+        notes.kernel = (bindings.len() == 1).then(|| binding.site.kernel.clone());
         for (param, passed) in binding.params().filter(|(param, _)| is_memory(&param.kind)) {
             let name = Binding::buffer_name(param, passed)?;
-            let usage = shared_usage(name, bindings, materials);
+            let usage = shared_usage(name, bindings, context);
             if let Some(known) =
                 drafts.iter().find(|draft| draft.buffer.name == name).map(|draft| &draft.buffer)
             {
                 check_same_type(known, param, usage, binding)?;
                 continue;
             }
-            if let Some(passed) =
-                passed.filter(|_| binding.scope.arg(name).is_none() && materials.kind_of(name).is_none())
+            if let Some(passed) = passed
+                && binding.site.scope.arg(name).is_none()
+                && context.kind_of(name).is_none()
             {
                 check_spelling(name, passed, scope)?;
             }
@@ -82,16 +82,16 @@ pub fn declare(
                 usage,
                 extent: &binding.extent,
             };
-            drafts.push(buffers::draft(&demand, &binding.scope, &binding.env, materials, notes)?);
+            drafts.push(buffers::draft(&demand, &binding.site.scope, &binding.env, context, notes)?);
         }
     }
-    declare_partners(&mut drafts, &bindings[bindings.len() - 1], scope, materials, notes)?;
+    declare_partners(&mut drafts, &bindings[bindings.len() - 1], scope, context, notes)?;
     Ok(drafts)
 }
 
 fn check_same_type(known: &Buffer, param: &Param, usage: ParamUse, binding: &Binding) -> Result<()> {
     let name = &known.name;
-    let (ty, memory, _) = buffers::element(&param.kind, binding.scope.arg(name), usage)?;
+    let (ty, memory, _) = buffers::element(&param.kind, binding.site.scope.arg(name), usage)?;
     let is_view = ty.scalar().is_some() && ty.scalar() == known.ty.scalar();
     if memory != known.memory || !(ty == known.ty || is_view || param.kind == ParamKind::Buffer(None)) {
         let message = format!(
@@ -99,7 +99,7 @@ fn check_same_type(known: &Buffer, param: &Param, usage: ParamUse, binding: &Bin
             known.ty, param.info.name, binding.site.kernel, param.info.type_name
         );
         return Err(Diagnostic::input(message)
-            .at(binding.site.at)
+            .at(binding.site.at.as_ref())
             .hint("give each type a buffer of its own"));
     }
     Ok(())
@@ -107,7 +107,7 @@ fn check_same_type(known: &Buffer, param: &Param, usage: ParamUse, binding: &Bin
 
 /// A name that nothing declares makes a new buffer, unless it is all but that of a declared one.
 fn check_spelling(name: &str, passed: &Expr, scope: &Scope) -> Result<()> {
-    let declared = || scope.0.iter().filter_map(|directive| Some(directive.arg()?.name.spelling()));
+    let declared = || scope.args.iter().map(|arg| arg.name.spelling());
     match human::nearest(name, declared()) {
         Some(_) => Err(passed.at.error(format!("there is no buffer `{name}`")).suggest(name, declared())),
         None => Ok(()),
@@ -119,11 +119,10 @@ fn declare_partners(
     drafts: &mut Vec<Draft>,
     binding: &Binding,
     scope: &Scope,
-    materials: &Materials,
+    context: &PlanContext,
     notes: &mut Notes,
 ) -> Result<()> {
-    for statement in scope.statements() {
-        let Statement::Swap(pair) = statement else { continue };
+    for pair in &scope.swaps {
         for (name, partner) in
             [(pair[0].spelling(), pair[1].spelling()), (pair[1].spelling(), pair[0].spelling())]
         {
@@ -136,7 +135,7 @@ fn declare_partners(
                     usage: ParamUse::default(),
                     extent: &binding.extent,
                 };
-                drafts.push(buffers::draft(&demand, scope, &binding.env, materials, notes)?);
+                drafts.push(buffers::draft(&demand, scope, &binding.env, context, notes)?);
             }
         }
     }

@@ -1,13 +1,13 @@
 //! Checks sizes against the device before it is asked, because its own answer is a bare code or a
 //! crash. Each message has this run's numbers and a size that would do.
 
-use super::guess::largest_divisor;
-use super::site::Site;
-use super::variant::{Buffer, Obstacle, Rejection};
+use super::{Buffer, Misfit, PlanError, model};
 use crate::build::Signature;
-use crate::device::protocol::{Argument, DeviceInfo, ImageKind, Memory, Space, Step};
+use crate::device::protocol::{Argument, DeviceInfo, ImageKind, Launch, Memory, Space};
 use crate::diagnostic::Diagnostic;
+use crate::guess::largest_divisor;
 use crate::host;
+use crate::lang::LaunchSite;
 use crate::text::human;
 use crate::text::human::with_article;
 
@@ -15,39 +15,53 @@ fn sides(sizes: &[usize]) -> String {
     human::join(sizes, "×")
 }
 
-pub fn range(step: &Step, site: &Site, signature: &Signature, device: &DeviceInfo) -> Result<(), Rejection> {
-    let at = site.local.or(site.global).map(|stated| stated.at).or(site.at);
-    let refuse = |obstacle: Obstacle, message: String, hint: String| {
-        Err(Rejection::Unfit(Diagnostic::input(message).at(at).hint(hint), obstacle))
+pub fn range(
+    launch: &Launch,
+    site: &LaunchSite,
+    signature: &Signature,
+    device: &DeviceInfo,
+) -> Result<(), PlanError> {
+    let at = site
+        .sizes
+        .local
+        .as_deref()
+        .or(site.sizes.global.as_deref())
+        .map(|stated| &stated.at)
+        .or(site.at.as_ref());
+    let refuse = |misfit: Misfit, message: String, hint: String| {
+        Err(PlanError::unfit(Diagnostic::input(message).at(at).hint(hint), misfit))
     };
-    let unfit = |message: String, hint: String| refuse(Obstacle::Device, message, hint);
-    for (word, sizes, stated) in [("local", &step.local, site.local), ("offset", &step.offset, site.offset)] {
-        if let Some(sizes) = sizes.as_ref().filter(|sizes| sizes.len() != step.global.len()) {
+    let unfit = |message: String, hint: String| refuse(Misfit::Device, message, hint);
+    for (word, sizes, stated) in [
+        ("local", &launch.local, site.sizes.local.as_deref()),
+        ("offset", &launch.offset, site.sizes.offset.as_deref()),
+    ] {
+        if let Some(sizes) = sizes.as_ref().filter(|sizes| sizes.len() != launch.global.len()) {
             let message = format!(
                 "the {word} size {} has {}, but the global size {} has {}",
                 sides(sizes),
                 human::plural(sizes.len(), "dimension"),
-                sides(&step.global),
-                step.global.len()
+                sides(&launch.global),
+                launch.global.len()
             );
             return Err(Diagnostic::input(message)
-                .at(stated.map(|stated| stated.at))
+                .at(stated.map(|stated| &stated.at))
                 .hint("give both the same number of sizes")
                 .into());
         }
     }
-    if step
+    if launch
         .global
         .iter()
         .try_fold(1u64, |items, &side| items.checked_mul(side as u64))
         .is_none_or(|items| items > 1 << 48)
     {
         return unfit(
-            format!("the global size {} is more than the limit of 2^48 work-items", sides(&step.global)),
+            format!("the global size {} is more than the limit of 2^48 work-items", sides(&launch.global)),
             "use a smaller one".into(),
         );
     }
-    let Some(local) = &step.local else { return Ok(()) };
+    let Some(local) = &launch.local else { return Ok(()) };
     let kernel = &signature.info;
     if let Some(required) = kernel
         .required_group
@@ -60,15 +74,12 @@ pub fn range(step: &Step, site: &Site, signature: &Signature, device: &DeviceInf
             sides(local)
         );
         return refuse(
-            Obstacle::Sizes,
+            Misfit::Sizes,
             message,
             "leave `local` out so that it follows the attribute, or change the attribute".into(),
         );
     }
-    let (items, most) = (
-        local.iter().fold(1usize, |items, &side| items.saturating_mul(side)),
-        kernel.max_group.min(device.max_group),
-    );
+    let (items, most) = (model::items(local), kernel.max_group.min(device.max_group));
     if items > most {
         let whose = if most < device.max_group {
             format!(" for `{}`, given its registers", kernel.name)
@@ -84,8 +95,9 @@ pub fn range(step: &Step, site: &Site, signature: &Signature, device: &DeviceInf
             format!("use a local size of at most {most} in all"),
         );
     }
-    for (dimension, (&global, &local)) in step.global.iter().zip(local).enumerate() {
-        let place = if step.global.len() > 1 { format!(" in dimension {dimension}") } else { String::new() };
+    for (dimension, (&global, &local)) in launch.global.iter().zip(local).enumerate() {
+        let place =
+            if launch.global.len() > 1 { format!(" in dimension {dimension}") } else { String::new() };
         if let Some(limit) = device.max_group_sides.get(dimension).filter(|&&limit| local > limit) {
             return unfit(
                 format!("the local size {local}{place} is more than the {limit} that {} allows", device.name),
@@ -98,7 +110,7 @@ pub fn range(step: &Step, site: &Site, signature: &Signature, device: &DeviceInf
                 global.next_multiple_of(local)
             );
             return refuse(
-                Obstacle::Sizes,
+                Misfit::Sizes,
                 message,
                 format!(
                     "write `global round_up({global}, {local})` and guard the kernel with `if (i < n)`, or use a local size of {}",
@@ -111,14 +123,14 @@ pub fn range(step: &Step, site: &Site, signature: &Signature, device: &DeviceInf
 }
 
 /// Local and constant memory of one launch.
-pub fn on_chip_memory(
-    step: &Step,
-    site: &Site,
+pub fn on_chip_memory<'a>(
+    launch: &Launch,
+    site: &LaunchSite,
     signature: &Signature,
-    buffers: &[Buffer],
+    buffer_at: impl Fn(usize) -> &'a Buffer,
     device: &DeviceInfo,
-) -> Result<(), Rejection> {
-    let passed = step
+) -> Result<(), PlanError> {
+    let passed = launch
         .arguments
         .iter()
         .map(|argument| if let Argument::Local(size) = argument { *size as u64 } else { 0 })
@@ -128,24 +140,27 @@ pub fn on_chip_memory(
     if local > device.local_memory {
         let message = format!(
             "`{}` needs {} of local memory, but {} has {}",
-            step.kernel,
+            launch.kernel,
             amount(local),
             device.name,
             amount(device.local_memory)
         );
-        return Err(Rejection::Unfit(
+        return Err(PlanError::unfit(
             Diagnostic::input(message)
-                .at(site.at)
+                .at(site.at.as_ref())
                 .hint("use smaller `local` arrays, or work through the data a tile at a time"),
-            Obstacle::Device,
+            Misfit::Device,
         ));
     }
-    for (param, argument) in
-        signature.params.iter().zip(&step.arguments).filter(|(param, _)| param.info.space == Space::Constant)
+    for (param, argument) in signature
+        .params
+        .iter()
+        .zip(&launch.arguments)
+        .filter(|(param, _)| param.info.space == Space::Constant)
     {
         if let Argument::Buffer(index) = argument
-            && let Some(buffer) =
-                buffers.get(*index).filter(|buffer| buffer.size() as u64 > device.constant_memory)
+            && let buffer = buffer_at(*index)
+            && buffer.size() as u64 > device.constant_memory
         {
             let message = format!(
                 "`{}` needs {} of constant memory, but {} has {}",
@@ -154,11 +169,11 @@ pub fn on_chip_memory(
                 device.name,
                 amount(device.constant_memory)
             );
-            return Err(Rejection::Unfit(
+            return Err(PlanError::unfit(
                 Diagnostic::input(message)
                     .at(buffer.at.as_ref())
                     .hint("make it shorter, or declare the parameter `global const`"),
-                Obstacle::Device,
+                Misfit::Device,
             ));
         }
     }
@@ -166,11 +181,11 @@ pub fn on_chip_memory(
 }
 
 /// Checks one more buffer, before anything is allocated for it. `total` is the size of those so far.
-pub fn buffer(buffer: &Buffer, total: &mut u64, device: &DeviceInfo) -> Result<(), Rejection> {
+pub fn buffer(buffer: &Buffer, total: &mut u64, device: &DeviceInfo) -> Result<(), PlanError> {
     let unfit = |message: String| {
-        Err(Rejection::Unfit(
+        Err(PlanError::unfit(
             Diagnostic::input(message).at(buffer.at.as_ref()).hint("use a smaller size"),
-            Obstacle::Device,
+            Misfit::Device,
         ))
     };
     let described =

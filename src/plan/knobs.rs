@@ -1,42 +1,54 @@
 //! The numbers of a variant that a key can step.
 
-use super::scope::{Scope, Subject};
-use super::site::Stated;
-use super::variant::Knob;
-use crate::data::{Array, Number, Type};
+use crate::data::{Number, Type};
 use crate::lang::expr::{Env, Value};
+use crate::lang::{Directives, Scope, StatedSize};
 
-pub fn all(scope: &Scope, env: &Env, subject: &Subject) -> Vec<Knob> {
-    let macros = subject.macro_names();
-    let fixed = scope.value_names().into_iter().filter(|name| {
-        scope.value(name).and_then(|directive| directive.sweep()).is_some_and(|sweep| !sweep.is_swept)
-    });
-    let values = fixed.filter_map(|name| {
-        Some(Knob {
-            word: if macros.contains(&name) { "define" } else { "let" },
-            name: name.to_owned(),
-            value: env.values.get(name)?.number()?,
-        })
-    });
-    let scalars = env
-        .arguments
-        .iter()
-        .filter(|(name, array)| matches!(array.ty, Type::Scalar(_)) && scope.value(name).is_none());
-    let as_stated = |name: &String, array: &Array| {
-        env.values
-            .get(name)
-            .and_then(Value::number)
-            .map(|value| if array.layout.scalar(0).is_float() { Number::Float(value.float()) } else { value })
-    };
-    values
-        .chain(scalars.filter_map(|(name, array)| {
-            Some(Knob { word: "arg", name: name.clone(), value: as_stated(name, array)? })
-        }))
-        .collect()
+/// The directive that sets a knob.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KnobKind {
+    Let,
+    Define,
+    Arg,
 }
 
-/// The knob that the first size of a range follows. A `let` is preferred, as it needs no new build.
-pub fn followed_by(range: Stated, knobs: &[Knob]) -> Option<Knob> {
-    let used = range.sizes.first()?.names().filter_map(|name| knobs.iter().find(|knob| knob.name == name));
-    used.min_by_key(|knob| knob.word == "define").cloned()
+impl KnobKind {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Let => "let",
+            Self::Define => "define",
+            Self::Arg => "arg",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Knob {
+    pub kind: KnobKind,
+    pub name: String,
+    pub value: Number,
+}
+
+pub fn all(scope: &Scope, env: &Env, directives: &Directives) -> Vec<Knob> {
+    let macros = directives.macro_names();
+    let number = |name: &str| env.values.get(name).and_then(Value::number);
+    let mut knobs = Vec::new();
+    for definition in scope.definitions_in_force().filter(|definition| !definition.is_swept) {
+        let name = definition.name();
+        let kind = if macros.contains(&name) { KnobKind::Define } else { KnobKind::Let };
+        knobs.extend(number(name).map(|value| Knob { kind, name: name.to_owned(), value }));
+    }
+    for (name, array) in &env.arguments {
+        if let (Type::Scalar(scalar), None, Some(value)) = (&array.ty, scope.definition(name), number(name)) {
+            let value = if scalar.is_float() { Number::Float(value.float()) } else { value };
+            knobs.push(Knob { kind: KnobKind::Arg, name: name.clone(), value });
+        }
+    }
+    knobs
+}
+
+/// The knob that the first side of a size follows. A `let` is preferred, as it needs no new build.
+pub fn followed_by(size: &StatedSize, knobs: &[Knob]) -> Option<Knob> {
+    let used = size.sides.first()?.names().filter_map(|name| knobs.iter().find(|knob| knob.name == name));
+    used.min_by_key(|knob| knob.kind == KnobKind::Define).cloned()
 }

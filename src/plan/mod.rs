@@ -1,30 +1,25 @@
-//! Directives, signatures and device limits become validated variants. All guessing lives here.
-//!
-//! Planning has two stages, because a build stands between them: [`sketch`] lists the variants and
-//! how to build each, and [`plan`] settles every size and byte of one from its kernels' signatures.
+//! A spec and its kernels' signatures become a [`Plan`], in which every size and byte is settled
+//! and known to fit the device.
 
 mod arguments;
 mod binding;
 mod buffers;
+mod context;
 mod declare;
+mod error;
+mod fill;
 mod fit;
-mod flags;
-mod guess;
 mod knobs;
-mod materials;
+mod model;
 mod names;
 mod planner;
-mod scope;
-mod site;
-mod sketch;
-mod unroll;
-mod values;
-mod variant;
+mod range;
+mod steps;
 
-pub use flags::base_flags;
-pub use guess::{Approach, Family, Lessons, Tactic, largest_divisor};
-pub use materials::Materials;
+pub use context::PlanContext;
+pub use error::{Misfit, PlanError};
+pub use knobs::Knob;
+#[cfg(test)]
+pub use knobs::KnobKind;
+pub use model::{Buffer, Input, Pass, Plan};
 pub use planner::plan;
-pub use scope::Subject;
-pub use sketch::{Sketch, sketch};
-pub use variant::{Buffer, Check, Guess, Input, Knob, Obstacle, Pass, Rejection, Variant};

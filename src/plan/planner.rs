@@ -1,100 +1,73 @@
-//! Turns a sketch into a variant: declares its buffers, unrolls its steps and fills its inputs.
+//! The order of planning: bind the launch sites, declare the buffers, settle the steps, fill the inputs.
+
+use std::sync::Arc;
 
 use super::binding::Binding;
-use super::buffers::{self, Filler};
+use super::context::{Notes, PlanContext};
 use super::declare::declare;
-use super::materials::{Materials, Notes};
-use super::scope::Scope;
-use super::site::{Item, Steps};
-use super::unroll::Unroller;
-use super::variant::{Check, Pass, Rejection, Variant};
-use super::{fit, knobs, names};
+use super::fill::Filler;
+use super::steps::PassBuilder;
+use super::{Pass, Plan, PlanError, fit, knobs, names};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::lang::directive::Statement;
+use crate::guess::Guessed;
 use crate::lang::expr::{Env, Expr};
+use crate::lang::{Expect, Key, Scope, Step};
 
-fn counters<'a>(items: &[Item<'a>]) -> Vec<&'a str> {
-    let of_item = |item: &Item<'a>| {
-        if let Item::Repeat { counter, body, .. } = item {
-            counter.iter().copied().chain(counters(body)).collect()
-        } else {
-            Vec::new()
-        }
-    };
-    items.iter().flat_map(of_item).collect()
-}
-
-pub fn plan(materials: &Materials) -> Result<Variant, Rejection> {
-    let (subject, program) = (materials.subject, materials.program);
-    let steps = Steps::of(subject, materials.sketch);
-    let signatures =
-        steps.sites.iter().map(|site| materials.signature(site.kernel)).collect::<Result<Vec<_>, _>>()?;
-    names::check_arguments(subject, &materials.signatures.iter().map(|(info, _)| info).collect::<Vec<_>>())?;
+pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
+    let (spec, program) = (context.spec, context.program);
+    let (template, scope) = (&spec.template, &spec.template.scope);
     let mut notes = Notes::default();
     if let Some(standard) = program.guessed_standard {
-        notes.guess(
-            format!("options: -cl-std={standard}, as the source needs it"),
-            format!("options -cl-std={standard}"),
-        );
+        notes.guess(Guessed::Standard(standard));
     }
-    let mut bindings = Vec::new();
-    for (site, signature) in steps.sites.iter().zip(signatures) {
-        notes.kernel = Some(site.kernel.to_owned());
-        bindings.push(Binding::new(site, signature, &counters(&steps.timed), materials, &mut notes)?);
-    }
-    let scope = materials.sketch.scope(subject, None);
-    let drafts = declare(&bindings, &scope, materials, &mut notes)?;
+    let mut bindings = bind(context, &mut notes)?;
+    let drafts = declare(&bindings, scope, context, &mut notes)?;
     let mut total = 0;
-    drafts.iter().try_for_each(|draft| fit::buffer(&draft.buffer, &mut total, &program.device))?;
-
-    // Unrolled before any buffer is filled, so that a size the device refuses is refused at once.
-    let first = steps.setup.len();
-    let mut unroll = |items: &[Item], first: usize| {
-        Unroller::new(&mut bindings, first, &drafts, materials, &mut notes).into_pass(items)
-    };
-    let (mut setup, mut timed) = (unroll(&steps.setup, 0)?, unroll(&steps.timed, first)?);
-    if timed.steps.is_empty() {
-        return Err(Diagnostic::input(format!("`{}` launches nothing", materials.sketch.name))
-            .hint("a `repeat` needs a count of at least 1")
-            .into());
+    for draft in &drafts {
+        fit::buffer(&draft.buffer, &mut total, &program.device)?;
     }
 
-    let mut env = Env { cancel: materials.cancel.clone(), ..Env::default() };
-    for binding in &bindings {
-        env.values.extend(binding.env.values.clone());
-        env.arguments.extend(binding.env.arguments.clone());
+    // The steps come before any buffer is filled, so that a size the device refuses is refused at once.
+    let (setups, all) = (template.setup.len(), bindings.len());
+    let mut pass =
+        |own, steps: &[Step]| PassBuilder::new(&mut bindings, own, &drafts, context, &mut notes).build(steps);
+    let setup_steps: Vec<Step> = (0..setups).map(Step::Run).collect();
+    let mut setup = if setups > 0 { Some(pass(0..setups, &setup_steps)?) } else { None };
+    let mut timed = pass(setups..all, &template.steps)?;
+    if timed.launch_count() == 0 {
+        let error = Diagnostic::input(format!("`{}` launches nothing", spec.key));
+        return Err(error.hint("a `repeat` needs a count of at least 1").into());
     }
-    let checks = checks(&scope, &timed, &env);
-    let mut filler =
-        Filler { drafts: &drafts, scope: &scope, materials, notes: &mut notes, total, open: Vec::new() };
+
+    let mut env = Env { cancel: context.cancel.clone(), ..Env::default() };
+    for binding in bindings {
+        env.values.extend(binding.env.values);
+        env.arguments.extend(binding.env.arguments);
+    }
+    let checks = checks(scope, &timed, &env);
+    let mut filler = Filler { drafts: &drafts, scope, context, notes: &mut notes, total, open: Vec::new() };
     drafts.iter().try_for_each(|draft| filler.fill(&draft.buffer.name, &mut env))?;
     checks.iter().try_for_each(|check| filler.fill_inputs_of(&check.wanted, &mut env))?;
-    for buffer in setup.buffers.iter_mut().chain(&mut timed.buffers) {
+    for buffer in setup.iter_mut().chain([&mut timed]).flat_map(|pass| &mut pass.buffers) {
         buffer.contents = env.buffers.get(&buffer.name).cloned();
-        buffers::describe(buffer, &scope);
+        buffer.is_scratch |= scope.is_scratch(&buffer.final_name);
+        buffer.view = scope.view(&buffer.final_name);
     }
 
-    let amount = |pick: fn(&Statement) -> Option<&Expr>| {
-        scope.statements().rev().find_map(pick).map(|expr| amount_of_work(expr, &env)).transpose()
-    };
-    let knobs = knobs::all(&scope, &env, subject);
-    let site = &steps.sites[first];
-    Ok(Variant {
+    let amount = |stated: &[Arc<Expr>]| stated.last().map(|expr| amount_of_work(expr, &env)).transpose();
+    let knobs = knobs::all(scope, &env, &spec.workload.directives);
+    let sizes = &template.timed[0].sizes;
+    Ok(Plan {
         program: program.clone(),
         inputs: notes.inputs,
-        identity: (setup.identity(program), timed.identity(program)),
-        seed: materials.seed,
-        data_folder: subject.data_folder.clone(),
-        setup_stages: bindings[..first].iter().map(|binding| binding.signature.clone()).collect(),
-        stages: bindings[first..].iter().map(|binding| binding.signature.clone()).collect(),
-        tolerance: scope.statements().rev().find_map(|statement| {
-            if let Statement::Tolerance(tolerance) = statement { Some(*tolerance) } else { None }
-        }),
-        bytes: amount(|statement| if let Statement::Bytes(expr) = statement { Some(expr) } else { None })?,
-        flops: amount(|statement| if let Statement::Flops(expr) = statement { Some(expr) } else { None })?,
-        is_range_guessed: site.global.is_none() && site.offset.is_none(),
-        is_tentative: false,
-        range_knobs: [site.global, site.local].map(|stated| knobs::followed_by(stated?, &knobs)),
+        identity: (setup.as_ref().map(|setup| setup.identity(program)), timed.identity(program)),
+        seed: context.seed,
+        data_folder: spec.workload.data_folder.clone(),
+        tolerance: scope.tolerance,
+        bytes: amount(&scope.bytes)?,
+        flops: amount(&scope.flops)?,
+        is_range_guessed: sizes.global.is_none() && sizes.offset.is_none(),
+        range_knobs: [&sizes.global, &sizes.local].map(|size| knobs::followed_by(size.as_ref()?, &knobs)),
         guesses: notes.guesses,
         warnings: notes.warnings,
         setup,
@@ -103,6 +76,22 @@ pub fn plan(materials: &Materials) -> Result<Variant, Rejection> {
         env,
         knobs,
     })
+}
+
+/// One binding for each launch site, those of the setup first.
+fn bind<'a>(context: &'a PlanContext, notes: &mut Notes) -> Result<Vec<Binding<'a>>, PlanError> {
+    let template = &context.spec.template;
+    let sites = || template.setup.iter().chain(&template.timed);
+    let signatures = sites().map(|site| context.signature(&site.kernel)).collect::<Result<Vec<_>, _>>()?;
+    let kernels: Vec<_> = context.signatures.iter().map(|(info, _)| info).collect();
+    names::check(&context.spec.workload, &kernels)?;
+    let counters = Step::counters(&template.steps);
+    let mut bindings = Vec::new();
+    for (site, signature) in sites().zip(signatures) {
+        notes.kernel = Some(site.kernel.clone());
+        bindings.push(Binding::new(site, signature, &counters, context, notes)?);
+    }
+    Ok(bindings)
 }
 
 fn amount_of_work(expr: &Expr, env: &Env) -> Result<f64> {
@@ -117,18 +106,18 @@ fn amount_of_work(expr: &Expr, env: &Env) -> Result<f64> {
 }
 
 /// The `expect` lines in force that speak of this variant's buffers.
-fn checks(scope: &Scope, timed: &Pass, env: &Env) -> Vec<Check> {
+fn checks(scope: &Scope, timed: &Pass, env: &Env) -> Vec<Arc<Expect>> {
     let is_own = |name: &str| timed.buffers.iter().any(|buffer| buffer.final_name == name);
-    let mut checks: Vec<(Option<String>, Check)> = Vec::new();
-    for directive in &scope.0 {
-        let Statement::Expect { result, wanted } = &directive.statement else { continue };
+    let mut checks: Vec<Arc<Expect>> = Vec::new();
+    for expect in &scope.expects {
+        let result = &expect.result;
         let is_foreign = |name: &str| {
             !is_own(name) && !env.knows(name) && (scope.arg(name).is_some() || result.path().is_some())
         };
         if !result.names().any(is_foreign) {
-            checks.retain(|(key, ..)| *key != directive.key());
-            checks.push((directive.key(), Check { result: result.clone(), wanted: wanted.clone() }));
+            checks.retain(|earlier| Key::of_expect(&earlier.result) != Key::of_expect(result));
+            checks.push(expect.clone());
         }
     }
-    checks.into_iter().map(|(.., check)| check).collect()
+    checks
 }

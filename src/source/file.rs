@@ -9,11 +9,12 @@ use crate::files;
 use crate::host::limits;
 use crate::text;
 
-/// Where a file and the headers it includes are read from.
+/// Where a file is read from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
     Disk,
     Git(String),
+    Piped,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -21,29 +22,62 @@ pub struct SourceFile {
     /// As shown in messages.
     pub name: Arc<str>,
     pub path: PathBuf,
+    pub origin: Origin,
     /// As read, to tell whether the file was saved since.
     pub bytes: Vec<u8>,
     pub text: String,
 }
 
 impl SourceFile {
-    pub fn new(name: &str, path: &Path, bytes: Vec<u8>) -> Result<Self> {
+    pub fn new(path: &Path, origin: Origin, bytes: Vec<u8>) -> Result<Self> {
+        let name = match &origin {
+            Origin::Disk => path.display().to_string(),
+            Origin::Git(revision) => format!("{revision}:{}", path.display()),
+            Origin::Piped => "<stdin>".to_owned(),
+        };
         let text = text::decode(&bytes);
         if text.contains('\0') {
             return Err(Diagnostic::input(format!("{name} is not text"))
                 .hint("clplay runs OpenCL C source, such as a .cl file"));
         }
-        Ok(Self { name: name.into(), path: path.to_owned(), text: plain_spaces(&text), bytes })
+        Ok(Self { name: name.into(), path: path.to_owned(), origin, text: plain_spaces(&text), bytes })
     }
 
-    pub fn read(path: &Path, origin: &Origin) -> Result<Self> {
-        let name = path.display().to_string();
-        match origin {
-            Origin::Disk => Self::new(&name, path, files::read_file(path, limits::SOURCE_BYTES as u64)?),
-            Origin::Git(revision) => {
-                Self::new(&format!("{revision}:{name}"), path, git_show(path, revision)?)
-            }
+    /// From disk, or as it was at a git revision.
+    pub fn read(path: &Path, revision: Option<&str>) -> Result<Self> {
+        match revision {
+            None => Self::new(path, Origin::Disk, files::read_file(path, limits::SOURCE_BYTES as u64)?),
+            Some(revision) => Self::new(path, Origin::Git(revision.to_owned()), git_show(path, revision)?),
         }
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        self.origin == Origin::Disk
+    }
+
+    pub fn revision(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::Git(revision) => Some(revision),
+            Origin::Disk | Origin::Piped => None,
+        }
+    }
+
+    /// What follows `//@` on each line that starts so.
+    pub fn directive_lines(&self) -> Vec<Location> {
+        let (mut lines, mut is_in_comment) = (Vec::new(), false);
+        for (text, number) in self.text.lines().zip(1..) {
+            if let Some(body) = text.trim_start().strip_prefix("//@")
+                && !is_in_comment
+                // Doxygen's group markers look like directives.
+                && !matches!(body.trim(), "{" | "}")
+            {
+                lines.push(
+                    Location::line(self.name.clone(), number, text).at(text.len() - body.len()..text.len()),
+                );
+            }
+            is_in_comment = ends_in_comment(text, is_in_comment);
+        }
+        lines
     }
 
     pub fn folder(&self) -> &Path {
@@ -57,6 +91,28 @@ impl SourceFile {
             number,
             self.text.lines().nth(number.saturating_sub(1)).unwrap_or_default(),
         )
+    }
+}
+
+/// Whether a block comment is open at the end of `line`.
+pub fn ends_in_comment(mut line: &str, mut open: bool) -> bool {
+    loop {
+        let next = if open {
+            line.find("*/")
+        } else {
+            [line.find("/*"), line.find("//"), line.find('"')].into_iter().flatten().min()
+        };
+        let Some(at) = next else { return open };
+        line = match (open, &line[at..]) {
+            (false, rest) if rest.starts_with("//") => return false,
+            (false, rest) if rest.starts_with('"') => {
+                rest[1..].split_once('"').map_or("", |(_, after)| after)
+            }
+            (_, rest) => {
+                open = !open;
+                &rest[2..]
+            }
+        };
     }
 }
 

@@ -7,7 +7,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Origin, SourceFile};
+use super::file::{SourceFile, ends_in_comment};
 use crate::diagnostic::{Location, Result};
 use crate::files;
 use crate::host::limits;
@@ -22,15 +22,16 @@ pub struct Unit {
 }
 
 impl Unit {
+    /// Headers come from the main file's revision.
+    ///
     /// `on_look` is told of each path before it is tried: a header that appears there matters too.
     pub fn new(
         main: Arc<SourceFile>,
-        origin: &Origin,
         include_folders: &[PathBuf],
         on_look: &mut dyn FnMut(&Path),
     ) -> Result<Self> {
         let unit = Self { files: vec![main], text: String::new(), lines: Vec::new() };
-        let mut paster = Paster { unit, origin, include_folders, on_look, open: Vec::new() };
+        let mut paster = Paster { unit, include_folders, on_look, open: Vec::new() };
         paster.paste(0)?;
         Ok(paster.unit)
     }
@@ -48,7 +49,6 @@ impl Unit {
 
 struct Paster<'a> {
     unit: Unit,
-    origin: &'a Origin,
     include_folders: &'a [PathBuf],
     on_look: &'a mut dyn FnMut(&Path),
     open: Vec<usize>,
@@ -62,28 +62,6 @@ fn after_directive<'a>(line: &'a str, word: &str) -> Option<&'a str> {
 /// The header's name, and the rest of the line.
 fn included(line: &str) -> Option<(&str, &str)> {
     after_directive(line, "include")?.strip_prefix(['"', '<'])?.split_once(['"', '>'])
-}
-
-/// Whether a block comment is open at the end of `line`.
-pub fn ends_in_comment(mut line: &str, mut open: bool) -> bool {
-    loop {
-        let next = if open {
-            line.find("*/")
-        } else {
-            [line.find("/*"), line.find("//"), line.find('"')].into_iter().flatten().min()
-        };
-        let Some(at) = next else { return open };
-        line = match (open, &line[at..]) {
-            (false, rest) if rest.starts_with("//") => return false,
-            (false, rest) if rest.starts_with('"') => {
-                rest[1..].split_once('"').map_or("", |(_, after)| after)
-            }
-            (_, rest) => {
-                open = !open;
-                &rest[2..]
-            }
-        };
-    }
 }
 
 impl Paster<'_> {
@@ -169,7 +147,9 @@ impl Paster<'_> {
                 return Ok(Some(known));
             }
             // A header that git does not track, such as a system one, is the same in every revision.
-            match SourceFile::read(&path, self.origin).or_else(|_| SourceFile::read(&path, &Origin::Disk)) {
+            match SourceFile::read(&path, self.unit.main().revision())
+                .or_else(|_| SourceFile::read(&path, None))
+            {
                 Ok(header) => {
                     self.unit.files.push(Arc::new(header));
                     return Ok(Some(self.unit.files.len() - 1));
@@ -189,12 +169,7 @@ mod tests {
     fn unit(files: &[(&str, &str)]) -> Result<Unit> {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-        Unit::new(
-            Arc::new(SourceFile::read(&folder.path().join(files[0].0), &Origin::Disk)?),
-            &Origin::Disk,
-            &[],
-            &mut |_| {},
-        )
+        Unit::new(Arc::new(SourceFile::read(&folder.path().join(files[0].0), None)?), &[], &mut |_| {})
     }
 
     #[test]

@@ -7,7 +7,7 @@
 
 use std::f64::consts::{LN_2, PI};
 
-use super::spread::quantile;
+use super::spread::{floats, quantile};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
@@ -49,6 +49,15 @@ impl Interval {
     }
 }
 
+/// The last third's median over the first third's, if they surely differ by more than a tenth.
+pub fn drift(samples: &[u64]) -> Option<f64> {
+    let third = samples.len() / 3;
+    let early = Interval::of_median(floats(&samples[..third]), 0.01)?;
+    let late = Interval::of_median(floats(&samples[samples.len() - third..]), 0.01)?;
+    let apart = late.low > early.high * 1.1 || early.low > late.high * 1.1;
+    (early.is_sure && apart).then(|| late.estimate / early.estimate)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,5 +81,17 @@ mod tests {
         assert_eq!(needed, 10);
         assert!(!Interval::of_median(vec![1.0; needed - 1], 0.01).unwrap().is_sure);
         assert!(Interval::of_median(vec![1.0; needed], 0.01).unwrap().is_sure);
+    }
+
+    #[test]
+    fn drift_is_told_from_noise_and_outliers() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut series = |slope: u64| -> Vec<u64> {
+            (0..300)
+                .map(|at| 1000 + at * slope + rng.u64(..100) + if at % 20 == 0 { 9000 } else { 0 })
+                .collect()
+        };
+        assert_eq!(drift(&series(0)), None);
+        assert!((1.3..1.4).contains(&drift(&series(2)).unwrap()));
     }
 }

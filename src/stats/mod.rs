@@ -4,6 +4,6 @@ mod interval;
 mod spread;
 mod verdict;
 
-pub use interval::Interval;
-pub use spread::{Spread, drift, histogram, median, tick};
+pub use interval::{Interval, drift};
+pub use spread::{Spread, histogram, median, tick};
 pub use verdict::{Comparison, Margins, Verdict};

@@ -1,14 +1,12 @@
 //! Describes one series of times.
 
-use super::Interval;
-
 pub(super) fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
     let position = sorted.len().checked_sub(1)? as f64 * share;
     let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
     Some(below + (above - below) * position.fract())
 }
 
-fn floats(samples: &[u64]) -> Vec<f64> {
+pub(super) fn floats(samples: &[u64]) -> Vec<f64> {
     samples.iter().map(|&sample| sample as f64).collect()
 }
 
@@ -33,15 +31,6 @@ impl Spread {
     }
 }
 
-/// The last third's median over the first third's, if they surely differ by more than a tenth.
-pub fn drift(samples: &[u64]) -> Option<f64> {
-    let third = samples.len() / 3;
-    let early = Interval::of_median(floats(&samples[..third]), 0.01)?;
-    let late = Interval::of_median(floats(&samples[samples.len() - third..]), 0.01)?;
-    let apart = late.low > early.high * 1.1 || early.low > late.high * 1.1;
-    (early.is_sure && apart).then(|| late.estimate / early.estimate)
-}
-
 /// The step of the clock that took these samples. Drivers misreport theirs.
 pub fn tick(samples: impl IntoIterator<Item = u64>) -> u64 {
     fn gcd(a: u64, b: u64) -> u64 {
@@ -63,18 +52,6 @@ pub fn histogram(values: impl IntoIterator<Item = f64>, low: f64, high: f64, bin
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn drift_is_told_from_noise_and_outliers() {
-        let mut rng = fastrand::Rng::with_seed(3);
-        let mut series = |slope: u64| -> Vec<u64> {
-            (0..300)
-                .map(|at| 1000 + at * slope + rng.u64(..100) + if at % 20 == 0 { 9000 } else { 0 })
-                .collect()
-        };
-        assert_eq!(drift(&series(0)), None);
-        assert!((1.3..1.4).contains(&drift(&series(2)).unwrap()));
-    }
 
     #[test]
     fn spread_and_tick_of_a_small_series() {

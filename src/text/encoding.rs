@@ -1,43 +1,52 @@
 //! Bytes to text and back, in whatever encoding the user's editor chose.
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::borrow::Cow;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Encoding(&'static encoding_rs::Encoding);
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-impl Encoding {
-    pub fn of(bytes: &[u8]) -> Self {
-        // UTF-16 without a mark shows in the zero half of each ASCII character.
-        let head = &bytes[..bytes.len().min(512)];
-        let mostly_zero = |half: usize| {
-            head.iter().skip(half).step_by(2).filter(|&&byte| byte == 0).count() * 4 > head.len()
-        };
-        Self(match encoding_rs::Encoding::for_bom(bytes) {
-            Some((marked, _)) => marked,
-            None if mostly_zero(1) => UTF_16LE,
-            None if mostly_zero(0) => UTF_16BE,
-            None if std::str::from_utf8(bytes).is_ok() => UTF_8,
-            None => WINDOWS_1252,
-        })
-    }
-
-    /// Keeps the byte-order mark and the line ends, so that [`Self::encode`] can undo it.
-    pub fn decode(self, bytes: &[u8]) -> String {
-        self.0.decode_without_bom_handling(bytes).0.into_owned()
-    }
-
-    pub fn encode(self, text: &str) -> Vec<u8> {
-        match self.0 {
-            encoding if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            encoding if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            encoding => encoding.encode(text).0.into_owned(),
-        }
+/// The encoding of a file that has no byte-order mark.
+///
+/// No detector crate will do here: they know UTF-16 only by its mark, and `chardetng` takes some
+/// Latin-1 kernels that are indented with non-breaking spaces for Chinese.
+fn unmarked(bytes: &[u8]) -> &'static Encoding {
+    // UTF-16 shows in the zero half of each ASCII character.
+    let head = &bytes[..bytes.len().min(512)];
+    let is_mostly_zero =
+        |half: usize| head.iter().skip(half).step_by(2).filter(|&&byte| byte == 0).count() * 4 > head.len();
+    if is_mostly_zero(1) {
+        UTF_16LE
+    } else if is_mostly_zero(0) {
+        UTF_16BE
+    } else if std::str::from_utf8(bytes).is_ok() {
+        UTF_8
+    } else {
+        WINDOWS_1252
     }
 }
 
-/// Clean UTF-8 with `\n` line ends. The fence of a block copied from Markdown becomes a blank line.
+/// The text with its line ends as they were saved.
+pub fn decode_exactly(bytes: &[u8]) -> Cow<'_, str> {
+    unmarked(bytes).decode(bytes).0
+}
+
+/// The bytes of `text`, in the encoding and with the mark of an `original` file.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let (encoding, mark) = Encoding::for_bom(original).unwrap_or((unmarked(original), 0));
+    let mut bytes = original[..mark].to_vec();
+    // `encoding_rs` reads UTF-16, but does not write it.
+    if encoding == UTF_16LE {
+        bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
+    } else if encoding == UTF_16BE {
+        bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
+    } else {
+        bytes.extend_from_slice(&encoding.encode(text).0);
+    }
+    bytes
+}
+
+/// Clean text with `\n` line ends. The fence of a block copied from Markdown becomes a blank line.
 pub fn decode(bytes: &[u8]) -> String {
-    let text = Encoding::of(bytes).decode(bytes);
+    let text = decode_exactly(bytes);
     let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     let is_fence = |line: &str| {
@@ -63,9 +72,8 @@ mod tests {
             utf16("café\n", u16::to_le_bytes),
         ];
         for bytes in files {
-            let encoding = Encoding::of(&bytes);
             assert_eq!(
-                (decode(&bytes).as_str(), &encoding.encode(&encoding.decode(&bytes))),
+                (decode(&bytes).as_str(), &encode_like(&bytes, &decode_exactly(&bytes))),
                 ("café\n", &bytes)
             );
         }

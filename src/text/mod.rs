@@ -3,4 +3,4 @@
 mod encoding;
 pub mod human;
 
-pub use encoding::{Encoding, decode};
+pub use encoding::{decode, decode_exactly, encode_like};

@@ -2,31 +2,42 @@
 
 use std::path::{Path, PathBuf};
 
-use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout};
-use ratatui::text::{Line, Span};
+use ratatui::style::Style;
+use ratatui::text::Line;
 use ratatui::widgets::{Block, BorderType, List, ListState, Paragraph};
 
-use super::action::Action;
-use super::control::moved;
-use super::panes::source;
+use super::actions::{ACTIONS, Action};
+use super::bars::footer;
+use super::keys::{self, Key, MOTIONS};
 use super::state::State;
-use crate::diagnostic::Result;
-use crate::files;
+use super::widgets::{highlighted, span};
+use crate::diagnostic::Diagnostic;
 use crate::files::library::{self, Item, Shelf};
-use crate::text;
-use crate::text::human;
+use crate::{files, text};
 
-enum Entry {
+const PREVIEWED_BYTES: u64 = 1 << 20;
+
+enum Source {
     File(PathBuf),
     BuiltIn(Item),
+}
+
+struct Entry {
+    source: Source,
+    name: String,
+    about: String,
 }
 
 pub struct Picker {
     folder: PathBuf,
     entries: Vec<Entry>,
     selected: usize,
+    /// The text of the selected entry.
+    preview: String,
+    /// Why the last key did nothing.
+    error: Option<Diagnostic>,
 }
 
 pub enum Picked {
@@ -34,92 +45,95 @@ pub enum Picked {
     Nothing,
 }
 
+/// A folder that was named is searched through; the current one only at its top.
+fn files_in(named: Option<&Path>) -> Vec<PathBuf> {
+    if let Some(folder) = named {
+        return files::kernel_files(folder);
+    }
+    let entries = Path::new(".").read_dir().into_iter().flatten().flatten();
+    let paths = entries.map(|entry| PathBuf::from(entry.file_name()));
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "cl")).collect()
+}
+
 impl Picker {
-    /// A folder that was named is searched through; the current one only at its top.
     pub fn new(named: Option<&Path>) -> Self {
         let folder = named.unwrap_or(Path::new("."));
-        let mut files = match named {
-            Some(folder) => files::kernel_files(folder),
-            None => folder
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| PathBuf::from(entry.file_name()))
-                .filter(|path| path.extension().is_some_and(|extension| extension == "cl"))
-                .collect(),
-        };
-        let items: Vec<Item> = library::items()
-            .into_iter()
-            .filter(|item| matches!(item.shelf, Shelf::Sample | Shelf::Exercise))
-            .collect();
+        let mut items = library::items();
+        items.retain(|item| matches!(item.shelf, Shelf::Sample | Shelf::Exercise));
+        let original = |path: &Path| items.iter().position(|item| path.ends_with(&item.file_name));
         // Copies of the course keep its order.
-        files.sort_by_cached_key(|path| {
-            (items.iter().position(|item| path.ends_with(&item.file_name)), path.clone())
-        });
-        let built_in =
-            items.into_iter().filter(|item| !folder.join(&item.file_name).exists()).map(Entry::BuiltIn);
-        Self {
-            entries: files.into_iter().map(Entry::File).chain(built_in).collect(),
-            folder: folder.to_owned(),
-            selected: 0,
+        let mut paths = files_in(named);
+        paths.sort_by_cached_key(|path| (original(path), path.clone()));
+
+        let mut entries = Vec::new();
+        for path in paths {
+            let about = original(&path).map(|at| items[at].about.clone()).unwrap_or_default();
+            entries.push(Entry { name: path.display().to_string(), about, source: Source::File(path) });
         }
+        for item in items.into_iter().filter(|item| !folder.join(&item.file_name).exists()) {
+            let kind = if item.shelf == Shelf::Exercise { "Exercise: " } else { "" };
+            entries.push(Entry {
+                name: item.name.clone(),
+                about: format!("{kind}{}", item.about),
+                source: Source::BuiltIn(item),
+            });
+        }
+        let mut picker =
+            Self { folder: folder.to_owned(), entries, selected: 0, preview: String::new(), error: None };
+        picker.select(0);
+        picker
     }
 
-    /// A built-in file is copied out first, so that it can be edited.
-    pub fn press(&mut self, key: KeyEvent) -> Result<Option<Picked>> {
-        Ok(match (key.code, Action::of(key), self.entries.get(self.selected)) {
-            (KeyCode::Enter, _, Some(Entry::File(path))) => Some(Picked::File(path.clone())),
-            (KeyCode::Enter, _, Some(Entry::BuiltIn(item))) => {
-                Some(Picked::File(item.copy_to(&self.folder)?))
+    fn source(&self) -> Option<&Source> {
+        self.entries.get(self.selected).map(|entry| &entry.source)
+    }
+
+    fn select(&mut self, index: usize) {
+        self.selected = index;
+        self.preview = match self.source() {
+            Some(Source::File(path)) => {
+                text::decode(&files::read_file(path, PREVIEWED_BYTES).unwrap_or_default())
             }
-            (_, Some(Action::Quit | Action::Dismiss), _) => Some(Picked::Nothing),
-            (_, Some(Action::Move(motion)), _) => {
-                self.selected = moved(self.selected, motion, self.entries.len(), 10);
-                None
-            }
+            Some(Source::BuiltIn(item)) => item.text.to_owned(),
+            None => String::new(),
+        };
+    }
+
+    pub fn press(&mut self, key: Key) -> Option<Picked> {
+        self.error = None;
+        if let Some(motion) = keys::action(MOTIONS, key) {
+            self.select(motion.apply(self.selected, self.entries.len(), 10));
+        }
+        if matches!(keys::action(ACTIONS, key), Some(Action::Quit | Action::Dismiss)) {
+            return Some(Picked::Nothing);
+        }
+        match (key, self.source()?) {
+            (Key::Enter, Source::File(path)) => Some(Picked::File(path.clone())),
+            // It is copied out first, so that it can be edited.
+            (Key::Enter, Source::BuiltIn(item)) => match item.copy_to(&self.folder) {
+                Ok(path) => Some(Picked::File(path)),
+                Err(error) => {
+                    self.error = Some(error);
+                    None
+                }
+            },
             _ => None,
-        })
+        }
     }
 
     pub fn draw(&self, frame: &mut Frame, state: &State) {
         let theme = &state.theme;
-        let [body, footer] =
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
+        let [body, last] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
         let [list, preview] = Layout::horizontal([Constraint::Length(86), Constraint::Fill(1)]).areas(body);
-        let block = |title: &'static str| {
-            Block::bordered()
-                .border_type(BorderType::Rounded)
-                .border_style(theme.border)
-                .title(Span::styled(title, theme.accent))
-        };
-        let items = library::items();
+        let block = Block::bordered().border_type(BorderType::Rounded).border_style(theme.border);
         let row = |entry: &Entry| {
-            let (name, about) = match entry {
-                Entry::File(path) => (
-                    path.display().to_string(),
-                    items
-                        .iter()
-                        .find(|item| path.ends_with(&item.file_name))
-                        .map_or("", |item| &item.about)
-                        .to_owned(),
-                ),
-                Entry::BuiltIn(item) => (
-                    item.name.clone(),
-                    format!(
-                        "{}{}",
-                        if item.shelf == Shelf::Exercise { "Exercise: " } else { "" },
-                        item.about
-                    ),
-                ),
-            };
             Line::from(vec![
-                Span::raw(format!("{:<20} ", human::printable(&name))),
-                Span::styled(about, theme.dim),
+                span(format!("{:<20} ", entry.name), Style::new()),
+                span(&entry.about, theme.dim),
             ])
         };
         let rows = List::new(self.entries.iter().map(row))
-            .block(block(" clplay: open a kernel "))
+            .block(block.clone().title(span(" clplay: open a kernel ", theme.accent)))
             .highlight_style(theme.selection)
             .highlight_symbol("▸ ");
         frame.render_stateful_widget(
@@ -127,27 +141,19 @@ impl Picker {
             list,
             &mut ListState::default().with_selected(Some(self.selected)),
         );
-        let (code, enter) = match self.entries.get(self.selected) {
-            Some(Entry::File(path)) => (
-                files::read_file(path, 1 << 20).map(|bytes| text::decode(&bytes)).unwrap_or_default(),
-                "open".to_owned(),
-            ),
-            Some(Entry::BuiltIn(item)) => {
-                (item.text.to_owned(), format!("copy {} here and open it", item.file_name))
-            }
-            None => Default::default(),
-        };
         if preview.width > 30 {
-            frame.render_widget(
-                Paragraph::new(source::highlighted(state, &code, 0..usize::from(preview.height)))
-                    .block(block("")),
-                preview,
-            );
+            let lines = highlighted(state, &self.preview, 0..usize::from(preview.height));
+            frame.render_widget(Paragraph::new(lines).block(block), preview);
         }
-        super::panes::footer::draw_hints(
+        let enter = match self.source() {
+            Some(Source::BuiltIn(item)) => format!("copy {} here and open it", item.file_name),
+            _ => "open".to_owned(),
+        };
+        footer::draw(
             frame,
-            footer,
+            last,
             state,
+            self.error.as_ref(),
             &[("↑↓", "choose"), ("enter", &enter), ("q", "quit")],
         );
     }

@@ -8,7 +8,7 @@ use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 
-use super::state::Message;
+use super::message::Message;
 
 /// One write per frame, which a line-buffered standard output would split up.
 type Terminal = ratatui::Terminal<CrosstermBackend<io::BufWriter<Stdout>>>;

@@ -1,59 +1,80 @@
 use std::sync::Arc;
 
-use crossterm::event::{Event, KeyCode, KeyEvent};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use proptest::prelude::*;
-use ratatui::Terminal;
 use ratatui::backend::TestBackend;
+use ratatui::layout::Rect;
+use ratatui::{Frame, Terminal};
 
-use super::control::Effect;
-use super::later::Later;
+use super::app::App;
+use super::background::Background;
+use super::keys::{HelpLine, Hint, Key, Topic};
+use super::message::Effect;
 use super::palette::Palette;
-use super::state::{Message, State};
+use super::pane::{Pane, Request, Slot};
+use super::state::State;
 use super::theme::Theme;
-use super::{buffers, layout};
-use crate::engine::{Listing, Mode, Outcome, Settings, Update, fixture};
+use super::{fixture, panes};
+use crate::analysis::{Listing, ListingKind};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::results::{Mode, Outcome};
+use crate::session::{Settings, Update};
+use crate::text::human;
+
+const SMALL: Rect = Rect::new(0, 0, 80, 24);
 
 /// Without colours, so that the snapshots show all that such a terminal does.
-fn state() -> State {
-    let mut state =
-        State::new(Settings::default(), Theme::built_in("dark").unwrap(), Palette::None, Later::new(|| {}));
-    state.receive(Update::Outcome(Arc::new(fixture::outcome())));
-    state
+fn app_with(panes: Vec<Box<dyn Pane>>) -> App {
+    let background = Background::new(crossbeam_channel::unbounded().0);
+    let mut app = App::new(
+        State::new(Settings::default(), Theme::built_in("dark").unwrap(), Palette::None, background),
+        panes,
+    );
+    app.receive(&Update::Outcome(Arc::new(fixture::outcome())));
+    app
 }
 
-fn screen(state: &State, width: u16, height: u16) -> String {
+fn screen(app: &App, width: u16, height: u16) -> String {
     let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-    let frame = terminal.draw(|frame| layout::draw(frame, state)).unwrap();
+    let frame = terminal.draw(|frame| app.draw(frame)).unwrap();
     let row = |y| (0..width).map(|x| frame.buffer[(x, y)].symbol()).collect::<String>().trim_end().to_owned();
-    crate::text::human::join((0..height).map(row), "\n")
+    human::join((0..height).map(row), "\n")
 }
 
-fn press(state: &mut State, keys: &str) {
+/// Does at once what would go to the background, and returns how many commands were sent.
+fn press(app: &mut App, keys: &str, area: Rect) -> usize {
+    let mut sent = 0;
     for key in keys.chars() {
-        let code = [
-            ('↑', KeyCode::Up),
-            ('↓', KeyCode::Down),
-            ('←', KeyCode::Left),
-            ('→', KeyCode::Right),
-            ('⏎', KeyCode::Enter),
-            ('⇲', KeyCode::End),
-            ('⎋', KeyCode::Esc),
-        ]
-        .into_iter()
-        .find(|(sign, _)| *sign == key);
-        if let Some(Effect::Spawn(work)) =
-            state.handle(Event::Key(KeyEvent::from(code.map_or(KeyCode::Char(key), |(_, code)| code))))
-            && let Message::Jump(buffer, lane) = work()
-        {
-            buffers::jump(state, buffer, lane);
+        let code = match key {
+            '↑' => KeyCode::Up,
+            '↓' => KeyCode::Down,
+            '←' => KeyCode::Left,
+            '→' => KeyCode::Right,
+            '⏎' => KeyCode::Enter,
+            '⇲' => KeyCode::End,
+            '⎋' => KeyCode::Esc,
+            '⇥' => KeyCode::Tab,
+            _ => KeyCode::Char(key),
+        };
+        app.handle(Event::Key(KeyEvent::from(code)), area);
+        for _ in 0..2 {
+            for effect in app.take_effects() {
+                match effect {
+                    Effect::Spawn(work) => app.notice = work(),
+                    Effect::Send(_) => sent += 1,
+                    _ => {}
+                }
+            }
+            app.refresh(area);
         }
     }
+    sent
 }
 
-fn after(keys: &str) -> State {
-    let mut state = state();
-    press(&mut state, keys);
-    state
+fn after(keys: &str) -> App {
+    let mut app = app_with(panes::all());
+    press(&mut app, keys, SMALL);
+    app
 }
 
 #[test]
@@ -87,49 +108,122 @@ fn the_wide_layout() {
 
 #[test]
 fn generated_code_is_asked_for_once_and_shown_side_by_side() {
-    let mut state = after("↓7");
-    assert_eq!((state.wanted_listings().len(), state.wanted_listings().len()), (2, 0));
+    let mut app = after("↓");
+    assert_eq!([press(&mut app, "7", SMALL), press(&mut app, "7", SMALL)], [2, 0]);
     for (at, text) in ["  add.s32 %r2, %r1, %r1;", "  shl.b32 %r2, %r1, 1;"].into_iter().enumerate() {
-        state.receive(Update::Listing(
-            state.latest.variants[at].clone(),
-            Ok(Listing { language: "ptx", text: text.into() }),
-        ));
+        let listing = Listing { kind: ListingKind::Ptx, text: text.into() };
+        app.receive(&Update::Listing(app.state.latest.variants[at].clone(), Ok(listing)));
     }
-    insta::assert_snapshot!(screen(&state, 80, 14));
+    insta::assert_snapshot!(screen(&app, 80, 14));
 }
 
 #[test]
 fn a_run_without_results_leaves_the_old_ones_marked_stale() {
-    let mut state = state();
-    state.receive(Update::Outcome(Arc::new(Outcome {
-        run: 3,
-        save: 3,
-        ..Outcome::failed(Mode::Measure, crate::diagnostic::Diagnostic::input("no file"))
-    })));
-    let screen = screen(&state, 80, 24);
-    assert!(
-        screen.contains("Variants [stale, from save 2]")
-            && screen.contains("Buffers [stale, from save 2]")
-            && screen.contains("save 3"),
-        "{screen}"
-    );
+    let mut app = after("");
+    let failed = Outcome { run: 3, save: 3, ..Outcome::failed(Mode::Measure, Diagnostic::input("no file")) };
+    app.receive(&Update::Outcome(Arc::new(failed)));
+    let screen = screen(&app, 80, 24);
+    for text in ["Variants [stale, from save 2]", "Buffers [stale, from save 2]", "save 3"] {
+        assert!(screen.contains(text), "{screen}");
+    }
 }
 
 #[test]
 fn size_keys_add_up_before_their_runs_come_back_and_can_be_undone() {
-    assert_eq!(after("++]").settings.overrides, ["global 16, 16", "local 8, 4"]);
-    assert_eq!(after("++u").settings.overrides, ["global 16, 8"]);
+    assert_eq!(after("++]").state.settings.overrides, ["global 16, 16", "local 8, 4"]);
+    assert_eq!(after("++u").state.settings.overrides, ["global 16, 8"]);
+}
+
+#[test]
+fn each_key_has_one_meaning_and_is_in_the_manual() {
+    let manual = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/keys.md"));
+    let keys: Vec<Key> = after("").help().into_iter().flat_map(|line| line.keys).collect();
+    for key in &keys {
+        assert_eq!(keys.iter().filter(|other| *other == key).count(), 1, "{key}");
+        assert!(manual.contains(&format!("`{key}`")), "{key}");
+    }
+}
+
+#[test]
+fn a_pane_scrolls_to_its_end_before_it_was_ever_drawn() {
+    let short = Rect::new(0, 0, 80, 14);
+    let mut app = after("");
+    press(&mut app, "4⇲", short);
+    let screen = screen(&app, 80, 14);
+    assert!(screen.contains("shift[n=1024]") && !screen.contains("range"), "{screen}");
+}
+
+/// All that a new pane has to be.
+struct Counter(usize);
+
+impl Pane for Counter {
+    fn title(&self) -> &'static str {
+        "Counter"
+    }
+
+    fn hints(&self) -> &'static [Hint<'static>] {
+        &[("n", "count")]
+    }
+
+    fn help(&self) -> Vec<HelpLine> {
+        vec![HelpLine { topic: Topic::Pane("Counter"), keys: vec![Key::Char('n')], what: "count up" }]
+    }
+
+    fn press(&mut self, _: Key, _: Slot, _: &State) -> Result<Vec<Request>> {
+        self.0 += 1;
+        Ok(Vec::new())
+    }
+
+    fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
+        slot.draw_border(frame, state, self.title(), &format!("at {}", self.0), None);
+    }
+}
+
+#[test]
+fn more_panes_get_a_tab_their_keys_and_their_help_at_80_columns() {
+    let mut all = panes::all();
+    all.extend([0, 100].map(|start| Box::new(Counter(start)) as Box<dyn Pane>));
+    let mut app = app_with(all);
+    let mut shows = |keys: &str, texts: &[&str]| {
+        press(&mut app, keys, SMALL);
+        let screen = screen(&app, 80, 24);
+        assert!(texts.iter().all(|text| screen.contains(text)), "{screen}");
+    };
+    shows("n", &["3Buffers", "9Sav", "0Cou"]);
+    shows("0nn", &["0Counter", "Counter at 2", "n count"]);
+    shows("⇥n", &["Counter at 101"]);
+    shows("?", &["Keys: ↑↓ scrolls", "count up"]);
+    shows("⇲", &["quit"]);
+}
+
+#[test]
+fn a_click_on_a_tab_shows_its_pane() {
+    let mut app = after("");
+    let column = screen(&app, 80, 24).lines().nth(1).unwrap().find("Timings").unwrap() as u16;
+    let kind = MouseEventKind::Down(MouseButton::Left);
+    app.handle(Event::Mouse(MouseEvent { kind, column, row: 1, modifiers: KeyModifiers::NONE }), SMALL);
+    assert_eq!(screen(&app, 80, 24), screen(&after("4"), 80, 24));
+}
+
+#[test]
+fn a_kernels_escape_sequences_are_shown_and_not_sent() {
+    assert!(screen(&after("5"), 80, 24).contains("hello ␛[2J"));
 }
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 60, ..crate::host::seeded::config() })]
 
+    /// It also shows that no key panics at any size.
     #[test]
-    fn any_keys_at_any_size_draw_only_text(keys in "[1-9↑↓←→⇲⎋,.mf!bvVlgnzZo?dk<>+:⏎]{0,14}", width in 1..170u16, height in 1..50u16) {
-        let mut state = state();
+    fn drawing_changes_nothing(keys in "[1-9↑↓←→⇲⎋⇥,.mf!bvVlgnzZo?dk<>+:⏎]{0,14}", width in 1..170u16, height in 1..50u16) {
+        let area = Rect::new(0, 0, width, height);
+        let (mut drawn, mut undrawn) = (after(""), after(""));
         for key in keys.chars() {
-            press(&mut state, &key.to_string());
-            prop_assert!(!screen(&state, width, height).contains('\x1b'));
+            press(&mut drawn, &key.to_string(), area);
+            screen(&drawn, width, height);
+            screen(&drawn, 60, 12);
         }
+        press(&mut undrawn, &keys, area);
+        prop_assert_eq!(screen(&drawn, 120, 40), screen(&undrawn, 120, 40));
     }
 }

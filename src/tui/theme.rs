@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files;
 use crate::files::config;
 use crate::files::library::{self, Shelf};
@@ -89,6 +89,15 @@ fn style(text: &str) -> Result<Style> {
 }
 
 impl Theme {
+    /// A sign that tells the severity without colour, and its style.
+    pub fn severity(&self, severity: Severity) -> (&'static str, Style) {
+        match severity {
+            Severity::Error => ("✗", self.bad),
+            Severity::Warning => ("▲", self.warning),
+            Severity::Note => ("•", self.dim),
+        }
+    }
+
     /// A theme by its name, or by the path of its file. The user's own wins over a built-in one.
     pub fn load(name: &str) -> Result<Self> {
         let own = Some(PathBuf::from(name))
@@ -112,7 +121,7 @@ impl Theme {
         let file: File = config::parse_toml(&name, &text::decode(&files::read_file(path, 1 << 20)?))?;
         let theme =
             Self::built_in(file.base.as_deref().unwrap_or(DEFAULT)).and_then(|base| base.with(file, false));
-        theme.map_err(|error| Diagnostic { message: format!("{name}: {}", error.message), ..error })
+        theme.map_err(|error| error.about(&name))
     }
 
     fn with(mut self, file: File, is_built_in: bool) -> Result<Self> {

@@ -1,7 +1,8 @@
-//! A variant as a worker runs it: launches over buffers, with every size and byte settled.
+//! A variant as a worker runs it: steps over buffers, with every size and byte settled.
 
 use serde::{Deserialize, Serialize};
 
+use super::{Argument, Launch, Step};
 use crate::data::{Scalar, SharedName, Type};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -11,6 +12,27 @@ pub struct Job {
     pub steps: Vec<Step>,
     /// Its kernels enqueue others, so it needs a default queue on the device.
     pub needs_device_queue: bool,
+}
+
+impl Job {
+    /// One launch of a kernel of clplay's own, whose arguments are the `buffers` in their order.
+    pub fn single(
+        program: u64,
+        kernel: &str,
+        buffers: Vec<Buffer>,
+        items: usize,
+        group: Option<usize>,
+    ) -> Self {
+        let launch = Launch {
+            kernel: kernel.to_owned(),
+            stage: 0,
+            global: vec![items],
+            local: group.map(|group| vec![group]),
+            offset: None,
+            arguments: (0..buffers.len()).map(Argument::Buffer).collect(),
+        };
+        Self { program, buffers, steps: vec![Step::Launch(launch)], needs_device_queue: false }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,6 +50,19 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    /// For a kernel of clplay's own. It starts as the marker, and is neither read back nor restored.
+    pub fn internal(name: &str, ty: Type, len: usize) -> Self {
+        Self {
+            name: name.to_owned(),
+            ty,
+            shape: vec![len],
+            memory: Memory::Linear,
+            contents: None,
+            may_change: false,
+            restore: false,
+        }
+    }
+
     pub fn size(&self) -> usize {
         self.ty.size() * self.shape.iter().product::<usize>()
     }
@@ -139,39 +174,4 @@ impl ImageFormat {
         };
         [order, channel]
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Sampler {
-    pub normalized: bool,
-    pub linear: bool,
-    /// An index into [`Self::ADDRESSING`], whose order is that of OpenCL's `CL_ADDRESS_*` values.
-    pub addressing: usize,
-}
-
-impl Sampler {
-    pub const ADDRESSING: [&str; 5] = ["none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"];
-}
-
-/// One launch.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Step {
-    pub kernel: String,
-    /// The `run` line that it comes from. The launches of a `repeat` share theirs.
-    pub stage: usize,
-    pub global: Vec<usize>,
-    /// `None` leaves the choice to the driver.
-    pub local: Option<Vec<usize>>,
-    pub offset: Option<Vec<usize>>,
-    pub arguments: Vec<Argument>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Argument {
-    /// An index into the job's buffers.
-    Buffer(usize),
-    /// So many bytes of local memory.
-    Local(usize),
-    Value(Vec<u8>),
-    Sampler(Sampler),
 }

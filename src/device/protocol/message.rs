@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{DeviceInfo, Job};
+use super::{CANARY, DeviceInfo, DriverError, Job};
 use crate::data::{LaneSet, SharedName};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -23,13 +23,13 @@ pub enum Request {
     },
     /// Drops all programs but these.
     Keep(Vec<u64>),
-    Launch(Box<Launch>),
+    Execute(Box<Execution>),
     /// Prepares and warms up the jobs to be timed.
-    Contest {
+    PrepareTiming {
         jobs: Vec<Job>,
         cold: bool,
     },
-    /// Times jobs of the contest, by position, in this order.
+    /// Times the prepared jobs, by position, in this order.
     Sample(Vec<usize>),
     /// The program's binary.
     Binary(u64),
@@ -40,32 +40,10 @@ pub enum Reply {
     Done,
     Devices(Vec<DeviceInfo>),
     Built(Built),
-    Launched(Launched),
+    Executed(Executed),
     Samples(Vec<Sample>),
     Binary(Vec<u8>),
-    Refused(DriverError),
-}
-
-/// Why a request failed while the worker lived on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum DriverError {
-    NoLoader(String),
-    NoPlatform,
-    /// The names of the platforms, none of which has a device.
-    NoDevice(Vec<String>),
-    /// An OpenCL call failed. `name` is its code as OpenCL spells it.
-    Call {
-        function: String,
-        code: i32,
-        name: String,
-    },
-    System(String),
-}
-
-impl From<io::Error> for DriverError {
-    fn from(error: io::Error) -> Self {
-        Self::System(error.to_string())
-    }
+    Failed(DriverError),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +53,21 @@ pub struct Source {
     pub options: String,
     /// The compiler runs here, for includes that only it can resolve.
     pub folder: PathBuf,
+}
+
+/// The programs of clplay's own. Their ids are small, where those of the user's are hashes.
+#[derive(Clone, Copy)]
+pub enum Internal {
+    Evict,
+    WarmUp,
+    Peak,
+    Addresses,
+}
+
+impl Source {
+    pub fn internal(program: Internal, text: impl Into<String>) -> Self {
+        Self { id: program as u64, text: text.into(), options: String::new(), folder: ".".into() }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -118,7 +111,7 @@ pub struct ParamInfo {
 
 /// One run of a job from freshly filled buffers, looked at closely.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Launch {
+pub struct Execution {
     pub job: Job,
     /// `None` leaves outputs untouched, so that a simulator sees them as uninitialized.
     pub marker: Option<u8>,
@@ -138,8 +131,15 @@ pub struct Inspection {
     pub flush_alignment: Option<usize>,
 }
 
+impl Inspection {
+    /// With the usual canary, and the buffer where it usually lies.
+    pub fn new(result: Option<SharedName>) -> Self {
+        Self { result, canary: CANARY, flush_alignment: None }
+    }
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Launched {
+pub struct Executed {
     pub events: Vec<Event>,
     pub effects: Vec<Effect>,
     pub overruns: Vec<Overrun>,

@@ -2,17 +2,21 @@
 //! needs a version.
 
 mod device;
+mod error;
 mod job;
 mod message;
 mod status;
+mod steps;
 
 pub use device::{DeviceInfo, DeviceKind, Feature};
-pub use job::{Argument, Buffer, ImageFormat, ImageKind, Job, Memory, Sampler, Step};
+pub use error::{DriverError, Meaning};
+pub use job::{Buffer, ImageFormat, ImageKind, Job, Memory};
 pub use message::{
-    Access, Built, DriverError, Effect, Event, EventKind, Inspection, KernelInfo, Launch, Launched, Overrun,
+    Access, Built, Effect, Event, EventKind, Executed, Execution, Inspection, Internal, KernelInfo, Overrun,
     ParamInfo, Reply, Request, Sample, Source, Space, receive, send,
 };
-pub use status::{Phase, WorkerStatus};
+pub use status::{Phase, Position, WorkerStatus};
+pub use steps::{Argument, Launch, Repeat, Sampler, Step, Swaps, unroll};
 
 /// The first argument that makes the binary a worker.
 pub const WORKER_ARGUMENT: &str = "__worker";

@@ -16,16 +16,24 @@ pub enum Phase {
     Running(u32),
 }
 
+/// Which of the jobs of a request a worker is at, and which of that job's launches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    pub job: usize,
+    pub launch: usize,
+}
+
 /// How [`Phase::Starting`] is stored, in place of a number of launches.
 const STARTING: u64 = u64::MAX;
 
 #[derive(Debug)]
 #[repr(C)]
 pub struct WorkerStatus {
-    beats: AtomicU64,
+    /// How many phases it has entered.
+    phases: AtomicU64,
     launches: AtomicU64,
     job: AtomicU64,
-    step: AtomicU64,
+    launch: AtomicU64,
     stop: AtomicU64,
     /// One more than the index of the buffer that was overrun, or 0.
     stray_buffer: AtomicU64,
@@ -52,32 +60,31 @@ impl WorkerStatus {
             Phase::Running(launches) => launches.into(),
         };
         self.launches.store(launches, SeqCst);
-        self.beats.fetch_add(1, SeqCst);
+        self.phases.fetch_add(1, SeqCst);
     }
 
     /// The phase, and a number that changes with each [`Self::enter`].
     pub fn phase(&self) -> (Phase, u64) {
-        let beats = self.beats.load(SeqCst);
+        let phases = self.phases.load(SeqCst);
         let phase = match self.launches.load(SeqCst) {
             0 => Phase::Preparing,
             STARTING => Phase::Starting,
             launches => Phase::Running(launches as u32),
         };
-        (phase, beats)
+        (phase, phases)
     }
 
     pub fn set_job(&self, job: usize) {
         self.job.store(job as u64, SeqCst);
-        self.set_step(0);
+        self.set_launch(0);
     }
 
-    pub fn set_step(&self, step: usize) {
-        self.step.store(step as u64, SeqCst);
+    pub fn set_launch(&self, launch: usize) {
+        self.launch.store(launch as u64, SeqCst);
     }
 
-    /// The job's position in the contest, and the step's in the job.
-    pub fn position(&self) -> (usize, usize) {
-        (self.job.load(SeqCst) as usize, self.step.load(SeqCst) as usize)
+    pub fn position(&self) -> Position {
+        Position { job: self.job.load(SeqCst) as usize, launch: self.launch.load(SeqCst) as usize }
     }
 
     /// Asks for a batch of samples to end early.

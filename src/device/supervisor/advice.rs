@@ -45,9 +45,9 @@ pub fn install_command(packages: &[Package]) -> String {
     )
 }
 
-/// Tells no loader from no platform from no device. `None` for other refusals.
-pub fn no_opencl(refusal: &DriverError) -> Option<Diagnostic> {
-    let (message, packages) = match refusal {
+/// Tells no loader from no platform from no device. `None` for other errors.
+pub fn no_opencl(error: &DriverError) -> Option<Diagnostic> {
+    let (message, packages) = match error {
         DriverError::NoLoader(library) => (
             format!("no OpenCL loader is installed: {library} was not found"),
             &[Package::Loader, Package::Pocl][..],

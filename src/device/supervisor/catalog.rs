@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Answer, Limits, Runtime, Scratch, Worker, WorkerError, advice};
+use super::{Answer, ExitCause, Limits, Runtime, Scratch, WorkerError, WorkerProcess, advice};
 use crate::device::protocol::{DeviceInfo, DeviceKind, DriverError, Reply};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
@@ -17,6 +17,13 @@ const LISTING_LIMIT: Duration = Duration::from_secs(10);
 pub struct Choice {
     pub platform: Option<String>,
     pub device: Option<String>,
+}
+
+impl Choice {
+    /// Whether this is `--device all`.
+    pub fn is_all(&self) -> bool {
+        self.device.as_ref().is_some_and(|device| device.eq_ignore_ascii_case("all"))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -41,10 +48,10 @@ impl Catalog {
         scratch: &Arc<Scratch>,
         limit: Duration,
         cancel: &Cancel,
-    ) -> (Self, Vec<(Runtime, Worker)>) {
+    ) -> (Self, Vec<(Runtime, WorkerProcess)>) {
         let limits = Limits { launch: limit, other: limit.min(LISTING_LIMIT) };
         let started: Vec<_> =
-            runtimes.into_iter().map(|runtime| (Worker::spawn(&runtime, scratch), runtime)).collect();
+            runtimes.into_iter().map(|runtime| (WorkerProcess::spawn(&runtime, scratch), runtime)).collect();
         let (mut catalog, mut workers) = (Self::default(), Vec::new());
         for (worker, runtime) in started {
             match worker
@@ -56,7 +63,7 @@ impl Catalog {
                     workers.push((runtime, worker));
                 }
                 Ok(_) => {}
-                Err(fault) => catalog.failures.push((runtime, fault)),
+                Err(error) => catalog.failures.push((runtime, error)),
             }
         }
         (catalog, workers)
@@ -90,40 +97,25 @@ impl Catalog {
 
     /// One warning for each registered runtime that gave no device.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let warn = |(runtime, fault): &(Runtime, WorkerError)| {
-            let cause = match fault {
-                WorkerError::Died(death) if death.timeout.is_some() => "hangs".into(),
-                WorkerError::Died(death) => death
-                    .cause()
-                    .replace("made the driver exit", "exited")
-                    .replace("made the driver abort", "aborted"),
-                WorkerError::Refused(DriverError::NoPlatform, _) if *runtime != Runtime::System => {
-                    "is registered but does not load".into()
-                }
-                WorkerError::Refused(DriverError::NoDevice(_), _) => "has no device".into(),
-                WorkerError::Refused(DriverError::System(cause), _) => {
-                    format!("could not be started: {cause}")
-                }
-                _ => return None,
-            };
-            Some(
-                Diagnostic::warning(format!("the runtime {} {cause}", runtime.name()))
-                    .hint("reinstall it, or remove its .icd file"),
-            )
+        let warn = |(runtime, error): &(Runtime, WorkerError)| {
+            let message = format!("the runtime {} {}", runtime.name(), trouble(runtime, error)?);
+            Some(Diagnostic::warning(message).hint("reinstall it, or remove its .icd file"))
         };
         self.failures.iter().filter_map(warn).collect()
     }
 
     /// Why there is no device at all, with the command that mends it.
     pub fn lack(&self) -> Option<Diagnostic> {
-        let refusals = self.failures.iter().filter_map(|(_, fault)| {
-            if let WorkerError::Refused(refusal, _) = fault { Some(refusal) } else { None }
+        if !self.entries.is_empty() {
+            return None;
+        }
+        let more_telling = self.failures.iter().find_map(|(_, error)| match error {
+            WorkerError::Driver(error @ (DriverError::NoLoader(_) | DriverError::NoDevice(_)), _) => {
+                Some(error)
+            }
+            _ => None,
         });
-        let most_telling = refusals
-            .filter(|refusal| advice::no_opencl(refusal).is_some())
-            .min_by_key(|refusal| **refusal == DriverError::NoPlatform);
-        advice::no_opencl(most_telling.unwrap_or(&DriverError::NoPlatform))
-            .filter(|_| self.entries.is_empty())
+        advice::no_opencl(more_telling.unwrap_or(&DriverError::NoPlatform))
     }
 
     /// One device, or several for `--device all`.
@@ -160,7 +152,7 @@ impl Catalog {
             entries.first().ok_or_else(|| unknown("platform", wanted))?;
         }
         match choice.device.as_deref() {
-            Some(wanted) if wanted.eq_ignore_ascii_case("all") => return Ok(entries),
+            _ if choice.is_all() => return Ok(entries),
             Some(wanted) => {
                 // A number of three digits is part of a name, as in `-d 4090`.
                 let by_index = wanted
@@ -196,6 +188,26 @@ impl Catalog {
             .map(|best| vec![best])
             .ok_or_else(|| unknown("device", choice.device.as_deref().unwrap_or_default()))
     }
+}
+
+/// Completes "the runtime …". `None` where the runtime itself is not at fault.
+fn trouble(runtime: &Runtime, error: &WorkerError) -> Option<String> {
+    Some(match error {
+        WorkerError::Died(exit) => match exit.cause {
+            ExitCause::Timeout(_) => "hangs".into(),
+            ExitCause::Aborted => "aborted (SIGABRT)".into(),
+            ExitCause::Status(code) => format!("exited with status {code}"),
+            other => other.describe(),
+        },
+        WorkerError::Driver(DriverError::NoPlatform, _) if *runtime != Runtime::System => {
+            "is registered but does not load".into()
+        }
+        WorkerError::Driver(DriverError::NoDevice(_), _) => "has no device".into(),
+        WorkerError::Driver(DriverError::System(cause) | DriverError::OutOfMemory(cause), _) => {
+            format!("could not be started: {cause}")
+        }
+        _ => return None,
+    })
 }
 
 #[cfg(test)]

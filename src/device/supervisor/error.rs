@@ -1,65 +1,101 @@
-//! The ways in which a request can come to nothing.
+//! The ways in which a request to a worker can come to nothing.
 
+use std::io;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use crate::device::protocol::{DriverError, Overrun, Phase};
+use crate::device::protocol::{DriverError, Overrun, Phase, Position};
 
 #[derive(Clone, Debug)]
 pub enum WorkerError {
     /// Nobody wants the answer any more.
     Cancelled,
-    /// The worker lives, but the job and step at this position failed.
-    Refused(DriverError, (usize, usize)),
+    /// The worker lives, but the request failed at this position.
+    Driver(DriverError, Position),
     Died(Box<WorkerExit>),
 }
 
-/// A worker's last moments.
+impl WorkerError {
+    pub fn position(&self) -> Position {
+        match self {
+            Self::Cancelled => Position::default(),
+            Self::Driver(_, position) => *position,
+            Self::Died(exit) => exit.position,
+        }
+    }
+}
+
+impl From<DriverError> for WorkerError {
+    fn from(error: DriverError) -> Self {
+        Self::Driver(error, Position::default())
+    }
+}
+
+impl From<io::Error> for WorkerError {
+    fn from(error: io::Error) -> Self {
+        DriverError::from(error).into()
+    }
+}
+
+/// How a worker's process ended, and what it was doing.
 #[derive(Clone, Debug)]
 pub struct WorkerExit {
-    /// The limit that it was killed for passing, if it was.
-    pub timeout: Option<Duration>,
-    pub status: Option<ExitStatus>,
+    pub cause: ExitCause,
     pub phase: Phase,
-    /// The job and the step that it was at.
-    pub position: (usize, usize),
+    pub position: Position,
     pub stray: Option<Overrun>,
     pub printed: String,
 }
 
-impl WorkerExit {
-    pub fn signal(&self) -> Option<i32> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExitCause {
+    /// It was killed for passing this limit.
+    Timeout(Duration),
+    /// Someone else ended it, so the kernel may well be innocent.
+    Killed,
+    Aborted,
+    Signal(i32),
+    Status(i32),
+    Unknown,
+}
+
+impl ExitCause {
+    pub(super) fn of(status: ExitStatus) -> Self {
         #[cfg(unix)]
-        return std::os::unix::process::ExitStatusExt::signal(&self.status?);
-        #[cfg(not(unix))]
-        None
+        if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+            return match signal {
+                libc::SIGHUP | libc::SIGINT | libc::SIGKILL | libc::SIGTERM => Self::Killed,
+                libc::SIGABRT => Self::Aborted,
+                _ => Self::Signal(signal),
+            };
+        }
+        status.code().map_or(Self::Unknown, Self::Status)
     }
 
-    /// Whether someone else ended it, so that the kernel may well be innocent.
-    pub fn is_from_outside(&self) -> bool {
-        const HANG_UP_INTERRUPT_KILL_TERMINATE: [i32; 4] = [1, 2, 9, 15];
-        self.timeout.is_none()
-            && self.signal().is_some_and(|signal| HANG_UP_INTERRUPT_KILL_TERMINATE.contains(&signal))
+    pub fn is_timeout(self) -> bool {
+        matches!(self, Self::Timeout(_))
     }
 
     /// Completes "the kernel …".
-    pub fn cause(&self) -> String {
-        match (self.timeout, self.signal(), self.status.and_then(|status| status.code())) {
-            (Some(limit), ..) => format!("did not finish within {} s", limit.as_secs_f64()),
-            _ if self.is_from_outside() => "was killed from outside, perhaps for lack of memory".into(),
-            (_, Some(libc::SIGSEGV), _) => "crashed with a segmentation fault (SIGSEGV)".into(),
-            (_, Some(libc::SIGILL), _) => "crashed on an illegal instruction (SIGILL)".into(),
-            (_, Some(libc::SIGFPE), _) => "crashed on an arithmetic fault (SIGFPE)".into(),
-            (_, Some(libc::SIGABRT), _) => "made the driver abort (SIGABRT)".into(),
-            (_, Some(signal), _) => format!("crashed with signal {signal}"),
-            (.., Some(code)) => format!("made the driver exit with status {code}"),
-            _ => "crashed".into(),
+    pub fn describe(self) -> String {
+        match self {
+            Self::Timeout(limit) => format!("did not finish within {} s", limit.as_secs_f64()),
+            Self::Killed => "was killed from outside, perhaps for lack of memory".into(),
+            Self::Aborted => "made the driver abort (SIGABRT)".into(),
+            Self::Signal(libc::SIGSEGV) => "crashed with a segmentation fault (SIGSEGV)".into(),
+            Self::Signal(libc::SIGILL) => "crashed on an illegal instruction (SIGILL)".into(),
+            Self::Signal(libc::SIGFPE) => "crashed on an arithmetic fault (SIGFPE)".into(),
+            Self::Signal(signal) => format!("crashed with signal {signal}"),
+            Self::Status(code) => format!("made the driver exit with status {code}"),
+            Self::Unknown => "crashed".into(),
         }
     }
+}
 
+impl WorkerExit {
     /// The driver's reason for aborting or exiting. Before any other end, the last line is the kernel's.
-    pub fn last_words(&self) -> Option<String> {
-        if self.timeout.is_some() || self.signal().is_some_and(|signal| signal != libc::SIGABRT) {
+    pub fn driver_message(&self) -> Option<String> {
+        if matches!(self.cause, ExitCause::Timeout(_) | ExitCause::Killed | ExitCause::Signal(_)) {
             return None;
         }
         // LLVM follows the reason with this plea and a stack dump.

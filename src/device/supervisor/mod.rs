@@ -7,10 +7,12 @@ mod output;
 mod process;
 mod runtime;
 mod scratch;
+mod worker;
 
 pub use advice::{Package, install_command};
 pub use catalog::{Catalog, Choice, Entry};
-pub use error::{WorkerError, WorkerExit};
-pub use process::{Answer, Limits, Worker};
+pub use error::{ExitCause, WorkerError, WorkerExit};
+pub use process::WorkerProcess;
 pub use runtime::Runtime;
 pub use scratch::Scratch;
+pub use worker::{Answer, Limits, Worker};

@@ -7,56 +7,34 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 
-use super::{Runtime, Scratch, WorkerError, WorkerExit, output};
+use super::{Answer, ExitCause, Limits, Runtime, Scratch, Worker, WorkerError, WorkerExit, output};
 use crate::data::SharedBytes;
-use crate::device::protocol::{self, DriverError, Phase, Reply, Request, WorkerStatus};
+use crate::device::protocol::{self, Phase, Reply, Request, WorkerStatus};
 use crate::host::Cancel;
 
 /// How often a waiting caller looks at the time and at its cancel flag.
-const GLANCE: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// How long work that nobody wants may go on. Letting it end keeps a warm worker, which is worth
 /// the wait for a compile but not for a kernel that may never return.
 const GRACE: Limits = Limits { launch: Duration::from_millis(100), other: Duration::from_secs(3) };
 
-/// How long a worker may stay in one phase.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Limits {
-    pub launch: Duration,
-    /// For starting, compiling and moving data.
-    pub other: Duration,
-}
-
-impl Limits {
-    fn of(self, phase: Phase) -> Duration {
-        match phase {
-            Phase::Running(launches) => self.launch.saturating_mul(launches),
-            Phase::Preparing | Phase::Starting => self.other,
-        }
-    }
-}
-
-pub struct Answer {
-    pub reply: Reply,
-    pub printed: String,
-}
-
-pub struct Worker {
+pub struct WorkerProcess {
     child: Child,
     /// Written by a thread, so that a stopped worker cannot block the caller on a full pipe.
     requests: Sender<Request>,
     replies: Receiver<Reply>,
     printed: Receiver<String>,
-    pulse: SharedBytes,
+    status: SharedBytes,
     /// Requests that were sent and whose replies have not been taken.
     pending: usize,
     abandoned_at: Option<Instant>,
-    /// The last beat seen, and when it was first seen.
-    beat: (u64, Instant),
+    /// The number of the last phase seen, and when it was first seen.
+    phase: (u64, Instant),
     is_dead: bool,
     _scratch: Arc<Scratch>,
 }
 
-impl Worker {
+impl WorkerProcess {
     /// Starts the process and greets it; the first answer is its list of devices.
     pub fn spawn(runtime: &Runtime, scratch: &Arc<Scratch>) -> io::Result<Self> {
         // The second still works after an upgrade has replaced the file.
@@ -75,8 +53,10 @@ impl Worker {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         runtime.isolate(&mut command, scratch)?;
-        let pulse = SharedBytes::new(WorkerStatus::SIZE)?;
-        let hello = Request::Hello(pulse.name().ok_or_else(|| io::Error::other("the pulse is not shared"))?);
+        let status = SharedBytes::new(WorkerStatus::SIZE)?;
+        let hello = Request::Hello(
+            status.name().ok_or_else(|| io::Error::other("the worker's status is not shared"))?,
+        );
         let mut child = command.spawn()?;
         let (Some(mut stdin), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -98,10 +78,10 @@ impl Worker {
             requests,
             replies,
             printed,
-            pulse,
+            status,
             pending: 0,
             abandoned_at: None,
-            beat: (0, Instant::now()),
+            phase: (0, Instant::now()),
             is_dead: false,
             _scratch: scratch.clone(),
         };
@@ -109,41 +89,20 @@ impl Worker {
         Ok(worker)
     }
 
-    fn pulse(&self) -> &WorkerStatus {
-        WorkerStatus::of(&self.pulse)
-    }
-
-    /// Sends a request without waiting for it.
-    pub fn post(&mut self, request: Request) {
-        if self.pending == 0 {
-            self.pulse().enter(Phase::Preparing);
-            self.pulse().set_job(0);
-        }
-        self.pending += 1;
-        // If the worker is gone, waiting for the reply tells.
-        let _ = self.requests.send(request);
-    }
-
-    pub fn call(&mut self, request: Request, limits: Limits, cancel: &Cancel) -> Result<Answer, WorkerError> {
-        while !self.settle(GLANCE, limits)? {
-            if cancel.is_set() {
-                return Err(WorkerError::Cancelled);
-            }
-        }
-        self.post(request);
-        self.wait(limits, cancel)
+    fn status(&self) -> &WorkerStatus {
+        WorkerStatus::of(&self.status)
     }
 
     /// Waits for the oldest reply that is still owed.
     pub fn wait(&mut self, limits: Limits, cancel: &Cancel) -> Result<Answer, WorkerError> {
         loop {
-            match self.poll(GLANCE, limits)? {
-                Some(Answer { reply: Reply::Refused(refusal), .. }) => {
-                    return Err(WorkerError::Refused(refusal, self.pulse().position()));
+            match self.poll(POLL_INTERVAL, limits)? {
+                Some(Answer { reply: Reply::Failed(error), .. }) => {
+                    return Err(WorkerError::Driver(error, self.status().position()));
                 }
                 Some(answer) => return Ok(answer),
                 None if cancel.is_set() => {
-                    self.pulse().set_stop(true);
+                    self.status().set_stop(true);
                     self.abandoned_at = Some(Instant::now());
                     return Err(WorkerError::Cancelled);
                 }
@@ -153,20 +112,20 @@ impl Worker {
     }
 
     /// Discards the replies to posted and abandoned requests. Returns whether the worker is idle.
-    pub fn settle(&mut self, patience: Duration, limits: Limits) -> Result<bool, WorkerError> {
+    fn settle(&mut self, patience: Duration, limits: Limits) -> Result<bool, WorkerError> {
         while self.pending > 0 {
             match self.poll(patience, limits)? {
                 None => return Ok(false),
-                Some(Answer { reply: Reply::Refused(refusal), .. }) if self.abandoned_at.is_none() => {
-                    return Err(WorkerError::Refused(refusal, (0, 0)));
+                Some(Answer { reply: Reply::Failed(error), .. }) if self.abandoned_at.is_none() => {
+                    return Err(error.into());
                 }
                 Some(_) => {}
             }
         }
         self.abandoned_at = None;
-        self.pulse().set_stop(false);
+        self.status().set_stop(false);
         match self.is_dead || self.replies.try_recv().is_err_and(|error| error.is_disconnected()) {
-            true => Err(self.bury(None)),
+            true => Err(self.reap(None)),
             false => Ok(true),
         }
     }
@@ -175,22 +134,22 @@ impl Worker {
         match self.replies.recv_timeout(patience) {
             Ok(reply) => {
                 self.pending -= 1;
-                self.beat.1 = Instant::now();
+                self.phase.1 = Instant::now();
                 Ok(Some(Answer {
                     reply,
                     printed: self.printed.recv_timeout(Duration::from_secs(5)).unwrap_or_default(),
                 }))
             }
-            Err(RecvTimeoutError::Disconnected) => Err(self.bury(None)),
+            Err(RecvTimeoutError::Disconnected) => Err(self.reap(None)),
             Err(RecvTimeoutError::Timeout) => {
-                let (phase, beat) = self.pulse().phase();
-                if beat != self.beat.0 {
-                    self.beat = (beat, Instant::now());
+                let (phase, number) = self.status().phase();
+                if number != self.phase.0 {
+                    self.phase = (number, Instant::now());
                 }
                 let grace = if matches!(phase, Phase::Running(_)) { GRACE.launch } else { GRACE.other };
-                let is_overdue = self.beat.1.elapsed() > limits.of(phase)
+                let is_overdue = self.phase.1.elapsed() > limits.of(phase)
                     || self.abandoned_at.is_some_and(|at| at.elapsed() > grace);
-                if is_overdue { Err(self.bury(Some(limits.of(phase)))) } else { Ok(None) }
+                if is_overdue { Err(self.reap(Some(limits.of(phase)))) } else { Ok(None) }
             }
         }
     }
@@ -214,30 +173,49 @@ impl Worker {
         }
     }
 
-    fn bury(&mut self, timeout: Option<Duration>) -> WorkerError {
-        let status = self.kill();
+    fn reap(&mut self, timeout: Option<Duration>) -> WorkerError {
+        let ended = self.kill().map_or(ExitCause::Unknown, ExitCause::of);
         self.pending = 0;
         let printed = self.printed.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
-        let pulse = self.pulse();
+        let status = self.status();
         WorkerError::Died(Box::new(WorkerExit {
-            timeout,
-            status,
-            phase: pulse.phase().0,
-            position: pulse.position(),
-            stray: pulse.take_stray(),
+            cause: timeout.map_or(ended, ExitCause::Timeout),
+            phase: status.phase().0,
+            position: status.position(),
+            stray: status.take_stray(),
             printed,
         }))
     }
 }
 
-impl Drop for Worker {
-    fn drop(&mut self) {
-        self.kill();
+impl Worker for WorkerProcess {
+    fn post(&mut self, request: Request) {
+        if self.pending == 0 {
+            self.status().enter(Phase::Preparing);
+            self.status().set_job(0);
+        }
+        self.pending += 1;
+        // If the worker is gone, waiting for the reply tells.
+        let _ = self.requests.send(request);
+    }
+
+    fn call(&mut self, request: Request, limits: Limits, cancel: &Cancel) -> Result<Answer, WorkerError> {
+        while !self.settle(POLL_INTERVAL, limits)? {
+            if cancel.is_set() {
+                return Err(WorkerError::Cancelled);
+            }
+        }
+        self.post(request);
+        self.wait(limits, cancel)
+    }
+
+    fn is_idle(&mut self, limits: Limits) -> Result<bool, WorkerError> {
+        self.settle(Duration::ZERO, limits)
     }
 }
 
-impl From<io::Error> for WorkerError {
-    fn from(error: io::Error) -> Self {
-        Self::Refused(DriverError::from(error), (0, 0))
+impl Drop for WorkerProcess {
+    fn drop(&mut self) {
+        self.kill();
     }
 }

@@ -11,7 +11,7 @@ use num_traits::FromPrimitive;
 use ocl::core::{Event, Status};
 use ocl::ffi;
 
-use crate::device::protocol::DriverError;
+use crate::device::protocol::{DriverError, Meaning};
 
 pub type Result<T> = std::result::Result<T, DriverError>;
 
@@ -21,9 +21,35 @@ pub fn code_name(code: i32) -> String {
 
 pub fn check(function: &str, code: i32) -> Result<()> {
     if code == ffi::CL_SUCCESS {
-        Ok(())
-    } else {
-        Err(DriverError::Call { function: function.into(), code, name: code_name(code) })
+        return Ok(());
+    }
+    Err(DriverError::Call {
+        function: function.into(),
+        code: code_name(code),
+        meaning: meaning(function, code),
+    })
+}
+
+/// Stands for the function where the code is a kernel's own status.
+const KERNEL: &str = "the kernel";
+
+fn meaning(function: &str, code: i32) -> Meaning {
+    match (function, code) {
+        (
+            _,
+            ffi::CL_IMAGE_FORMAT_MISMATCH
+            | ffi::CL_IMAGE_FORMAT_NOT_SUPPORTED
+            | ffi::CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+        ) => Meaning::UnsupportedImage,
+        (
+            _,
+            ffi::CL_MEM_OBJECT_ALLOCATION_FAILURE | ffi::CL_OUT_OF_HOST_MEMORY | ffi::CL_INVALID_BUFFER_SIZE,
+        ) => Meaning::OutOfMemory,
+        (_, ffi::CL_OUT_OF_RESOURCES) if function.starts_with("clCreate") => Meaning::OutOfMemory,
+        ("clEnqueueNDRangeKernel", _) => Meaning::LaunchRefused,
+        // A GPU reports a stray access at whichever call next waits for the kernel.
+        ("clWaitForEvents" | "clFinish" | "clEnqueueReadBuffer" | KERNEL, _) => Meaning::KernelFaulted,
+        _ => Meaning::Unknown,
     }
 }
 
@@ -82,7 +108,7 @@ fn handle(event: &Event) -> ffi::cl_event {
 pub fn wait(event: &Event) -> Result<()> {
     // SAFETY: the list holds one live event.
     unsafe { call!(clWaitForEvents(1, &handle(event))) }?;
-    check("the kernel", status(event).min(0))
+    check(KERNEL, status(event).min(0))
 }
 
 fn status(event: &Event) -> i32 {

@@ -4,60 +4,60 @@ use ocl::ffi;
 use rayon::prelude::*;
 
 use super::cl::{self, Result};
+use super::job::UnrolledJob;
 use super::queue::Queue;
 use super::session::{self, Session};
 use super::slot::Slot;
 use crate::data::{Layout, SharedBytes, SharedName, same_bytes};
 use crate::device::protocol::{
-    Access, Buffer, Effect, Event, EventKind, Job, Launch, Launched, MARKER, Overrun,
+    Access, Buffer, Effect, Event, EventKind, Executed, Execution, MARKER, Overrun,
 };
 
 /// Buffers are compared through a window of about this size, so that no second copy is needed.
 const WINDOW: usize = 4 << 20;
 /// Of a long pipeline, the timeline keeps this many launches and the last.
-const TIMELINE_STEPS: usize = 2000;
+const TIMELINE_LAUNCHES: usize = 2000;
 /// Waiting for each launch before the next is slow, and this many reach every kernel of most pipelines.
-const SINGLE_STEPS: usize = 64;
+const SINGLE_LAUNCHES: usize = 64;
 
-pub fn launch(session: &mut Session, launch: &Launch) -> Result<Launched> {
-    let job = &launch.job;
+pub fn execute(session: &mut Session, execution: &Execution) -> Result<Executed> {
+    let job = &UnrolledJob::from(&execution.job);
     session.allocate(std::iter::once(job))?;
-    let launched = run(session, launch);
+    let executed = run(session, job, execution);
     // After a failure or an overrun, nothing is known of any buffer or its fence.
-    if !launched.as_ref().is_ok_and(|launched| launched.overruns.is_empty()) {
+    if !executed.as_ref().is_ok_and(|executed| executed.overruns.is_empty()) {
         let _ = session.queue.finish();
         job.buffers.iter().for_each(|buffer| session.slots.remove(buffer));
     }
-    launched
+    executed
 }
 
-fn run(session: &mut Session, launch: &Launch) -> Result<Launched> {
-    let job = &launch.job;
+fn run(session: &mut Session, job: &UnrolledJob, execution: &Execution) -> Result<Executed> {
     let mut events = Vec::new();
-    for (buffer, inspection) in job.buffers.iter().zip(&launch.inspections) {
+    for (buffer, inspection) in job.buffers.iter().zip(&execution.inspections) {
         let slot = session.slots.of(buffer);
         slot.surround(&session.queue, inspection)?;
         events.extend(
-            slot.fill(&session.queue, buffer, launch.marker)?
+            slot.fill(&session.queue, buffer, execution.marker)?
                 .map(|event| (EventKind::Upload, &buffer.name, event)),
         );
     }
     session.queue.finish()?;
-    let launches = job.steps.iter().zip(session.run_watched(job, SINGLE_STEPS)?).enumerate();
+    let launches = job.launches.iter().zip(session.run_watched(job, SINGLE_LAUNCHES)?).enumerate();
     events.extend(
         launches
-            .filter(|(at, _)| *at < TIMELINE_STEPS || at + 1 == job.steps.len())
-            .map(|(_, (step, event))| (EventKind::Kernel, &step.kernel, event)),
+            .filter(|(at, _)| *at < TIMELINE_LAUNCHES || at + 1 == job.launches.len())
+            .map(|(_, (launch, event))| (EventKind::Kernel, &launch.kernel, event)),
     );
 
-    let mut launched = Launched::default();
-    for (index, (buffer, inspection)) in job.buffers.iter().zip(&launch.inspections).enumerate() {
+    let mut executed = Executed::default();
+    for (index, (buffer, inspection)) in job.buffers.iter().zip(&execution.inspections).enumerate() {
         let (queue, slot) = (&session.queue, session.slots.of(buffer));
-        launched.overruns.extend(overrun(index, buffer.size(), &slot.strays(queue)?));
+        executed.overruns.extend(overrun(index, buffer.size(), &slot.strays(queue)?));
         let mut effect = Effect::default();
         match &inspection.result {
-            Some(earlier) if launch.is_repeat => {
-                effect = repeat_effect(queue, slot, buffer, &earlier.map()?, launch.marker)?
+            Some(earlier) if execution.is_repeat => {
+                effect = repeat_effect(queue, slot, buffer, &earlier.map()?, execution.marker)?
             }
             Some(result) if is_changed(queue, slot, buffer)? => {
                 let event;
@@ -66,20 +66,20 @@ fn run(session: &mut Session, launch: &Launch) -> Result<Launched> {
             }
             _ => {}
         }
-        let is_proven_intact = inspection.result.is_some() && !launch.is_repeat && !effect.is_stored;
+        let is_proven_intact = inspection.result.is_some() && !execution.is_repeat && !effect.is_stored;
         if buffer.may_change && !is_proven_intact {
             slot.mark_changed();
         }
-        launched.effects.push(effect);
+        executed.effects.push(effect);
     }
-    launched.events = events
+    executed.events = events
         .into_iter()
         .map(|(kind, name, event)| profile(kind, name, &event, job))
         .collect::<Result<_>>()?;
-    Ok(launched)
+    Ok(executed)
 }
 
-fn profile(kind: EventKind, name: &str, event: &ocl::core::Event, job: &Job) -> Result<Event> {
+fn profile(kind: EventKind, name: &str, event: &ocl::core::Event, job: &UnrolledJob) -> Result<Event> {
     let at = |which: u32| cl::timestamp(event, which);
     let (start, end) = if kind == EventKind::Kernel {
         session::span(event, job)?

@@ -8,6 +8,7 @@ mod devices;
 #[cfg(unix)]
 mod guard;
 mod inspect;
+mod job;
 mod loader;
 mod process;
 mod program;
@@ -27,7 +28,7 @@ pub fn serve(scratch: &Path) -> std::io::Result<()> {
     let mut link = process::Link::open(scratch)?;
     let mut state = State::default();
     loop {
-        let reply = state.answer(link.next_request()).unwrap_or_else(Reply::Refused);
+        let reply = state.answer(link.next_request()).unwrap_or_else(Reply::Failed);
         link.reply(&reply);
     }
 }
@@ -67,11 +68,11 @@ impl State {
                 session.programs.retain(|id, _| programs.contains(id));
                 Ok(Reply::Done)
             }
-            (Request::Launch(launch), Some(session)) => {
-                inspect::launch(session, &launch).map(Reply::Launched)
+            (Request::Execute(execution), Some(session)) => {
+                inspect::execute(session, &execution).map(Reply::Executed)
             }
-            (Request::Contest { jobs, cold }, Some(session)) => {
-                timing::prepare(session, jobs, cold).map(Reply::Samples)
+            (Request::PrepareTiming { jobs, cold }, Some(session)) => {
+                timing::prepare(session, &jobs, cold).map(Reply::Samples)
             }
             (Request::Sample(order), Some(session)) => timing::sample(session, &order).map(Reply::Samples),
             (Request::Binary(program), Some(session)) => {

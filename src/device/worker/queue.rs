@@ -6,7 +6,7 @@ use ocl::core::{CommandQueue, Context, Event, Kernel, Mem};
 use ocl::ffi;
 
 use super::cl::{Result, call, create};
-use crate::device::protocol::{self, ImageFormat, ImageKind, Step};
+use crate::device::protocol::{self, ImageFormat, ImageKind, Launch};
 
 /// A context with one in-order profiling queue.
 pub struct Queue {
@@ -275,11 +275,11 @@ impl Queue {
         })
     }
 
-    pub fn launch(&self, kernel: &Kernel, step: &Step) -> Result<Event> {
+    pub fn launch(&self, kernel: &Kernel, launch: &Launch) -> Result<Event> {
         let optional = |sizes: &Option<Vec<usize>>| {
             sizes
                 .as_ref()
-                .filter(|sizes| sizes.len() == step.global.len())
+                .filter(|sizes| sizes.len() == launch.global.len())
                 .map_or(null(), |sizes| sizes.as_ptr())
         };
         // SAFETY: each list has one size per dimension. What the kernel does to this process is the
@@ -288,10 +288,10 @@ impl Queue {
             call!(clEnqueueNDRangeKernel(
                 queue,
                 kernel.as_ptr(),
-                step.global.len() as u32,
-                optional(&step.offset),
-                step.global.as_ptr(),
-                optional(&step.local),
+                launch.global.len() as u32,
+                optional(&launch.offset),
+                launch.global.as_ptr(),
+                optional(&launch.local),
                 0,
                 null(),
                 event

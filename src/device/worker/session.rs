@@ -10,11 +10,12 @@ use ocl::ffi;
 
 use super::cl::{self, Result};
 use super::devices::Device;
+use super::job::UnrolledJob;
 use super::program::{self, Program};
 use super::queue::Queue;
 use super::slot::Slot;
 use crate::device::protocol::{
-    Argument, Buffer, Built, DriverError, Feature, Job, Memory, Phase, Sampler, Source, WorkerStatus,
+    Argument, Buffer, Built, DriverError, Feature, Memory, Phase, Sampler, Source, WorkerStatus,
 };
 
 /// Buffers that no current job uses are kept for a later save while they take no more than this.
@@ -46,7 +47,7 @@ pub struct Session {
     pub programs: HashMap<u64, Program>,
     pub slots: Slots,
     /// The jobs being timed, and the one that evicts the cache before each sample.
-    pub contest: (Vec<Job>, Option<Job>),
+    pub timed: (Vec<UnrolledJob>, Option<UnrolledJob>),
     samplers: HashMap<Sampler, ocl::core::Sampler>,
     device_queue: Option<CommandQueue>,
     pub queue: Queue,
@@ -60,7 +61,7 @@ impl Session {
         Ok(Self {
             programs: HashMap::new(),
             slots: Slots(HashMap::new()),
-            contest: (Vec::new(), None),
+            timed: (Vec::new(), None),
             samplers: HashMap::new(),
             device_queue: None,
             queue,
@@ -81,7 +82,7 @@ impl Session {
     }
 
     /// Makes room for these jobs' buffers, and creates those that are missing.
-    pub fn allocate<'a>(&mut self, jobs: impl Iterator<Item = &'a Job> + Clone) -> Result<()> {
+    pub fn allocate<'a>(&mut self, jobs: impl Iterator<Item = &'a UnrolledJob> + Clone) -> Result<()> {
         let needed: std::collections::HashSet<SlotKey> =
             jobs.clone().flat_map(|job| &job.buffers).map(key).collect();
         let spare = || self.slots.0.iter().filter(|(key, _)| !needed.contains(*key));
@@ -106,7 +107,7 @@ impl Session {
     }
 
     /// Starts catching stray accesses around the job's buffers.
-    pub fn watch(&self, job: &Job) {
+    pub fn watch(&self, job: &UnrolledJob) {
         self.status.take_stray();
         #[cfg(unix)]
         if self.device.info.is_cpu() {
@@ -119,22 +120,22 @@ impl Session {
         let _ = job;
     }
 
-    /// Enqueues every step.
-    pub fn enqueue(&mut self, job: &Job) -> Result<Vec<Event>> {
-        self.enqueue_steps(job, 0..job.steps.len())
+    /// Enqueues every launch.
+    pub fn enqueue(&mut self, job: &UnrolledJob) -> Result<Vec<Event>> {
+        self.enqueue_launches(job, 0..job.launches.len())
     }
 
-    fn enqueue_steps(&mut self, job: &Job, steps: Range<usize>) -> Result<Vec<Event>> {
+    fn enqueue_launches(&mut self, job: &UnrolledJob, launches: Range<usize>) -> Result<Vec<Event>> {
         let handles: Vec<_> = job.buffers.iter().map(|buffer| self.slots.of(buffer).mem.as_ptr()).collect();
         let program = self
             .programs
             .get(&job.program)
             .ok_or_else(|| DriverError::System("the program is not built".into()))?;
-        let mut events = Vec::with_capacity(steps.len());
-        for (position, step) in steps.clone().zip(&job.steps[steps]) {
-            self.status.set_step(position);
-            let kernel = program.kernel(&step.kernel)?;
-            for (index, argument) in step.arguments.iter().enumerate() {
+        let mut events = Vec::with_capacity(launches.len());
+        for (position, launch) in launches.clone().zip(&job.launches[launches]) {
+            self.status.set_launch(position);
+            let kernel = program.kernel(&launch.kernel)?;
+            for (index, argument) in launch.arguments.iter().enumerate() {
                 match argument {
                     Argument::Buffer(buffer) => program::set_handle(kernel, index, handles[*buffer])?,
                     Argument::Local(size) => program::set_local(kernel, index, *size)?,
@@ -149,35 +150,34 @@ impl Session {
                     }
                 }
             }
-            events.push(self.queue.launch(kernel, step)?);
+            events.push(self.queue.launch(kernel, launch)?);
         }
         self.queue.flush().map(|()| events)
     }
 
-    /// Runs the job with a time limit for each step. The first `singly` steps are also enqueued one
-    /// at a time, so that a crash cannot be pinned on a step that has already ended.
-    pub fn run_watched(&mut self, job: &Job, singly: usize) -> Result<Vec<Event>> {
+    /// Runs the job with a time limit for each launch. The first `singly` launches are also enqueued one
+    /// at a time, so that a crash cannot be pinned on a launch that has already ended.
+    pub fn run_watched(&mut self, job: &UnrolledJob, singly: usize) -> Result<Vec<Event>> {
         self.watch(job);
-        let singly = singly.min(job.steps.len());
-        let mut events = Vec::with_capacity(job.steps.len());
-        for step in 0..singly {
-            events.extend(self.run_steps(job, step..step + 1)?);
+        let singly = singly.min(job.launches.len());
+        let mut events = Vec::with_capacity(job.launches.len());
+        for launch in 0..singly {
+            events.extend(self.run_launches(job, launch..launch + 1)?);
         }
-        if singly < job.steps.len() {
-            events.extend(self.run_steps(job, singly..job.steps.len())?);
+        if singly < job.launches.len() {
+            events.extend(self.run_launches(job, singly..job.launches.len())?);
         }
         Ok(events)
     }
 
-    fn run_steps(&mut self, job: &Job, steps: Range<usize>) -> Result<Vec<Event>> {
-        let is_pocl = self.device.info.is_pocl();
+    fn run_launches(&mut self, job: &UnrolledJob, launches: Range<usize>) -> Result<Vec<Event>> {
+        let is_lazy = self.device.info.generates_code_at_launch();
         // Other runtimes may run a launch inside the call that enqueues or flushes it.
-        self.status.enter(if is_pocl { Phase::Starting } else { Phase::Running(steps.len() as u32) });
-        let events = self.enqueue_steps(job, steps.clone())?;
-        for (step, event) in steps.zip(&events) {
-            self.status.set_step(step);
-            // PoCL generates code at the first launch, which must not count as the kernel's time.
-            while is_pocl && !cl::has_started(event) {
+        self.status.enter(if is_lazy { Phase::Starting } else { Phase::Running(launches.len() as u32) });
+        let events = self.enqueue_launches(job, launches.clone())?;
+        for (launch, event) in launches.zip(&events) {
+            self.status.set_launch(launch);
+            while is_lazy && !cl::has_started(event) {
                 std::thread::sleep(Duration::from_micros(200));
             }
             self.status.enter(Phase::Running(1));
@@ -191,7 +191,7 @@ impl Session {
 }
 
 /// When a launch started and ended, counting any kernels that it enqueued itself.
-pub fn span(event: &Event, job: &Job) -> Result<(u64, u64)> {
+pub fn span(event: &Event, job: &UnrolledJob) -> Result<(u64, u64)> {
     let (start, end) = (
         cl::timestamp(event, ffi::CL_PROFILING_COMMAND_START)?,
         cl::timestamp(event, ffi::CL_PROFILING_COMMAND_END)?,

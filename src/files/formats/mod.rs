@@ -35,8 +35,7 @@ pub fn read(path: &Path, wanted: &Type) -> Result<Array> {
         }
     };
     let bytes = crate::files::read_file(path, crate::host::memory_bytes() / 4)?;
-    parse(&bytes, wanted)
-        .map_err(|error| Diagnostic { message: format!("{name}: {}", error.message), ..error })
+    parse(&bytes, wanted).map_err(|error| error.about(&name))
 }
 
 fn raw(bytes: &[u8], ty: &Type) -> Result<Array> {

@@ -1,10 +1,8 @@
-//! The `//@` language: its syntax, its sections, and writing settings back into a file.
+//! The syntax of one directive. A [`Statement`] never leaves `lang`: `spec` lowers it.
 
 mod parse;
-mod rewrite;
-mod script;
 mod statement;
 
-pub use rewrite::{Setting, rewrite};
-pub use script::{Script, Section, Title};
-pub use statement::{Arg, Call, Directive, Range, Statement, Sweep, View};
+pub(super) use parse::directive as parse;
+pub use statement::{Arg, Key, SizeKind, View};
+pub(super) use statement::{Call, Directive, Statement, Sweep};

@@ -1,6 +1,6 @@
 //! Parses one directive line.
 
-use super::{Arg, Call, Directive, Range, Statement, Sweep, View};
+use super::{Arg, Call, Directive, SizeKind, Statement, Sweep, View};
 use crate::data::Tolerance;
 use crate::diagnostic::{Location, Result};
 use crate::lang::expr::{Env, Expr, Kind, Token, Tokens, expression};
@@ -16,14 +16,14 @@ const DIRECTIVES: [(&str, &str, Parser); 23] = [
     }),
     ("where", "where TILE * TILE <= 256", |tokens| expression(tokens).map(Statement::Where)),
     ("options", "options -cl-fast-relaxed-math", options),
-    ("global", "global 1024, or global w, h", |tokens| Ok(Statement::Range(Range::Global, sizes(tokens)?))),
+    ("global", "global 1024, or global w, h", |tokens| Ok(Statement::Size(SizeKind::Global, sizes(tokens)?))),
     ("local", "local 16, 16, or local auto", |tokens| {
-        Ok(Statement::Range(
-            Range::Local,
+        Ok(Statement::Size(
+            SizeKind::Local,
             if tokens.eat("auto").is_some() { Vec::new() } else { sizes(tokens)? },
         ))
     }),
-    ("offset", "offset 4", |tokens| Ok(Statement::Range(Range::Offset, sizes(tokens)?))),
+    ("offset", "offset 4", |tokens| Ok(Statement::Size(SizeKind::Offset, sizes(tokens)?))),
     ("arg", "arg x[n] = random(0, 1), arg out[n], or arg alpha = 2.5", arg),
     ("kernel", "kernel NAME", |tokens| tokens.word("a kernel's name").map(Statement::Kernel)),
     ("variant", "variant NAME", variant),
@@ -152,7 +152,7 @@ fn arg(tokens: &mut Tokens) -> Result<Statement> {
     if shape.is_empty() && format.is_none() && init.is_none() {
         return Err(tokens.expected("`[LENGTH]` or `= VALUE`"));
     }
-    Ok(Statement::Arg(Arg { name, shape, format, init }))
+    Ok(Statement::Arg(Arg { name, shape, format, init, is_override: false }))
 }
 
 fn variant(tokens: &mut Tokens) -> Result<Statement> {
@@ -273,11 +273,12 @@ mod tests {
             panic!()
         };
         assert_eq!(names.iter().map(Location::spelling).collect::<Vec<_>>(), ["a[T=8,n=2]", "b"]);
-        let define = parse("define F in max(a, b), unsigned int").unwrap().unwrap();
-        assert_eq!(
-            define.expressions().iter().map(|value| value.text()).collect::<Vec<_>>(),
-            ["max(a, b)", "unsigned int"]
-        );
+        let Statement::Define(define) =
+            parse("define F in max(a, b), unsigned int").unwrap().unwrap().statement
+        else {
+            panic!()
+        };
+        assert_eq!(define.values.iter().map(Expr::text).collect::<Vec<_>>(), ["max(a, b)", "unsigned int"]);
     }
 
     proptest! {

@@ -19,7 +19,7 @@ pub enum Statement {
     Where(Expr),
     Options(Vec<String>),
     /// No sizes stand for `local auto`.
-    Range(Range, Vec<Expr>),
+    Size(SizeKind, Vec<Expr>),
     Arg(Arg),
     Kernel(Location),
     Variant(Location),
@@ -43,14 +43,15 @@ pub enum Statement {
     View(Location, View),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Range {
+/// One of the three parts of an NDRange.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SizeKind {
     Global,
     Local,
     Offset,
 }
 
-impl Range {
+impl SizeKind {
     pub fn word(self) -> &'static str {
         match self {
             Self::Global => "global",
@@ -78,6 +79,8 @@ pub struct Arg {
     /// After `as`: an image's format, or the element type behind a `void *`.
     pub format: Option<Location>,
     pub init: Option<Expr>,
+    /// It comes from `-e` or `:`.
+    pub is_override: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,62 +110,42 @@ impl View {
     }
 }
 
-impl Directive {
-    /// What this directive sets. A later one with the same key replaces it.
-    pub fn key(&self) -> Option<String> {
-        Some(match &self.statement {
-            Statement::Let(sweep) | Statement::Define(sweep) | Statement::Scale(sweep) => {
-                format!("value {}", sweep.name.spelling())
-            }
-            Statement::Range(range, _) => range.word().to_owned(),
-            Statement::Arg(arg) => format!("arg {}", arg.name.spelling()),
-            Statement::Expect { result, .. } => format!("expect {}", result.text().replace(' ', "")),
-            Statement::View(name, _) => format!("view {}", name.spelling()),
-            Statement::Compare(_) => "compare".to_owned(),
-            Statement::Tolerance(_) => "tolerance".to_owned(),
-            Statement::Bytes(_) => "bytes".to_owned(),
-            Statement::Flops(_) => "flops".to_owned(),
+/// What a directive sets. A later one with the same key replaces it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Value(String),
+    Size(SizeKind),
+    Arg(String),
+    /// The left side, without its spaces.
+    Expect(String),
+    View(String),
+    Compare,
+    Tolerance,
+    Bytes,
+    Flops,
+}
+
+impl Key {
+    pub fn of_expect(result: &Expr) -> Self {
+        Self::Expect(result.text().replace(' ', ""))
+    }
+}
+
+impl Statement {
+    /// `None` for the directives that add up.
+    pub fn key(&self) -> Option<Key> {
+        let text = |name: &Location| name.spelling().to_owned();
+        Some(match self {
+            Self::Let(sweep) | Self::Define(sweep) | Self::Scale(sweep) => Key::Value(text(&sweep.name)),
+            Self::Size(kind, _) => Key::Size(*kind),
+            Self::Arg(arg) => Key::Arg(text(&arg.name)),
+            Self::Expect { result, .. } => Key::of_expect(result),
+            Self::View(name, _) => Key::View(text(name)),
+            Self::Compare(_) => Key::Compare,
+            Self::Tolerance(_) => Key::Tolerance,
+            Self::Bytes(_) => Key::Bytes,
+            Self::Flops(_) => Key::Flops,
             _ => return None,
         })
-    }
-
-    /// The `let`, `define` or `scale` that this is.
-    pub fn sweep(&self) -> Option<&Sweep> {
-        match &self.statement {
-            Statement::Let(sweep) | Statement::Define(sweep) | Statement::Scale(sweep) => Some(sweep),
-            _ => None,
-        }
-    }
-
-    pub fn arg(&self) -> Option<&Arg> {
-        match &self.statement {
-            Statement::Arg(arg) => Some(arg),
-            _ => None,
-        }
-    }
-
-    /// The `run` or `setup` step that this is.
-    pub fn call(&self) -> Option<&Call> {
-        match &self.statement {
-            Statement::Run(call) | Statement::Setup(call) => Some(call),
-            _ => None,
-        }
-    }
-
-    pub fn expressions(&self) -> Vec<&Expr> {
-        match &self.statement {
-            Statement::Let(sweep) | Statement::Define(sweep) | Statement::Scale(sweep) => {
-                sweep.values.iter().collect()
-            }
-            Statement::Where(expr)
-            | Statement::Bytes(expr)
-            | Statement::Flops(expr)
-            | Statement::Repeat { count: expr, .. } => vec![expr],
-            Statement::Range(_, sizes) => sizes.iter().collect(),
-            Statement::Arg(arg) => arg.shape.iter().chain(&arg.init).collect(),
-            Statement::Run(call) | Statement::Setup(call) => call.args.iter().flatten().collect(),
-            Statement::Expect { result, wanted } => vec![result, wanted],
-            _ => Vec::new(),
-        }
     }
 }

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Expr, Formula};
 use crate::data::{Array, Number};
-use crate::diagnostic::Result;
 use crate::host::Cancel;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +32,14 @@ impl fmt::Display for Value {
     }
 }
 
+/// The buffer that a formula gives values for.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub shape: Vec<usize>,
+    /// Lanes per element.
+    pub lanes: usize,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Env {
     /// `let` and `define`.
@@ -47,30 +53,6 @@ pub struct Env {
 }
 
 impl Env {
-    /// The value of an expression that has no index.
-    pub fn number(&self, expr: &Expr) -> Result<Number> {
-        Ok(Formula::bind(expr, self, None)?.block(0, 1)?.get(0))
-    }
-
-    /// A whole number of at least `least`. `what` names it in the error.
-    pub fn count(&self, expr: &Expr, least: usize, what: &str) -> Result<usize> {
-        let number = self.number(expr)?;
-        let count =
-            number.exact_int().and_then(|value| usize::try_from(value).ok()).filter(|&count| count >= least);
-        count.ok_or_else(|| {
-            let found = match expr.text() {
-                text if text == number.to_string() => format!("not {number}"),
-                text => format!("but `{text}` is {number}"),
-            };
-            let error = expr.at.error(format!("{what} must be a whole number from {least} to 2^64, {found}"));
-            if number == Number::Int(0) && expr.text().contains('/') {
-                error.hint("`/` rounds down; ceil_div(a, b) rounds up")
-            } else {
-                error
-            }
-        })
-    }
-
     pub fn knows(&self, name: &str) -> bool {
         self.values.contains_key(name) || self.arguments.contains_key(name) || self.buffers.contains_key(name)
     }

@@ -3,21 +3,13 @@
 use super::bind::{Binder, INDICES, Load, Node, Op};
 use super::column::{Column, combine};
 use super::functions::Function;
-use super::operators::{Binary, WorkerError};
-use super::{Env, Expr};
+use super::operators::{ArithmeticError, Binary};
+use super::{Env, Expr, Target};
 use crate::data::{BLOCK, Block, Number, Scalar};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::host::Cancel;
 use crate::host::limits;
 use crate::text::human::with_article;
-
-/// The buffer that a formula gives values for.
-#[derive(Clone, Debug)]
-pub struct Target {
-    pub shape: Vec<usize>,
-    /// Lanes per element.
-    pub lanes: usize,
-}
 
 pub struct Formula {
     root: Node,
@@ -26,6 +18,32 @@ pub struct Formula {
     uses: [bool; 4],
     terms: usize,
     cancel: Cancel,
+}
+
+impl Env {
+    /// The value of an expression that has no index.
+    pub fn number(&self, expr: &Expr) -> Result<Number> {
+        Ok(Formula::bind(expr, self, None)?.block(0, 1)?.get(0))
+    }
+
+    /// A whole number of at least `least`. `what` names it in the error.
+    pub fn count(&self, expr: &Expr, least: usize, what: &str) -> Result<usize> {
+        let number = self.number(expr)?;
+        let count =
+            number.exact_int().and_then(|value| usize::try_from(value).ok()).filter(|&count| count >= least);
+        count.ok_or_else(|| {
+            let found = match expr.text() {
+                text if text == number.to_string() => format!("not {number}"),
+                text => format!("but `{text}` is {number}"),
+            };
+            let error = expr.at.error(format!("{what} must be a whole number from {least} to 2^64, {found}"));
+            if number == Number::Int(0) && expr.text().contains('/') {
+                error.hint("`/` rounds down; ceil_div(a, b) rounds up")
+            } else {
+                error
+            }
+        })
+    }
 }
 
 impl Formula {
@@ -134,7 +152,7 @@ impl Frame<'_> {
         &self,
         node: &Node,
         active: Active,
-        value: impl Fn(usize) -> Result<Number, WorkerError>,
+        value: impl Fn(usize) -> Result<Number, ArithmeticError>,
     ) -> Result<Column> {
         let lane = |at: usize| match is_active(active, at) {
             true => value(at).map_err(|fault| self.error(&node.at, at, fault)),

@@ -2,7 +2,7 @@
 
 use std::f64::consts;
 
-use super::operators::{Binary, NEEDS_INTEGERS, TOO_LARGE, WorkerError};
+use super::operators::{ArithmeticError, Binary, NEEDS_INTEGERS, TOO_LARGE};
 use crate::data::{Number, Scalar};
 
 #[derive(Clone, Copy, Debug)]
@@ -12,9 +12,9 @@ pub enum Function {
     Float3(fn(f64, f64, f64) -> f64),
     Cast(Scalar),
     /// Gives a float if any argument is one.
-    Generic(usize, fn(&[Number]) -> Result<Number, WorkerError>),
+    Generic(usize, fn(&[Number]) -> Result<Number, ArithmeticError>),
     /// Gives an integer whatever the arguments are.
-    Integer(usize, fn(&[Number]) -> Result<i128, WorkerError>),
+    Integer(usize, fn(&[Number]) -> Result<i128, ArithmeticError>),
 }
 
 use Function::{Float1, Float2, Float3, Generic, Integer};
@@ -71,11 +71,11 @@ pub const FUNCTIONS: &[(&str, Function)] = &[
     ("trunc", Float1(f64::trunc)),
 ];
 
-fn whole(number: Number) -> Result<i128, WorkerError> {
+fn whole(number: Number) -> Result<i128, ArithmeticError> {
     number.exact_int().ok_or(NEEDS_INTEGERS)
 }
 
-fn ceil_div(args: &[Number]) -> Result<i128, WorkerError> {
+fn ceil_div(args: &[Number]) -> Result<i128, ArithmeticError> {
     match (whole(args[0])?, whole(args[1])?) {
         (_, ..=0) => Err("the second argument must be at least 1"),
         (a, b) => Ok(a.div_euclid(b) + i128::from(a.rem_euclid(b) != 0)),
@@ -122,7 +122,7 @@ impl Function {
         }
     }
 
-    pub fn apply(self, args: &[Number]) -> Result<Number, WorkerError> {
+    pub fn apply(self, args: &[Number]) -> Result<Number, ArithmeticError> {
         match self {
             Float1(f) => Ok(Number::Float(f(args[0].float()))),
             Float2(f) => Ok(Number::Float(f(args[0].float(), args[1].float()))),

@@ -11,8 +11,8 @@ mod syntax;
 mod tokens;
 
 pub use bind::{INDICES, Load, Node, Op};
-pub use env::{Env, Value};
-pub use eval::{Formula, Target};
+pub use env::{Env, Target, Value};
+pub use eval::Formula;
 pub use functions::Function;
 pub use operators::Binary;
 pub use parse::expression;

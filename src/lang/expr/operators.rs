@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 use crate::data::Number;
 
 /// Why an operation has no result.
-pub type WorkerError = &'static str;
+pub type ArithmeticError = &'static str;
 
-pub const TOO_LARGE: WorkerError = "this integer needs more than 128 bits";
-pub const NEEDS_INTEGERS: WorkerError = "this operation needs integers";
+pub const TOO_LARGE: ArithmeticError = "this integer needs more than 128 bits";
+pub const NEEDS_INTEGERS: ArithmeticError = "this operation needs integers";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unary {
@@ -86,7 +86,7 @@ impl Binary {
         self.holds(None).is_some()
     }
 
-    pub fn apply(self, a: Number, b: Number) -> Result<Number, WorkerError> {
+    pub fn apply(self, a: Number, b: Number) -> Result<Number, ArithmeticError> {
         let order = match (a, b) {
             (Number::Int(a), Number::Int(b)) => Some(a.cmp(&b)),
             _ => a.float().partial_cmp(&b.float()),
@@ -98,7 +98,7 @@ impl Binary {
         }
     }
 
-    fn on_integers(self, a: i128, b: i128) -> Result<i128, WorkerError> {
+    fn on_integers(self, a: i128, b: i128) -> Result<i128, ArithmeticError> {
         match self {
             Self::Divide | Self::Remainder if b == 0 => return Err("this divides by zero"),
             Self::ShiftLeft | Self::ShiftRight if !(0..127).contains(&b) => {
@@ -121,7 +121,7 @@ impl Binary {
         .ok_or(TOO_LARGE)
     }
 
-    fn on_floats(self, a: f64, b: f64) -> Result<f64, WorkerError> {
+    fn on_floats(self, a: f64, b: f64) -> Result<f64, ArithmeticError> {
         Ok(match self {
             Self::Add => a + b,
             Self::Subtract => a - b,

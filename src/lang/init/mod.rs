@@ -2,6 +2,7 @@
 //!
 //! The right side of `expect` is an initializer too, compared block by block instead of stored.
 
+mod context;
 mod fit;
 mod given;
 mod random;
@@ -9,10 +10,11 @@ mod recipe;
 mod store;
 mod values;
 
+pub use context::Context;
 pub use fit::check_fit;
 pub use given::given_shape;
 pub use random::{Stream, below};
-pub use recipe::{Context, Part, Recipe};
+pub use recipe::{Part, Recipe};
 pub use store::Store;
 pub use values::Values;
 

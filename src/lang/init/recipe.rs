@@ -1,30 +1,20 @@
 //! Checks an initializer against a buffer's type and shape, and fills the buffer from it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Store;
+use super::Context;
 use super::fit::{check_fit, first_that_wraps};
 use super::given::{data_file, flatten};
 use super::random::Stream;
 use super::values::Values;
 use crate::data::{Array, BLOCK, Block, Layout, Number, Scalar, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::lang::expr::{Env, Expr, Formula, Kind, Target};
+use crate::lang::expr::{Expr, Formula, Kind, Target};
 use crate::text::human;
 use crate::text::human::with_article;
-
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub env: &'a Env,
-    pub seed: u64,
-    /// Data files are found from here.
-    pub folder: &'a Path,
-    pub store: &'a Store,
-}
 
 /// Some lanes of every element, all of one type, and their values.
 pub struct Part {

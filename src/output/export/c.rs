@@ -4,7 +4,7 @@ use super::Language::C;
 use super::data::Fill;
 use super::host::{Host, Maker, Run};
 use super::spelling::{comment, hex_lines, needed_part, variable};
-use super::steps::{Launch, Loop};
+use super::steps::{Call, Item, counter};
 use crate::data::{Layout, Scalar, Type};
 use crate::device::protocol::{Argument, ImageKind, Memory, Sampler};
 use crate::plan::{Buffer, Pass};
@@ -144,11 +144,11 @@ fn run(host: &Host, run: &Run) -> String {
             .iter()
             .map(|buffer| format!("cl_mem {} = {};", variable("device", &buffer.name), memory(buffer))),
     );
-    if !run.setup.is_empty() {
-        body.extend(launches(&run.setup, &run.plan.setup));
+    if let Some(setup) = &run.plan.setup {
+        body.extend(launches(&run.setup, setup, 0));
         body.push("session.nanoseconds = 0; /* The setup is not timed. */".to_owned());
     }
-    body.extend(launches(&run.timed, &run.plan.timed));
+    body.extend(launches(&run.timed, &run.plan.timed, 0));
     body.push("print_time(&session);".to_owned());
     for buffer in run.outputs() {
         let [device, array] = ["device", "host"].map(|role| variable(role, &buffer.name));
@@ -193,33 +193,38 @@ fn memory(buffer: &Buffer) -> String {
     }
 }
 
-fn launches(loops: &[Loop], pass: &Pass) -> Vec<String> {
-    let lines = |Loop { rounds, body }: &Loop| {
-        let body = body.iter().flat_map(|each| launch(each, pass)).collect();
-        if *rounds == 1 { body } else { for_loop("t", *rounds, body) }
+/// `depth` is the number of loops around them.
+fn launches(items: &[Item], pass: &Pass, depth: usize) -> Vec<String> {
+    let lines = |item: &Item| match item {
+        Item::Call(call) => launch(call, pass),
+        Item::Loop { turns, body } => for_loop(&counter(depth), *turns, launches(body, pass, depth + 1)),
     };
-    loops.iter().flat_map(lines).collect()
+    items.iter().flat_map(lines).collect()
 }
 
-fn launch(launch: &Launch, pass: &Pass) -> Vec<String> {
-    let step = launch.step;
-    let sizes =
-        [("global", Some(&step.global)), ("local", step.local.as_ref()), ("offset", step.offset.as_ref())];
+fn launch(call: &Call, pass: &Pass) -> Vec<String> {
+    let launch = &call.launch;
+    let sizes = [
+        ("global", Some(&launch.global)),
+        ("local", launch.local.as_ref()),
+        ("offset", launch.offset.as_ref()),
+    ];
     let sizes =
         sizes.iter().filter_map(|(name, sizes)| Some(format!(".{name} = {{{}}}", join((*sizes)?, ", "))));
-    let (kernel, count) = (C.string(&step.kernel), step.arguments.len());
+    let (kernel, count) = (C.string(&launch.kernel), launch.arguments.len());
     let head = format!("launch(&session, {kernel}, (Range){{{}}}, {count},", join(sizes, ", "));
     if count == 0 {
         return vec![head + " NULL);"];
     }
-    let arguments = launch.signature.params.iter().enumerate().map(|(at, param)| {
-        format!("    {}, /* {} */", argument(launch, at, pass), comment(&param.info.name))
-    });
+    let arguments =
+        call.signature.params.iter().enumerate().map(|(at, param)| {
+            format!("    {}, /* {} */", argument(call, at, pass), comment(&param.info.name))
+        });
     [head + " (Arg[]){"].into_iter().chain(arguments).chain(["});".to_owned()]).collect()
 }
 
-fn argument(launch: &Launch, at: usize, pass: &Pass) -> String {
-    match &launch.step.arguments[at] {
+fn argument(call: &Call, at: usize, pass: &Pass) -> String {
+    match &call.launch.arguments[at] {
         Argument::Buffer(index) => format!("MEMORY({})", variable("device", &pass.buffers[*index].name)),
         Argument::Local(bytes) => format!("LOCAL_BYTES({bytes})"),
         Argument::Sampler(Sampler { normalized, linear, addressing }) => format!(
@@ -228,13 +233,13 @@ fn argument(launch: &Launch, at: usize, pass: &Pass) -> String {
             Sampler::ADDRESSING[*addressing].to_uppercase(),
             if *linear { "LINEAR" } else { "NEAREST" }
         ),
-        Argument::Value(bytes) => match launch.value_type(at) {
+        Argument::Value(bytes) => match call.value_type(at) {
             Some(&Type::Scalar(scalar)) if scalar != Scalar::Half => {
                 format!(
                     "VALUE({}, {}{})",
                     C.scalar(scalar),
                     C.number_of(scalar, scalar.read(bytes)),
-                    launch.growth(at)
+                    call.growth(at)
                 )
             }
             Some(ty @ &Type::Vector(scalar, lanes)) if scalar != Scalar::Half => {

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::Language;
 use super::data::{self, Computation};
 use super::spelling::Names;
-use super::steps::{self, Loop};
+use super::steps::{self, Item};
 use crate::data::Type;
 use crate::device::protocol::Memory;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::{Outcome, VariantResult};
 use crate::lang::expr::Env;
 use crate::lang::init::{Context, Store};
-use crate::plan::{Buffer, Input, Variant};
+use crate::plan::{Buffer, Input, Plan};
+use crate::results::{Outcome, VariantResult};
 use crate::text::human;
 
 /// Of all embedded inputs together. They take twice that as text.
@@ -45,15 +45,15 @@ impl Maker<'_> {
 pub struct Run<'a> {
     pub function: String,
     pub result: &'a VariantResult,
-    pub plan: &'a Variant,
+    pub plan: &'a Plan,
     /// The name of the constant that holds its source.
     pub source: String,
     /// Indices into the makers, in an order in which they can be called.
     pub makers: Vec<usize>,
     /// Those of both passes, each once.
     pub buffers: Vec<&'a Buffer>,
-    pub setup: Vec<Loop<'a>>,
-    pub timed: Vec<Loop<'a>>,
+    pub setup: Vec<Item<'a>>,
+    pub timed: Vec<Item<'a>>,
 }
 
 impl Run<'_> {
@@ -68,7 +68,7 @@ impl Run<'_> {
     }
 
     pub fn needs_device_queue(&self) -> bool {
-        self.plan.setup.needs_device_queue || self.plan.timed.needs_device_queue
+        self.plan.passes().any(|pass| pass.needs_device_queue)
     }
 }
 
@@ -106,18 +106,16 @@ impl<'a> Host<'a> {
         self.runs.iter().any(|run| run.needs_device_queue() || has_pipe(run))
     }
 
-    fn add_run(&mut self, result: &'a VariantResult, plan: &'a Variant, language: Language) -> Result<()> {
+    fn add_run(&mut self, result: &'a VariantResult, plan: &'a Plan, language: Language) -> Result<()> {
         let mut buffers: Vec<&Buffer> = Vec::new();
-        for buffer in plan.setup.buffers.iter().chain(&plan.timed.buffers) {
+        for buffer in plan.passes().flat_map(|pass| &pass.buffers) {
             if buffers.iter().all(|known| known.name != buffer.name) {
                 buffers.push(buffer);
             }
         }
-        let (setup, timed) = (
-            steps::roll(&plan.setup.steps, &plan.setup_stages),
-            steps::roll(&plan.timed.steps, &plan.stages),
-        );
-        let written: usize = setup.iter().chain(&timed).map(|found| found.body.len()).sum();
+        let (setup, timed) =
+            (plan.setup.as_ref().map(steps::items).unwrap_or_default(), steps::items(&plan.timed));
+        let written = steps::count_calls(&setup) + steps::count_calls(&timed);
         if written > WRITTEN_LAUNCHES {
             let message = format!(
                 "{} has {written} launches that form no loop; the limit is {WRITTEN_LAUNCHES}",
@@ -135,7 +133,7 @@ impl<'a> Host<'a> {
         Ok(())
     }
 
-    fn add_source(&mut self, plan: &Variant) -> String {
+    fn add_source(&mut self, plan: &Plan) -> String {
         let text = plan.program.text();
         if let Some((name, _)) = self.sources.iter().find(|(_, known)| *known == text) {
             return name.clone();
@@ -153,7 +151,7 @@ impl<'a> Host<'a> {
     }
 
     /// Those of the inputs that `buffers` start from, and of all that these are computed from.
-    fn add_makers(&mut self, plan: &'a Variant, buffers: &[&Buffer], language: Language) -> Vec<usize> {
+    fn add_makers(&mut self, plan: &'a Plan, buffers: &[&Buffer], language: Language) -> Vec<usize> {
         // The plan's own buffers hold what the setup left, but initializers read what it was given.
         let before_setup: BTreeMap<_, _> =
             plan.inputs.iter().map(|input| (input.name.clone(), input.contents.clone())).collect();
@@ -186,11 +184,8 @@ impl<'a> Host<'a> {
         let embedded =
             || self.makers.iter().filter(|maker| maker.computation.is_none()).map(|maker| maker.input);
         let total: usize = embedded().map(|input| input.contents.bytes.len()).sum();
-        let Some(largest) =
-            embedded().max_by_key(|input| input.contents.bytes.len()).filter(|_| total > EMBEDDED_BYTES)
-        else {
-            return Ok(());
-        };
+        let largest = embedded().max_by_key(|input| input.contents.bytes.len());
+        let (Some(largest), true) = (largest, total > EMBEDDED_BYTES) else { return Ok(()) };
         let message = format!(
             "the program cannot compute `{}`, so it would embed {} of data; the limit is {}",
             largest.name,

@@ -12,7 +12,7 @@ mod spelling;
 mod steps;
 
 use crate::diagnostic::Result;
-use crate::engine::{Outcome, Status, VariantResult};
+use crate::results::{Outcome, VariantResult};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Language {
@@ -25,7 +25,7 @@ pub enum Language {
 
 /// Whether it ran to its end. One that did not would only crash or hang a program with no guards.
 pub fn can_export(variant: &VariantResult) -> bool {
-    matches!(variant.status, Status::Ok | Status::Mismatch)
+    variant.status.has_completed()
 }
 
 /// One program that runs every variant that can be exported.

@@ -3,7 +3,7 @@
 use super::Language::Python;
 use super::host::{Host, Maker, Run};
 use super::spelling::{comment, escape, hex_lines, needed_part, variable};
-use super::steps::{Launch, Loop};
+use super::steps::{Call, Item, counter};
 use crate::data::{Layout, Type};
 use crate::device::protocol::{Argument, ImageKind, Memory, Sampler};
 use crate::diagnostic::{Diagnostic, Result};
@@ -140,11 +140,11 @@ fn run(host: &Host, run: &Run) -> String {
     body.extend(
         run.buffers.iter().map(|buffer| format!("{} = {}", variable("device", &buffer.name), memory(buffer))),
     );
-    if !run.setup.is_empty() {
-        body.extend(launches(&run.setup, &run.plan.setup));
+    if let Some(setup) = &run.plan.setup {
+        body.extend(launches(&run.setup, setup, 0));
         body.push("session.nanoseconds = 0  # The setup is not timed.".to_owned());
     }
-    body.extend(launches(&run.timed, &run.plan.timed));
+    body.extend(launches(&run.timed, &run.plan.timed, 0));
     body.push("print_time(session)".to_owned());
     for buffer in run.outputs() {
         let [device, array] = ["device", "host"].map(|role| variable(role, &buffer.name));
@@ -178,34 +178,41 @@ fn memory(buffer: &Buffer) -> String {
     }
 }
 
-fn launches(loops: &[Loop], pass: &Pass) -> Vec<String> {
+/// `depth` is the number of loops around them.
+fn launches(items: &[Item], pass: &Pass, depth: usize) -> Vec<String> {
     let mut lines = Vec::new();
-    for Loop { rounds, body } in loops {
-        let indent = if *rounds == 1 { "" } else { "    " };
-        lines.extend((*rounds > 1).then(|| format!("for t in range({rounds}):")));
-        lines.extend(body.iter().flat_map(|each| launch(each, pass)).map(|line| format!("{indent}{line}")));
+    for item in items {
+        match item {
+            Item::Call(call) => lines.extend(launch(call, pass)),
+            Item::Loop { turns, body } => {
+                lines.push(format!("for {} in range({turns}):", counter(depth)));
+                lines.extend(launches(body, pass, depth + 1).iter().map(|line| format!("    {line}")));
+            }
+        }
     }
     lines
 }
 
-fn launch(launch: &Launch, pass: &Pass) -> Vec<String> {
-    let step = launch.step;
+fn launch(call: &Call, pass: &Pass) -> Vec<String> {
+    let launch = &call.launch;
     let sizes = [
-        ("global_size", Some(&step.global)),
-        ("local_size", step.local.as_ref()),
-        ("offset", step.offset.as_ref()),
+        ("global_size", Some(&launch.global)),
+        ("local_size", launch.local.as_ref()),
+        ("offset", launch.offset.as_ref()),
     ];
     let sizes = sizes.iter().filter_map(|(name, sizes)| Some(format!("{name}={}", tuple((*sizes)?.iter()))));
-    let arguments =
-        launch.signature.params.iter().enumerate().map(|(at, param)| {
-            format!("    {},  # {}", argument(launch, at, pass), comment(&param.info.name))
-        });
-    let head = format!("launch(session, {}, [", Python.string(&step.kernel));
+    let arguments = call
+        .signature
+        .params
+        .iter()
+        .enumerate()
+        .map(|(at, param)| format!("    {},  # {}", argument(call, at, pass), comment(&param.info.name)));
+    let head = format!("launch(session, {}, [", Python.string(&launch.kernel));
     [head].into_iter().chain(arguments).chain([format!("], {})", join(sizes, ", "))]).collect()
 }
 
-fn argument(launch: &Launch, at: usize, pass: &Pass) -> String {
-    match &launch.step.arguments[at] {
+fn argument(call: &Call, at: usize, pass: &Pass) -> String {
+    match &call.launch.arguments[at] {
         Argument::Buffer(index) => variable("device", &pass.buffers[*index].name),
         Argument::Local(bytes) => format!("cl.LocalMemory({bytes})"),
         Argument::Sampler(Sampler { normalized, linear, addressing }) => format!(
@@ -214,13 +221,13 @@ fn argument(launch: &Launch, at: usize, pass: &Pass) -> String {
             Sampler::ADDRESSING[*addressing].to_uppercase(),
             if *linear { "LINEAR" } else { "NEAREST" }
         ),
-        Argument::Value(bytes) => match launch.value_type(at) {
+        Argument::Value(bytes) => match call.value_type(at) {
             Some(&Type::Scalar(scalar)) => {
                 format!(
                     "{}({}{})",
                     Python.scalar(scalar),
                     Python.number_of(scalar, scalar.read(bytes)),
-                    launch.growth(at)
+                    call.growth(at)
                 )
             }
             // A 3-vector is passed with its padding.

@@ -1,22 +1,35 @@
-//! The launches of a pass, with the loops that planning unrolled rolled up again.
+//! A pass as the exported program writes it: each `repeat` as a loop, where its rounds allow.
 
 use crate::build::{ParamKind, Signature};
-use crate::data::{Number, Scalar, Type};
-use crate::device::protocol::{Argument, Step};
+use crate::data::{Scalar, Type};
+use crate::device::protocol::{Argument, Launch, Step, Swaps};
+use crate::plan::Pass;
 
-/// A `swap` doubles the period of a `repeat`, so this is well above the length of any usual body.
-const LONGEST_PERIOD: usize = 32;
-const FEWEST_ROUNDS: usize = 3;
+/// Buffers are named outright, so a `swap` needs two rounds in one body, as does `t % 2`.
+const MOST_ROUNDS_IN_A_BODY: usize = 32;
+const FEWEST_TURNS: usize = 3;
 
-pub struct Launch<'a> {
-    /// As it is in the first round.
-    pub step: &'a Step,
-    pub signature: &'a Signature,
-    /// How much each argument grows from one round to the next.
-    pub strides: Vec<i128>,
+#[derive(Clone)]
+pub enum Item<'a> {
+    Call(Call<'a>),
+    Loop { turns: usize, body: Vec<Item<'a>> },
 }
 
-impl Launch<'_> {
+#[derive(Clone)]
+pub struct Call<'a> {
+    /// As it is in the first turn of every loop around it.
+    pub launch: Launch,
+    pub signature: &'a Signature,
+    /// For each of those loops, from the outermost, how much each argument grows with a turn.
+    strides: Vec<Vec<i128>>,
+}
+
+/// The name of the counter of a loop within so many others.
+pub fn counter(depth: usize) -> String {
+    if depth == 0 { "t".to_owned() } else { format!("t{depth}") }
+}
+
+impl Call<'_> {
     /// The type of a by-value parameter.
     pub fn value_type(&self, at: usize) -> Option<&Type> {
         match &self.signature.params.get(at)?.kind {
@@ -25,82 +38,120 @@ impl Launch<'_> {
         }
     }
 
-    /// What a scalar argument adds to its first value in round `t`, such as ` + 2 * t`.
+    /// What a scalar argument adds to its first value, such as ` + 2 * t`.
     pub fn growth(&self, at: usize) -> String {
-        match self.strides[at] {
+        let term = |(depth, strides): (usize, &Vec<i128>)| match strides[at] {
             0 => String::new(),
-            1 => " + t".to_owned(),
-            stride @ ..0 => format!(" - {} * t", -stride),
-            stride => format!(" + {stride} * t"),
-        }
+            1 => format!(" + {}", counter(depth)),
+            stride @ ..0 => format!(" - {} * {}", -stride, counter(depth)),
+            stride => format!(" + {stride} * {}", counter(depth)),
+        };
+        self.strides.iter().enumerate().map(term).collect()
     }
 
-    /// The strides that lead to `later` in so many rounds, if it differs only in whole scalars.
-    fn strides_to(&self, later: &Step, rounds: usize) -> Option<Vec<i128>> {
-        let step = self.step;
-        if (step.stage, &step.global, &step.local, &step.offset)
-            != (later.stage, &later.global, &later.local, &later.offset)
+    /// How much greater each argument of `later` is, if the two differ only in whole scalars.
+    fn distances_to(&self, later: &Self) -> Option<Vec<i128>> {
+        let (a, b) = (&self.launch, &later.launch);
+        if (a.stage, &a.global, &a.local, &a.offset, &self.strides)
+            != (b.stage, &b.global, &b.local, &b.offset, &later.strides)
         {
             return None;
         }
-        let stride = |(at, pair): (usize, (&Argument, &Argument))| match (pair, self.value_type(at)) {
+        let distance = |(at, pair): (usize, (&Argument, &Argument))| match (pair, self.value_type(at)) {
             ((first, second), _) if first == second => Some(0),
             ((Argument::Value(first), Argument::Value(second)), Some(&Type::Scalar(scalar))) => {
-                let distance = small_whole(scalar, second)? - small_whole(scalar, first)?;
-                (distance % rounds as i128 == 0).then_some(distance / rounds as i128)
+                Some(small_whole(scalar, second)? - small_whole(scalar, first)?)
             }
             _ => None,
         };
-        step.arguments.iter().zip(&later.arguments).enumerate().map(stride).collect()
+        a.arguments.iter().zip(&b.arguments).enumerate().map(distance).collect()
     }
 }
 
 /// A value that both languages count with exactly, whatever its type.
 fn small_whole(scalar: Scalar, bytes: &[u8]) -> Option<i128> {
-    let number: Number = scalar.read(bytes);
-    number.exact_int().filter(|value| value.abs() < 1 << 48 && scalar != Scalar::Half)
+    scalar.read(bytes).exact_int().filter(|value| value.abs() < 1 << 48 && scalar != Scalar::Half)
 }
 
-pub struct Loop<'a> {
-    /// 1 for launches that do not repeat.
-    pub rounds: usize,
-    pub body: Vec<Launch<'a>>,
+pub fn items(pass: &Pass) -> Vec<Item<'_>> {
+    of_steps(&pass.steps, pass, &mut Swaps::none(pass.buffers.len()))
 }
 
-/// `signatures` has one for each stage.
-pub fn roll<'a>(mut steps: &'a [Step], signatures: &'a [Signature]) -> Vec<Loop<'a>> {
-    let mut loops = Vec::new();
-    while !steps.is_empty() {
-        let periods = 1..=LONGEST_PERIOD.min(steps.len() / FEWEST_ROUNDS);
-        let candidates = periods.rev().map(|period| with_period(steps, period, signatures));
-        // Among equals the last wins, which has the shortest body.
-        let best = candidates
-            .filter(|found| found.rounds >= FEWEST_ROUNDS)
-            .max_by_key(|found| (found.rounds - 1) * found.body.len())
-            .unwrap_or_else(|| with_period(&steps[..1], 1, signatures));
-        steps = &steps[best.rounds * best.body.len()..];
-        loops.push(best);
-    }
-    loops
-}
-
-/// The longest loop with a body of `period` launches that `steps` starts with.
-fn with_period<'a>(steps: &'a [Step], period: usize, signatures: &'a [Signature]) -> Loop<'a> {
-    let launch = |step: &'a Step| Launch {
-        step,
-        signature: &signatures[step.stage],
-        strides: vec![0; step.arguments.len()],
+/// The launches that have to be written, counting the body of a loop once.
+pub fn count_calls(items: &[Item]) -> usize {
+    let count = |item: &Item| match item {
+        Item::Call(_) => 1,
+        Item::Loop { body, .. } => count_calls(body),
     };
-    let mut found = Loop { rounds: 1, body: steps[..period].iter().map(launch).collect() };
-    for round in steps.chunks_exact(period).skip(1) {
-        let strides = found.body.iter().zip(round).map(|(first, step)| first.strides_to(step, found.rounds));
-        let Some(strides) = strides.collect::<Option<Vec<_>>>() else { break };
-        if found.rounds == 1 {
-            found.body.iter_mut().zip(strides).for_each(|(launch, strides)| launch.strides = strides);
-        } else if !found.body.iter().map(|launch| &launch.strides).eq(&strides) {
-            break;
+    items.iter().map(count).sum()
+}
+
+fn of_steps<'a>(steps: &[Step], pass: &'a Pass, swaps: &mut Swaps) -> Vec<Item<'a>> {
+    let mut items = Vec::new();
+    for step in steps {
+        match step {
+            Step::Launch(launch) => {
+                let signature = &pass.stages[launch.stage].signature;
+                items.push(Item::Call(Call { launch: swaps.apply(launch), signature, strides: Vec::new() }));
+            }
+            Step::Swap(pair) => swaps.swap(*pair),
+            Step::Repeat(repeat) => {
+                let rounds: Vec<_> = repeat.rounds().map(|body| of_steps(body, pass, swaps)).collect();
+                let mut lengths = 1..=MOST_ROUNDS_IN_A_BODY.min(rounds.len() / FEWEST_TURNS);
+                items.extend(
+                    lengths.find_map(|length| as_loop(&rounds, length)).unwrap_or_else(|| rounds.concat()),
+                );
+            }
         }
-        found.rounds += 1;
     }
-    found
+    items
+}
+
+/// A loop with `length` rounds in its body, and the rounds left over. `None` unless each argument
+/// grows evenly from turn to turn.
+fn as_loop<'a>(rounds: &[Vec<Item<'a>>], length: usize) -> Option<Vec<Item<'a>>> {
+    let turns = rounds.chunks_exact(length);
+    let (mut body, rest) = (rounds[..length].concat(), turns.remainder().concat());
+    let strides = distances(&body, &rounds[length..2 * length].concat())?;
+    for (number, turn) in turns.enumerate() {
+        let even = strides.iter().flatten().map(|stride| stride * number as i128);
+        if !distances(&body, &turn.concat())?.into_iter().flatten().eq(even) {
+            return None;
+        }
+    }
+    if body.is_empty() {
+        return Some(rest);
+    }
+    add_strides(&mut body, &mut strides.into_iter());
+    Some([vec![Item::Loop { turns: rounds.len() / length, body }], rest].concat())
+}
+
+/// For each call, how far its arguments are from those in `later`. `None` if more than that differs.
+fn distances(items: &[Item], later: &[Item]) -> Option<Vec<Vec<i128>>> {
+    if items.len() != later.len() {
+        return None;
+    }
+    let mut all = Vec::new();
+    for pair in items.iter().zip(later) {
+        match pair {
+            (Item::Call(first), Item::Call(second)) => all.push(first.distances_to(second)?),
+            (Item::Loop { turns, body }, Item::Loop { turns: later_turns, body: later })
+                if turns == later_turns =>
+            {
+                all.extend(distances(body, later)?);
+            }
+            _ => return None,
+        }
+    }
+    Some(all)
+}
+
+/// Gives each call its strides for one more loop around it.
+fn add_strides(items: &mut [Item], strides: &mut impl Iterator<Item = Vec<i128>>) {
+    for item in items {
+        match item {
+            Item::Call(call) => call.strides.insert(0, strides.next().unwrap_or_default()),
+            Item::Loop { body, .. } => add_strides(body, strides),
+        }
+    }
 }

@@ -1,11 +1,11 @@
 //! One self-contained page: no scripts, and nothing fetched.
 
-mod chart;
 mod picture;
 mod plots;
+mod svg;
 
 use super::content::{self, Table};
-use crate::engine::Outcome;
+use crate::results::Outcome;
 use crate::text::human;
 
 const STYLE: &str = include_str!("style.css");

@@ -6,10 +6,9 @@ use image::{ImageFormat, Rgb, RgbImage};
 
 use super::escape;
 use crate::data::{Array, Scalar};
-use crate::device::protocol::Memory;
-use crate::engine::Outcome;
-use crate::lang::directive::View;
+use crate::lang::View;
 use crate::output::content::{self, Output};
+use crate::results::Outcome;
 use crate::text::human;
 
 /// Larger outputs are sampled down to this many pixels a side.
@@ -57,11 +56,8 @@ fn figure(output: &Output) -> Option<String> {
 }
 
 fn is_colour(Output { variant, buffer, array }: &Output, scalar: Scalar) -> bool {
-    let mut planned = variant.plan.iter().flat_map(|plan| &plan.timed.buffers);
-    let is_image = planned
-        .any(|planned| planned.final_name == buffer.name && matches!(planned.memory, Memory::Image(..)));
     matches!(array.ty.lanes(), 3 | 4)
-        && buffer.view.map_or(is_image || scalar == Scalar::UChar, |view| view == View::Image)
+        && buffer.view.map_or(variant.is_image(buffer) || scalar == Scalar::UChar, |view| view == View::Image)
 }
 
 fn paint(rows: usize, cols: usize, colour: impl Fn(usize) -> Option<[u8; 3]>) -> Option<Vec<u8>> {

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::chart::{Axis, Chart, Point, Style, WIDTH};
-use crate::engine::{Outcome, Peak, VariantResult};
-use crate::output::content::{distinct, median_interval};
+use super::svg::{Axis, Style, Svg, WIDTH};
+use crate::output::charts::{Chart, Charts, Measured, Point, Roofline};
+use crate::output::content::distinct;
 use crate::output::phrases;
-use crate::stats::{self, Interval, Spread};
+use crate::results::Outcome;
+use crate::stats::{self, Interval};
 use crate::text::human;
 
 const ROW_HEIGHT: f64 = 30.0;
@@ -17,49 +18,24 @@ const BINS: usize = 120;
 const ACROSS: Range<f64> = 70.0..WIDTH - 20.0;
 const DOWN: Range<f64> = 10.0..300.0;
 
-/// A variant that was measured.
-struct Timed<'a> {
-    variant: &'a VariantResult,
-    /// Its name without the problem size.
-    series: String,
-    style: Style,
-    median: Interval,
-    spread: Spread,
-}
-
 pub fn all(outcome: &Outcome) -> String {
-    let series = distinct(outcome.variants.iter().map(|variant| phrases::series_name(variant)));
-    let mut timed = Vec::new();
-    for variant in &outcome.variants {
-        let (Some(median), Some(spread)) = (median_interval(variant), variant.timing.spread) else {
-            continue;
+    let charts = Charts::of(outcome);
+    let measured: Vec<&Measured> = charts.measured.iter().collect();
+    let mut figures = Vec::from_iter(charts.time().map(|chart| against_size(&chart, &charts.series)));
+    for size in distinct(measured.iter().map(|measured| measured.variant.key().size())) {
+        let rows: Vec<_> = measured.iter().copied().filter(|row| row.variant.key().size() == size).collect();
+        let title = if size.is_empty() {
+            "Median time".to_owned()
+        } else {
+            format!("Median time, {}", phrases::values(size))
         };
-        let name = phrases::series_name(variant);
-        let style = Style(series.iter().position(|other| *other == name).unwrap_or(0));
-        timed.push(Timed { variant, series: name, style, median, spread });
+        figures.push(medians(&rows, &title));
     }
-    let mut figures = Vec::from_iter(against_size(&timed));
-    for (size, group) in groups(&timed, |timed| &timed.variant.size) {
-        let size: String = size.iter().map(|(name, value)| format!(", {name} = {value}")).collect();
-        figures.push(medians(&group, &format!("Median time{size}")));
+    if !measured.is_empty() {
+        figures.push(distributions(&measured));
     }
-    if !timed.is_empty() {
-        figures.push(distributions(&timed.iter().collect::<Vec<_>>()));
-    }
-    for (device, group) in groups(&timed, |timed| &timed.variant.device) {
-        let peak = group.iter().find_map(|timed| timed.variant.peak);
-        figures.extend(peak.and_then(|peak| roofline(&group, peak, &device.name)));
-    }
+    figures.extend(charts.rooflines().iter().map(|found| roofline(found, &charts.series)));
     figures.concat()
-}
-
-/// In order of first appearance.
-fn groups<'a, T, K: PartialEq>(items: &'a [T], key: impl Fn(&'a T) -> K) -> Vec<(K, Vec<&'a T>)> {
-    let members = |wanted: K| {
-        let members = items.iter().filter(|item| key(item) == wanted).collect();
-        (wanted, members)
-    };
-    distinct(items.iter().map(&key)).into_iter().map(members).collect()
 }
 
 /// A logarithmic axis has no place for the zero that a coarse timer can give.
@@ -71,159 +47,120 @@ fn row_middle(row: usize) -> f64 {
     (row as f64 + 0.5) * ROW_HEIGHT
 }
 
-/// A chart with one named row per variant, and the pixel at which the names end.
-fn named_rows(rows: &[&Timed], name: impl Fn(&Timed) -> String) -> (Chart, f64) {
+/// A svg with one named row per variant, and the pixel at which the names end.
+fn named_rows(rows: &[&Measured], name: impl Fn(&Measured) -> String) -> (Svg, f64) {
     let shorten = |name: String| match name.chars().count().checked_sub(LONGEST_NAME) {
         Some(excess @ 1..) => std::iter::once('…').chain(name.chars().skip(excess + 1)).collect(),
         _ => name,
     };
-    let names: Vec<String> = rows.iter().map(|timed| shorten(name(timed))).collect();
+    let names: Vec<String> = rows.iter().map(|measured| shorten(name(measured))).collect();
     let left = 20.0 + 7.5 * names.iter().map(|name| name.chars().count()).max().unwrap_or(0) as f64;
-    let mut chart = Chart::new(rows.len() as f64 * ROW_HEIGHT + AXIS_HEIGHT);
+    let mut svg = Svg::new(rows.len() as f64 * ROW_HEIGHT + AXIS_HEIGHT);
     for (row, name) in names.iter().enumerate() {
-        chart.text((left - 10.0, row_middle(row)), "end", "name", name);
+        svg.text((left - 10.0, row_middle(row)), "end", "name", name);
     }
-    (chart, left)
+    (svg, left)
 }
 
-fn medians(rows: &[&Timed], title: &str) -> String {
-    let (mut chart, left) = named_rows(rows, |timed| timed.series.clone());
-    let slowest = rows.iter().map(|timed| timed.median.high).fold(0.0, f64::max);
+fn medians(rows: &[&Measured], title: &str) -> String {
+    let (mut svg, left) = named_rows(rows, |measured| measured.variant.key().without_size().to_string());
+    let slowest = rows.iter().map(|measured| measured.median.high).fold(0.0, f64::max);
     let axis = Axis::linear(slowest, left..WIDTH - 240.0);
-    chart.bottom_axis(&axis, &axis.ticks(), 0.0..rows.len() as f64 * ROW_HEIGHT, human::duration);
-    for (row, timed) in rows.iter().enumerate() {
-        let (y, Interval { estimate, low, high, .. }) = (row_middle(row), timed.median);
+    svg.bottom_axis(&axis, &axis.ticks(), 0.0..rows.len() as f64 * ROW_HEIGHT, human::duration);
+    for (row, measured) in rows.iter().enumerate() {
+        let (y, Interval { estimate, low, high, .. }) = (row_middle(row), measured.median);
         let (low, high) = (axis.place(low), axis.place(high));
-        chart.bar(timed.style, left..axis.place(estimate), y - 9.0..y + 9.0);
-        chart.line(
+        svg.bar(Style(measured.series), left..axis.place(estimate), y - 9.0..y + 9.0);
+        svg.line(
             "whisker",
             &[(low, y - 5.0), (low, y + 5.0), (low, y), (high, y), (high, y - 5.0), (high, y + 5.0)],
         );
-        chart.text((WIDTH - 170.0, y), "end", "name", &human::duration(estimate));
-        chart.text((WIDTH - 158.0, y), "start", "standing", &phrases::standing(timed.variant));
+        svg.text((WIDTH - 170.0, y), "end", "name", &human::duration(estimate));
+        svg.text((WIDTH - 158.0, y), "start", "standing", &phrases::standing(measured.variant));
     }
-    let whiskers = if rows.iter().all(|timed| timed.median.is_sure) {
+    let whiskers = if rows.iter().all(|measured| measured.median.is_sure) {
         "Whiskers are 99% intervals of the median."
     } else {
         "Whiskers are 99% intervals of the median, or span all samples where there are too few."
     };
-    chart.figure(title, &format!("Shorter is faster. {whiskers}"))
+    svg.figure(title, &format!("Shorter is faster. {whiskers}"))
 }
 
-fn distributions(rows: &[&Timed]) -> String {
-    let (mut chart, left) = named_rows(rows, |timed| timed.variant.name.clone());
+fn distributions(rows: &[&Measured]) -> String {
+    let (mut svg, left) = named_rows(rows, |measured| measured.variant.name.clone());
     let right = WIDTH - 30.0;
     // One stall of the machine must not squeeze all else into a corner.
-    let ends = rows.iter().flat_map(|timed| [timed.spread.min, timed.spread.max.min(2.0 * timed.spread.p95)]);
+    let spreads = rows.iter().filter_map(|measured| measured.variant.timing.spread);
+    let ends = spreads.flat_map(|spread| [spread.min, spread.max.min(2.0 * spread.p95)]);
     let axis = Axis::logarithmic(ends.map(positive), left..right);
-    chart.bottom_axis(&axis, &axis.ticks(), 0.0..rows.len() as f64 * ROW_HEIGHT, human::duration);
+    svg.bottom_axis(&axis, &axis.ticks(), 0.0..rows.len() as f64 * ROW_HEIGHT, human::duration);
     let bin_width = (right - left) / BINS as f64;
-    for (row, timed) in rows.iter().enumerate() {
+    for (row, measured) in rows.iter().enumerate() {
         let floor = row_middle(row) + 11.0;
-        let places = timed.variant.timing.samples.iter().map(|&ns| axis.place(positive(ns as f64)));
+        let places = measured.variant.timing.samples.iter().map(|&ns| axis.place(positive(ns as f64)));
         let counts = stats::histogram(places, left, right, BINS);
         let most = counts.iter().copied().max().unwrap_or(1) as f64;
         for (bin, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
             let (x, height) = (left + bin as f64 * bin_width, (22.0 * count as f64 / most).max(1.5));
-            chart.bar(timed.style, x..x + bin_width - 0.5, floor - height..floor);
+            svg.bar(Style(measured.series), x..x + bin_width - 0.5, floor - height..floor);
         }
-        let x = axis.place(positive(timed.spread.median));
-        chart.line("whisker", &[(x, floor - 23.0), (x, floor + 3.0)]);
+        let x = axis.place(positive(measured.median.estimate));
+        svg.line("whisker", &[(x, floor - 23.0), (x, floor + 3.0)]);
     }
-    chart.figure(
+    svg.figure(
         "Distribution of samples",
         "Time is logarithmic, and a line marks each median. The last bin also holds all slower samples.",
     )
 }
 
-/// `None` unless a `scale` gives at least two positive sizes.
-fn against_size(timed: &[Timed]) -> Option<String> {
-    let scales = &timed.first()?.variant.size;
-    let size_along = |scale: usize, timed: &Timed| {
-        Some(timed.variant.size.get(scale)?.1.number()?.float())
-            .filter(|size| *size > 0.0 && size.is_finite())
-    };
-    let sizes_along = |scale: usize| distinct(timed.iter().filter_map(|timed| size_along(scale, timed)));
-    let scale = (0..scales.len()).find(|&scale| sizes_along(scale).len() > 1)?;
-    let sizes = sizes_along(scale);
-    let x = Axis::logarithmic(sizes.iter().copied(), ACROSS);
-    let times = timed.iter().flat_map(|timed| [timed.median.low, timed.median.high]);
-    let y = Axis::logarithmic(times.map(positive), DOWN.end..DOWN.start);
-    let mut chart = Chart::new(DOWN.end + AXIS_HEIGHT);
-    let label =
-        |size: f64| if size.fract() == 0.0 { human::count(size as usize) } else { human::figure(size) };
-    chart.bottom_axis(&x, &if sizes.len() <= 12 { sizes } else { x.ticks() }, DOWN, label);
-    chart.left_axis(&y, ACROSS, human::duration);
-
-    // Each value of any other `scale` has a line of its own.
-    let line_name = |timed: &Timed| {
-        let others = timed.variant.size.iter().enumerate().filter(|(at, _)| *at != scale);
-        others.fold(timed.series.clone(), |line, (_, (name, value))| format!("{line}, {name} = {value}"))
-    };
-    for (index, (name, members)) in groups(timed, line_name).into_iter().enumerate() {
-        let style = if scales.len() == 1 { members[0].style } else { Style(index) };
-        let mut points: Vec<Point> = Vec::new();
-        for timed in members {
-            let Some(across) = size_along(scale, timed).map(|size| x.place(size)) else { continue };
-            let at = |ns: f64| (across, y.place(positive(ns)));
-            let Interval { estimate, low, high, .. } = timed.median;
-            chart.curve(style, &[at(low), at(high)]);
-            chart.marker(
-                style,
-                at(estimate),
-                &format!("{}: {}", timed.variant.name, human::duration(estimate)),
-            );
-            points.push(at(estimate));
-        }
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        chart.curve(style, &points);
-        chart.name_series(style, &name);
-    }
-    Some(chart.figure(
-        &format!("Time against {}", scales[scale].0),
-        "Medians with their intervals. Both axes are logarithmic.",
-    ))
+/// A plot with both axes drawn.
+fn with_axes(chart: &Chart, x: &Axis, x_ticks: &[f64], y: &Axis) -> Svg {
+    let mut svg = Svg::new(DOWN.end + AXIS_HEIGHT);
+    svg.bottom_axis(x, x_ticks, DOWN, chart.labels[0]);
+    svg.left_axis(y, ACROSS, chart.labels[1]);
+    svg
 }
 
-/// `None` unless some variant states both `bytes` and `flops`.
-fn roofline(timed: &[&Timed], peak: Peak, device: &str) -> Option<String> {
-    let is_plottable = |value: f64| value > 0.0 && value.is_finite();
-    let mut points = Vec::new();
-    for &timed in timed {
-        let (Some(compute), Some(bandwidth)) =
-            (timed.variant.gigaflops(), timed.variant.gigabytes_per_second())
-        else {
-            continue;
-        };
-        if is_plottable(compute) && is_plottable(bandwidth) {
-            points.push((timed, compute / bandwidth, compute));
+fn against_size(chart: &Chart, names: &[String]) -> String {
+    let sizes = distinct(chart.points.iter().map(|point| point.x));
+    let ends = |point: &Point| [point.of.median.low, point.of.median.high].map(positive);
+    let x = Axis::logarithmic(sizes.iter().copied(), ACROSS);
+    let y = Axis::logarithmic(chart.points.iter().flat_map(ends), DOWN.end..DOWN.start);
+    let mut svg = with_axes(chart, &x, &if sizes.len() <= 12 { sizes } else { x.ticks() }, &y);
+    for line in chart.lines() {
+        let series = line[0].of.series;
+        let place = |point: &Point| (x.place(point.x), y.place(point.y));
+        for point in line {
+            svg.curve(Style(series), &ends(point).map(|ns| (x.place(point.x), y.place(ns))));
+            let tooltip = format!("{}: {}", point.of.variant.name, human::duration(point.of.median.estimate));
+            svg.marker(Style(series), place(point), &tooltip);
         }
+        svg.curve(Style(series), &line.iter().map(place).collect::<Vec<_>>());
+        svg.name_series(Style(series), &names[series]);
     }
-    let ridge = peak.gigaflops / peak.gigabytes_per_second;
-    if points.is_empty() || !is_plottable(ridge) {
-        return None;
-    }
-    let roof = |intensity: f64| (intensity * peak.gigabytes_per_second).min(peak.gigaflops);
-    let intensities = points.iter().map(|(_, intensity, _)| *intensity).chain([ridge / 4.0, ridge * 4.0]);
-    let x = Axis::logarithmic(intensities, ACROSS);
-    let corners = [x.values().start, ridge, x.values().end];
-    let rates = points.iter().map(|(.., compute)| *compute).chain(corners.map(roof));
-    let y = Axis::logarithmic(rates, DOWN.end..DOWN.start);
-    let mut chart = Chart::new(DOWN.end + AXIS_HEIGHT);
-    chart.bottom_axis(&x, &x.ticks(), DOWN, human::figure);
-    chart.left_axis(&y, ACROSS, human::figure);
-    chart.line("whisker", &corners.map(|intensity| (x.place(intensity), y.place(roof(intensity)))));
-    for (name, members) in groups(&points, |(timed, ..)| &timed.series) {
-        chart.name_series(members[0].0.style, name);
-        for (timed, intensity, compute) in members {
-            let tooltip = format!("{}: {} GFLOP/s", timed.variant.name, human::three_digits(*compute));
-            chart.marker(timed.style, (x.place(*intensity), y.place(*compute)), &tooltip);
+    svg.figure(&chart.title, "Medians with their intervals. Both axes are logarithmic.")
+}
+
+fn roofline(Roofline { device, peak, chart }: &Roofline, names: &[String]) -> String {
+    let all = || chart.points.iter().map(|point| (point.x, point.y)).chain(chart.roof.iter().copied());
+    let x = Axis::logarithmic(all().map(|(x, _)| x), ACROSS);
+    let y = Axis::logarithmic(all().map(|(_, y)| y), DOWN.end..DOWN.start);
+    let mut svg = with_axes(chart, &x, &x.ticks(), &y);
+    let roof: Vec<_> = chart.roof.iter().map(|corner| (x.place(corner.0), y.place(corner.1))).collect();
+    svg.line("whisker", &roof);
+    for line in chart.lines() {
+        let series = line[0].of.series;
+        svg.name_series(Style(series), &names[series]);
+        for point in line {
+            let tooltip = format!("{}: {} GFLOP/s", point.of.variant.name, human::three_digits(point.y));
+            svg.marker(Style(series), (x.place(point.x), y.place(point.y)), &tooltip);
         }
     }
     let explanation = format!(
-        "GFLOP/s against FLOP per byte. The roof is the measured peak, {} GB/s and {} GFLOP/s; data that fits a cache can beat it.",
+        "{}. The roof is the measured peak, {} GB/s and {} GFLOP/s; data that fits a cache can beat it.",
+        chart.title,
         human::three_digits(peak.gigabytes_per_second),
         human::three_digits(peak.gigaflops)
     );
-    Some(chart.figure(&format!("Roofline of {device}"), &explanation))
+    svg.figure(&format!("Roofline of {device}"), &explanation)
 }

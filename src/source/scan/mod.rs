@@ -8,10 +8,12 @@ mod declarations;
 mod flow;
 mod lexer;
 mod loops;
+mod param_use;
 mod preprocess;
 mod reader;
 mod usage;
 
 pub use declarations::{Declaration, Outline, TypeDefinition};
 pub use lexer::{Lexeme, lex};
-pub use usage::{Chain, KernelUse, ParamUse};
+pub use param_use::{Chain, ParamUse, PixelKind};
+pub use usage::KernelUse;

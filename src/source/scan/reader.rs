@@ -7,7 +7,7 @@ use super::declarations::{Function, Outline};
 use super::flow::{Flow, id_call, is_assignment, value_names};
 use super::lexer::{Lexeme, closing, inside, nesting};
 use super::loops::{Loop, loops};
-use super::usage::{Chain, ParamUse};
+use super::param_use::{Chain, ParamUse, PixelKind};
 
 pub fn param_uses(outline: &Outline, function: &Function) -> Vec<ParamUse> {
     Callees { outline, known: HashMap::new(), depth: 0 }.params(function)
@@ -321,9 +321,12 @@ fn built_in_use(function: &str, position: usize) -> ParamUse {
         atomic,
         read: !only_writes && !starts(&["get_image", "sizeof", "prefetch"]),
         written: only_writes || atomic,
-        pixel_kind: ["ui", "i", "f"]
-            .into_iter()
-            .find(|kind| function.contains("_image") && function.ends_with(&format!("image{kind}"))),
+        pixel_kind: match function.rsplit_once("_image") {
+            Some((_, "f")) => Some(PixelKind::Float),
+            Some((_, "i")) => Some(PixelKind::Signed),
+            Some((_, "ui")) => Some(PixelKind::Unsigned),
+            _ => None,
+        },
         ..ParamUse::default()
     }
 }

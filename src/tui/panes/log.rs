@@ -1,77 +1,128 @@
 //! All the text of a run: `printf` output, guesses, every message, and the build log.
 
 use ratatui::Frame;
-use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
-use ratatui::widgets::Paragraph;
 
-use super::{frame_pane, placeholder, problems, scrolled, span};
+use crate::build::Build;
 use crate::output::snippet;
-use crate::tui::action::Pane;
+use crate::tui::keys::{Hint, Motion};
+use crate::tui::pane::{Pane, Request, SCROLLING_HINTS, Slot};
 use crate::tui::state::State;
+use crate::tui::widgets::{Scroll, placeholder, span, wrapped};
 
-pub fn draw(frame: &mut Frame, area: Rect, state: &State) {
-    let inner = frame_pane(frame, area, state, Pane::Output, "", None);
-    let (variant, theme) = (state.variant(), &state.theme);
-    let heading = |text: String| Line::from(span(format!(" {text}"), theme.accent));
-    let plain =
-        |text: &str| Line::from(span(format!("   {}", &text[..text.floor_char_boundary(600)]), Style::new()));
-    let stale = state.staleness(state.shown()).map(|stale| format!(" [{stale}]")).unwrap_or_default();
+const SHOWN_MESSAGES: usize = 100;
+const LONGEST_LINE: usize = 600;
 
-    // There may be a megabyte of it, so only the lines in view are styled.
-    let printf: Vec<&str> = variant.map(|variant| variant.printf.lines().collect()).unwrap_or_default();
-    let top: Vec<Line> = variant
-        .filter(|_| !printf.is_empty())
-        .map(|variant| heading(format!("printf of {}{stale}", variant.name)))
-        .into_iter()
-        .collect();
-    let mut rest = Vec::new();
-    if let Some(plan) =
-        variant.and_then(|variant| variant.plan.as_ref()).filter(|plan| !plan.guesses.is_empty())
-    {
-        rest.push(heading(format!("guessed; w writes these into the file{stale}")));
-        rest.extend(plan.guesses.iter().map(|guess| plain(&guess.text)));
+#[derive(Default)]
+pub struct LogPane {
+    scroll: Scroll,
+}
+
+impl Pane for LogPane {
+    fn title(&self) -> &'static str {
+        "Log"
     }
-    if !state.settings.overrides.is_empty() {
-        rest.push(heading("overrides; u undoes the last".into()));
-        rest.extend(state.settings.overrides.iter().map(|line| plain(line)));
+
+    fn hints(&self) -> &'static [Hint<'static>] {
+        SCROLLING_HINTS
     }
-    let all = state.problems();
-    rest.extend(all.first().map(|_| heading("messages".into())));
-    rest.extend(all.iter().take(100).flat_map(|(problem, variants)| {
-        problems::wrapped(
-            state,
-            problem,
-            &snippet::headline(problem, variants, state.latest.variants.len()),
-            inner.width,
-        )
-    }));
-    let latest = state
-        .latest
-        .variants
-        .iter()
-        .find(|latest| variant.is_some_and(|variant| variant.name == latest.name))
-        .or(state.latest.variants.first());
-    if let Some((program, compiled)) = latest.and_then(|latest| latest.build.as_ref()) {
-        let log = compiled.log(program);
-        rest.push(heading(format!("build log  {}", program.options)));
-        rest.extend(if log.is_empty() {
-            vec![Line::from(span("   (empty)", theme.dim))]
-        } else {
-            log.lines().map(plain).collect()
-        });
+
+    fn has_news(&self, state: &State) -> bool {
+        state.variant().is_some_and(|variant| !variant.printf.is_empty())
     }
-    let len = top.len() + printf.len() + rest.len();
-    if len == 0 {
-        return placeholder(frame, inner, state, "Nothing has been built yet.");
+
+    fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {
+        self.scroll.apply(motion, Log::of(state, slot).len(), slot.inner().height);
+        Vec::new()
     }
-    let (rows, across) = scrolled(state, Pane::Output, len, inner);
-    let line = |at: usize| {
-        top.get(at)
-            .cloned()
-            .or_else(|| printf.get(at - top.len()).map(|text| plain(text)))
-            .unwrap_or_else(|| rest[at - top.len() - printf.len()].clone())
-    };
-    frame.render_widget(Paragraph::new(rows.map(line).collect::<Vec<_>>()).scroll((0, across)), inner);
+
+    fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
+        slot.draw_border(frame, state, self.title(), "", None);
+        let (log, inner) = (Log::of(state, slot), slot.inner());
+        if log.len() == 0 {
+            return placeholder(frame, inner, state, "Nothing has been built yet.");
+        }
+        let lines = self.scroll.rows(log.len(), inner.height).map(|at| log.line(at));
+        frame.render_widget(self.scroll.paragraph(lines.collect()), inner);
+    }
+}
+
+struct Log<'a> {
+    before: Vec<Line<'static>>,
+    /// There may be a megabyte of it, so only the lines in view are styled.
+    printf: Vec<&'a str>,
+    after: Vec<Line<'static>>,
+}
+
+fn plain(text: &str) -> Line<'static> {
+    Line::from(span(format!("   {}", &text[..text.floor_char_boundary(LONGEST_LINE)]), Style::new()))
+}
+
+impl<'a> Log<'a> {
+    fn of(state: &'a State, slot: Slot) -> Self {
+        let heading = |text: &str| Line::from(span(format!(" {text}"), state.theme.accent));
+        let stale = state.staleness(state.shown()).map(|stale| format!(" [{stale}]")).unwrap_or_default();
+        let mut log = Self { before: Vec::new(), printf: Vec::new(), after: Vec::new() };
+        if let Some(variant) = state.variant().filter(|variant| !variant.printf.is_empty()) {
+            log.before.push(heading(&format!("printf of {}{stale}", variant.name)));
+            log.printf = variant.printf.lines().collect();
+        }
+        let mut add = |title: &str, lines: Vec<Line<'static>>| {
+            if !lines.is_empty() {
+                log.after.push(heading(title));
+                log.after.extend(lines);
+            }
+        };
+        let guesses = state
+            .variant()
+            .iter()
+            .flat_map(|variant| &variant.plan)
+            .flat_map(|plan| &plan.guesses)
+            .collect::<Vec<_>>();
+        add(
+            &format!("guessed; w writes these into the file{stale}"),
+            guesses.iter().map(|guess| plain(&guess.what.to_string())).collect(),
+        );
+        add(
+            "overrides; u undoes the last",
+            state.settings.overrides.iter().map(|line| plain(line)).collect(),
+        );
+        add("messages", messages(state, slot.inner().width));
+        if let Some(Build { program, compiled }) = latest_build(state) {
+            let lines = match compiled.log(program) {
+                text if text.is_empty() => vec![Line::from(span("   (empty)", state.theme.dim))],
+                text => text.lines().map(plain).collect(),
+            };
+            add(&format!("build log  {}", program.options), lines);
+        }
+        log
+    }
+
+    fn len(&self) -> usize {
+        self.before.len() + self.printf.len() + self.after.len()
+    }
+
+    fn line(&self, at: usize) -> Line<'static> {
+        let Some(at) = at.checked_sub(self.before.len()) else { return self.before[at].clone() };
+        match self.printf.get(at) {
+            Some(text) => plain(text),
+            None => self.after[at - self.printf.len()].clone(),
+        }
+    }
+}
+
+fn messages(state: &State, width: u16) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for (problem, variants) in state.problems().into_iter().take(SHOWN_MESSAGES) {
+        let headline = snippet::headline(problem, &variants, state.latest.variants.len());
+        lines.extend(wrapped(state, problem, &headline, width));
+    }
+    lines
+}
+
+/// That of the selected variant in the latest run, even where an older run is on show.
+fn latest_build(state: &State) -> Option<&Build> {
+    let (variants, selected) = (&state.latest.variants, state.variant().map(|variant| variant.key()));
+    variants.iter().find(|variant| Some(variant.key()) == selected).or(variants.first())?.build.as_ref()
 }

@@ -1,6 +1,6 @@
 //! The source, highlighted, with each message under the place that it is about.
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -8,79 +8,128 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::Paragraph;
 
-use super::{frame_pane, placeholder, span, window};
-use crate::source::ends_in_comment;
-use crate::tui::action::Pane;
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::session::Input;
+use crate::source::SourceFile;
+use crate::tui::editor::Place;
+use crate::tui::keys::{HelpLine, Hint, Key, Motion, Topic};
+use crate::tui::message::Effect;
+use crate::tui::pane::{Pane, Placement, Request, Slot};
 use crate::tui::state::State;
+use crate::tui::widgets::{Scroll, highlighted, span, window};
 
-/// These lines of `text`, counted from 0.
-pub fn highlighted(state: &State, text: &str, rows: Range<usize>) -> Vec<Line<'static>> {
-    let mut in_comment = false;
-    let mut lines = Vec::new();
-    for (at, text) in text.lines().enumerate().take(rows.end) {
-        if at >= rows.start {
-            let (mut line, mut done) = (Line::default(), 0);
-            for (range, class) in state.highlighter.classes(text, in_comment).iter() {
-                line.extend([
-                    span(&text[done..range.start], Style::new()),
-                    span(&text[range.clone()], state.theme.syntax(class)),
-                ]);
-                done = range.end;
-            }
-            line.push_span(span(&text[done..text.floor_char_boundary(done + 500)], Style::new()));
-            lines.push(line);
-        }
-        in_comment = ends_in_comment(text, in_comment);
-    }
-    lines
+const MESSAGES_PER_LINE: usize = 2;
+
+pub struct SourcePane {
+    /// `None` is the first file.
+    file: Option<Arc<str>>,
+    /// Both count from 1.
+    line: usize,
+    column: usize,
+    /// Only sideways: up and down, the view follows the line.
+    scroll: Scroll,
 }
 
-pub fn draw(frame: &mut Frame, area: Rect, state: &State) {
-    let file = state.source_file();
-    let inner = frame_pane(frame, area, state, Pane::Source, file.map_or("", |file| &file.name), None);
-    let Some(file) = file else { return placeholder(frame, inner, state, "") };
-    let (theme, len) = (&state.theme, file.text.lines().count());
-    let cursor = state.source_cursor.1.min(len);
-    let rows = window(cursor.saturating_sub(1), len + 2, inner.height.into());
-    let digits = len.to_string().len();
-    let problems = state.problems();
-    let (mut gutter, mut code) = (Vec::new(), Vec::new());
-    for (line, number) in highlighted(state, &file.text, rows.clone()).into_iter().zip(rows.start + 1..) {
-        let here: Vec<_> = problems
-            .iter()
-            .filter_map(|(problem, _)| {
-                Some((
-                    problem,
-                    problem.location.as_ref().filter(|at| at.file == file.name && at.line == number)?,
-                ))
-            })
-            .take(2)
-            .collect();
-        let (mark, style) = here
-            .first()
-            .map_or((if number == cursor { "▸" } else { " " }, theme.accent), |(problem, _)| {
-                state.severity_style(problem.severity)
-            });
-        gutter.push(Line::from(vec![
-            span(mark, style),
-            span(format!("{number:>digits$}"), if number == cursor { theme.accent } else { theme.dim }),
-        ]));
-        code.push(line);
-        for (problem, at) in here {
-            let width = |text: &str| span(text, Style::new()).width();
-            let (indent, carets) = (width(&at.text[..at.span().start]), width(at.spelling()).clamp(1, 40));
-            gutter.push(Line::default());
-            code.push(Line::from(span(
-                format!("{}{} {}", " ".repeat(indent.min(500)), "^".repeat(carets), problem.message),
-                state.severity_style(problem.severity).1,
-            )));
-        }
+impl Default for SourcePane {
+    fn default() -> Self {
+        Self { file: None, line: 1, column: 1, scroll: Scroll::default() }
     }
-    let margin = (digits as u16 + 2).min(inner.width);
-    frame.render_widget(Paragraph::new(gutter), inner);
-    let across = state.scroll.get(&Pane::Source).map_or(0, |(_, across)| *across as u16);
-    frame.render_widget(
-        Paragraph::new(code).scroll((0, across)),
-        Rect { x: inner.x + margin, width: inner.width - margin, ..inner },
-    );
+}
+
+impl SourcePane {
+    fn file<'a>(&self, state: &'a State) -> Option<&'a Arc<SourceFile>> {
+        let files = state.files();
+        files.iter().find(|file| Some(&file.name) == self.file.as_ref()).or(files.first()).copied()
+    }
+}
+
+impl Pane for SourcePane {
+    fn title(&self) -> &'static str {
+        "Source"
+    }
+
+    fn hints(&self) -> &'static [Hint<'static>] {
+        &[("e", "edit"), ("!", "next problem"), ("c", "check"), (":", "directive"), ("w", "write settings")]
+    }
+
+    fn placement(&self) -> Placement {
+        Placement::Left
+    }
+
+    fn help(&self) -> Vec<HelpLine> {
+        vec![HelpLine { topic: Topic::Change, keys: vec![Key::Char('e')], what: "edit in $EDITOR" }]
+    }
+
+    fn press(&mut self, _: Key, _: Slot, state: &State) -> Result<Vec<Request>> {
+        let path = match (self.file(state), state.settings.inputs.first()) {
+            (Some(file), _) => file.path.clone(),
+            // It could not be read, which the editor may be able to mend.
+            (None, Some(Input::File(path))) => path.clone(),
+            _ => return Err(Diagnostic::note("there is no file to edit")),
+        };
+        Ok(vec![Request::Do(Effect::Edit(Place { path, line: self.line, column: self.column }))])
+    }
+
+    fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {
+        if matches!(motion, Motion::Columns(_)) {
+            self.scroll.apply(motion, 0, 0);
+        } else if let Some(file) = self.file(state) {
+            self.file = Some(file.name.clone());
+            self.line = motion.apply(self.line - 1, file.text.lines().count(), slot.page()) + 1;
+            self.column = 1;
+        }
+        Vec::new()
+    }
+
+    fn point_at(&mut self, at: &Location) {
+        (self.file, self.line, self.column) = (Some(at.file.clone()), at.line, at.column());
+    }
+
+    fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
+        let (file, inner, theme) = (self.file(state), slot.inner(), &state.theme);
+        slot.draw_border(frame, state, self.title(), file.map_or("", |file| &file.name), None);
+        let Some(file) = file else { return };
+        let len = file.text.lines().count();
+        let (cursor, digits) = (self.line.min(len), len.to_string().len());
+        let rows = window(cursor.saturating_sub(1), len + MESSAGES_PER_LINE, inner.height.into());
+        let problems = state.problems();
+        let (mut gutter, mut code) = (Vec::new(), Vec::new());
+        for (line, number) in highlighted(state, &file.text, rows.clone()).into_iter().zip(rows.start + 1..) {
+            let placed =
+                problems.iter().filter_map(|(problem, _)| Some((*problem, problem.location.as_ref()?)));
+            let here: Vec<_> = placed
+                .filter(|(_, at)| at.file == file.name && at.line == number)
+                .take(MESSAGES_PER_LINE)
+                .collect();
+            let (mark, mark_style) = match here.first() {
+                Some((problem, _)) => theme.severity(problem.severity),
+                None => (if number == cursor { "▸" } else { " " }, theme.accent),
+            };
+            let number_style = if number == cursor { theme.accent } else { theme.dim };
+            gutter.push(Line::from(vec![
+                span(mark, mark_style),
+                span(format!("{number:>digits$}"), number_style),
+            ]));
+            code.push(line);
+            for (problem, at) in here {
+                gutter.push(Line::default());
+                code.push(underline(state, problem, at));
+            }
+        }
+        let margin = (digits as u16 + 2).min(inner.width);
+        frame.render_widget(Paragraph::new(gutter), inner);
+        frame.render_widget(
+            self.scroll.paragraph(code),
+            Rect { x: inner.x + margin, width: inner.width - margin, ..inner },
+        );
+    }
+}
+
+/// Carets under the place, and then the message.
+fn underline(state: &State, problem: &Diagnostic, at: &Location) -> Line<'static> {
+    let width = |text: &str| span(text, Style::new()).width();
+    let indent = " ".repeat(width(&at.text[..at.span().start]).min(500));
+    let carets = "^".repeat(width(at.spelling()).clamp(1, 40));
+    let (_, style) = state.theme.severity(problem.severity);
+    Line::from(span(format!("{indent}{carets} {}", problem.message), style))
 }

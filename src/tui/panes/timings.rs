@@ -1,77 +1,95 @@
 //! OpenCL's event profile of the selected variant, and every variant's distribution.
 
 use ratatui::Frame;
-use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use super::{draw_scrolled, fit, frame_pane, placeholder, span, sparkline};
 use crate::device::protocol::EventKind;
-use crate::engine::{Outcome, VariantResult};
 use crate::output::{phrases, table};
+use crate::results::{Outcome, VariantResult};
 use crate::stats;
 use crate::text::human;
-use crate::tui::action::Pane;
+use crate::tui::keys::{Hint, Motion};
+use crate::tui::pane::{Pane, Request, SCROLLING_HINTS, Slot};
 use crate::tui::state::State;
+use crate::tui::widgets::{Scroll, fit, placeholder, span, sparkline};
 
 const EVENTS_SHOWN: usize = 40;
 
-pub fn draw(frame: &mut Frame, area: Rect, state: &State) {
-    let (outcome, variant) = (state.shown(), state.variant());
-    let inner = frame_pane(
-        frame,
-        area,
-        state,
-        Pane::Timings,
-        variant.map_or("", |variant| &variant.name),
-        state.staleness(outcome),
-    );
-    let Some(variant) = variant.filter(|variant| variant.plan.is_some()) else {
-        return placeholder(frame, inner, state, "This variant has not run.");
-    };
-    let width = usize::from(inner.width);
-    let sections =
-        [facts(state, variant), events(state, variant, width), distributions(state, outcome, variant, width)];
-    let lines =
-        sections.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&Line::default());
-    draw_scrolled(frame, inner, state, Pane::Timings, &lines);
+#[derive(Default)]
+pub struct TimingsPane {
+    scroll: Scroll,
+}
+
+impl Pane for TimingsPane {
+    fn title(&self) -> &'static str {
+        "Timings"
+    }
+
+    fn hints(&self) -> &'static [Hint<'static>] {
+        SCROLLING_HINTS
+    }
+
+    fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {
+        self.scroll.apply(motion, lines(state, slot).len(), slot.inner().height);
+        Vec::new()
+    }
+
+    fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
+        let name = state.variant().map_or("", |variant| &variant.name);
+        slot.draw_border(frame, state, self.title(), name, Some(state.shown()));
+        let (lines, inner) = (lines(state, slot), slot.inner());
+        if lines.is_empty() {
+            return placeholder(frame, inner, state, "This variant has not run.");
+        }
+        let rows = self.scroll.rows(lines.len(), inner.height);
+        frame.render_widget(self.scroll.paragraph(lines[rows].to_vec()), inner);
+    }
+}
+
+fn lines(state: &State, slot: Slot) -> Vec<Line<'static>> {
+    let Some(variant) = state.variant().filter(|variant| variant.plan.is_some()) else { return Vec::new() };
+    let width = usize::from(slot.inner().width);
+    let mut sections = vec![
+        facts(state, variant),
+        events(state, variant, width),
+        distributions(state, state.shown(), variant, width),
+    ];
+    sections.retain(|lines| !lines.is_empty());
+    sections.join(&Line::default())
 }
 
 fn facts(state: &State, variant: &VariantResult) -> Vec<Line<'static>> {
     let mut facts: Vec<(String, String)> = vec![("range".into(), phrases::range(variant))];
-    facts.extend(variant.build.as_ref().map(|(program, compiled)| {
-        ("build".into(), format!("{}  {}", human::duration(compiled.ns as f64), program.options))
-    }));
-    facts.push(("rate".into(), human::join(phrases::throughput(variant).into_iter().flatten(), "  ")));
-    let stages = variant.stages();
-    for stage in &stages {
-        let time = stage
-            .median_ns
-            .filter(|_| variant.timing.stages.iter().any(|samples| !samples.is_empty()))
-            .map(|ns| format!("{} in {}  ", human::duration(ns), human::plural(stage.launches, "run")));
-        facts.push((
-            if time.is_some() { stage.kernel.clone() } else { "uses".into() },
-            time.unwrap_or_default() + &phrases::resources(stage),
-        ));
+    if let Some(build) = &variant.build {
+        let time = human::duration(build.compiled.ns as f64);
+        facts.push(("build".into(), format!("{time}  {}", build.program.options)));
     }
-    let counts = state
-        .checked
-        .iter()
-        .flat_map(|checked| &checked.variants)
-        .find(|checked| checked.name == variant.name)
-        .and_then(|checked| checked.counts.as_ref());
-    facts.extend(counts.map(|counts| ("executed".into(), format!("{} instructions", counts.instructions))));
-    facts.extend(counts.iter().flat_map(|counts| &counts.memory).map(|(kind, (accesses, bytes))| {
-        (String::new(), format!("{accesses} {kind} ({})", human::bytes(*bytes)))
-    }));
+    facts.push(("rate".into(), human::join(phrases::throughput(variant).into_iter().flatten(), "  ")));
+    let is_pipeline = !variant.timing.stages.is_empty();
+    for stage in variant.stages() {
+        let resources = phrases::resources(&stage);
+        facts.push(match stage.median_ns {
+            Some(ns) if is_pipeline => {
+                let launches = human::plural(stage.launches, "run");
+                (stage.kernel, format!("{} in {launches}  {resources}", human::duration(ns)))
+            }
+            _ => ("uses".into(), resources),
+        });
+    }
+    let mut checked = state.checked.iter().flat_map(|checked| &checked.variants);
+    if let Some(counts) =
+        checked.find(|checked| checked.key() == variant.key()).and_then(|checked| checked.counts.as_ref())
+    {
+        facts.push(("executed".into(), format!("{} instructions", counts.instructions)));
+        facts.extend(phrases::accesses(counts).map(|accesses| (String::new(), accesses)));
+    }
     let width = facts.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
-    facts
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(label, text)| {
-            Line::from(vec![span(format!(" {label:width$}  "), state.theme.dim), span(text, Style::new())])
-        })
-        .collect()
+    facts.retain(|(_, text)| !text.is_empty());
+    let line = |(label, text): (String, String)| {
+        Line::from(vec![span(format!(" {label:width$}  "), state.theme.dim), span(text, Style::new())])
+    };
+    facts.into_iter().map(line).collect()
 }
 
 fn events(state: &State, variant: &VariantResult, width: usize) -> Vec<Line<'static>> {
@@ -128,7 +146,7 @@ fn distributions(
     let timed: Vec<_> = outcome
         .variants
         .iter()
-        .filter(|variant| variant.size == selected.size)
+        .filter(|variant| variant.key().size() == selected.key().size())
         .filter_map(|variant| Some((variant, variant.timing.spread?)))
         .take(64)
         .collect();
@@ -146,7 +164,7 @@ fn distributions(
     let row = |(variant, spread): &(&std::sync::Arc<VariantResult>, stats::Spread)| {
         let usual = variant.timing.samples.iter().map(|&ns| ns as f64).filter(|&ns| ns <= spread.p95);
         let counts = stats::histogram(usual, spread.min, spread.p95, bins);
-        let style = if variant.name == selected.name { Style::new().bold() } else { Style::new() };
+        let style = if variant.key() == selected.key() { Style::new().bold() } else { Style::new() };
         Line::from(vec![
             span(
                 format!(
@@ -162,10 +180,8 @@ fn distributions(
             span(format!(" {:>8}", human::duration(spread.p95)), style),
         ])
     };
-    timed
-        .first()
-        .map(|_| Line::from(span(titles, state.theme.dim)))
-        .into_iter()
-        .chain(timed.iter().map(row))
-        .collect()
+    if timed.is_empty() {
+        return Vec::new();
+    }
+    [Line::from(span(titles, state.theme.dim))].into_iter().chain(timed.iter().map(row)).collect()
 }

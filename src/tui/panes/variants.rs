@@ -6,13 +6,14 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::{fit, frame_pane, placeholder, span, window};
-use crate::engine::{Change, Outcome, Status, VariantResult};
 use crate::output::phrases;
+use crate::results::{Change, Outcome, Peak, Status, VariantResult};
 use crate::stats::Verdict;
 use crate::text::human;
-use crate::tui::action::Pane;
+use crate::tui::keys::{Hint, Motion};
+use crate::tui::pane::{Pane, Placement, Request, Slot};
 use crate::tui::state::State;
+use crate::tui::widgets::{fit, placeholder, span, window};
 
 const MEDIAN_WIDTH: usize = 8;
 
@@ -27,7 +28,7 @@ struct Widths {
 
 fn rate(variant: &VariantResult) -> String {
     let [bandwidth, flops] = phrases::throughput(variant);
-    let share = |rate: Option<f64>, peak: fn(crate::engine::Peak) -> f64| {
+    let share = |rate: Option<f64>, peak: fn(Peak) -> f64| {
         rate.zip(variant.peak).map(|(rate, found)| rate / peak(found))
     };
     // The one that is nearer to its peak is the one that limits the kernel.
@@ -75,7 +76,11 @@ fn verdict_style(state: &State, verdict: Option<Verdict>) -> Style {
 fn cells(state: &State, outcome: &Outcome, at: usize, widths: &Widths) -> Vec<Span<'static>> {
     let (theme, variant) = (&state.theme, &outcome.variants[at]);
     // The bar has the colour of the variant's line in the charts.
-    let series = outcome.variants[..at].iter().rev().take_while(|other| other.size == variant.size).count();
+    let series = outcome.variants[..at]
+        .iter()
+        .rev()
+        .take_while(|other| other.key().size() == variant.key().size())
+        .count();
     match (variant.status, variant.timing.median()) {
         (Status::Ok, median) => {
             let bar = phrases::share_of_slowest(outcome, variant)
@@ -106,80 +111,107 @@ fn cells(state: &State, outcome: &Outcome, at: usize, widths: &Widths) -> Vec<Sp
     }
 }
 
-pub fn draw(frame: &mut Frame, area: Rect, state: &State) {
-    let (outcome, theme) = (state.shown(), &state.theme);
-    let selected = state.selected_index();
-    let rows = window(selected, outcome.variants.len(), usize::from(area.height).saturating_sub(3));
-    let position = (rows.len() < outcome.variants.len())
-        .then(|| format!("{} of {}", selected + 1, outcome.variants.len()));
-    let stop = phrases::stop(outcome).map(|stop| stop.replace("; stopped because", ":"));
-    let stale = state.staleness(outcome);
-    let inner = frame_pane(
-        frame,
-        area,
-        state,
-        Pane::Variants,
-        &human::join(position.into_iter().chain(stop), "  "),
-        stale.clone(),
-    );
-    let Some(current) = outcome.variants.get(selected) else {
-        return placeholder(
-            frame,
-            inner,
-            state,
-            if outcome.is_finished() {
-                "Nothing ran. Fix the error below and save."
-            } else {
-                "Starting OpenCL…"
-            },
-        );
+fn headings(outcome: &Outcome, current: &VariantResult, widths: &Widths) -> String {
+    let baseline = match outcome.baseline_of(current) {
+        Some(baseline) if outcome.variants.len() > 1 => format!("vs {}", baseline.name),
+        _ => String::new(),
     };
-    let widths = widths(&outcome.variants[rows.clone()], inner.width.into());
-    let baseline = outcome
-        .baseline_of(current)
-        .filter(|_| outcome.variants.len() > 1)
-        .map(|baseline| format!("vs {}", baseline.name));
-    let since = outcome
-        .variants
-        .iter()
-        .find_map(|variant| variant.change.as_ref())
-        .map(|change| format!("vs {}", change.since));
-    let titles = format!(
+    let change = outcome.variants.iter().find_map(|variant| variant.change.as_ref());
+    let since = change.map(|change| format!("vs {}", change.since)).unwrap_or_default();
+    format!(
         "{}{:>MEDIAN_WIDTH$} {}{}{}{}",
         fit("", widths.name + 4),
         "median",
         fit("", widths.bar),
-        fit(&baseline.unwrap_or_default(), widths.standing),
-        fit(&since.unwrap_or_default(), widths.change),
+        fit(&baseline, widths.standing),
+        fit(&since, widths.change),
         fit("of peak", widths.rate)
-    );
-    frame.render_widget(span(titles, theme.dim), inner);
-    for (at, y) in rows.zip(inner.y + 1..) {
-        let variant = &outcome.variants[at];
-        let pointer = if at == selected {
-            "▸"
-        } else if state.rival.as_ref() == Some(&variant.name) {
-            "m"
-        } else {
-            " "
+    )
+}
+
+fn row(state: &State, outcome: &Outcome, at: usize, is_selected: bool, widths: &Widths) -> Line<'static> {
+    let (theme, variant) = (&state.theme, &outcome.variants[at]);
+    let pointer = if is_selected {
+        "▸"
+    } else if state.rival.as_ref() == Some(variant.key()) {
+        "m"
+    } else {
+        " "
+    };
+    let mark_style = match variant.status {
+        Status::Ok => theme.good,
+        Status::Pending | Status::Skipped | Status::Unsupported => theme.dim,
+        _ => theme.bad,
+    };
+    let mut line = Line::from(vec![
+        span(pointer, theme.accent),
+        span(variant.status.mark(), mark_style),
+        span(format!(" {} ", fit(&variant.name, widths.name)), Style::new()),
+    ]);
+    line.extend(cells(state, outcome, at, widths));
+    if state.staleness(outcome).is_some() {
+        line.spans.iter_mut().for_each(|span| span.style = theme.dim);
+    }
+    line.style(if is_selected { theme.selection } else { Style::new() })
+}
+
+/// Its cursor is the selected variant, which all panes share.
+#[derive(Default)]
+pub struct VariantsPane;
+
+impl Pane for VariantsPane {
+    fn title(&self) -> &'static str {
+        "Variants"
+    }
+
+    fn hints(&self) -> &'static [Hint<'static>] {
+        &[
+            ("↑↓", "select"),
+            ("e", "edit"),
+            (":", "directive"),
+            ("d", "device"),
+            ("+-", "global"),
+            ("][", "local"),
+            ("L", "sweep local"),
+            ("c", "check"),
+        ]
+    }
+
+    fn placement(&self) -> Placement {
+        Placement::List
+    }
+
+    fn wheel_rows(&self) -> isize {
+        1
+    }
+
+    fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {
+        vec![Request::Select(motion.apply(state.selected_index(), state.shown().variants.len(), slot.page()))]
+    }
+
+    fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
+        let (outcome, selected, inner) = (state.shown(), state.selected_index(), slot.inner());
+        let count = outcome.variants.len();
+        let rows = window(selected, count, usize::from(inner.height).saturating_sub(1));
+        let position = (rows.len() < count).then(|| format!("{} of {count}", selected + 1));
+        let stop = phrases::rounds(outcome).map(|(rounds, stop)| format!("{rounds}: {}", stop.reason()));
+        let detail = human::join(position.into_iter().chain(stop), "  ");
+        slot.draw_border(frame, state, self.title(), &detail, Some(outcome));
+        let Some(current) = outcome.variants.get(selected) else {
+            let text = if outcome.is_finished() {
+                "Nothing ran. Fix the error below and save."
+            } else {
+                "Starting OpenCL…"
+            };
+            return placeholder(frame, inner, state, text);
         };
-        let mark_style = match variant.status.mark() {
-            "✓" => theme.good,
-            "✗" => theme.bad,
-            _ => theme.dim,
-        };
-        let mut line = Line::from(vec![
-            span(pointer, theme.accent),
-            span(variant.status.mark(), mark_style),
-            span(format!(" {} ", fit(&variant.name, widths.name)), Style::new()),
-        ]);
-        line.extend(cells(state, outcome, at, &widths));
-        if stale.is_some() {
-            line.spans.iter_mut().for_each(|span| span.style = theme.dim);
+        let widths = widths(&outcome.variants[rows.clone()], inner.width.into());
+        frame.render_widget(span(headings(outcome, current, &widths), state.theme.dim), inner);
+        for (at, y) in rows.zip(inner.y + 1..) {
+            frame.render_widget(
+                row(state, outcome, at, at == selected, &widths),
+                Rect { y, height: 1, ..inner },
+            );
         }
-        frame.render_widget(
-            line.style(if at == selected { theme.selection } else { Style::new() }),
-            Rect { y, height: 1, ..inner },
-        );
     }
 }

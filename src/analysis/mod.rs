@@ -1,0 +1,10 @@
+//! Looks further into a variant or a device than a run does: Oclgrind, generated code, and peaks.
+
+mod code;
+pub mod oclgrind;
+mod peak;
+
+#[cfg(test)]
+pub use code::ListingKind;
+pub use code::{Listing, listing};
+pub use peak::Peaks;

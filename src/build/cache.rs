@@ -1,0 +1,141 @@
+//! Builds programs and resolves their signatures, remembering both across runs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::{Bundle, Compiled, Probe, Program, Signature};
+use crate::device::protocol::{Built, KernelInfo};
+use crate::device::{WorkerError, WorkerLease};
+use crate::diagnostic::Result;
+
+/// Entries are small. Past this many, all are forgotten at once.
+const REMEMBERED: usize = 4096;
+
+pub type Signatures = Vec<(KernelInfo, Result<Signature>)>;
+
+/// A program, and what the compiler made of it.
+#[derive(Clone, Debug)]
+pub struct Build {
+    pub program: Arc<Program>,
+    pub compiled: Arc<Compiled>,
+}
+
+/// How many programs had to be compiled, and how long the compiler took over them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Compiles {
+    pub count: usize,
+    pub time: Duration,
+}
+
+#[derive(Default)]
+pub struct BuildCache {
+    /// Only the first build of a program has a true log: drivers' caches give none, or an old one.
+    compiled: Mutex<HashMap<u64, Arc<Compiled>>>,
+    probed: Mutex<HashMap<u64, Vec<u64>>>,
+    compiles: Mutex<Compiles>,
+}
+
+fn remember<T>(map: &Mutex<HashMap<u64, T>>, id: u64, value: T) {
+    let mut map = map.lock();
+    if map.len() >= REMEMBERED {
+        map.clear();
+    }
+    map.insert(id, value);
+}
+
+impl BuildCache {
+    pub fn knows(&self, program: &Program) -> bool {
+        self.compiled.lock().contains_key(&program.id)
+    }
+
+    /// Since the last reset.
+    pub fn compiles(&self) -> Compiles {
+        *self.compiles.lock()
+    }
+
+    pub fn reset_count(&self) {
+        *self.compiles.lock() = Compiles::default();
+    }
+
+    /// The program comes back changed if it builds only as a newer OpenCL C.
+    pub fn build(&self, lease: &mut WorkerLease, program: &Arc<Program>) -> Result<Build, WorkerError> {
+        let compiled = self.compile(lease, program)?;
+        if compiled.failure.is_some()
+            && let Some(modern) = program.modernized(&compiled.log(program))
+        {
+            let retried = self.compile(lease, &modern)?;
+            if retried.failure.is_none() {
+                return Ok(Build { program: Arc::new(modern), compiled: retried });
+            }
+        }
+        Ok(Build { program: program.clone(), compiled })
+    }
+
+    /// If anything goes wrong, the members are left to be built one by one.
+    pub fn build_bundle(&self, lease: &mut WorkerLease, bundle: &Bundle) {
+        let joint = Arc::new(bundle.source());
+        if let Ok(built) = lease.build(joint.source.clone())
+            && let Some(parts) = bundle.split(&built)
+            && lease.split(&joint).is_ok()
+        {
+            for (member, built) in bundle.members.iter().zip(parts) {
+                self.record(member, built);
+            }
+        }
+    }
+
+    fn compile(&self, lease: &mut WorkerLease, program: &Program) -> Result<Arc<Compiled>, WorkerError> {
+        if let Some(known) = self.compiled.lock().get(&program.id) {
+            return Ok(known.clone());
+        }
+        let mut built = lease.build(program.source())?;
+        if built.failure.is_none()
+            && let Some(source) = program.source_for_signatures()
+        {
+            let described = lease.build(source)?.kernels;
+            for kernel in built.kernels.iter_mut().filter(|kernel| !kernel.params.is_empty()) {
+                if let Some(copy) = described.iter().find(|copy| copy.name == kernel.name) {
+                    kernel.params.clone_from(&copy.params);
+                }
+            }
+        }
+        Ok(self.record(program, built))
+    }
+
+    fn record(&self, program: &Program, mut built: Built) -> Arc<Compiled> {
+        built.kernels.iter_mut().for_each(|kernel| program.device.correct_kernel_info(kernel));
+        let compiled = Arc::new(Compiled::new(program, built));
+        remember(&self.compiled, program.id, compiled.clone());
+        let mut compiles = self.compiles.lock();
+        compiles.count += 1;
+        compiles.time += Duration::from_nanos(compiled.ns);
+        compiled
+    }
+
+    /// Asks the device for the layout of any parameter types that are not built in.
+    pub fn signatures(&self, lease: &mut WorkerLease, build: &Build) -> Result<Signatures, WorkerError> {
+        let kernels = &build.compiled.kernels;
+        let probe = Probe::new(&build.program, kernels);
+        let answers = if probe.len() > 0 { self.ask(lease, &probe, &build.program)? } else { Vec::new() };
+        Ok(kernels.iter().map(|kernel| (kernel.clone(), probe.signature(kernel, &answers))).collect())
+    }
+
+    fn ask(
+        &self,
+        lease: &mut WorkerLease,
+        probe: &Probe,
+        program: &Program,
+    ) -> Result<Vec<u64>, WorkerError> {
+        let source = probe.source(program);
+        let id = source.id;
+        if let Some(known) = self.probed.lock().get(&id) {
+            return Ok(known.clone());
+        }
+        let answers = lease.query(source, Probe::KERNEL, &[], probe.len())?;
+        remember(&self.probed, id, answers.clone());
+        Ok(answers)
+    }
+}

@@ -1,0 +1,200 @@
+//! One thread's use of a device. It borrows a worker when it needs one, and another if that dies.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::pool::{Availability, JointSource, Pool, PooledWorker};
+use super::protocol::{
+    Buffer, Built, DeviceInfo, DriverError, Executed, Execution, Inspection, Job, MARKER, Reply, Request,
+    Sample, Source,
+};
+use super::supervisor::{Answer, Limits, WorkerError};
+use crate::data::{Scalar, SharedBytes, Type};
+use crate::host::Cancel;
+
+type Result<T> = std::result::Result<T, WorkerError>;
+
+pub struct WorkerLease<'a> {
+    pool: &'a Pool,
+    held: Option<PooledWorker>,
+    limits: Limits,
+    cancel: &'a Cancel,
+    is_main: bool,
+}
+
+impl<'a> WorkerLease<'a> {
+    pub fn new(pool: &'a Pool, limits: Limits, cancel: &'a Cancel) -> Self {
+        Self { pool, held: None, limits, cancel, is_main: true }
+    }
+
+    /// For work beside the main lease. Its worker goes back to the pool behind the main one.
+    pub fn helper(pool: &'a Pool, limits: Limits, cancel: &'a Cancel) -> Self {
+        Self { pool, held: None, limits, cancel, is_main: false }
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.is_main
+    }
+
+    pub fn device(&self) -> &'a Arc<DeviceInfo> {
+        &self.pool.device
+    }
+
+    /// Waits for an idle worker. Returns false if `give_up` says so first.
+    pub fn acquire(&mut self, give_up: impl Fn() -> bool) -> Result<bool> {
+        let mut started = 0;
+        while self.held.is_none() {
+            if self.cancel.is_set() {
+                return Err(WorkerError::Cancelled);
+            }
+            if give_up() {
+                return Ok(false);
+            }
+            match self.pool.take(self.limits)? {
+                Availability::Ready(worker) => self.held = Some(worker),
+                // When fresh workers keep dying, more will not help.
+                Availability::Lost(error) if started > 1 => return Err(error),
+                Availability::Lost(_) => {}
+                Availability::Started => started += 1,
+                Availability::Busy => std::thread::sleep(Duration::from_millis(1)),
+            }
+        }
+        Ok(true)
+    }
+
+    /// For a worker whose memory or context may be damaged.
+    pub fn replace_worker(&mut self) {
+        self.held = None;
+    }
+
+    fn held(&mut self) -> Result<&mut PooledWorker> {
+        self.acquire(|| false)?;
+        self.held.as_mut().ok_or(WorkerError::Cancelled)
+    }
+
+    fn call(&mut self, request: Request) -> Result<Answer> {
+        let (limits, cancel) = (self.limits, self.cancel);
+        let answer = self.held()?.worker.call(request, limits, cancel);
+        if matches!(answer, Err(WorkerError::Died(_))) {
+            self.replace_worker();
+        }
+        answer
+    }
+
+    pub fn build(&mut self, source: Source) -> Result<Built> {
+        let id = source.id;
+        let Reply::Built(built) = self.call(Request::Build(source))?.reply else { return Err(wrong_reply()) };
+        let held = self.held()?;
+        held.builds += 1;
+        if built.failure.is_none() {
+            held.programs.insert(id, 0);
+        }
+        Ok(built)
+    }
+
+    /// Makes a program of each part of a joint source that has just been built.
+    pub fn split(&mut self, joint: &Arc<JointSource>) -> Result<()> {
+        self.call(Request::Split { whole: joint.source.id, parts: joint.parts.clone() })?;
+        for (id, _) in &joint.parts {
+            self.held()?.programs.insert(*id, 0);
+            self.pool.joint_sources.lock().insert(*id, joint.clone());
+        }
+        Ok(())
+    }
+
+    /// What a joint build has added to the names of a program's kernels.
+    pub fn suffix_of(&self, id: u64) -> String {
+        let joint_sources = self.pool.joint_sources.lock();
+        let mut parts = joint_sources.get(&id).into_iter().flat_map(|joint| &joint.parts);
+        parts.find(|(part, _)| *part == id).map(|(_, suffix)| suffix.clone()).unwrap_or_default()
+    }
+
+    /// Makes sure that the worker has a program that is known to build.
+    pub fn load(&mut self, id: u64, source: impl FnOnce() -> Source) -> Result<()> {
+        if let Some(age) = self.held()?.programs.get_mut(&id) {
+            *age = 0;
+            return Ok(());
+        }
+        let joint = self.pool.joint_sources.lock().get(&id).cloned();
+        if let Some(joint) = joint
+            && self.build(joint.source.clone())?.failure.is_none()
+        {
+            return self.split(&joint);
+        }
+        let built = self.build(source())?;
+        match built.failure {
+            Some(code) => Err(DriverError::Build { code, log: built.log }.into()),
+            None => Ok(()),
+        }
+    }
+
+    /// Also returns what the kernels printed.
+    pub fn execute(&mut self, execution: Execution) -> Result<(Executed, String)> {
+        match self.call(Request::Execute(Box::new(execution)))? {
+            Answer { reply: Reply::Executed(executed), printed } => Ok((executed, printed)),
+            _ => Err(wrong_reply()),
+        }
+    }
+
+    /// Runs one work-item of a kernel of our own, which takes the `given` buffers and then one to
+    /// write `count` numbers into.
+    pub fn query(
+        &mut self,
+        source: Source,
+        kernel: &str,
+        given: &[Buffer],
+        count: usize,
+    ) -> Result<Vec<u64>> {
+        let program = source.id;
+        self.load(program, || source)?;
+        let answers = SharedBytes::new(count * size_of::<u64>())?;
+        let out =
+            Buffer { may_change: true, ..Buffer::internal("(answers)", Type::Scalar(Scalar::ULong), count) };
+        let mut inspections = vec![Inspection::new(None); given.len()];
+        inspections.push(Inspection::new(answers.name()));
+        self.execute(Execution {
+            job: Job::single(program, kernel, [given, &[out]].concat(), 1, None),
+            marker: given.is_empty().then_some(MARKER),
+            is_repeat: false,
+            inspections,
+        })?;
+        Ok(bytemuck::cast_slice(&answers).to_vec())
+    }
+
+    /// Sets the jobs up to be timed, in place of any earlier ones, and gives a first sample of each.
+    pub fn prepare_timing(&mut self, jobs: Vec<Job>, cold: bool) -> Result<Vec<Sample>> {
+        self.call_for_samples(Request::PrepareTiming { jobs, cold })
+    }
+
+    /// One sample for each of these positions among the prepared jobs.
+    pub fn sample(&mut self, order: Vec<usize>) -> Result<Vec<Sample>> {
+        self.call_for_samples(Request::Sample(order))
+    }
+
+    fn call_for_samples(&mut self, request: Request) -> Result<Vec<Sample>> {
+        match self.call(request)?.reply {
+            Reply::Samples(samples) => Ok(samples),
+            _ => Err(wrong_reply()),
+        }
+    }
+
+    /// The binary of a loaded program.
+    pub fn binary(&mut self, program: u64) -> Result<Vec<u8>> {
+        match self.call(Request::Binary(program))?.reply {
+            Reply::Binary(binary) => Ok(binary),
+            _ => Err(wrong_reply()),
+        }
+    }
+}
+
+fn wrong_reply() -> WorkerError {
+    DriverError::System("the worker gave an answer to another question".into()).into()
+}
+
+impl Drop for WorkerLease<'_> {
+    fn drop(&mut self) {
+        if let Some(worker) = self.held.take() {
+            self.pool.give_back(worker, self.is_main);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! How particular drivers depart from the rest. Each fact was seen on PoCL 3.1 or on NVIDIA's
+//! driver for the H100.
+
+use super::protocol::{DeviceInfo, KernelInfo};
+
+impl DeviceInfo {
+    /// Nearly all of a PoCL build goes into reading its own headers.
+    pub fn gains_from_joint_builds(&self) -> bool {
+        self.is_pocl()
+    }
+
+    /// PoCL generates a kernel's code at its first launch, which must not count as the kernel's time.
+    pub fn generates_code_at_launch(&self) -> bool {
+        self.is_pocl()
+    }
+
+    /// PoCL's figure means nothing.
+    pub fn reports_private_memory(&self) -> bool {
+        !self.is_pocl()
+    }
+
+    /// The OpenCL C of a build without `-cl-std`. The specification says 1.2, but PoCL takes its newest.
+    pub fn default_language(&self) -> u32 {
+        if self.is_pocl() { self.language } else { 120 }
+    }
+
+    /// NVIDIA cannot build a kernel without parameters under `-cl-kernel-arg-info`.
+    pub fn describes_kernels_without_parameters(&self) -> bool {
+        !self.is_nvidia()
+    }
+
+    /// The option that makes the build log tell of registers. It does not change the code.
+    pub fn verbose_option(&self) -> Option<&'static str> {
+        self.is_nvidia().then_some("-cl-nv-verbose")
+    }
+
+    /// NVIDIA reports a group size of 256 for every kernel, though it launches larger groups where
+    /// the registers allow, and adds up to 4 bytes of its own to the local memory.
+    pub fn correct_kernel_info(&self, kernel: &mut KernelInfo) {
+        if self.is_nvidia() {
+            kernel.max_group = self.max_group;
+            kernel.local_memory -= kernel.local_memory % 8;
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! What the directives leave out: the rules, their correction after a failed launch, and writing
+//! the result into the file. `docs/guessing.md` lists the rules for users.
+
+mod contents;
+mod corrections;
+mod initializer;
+mod preset;
+mod range;
+mod record;
+mod rewrite;
+mod scalars;
+mod words;
+mod write_back;
+
+pub use contents::{image_format, initializer};
+pub use corrections::{BufferSet, GuessCorrections, RangeCorrection};
+pub use initializer::{Initializer, unwritten_place};
+pub use preset::GuessPreset;
+pub use range::{
+    default_extent, extent, free_extent, largest_divisor, local_length, local_size, usual_group,
+};
+pub use record::{BufferGuess, Guess, Guessed, PLAIN_SAMPLER, Part};
+pub use scalars::Scalars;
+pub use write_back::{VariantGuesses, write_back};

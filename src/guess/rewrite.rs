@@ -1,0 +1,162 @@
+//! Writes settings into a source as directives, leaving every other byte as it is.
+
+use std::collections::BTreeMap;
+
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::lang::expr::Tokens;
+use crate::lang::{Key, Line, Script, Section, Title};
+use crate::source::SourceFile;
+use crate::text::{decode_exactly, encode_like};
+
+/// A directive to write, and the section that it belongs in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Setting {
+    pub section: Title,
+    pub key: Option<Key>,
+    pub directive: String,
+}
+
+/// A file's lines exactly as they were saved.
+struct Lines {
+    /// Byte-order marks after the first, which some tools add.
+    extra_marks: String,
+    newline: &'static str,
+    /// Each with its line end.
+    lines: Vec<String>,
+}
+
+impl Lines {
+    fn of(file: &SourceFile) -> Result<Self> {
+        let text = decode_exactly(&file.bytes);
+        let newline = ["\r\n", "\n", "\r"].into_iter().find(|newline| text.contains(newline)).unwrap_or("\n");
+        let (marks, body) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
+        let lines: Vec<String> =
+            body.split_inclusive(if newline == "\r" { '\r' } else { '\n' }).map(str::to_owned).collect();
+        if encode_like(&file.bytes, &text) != file.bytes || lines.len() != file.text.lines().count() {
+            let message =
+                format!("{} mixes encodings or line ends, so it cannot be changed safely", file.name);
+            return Err(Diagnostic::input(message).hint("save it as UTF-8"));
+        }
+        Ok(Self { extra_marks: marks.to_owned(), newline, lines })
+    }
+
+    fn insert_after(&mut self, line: usize, directives: &[String]) {
+        let newline = self.newline;
+        let block: String = directives.iter().map(|directive| format!("//@ {directive}{newline}")).collect();
+        let is_unended = line > 0 && !self.lines[line - 1].ends_with(['\n', '\r']);
+        self.lines.insert(line, if is_unended { format!("{newline}{}", block.trim_end()) } else { block });
+    }
+
+    fn into_bytes(self, original: &[u8]) -> Vec<u8> {
+        encode_like(original, &(self.extra_marks + &self.lines.concat()))
+    }
+}
+
+/// The file's new bytes. A setting replaces the directives that it overrides, or else is added.
+pub fn rewrite(file: &SourceFile, settings: &[Setting]) -> Result<Vec<u8>> {
+    let script = Script::of_file(&file.directive_lines()).map_err(|mut errors| errors.remove(0))?;
+    let mut text = Lines::of(file)?;
+    // Directives to add, by the number of the line that they follow.
+    let mut added: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+    let mut new_sections: BTreeMap<&Title, Vec<String>> = BTreeMap::new();
+    for setting in settings {
+        let mut is_in_place = false;
+        for (section, old) in overridden(&script, setting) {
+            let line = &mut text.lines[old.at.line - 1];
+            *line = replace_directive(line, &setting.directive);
+            is_in_place |= section.title == setting.section;
+        }
+        if is_in_place {
+            continue;
+        }
+        let place = match script.sections.iter().rfind(|section| section.title == setting.section) {
+            Some(section) => {
+                added.entry(last_line(section).unwrap_or_else(|| before_sections(&script))).or_default()
+            }
+            None => new_sections.entry(&setting.section).or_insert_with(|| vec![setting.section.to_string()]),
+        };
+        place.push(setting.directive.clone());
+    }
+    let end = script.sections.iter().filter_map(last_line).max().unwrap_or(0);
+    for directives in new_sections.into_values() {
+        added.entry(end).or_default().extend(directives);
+    }
+    for (line, directives) in added.into_iter().rev() {
+        text.insert_after(line, &directives);
+    }
+    Ok(text.into_bytes(&file.bytes))
+}
+
+/// The directives that a setting wins over. A shared one wins in every section, but for the sizes
+/// of a setup kernel.
+fn overridden<'a>(script: &'a Script, setting: &Setting) -> Vec<(&'a Section, &'a Line)> {
+    let is_setup_kernel = |section: &Section| {
+        let mut setups = script.sections.iter().flat_map(|section| &section.setups);
+        setups.any(|setup| matches!(&section.title, Title::Kernel(name) if name == setup.kernel.spelling()))
+    };
+    let reaches = |section: &&Section| match (&setting.section, &setting.key) {
+        (_, None) => false,
+        (Title::Shared, Some(Key::Size(_))) => !is_setup_kernel(section),
+        (Title::Shared, _) => true,
+        (title, _) => section.title == *title,
+    };
+    let sections = script.sections.iter().filter(reaches);
+    let lines = sections.flat_map(|section| section.lines.iter().map(move |line| (section, line)));
+    lines.filter(|(_, line)| line.key == setting.key).collect()
+}
+
+fn last_line(section: &Section) -> Option<usize> {
+    section.lines.last().map(|line| &line.at).or(section.at.as_ref()).map(|at| at.line)
+}
+
+/// The line before the first title, or 0 without one.
+fn before_sections(script: &Script) -> usize {
+    script.sections.iter().find_map(|section| section.at.as_ref()).map_or(0, |title| title.line - 1)
+}
+
+/// Keeps the line's indentation, its comment and its line end.
+fn replace_directive(line: &str, directive: &str) -> String {
+    let (indent, body) = line.split_once("//@").unwrap_or(("", line));
+    let old = Tokens::new(&Location::line("".into(), 0, body)).rest().span();
+    format!("{indent}//@{}{directive}{}", &body[..old.start], &body[old.end..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Origin;
+
+    fn rewritten(bytes: &[u8], settings: &[(Option<&str>, &str)]) -> Vec<u8> {
+        let setting = |&(kernel, directive): &(Option<&str>, &str)| Setting {
+            section: kernel.map_or(Title::Shared, |kernel| Title::Kernel(kernel.into())),
+            key: Script::of_overrides(&[directive.into()]).unwrap().shared().lines[0].key.clone(),
+            directive: directive.into(),
+        };
+        let file = SourceFile::new("k.cl".as_ref(), Origin::Disk, bytes.to_vec()).unwrap();
+        rewrite(&file, &settings.iter().map(setting).collect::<Vec<_>>()).unwrap()
+    }
+
+    #[test]
+    fn only_the_directive_changes_in_a_latin1_file_with_crlf() {
+        let new = rewritten(
+            b"// caf\xe9\r\n  //@  global 8  // why\r\nkernel\xa0void k() {}",
+            &[(None, "global 16"), (None, "local 4")],
+        );
+        assert_eq!(new, b"// caf\xe9\r\n  //@  global 16  // why\r\n//@ local 4\r\nkernel\xa0void k() {}");
+    }
+
+    #[test]
+    fn new_lines_follow_the_mark_and_sections_follow_the_shared_lines() {
+        let new = rewritten("\u{feff}code\n".as_bytes(), &[(Some("a"), "global 2"), (None, "arg n = 1")]);
+        assert_eq!(
+            String::from_utf8(new).unwrap(),
+            "\u{feff}//@ arg n = 1\n//@ kernel a\n//@ global 2\ncode\n"
+        );
+    }
+
+    #[test]
+    fn an_override_also_replaces_what_sections_state() {
+        let new = rewritten(b"//@ kernel a\n//@ local 2", &[(None, "local 8"), (Some("a"), "offset 1")]);
+        assert_eq!(String::from_utf8(new).unwrap(), "//@ local 8\n//@ kernel a\n//@ local 8\n//@ offset 1");
+    }
+}

@@ -1,0 +1,155 @@
+//! The values, arguments and checks in force somewhere.
+
+use std::sync::Arc;
+
+use super::distinct;
+use crate::data::Tolerance;
+use crate::diagnostic::Location;
+use crate::lang::directive::{Arg, View};
+use crate::lang::expr::Expr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefinitionKind {
+    Let,
+    Define,
+    Scale,
+}
+
+/// A name with one value, or with several to sweep over.
+#[derive(Debug)]
+pub struct Definition {
+    pub kind: DefinitionKind,
+    pub name: Location,
+    pub values: Vec<Expr>,
+    /// Stated with `in`, so the value is part of a variant's name even if it is the only one.
+    pub is_swept: bool,
+    /// It comes from `-e` or `:`.
+    pub is_override: bool,
+    pub at: Location,
+}
+
+impl Definition {
+    pub fn name(&self) -> &str {
+        self.name.spelling()
+    }
+
+    pub fn is_scale(&self) -> bool {
+        self.kind == DefinitionKind::Scale
+    }
+
+    /// The names that its values use.
+    pub fn uses(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().flat_map(Expr::names)
+    }
+}
+
+/// One `where`.
+#[derive(Debug)]
+pub struct Condition {
+    pub test: Expr,
+    pub at: Location,
+}
+
+#[derive(Debug)]
+pub struct Expect {
+    pub result: Expr,
+    pub wanted: Expr,
+}
+
+/// Each list is in the order that its entries take effect: where two conflict, the later wins.
+/// Entries are shared, since every kernel's scope holds those of the shared section.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub definitions: Vec<Arc<Definition>>,
+    pub args: Vec<Arc<Arg>>,
+    pub scratch: Vec<Location>,
+    pub views: Vec<(Location, View)>,
+    pub conditions: Vec<Arc<Condition>>,
+    pub options: Vec<String>,
+    pub expects: Vec<Arc<Expect>>,
+    pub tolerance: Option<Tolerance>,
+    pub bytes: Vec<Arc<Expr>>,
+    pub flops: Vec<Arc<Expr>>,
+    /// The pairs that some `swap` exchanges.
+    pub swaps: Vec<[Location; 2]>,
+    /// The sizes, arguments and counts of steps. They are kept here for the names that they use.
+    pub(super) step_expressions: Vec<Arc<Expr>>,
+}
+
+impl Scope {
+    /// Adds what `other` says of values and buffers, and nothing of how to build, run or check.
+    pub(super) fn add_declarations(&mut self, other: &Self) {
+        self.definitions.extend_from_slice(&other.definitions);
+        self.add_buffers(other);
+    }
+
+    /// Adds all of `other` but its definitions, whose order is the caller's to choose.
+    pub(super) fn add_all_but_definitions(&mut self, other: &Self) {
+        self.add_buffers(other);
+        self.conditions.extend_from_slice(&other.conditions);
+        self.options.extend_from_slice(&other.options);
+        self.expects.extend_from_slice(&other.expects);
+        self.tolerance = other.tolerance.or(self.tolerance);
+        self.bytes.extend_from_slice(&other.bytes);
+        self.flops.extend_from_slice(&other.flops);
+        self.swaps.extend_from_slice(&other.swaps);
+        self.step_expressions.extend_from_slice(&other.step_expressions);
+    }
+
+    fn add_buffers(&mut self, other: &Self) {
+        self.args.extend_from_slice(&other.args);
+        self.scratch.extend_from_slice(&other.scratch);
+        self.views.extend_from_slice(&other.views);
+    }
+
+    pub fn arg(&self, name: &str) -> Option<&Arg> {
+        self.args.iter().map(Arc::as_ref).rfind(|arg| arg.name.spelling() == name)
+    }
+
+    /// The `let`, `define` or `scale` in force for a name.
+    pub fn definition(&self, name: &str) -> Option<&Arc<Definition>> {
+        self.definitions.iter().rfind(|definition| definition.name() == name)
+    }
+
+    /// One for each name, in the order that the names were first given a value.
+    pub fn definitions_in_force(&self) -> impl Iterator<Item = &Arc<Definition>> {
+        let names = distinct(self.definitions.iter().map(|definition| definition.name()));
+        names.into_iter().filter_map(|name| self.definition(name))
+    }
+
+    pub fn is_scratch(&self, buffer: &str) -> bool {
+        self.scratch.iter().any(|name| name.spelling() == buffer)
+    }
+
+    pub fn view(&self, buffer: &str) -> Option<View> {
+        self.views.iter().rfind(|(name, _)| name.spelling() == buffer).map(|(_, view)| *view)
+    }
+
+    /// The expressions of the definitions and of the `arg` lines.
+    pub fn declared_expressions(&self) -> impl Iterator<Item = &Expr> {
+        let values = self.definitions.iter().flat_map(|definition| &definition.values);
+        values.chain(self.args.iter().flat_map(|arg| arg.shape.iter().chain(&arg.init)))
+    }
+
+    /// Every expression but the left sides of `expect`, which read results.
+    pub fn input_expressions(&self) -> impl Iterator<Item = &Expr> {
+        let others = [&self.bytes, &self.flops, &self.step_expressions];
+        self.declared_expressions()
+            .chain(self.conditions.iter().map(|condition| &condition.test))
+            .chain(others.into_iter().flatten().map(Arc::as_ref))
+            .chain(self.expects.iter().map(|expect| &expect.wanted))
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.input_expressions().chain(self.expects.iter().map(|expect| &expect.result))
+    }
+
+    /// Whether anything here depends on a buffer's length.
+    pub fn mentions_length(&self) -> bool {
+        self.expressions().flat_map(Expr::descendants).any(|part| part.call_of("len").is_some())
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.expressions().flat_map(Expr::names).any(|used| used == name)
+    }
+}

@@ -1,0 +1,238 @@
+//! Puts sections together into what one kernel or `variant` runs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::group::Group;
+use super::scope::{Definition, Scope};
+use super::section::{Call, Title};
+use super::sizes::{Precedence, SectionSizes, Sizes, Standing};
+use super::{Directives, Step, distinct};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::lang::expr::Expr;
+
+/// A variant, but for the values that its sweeps take.
+#[derive(Debug)]
+pub struct Template {
+    /// That of its kernel or its `variant` section.
+    pub name: String,
+    /// Those of its timed steps, then those of its setup.
+    pub kernels: Vec<String>,
+    timed_kernels: usize,
+    pub scope: Scope,
+    /// Its sweeps, then its scales.
+    pub axes: Vec<Arc<Definition>>,
+    pub setup: Vec<LaunchSite>,
+    pub timed: Vec<LaunchSite>,
+    /// The order in which the `timed` sites run.
+    pub steps: Vec<Step>,
+}
+
+/// One place that launches a kernel.
+#[derive(Debug)]
+pub struct LaunchSite {
+    pub kernel: String,
+    /// `None` binds by name.
+    pub args: Option<Arc<[Expr]>>,
+    pub sizes: Sizes,
+    pub scope: Arc<Scope>,
+    /// `None` where no `run` line is written.
+    pub at: Option<Location>,
+}
+
+impl Template {
+    pub fn timed_kernels(&self) -> &[String] {
+        &self.kernels[..self.timed_kernels]
+    }
+}
+
+impl Directives {
+    fn has_variants(&self) -> bool {
+        self.sections().any(|section| matches!(section.title, Title::Variant(_)))
+    }
+
+    /// Those of the source's `kernels` that are no `setup` step.
+    fn without_setups<'a>(&self, kernels: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+        let setups: Vec<&Call> = self.sections().flat_map(|section| &section.setups).collect();
+        kernels.filter(|kernel| setups.iter().all(|setup| setup.kernel.spelling() != *kernel)).collect()
+    }
+
+    /// The names of the kernels or `variant` sections that variants come from. `kernels` are those of
+    /// the source; one that an `#if` may have switched off is listed too, if a directive names it.
+    pub fn template_names<'a>(
+        &'a self,
+        kernels: &'a [String],
+        may_be_off: impl Fn(&str) -> bool,
+    ) -> Vec<&'a str> {
+        let (mut variant_titles, mut kernel_titles) = (Vec::new(), Vec::new());
+        for section in self.sections() {
+            match &section.title {
+                Title::Variant(name) => variant_titles.push(name.as_str()),
+                Title::Kernel(name) => kernel_titles.push(name.as_str()),
+                Title::Shared => {}
+            }
+        }
+        if !variant_titles.is_empty() {
+            return distinct(variant_titles);
+        }
+        if let Some(run) = self.overrides.shared().runs.first().or(self.file.shared().runs.first()) {
+            return vec![run.kernel.spelling()];
+        }
+        let compared =
+            self.sections().flat_map(|section| &section.compares).flatten().map(Location::spelling);
+        let named = kernel_titles.into_iter().chain(compared).filter(|name| may_be_off(name));
+        distinct(self.without_setups(kernels.iter().map(String::as_str).chain(named)))
+    }
+
+    /// Without a `run` beside it, a `repeat` or `swap` would be passed over in silence.
+    pub fn check_steps(&self) -> Result<()> {
+        for section in self.sections().filter(|section| section.runs.is_empty()) {
+            if let Some(Step::Swap { at, .. } | Step::Repeat { at, .. }) = section.steps.first() {
+                return Err(at
+                    .error("this has no effect, as its section has no `run` step")
+                    .hint("list the steps, as in `repeat 10`, `run KERNEL`, `swap a, b`, `end`"));
+            }
+        }
+        Ok(())
+    }
+
+    /// `kernels` are those of the source.
+    pub fn template(&self, name: &str, kernels: &[String]) -> Result<Template> {
+        let title =
+            if self.has_variants() { Title::Variant(name.into()) } else { Title::Kernel(name.into()) };
+        let groups = [
+            Group::new(&self.file, &Title::Shared, Standing::Shared),
+            Group::new(&self.file, &title, Standing::Own),
+            Group::new(&self.overrides, &Title::Shared, Standing::Own),
+            Group::new(&self.overrides, &title, Standing::Own),
+        ];
+        // Steps do not add up: those of the last section that has any replace the others.
+        let listing = groups.iter().rfind(|group| group.has_runs());
+        let runs = listing.map(Group::runs).unwrap_or_default();
+        let timed_kernels = match listing {
+            Some(_) => distinct(runs.iter().map(|(call, _)| call.kernel.spelling())),
+            None => vec![self.implied_kernel(name, &title, kernels)?],
+        };
+
+        // A step brings the `setup` lines of its kernel's section with it.
+        let mut inherited = Vec::new();
+        for script in self.scripts() {
+            let titles = timed_kernels.iter().map(|&kernel| Title::Kernel(kernel.into()));
+            inherited.extend(
+                titles.filter(|own| *own != title).map(|own| Group::new(script, &own, Standing::Shared)),
+            );
+        }
+        let setups = groups.iter().chain(&inherited).flat_map(Group::setups);
+        let all_kernels =
+            distinct(timed_kernels.iter().copied().chain(setups.map(|(call, _)| call.kernel.spelling())));
+
+        let mut sites =
+            Sites { directives: self, name, title: &title, kernels: &all_kernels, scopes: HashMap::new() };
+        let mut setup = Vec::new();
+        for group in groups[..1].iter().chain(&inherited).chain(&groups[1..]) {
+            setup.extend(group.setups().iter().map(|(call, here)| sites.setup(call, here, group.standing)));
+        }
+        let (timed, steps) = match listing {
+            Some(group) => (
+                runs.iter().map(|(call, here)| sites.run(call, here, group.standing)).collect(),
+                group.steps(),
+            ),
+            None => (vec![sites.implied(timed_kernels[0], &groups[1].sizes())], vec![Step::Run(0)]),
+        };
+
+        let scope = self.scope(Some(name), &timed_kernels, &all_kernels[timed_kernels.len()..]);
+        let mut axes: Vec<_> =
+            scope.definitions_in_force().filter(|definition| definition.is_swept).cloned().collect();
+        axes.sort_by_key(|axis| axis.is_scale());
+        Ok(Template {
+            name: name.to_owned(),
+            kernels: all_kernels.iter().map(|&kernel| kernel.to_owned()).collect(),
+            timed_kernels: timed_kernels.len(),
+            scope: self.with_all_macros(scope),
+            axes,
+            setup,
+            timed,
+            steps,
+        })
+    }
+
+    /// What a template without `run` lines runs: the kernel of its name, or the file's only one.
+    fn implied_kernel<'a>(&self, name: &'a str, title: &Title, kernels: &'a [String]) -> Result<&'a str> {
+        if matches!(title, Title::Kernel(_)) {
+            return Ok(name);
+        }
+        match self.without_setups(kernels.iter().map(String::as_str))[..] {
+            [only] => Ok(only),
+            ref candidates if candidates.contains(&name) => Ok(name),
+            _ => {
+                let at = self
+                    .sections()
+                    .find(|section| section.title == *title)
+                    .and_then(|section| section.at.as_ref());
+                Err(Diagnostic::input(format!("variant `{name}` has no steps"))
+                    .at(at)
+                    .hint("add `run KERNEL` after it"))
+            }
+        }
+    }
+}
+
+/// Makes the launch sites of one template.
+struct Sites<'a> {
+    directives: &'a Directives,
+    name: &'a str,
+    title: &'a Title,
+    kernels: &'a [&'a str],
+    scopes: HashMap<String, Arc<Scope>>,
+}
+
+impl Sites<'_> {
+    fn setup(&mut self, call: &Call, here: &Sizes, standing: Standing) -> LaunchSite {
+        let [command, file] = &self.section_sizes(call.kernel.spelling());
+        self.written(call, Precedence { command, file, here }.of_setup(standing))
+    }
+
+    fn run(&mut self, call: &Call, here: &Sizes, standing: Standing) -> LaunchSite {
+        let [command, file] = &self.section_sizes(call.kernel.spelling());
+        self.written(call, Precedence { command, file, here }.of_run(standing))
+    }
+
+    fn implied(&mut self, kernel: &str, here: &Sizes) -> LaunchSite {
+        let [command, file] = &self.section_sizes(kernel);
+        let sizes = Precedence { command, file, here }.of_run(Standing::Own);
+        LaunchSite { kernel: kernel.to_owned(), args: None, sizes, scope: self.scope(kernel), at: None }
+    }
+
+    fn written(&mut self, call: &Call, sizes: Sizes) -> LaunchSite {
+        let kernel = call.kernel.spelling();
+        let (args, at) = (call.args.clone(), Some(call.at.clone()));
+        LaunchSite { kernel: kernel.to_owned(), args, sizes, scope: self.scope(kernel), at }
+    }
+
+    /// Those of the command line, then those of the file.
+    fn section_sizes(&self, kernel: &str) -> [SectionSizes; 2] {
+        let Directives { file, overrides } = self.directives;
+        let group = |script, title: &Title| Group::new(script, title, Standing::Own);
+        let kernel = Title::Kernel(kernel.to_owned());
+        let command = SectionSizes {
+            shared: group(overrides, &Title::Shared).general_sizes(),
+            kernel: group(overrides, &kernel).sizes(),
+            variant: group(overrides, self.title).general_sizes(),
+        };
+        let file = SectionSizes {
+            shared: file.shared().sizes.clone(),
+            kernel: group(file, &kernel).sizes(),
+            variant: group(file, self.title).general_sizes(),
+        };
+        [command, file]
+    }
+
+    fn scope(&mut self, kernel: &str) -> Arc<Scope> {
+        let Self { directives, name, kernels, .. } = *self;
+        let make = || {
+            let other: Vec<&str> = kernels.iter().copied().filter(|other| *other != kernel).collect();
+            Arc::new(directives.with_all_macros(directives.scope(Some(name), &[kernel], &other)))
+        };
+        self.scopes.entry(kernel.to_owned()).or_insert_with(make).clone()
+    }
+}

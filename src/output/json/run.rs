@@ -1,0 +1,84 @@
+//! The object that `run`, `check` and `test` print.
+
+use serde::Serialize;
+
+use super::variant::Variant;
+use super::{Device, SCHEMA};
+use crate::output::snippet;
+use crate::results::Outcome;
+
+#[derive(Serialize)]
+pub struct Run<'a> {
+    schema: u32,
+    exit_code: u8,
+    save: usize,
+    seed: u64,
+    device: Option<Device<'a>>,
+    compiles: usize,
+    builds: Vec<Build<'a>>,
+    stop: Option<Stop>,
+    diagnostics: Vec<Diagnostic<'a>>,
+    variants: Vec<Variant<'a>>,
+}
+
+#[derive(Serialize)]
+struct Build<'a> {
+    file: &'a str,
+    options: &'a str,
+    time_ns: u64,
+    log: String,
+}
+
+#[derive(Serialize)]
+struct Stop {
+    reason: &'static str,
+    time_ns: u64,
+}
+
+#[derive(Serialize)]
+struct Diagnostic<'a> {
+    severity: &'static str,
+    file: Option<&'a str>,
+    line: Option<usize>,
+    column: Option<usize>,
+    message: String,
+    hint: Option<&'a str>,
+    variants: Vec<&'a str>,
+}
+
+impl<'a> Run<'a> {
+    pub fn of(outcome: &'a Outcome) -> Self {
+        let builds = outcome.builds().into_iter().map(|build| Build {
+            file: &build.program.code.unit.main().name,
+            options: &build.program.options,
+            time_ns: build.compiled.ns,
+            log: build.compiled.log(&build.program),
+        });
+        let diagnostics = outcome.all_diagnostics().into_iter().map(|(diagnostic, variants)| {
+            let at = diagnostic.location.as_ref();
+            Diagnostic {
+                severity: diagnostic.severity.word(),
+                file: at.map(|at| &*at.file),
+                line: at.map(|at| at.line),
+                column: at.map(|at| at.column()),
+                message: snippet::headline(diagnostic, &variants, outcome.variants.len()),
+                hint: diagnostic.hint.as_deref(),
+                variants,
+            }
+        });
+        Self {
+            schema: SCHEMA,
+            exit_code: outcome.exit_code(),
+            save: outcome.save,
+            seed: outcome.seed,
+            device: outcome.devices.first().map(|first| Device::of(first)),
+            compiles: outcome.compiles.count,
+            builds: builds.collect(),
+            stop: outcome
+                .stop
+                .map(|(stop, time)| Stop { reason: stop.word(), time_ns: time.as_nanos() as u64 }),
+            diagnostics: diagnostics.collect(),
+            variants: outcome.variants.iter().map(|result| Variant::of(result, outcome)).collect(),
+        }
+    }
+}

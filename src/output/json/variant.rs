@@ -1,0 +1,255 @@
+//! One entry of `variants`.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+use crate::data::{Difference, Number};
+use crate::lang::expr::Value;
+use crate::results::{self, Outcome, StageResult, Timing, VariantResult};
+use crate::stats::Comparison;
+use crate::variants::Param;
+
+#[derive(Serialize)]
+pub struct Variant<'a> {
+    name: &'a str,
+    status: &'static str,
+    #[serde(serialize_with = "params")]
+    params: &'a [Param],
+    device: &'a str,
+    baseline: Option<&'a str>,
+    global: Option<&'a [usize]>,
+    local: Option<&'a [usize]>,
+    offset: Option<&'a [usize]>,
+    guesses: Vec<String>,
+    printf: &'a str,
+    outputs: Vec<Output<'a>>,
+    mismatch: Option<Mismatch<'a>>,
+    time_ns: Option<Time<'a>>,
+    verdict: Option<&'static str>,
+    ratio: Option<Ratio>,
+    gb_per_s: Option<f64>,
+    gflop_per_s: Option<f64>,
+    peak: Option<Peak>,
+    steps: Vec<Step>,
+    counts: Option<Counts>,
+    previous: Option<Previous<'a>>,
+}
+
+impl<'a> Variant<'a> {
+    pub fn of(result: &'a VariantResult, outcome: &'a Outcome) -> Self {
+        let launch = result.plan.as_ref().map(|plan| plan.first_launch());
+        let guesses = result.plan.iter().flat_map(|plan| &plan.guesses);
+        let outputs = result.buffers.iter().filter(|buffer| buffer.is_output());
+        Self {
+            name: &result.name,
+            status: result.status.word(),
+            params: &result.key().params,
+            device: &result.device().name,
+            baseline: outcome.baseline_of(result).map(|baseline| baseline.name.as_str()),
+            global: launch.map(|launch| &launch.global[..]),
+            local: launch.and_then(|launch| launch.local.as_deref()),
+            offset: launch.and_then(|launch| launch.offset.as_deref()),
+            guesses: guesses.map(|guess| guess.what.to_string()).collect(),
+            printf: &result.printf,
+            outputs: outputs
+                .map(|buffer| Output {
+                    name: &buffer.name,
+                    r#type: buffer.ty.to_string(),
+                    shape: &buffer.shape,
+                })
+                .collect(),
+            mismatch: Mismatch::of(result),
+            time_ns: Time::of(&result.timing),
+            verdict: result.verdict.map(|verdict| verdict.word()),
+            ratio: result.comparison.map(Ratio::of),
+            gb_per_s: result.gigabytes_per_second(),
+            gflop_per_s: result.gigaflops(),
+            peak: result
+                .peak
+                .map(|peak| Peak { gb_per_s: peak.gigabytes_per_second, gflop_per_s: peak.gigaflops }),
+            steps: result.stages().into_iter().map(Step::of).collect(),
+            counts: result.counts.as_ref().map(Counts::of),
+            previous: result.change.as_ref().map(Previous::of),
+        }
+    }
+}
+
+/// An object, in the order of the variant's name.
+fn params<S: Serializer>(params: &[Param], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(params.iter().map(|param| {
+        let value = match &param.value {
+            Value::Number(number) => Scalar::of(*number),
+            Value::Word(word) => Scalar::Text(word.clone()),
+        };
+        (&param.name, value)
+    }))
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Scalar {
+    Number(serde_json::Number),
+    Text(String),
+}
+
+impl Scalar {
+    /// JSON has no NaN or infinity, so those are strings.
+    fn of(number: Number) -> Self {
+        let exact = match number {
+            Number::Int(value) => serde_json::Number::from_i128(value),
+            Number::Float(value) => serde_json::Number::from_f64(value),
+        };
+        exact.map_or_else(|| Self::Text(number.to_string()), Self::Number)
+    }
+}
+
+#[derive(Serialize)]
+struct Output<'a> {
+    name: &'a str,
+    r#type: String,
+    shape: &'a [usize],
+}
+
+#[derive(Serialize)]
+struct Mismatch<'a> {
+    buffer: &'a str,
+    count: usize,
+    first: WrongValue,
+    worst: WrongValue,
+}
+
+#[derive(Serialize)]
+struct WrongValue {
+    index: usize,
+    lane: usize,
+    got: Option<Scalar>,
+    want: Option<Scalar>,
+    abs: Scalar,
+    rel: Scalar,
+    ulp: Option<u64>,
+}
+
+impl<'a> Mismatch<'a> {
+    fn of(result: &'a VariantResult) -> Option<Self> {
+        let (buffer, mismatch) = result.mismatch.as_ref()?;
+        let lanes = result.buffer(buffer)?.ty.lanes();
+        let value = |found: &Difference| WrongValue {
+            index: found.lane / lanes,
+            lane: found.lane % lanes,
+            got: found.got.map(Scalar::of),
+            want: found.want.map(Scalar::of),
+            abs: Scalar::of(Number::Float(found.absolute())),
+            rel: Scalar::of(Number::Float(found.relative())),
+            ulp: found.ulps(),
+        };
+        Some(Self {
+            buffer,
+            count: mismatch.count,
+            first: value(&mismatch.first),
+            worst: value(&mismatch.worst),
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct Time<'a> {
+    median: u64,
+    min: u64,
+    p95: u64,
+    samples: &'a [u64],
+}
+
+impl<'a> Time<'a> {
+    fn of(timing: &'a Timing) -> Option<Self> {
+        let spread = timing.spread?;
+        let [median, min, p95] = [spread.median, spread.min, spread.p95].map(|ns| ns.round() as u64);
+        Some(Self { median, min, p95, samples: &timing.samples })
+    }
+}
+
+#[derive(Serialize)]
+struct Ratio {
+    estimate: f64,
+    low: f64,
+    high: f64,
+}
+
+impl Ratio {
+    fn of(Comparison { ratio, .. }: Comparison) -> Self {
+        Self { estimate: ratio.estimate, low: ratio.low, high: ratio.high }
+    }
+}
+
+#[derive(Serialize)]
+struct Peak {
+    gb_per_s: f64,
+    gflop_per_s: f64,
+}
+
+#[derive(Serialize)]
+struct Step {
+    kernel: String,
+    launches: usize,
+    median_ns: Option<f64>,
+    local_memory: u64,
+    private_memory: Option<u64>,
+    registers: Option<u64>,
+    spilled_bytes: Option<u64>,
+}
+
+impl Step {
+    fn of(stage: StageResult) -> Self {
+        Self {
+            kernel: stage.kernel,
+            launches: stage.launches,
+            median_ns: stage.median_ns,
+            local_memory: stage.local_memory,
+            private_memory: stage.private_memory,
+            registers: stage.registers.map(|registers| registers.used),
+            spilled_bytes: stage.registers.map(|registers| registers.spilled_bytes),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Counts {
+    instructions: u64,
+    memory: BTreeMap<String, Accesses>,
+}
+
+#[derive(Serialize)]
+struct Accesses {
+    accesses: u64,
+    bytes: u64,
+}
+
+impl Counts {
+    fn of(counts: &results::Counts) -> Self {
+        let memory = counts.memory.iter();
+        let memory = memory
+            .map(|(kind, own)| (kind.replace(' ', "_"), Accesses { accesses: own.count, bytes: own.bytes }));
+        Self { instructions: counts.instructions, memory: memory.collect() }
+    }
+}
+
+#[derive(Serialize)]
+struct Previous<'a> {
+    since: &'a str,
+    unchanged: bool,
+    output_changed: bool,
+    verdict: Option<&'static str>,
+    ratio: Option<Ratio>,
+}
+
+impl<'a> Previous<'a> {
+    fn of(change: &'a results::Change) -> Self {
+        Self {
+            since: &change.since,
+            unchanged: change.is_unchanged,
+            output_changed: change.has_new_output,
+            verdict: change.comparison.map(|found| found.verdict.word()),
+            ratio: change.comparison.map(Ratio::of),
+        }
+    }
+}

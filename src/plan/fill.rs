@@ -1,0 +1,126 @@
+//! Fills the inputs, each after those that its initializer reads.
+
+use std::sync::Arc;
+
+use super::buffers::{Demand, Draft, draft};
+use super::context::{Notes, PlanContext};
+use super::{Input, PlanError, fit};
+use crate::build::ParamKind;
+use crate::data::{Array, Scalar, Type};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::guess;
+use crate::host::limits;
+use crate::lang::expr::{self, Env, Expr};
+use crate::lang::init::Recipe;
+use crate::lang::{Arg, Scope};
+use crate::source::scan::ParamUse;
+
+pub struct Filler<'a> {
+    pub drafts: &'a [Draft],
+    pub scope: &'a Scope,
+    pub context: &'a PlanContext<'a>,
+    pub notes: &'a mut Notes,
+    /// The bytes of all buffers so far.
+    pub total: u64,
+    pub open: Vec<String>,
+}
+
+impl Filler<'_> {
+    /// Puts the buffers that `expr` reads into `env`.
+    pub fn fill_inputs_of(&mut self, expr: &Expr, env: &mut Env) -> Result<(), PlanError> {
+        for name in expr.names() {
+            if self.open.iter().any(|open| open == name) || self.open.len() > limits::NESTING {
+                return Err(expr
+                    .at
+                    .error(format!("`{name}` is filled from itself"))
+                    .hint("an initializer can only read other buffers")
+                    .into());
+            }
+            self.fill(name, env)?;
+        }
+        Ok(())
+    }
+
+    /// Does nothing for a name that is no buffer with contents.
+    pub fn fill(&mut self, name: &str, env: &mut Env) -> Result<(), PlanError> {
+        let unpassed;
+        let draft = match self.drafts.iter().find(|draft| draft.buffer.name == name) {
+            _ if env.buffers.contains_key(name) => return Ok(()),
+            Some(draft) => draft,
+            None => {
+                let Some(found) = self.unpassed(name, env)? else { return Ok(()) };
+                unpassed = found;
+                &unpassed
+            }
+        };
+        let Some(init) = &draft.init else {
+            env.outputs.push(name.to_owned());
+            return Ok(());
+        };
+        self.open.push(name.to_owned());
+        self.fill_inputs_of(init, env)?;
+        self.open.pop();
+        let (array, warning) = make(init, name, &draft.buffer.ty, &draft.buffer.shape, env, self.context)?;
+        self.notes.warnings.extend(warning);
+        self.notes.inputs.push(Input { name: name.to_owned(), init: init.clone(), contents: array.clone() });
+        env.buffers.insert(name.to_owned(), array);
+        Ok(())
+    }
+
+    /// A buffer that no step of this variant is given, but that an expression reads.
+    fn unpassed(&mut self, name: &str, env: &Env) -> Result<Option<Draft>, PlanError> {
+        let (Some(arg), false) = (self.scope.arg(name), env.knows(name)) else { return Ok(None) };
+        let kind = self.context.kind_of(name).unwrap_or_else(|| ParamKind::Buffer(Some(free_type(arg, env))));
+        if matches!(kind, ParamKind::Value(_) | ParamKind::Sampler) {
+            return Ok(None);
+        }
+        let demand = Demand {
+            name,
+            kind: &kind,
+            is_constant: false,
+            usage: ParamUse::default(),
+            extent: &guess::default_extent(1),
+        };
+        let draft = draft(&demand, self.scope, env, self.context, self.notes)?;
+        fit::buffer(&draft.buffer, &mut self.total, &self.context.program.device)?;
+        Ok(Some(draft))
+    }
+}
+
+/// The type of a buffer that is no kernel's parameter: the widest, and whole unless it is shown not to be.
+fn free_type(arg: &Arg, env: &Env) -> Type {
+    let is_fractional = |part: &&Expr| match &part.kind {
+        expr::Kind::Number(number) => number.is_float(),
+        expr::Kind::Name(name) => env.values.get(name).map_or(
+            !["i", "row", "col", "iota", "permutation", "zeros", "ones"].contains(&name.as_str()),
+            |value| value.number().is_some_and(|number| number.is_float()),
+        ),
+        expr::Kind::Call(name, _) => !["range", "sorted", "min", "max", "random"].contains(&name.as_str()),
+        _ => false,
+    };
+    Type::Scalar(if arg.init.iter().flat_map(Expr::descendants).any(|part| is_fractional(&part)) {
+        Scalar::Double
+    } else {
+        Scalar::Long
+    })
+}
+
+pub fn make(
+    init: &Expr,
+    name: &str,
+    ty: &Type,
+    shape: &[usize],
+    env: &Env,
+    context: &PlanContext,
+) -> Result<(Arc<Array>, Option<Diagnostic>)> {
+    let context = context.init_context(env);
+    let (array, mut warning) =
+        context.store.get_or_make(Recipe::identity(init, name, ty, shape, context), || {
+            Recipe::new(init, &[name], ty, shape, context)?.fill(name)
+        })?;
+    // The directive may have moved since the warning was made.
+    if let Some(warning) = &mut warning {
+        warning.location = Some(init.at.clone());
+    }
+    Ok((array, warning))
+}

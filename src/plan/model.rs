@@ -1,0 +1,181 @@
+//! A variant with nothing left to decide: steps over named buffers, and what to check afterwards.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use super::Knob;
+use crate::build::{Program, Signature};
+use crate::data::{Array, Tolerance, Type};
+use crate::device::protocol::{self, Job, Launch, Memory, Step};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::guess::Guess;
+use crate::lang::expr::{Env, Expr};
+use crate::lang::{Expect, View};
+use crate::source::scan::ParamUse;
+
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    pub name: String,
+    /// What it is called after the last `swap`.
+    pub final_name: String,
+    pub ty: Type,
+    pub shape: Vec<usize>,
+    pub memory: Memory,
+    /// `None` for an output.
+    pub contents: Option<Arc<Array>>,
+    /// What the steps of its pass do with it, as far as the scan can tell.
+    pub usage: ParamUse,
+    pub may_change: bool,
+    pub is_scratch: bool,
+    pub is_length_guessed: bool,
+    /// It has no `arg`, so that even being an output is a guess.
+    pub is_unstated: bool,
+    pub view: Option<View>,
+    pub at: Option<Location>,
+}
+
+impl Buffer {
+    pub fn len(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    pub fn size(&self) -> usize {
+        self.len() * self.ty.size()
+    }
+}
+
+/// Steps that run one after another, and the buffers that they are given.
+#[derive(Clone, Debug, Default)]
+pub struct Pass {
+    pub buffers: Vec<Buffer>,
+    pub steps: Vec<Step>,
+    /// One for each `run` or `setup` line.
+    pub stages: Vec<Stage>,
+    pub needs_device_queue: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub signature: Signature,
+    /// `None` if it stands in a loop of no rounds.
+    pub first_launch: Option<Launch>,
+    pub launches: usize,
+}
+
+impl Pass {
+    pub fn launch_count(&self) -> usize {
+        self.stages.iter().map(|stage| stage.launches).sum()
+    }
+
+    /// Every launch, with the buffers that it is really given.
+    pub fn unroll(&self) -> Vec<Launch> {
+        protocol::unroll(&self.steps, self.buffers.len())
+    }
+
+    pub fn first_launch(&self) -> &Launch {
+        first_launch(&self.steps).expect("planning refuses a pass that launches nothing")
+    }
+
+    pub fn job(&self, program: &Program) -> Job {
+        let buffer = |buffer: &Buffer| protocol::Buffer {
+            name: buffer.name.clone(),
+            ty: buffer.ty.clone(),
+            shape: buffer.shape.clone(),
+            memory: buffer.memory,
+            contents: buffer.contents.as_ref().and_then(|array| Some((array.id, array.bytes.name()?))),
+            may_change: buffer.may_change,
+            restore: buffer.may_change,
+        };
+        Job {
+            program: program.id,
+            buffers: self.buffers.iter().map(buffer).collect(),
+            steps: self.steps.clone(),
+            needs_device_queue: self.needs_device_queue,
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.buffers.iter().map(Buffer::size).sum()
+    }
+
+    /// Equal only for passes that do the same to the same data.
+    pub fn identity(&self, program: &Program) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (program.id, &self.steps).hash(&mut hasher);
+        self.buffers.iter().for_each(|buffer| {
+            (&buffer.name, &buffer.ty, &buffer.shape, buffer.contents.as_ref().map(|array| array.id))
+                .hash(&mut hasher)
+        });
+        hasher.finish()
+    }
+}
+
+fn first_launch(steps: &[Step]) -> Option<&Launch> {
+    steps.iter().find_map(|step| match step {
+        Step::Launch(launch) => Some(launch),
+        Step::Swap(_) => None,
+        Step::Repeat(repeat) => repeat.rounds().find_map(first_launch),
+    })
+}
+
+/// A buffer that an initializer filled, as it was before any `setup` step.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: String,
+    pub init: Expr,
+    pub contents: Arc<Array>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub program: Arc<Program>,
+    /// Equal only for variants that run the same code on the same data.
+    pub identity: (Option<u64>, u64),
+    pub seed: u64,
+    pub data_folder: std::path::PathBuf,
+    /// Each comes after those that its initializer reads.
+    pub inputs: Vec<Input>,
+    /// Runs once; what it writes replaces the contents of the buffers of the same names.
+    pub setup: Option<Pass>,
+    pub timed: Pass,
+    pub checks: Vec<Arc<Expect>>,
+    pub tolerance: Option<Tolerance>,
+    /// What the names in `checks` stand for before the run.
+    pub env: Env,
+    pub bytes: Option<f64>,
+    pub flops: Option<f64>,
+    pub guesses: Vec<Guess>,
+    pub is_range_guessed: bool,
+    pub warnings: Vec<Diagnostic>,
+    pub knobs: Vec<Knob>,
+    /// The knobs that the first step's global and local size follow. Changing those instead of the
+    /// sizes keeps the buffers in step.
+    pub range_knobs: [Option<Knob>; 2],
+}
+
+impl Plan {
+    /// The setup, if there is one, and the timed steps.
+    pub fn passes(&self) -> impl Iterator<Item = &Pass> {
+        self.setup.iter().chain([&self.timed])
+    }
+
+    /// The first timed launch, whose range stands for the variant's.
+    pub fn first_launch(&self) -> &Launch {
+        self.timed.first_launch()
+    }
+
+    /// Where the kernel of that launch is defined.
+    pub fn kernel_location(&self) -> Option<Location> {
+        self.program.kernel_location(&self.first_launch().kernel)
+    }
+
+    /// The bytes of its buffers, counting twice those that both passes are given.
+    pub fn size(&self) -> usize {
+        self.passes().map(Pass::size).sum()
+    }
+}
+
+/// The product of the sides, or the most that can be counted.
+pub fn items(sides: &[usize]) -> usize {
+    sides.iter().fold(1, |items, &side| items.saturating_mul(side))
+}

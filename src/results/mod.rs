@@ -1,0 +1,12 @@
+//! What a run finds out. These are plain values: `run` fills them in, and the UI and every report
+//! draw from them alone.
+
+mod outcome;
+mod timing;
+mod variant;
+
+pub use outcome::{Mode, Outcome, Progress, Save};
+pub use timing::{Change, Peak, Stop, Timing};
+#[cfg(test)]
+pub use variant::Accesses;
+pub use variant::{BufferResult, Counts, StageResult, Status, VariantId, VariantResult};

@@ -1,0 +1,155 @@
+//! All that is known about one run.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Stop, VariantResult};
+use crate::build::{Build, Compiles};
+use crate::device::protocol::DeviceInfo;
+use crate::diagnostic::{self, Diagnostic};
+use crate::source::Code;
+use crate::variants::VariantKey;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Measure,
+    /// Verify without measuring.
+    Once,
+    /// Run under Oclgrind.
+    Check,
+}
+
+impl Mode {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Measure => "verified and measured",
+            Self::Once => "verified, not measured",
+            Self::Check => "checked under Oclgrind",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Progress {
+    FindingDevices,
+    /// Building and verifying.
+    Verifying,
+    /// So far along, from 0 to 1.
+    Measuring(f64),
+    /// Measuring the device's own peak, which happens once per device and driver.
+    Probing,
+    Done,
+    Cancelled,
+}
+
+/// One run in the history.
+#[derive(Clone, Debug)]
+pub struct Save {
+    pub run: usize,
+    /// `save 3`, or the directive that caused the run.
+    pub label: String,
+    pub has_failed: bool,
+    pub medians: Vec<(VariantKey, f64)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// Counts the runs of one engine from 1.
+    pub run: usize,
+    /// Counts only the runs whose files had changed.
+    pub save: usize,
+    pub mode: Mode,
+    pub seed: u64,
+    pub overrides: Vec<String>,
+    pub sources: Vec<Arc<Code>>,
+    pub devices: Vec<Arc<DeviceInfo>>,
+    /// Every device on this machine.
+    pub installed: Vec<Arc<DeviceInfo>>,
+    pub progress: Progress,
+    /// Those that belong to no one variant.
+    pub diagnostics: Vec<Diagnostic>,
+    pub variants: Vec<Arc<VariantResult>>,
+    pub compiles: Compiles,
+    pub stop: Option<(Stop, Duration)>,
+    /// Earlier runs, oldest first.
+    pub history: Arc<Vec<Save>>,
+    pub pinned: Option<usize>,
+}
+
+impl Outcome {
+    pub fn new(mode: Mode) -> Self {
+        Self {
+            run: 0,
+            save: 0,
+            mode,
+            seed: 0,
+            overrides: Vec::new(),
+            sources: Vec::new(),
+            devices: Vec::new(),
+            installed: Vec::new(),
+            progress: Progress::FindingDevices,
+            diagnostics: Vec::new(),
+            variants: Vec::new(),
+            compiles: Compiles::default(),
+            stop: None,
+            history: Arc::default(),
+            pinned: None,
+        }
+    }
+
+    /// A run that never began.
+    pub fn failed(mode: Mode, diagnostic: Diagnostic) -> Self {
+        Self { diagnostics: vec![diagnostic], progress: Progress::Done, ..Self::new(mode) }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.progress, Progress::Done | Progress::Cancelled)
+    }
+
+    /// Each message once, errors first, with the names of the variants that it is about.
+    pub fn all_diagnostics(&self) -> Vec<(&Diagnostic, Vec<&str>)> {
+        let mut all: Vec<(&Diagnostic, Vec<&str>)> =
+            self.diagnostics.iter().map(|diagnostic| (diagnostic, Vec::new())).collect();
+        let mut positions = HashMap::new();
+        for (variant, diagnostic) in self
+            .variants
+            .iter()
+            .flat_map(|variant| variant.diagnostics.iter().map(move |diagnostic| (variant, diagnostic)))
+        {
+            let key = (
+                &diagnostic.message,
+                diagnostic.severity,
+                diagnostic.location.as_ref().map(|at| (&at.file, at.line, at.span().start)),
+            );
+            let at = *positions.entry(key).or_insert_with(|| {
+                all.push((diagnostic, Vec::new()));
+                all.len() - 1
+            });
+            all[at].1.push(&variant.name);
+        }
+        all.sort_by_key(|(diagnostic, _)| diagnostic.severity);
+        all
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        diagnostic::exit_code(
+            self.diagnostics.iter().chain(self.variants.iter().flat_map(|variant| &variant.diagnostics)),
+        )
+    }
+
+    /// Each program once.
+    pub fn builds(&self) -> Vec<&Build> {
+        let mut seen = HashSet::new();
+        self.variants
+            .iter()
+            .filter_map(|variant| variant.build.as_ref())
+            .filter(|build| seen.insert(build.program.id))
+            .collect()
+    }
+
+    pub fn baseline_of(&self, variant: &VariantResult) -> Option<&Arc<VariantResult>> {
+        self.variants.get(variant.baseline?)
+    }
+}

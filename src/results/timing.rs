@@ -1,0 +1,72 @@
+//! What measuring gives.
+
+use serde::{Deserialize, Serialize};
+
+use crate::device::protocol::Sample;
+use crate::stats::{Comparison, Interval, Spread};
+
+#[derive(Clone, Debug, Default)]
+pub struct Timing {
+    /// In nanoseconds, one per round, so that those of two variants pair up.
+    pub samples: Vec<u64>,
+    pub host: Vec<u64>,
+    /// The samples of each stage of a pipeline.
+    pub stages: Vec<Vec<u64>>,
+    pub spread: Option<Spread>,
+}
+
+impl Timing {
+    pub fn push(&mut self, sample: Sample) {
+        self.samples.push(sample.ns);
+        self.host.push(sample.host_ns);
+        self.stages.resize(sample.stages.len(), Vec::new());
+        self.stages.iter_mut().zip(sample.stages).for_each(|(stage, ns)| stage.push(ns));
+    }
+
+    pub fn median(&self) -> Option<f64> {
+        self.spread.map(|spread| spread.median)
+    }
+
+    /// The interval that misses the true median once in a hundred times.
+    pub fn median_interval(&self) -> Option<Interval> {
+        Interval::of_median(self.samples.iter().map(|&ns| ns as f64).collect(), 0.01)
+    }
+}
+
+/// Why measuring ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stop {
+    Tight,
+    SampleLimit,
+    TimeUp,
+}
+
+impl Stop {
+    pub fn word(self) -> &'static str {
+        ["tight", "sample_limit", "time_up"][self as usize]
+    }
+
+    pub fn reason(self) -> &'static str {
+        ["the intervals were tight", "the sample limit was reached", "time was up"][self as usize]
+    }
+}
+
+/// How a variant differs from its last good run, or the pinned one.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The label of the earlier run.
+    pub since: String,
+    /// It is the same program on the same data, so there is nothing to time.
+    pub is_unchanged: bool,
+    pub has_new_sizes: bool,
+    pub has_new_output: bool,
+    /// This run's time over the earlier one's, from samples taken side by side.
+    pub comparison: Option<Comparison>,
+}
+
+/// What a device was measured to reach. The field names are those of the stored file.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Peak {
+    pub gigabytes_per_second: f64,
+    pub gigaflops: f64,
+}

@@ -1,0 +1,257 @@
+//! All that is known about one variant.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Change, Peak, Timing};
+use crate::build::{Build, Registers};
+use crate::data::{Array, Mismatch, Type};
+use crate::device::protocol::{DeviceInfo, Event, Memory};
+use crate::diagnostic::Diagnostic;
+use crate::lang::View;
+use crate::plan::Plan;
+use crate::source::Code;
+use crate::stats::{self, Comparison, Verdict};
+use crate::variants::{Spec, VariantKey};
+
+/// A variant's position among those of its run.
+pub type VariantId = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Not run yet, or cancelled before it was.
+    Pending,
+    Ok,
+    Mismatch,
+    BuildError,
+    LaunchError,
+    OutOfBounds,
+    Crash,
+    Timeout,
+    Unsupported,
+    Skipped,
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Ok => "ok",
+            Self::Mismatch => "mismatch",
+            Self::BuildError => "build_error",
+            Self::LaunchError => "launch_error",
+            Self::OutOfBounds => "out_of_bounds",
+            Self::Crash => "crash",
+            Self::Timeout => "timeout",
+            Self::Unsupported => "unsupported",
+            Self::Skipped => "skipped",
+        }
+    }
+
+    /// The same for people.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::BuildError => "build error",
+            Self::LaunchError => "launch error",
+            Self::OutOfBounds => "out of bounds",
+            _ => self.word(),
+        }
+    }
+
+    /// Whether it ran to its end, with the right result or not.
+    pub fn has_completed(self) -> bool {
+        matches!(self, Self::Ok | Self::Mismatch)
+    }
+
+    /// Tells the state without colour.
+    pub fn mark(self) -> &'static str {
+        match self {
+            Self::Pending => "·",
+            Self::Ok => "✓",
+            Self::Unsupported | Self::Skipped => "–",
+            _ => "✗",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct BufferResult {
+    /// Its final name.
+    pub name: String,
+    pub ty: Type,
+    pub shape: Vec<usize>,
+    /// What the name held before the run; `None` for an output.
+    pub before: Option<Arc<Array>>,
+    /// `None` if the result was let go to save memory.
+    pub after: Option<Arc<Array>>,
+    /// The result of the run that this one is compared with.
+    pub previous: Option<Arc<Array>>,
+    pub is_written: bool,
+    /// Whether its kernels are meant to write it, even if they did not.
+    pub is_target: bool,
+    pub is_scratch: bool,
+    pub view: Option<View>,
+}
+
+impl BufferResult {
+    pub fn lanes(&self) -> usize {
+        self.shape.iter().product::<usize>() * self.ty.lanes()
+    }
+
+    pub fn is_output(&self) -> bool {
+        self.is_written && !self.is_scratch
+    }
+}
+
+/// One stage of a pipeline, with all its launches in one run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StageResult {
+    pub kernel: String,
+    pub launches: usize,
+    pub median_ns: Option<f64>,
+    pub local_memory: u64,
+    /// `None` where the driver's figure means nothing.
+    pub private_memory: Option<u64>,
+    pub registers: Option<Registers>,
+}
+
+/// What a simulator has counted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub instructions: u64,
+    /// By the simulator's own name for their kind, such as `load global`.
+    pub memory: BTreeMap<String, Accesses>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Accesses {
+    pub count: u64,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct VariantResult {
+    pub spec: Arc<Spec>,
+    /// Its key in words.
+    pub name: String,
+    pub status: Status,
+    pub diagnostics: Vec<Diagnostic>,
+
+    // From building and verifying.
+    pub build: Option<Build>,
+    pub plan: Option<Arc<Plan>>,
+    pub buffers: Vec<BufferResult>,
+    /// The buffers that an `expect` has checked.
+    pub expected: Vec<String>,
+    /// The buffer that is wrong, and how.
+    pub mismatch: Option<(String, Mismatch)>,
+    pub printf: String,
+    /// Of the verified launch.
+    pub events: Vec<Event>,
+    pub counts: Option<Counts>,
+
+    // From comparing.
+    /// A baseline has its own id here.
+    pub baseline: Option<VariantId>,
+    /// Whether it is right, and does the same job as its baseline. Only then is there a verdict.
+    pub is_comparable: bool,
+    pub change: Option<Change>,
+
+    // From measuring.
+    pub timing: Timing,
+    pub comparison: Option<Comparison>,
+    pub verdict: Option<Verdict>,
+    pub peak: Option<Peak>,
+}
+
+impl VariantResult {
+    pub fn pending(spec: Arc<Spec>) -> Self {
+        Self {
+            name: spec.key.to_string(),
+            spec,
+            status: Status::Pending,
+            diagnostics: Vec::new(),
+            build: None,
+            plan: None,
+            buffers: Vec::new(),
+            expected: Vec::new(),
+            mismatch: None,
+            printf: String::new(),
+            events: Vec::new(),
+            counts: None,
+            baseline: None,
+            is_comparable: false,
+            change: None,
+            timing: Timing::default(),
+            comparison: None,
+            verdict: None,
+            peak: None,
+        }
+    }
+
+    pub fn key(&self) -> &VariantKey {
+        &self.spec.key
+    }
+
+    pub fn code(&self) -> &Arc<Code> {
+        &self.spec.workload.code
+    }
+
+    pub fn device(&self) -> &Arc<DeviceInfo> {
+        &self.spec.workload.device
+    }
+
+    pub fn buffer(&self, name: &str) -> Option<&BufferResult> {
+        self.buffers.iter().find(|buffer| buffer.name == name)
+    }
+
+    /// Whether its kernels take the buffer as an image.
+    pub fn is_image(&self, buffer: &BufferResult) -> bool {
+        let mut planned = self.plan.iter().flat_map(|plan| &plan.timed.buffers);
+        planned
+            .any(|planned| planned.final_name == buffer.name && matches!(planned.memory, Memory::Image(..)))
+    }
+
+    /// The lane of the first wrong value, if that is in this buffer.
+    pub fn first_wrong_in(&self, buffer: &BufferResult) -> Option<usize> {
+        let (name, mismatch) = self.mismatch.as_ref()?;
+        (*name == buffer.name).then_some(mismatch.first.lane)
+    }
+
+    /// The message that explains its status.
+    pub fn problem(&self) -> Option<&Diagnostic> {
+        match self.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+            None if self.status == Status::Skipped => self.diagnostics.last(),
+            error => error,
+        }
+    }
+
+    pub fn gigabytes_per_second(&self) -> Option<f64> {
+        Some(self.plan.as_ref()?.bytes? / self.timing.median()?)
+    }
+
+    pub fn gigaflops(&self) -> Option<f64> {
+        Some(self.plan.as_ref()?.flops? / self.timing.median()?)
+    }
+
+    pub fn stages(&self) -> Vec<StageResult> {
+        let Some(plan) = &self.plan else { return Vec::new() };
+        let mut stages = Vec::new();
+        for (at, stage) in plan.timed.stages.iter().enumerate() {
+            let kernel = &stage.signature.info;
+            stages.push(StageResult {
+                kernel: kernel.name.clone(),
+                launches: stage.launches,
+                median_ns: match self.timing.stages.get(at) {
+                    Some(samples) => stats::median(samples),
+                    None if plan.timed.launch_count() == 1 => self.timing.median(),
+                    None => None,
+                },
+                local_memory: kernel.local_memory,
+                private_memory: self.device().reports_private_memory().then_some(kernel.private_memory),
+                registers: self.build.as_ref().and_then(|build| build.compiled.registers(&kernel.name)),
+            });
+        }
+        stages
+    }
+}

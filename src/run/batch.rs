@@ -1,0 +1,162 @@
+//! Takes a batch of specs through the build, the plan and the verified launch.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::error::once_more_if_interrupted;
+use super::groups::{self, Group, LARGE_BYTES, Programs};
+use super::prepare::{Prepared, prepare};
+use super::{Attempt, Results, RunContext, VariantError, compare, dump, retry, schedule};
+use crate::device::WorkerLease;
+use crate::guess::GuessCorrections;
+use crate::plan::{Misfit, Plan, PlanContext};
+use crate::results::{VariantId, VariantResult};
+use crate::variants::Spec;
+
+/// How often the variants are verified, at most, for their guessed sizes to settle.
+const PASSES: usize = 4;
+
+/// When one variant makes a guessed buffer grow, all run again, so that they share their inputs.
+pub fn verify(context: &RunContext, specs: Vec<Spec>, programs: &mut Programs, results: &mut Results) {
+    results.add(specs);
+    for pass in 1..=PASSES {
+        verify_pending(context, programs, results);
+        if context.cancel.is_set() || results.share_their_guesses() || pass == PASSES {
+            return;
+        }
+        results.restart();
+    }
+}
+
+fn verify_pending(context: &RunContext, programs: &mut Programs, results: &mut Results) {
+    let pending = results.pending();
+    let batch = Batch { context, results: Mutex::new(results) };
+    for pool in context.pools {
+        let members = pending.iter().filter(|(_, spec)| spec.workload.device.index == pool.device.index);
+        let groups = groups::groups(context, members.cloned().collect(), programs);
+        if !groups.is_empty() {
+            schedule::share(context, pool, groups, &|lease, group| batch.verify_group(lease, group));
+        }
+    }
+}
+
+/// What the threads of one batch share.
+struct Batch<'a, 'r> {
+    context: &'a RunContext<'a>,
+    results: Mutex<&'a mut Results<'r>>,
+}
+
+/// A variant's result before it has been compared with any other.
+struct Verified {
+    result: VariantResult,
+    /// Those that it needed, if it ran to its end.
+    corrections: Option<GuessCorrections>,
+}
+
+impl Batch<'_, '_> {
+    /// Returns the rest of the group if it reaches a member that is too large for this worker.
+    fn verify_group(&self, lease: &mut WorkerLease, mut group: Group) -> Option<Group> {
+        let context = self.context;
+        if context.cancel.is_set() {
+            return None;
+        }
+        if let Some(shared) = &group.bundle {
+            shared.built.get_or_init(|| context.builds.build_bundle(lease, &shared.bundle));
+        }
+        let prepared = prepare(context, lease, &group.program);
+        for (done, (id, spec)) in group.members.iter().enumerate() {
+            let verified = match &prepared {
+                _ if context.cancel.is_set() => return None,
+                Ok(prepared) => self.verify_variant(lease, *id, spec, prepared),
+                Err(error) => Some(self.failed(VariantResult::pending(spec.clone()), error.clone())),
+            };
+            let Some(verified) = verified else {
+                group.members.drain(..done);
+                return Some(group);
+            };
+            if !context.cancel.is_set() {
+                self.hand_in(*id, verified);
+            }
+        }
+        None
+    }
+
+    /// `None` if the variant is too large for this worker.
+    fn verify_variant(
+        &self,
+        lease: &mut WorkerLease,
+        id: VariantId,
+        spec: &Arc<Spec>,
+        prepared: &Prepared,
+    ) -> Option<Verified> {
+        let context = self.context;
+        let unverified = VariantResult {
+            build: Some(prepared.build.clone()),
+            diagnostics: prepared.warnings.clone(),
+            ..VariantResult::pending(spec.clone())
+        };
+        let signatures = match prepared.signatures_for(spec, context) {
+            Ok(signatures) => signatures,
+            Err(error) => return Some(self.failed(unverified, error)),
+        };
+        let corrections = self.results.lock().corrections(id).clone();
+        let planning = PlanContext {
+            spec,
+            program: &prepared.build.program,
+            signatures,
+            corrections: &corrections,
+            store: context.store,
+            seed: context.options.seed,
+            cancel: context.cancel,
+        };
+        let preview =
+            |early: &VariantResult| self.results.lock().preview(id, early, context.builds.compiles());
+
+        // The result is that of the last attempt, whether it worked or not.
+        let (mut result, mut is_too_large) = (unverified.clone(), false);
+        let mut attempt = |plan: &Arc<Plan>, must_write: bool| {
+            is_too_large = !lease.is_main() && plan.size() > LARGE_BYTES;
+            if is_too_large {
+                return Err(VariantError::Cancelled);
+            }
+            // What the attempt before left may be large.
+            result = unverified.clone();
+            let attempt =
+                Attempt { plan: plan.clone(), unverified: &unverified, must_write, preview: &preview };
+            let verification = context.verifier.verify(lease, attempt);
+            result = verification.result;
+            verification.error.map_or(Ok(()), Err)
+        };
+        match once_more_if_interrupted(|| retry::until_guesses_fit(planning, &mut attempt)) {
+            _ if is_too_large => None,
+            Ok(corrections) => Some(Verified { result, corrections: Some(corrections) }),
+            Err(error) => Some(self.failed(result, error)),
+        }
+    }
+
+    fn failed(&self, mut result: VariantResult, error: VariantError) -> Verified {
+        let key = result.key();
+        let excused = if !key.params.is_empty() {
+            Misfit::Sizes
+        } else if self.context.options.skips_unfit || key.device.is_some() {
+            Misfit::Device
+        } else {
+            Misfit::SwitchedOff
+        };
+        error.apply_to(&mut result, excused);
+        Verified { result, corrections: None }
+    }
+
+    /// Dumps come first, since [`Results`] may let go of a buffer to save memory.
+    fn hand_in(&self, id: VariantId, Verified { mut result, corrections }: Verified) {
+        let context = self.context;
+        if let Some(folder) = &context.options.dump
+            && let Err(error) = dump::write(folder, &result)
+        {
+            result.diagnostics.push(error);
+        }
+        let result = compare::with_earlier(result, context.earlier);
+        self.results.lock().complete(id, result, corrections, context.builds.compiles());
+    }
+}

@@ -1,0 +1,66 @@
+//! What a run is given. None of it is a result, so all its threads may read it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Earlier, Verifier};
+use crate::build::BuildCache;
+use crate::device::protocol::DeviceInfo;
+use crate::device::{Limits, Pool, WorkerLease};
+use crate::host::Cancel;
+use crate::lang::init::Store;
+use crate::variants::{StartProposer, VariantKey};
+
+/// What the user has asked of a run.
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    /// `-k`
+    pub only: Vec<String>,
+    pub seed: u64,
+    /// `None` takes the usual time, or more if slow kernels need it for a verdict.
+    pub time: Option<Duration>,
+    pub limits: Limits,
+    pub cold: bool,
+    /// A share: 0.05 for five percent.
+    pub fail_slower: Option<f64>,
+    pub dump: Option<PathBuf>,
+    /// Whether a variant that the device cannot run is skipped even outside a sweep.
+    pub skips_unfit: bool,
+    /// The variant that the user is looking at. It goes first, and its buffers are always kept.
+    pub focus: Option<VariantKey>,
+}
+
+pub struct RunContext<'a> {
+    pub options: &'a RunOptions,
+    pub proposers: &'a [StartProposer],
+    pub verifier: &'a dyn Verifier,
+    /// Whether the variants are timed once they are verified.
+    pub measures: bool,
+    /// Whether someone is watching for the first result, and will look at the buffers.
+    pub is_live: bool,
+    /// The results that this run's are compared with.
+    pub earlier: &'a Earlier,
+    /// One for each device of the run.
+    pub pools: &'a [Pool],
+    /// Every device on this machine, for hints.
+    pub installed: &'a [Arc<DeviceInfo>],
+    pub builds: &'a BuildCache,
+    pub store: &'a Store,
+    pub cancel: &'a Cancel,
+    pub cores: usize,
+    pub clock: &'a (dyn Fn() -> Instant + Sync),
+}
+
+impl<'a> RunContext<'a> {
+    pub fn pool(&self, device: &DeviceInfo) -> &'a Pool {
+        self.pools
+            .iter()
+            .find(|pool| pool.device.index == device.index)
+            .expect("each workload's device has a pool")
+    }
+
+    pub fn lease(&self, device: &DeviceInfo) -> WorkerLease<'a> {
+        WorkerLease::new(self.pool(device), self.options.limits, self.cancel)
+    }
+}

@@ -1,0 +1,118 @@
+//! Runs source text on fake devices.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{FakeDevice, Kernel};
+use crate::build::BuildCache;
+use crate::device::Pool;
+use crate::host::Cancel;
+use crate::lang::init::Store;
+use crate::lang::{Directives, Script};
+use crate::results::{Mode, Outcome};
+use crate::run::{
+    self, DeviceVerifier, Earlier, EarlierResult, Publish, Publisher, Results, RunContext, RunOptions,
+};
+use crate::source::{Code, Origin, SourceFile, Unit};
+use crate::variants::{PROPOSERS, StartProposer, VariantKey, Workload};
+
+/// What a run is given. Workers and caches last from one run to the next.
+pub struct Rig {
+    pub devices: Vec<FakeDevice>,
+    pub options: RunOptions,
+    pub proposers: Vec<StartProposer>,
+    pub earlier: Earlier,
+    pub cancel: Cancel,
+    pub cores: usize,
+    pools: Vec<Pool>,
+    builds: BuildCache,
+    store: Store,
+}
+
+impl Rig {
+    pub fn new<const N: usize>(kernels: [(&str, Kernel); N]) -> Self {
+        Self::on_devices(1, kernels)
+    }
+
+    pub fn on_devices<const N: usize>(count: usize, kernels: [(&str, Kernel); N]) -> Self {
+        let devices: Vec<FakeDevice> = (0..count).map(FakeDevice::new).collect();
+        for (name, kernel) in kernels {
+            devices.iter().for_each(|device| device.define(name, kernel.clone()));
+        }
+        Self {
+            pools: devices.iter().map(FakeDevice::pool).collect(),
+            devices,
+            options: RunOptions::default(),
+            proposers: PROPOSERS.to_vec(),
+            earlier: Earlier::new(),
+            cancel: Cancel::default(),
+            cores: 1,
+            builds: BuildCache::default(),
+            store: Store::default(),
+        }
+    }
+
+    pub fn verify(&self, source: &str) -> Outcome {
+        self.run(source, Mode::Once, &|_| {})
+    }
+
+    pub fn measure(&self, source: &str) -> Outcome {
+        self.run(source, Mode::Measure, &|_| {})
+    }
+
+    /// Makes later runs compare with this one.
+    pub fn remember(&mut self, outcome: &Outcome) {
+        for result in &outcome.variants {
+            self.earlier.insert(
+                result.key().clone(),
+                EarlierResult { label: "save 1".into(), result: result.clone() },
+            );
+        }
+    }
+
+    pub fn run(&self, source: &str, mode: Mode, publish: Publish) -> Outcome {
+        let infos: Vec<_> = self.devices.iter().map(|device| device.info.clone()).collect();
+        let context = RunContext {
+            options: &self.options,
+            proposers: &self.proposers,
+            verifier: &DeviceVerifier::default(),
+            measures: mode == Mode::Measure,
+            is_live: false,
+            earlier: &self.earlier,
+            pools: &self.pools,
+            installed: &infos,
+            builds: &self.builds,
+            store: &self.store,
+            cancel: &self.cancel,
+            cores: self.cores,
+            clock: &|| self.devices[0].now(),
+        };
+        let workloads = self.workloads(source);
+        let sources = vec![workloads[0].code.clone()];
+        let start =
+            Outcome { sources, devices: infos.clone(), installed: infos.clone(), ..Outcome::new(mode) };
+        let mut results = Results::new(&context, Publisher::new(start, publish));
+        let ended = run::run(&context, &workloads, &mut results);
+        let mut publisher = results.finish();
+        publisher.add_diagnostics(ended.err().into_iter().flatten());
+        publisher.finish(self.cancel.is_set())
+    }
+
+    fn workloads(&self, source: &str) -> Vec<Arc<Workload>> {
+        let file = SourceFile::new(Path::new("stdin.cl"), Origin::Piped, source.into()).unwrap();
+        let script = Arc::new(Script::of_file(&file.directive_lines()).unwrap());
+        let code = Arc::new(Code::new(Unit::new(file.into(), &[], &mut |_| {}).unwrap()));
+        let workload = |(index, device): (usize, &FakeDevice)| Workload {
+            index,
+            input: 0,
+            code: code.clone(),
+            directives: Directives { file: script.clone(), ..Directives::default() },
+            device: device.info.clone(),
+            data_folder: ".".into(),
+            place: VariantKey { device: (self.devices.len() > 1).then_some(index), ..VariantKey::default() },
+            is_lenient: false,
+            has_old_revision: false,
+        };
+        self.devices.iter().enumerate().map(workload).map(Arc::new).collect()
+    }
+}

@@ -1,0 +1,95 @@
+//! Sorts the variants of one device into groups that share a program, in the order to run them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use super::RunContext;
+use crate::build::{Bundle, Flags, Program};
+use crate::results::VariantId;
+use crate::variants::{Spec, Workload};
+
+/// Only the main worker runs variants with more bytes than this, and only in their own order, so
+/// that the memory in use stays that of one.
+pub const LARGE_BYTES: usize = 64 << 20;
+/// A larger bundle would gain little, and keep its first results waiting.
+const BUNDLE_SIZE: usize = 16;
+
+/// The programs of one run, by workload and flags. Making one scans the source, so it is done once.
+#[derive(Default)]
+pub struct Programs(HashMap<(usize, Flags), Arc<Program>>);
+
+impl Programs {
+    pub fn add(&mut self, workload: &Workload, program: Program) -> Arc<Program> {
+        self.0.entry((workload.index, program.flags.clone())).or_insert(Arc::new(program)).clone()
+    }
+
+    fn of(&mut self, Spec { workload, flags, .. }: &Spec) -> Arc<Program> {
+        let entry = self.0.entry((workload.index, flags.clone()));
+        entry.or_insert_with(|| Arc::new(workload.program(flags.clone()))).clone()
+    }
+}
+
+pub type Member = (VariantId, Arc<Spec>);
+
+pub struct Group {
+    pub program: Arc<Program>,
+    pub members: Vec<Member>,
+    pub bundle: Option<Arc<SharedBundle>>,
+}
+
+/// Whichever of its groups is reached first builds it, and the others wait for that.
+pub struct SharedBundle {
+    pub bundle: Bundle,
+    pub built: OnceLock<()>,
+}
+
+pub fn groups(context: &RunContext, members: Vec<Member>, programs: &mut Programs) -> Vec<Group> {
+    let mut waiting: Vec<(Arc<Program>, Member)> =
+        members.into_iter().map(|member| (programs.of(&member.1), member)).collect();
+    if may_reorder(context) {
+        // The user is waiting for what was edited, and then for what is on screen.
+        waiting.sort_by_cached_key(|(program, (_, spec))| {
+            (!is_edited(context, spec, program), context.options.focus.as_ref() != Some(&spec.key))
+        });
+    }
+    let (mut groups, mut positions) = (Vec::new(), HashMap::new());
+    for (program, member) in waiting {
+        let position = *positions.entry(Arc::as_ptr(&program)).or_insert(groups.len());
+        if position == groups.len() {
+            groups.push(Group { program, members: Vec::new(), bundle: None });
+        }
+        groups[position].members.push(member);
+    }
+    add_bundles(context, &mut groups);
+    groups
+}
+
+/// Whether an earlier run has shown the variants to be small.
+fn may_reorder(context: &RunContext) -> bool {
+    let mut plans = context.earlier.values().filter_map(|earlier| earlier.result.plan.as_ref());
+    !context.earlier.is_empty() && plans.all(|plan| plan.timed.size() <= LARGE_BYTES)
+}
+
+fn is_edited(context: &RunContext, spec: &Spec, program: &Program) -> bool {
+    let Some(old) = context.earlier.get(&spec.key).and_then(|earlier| earlier.result.plan.as_ref()) else {
+        return false;
+    };
+    let mut kernels = spec.template.kernels.iter();
+    kernels.any(|kernel| old.program.outline.fingerprint(kernel) != program.outline.fingerprint(kernel))
+}
+
+/// The first program is built alone, so that the first result comes no later than it must.
+fn add_bundles(context: &RunContext, groups: &mut [Group]) {
+    let mut unbuilt: Vec<&mut Group> =
+        groups.iter_mut().skip(1).filter(|group| !context.builds.knows(&group.program)).collect();
+    let alike = unbuilt.chunk_by_mut(|a, b| {
+        Bundle::admits(&a.program, &a.program) && Bundle::admits(&a.program, &b.program)
+    });
+    for chunk in alike.flat_map(|run| run.chunks_mut(BUNDLE_SIZE)).filter(|chunk| chunk.len() > 1) {
+        let bundle = Bundle { members: chunk.iter().map(|group| group.program.clone()).collect() };
+        let shared = Arc::new(SharedBundle { bundle, built: OnceLock::new() });
+        for group in chunk {
+            group.bundle = Some(shared.clone());
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Times the variants of one problem size side by side, in rounds of random order.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use super::pace::{Budget, Pace};
+use super::participants::{Pair, Participant, Participants, Role};
+use crate::device::protocol::Sample;
+use crate::device::{WorkerError, WorkerLease, quiet};
+use crate::results::{Stop, Timing};
+use crate::run::results::Timed;
+use crate::run::{Occasion, RunContext, VariantError};
+use crate::stats::{Comparison, Interval, Margins, Spread};
+
+/// About what a sample costs besides its kernels.
+const SAMPLE_OVERHEAD: Duration = Duration::from_micros(50);
+
+/// The error comes with whoever was running.
+type Result<T> = std::result::Result<T, Box<(Role, VariantError)>>;
+
+/// The participants of one device. One worker runs them all, on the same device memory.
+struct DeviceGroup<'a> {
+    lease: WorkerLease<'a>,
+    members: Vec<usize>,
+}
+
+pub struct Measurement<'a> {
+    context: &'a RunContext<'a>,
+    participants: Vec<Participant>,
+    pairs: Vec<Pair>,
+    groups: Vec<DeviceGroup<'a>>,
+    /// For each interval.
+    risk: f64,
+    /// The time spent waiting for the cores, which does not count against the budget.
+    waited: Duration,
+}
+
+impl<'a> Measurement<'a> {
+    pub fn new(context: &'a RunContext<'a>, Participants { all, pairs }: Participants, risk: f64) -> Self {
+        let mut groups: Vec<DeviceGroup> = Vec::new();
+        for (at, participant) in all.iter().enumerate() {
+            let device = participant.result.device();
+            match groups.iter_mut().find(|group| group.lease.device().index == device.index) {
+                Some(group) => group.members.push(at),
+                None => groups.push(DeviceGroup { lease: context.lease(device), members: vec![at] }),
+            }
+        }
+        Self { context, participants: all, pairs, groups, risk, waited: Duration::ZERO }
+    }
+
+    /// Samples until the answer is clear or the time is up. Returns which, and the time taken.
+    /// `show` gets the share of the work that is done, and the figures so far.
+    pub fn run(mut self, budget: Budget, show: &mut dyn FnMut(f64, Vec<Timed>)) -> Result<(Stop, Duration)> {
+        show(0.0, Vec::new());
+        let mut round = self.warm_up()?;
+        self.wait_for_spares();
+        let started = self.now();
+        if let Some(rounds) = budget.settling_rounds(round) {
+            round = self.sample(rounds)?;
+            self.participants.iter_mut().for_each(|participant| participant.timing = Timing::default());
+        }
+        let needed = Interval::values_needed(self.risk) + 2;
+        let mut pace = Pace { budget, needed, rounds: 0, round, elapsed: self.now() - started };
+        loop {
+            let rounds = pace.next_batch();
+            pace.round = self.sample(rounds)?;
+            pace.rounds += rounds;
+            let comparisons = self.compare();
+            let is_tight = self.is_tight(&comparisons);
+            pace.elapsed = self.now() - started;
+            show(pace.share_done(), self.figures(&comparisons));
+            if let Some(stop) = pace.stop(is_tight) {
+                return Ok((stop, pace.elapsed));
+            }
+        }
+    }
+
+    fn now(&self) -> Instant {
+        (self.context.clock)() - self.waited
+    }
+
+    /// Loads and launches every participant once, and returns about how long a round takes.
+    fn warm_up(&mut self) -> Result<Duration> {
+        let mut round = Duration::ZERO;
+        for group in 0..self.groups.len() {
+            for member in self.groups[group].members.clone() {
+                let program = &self.participants[member].plan.program;
+                let loaded = self.groups[group].lease.load(program.id, || program.source());
+                loaded.map_err(|error| self.explain(error, group, member))?;
+            }
+            // Restoring a buffer also warms the cache, so it is done for all participants alike.
+            let restored = self.participants.iter().flat_map(Participant::buffers_to_restore).collect();
+            let jobs =
+                self.groups[group].members.iter().map(|&at| self.participants[at].job(&restored)).collect();
+            let cold = self.context.options.cold;
+            for sample in self.ask(group, |lease| lease.prepare_timing(jobs, cold))? {
+                round += Duration::from_nanos(sample.ns) + SAMPLE_OVERHEAD;
+            }
+        }
+        Ok(round)
+    }
+
+    /// A spare worker that is still warming up would take a core from the kernels.
+    fn wait_for_spares(&self) {
+        let RunContext { pools, options, cancel, .. } = self.context;
+        let is_cpu = self.groups.iter().any(|group| group.lease.device().is_cpu());
+        while is_cpu && !cancel.is_set() && !pools.iter().all(|pool| pool.reap(options.limits)) {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    /// Takes `rounds` samples of each participant, and returns the time per round.
+    fn sample(&mut self, rounds: usize) -> Result<Duration> {
+        let started = self.now();
+        let mut groups: Vec<usize> = (0..self.groups.len()).collect();
+        fastrand::shuffle(&mut groups);
+        for group in groups {
+            let members = self.groups[group].members.len();
+            let mut order: Vec<usize> = (0..rounds).flat_map(|_| 0..members).collect();
+            order.chunks_mut(members).for_each(fastrand::shuffle);
+            let samples = self.ask(group, |lease| lease.sample(order.clone()))?;
+            for (job, sample) in order.into_iter().zip(samples) {
+                self.participants[self.groups[group].members[job]].timing.push(sample);
+            }
+        }
+        Ok((self.now() - started) / rounds as u32)
+    }
+
+    fn ask(
+        &mut self,
+        group: usize,
+        request: impl FnOnce(&mut WorkerLease) -> std::result::Result<Vec<Sample>, WorkerError>,
+    ) -> Result<Vec<Sample>> {
+        let DeviceGroup { lease, members } = &mut self.groups[group];
+        let asked = (self.context.clock)();
+        let _turn = lease.device().is_cpu().then(quiet::take_turn);
+        self.waited += (self.context.clock)() - asked;
+        let error = match request(lease) {
+            Ok(samples) => return Ok(samples),
+            Err(error) => error,
+        };
+        // The job that evicts the cache comes after the members.
+        let member = members[error.position().job.min(members.len() - 1)];
+        Err(self.explain(error, group, member))
+    }
+
+    fn explain(&mut self, error: WorkerError, group: usize, member: usize) -> Box<(Role, VariantError)> {
+        if matches!(error, WorkerError::Driver(..)) {
+            self.groups[group].lease.replace_worker();
+        }
+        let Participant { role, plan, .. } = &self.participants[member];
+        Box::new((*role, VariantError::of_launch(error, &plan.timed, &plan.program, Occasion::Timing)))
+    }
+
+    fn margins(&self, pair: Pair) -> Margins {
+        self.participants[pair.own].margins_against(&self.participants[pair.other])
+    }
+
+    /// Brings the statistics up to date, and returns one comparison for each pair.
+    fn compare(&mut self) -> Vec<Option<Comparison>> {
+        for Participant { timing, .. } in &mut self.participants {
+            timing.spread = Spread::of(&timing.samples);
+        }
+        let samples = |at: usize| &self.participants[at].timing.samples;
+        let compare = |&pair: &Pair| {
+            Comparison::of(samples(pair.own), samples(pair.other), self.margins(pair), self.risk)
+        };
+        self.pairs.iter().map(compare).collect()
+    }
+
+    /// Whether more samples would add nothing.
+    fn is_tight(&self, comparisons: &[Option<Comparison>]) -> bool {
+        let gate = self.context.options.fail_slower.map(|share| 1.0 + share);
+        let is_settled = |pair: Pair, found: Comparison| {
+            let straddles_gate = gate.is_some_and(|gate| (found.ratio.low..found.ratio.high).contains(&gate));
+            found.is_tight(self.margins(pair)) && !straddles_gate
+        };
+        let paired: HashSet<usize> = self.pairs.iter().flat_map(|pair| [pair.own, pair.other]).collect();
+        let mut alone = (0..self.participants.len()).filter(|at| !paired.contains(at));
+        let mut pairs = self.pairs.iter().zip(comparisons);
+        pairs.all(|(&pair, found)| found.is_some_and(|found| is_settled(pair, found)))
+            && alone.all(|at| self.participants[at].is_median_tight())
+    }
+
+    fn figures(&self, comparisons: &[Option<Comparison>]) -> Vec<Timed> {
+        let mut figures = HashMap::new();
+        for (at, Participant { role, timing, .. }) in self.participants.iter().enumerate() {
+            if let Role::Variant(id) = *role {
+                figures.insert(
+                    at,
+                    Timed { id, timing: timing.clone(), against_baseline: None, against_earlier: None },
+                );
+            }
+        }
+        for (pair, &comparison) in self.pairs.iter().zip(comparisons) {
+            let Some(timed) = figures.get_mut(&pair.own) else { continue };
+            match self.participants[pair.other].role {
+                Role::EarlierBuild(_) => timed.against_earlier = comparison,
+                Role::Variant(_) | Role::EarlierBaseline(_) => timed.against_baseline = comparison,
+            }
+        }
+        figures.into_values().collect()
+    }
+}

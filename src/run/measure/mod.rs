@@ -1,0 +1,134 @@
+//! The measure stage: shares the time among the problem sizes, and carries on past a variant that fails.
+
+mod caveats;
+mod gate;
+mod measurement;
+mod pace;
+mod participants;
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::time::Duration;
+
+use measurement::Measurement;
+use pace::Budget;
+use participants::{Participants, Role};
+
+use super::results::Timed;
+use super::{Results, RunContext, VariantError};
+use crate::diagnostic::Diagnostic;
+use crate::results::{Progress, Stop, VariantId};
+
+/// The chance that any interval of one run misses its true ratio, however many there are.
+const RISK: f64 = 0.01;
+
+/// What the batches of one run share.
+pub struct Allowance {
+    /// `--time`
+    time: Option<Duration>,
+    spent: Duration,
+    risk_left: f64,
+    /// The least satisfying reason for which a measurement has ended.
+    stop: Option<Stop>,
+}
+
+impl Allowance {
+    pub fn new(time: Option<Duration>) -> Self {
+        Self { time, spent: Duration::ZERO, risk_left: RISK, stop: None }
+    }
+
+    /// Nobody knows how many batches will follow, so each but the last takes half of what is left.
+    fn take_risk(&mut self, has_more: bool) -> f64 {
+        let risk = if has_more { self.risk_left / 2.0 } else { self.risk_left };
+        self.risk_left -= risk;
+        risk
+    }
+}
+
+/// Measures the variants that have been verified since the last call. `has_more` says that others
+/// may follow.
+pub fn measure(context: &RunContext, allowance: &mut Allowance, has_more: bool, results: &mut Results) {
+    if context.is_live {
+        summarize_buffers(context, results);
+    }
+    let sizes = results.take_unmeasured();
+    let comparisons: usize =
+        sizes.iter().flat_map(Range::clone).map(|id| count_comparisons(id, results)).sum();
+    let risk = allowance.take_risk(has_more) / comparisons.max(1) as f64;
+    let time = allowance.time.map(|time| time.saturating_sub(allowance.spent));
+    let mut spent = Duration::ZERO;
+    for (done, variants) in sizes.iter().enumerate() {
+        let budget = Budget::share(time, spent, done, sizes.len());
+        let progress = |share: f64| Progress::Measuring((done as f64 + share.min(1.0)) / sizes.len() as f64);
+        let Some((stop, time)) = measure_size(context, variants, risk, budget, &progress, results) else {
+            continue;
+        };
+        allowance.stop = allowance.stop.max(Some(stop));
+        spent += time;
+        for id in variants.clone() {
+            results.record_remarks(id, remarks(context, id, results));
+        }
+    }
+    allowance.spent += spent;
+    results.record_stop(allowance.stop.map(|stop| (stop, allowance.spent)));
+}
+
+/// The UI will want these, and must not compute them while a CPU device is being timed.
+fn summarize_buffers(context: &RunContext, results: &Results) {
+    let buffers = results.iter().flat_map(|variant| &variant.buffers);
+    for array in buffers.flat_map(|buffer| [&buffer.before, &buffer.after]).flatten() {
+        if !context.cancel.is_set() {
+            array.summary();
+        }
+    }
+}
+
+/// A variant may be compared both with its baseline and with its build from an earlier save.
+fn count_comparisons(id: VariantId, results: &Results) -> usize {
+    let variant = results.get(id);
+    usize::from(variant.is_comparable && variant.baseline != Some(id)) + usize::from(variant.change.is_some())
+}
+
+/// Starts again without any participant that fails on the way. `None` if nothing was measured.
+fn measure_size(
+    context: &RunContext,
+    variants: &Range<VariantId>,
+    risk: f64,
+    budget: Budget,
+    progress: &dyn Fn(f64) -> Progress,
+    results: &mut Results,
+) -> Option<(Stop, Duration)> {
+    let mut without_earlier = HashSet::new();
+    let mut was_interrupted = false;
+    while !context.cancel.is_set() {
+        let participants =
+            Participants::choose(variants.clone(), results, context.earlier, &without_earlier)?;
+        let mut show = |share: f64, times: Vec<Timed>| results.record_times(times, progress(share));
+        match Measurement::new(context, participants, risk).run(budget, &mut show).map_err(|failed| *failed) {
+            Ok(ended) => return Some(ended),
+            Err((_, VariantError::Cancelled)) => break,
+            Err((_, VariantError::Interrupted(_))) if !was_interrupted => was_interrupted = true,
+            Err((Role::EarlierBuild(id), _)) => {
+                without_earlier.insert(id);
+            }
+            Err((Role::Variant(id) | Role::EarlierBaseline(id), error)) => results.record_failure(id, error),
+        }
+    }
+    None
+}
+
+/// The caveats of a finished measurement, and what `--fail-slower` says of it.
+fn remarks(context: &RunContext, id: VariantId, results: &Results) -> Vec<Diagnostic> {
+    let result = results.get(id);
+    if result.timing.samples.is_empty() {
+        return Vec::new();
+    }
+    let mut remarks: Vec<Diagnostic> =
+        caveats::of(result).into_iter().map(caveats::Caveat::warning).collect();
+    if let (Some(allowed), Some(baseline)) = (context.options.fail_slower, result.baseline)
+        && baseline != id
+    {
+        remarks.extend(gate::judge(result, results.get(baseline), allowed));
+    }
+    remarks
+}

@@ -1,0 +1,99 @@
+//! One run: from workloads to verified, compared and measured variants.
+//!
+//! [`run`] is the order of the work. Each stage takes values and returns values, and [`Results`]
+//! alone keeps them. `docs/architecture.md` has the map.
+
+mod batch;
+mod compare;
+mod context;
+mod dump;
+mod error;
+#[cfg(test)]
+pub mod fake;
+mod faults;
+mod groups;
+mod kernels;
+mod measure;
+mod overruns;
+mod prepare;
+mod proposers;
+mod publisher;
+mod results;
+mod retention;
+mod retry;
+mod schedule;
+#[cfg(test)]
+mod tests;
+mod verify;
+
+use std::sync::Arc;
+
+pub use compare::{Earlier, EarlierResult};
+pub use context::{RunContext, RunOptions};
+pub use dump::file_name;
+pub use error::VariantError;
+pub use faults::Occasion;
+use groups::Programs;
+use kernels::{Confirmation, KernelLists};
+use measure::Allowance;
+use proposers::Proposers;
+pub use publisher::{Publish, Publisher};
+pub use results::Results;
+pub use verify::{Attempt, DeviceVerifier, Verification, Verifier};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::variants::Workload;
+
+/// The errors are those that belong to no one variant.
+pub fn run(
+    context: &RunContext,
+    workloads: &[Arc<Workload>],
+    results: &mut Results,
+) -> Result<(), Vec<Diagnostic>> {
+    let mut programs = Programs::default();
+    // A scan lists the kernels, so that all builds can start at once. The compiler then has the last word.
+    let mut kernels = KernelLists::scan(workloads, &mut programs).map_err(|error| vec![error])?;
+    let first_try = start(context, &kernels, &mut programs, results);
+    let started = match kernels.confirm(context, first_try.is_err()) {
+        Confirmation::Same => first_try,
+        Confirmation::Corrected => start(context, &kernels, &mut programs, results),
+        Confirmation::Broken(errors) => return Err(errors),
+    };
+    started
+        .and_then(|proposers| finish(context, proposers, &mut programs, results))
+        .map_err(|error| vec![error])
+}
+
+/// Verifies the first batch, in place of any earlier try.
+fn start(
+    context: &RunContext,
+    kernels: &KernelLists,
+    programs: &mut Programs,
+    results: &mut Results,
+) -> Result<Proposers> {
+    let mut proposers = Proposers::start(context, &kernels.spaces()?);
+    let specs = proposers.next_batch(&[])?;
+    results.clear();
+    batch::verify(context, specs, programs, results);
+    Ok(proposers)
+}
+
+/// Measures what has been verified, and goes on with more batches for as long as there are any.
+fn finish(
+    context: &RunContext,
+    mut proposers: Proposers,
+    programs: &mut Programs,
+    results: &mut Results,
+) -> Result<()> {
+    let mut allowance = Allowance::new(context.options.time);
+    loop {
+        if context.measures {
+            measure::measure(context, &mut allowance, proposers.has_more(), results);
+        }
+        if context.cancel.is_set() || !proposers.has_more() {
+            return Ok(());
+        }
+        let specs = proposers.next_batch(&results.scores())?;
+        batch::verify(context, specs, programs, results);
+    }
+}

@@ -1,0 +1,80 @@
+//! The build stage: what the variants of one group share once their program has been compiled.
+
+use std::sync::Arc;
+
+use super::error::once_more_if_interrupted;
+use super::{RunContext, VariantError};
+use crate::build::{self, Build, Compiled, Program, Signatures};
+use crate::device::protocol::{DriverError, Feature};
+use crate::device::{WorkerError, WorkerLease};
+use crate::diagnostic::{Blame, Diagnostic};
+use crate::plan::Misfit;
+use crate::results::Status;
+use crate::variants::Spec;
+
+pub struct Prepared {
+    pub build: Build,
+    pub warnings: Vec<Diagnostic>,
+    signatures: Result<Signatures, VariantError>,
+}
+
+/// `Err` means that the compiler gave no answer at all.
+pub fn prepare(
+    context: &RunContext,
+    lease: &mut WorkerLease,
+    program: &Arc<Program>,
+) -> Result<Prepared, VariantError> {
+    let build =
+        once_more_if_interrupted(|| context.builds.build(lease, program).map_err(VariantError::of_build))?;
+    let diagnostics = build.compiled.diagnostics(&build.program, context.installed);
+    if build.compiled.failure.is_some() {
+        let signatures = Err(build_error(&build.compiled, diagnostics));
+        return Ok(Prepared { build, warnings: Vec::new(), signatures });
+    }
+    let signatures =
+        once_more_if_interrupted(|| context.builds.signatures(lease, &build).map_err(probe_error));
+    Ok(Prepared { build, warnings: diagnostics, signatures })
+}
+
+impl Prepared {
+    /// Some drivers build what they cannot run, and then hang or exit, so features come first.
+    pub fn signatures_for(&self, spec: &Spec, context: &RunContext) -> Result<&Signatures, VariantError> {
+        let Build { program, compiled } = &self.build;
+        if compiled.failure.is_none() {
+            let kernels = spec.template.kernels.iter();
+            for (feature, token) in
+                kernels.flat_map(|kernel| build::needed_features(&program.outline, Some(kernel)))
+            {
+                let is_vital = matches!(feature, Feature::DeviceEnqueue | Feature::Pipes | Feature::Images);
+                if is_vital && !program.device.supports(feature) {
+                    let lack = build::unsupported(&program.device, feature, context.installed);
+                    return Err(VariantError::unfit(
+                        lack.at(program.code.locate(token).as_ref()),
+                        Misfit::Device,
+                    ));
+                }
+            }
+        }
+        self.signatures.as_ref().map_err(VariantError::clone)
+    }
+}
+
+fn build_error(compiled: &Compiled, diagnostics: Vec<Diagnostic>) -> VariantError {
+    match diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+        Some(error) if error.blame == Blame::Device => VariantError::unfit(error.clone(), Misfit::Device),
+        Some(error) if compiled.is_too_large() => {
+            VariantError::Unfit { status: Status::BuildError, reason: error.clone(), misfit: Misfit::Device }
+        }
+        _ => VariantError::Failed { status: Status::BuildError, diagnostics },
+    }
+}
+
+fn probe_error(error: WorkerError) -> VariantError {
+    let WorkerError::Driver(DriverError::Build { log, .. }, _) = &error else {
+        return VariantError::of_build(error);
+    };
+    let first_error = log.lines().find_map(|line| Some(line.split_once("error: ")?.1));
+    let cause = first_error.unwrap_or("the compiler gives no reason");
+    let message = format!("cannot work out the layout of the kernels' parameter types: {cause}");
+    VariantError::invalid(Diagnostic::input(message).hint("declare them with plain typedefs and structs"))
+}

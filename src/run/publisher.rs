@@ -1,0 +1,72 @@
+//! Tells the UI or the command line how a run stands. It can only be written to.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::build::Compiles;
+use crate::device::protocol::DeviceInfo;
+use crate::diagnostic::Diagnostic;
+use crate::results::{Outcome, Progress, Stop, VariantId, VariantResult};
+
+/// Telling of every one of thousands of variants would take longer than running them, so from
+/// this many on, changes are told at most once per `PAUSE`.
+const MANY_VARIANTS: usize = 64;
+const PAUSE: Duration = Duration::from_millis(50);
+
+pub type Publish<'a> = &'a (dyn Fn(&Outcome) + Sync);
+
+pub struct Publisher<'a> {
+    outcome: Outcome,
+    published_at: Instant,
+    publish: Publish<'a>,
+}
+
+impl<'a> Publisher<'a> {
+    pub fn new(start: Outcome, publish: Publish<'a>) -> Self {
+        Self { outcome: start, published_at: Instant::now(), publish }
+    }
+
+    /// Tells of the changes since the last time.
+    pub fn publish(&mut self) {
+        if self.outcome.variants.len() < MANY_VARIANTS || self.published_at.elapsed() > PAUSE {
+            (self.publish)(&self.outcome);
+            self.published_at = Instant::now();
+        }
+    }
+
+    pub fn publish_progress(&mut self, progress: Progress) {
+        self.outcome.progress = progress;
+        self.publish();
+    }
+
+    pub fn set_devices(&mut self, chosen: Vec<Arc<DeviceInfo>>, installed: Vec<Arc<DeviceInfo>>) {
+        (self.outcome.devices, self.outcome.installed) = (chosen, installed);
+    }
+
+    pub fn add_diagnostics(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        self.outcome.diagnostics.extend(diagnostics);
+    }
+
+    pub fn set_compiles(&mut self, compiles: Compiles) {
+        self.outcome.compiles = compiles;
+    }
+
+    pub(super) fn set_stop(&mut self, stop: Option<(Stop, Duration)>) {
+        self.outcome.stop = stop;
+    }
+
+    pub(super) fn set_variants(&mut self, variants: Vec<Arc<VariantResult>>) {
+        self.outcome.variants = variants;
+    }
+
+    pub(super) fn set_variant(&mut self, id: VariantId, variant: Arc<VariantResult>) {
+        self.outcome.variants[id] = variant;
+    }
+
+    /// Tells of the end, however lately it has told of anything else.
+    pub fn finish(mut self, is_cancelled: bool) -> Outcome {
+        self.outcome.progress = if is_cancelled { Progress::Cancelled } else { Progress::Done };
+        (self.publish)(&self.outcome);
+        self.outcome
+    }
+}

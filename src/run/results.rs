@@ -1,0 +1,281 @@
+//! The one owner of a run's results. Stages hand their values in here, and nothing else writes them.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::compare::{self, Baselines, Standing};
+use super::groups::Member;
+use super::retention::Retention;
+use super::{Publisher, RunContext, VariantError};
+use crate::build::Compiles;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::guess::GuessCorrections;
+use crate::plan::Misfit;
+use crate::results::{Peak, Progress, Status, Stop, Timing, VariantId, VariantResult};
+use crate::stats::{Comparison, Verdict};
+use crate::variants::{self, Param, Score, Spec, VariantKey};
+
+/// One variant's figures from a measurement, so far.
+pub struct Timed {
+    pub id: VariantId,
+    pub timing: Timing,
+    pub against_baseline: Option<Comparison>,
+    pub against_earlier: Option<Comparison>,
+}
+
+struct Entry {
+    result: Arc<VariantResult>,
+    /// An index into the problem sizes.
+    size: usize,
+    counterpart: Option<VariantId>,
+    /// The corrections that it was verified with; `None` until then.
+    verified_with: Option<GuessCorrections>,
+}
+
+pub struct Results<'a> {
+    entries: Vec<Entry>,
+    sizes: Vec<Vec<Param>>,
+    /// For each problem size.
+    corrections: Vec<GuessCorrections>,
+    /// Variants are compared in order, since each may need the ones before it. So many have been.
+    compared: usize,
+    /// So many have been handed out to be measured.
+    measured: usize,
+    retention: Retention,
+    focus: Option<VariantKey>,
+    compares_outputs: bool,
+    publisher: Publisher<'a>,
+}
+
+impl<'a> Results<'a> {
+    pub fn new(context: &RunContext, publisher: Publisher<'a>) -> Self {
+        Self {
+            entries: Vec::new(),
+            sizes: Vec::new(),
+            corrections: Vec::new(),
+            compared: 0,
+            measured: 0,
+            retention: Retention::default(),
+            focus: context.options.focus.clone(),
+            compares_outputs: context.verifier.reads_outputs(),
+            publisher,
+        }
+    }
+
+    pub fn get(&self, id: VariantId) -> &Arc<VariantResult> {
+        &self.entries[id].result
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<VariantResult>> {
+        self.entries.iter().map(|entry| &entry.result)
+    }
+
+    pub(super) fn scores(&self) -> Vec<Score<'_>> {
+        let scores = self.iter().map(|result| Score {
+            spec: &result.spec,
+            has_passed: result.status == Status::Ok,
+            median_ns: result.timing.median(),
+        });
+        scores.collect()
+    }
+
+    /// Changes one result, and shows it.
+    fn edit(&mut self, id: VariantId, change: impl FnOnce(&mut VariantResult)) {
+        let result = &mut self.entries[id].result;
+        change(Arc::make_mut(result));
+        self.publisher.set_variant(id, result.clone());
+    }
+
+    fn show_all(&mut self) {
+        self.publisher.set_variants(self.iter().cloned().collect());
+        self.publisher.publish_progress(Progress::Verifying);
+    }
+
+    /// Forgets every variant.
+    pub(super) fn clear(&mut self) {
+        self.entries.clear();
+        self.sizes.clear();
+        self.corrections.clear();
+        (self.compared, self.measured, self.retention) = (0, 0, Retention::default());
+    }
+
+    /// Adds the specs that have not run yet.
+    pub(super) fn add(&mut self, mut specs: Vec<Spec>) {
+        let mut known: HashSet<VariantKey> = self.iter().map(|result| result.key().clone()).collect();
+        specs.retain(|spec| known.insert(spec.key.clone()));
+        let first = self.entries.len();
+        for (spec, peers) in variants::pair_up(specs, &mut self.sizes) {
+            self.entries.push(Entry {
+                result: Arc::new(VariantResult::pending(spec)),
+                size: peers.size,
+                counterpart: peers.counterpart.map(|position| first + position),
+                verified_with: None,
+            });
+        }
+        self.corrections.resize_with(self.sizes.len(), GuessCorrections::default);
+        self.show_all();
+    }
+
+    /// Makes every variant pending again. The corrections stay.
+    pub(super) fn restart(&mut self) {
+        for entry in &mut self.entries {
+            entry.result = Arc::new(VariantResult::pending(entry.result.spec.clone()));
+            entry.verified_with = None;
+        }
+        (self.compared, self.measured, self.retention) = (0, 0, Retention::default());
+        self.show_all();
+    }
+
+    pub(super) fn pending(&self) -> Vec<Member> {
+        let pending = self.entries.iter().enumerate().filter(|(_, entry)| entry.verified_with.is_none());
+        pending.map(|(id, entry)| (id, entry.result.spec.clone())).collect()
+    }
+
+    /// What the variants of this one's size have found out about the guesses so far.
+    pub(super) fn corrections(&self, id: VariantId) -> &GuessCorrections {
+        &self.corrections[self.entries[id].size]
+    }
+
+    /// Whether every variant was verified with all that is now known about the guesses.
+    pub(super) fn share_their_guesses(&self) -> bool {
+        self.entries.iter().all(|entry| entry.verified_with.as_ref() == Some(&self.corrections[entry.size]))
+    }
+
+    /// Shows a result early, unless its standing depends on a comparison that is still to come.
+    pub(super) fn preview(&mut self, id: VariantId, early: &VariantResult, compiles: Compiles) {
+        if !early.expected.is_empty() || self.earlier_of_its_size(id).next().is_none() {
+            self.publisher.set_variant(id, Arc::new(early.clone()));
+            self.publisher.set_compiles(compiles);
+            self.publisher.publish();
+        }
+    }
+
+    /// Takes in a verified variant, and compares all that can now be compared. Only the corrections
+    /// of one that ran to its end are passed, so a broken kernel costs the others nothing.
+    pub(super) fn complete(
+        &mut self,
+        id: VariantId,
+        result: VariantResult,
+        corrections: Option<GuessCorrections>,
+        compiles: Compiles,
+    ) {
+        let entry = &mut self.entries[id];
+        let shared = &mut self.corrections[entry.size];
+        if let Some(own) = &corrections {
+            shared.merge(own);
+        }
+        entry.verified_with = Some(corrections.unwrap_or_else(|| shared.clone()));
+        self.edit(id, |pending| *pending = result);
+        while self.entries.get(self.compared).is_some_and(|entry| entry.verified_with.is_some()) {
+            self.compare(self.compared);
+            self.compared += 1;
+        }
+        self.publisher.set_compiles(compiles);
+        self.publisher.publish();
+    }
+
+    fn earlier_of_its_size(&self, id: VariantId) -> impl Iterator<Item = VariantId> {
+        (0..id).filter(move |&other| self.entries[other].size == self.entries[id].size)
+    }
+
+    /// The first variant before this one that has passed, of its size and under its `compare` if it has one.
+    fn first_passed(&self, id: VariantId) -> Option<VariantId> {
+        let group = self.get(id).spec.compare_group();
+        self.earlier_of_its_size(id).find(|&other| {
+            let other = self.get(other);
+            other.status == Status::Ok && (group.is_none() || other.spec.compare_group() == group)
+        })
+    }
+
+    fn compare(&mut self, id: VariantId) {
+        let with_result = |other: VariantId| (other, &**self.get(other));
+        let first_passed = self.first_passed(id);
+        let baselines = Baselines {
+            counterpart: self.entries[id].counterpart.map(with_result),
+            first_passed: first_passed.map(with_result),
+        };
+        let mut result = VariantResult::clone(self.get(id));
+        baselines.share_buffers_with(&mut result);
+        let Standing { baseline, is_comparable, has_failed, mismatch, diagnostics } =
+            compare::standing(id, &result, baselines, self.compares_outputs);
+        (result.baseline, result.is_comparable) = (baseline, is_comparable);
+        result.mismatch = mismatch.or(result.mismatch);
+        result.diagnostics.extend(diagnostics);
+        if has_failed {
+            result.status = Status::Mismatch;
+        }
+
+        let is_needed = (first_passed.is_none() && result.status == Status::Ok)
+            || self.entries[id + 1..].iter().any(|later| later.counterpart == Some(id))
+            || self.focus.as_ref() == Some(result.key());
+        self.retention.admit(&mut result.buffers, is_needed);
+        self.edit(id, |verified| *verified = result);
+    }
+
+    /// The variants that are still to be measured, in runs of one problem size.
+    pub(super) fn take_unmeasured(&mut self) -> Vec<Range<VariantId>> {
+        let mut runs = Vec::new();
+        for run in self.entries[self.measured..].chunk_by(|a, b| a.size == b.size) {
+            runs.push(self.measured..self.measured + run.len());
+            self.measured += run.len();
+        }
+        runs
+    }
+
+    pub(super) fn record_times(&mut self, times: Vec<Timed>, progress: Progress) {
+        for Timed { id, timing, against_baseline, against_earlier } in times {
+            self.edit(id, |result| {
+                result.timing = timing;
+                result.comparison = against_baseline;
+                result.verdict = match against_baseline {
+                    Some(comparison) => Some(comparison.verdict),
+                    None => (result.baseline == Some(id)).then_some(Verdict::Baseline),
+                };
+                if let Some(change) = &mut result.change {
+                    change.comparison = against_earlier;
+                }
+            });
+        }
+        self.publisher.publish_progress(progress);
+    }
+
+    /// For a variant that was verified, and has failed while it was being timed.
+    pub(super) fn record_failure(&mut self, id: VariantId, error: VariantError) {
+        self.edit(id, |result| error.apply_to(result, Misfit::SwitchedOff));
+        self.publisher.publish();
+    }
+
+    pub(super) fn record_remarks(&mut self, id: VariantId, remarks: Vec<Diagnostic>) {
+        self.edit(id, |result| result.diagnostics.extend(remarks));
+    }
+
+    pub(super) fn record_stop(&mut self, stop: Option<(Stop, Duration)>) {
+        self.publisher.set_stop(stop);
+        self.publisher.publish();
+    }
+
+    pub fn record_peak(&mut self, id: VariantId, peak: Peak) {
+        self.edit(id, |result| result.peak = Some(peak));
+    }
+
+    pub fn record_progress(&mut self, progress: Progress) {
+        self.publisher.publish_progress(progress);
+    }
+
+    /// Gives the publisher back, with the final results.
+    pub fn finish(mut self) -> Publisher<'a> {
+        // Being skipped is no failure, unless all were.
+        if self.iter().all(|result| result.status == Status::Skipped) {
+            for id in 0..self.entries.len() {
+                self.edit(id, |result| {
+                    if let Some(reason) = result.diagnostics.last_mut() {
+                        reason.severity = Severity::Error;
+                    }
+                });
+            }
+        }
+        self.publisher
+    }
+}

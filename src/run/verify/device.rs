@@ -1,0 +1,164 @@
+//! Verifies a plan on a real device: its setup once, then its timed steps at least twice.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+use super::launch::Launcher;
+use super::{Attempt, Verification, Verifier, expect, wording};
+use crate::data::{Array, LaneSet};
+use crate::device::WorkerLease;
+use crate::plan::{Buffer, Pass, Plan};
+use crate::results::{BufferResult, Status, VariantResult};
+use crate::run::{Occasion, VariantError};
+
+/// For each buffer of a pass, its contents afterwards if the pass has changed it.
+type Changed = Vec<Option<Arc<Array>>>;
+type SetupCell = OnceLock<Result<Changed, VariantError>>;
+
+/// Serves one run.
+#[derive(Default)]
+pub struct DeviceVerifier {
+    /// All variants with one setup start from the very same results of it, even if its atomics could
+    /// give another table each time.
+    setups: Mutex<HashMap<u64, Arc<SetupCell>>>,
+}
+
+impl Verifier for DeviceVerifier {
+    fn verify(&self, lease: &mut WorkerLease, attempt: Attempt) -> Verification {
+        let mut result = VariantResult { plan: Some(attempt.plan.clone()), ..attempt.unverified.clone() };
+        let ended = self.run_setup(lease, &attempt.plan, &mut result).and_then(|plan| {
+            result.plan = Some(plan.clone());
+            run_timed(lease, Attempt { plan, ..attempt }, &mut result)
+        });
+        Verification { result, error: ended.err() }
+    }
+
+    fn reads_outputs(&self) -> bool {
+        true
+    }
+}
+
+impl DeviceVerifier {
+    /// Gives the plan with what the setup has written as its inputs.
+    fn run_setup(
+        &self,
+        lease: &mut WorkerLease,
+        plan: &Arc<Plan>,
+        result: &mut VariantResult,
+    ) -> Result<Arc<Plan>, VariantError> {
+        let Some(setup) = &plan.setup else { return Ok(plan.clone()) };
+        let identity = setup.identity(&plan.program);
+        let cell = self.setups.lock().entry(identity).or_default().clone();
+        let changed = cell.get_or_init(|| launch_setup(lease, plan, setup, result)).clone();
+        if changed.is_err() {
+            self.setups.lock().remove(&identity);
+        }
+        let mut plan = Plan::clone(plan);
+        for (buffer, array) in setup.buffers.iter().zip(changed?) {
+            let Some(array) = array else { continue };
+            if let Some(timed) = plan.timed.buffers.iter_mut().find(|timed| timed.name == buffer.name) {
+                timed.contents = Some(array.clone());
+            }
+            plan.env.buffers.insert(buffer.name.clone(), array);
+        }
+        Ok(Arc::new(plan))
+    }
+}
+
+fn launch_setup(
+    lease: &mut WorkerLease,
+    plan: &Plan,
+    setup: &Pass,
+    result: &mut VariantResult,
+) -> Result<Changed, VariantError> {
+    let mut launcher = Launcher::new(lease, plan, setup, Occasion::Setup);
+    let mut first = launcher.first(&mut result.printf)?;
+    result
+        .diagnostics
+        .extend(launcher.repeat(&first.iter().map(Option::as_ref).collect::<Vec<_>>())?.warnings);
+    // To the timed steps these are inputs like any other.
+    first.iter_mut().flatten().for_each(|array| array.unwritten = LaneSet::default());
+    Ok(first.into_iter().map(|array| array.map(Arc::new)).collect())
+}
+
+fn run_timed(
+    lease: &mut WorkerLease,
+    attempt: Attempt,
+    result: &mut VariantResult,
+) -> Result<(), VariantError> {
+    let plan = &*attempt.plan;
+    let mut launcher = Launcher::new(lease, plan, &plan.timed, Occasion::Verifying);
+    let mut first = launcher.first(&mut result.printf)?;
+    result.events = std::mem::take(&mut launcher.events);
+
+    // A lane that holds the marker may have been written with just that value, so in that case
+    // nothing is shown until a second launch has settled it.
+    let is_doubtful = first.iter().flatten().any(|array| !array.unwritten.is_empty());
+    let mut warnings = Vec::new();
+    if is_doubtful {
+        warnings = launcher.repeat(&first.iter().map(Option::as_ref).collect::<Vec<_>>())?.apply(&mut first);
+    }
+    let first: Changed = first.into_iter().map(|array| array.map(Arc::new)).collect();
+    result.buffers = buffer_results(plan, &first);
+    let has_effect = result.buffers.iter().any(|buffer| buffer.is_written) || !result.printf.is_empty();
+    if attempt.must_write && !has_effect && plan.timed.buffers.iter().any(|buffer| buffer.usage.written) {
+        return Err(VariantError::WroteNothing);
+    }
+
+    let judgement = expect::judge(plan, &result.buffers).map_err(VariantError::invalid)?;
+    result.status = if judgement.errors.is_empty() { Status::Ok } else { Status::Mismatch };
+    (result.expected, result.mismatch) = (judgement.expected, judgement.mismatch);
+    if !is_doubtful {
+        if result.status == Status::Ok {
+            (attempt.preview)(result);
+        }
+        warnings = launcher.repeat(&first.iter().map(Option::as_deref).collect::<Vec<_>>())?.warnings;
+    }
+    first.iter().flatten().for_each(|array| array.bytes.unshare());
+
+    // What explains a wrong result is the best hint for it.
+    let cause = warnings.first().and_then(|warning| warning.hint.clone());
+    for mut error in judgement.errors {
+        error.hint = cause.clone().or(error.hint);
+        result.diagnostics.push(error.about(&result.name));
+    }
+    let noticed = wording::notice(plan, result);
+    result.diagnostics.extend(plan.warnings.iter().cloned().chain(warnings).chain(noticed));
+    Ok(())
+}
+
+fn buffer_results(plan: &Plan, results: &Changed) -> Vec<BufferResult> {
+    let of_timed = |(buffer, result): (&Buffer, &Option<Arc<Array>>)| BufferResult {
+        name: buffer.final_name.clone(),
+        ty: buffer.ty.clone(),
+        shape: buffer.shape.clone(),
+        before: plan.env.buffers.get(&buffer.final_name).cloned(),
+        after: result.clone().or_else(|| buffer.contents.clone()),
+        previous: None,
+        is_written: result.as_ref().is_some_and(|array| array.unwritten.len() < array.lanes()),
+        is_target: buffer.usage.written
+            || buffer.contents.is_none()
+            || !buffer.usage.read && buffer.may_change,
+        is_scratch: buffer.is_scratch,
+        view: buffer.view,
+    };
+    let of_setup = |buffer: &Buffer| {
+        let contents = plan.env.buffers.get(&buffer.name).cloned();
+        BufferResult {
+            is_target: false,
+            before: contents.clone(),
+            after: contents,
+            ..of_timed((buffer, &None))
+        }
+    };
+    let only_setup = plan
+        .setup
+        .iter()
+        .flat_map(|setup| &setup.buffers)
+        .filter(|buffer| plan.timed.buffers.iter().all(|timed| timed.name != buffer.name));
+    let all = plan.timed.buffers.iter().zip(results).map(of_timed).chain(only_setup.map(of_setup));
+    // A pipe has nothing to show.
+    all.filter(|buffer| buffer.after.is_some()).collect()
+}

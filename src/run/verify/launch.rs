@@ -1,0 +1,145 @@
+//! The launches of one pass: the clean one whose results are shown, and repeats of it.
+
+use crate::data::{Array, SharedBytes, SharedName};
+use crate::device::protocol::{Effect, Event, Execution, Inspection, MARKER, Memory, Overrun};
+use crate::device::{WorkerError, WorkerLease};
+use crate::diagnostic::Diagnostic;
+use crate::plan::{Buffer, Pass, Plan};
+use crate::run::{Occasion, VariantError, overruns};
+
+/// What a kernel that casts a pointer may count on.
+const BUFFER_ALIGNMENT: usize = 128;
+const LARGEST_PAGE: i64 = 64 << 10;
+
+pub struct Launcher<'a, 'b> {
+    lease: &'a mut WorkerLease<'b>,
+    pub plan: &'a Plan,
+    pub pass: &'a Pass,
+    occasion: Occasion,
+    /// Whether to reset program-scope variables before each launch, which only a new build does.
+    resets_program: bool,
+    /// Of the last launch.
+    pub events: Vec<Event>,
+}
+
+impl<'a, 'b> Launcher<'a, 'b> {
+    pub fn new(lease: &'a mut WorkerLease<'b>, plan: &'a Plan, pass: &'a Pass, occasion: Occasion) -> Self {
+        let is_first_pass = occasion == Occasion::Setup || plan.setup.is_none();
+        let resets_program = is_first_pass && plan.program.has_state();
+        Self { lease, plan, pass, occasion, resets_program, events: Vec::new() }
+    }
+
+    pub fn overran(&self, overruns: Vec<Overrun>, diagnostics: Vec<Diagnostic>) -> VariantError {
+        VariantError::Overran { overruns, is_in_setup: self.occasion == Occasion::Setup, diagnostics }
+    }
+
+    fn describe_overruns(&self, overruns: Vec<Overrun>) -> VariantError {
+        let describe = |stray| overruns::describe(stray, self.pass, &self.plan.program);
+        let diagnostics = overruns.iter().map(describe).collect();
+        self.overran(overruns, diagnostics)
+    }
+
+    fn explain_error(&mut self, error: WorkerError) -> VariantError {
+        if let WorkerError::Died(exit) = &error
+            && let Some(stray) = exit.stray
+            && let Some(buffer) = self.pass.buffers.get(stray.buffer)
+        {
+            // It ran away, so it would have gone much further than it got.
+            let highest = stray.highest.max(buffer.size() as i64 + (32 << 20));
+            return self.describe_overruns(vec![Overrun { highest, ..stray }]);
+        }
+        if matches!(error, WorkerError::Driver(..)) {
+            self.lease.replace_worker();
+        }
+        VariantError::of_launch(error, self.pass, &self.plan.program, self.occasion)
+    }
+
+    pub fn launch(
+        &mut self,
+        marker: u8,
+        is_repeat: bool,
+        inspections: Vec<Inspection>,
+        printf: &mut String,
+    ) -> Result<Vec<Effect>, VariantError> {
+        let program = &self.plan.program;
+        let loaded = if self.resets_program {
+            self.lease.build(program.source()).map(drop)
+        } else {
+            self.lease.load(program.id, || program.source())
+        };
+        loaded.map_err(VariantError::of_build)?;
+        let execution =
+            Execution { job: self.pass.job(program), marker: Some(marker), is_repeat, inspections };
+        let (executed, printed) = self.lease.execute(execution).map_err(|error| {
+            if let WorkerError::Died(exit) = &error {
+                printf.push_str(&exit.printed);
+            }
+            self.explain_error(error)
+        })?;
+        printf.push_str(&printed);
+        self.events = executed.events;
+        if executed.overruns.is_empty() {
+            return Ok(executed.effects);
+        }
+        // Guard pages contain an overrun. Canaries only show it, and it may have gone past them.
+        if !(cfg!(unix) && program.device.is_cpu()) {
+            self.lease.replace_worker();
+        }
+        Err(self.describe_overruns(executed.overruns))
+    }
+
+    /// `result` names the memory for a buffer's result. It is asked only of those that can have one.
+    pub fn inspections(&self, result: impl Fn(usize) -> Option<SharedName>) -> Vec<Inspection> {
+        let inspection = |(at, buffer): (usize, &Buffer)| {
+            let is_readable = buffer.may_change && buffer.memory != Memory::Pipe;
+            Inspection::new(if is_readable { result(at) } else { None })
+        };
+        self.pass.buffers.iter().enumerate().map(inspection).collect()
+    }
+
+    /// A guard page shows only where a kernel crossed it, which may be up to a page past the end of
+    /// the buffer. With that end flush against the guard, a second launch finds the first stray index.
+    fn sharpen(&mut self, error: VariantError) -> VariantError {
+        let is_vague = |stray: &Overrun| {
+            let buffer = &self.pass.buffers[stray.buffer];
+            let beyond = stray.nearest - buffer.size() as i64;
+            !buffer.is_length_guessed && (buffer.ty.size() as i64..LARGEST_PAGE).contains(&beyond)
+        };
+        let VariantError::Overran { overruns, .. } = &error else { return error };
+        if !self.plan.program.device.is_cpu() || !overruns.iter().any(is_vague) {
+            return error;
+        }
+        let mut inspections = self.inspections(|_| None);
+        for stray in overruns.iter().filter(|stray| is_vague(stray)) {
+            inspections[stray.buffer].flush_alignment = Some(self.alignment(stray.buffer));
+        }
+        match self.launch(MARKER, false, inspections, &mut String::new()) {
+            Err(sharper @ VariantError::Overran { .. }) => sharper,
+            _ => error,
+        }
+    }
+
+    /// The alignment that a buffer needs beyond that of its elements.
+    pub fn alignment(&self, buffer: usize) -> usize {
+        if self.pass.buffers[buffer].usage.recast { BUFFER_ALIGNMENT } else { 1 }
+    }
+
+    /// The buffers that it changed. Lanes that still hold the marker count as unwritten.
+    pub fn first(&mut self, printf: &mut String) -> Result<Vec<Option<Array>>, VariantError> {
+        let room = self
+            .pass
+            .buffers
+            .iter()
+            .map(|buffer| SharedBytes::new(buffer.size()))
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(|error| self.explain_error(error.into()))?;
+        let inspections = self.inspections(|at| room[at].name());
+        let effects = self.launch(MARKER, false, inspections, printf).map_err(|error| self.sharpen(error))?;
+        let array = |((buffer, bytes), effect): ((&Buffer, SharedBytes), Effect)| {
+            let mut array = Array::new(buffer.ty.clone(), buffer.shape.clone(), bytes);
+            array.unwritten = effect.marked;
+            effect.is_stored.then_some(array)
+        };
+        Ok(self.pass.buffers.iter().zip(room).zip(effects).map(array).collect())
+    }
+}

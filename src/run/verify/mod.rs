@@ -1,0 +1,43 @@
+//! The verify stage: runs one plan cleanly and finds out whether it is right.
+
+mod device;
+mod expect;
+mod launch;
+mod repeat;
+mod wording;
+
+use std::sync::Arc;
+
+pub use device::DeviceVerifier;
+pub use expect::default_rule;
+pub use wording::describe_mismatch;
+
+use super::VariantError;
+use crate::device::WorkerLease;
+use crate::plan::Plan;
+use crate::results::VariantResult;
+
+/// One way of finding out whether a plan is right: on the device, or under a simulator.
+pub trait Verifier: Sync {
+    fn verify(&self, lease: &mut WorkerLease, attempt: Attempt) -> Verification;
+
+    /// Whether its results hold the buffers, so that variants can be held against each other.
+    fn reads_outputs(&self) -> bool;
+}
+
+/// One try with one set of guesses.
+pub struct Attempt<'a> {
+    pub plan: Arc<Plan>,
+    /// The variant's result as the build has left it.
+    pub unverified: &'a VariantResult,
+    /// Whether to give up if the kernels write nothing, as other guesses may do better.
+    pub must_write: bool,
+    /// Takes the result as soon as a first launch looks right.
+    pub preview: &'a dyn Fn(&VariantResult),
+}
+
+pub struct Verification {
+    /// After an error, as much as was found before it.
+    pub result: VariantResult,
+    pub error: Option<VariantError>,
+}

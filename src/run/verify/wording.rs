@@ -1,0 +1,105 @@
+//! Puts what verification found into words.
+
+use crate::data::{Array, Difference, Mismatch};
+use crate::diagnostic::Diagnostic;
+use crate::guess::Guessed;
+use crate::lang::SizeKind;
+use crate::plan::{Buffer, Plan};
+use crate::results::VariantResult;
+use crate::text::human;
+
+fn values(difference: &Difference) -> String {
+    let show = |number| difference.scalar.show(number);
+    match (difference.got, difference.want) {
+        (Some(got), Some(want)) => format!("got {}, want {}", show(got), show(want)),
+        (None, Some(want)) => format!("never written, want {}", show(want)),
+        (got, None) => format!("got {}, want it unwritten", got.map(show).unwrap_or_default()),
+    }
+}
+
+/// `standard` is what the values should have matched.
+pub fn describe_mismatch(name: &str, got: &Array, mismatch: &Mismatch, standard: &str) -> Diagnostic {
+    let Mismatch { count, first, worst, rule } = mismatch;
+    let mut message = format!(
+        "{count} of {} values of {name} differ from {standard}, first at {} ({})",
+        human::count(got.lanes()),
+        got.label(name, first.lane),
+        values(first)
+    );
+    if worst.lane != first.lane {
+        message += &format!(", worst at {} ({})", got.label(name, worst.lane), values(worst));
+    }
+    if worst.absolute().is_finite() {
+        let ulps = worst.ulps().map(|ulps| format!(", {ulps} ulp")).unwrap_or_default();
+        message += &format!(
+            "; worst error {} abs, {} rel{ulps}",
+            human::figure(worst.absolute()),
+            human::figure(worst.relative())
+        );
+    }
+    let error = Diagnostic::kernel(message);
+    match first.want {
+        _ if first.got.is_none() => error.hint("check the global size and the kernel's guard"),
+        Some(want) if !first.scalar.is_float() && !first.scalar.holds(want.int().into()) => {
+            error.hint(format!(
+                "{want} does not fit a {0}; if the kernel is meant to wrap round, expect {0}(…)",
+                first.scalar.name()
+            ))
+        }
+        _ if worst.scalar.is_float() && worst.relative() < 0.01 => error
+            .hint(format!("the tolerance is {rule}; if this much error is fine, state it with `tolerance`")),
+        _ => error,
+    }
+}
+
+/// Warnings that need no standard to compare with.
+pub fn notice(plan: &Plan, result: &VariantResult) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for buffer in plan.timed.buffers.iter().filter(|buffer| buffer.may_change && !buffer.is_scratch) {
+        let Some(array) = result.buffer(&buffer.final_name).and_then(|shown| shown.after.as_ref()) else {
+            continue;
+        };
+        let at = buffer.at.clone().or_else(|| plan.kernel_location());
+        let found = [unwritten(buffer, array, result), new_nans(plan, &buffer.final_name, array, result)];
+        warnings.extend(found.into_iter().flatten().map(|warning| warning.at(at.as_ref())));
+    }
+    if plan.guesses.iter().any(|guess| matches!(guess.what, Guessed::Size { kind: SizeKind::Offset, .. })) {
+        let first_ids = human::join(plan.first_launch().offset.iter().flatten(), ", ");
+        let message =
+            format!("the first work-items reach before the start of a buffer, so ids start at {first_ids}");
+        let hint = "if the kernel should run from id 0, guard or clamp the index";
+        warnings.push(Diagnostic::warning(message).at(plan.kernel_location().as_ref()).hint(hint));
+    }
+    warnings.into_iter().map(|warning| warning.about(&result.name)).collect()
+}
+
+fn unwritten(buffer: &Buffer, array: &Array, result: &VariantResult) -> Option<Diagnostic> {
+    let (name, first) = (&buffer.final_name, array.unwritten.iter().next()?);
+    // A guessed length is often more than the kernel needs.
+    let has_spare_room = buffer.is_length_guessed && array.unwritten.len() < array.lanes();
+    let is_reported =
+        matches!(&result.mismatch, Some((wrong, how)) if wrong == name && how.first.got.is_none());
+    if has_spare_room || is_reported {
+        return None;
+    }
+    let (count, all, first) = (array.unwritten.len(), human::count(array.lanes()), array.label(name, first));
+    let hint = "check the global size and the kernel's guard; if this is meant, start the buffer `= zeros`";
+    Some(
+        Diagnostic::warning(format!("{count} of {all} values of {name} were never written, first {first}"))
+            .hint(hint),
+    )
+}
+
+fn new_nans(plan: &Plan, name: &String, array: &Array, result: &VariantResult) -> Option<Diagnostic> {
+    let has_floats = (0..array.layout.lanes()).any(|lane| array.layout.scalar(lane).is_float());
+    let is_wanted = result.expected.contains(name) && result.mismatch.is_none();
+    let has_nans = |array: &Array| array.summary().nans > 0;
+    if !has_floats || is_wanted || !has_nans(array) || plan.env.buffers.values().any(|input| has_nans(input))
+    {
+        return None;
+    }
+    let first = (0..array.lanes()).find(|&lane| array.get(lane).is_some_and(|value| value.float().is_nan()));
+    let (count, first) = (human::plural(array.summary().nans, "NaN"), array.label(name, first.unwrap_or(0)));
+    let hint = "NaN comes of 0/0, inf - inf, or the root or logarithm of a negative number";
+    Some(Diagnostic::warning(format!("{name} has {count} that no input has, first at {first}")).hint(hint))
+}

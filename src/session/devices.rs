@@ -1,0 +1,48 @@
+//! The devices of some runtimes, and the workers of those that are in use.
+
+use std::sync::Arc;
+
+use crate::device::{Catalog, Entry, Limits, Pool, Runtime, Scratch, WorkerProcess};
+use crate::diagnostic::Result;
+use crate::host::Cancel;
+
+pub struct Devices {
+    pub catalog: Catalog,
+    pub pools: Vec<Pool>,
+    /// Workers that have listed their devices, and wait to be given one.
+    unassigned: Vec<(Runtime, WorkerProcess)>,
+    scratch: Arc<Scratch>,
+}
+
+impl Devices {
+    pub fn new(scratch: Arc<Scratch>) -> Self {
+        Self { catalog: Catalog::default(), pools: Vec::new(), unassigned: Vec::new(), scratch }
+    }
+
+    /// Looks for devices the first time, and again while there are none.
+    pub fn survey(
+        &mut self,
+        runtimes: impl FnOnce() -> Result<Vec<Runtime>>,
+        limits: Limits,
+    ) -> Result<&Catalog> {
+        if self.catalog.entries.is_empty() {
+            (self.catalog, self.unassigned) =
+                Catalog::survey(runtimes()?, &self.scratch, limits.other, &Cancel::default());
+        }
+        Ok(&self.catalog)
+    }
+
+    /// Gives each of these devices a pool, and closes the others.
+    pub fn open(&mut self, chosen: &[Entry]) {
+        self.pools.retain(|pool| chosen.iter().any(|entry| entry.info == pool.device));
+        for entry in chosen {
+            if self.pools.iter().all(|pool| pool.device != entry.info) {
+                let at = self.unassigned.iter().position(|(runtime, _)| *runtime == entry.runtime);
+                let first = at.map(|at| self.unassigned.remove(at).1);
+                self.pools.push(Pool::of_processes(entry.clone(), self.scratch.clone(), first));
+            }
+        }
+        self.pools.sort_by_key(|pool| pool.device.index);
+        self.unassigned.clear();
+    }
+}

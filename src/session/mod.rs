@@ -1,0 +1,21 @@
+//! What outlives one run: devices and their workers, caches, the history, and the watch on the files.
+//!
+//! The terminal UI and `clplay run` both drive an [`Engine`], the first through a [`Service`].
+
+mod devices;
+mod engine;
+mod history;
+mod persist;
+mod server;
+mod service;
+mod settings;
+mod snapshot;
+#[cfg(test)]
+mod tests;
+mod watch;
+
+pub use engine::Engine;
+pub use persist::write_settings;
+pub use server::{Command, Update};
+pub use service::Service;
+pub use settings::{Input, Settings};

@@ -1,0 +1,200 @@
+//! Carries out the commands of the UI or of `--watch`, and keeps the history of their runs.
+
+use std::sync::Arc;
+
+use super::engine::Task;
+use super::history::History;
+use super::snapshot::Snapshot;
+use super::watch::Stamps;
+use super::{Engine, Settings};
+use crate::analysis::Listing;
+use crate::diagnostic::Result;
+use crate::host::Cancel;
+use crate::results::{Mode, Outcome, Progress, VariantResult};
+use crate::run::Earlier;
+use crate::variants::VariantKey;
+
+pub enum Command {
+    /// The files have changed.
+    Saved,
+    /// Runs with other settings. The text says what changed, for the history.
+    Apply(Box<Settings>, String),
+    /// Does the last run again, keeping this variant's buffers.
+    Refresh(Option<VariantKey>),
+    /// Takes effect with the next run.
+    Focus(VariantKey),
+    Check,
+    /// Compares later runs with this one; `None` unpins.
+    Pin(Option<usize>),
+    Disassemble(Arc<VariantResult>),
+}
+
+impl Command {
+    /// Whether the work in hand is of no more use.
+    pub(super) fn cancels(&self) -> bool {
+        !matches!(self, Self::Focus(_) | Self::Disassemble(_))
+    }
+}
+
+pub enum Update {
+    Outcome(Arc<Outcome>),
+    /// The outcome of [`Command::Check`].
+    Checked(Arc<Outcome>),
+    Listing(Arc<VariantResult>, Result<Listing>),
+}
+
+/// Why there is to be a run.
+enum Reason {
+    Saved,
+    Applied(String),
+    Refresh,
+}
+
+pub struct Server<'a> {
+    pub engine: Engine,
+    pub settings: Settings,
+    tell: &'a (dyn Fn(Update) + Sync),
+    /// Takes the files that a run is about to use, to watch them.
+    follow: &'a dyn Fn(Stamps),
+    history: History,
+    runs: usize,
+    saves: usize,
+    /// The files as the last run found them.
+    stamps: Option<Stamps>,
+}
+
+impl<'a> Server<'a> {
+    pub fn new(
+        engine: Engine,
+        settings: Settings,
+        tell: &'a (dyn Fn(Update) + Sync),
+        follow: &'a dyn Fn(Stamps),
+    ) -> Self {
+        Self { engine, settings, tell, follow, history: History::default(), runs: 0, saves: 0, stamps: None }
+    }
+
+    /// Commands that have piled up lead to one run at most. Returns whether any kernel was run.
+    pub fn serve(&mut self, commands: Vec<Command>, cancel: &Cancel) -> bool {
+        let (mut reason, mut wants_check, mut listings) = (None, false, Vec::new());
+        for command in commands {
+            match command {
+                Command::Saved => reason = Some(Reason::Saved),
+                Command::Apply(settings, what) => {
+                    self.settings = *settings;
+                    reason = Some(Reason::Applied(what));
+                }
+                Command::Refresh(focus) => {
+                    self.settings.run.focus = focus;
+                    reason.get_or_insert(Reason::Refresh);
+                }
+                Command::Focus(key) => self.settings.run.focus = Some(key),
+                Command::Check => wants_check = true,
+                Command::Pin(run) => {
+                    self.history.pin(run);
+                    reason.get_or_insert(Reason::Refresh);
+                }
+                Command::Disassemble(variant) => listings.push(variant),
+            }
+        }
+        let has_run = reason.is_some() || wants_check;
+        if let Some(reason) = reason {
+            self.complete_pin(cancel);
+            self.run(reason, cancel);
+        }
+        if wants_check {
+            self.check(cancel);
+        }
+        for variant in listings {
+            let listing = self.engine.listing(&variant, self.settings.run.limits, cancel);
+            (self.tell)(Update::Listing(variant, listing));
+        }
+        has_run
+    }
+
+    /// The settings for a run on the side, which must not replace the dumps of the main one.
+    fn side_settings(&self, mode: Mode) -> Settings {
+        let mut settings = Settings { mode, ..self.settings.clone() };
+        settings.run.dump = None;
+        settings
+    }
+
+    fn complete_pin(&mut self, cancel: &Cancel) {
+        let settings = &self.side_settings(Mode::Once);
+        self.history.complete_pin(|snapshot| {
+            let task = Task { snapshot, settings, earlier: &Earlier::new(), is_live: true, cancel };
+            self.engine.perform(&task, Outcome::new(settings.mode), &|_| {})
+        });
+    }
+
+    fn check(&mut self, cancel: &Cancel) {
+        let settings = &Settings { against: None, ..self.side_settings(Mode::Check) };
+        let task = Task {
+            snapshot: &Snapshot::take(settings),
+            settings,
+            earlier: &Earlier::new(),
+            is_live: true,
+            cancel,
+        };
+        let start = Outcome { run: self.runs, save: self.saves, ..Outcome::new(settings.mode) };
+        let tell = self.tell;
+        self.engine.perform(&task, start, &|outcome| tell(Update::Checked(Arc::new(outcome.clone()))));
+    }
+
+    fn run(&mut self, reason: Reason, cancel: &Cancel) {
+        let snapshot = Arc::new(Snapshot::take(&self.settings));
+        (self.follow)(snapshot.stamps.clone());
+        let before = self.history.clone();
+        let (entry, label) = self.count_run(reason, &snapshot.stamps);
+        let is_repeat = entry != self.runs;
+        let rewound = is_repeat.then_some(before);
+        let start = Outcome {
+            run: self.runs,
+            save: self.saves,
+            progress: if self.runs == 1 { Progress::FindingDevices } else { Progress::Verifying },
+            history: self.history.saves.clone(),
+            pinned: self.history.pinned_run(),
+            ..Outcome::new(self.settings.mode)
+        };
+        let task = Task {
+            snapshot: &snapshot,
+            settings: &self.settings,
+            earlier: self.history.earlier(),
+            is_live: true,
+            cancel,
+        };
+        let tell = self.tell;
+        // The finished outcome is held back until the history has taken it in.
+        let mut outcome = self.engine.perform(&task, start, &|outcome| {
+            if !outcome.is_finished() {
+                tell(Update::Outcome(Arc::new(outcome.clone())));
+            }
+        });
+        match rewound {
+            // Part of a run must not take the place of all of it.
+            Some(before) if outcome.progress != Progress::Done => self.history = before,
+            _ => self.history.record(&outcome, entry, label, snapshot),
+        }
+        outcome.history = self.history.saves.clone();
+        tell(Update::Outcome(Arc::new(outcome)));
+    }
+
+    /// Counts one more run, and gives the number and the label of its entry in the history.
+    fn count_run(&mut self, reason: Reason, stamps: &Stamps) -> (usize, String) {
+        let have_files_changed = self.stamps.replace(stamps.clone()).as_ref() != Some(stamps);
+        // New settings can name new files, and that is no save.
+        let is_new_save = have_files_changed && (self.saves == 0 || !matches!(reason, Reason::Applied(_)));
+        self.saves += usize::from(is_new_save);
+        self.runs += 1;
+        // A run that is done again keeps its place in the history, where it may be pinned.
+        if matches!(reason, Reason::Refresh)
+            && !is_new_save
+            && let Some(save) = self.history.rewind()
+        {
+            return (save.run, save.label);
+        }
+        match reason {
+            Reason::Applied(what) => (self.runs, what),
+            _ => (self.runs, format!("save {}", self.saves)),
+        }
+    }
+}

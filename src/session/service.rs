@@ -1,0 +1,128 @@
+//! An engine on a thread of its own that runs again on each save. The newest save wins.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
+use parking_lot::Mutex;
+
+use super::server::Server;
+use super::watch::Watcher;
+use super::{Command, Engine, Settings, Update};
+use crate::diagnostic::Result;
+use crate::host::Cancel;
+
+/// How often workers are looked at while one is busy between runs, and while none is.
+const BUSY_PAUSE: Duration = Duration::from_millis(20);
+const IDLE_PAUSE: Duration = Duration::from_secs(3600);
+/// A stuck engine is not waited for any longer: its workers clean up once this process has ended.
+const SHUTDOWN: Duration = Duration::from_secs(2);
+
+enum Message {
+    Command(Command),
+    Quit,
+}
+
+#[derive(Clone)]
+struct Mailbox {
+    messages: Sender<Message>,
+    /// Of the work in hand.
+    cancel: Arc<Mutex<Cancel>>,
+}
+
+impl Mailbox {
+    fn send(&self, message: Message) {
+        // Held so that work cannot start between the cancel and the send, and miss both.
+        let cancel = self.cancel.lock();
+        if !matches!(&message, Message::Command(command) if !command.cancels()) {
+            cancel.set();
+        }
+        let _ = self.messages.send(message);
+    }
+}
+
+pub struct Service {
+    mailbox: Mailbox,
+    thread: JoinHandle<()>,
+}
+
+impl Service {
+    /// Runs at once. `tell` is called from other threads.
+    pub fn start(
+        settings: Settings,
+        poll: bool,
+        tell: impl Fn(Update) + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let engine = Engine::new()?;
+        let (messages, inbox) = unbounded();
+        let mailbox = Mailbox { messages, cancel: Arc::default() };
+        mailbox.send(Message::Command(Command::Saved));
+        let (for_watcher, cancel) = (mailbox.clone(), mailbox.cancel.clone());
+        let thread = std::thread::spawn(move || {
+            let watcher = Watcher::new(poll, move || for_watcher.send(Message::Command(Command::Saved)));
+            serve(Server::new(engine, settings, &tell, &|stamps| watcher.follow(stamps)), &inbox, &cancel);
+        });
+        Ok(Self { mailbox, thread })
+    }
+
+    pub fn send(&self, command: Command) {
+        self.mailbox.send(Message::Command(command));
+    }
+
+    pub fn cancel(&self) {
+        self.mailbox.cancel.lock().set();
+    }
+
+    /// True only if the engine has panicked.
+    pub fn has_stopped(&self) -> bool {
+        self.thread.is_finished()
+    }
+}
+
+impl Drop for Service {
+    /// Waits for the workers and their folder to be gone.
+    fn drop(&mut self) {
+        self.mailbox.send(Message::Quit);
+        let asked = Instant::now();
+        while !self.has_stopped() && asked.elapsed() < SHUTDOWN {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+}
+
+fn serve(mut server: Server, inbox: &Receiver<Message>, current: &Mutex<Cancel>) {
+    let mut are_workers_idle = true;
+    loop {
+        let first = match inbox.recv_timeout(if are_workers_idle { IDLE_PAUSE } else { BUSY_PAUSE }) {
+            Ok(message) => message,
+            Err(RecvTimeoutError::Disconnected) => return,
+            Err(RecvTimeoutError::Timeout) => {
+                are_workers_idle = server.engine.reap(server.settings.run.limits);
+                continue;
+            }
+        };
+        let Some((commands, cancel)) = take_all(first, inbox, current) else { return };
+        // A spare that starts now would slow any run that is waiting.
+        if server.serve(commands, &cancel) && inbox.is_empty() {
+            server.engine.add_spares(server.settings.run.limits);
+            are_workers_idle = false;
+        }
+    }
+}
+
+/// The commands that are waiting, and the flag that any later one will set. `None` to quit.
+fn take_all(
+    first: Message,
+    inbox: &Receiver<Message>,
+    current: &Mutex<Cancel>,
+) -> Option<(Vec<Command>, Cancel)> {
+    let mut cancel = current.lock();
+    *cancel = Cancel::default();
+    let mut commands = Vec::new();
+    for message in std::iter::once(first).chain(inbox.try_iter()) {
+        let Message::Command(command) = message else { return None };
+        commands.push(command);
+    }
+    Some((commands, cancel.clone()))
+}

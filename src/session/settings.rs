@@ -1,0 +1,29 @@
+//! What the user asked for.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::device::Choice;
+use crate::results::Mode;
+use crate::run::RunOptions;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    File(PathBuf),
+    /// Standard input, read once.
+    Piped(Arc<[u8]>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub inputs: Vec<Input>,
+    /// Directives from `-e` and `:`.
+    pub overrides: Vec<String>,
+    /// A git revision to run beside each input.
+    pub against: Option<String>,
+    pub choice: Choice,
+    /// More folders of `.icd` files.
+    pub runtimes: Vec<PathBuf>,
+    pub mode: Mode,
+    pub run: RunOptions,
+}

@@ -1,0 +1,144 @@
+//! Reads the user's files, with their directives and includes, as they are at this moment.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::watch::Stamps;
+use super::{Input, Settings};
+use crate::device::protocol::DeviceInfo;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::lang::{Directives, Script};
+use crate::source::{Code, Origin, SourceFile, Unit};
+use crate::variants::{VariantKey, Workload};
+
+#[derive(Clone, Debug)]
+struct Loaded {
+    code: Arc<Code>,
+    script: Arc<Script>,
+    data_folder: PathBuf,
+    /// Which of the inputs it is.
+    input: usize,
+    /// It has no directives, and takes those of another file.
+    is_borrowing: bool,
+}
+
+impl Loaded {
+    fn path(&self) -> &Path {
+        &self.code.unit.main().path
+    }
+
+    fn revision(&self) -> Option<&str> {
+        self.code.unit.main().revision()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    /// Old revisions come first, as they are the baselines.
+    files: Vec<Loaded>,
+    overrides: Arc<Script>,
+    pub errors: Vec<Diagnostic>,
+    /// Of every file that was read or looked for.
+    pub stamps: Stamps,
+}
+
+impl Snapshot {
+    pub fn take(settings: &Settings) -> Self {
+        let mut snapshot = Self::default();
+        snapshot.overrides = Arc::new(snapshot.or_empty(Script::of_overrides(&settings.overrides)));
+        // The files on disk load first, so that an old revision can borrow their directives.
+        for revision in std::iter::once(None).chain(settings.against.as_deref().map(Some)) {
+            for (position, input) in settings.inputs.iter().enumerate() {
+                match snapshot.load(input, position, revision) {
+                    Ok(loaded) => snapshot.files.push(loaded),
+                    Err(error) => snapshot.errors.push(error),
+                }
+            }
+        }
+        snapshot.files.sort_by_key(|file| file.revision().is_none());
+        snapshot
+    }
+
+    pub fn sources(&self) -> Vec<Arc<Code>> {
+        self.files.iter().map(|file| file.code.clone()).collect()
+    }
+
+    /// A file with wrong directives still loads, so that it can be shown with its errors.
+    fn or_empty(&mut self, script: Result<Script, Vec<Diagnostic>>) -> Script {
+        script.unwrap_or_else(|errors| {
+            self.errors.extend(errors);
+            Script::default()
+        })
+    }
+
+    fn load(&mut self, input: &Input, position: usize, revision: Option<&str>) -> Result<Loaded> {
+        let file = Arc::new(match input {
+            Input::File(path) => {
+                self.stamps.add(path);
+                SourceFile::read(path, revision)?
+            }
+            Input::Piped(bytes) => SourceFile::new(Path::new("stdin.cl"), Origin::Piped, bytes.to_vec())?,
+        });
+        let own = self.or_empty(Script::of_file(&file.directive_lines()));
+        let (script, data_folder, is_borrowing) = match self.lender(position) {
+            Some(lender) if own.is_empty() => (lender.script.clone(), lender.data_folder.clone(), true),
+            _ => (Arc::new(own), file.folder().to_owned(), false),
+        };
+        let mut include_folders = Vec::new();
+        for script in [&script, &self.overrides] {
+            include_folders.extend(script.include_folders(&data_folder));
+            script.data_files(&data_folder).iter().for_each(|path| self.stamps.add(path));
+        }
+        let unit = Unit::new(file, &include_folders, &mut |path| self.stamps.add(path))?;
+        Ok(Loaded { code: Arc::new(Code::new(unit)), script, data_folder, input: position, is_borrowing })
+    }
+
+    /// Whose directives a file without any takes: those of its newest revision, or the first file's.
+    fn lender(&self, input: usize) -> Option<&Loaded> {
+        self.files.iter().find(|file| file.input == input).or(self.files.first())
+    }
+
+    /// Each file on each device.
+    pub fn workloads(&self, devices: &[Arc<DeviceInfo>], names_devices: bool) -> Vec<Arc<Workload>> {
+        let has_revisions = self.files.iter().any(|file| file.revision().is_some());
+        let mut workloads = Vec::new();
+        for file in &self.files {
+            let is_old = file.revision().is_some();
+            for device in devices {
+                workloads.push(Arc::new(Workload {
+                    index: workloads.len(),
+                    input: file.input,
+                    code: file.code.clone(),
+                    directives: Directives { file: file.script.clone(), overrides: self.overrides.clone() },
+                    device: device.clone(),
+                    data_folder: file.data_folder.clone(),
+                    place: VariantKey {
+                        revision: file.revision().map(str::to_owned),
+                        file: self.label(file),
+                        device: names_devices.then_some(device.index),
+                        ..VariantKey::default()
+                    },
+                    is_lenient: file.is_borrowing || is_old || (file.input > 0 && !self.overrides.is_empty()),
+                    has_old_revision: has_revisions && !is_old,
+                }));
+            }
+        }
+        workloads
+    }
+
+    /// The shortest name that tells a file from the other inputs, if there are any.
+    fn label(&self, file: &Loaded) -> Option<String> {
+        let others: Vec<&Path> =
+            self.files.iter().filter(|other| other.input != file.input).map(Loaded::path).collect();
+        let (path, name) = (file.path(), file.path().file_name().unwrap_or_default());
+        if others.is_empty() {
+            None
+        } else if others.contains(&path) {
+            Some(format!("{}#{}", name.display(), file.input + 1))
+        } else if others.iter().any(|other| other.file_name() == Some(name)) {
+            Some(path.display().to_string())
+        } else {
+            Some(name.display().to_string())
+        }
+    }
+}

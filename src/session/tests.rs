@@ -1,0 +1,102 @@
+//! The history of saves, on a fake device.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::server::Server;
+use super::*;
+use crate::device::{Entry, Runtime};
+use crate::host::Cancel;
+use crate::results::{Mode, Outcome};
+use crate::run::fake::{FakeDevice, Kernel};
+
+struct Bench<'a> {
+    server: Server<'a>,
+    device: FakeDevice,
+    file: PathBuf,
+    latest: &'a Mutex<Arc<Outcome>>,
+}
+
+fn with_bench(test: impl FnOnce(&mut Bench)) {
+    let (folder, device) = (tempfile::tempdir().unwrap(), FakeDevice::new(0));
+    let mut engine = Engine::new().unwrap();
+    engine.real.catalog.entries.push(Entry {
+        info: device.info.clone(),
+        runtime: Runtime::System,
+        position: 0,
+    });
+    engine.real.pools.push(device.pool());
+    let file = folder.path().join("k.cl");
+    let settings =
+        Settings { inputs: vec![Input::File(file.clone())], mode: Mode::Once, ..Settings::default() };
+    let latest = Mutex::new(Arc::new(Outcome::new(Mode::Once)));
+    let tell = |update| {
+        if let Update::Outcome(outcome) = update {
+            *latest.lock() = outcome;
+        }
+    };
+    test(&mut Bench { server: Server::new(engine, settings, &tell, &|_| {}), device, file, latest: &latest });
+}
+
+impl Bench<'_> {
+    fn save(&mut self, version: usize, b: Kernel) {
+        self.device.define("a", Kernel::writing(|id| id));
+        self.device.define("b", b);
+        let kernel =
+            |name| format!("kernel void {name}(global int *out) {{ out[get_global_id(0)] = {version}; }}\n");
+        std::fs::write(&self.file, kernel("a") + &kernel("b")).unwrap();
+        self.serve(Command::Saved);
+    }
+
+    fn serve(&mut self, command: Command) {
+        self.server.serve(vec![command], &Cancel::default());
+    }
+
+    /// The run that each variant was compared with.
+    fn since(&self) -> Vec<String> {
+        let latest = self.latest.lock();
+        latest
+            .variants
+            .iter()
+            .map(|variant| variant.change.as_ref().map_or("", |change| &change.since).to_owned())
+            .collect()
+    }
+}
+
+#[test]
+fn a_run_that_is_done_again_keeps_its_place_and_its_comparison() {
+    with_bench(|bench| {
+        bench.save(1, Kernel::writing(|id| id));
+        bench.save(2, Kernel::writing(|id| id));
+        bench.serve(Command::Refresh(None));
+        assert_eq!((bench.since(), bench.latest.lock().history.len()), (vec!["save 1".to_owned(); 2], 2));
+    });
+}
+
+#[test]
+fn a_pin_that_a_save_interrupts_is_completed_before_that_save_runs() {
+    with_bench(|bench| {
+        // Half way through the pinned files, `b` cancels the work in hand, as a save would.
+        let interrupted: Arc<Mutex<Option<Cancel>>> = Arc::default();
+        let shared = interrupted.clone();
+        bench.save(
+            1,
+            Kernel::new(move |item| {
+                shared.lock().take().inspect(Cancel::set);
+                item.write("out", item.id, item.id);
+            }),
+        );
+        bench.save(2, Kernel::writing(|id| id));
+        let cancel = Cancel::default();
+        *interrupted.lock() = Some(cancel.clone());
+        bench.server.serve(vec![Command::Pin(Some(1))], &cancel);
+        assert!(cancel.is_set());
+
+        bench.save(3, Kernel::writing(|id| id));
+        assert_eq!((bench.since(), bench.latest.lock().pinned), (vec!["save 1".to_owned(); 2], Some(1)));
+        bench.serve(Command::Pin(None));
+        assert_eq!(bench.since(), ["save 2"; 2]);
+    });
+}

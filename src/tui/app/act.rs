@@ -1,0 +1,150 @@
+//! What the app's own keys do.
+
+use std::path::Path;
+
+use super::App;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::output;
+use crate::plan::Plan;
+use crate::results::Status;
+use crate::session::{self, Command};
+use crate::text::human;
+use crate::tui::actions::{ACTIONS, Action};
+use crate::tui::keys::{self, HelpLine, MOTIONS, cycled};
+use crate::tui::message::Effect;
+use crate::tui::overlay::{DevicePicker, Help, Overlay, Question};
+use crate::tui::overrides::{self, Controls};
+use crate::tui::save;
+use crate::tui::theme::{self, Theme};
+
+impl App {
+    pub(super) fn act(&mut self, action: Action) -> Result<()> {
+        let state = &self.state;
+        match action {
+            Action::CyclePane(step) => {
+                self.panes.show(cycled(self.panes.focus(), step, self.panes.all.len()))
+            }
+            Action::Select(step) => {
+                self.select(cycled(state.selected_index(), step, state.shown().variants.len()))
+            }
+            Action::MarkRival => {
+                let selected = state.variant().map(|variant| variant.key().clone());
+                self.state.rival = if selected == state.rival { None } else { selected };
+            }
+            Action::Maximize => self.panes.is_maximized ^= true,
+            Action::NextProblem => self.next_problem(),
+            Action::Directive => self.ask(
+                Question::Directive,
+                "Directive, such as `global 4K` or `arg x[n] = iota`",
+                String::new(),
+            ),
+            Action::Undo => {
+                self.state.settings.overrides =
+                    self.undo.pop().ok_or_else(|| Diagnostic::note("there is no directive to undo"))?;
+                self.apply_settings("undo");
+            }
+            Action::Device => self.overlay = Some(Overlay::Devices(DevicePicker::new(state))),
+            Action::ScaleGlobal(direction) => {
+                self.add_overrides(&[self.controls()?.scale_global(direction)?])?
+            }
+            Action::ScaleLocal(direction) => {
+                self.add_overrides(&[self.controls()?.scale_local(direction)?])?
+            }
+            Action::SweepLocal => self.add_overrides(&overrides::local_sweep(self.plan()?)?)?,
+            Action::NextKnob => self.knob = cycled(self.knob, 1, self.plan()?.knobs.len()),
+            Action::StepKnob(direction) => self.step_knob(direction)?,
+            Action::WriteSettings => self.write_settings()?,
+            Action::Rerun => self.send(Command::Refresh(state.settings.run.focus.clone())),
+            Action::Cancel => self.effects.push(Effect::Cancel),
+            Action::Check => self.send(Command::Check),
+            Action::SaveReport => {
+                self.ask(Question::ReportFile, "Save a report as .html, .md or .csv", "report.html".into())
+            }
+            Action::Theme => self.next_theme()?,
+            Action::Help => self.overlay = Some(Overlay::Help(Help::new(self.help()))),
+            Action::Dismiss => (self.panes.is_maximized, self.state.checked) = (false, None),
+            Action::Suspend => self.effects.push(Effect::Suspend),
+            Action::Quit => self.effects.push(Effect::Quit),
+        }
+        Ok(())
+    }
+
+    /// Every key that does anything, but for the panes' numbers.
+    pub fn help(&self) -> Vec<HelpLine> {
+        let of_panes = self.panes.all.iter().flat_map(|pane| pane.help());
+        of_panes.chain(keys::help(MOTIONS)).chain(keys::help(ACTIONS)).collect()
+    }
+
+    fn next_problem(&mut self) {
+        let problems = self.state.problems();
+        self.problem = cycled(self.problem, 1, problems.len());
+        let location = problems.get(self.problem).and_then(|(problem, _)| problem.location.clone());
+        self.point_at(location.as_ref());
+    }
+
+    fn plan(&self) -> Result<&Plan> {
+        let plan = self.state.variant().and_then(|variant| variant.plan.as_deref());
+        plan.ok_or_else(|| Diagnostic::note("this variant has not run yet"))
+    }
+
+    fn controls(&self) -> Result<Controls> {
+        let mut pending = self.state.settings.overrides.clone();
+        pending.retain(|line| !self.state.shown().overrides.contains(line));
+        Ok(Controls::of(self.plan()?, &pending))
+    }
+
+    fn step_knob(&mut self, direction: isize) -> Result<()> {
+        let knobs = self.controls()?.knobs;
+        let knob = knobs.get(self.knob).or(knobs.first());
+        let knob = knob.ok_or_else(|| Diagnostic::note("there is no `let` or scalar argument to step"))?;
+        self.add_overrides(&[overrides::step(knob, direction)])
+    }
+
+    /// Runs again with the current settings. `what` names the run in the history.
+    pub(super) fn apply_settings(&mut self, what: &str) {
+        self.send(Command::Apply(Box::new(self.state.settings.clone()), what.to_owned()));
+    }
+
+    pub(super) fn add_overrides(&mut self, lines: &[String]) -> Result<()> {
+        let all = overrides::add(&self.state.settings.overrides, lines)?;
+        self.undo.push(std::mem::replace(&mut self.state.settings.overrides, all));
+        self.apply_settings(&lines[0]);
+        Ok(())
+    }
+
+    fn write_settings(&mut self) -> Result<()> {
+        let latest = &self.state.latest;
+        let is_pending = latest.variants.iter().any(|variant| variant.status == Status::Pending);
+        if is_pending || latest.overrides != self.state.settings.overrides {
+            return Err(Diagnostic::note("wait until every variant has run"));
+        }
+        let written = session::write_settings(latest)?;
+        self.tell(format!("wrote {} into the file", human::plural(written, "directive")));
+        self.undo.clear();
+        if !self.state.settings.overrides.is_empty() {
+            self.state.settings.overrides.clear();
+            self.apply_settings("settings written");
+        }
+        Ok(())
+    }
+
+    pub(super) fn save_report(&mut self, name: &str) -> Result<()> {
+        let outcome = self.state.shown().clone();
+        let effect = save::as_new_file(name, move |path| output::file::save(&outcome, path))?;
+        output::file::check(Path::new(name))?;
+        self.effects.push(effect);
+        Ok(())
+    }
+
+    /// Reads the theme from disk each time, so that editing one and pressing the key shows it.
+    fn next_theme(&mut self) -> Result<()> {
+        let names = theme::names();
+        let current = names.iter().position(|name| *name == self.state.theme.name);
+        let next = &names[current.map_or(0, |at| cycled(at, 1, names.len()))];
+        // A broken theme is stepped past with the next press.
+        self.state.theme.name.clone_from(next);
+        self.state.theme = Theme::load(next)?;
+        self.tell(format!("theme: {next}"));
+        Ok(())
+    }
+}

@@ -1,0 +1,128 @@
+//! The whole UI but the terminal: it takes input and updates, gives effects, and draws.
+
+mod act;
+mod input;
+mod screen;
+
+use ratatui::layout::Rect;
+
+use super::layout::{PaneId, Panes};
+use super::message::Effect;
+use super::overlay::{Overlay, Prompt, Question};
+use super::pane::{Pane, Request};
+use super::state::State;
+use crate::diagnostic::{Diagnostic, Location};
+use crate::session::{Command, Update};
+
+pub struct App {
+    pub state: State,
+    panes: Panes,
+    overlay: Option<Overlay>,
+    /// Shown on the last line until the next key.
+    pub notice: Option<Diagnostic>,
+    /// Which of the problems is in the strip, and which knob the keys step.
+    problem: usize,
+    knob: usize,
+    /// The overrides before each change, for undoing it.
+    undo: Vec<Vec<String>>,
+    /// The directives typed so far, for the up arrow.
+    typed: Vec<String>,
+    /// Turns the spinner.
+    pub ticks: usize,
+    /// Those that the main loop has yet to carry out.
+    effects: Vec<Effect>,
+}
+
+impl App {
+    pub fn new(state: State, panes: Vec<Box<dyn Pane>>) -> Self {
+        Self {
+            state,
+            panes: Panes::new(panes),
+            overlay: None,
+            notice: None,
+            problem: 0,
+            knob: 0,
+            undo: Vec::new(),
+            typed: Vec::new(),
+            ticks: 0,
+            effects: Vec::new(),
+        }
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    /// A new error takes the user's attention.
+    pub fn receive(&mut self, update: &Update) {
+        let (run, old_error) = (self.state.latest.run, self.first_error());
+        for pane in &mut self.panes.all {
+            pane.receive(update, &self.state);
+        }
+        self.state.receive(update);
+        if self.state.latest.run != run {
+            self.problem = 0;
+        }
+        if let Some(error) = self.first_error()
+            && old_error.as_ref() != Some(&error)
+        {
+            self.problem = 0;
+            self.point_at(error.location.as_ref());
+        }
+    }
+
+    fn first_error(&self) -> Option<Diagnostic> {
+        let (first, _) = self.state.problems().into_iter().next()?;
+        first.is_error().then(|| first.clone())
+    }
+
+    /// Call before drawing on a screen of this size.
+    pub fn refresh(&mut self, screen: Rect) {
+        for (pane, _) in self.areas(screen).panes {
+            let requests = self.panes.all[pane].refresh(&self.state);
+            self.grant(pane, requests);
+        }
+    }
+
+    fn grant(&mut self, pane: PaneId, requests: Vec<Request>) {
+        for request in requests {
+            match request {
+                Request::Focus => self.panes.show(pane),
+                Request::Select(index) => self.select(index),
+                Request::Ask { title, text } => self.ask(Question::OfPane(pane), title, text),
+                Request::Tell(note) => self.tell(note),
+                Request::Do(effect) => self.effects.push(effect),
+            }
+        }
+    }
+
+    fn ask(&mut self, question: Question, title: &'static str, text: String) {
+        self.overlay = Some(Overlay::Prompt(Prompt::new(question, title, text)));
+    }
+
+    fn tell(&mut self, note: impl Into<String>) {
+        self.notice = Some(Diagnostic::note(note));
+    }
+
+    fn send(&mut self, command: Command) {
+        self.effects.push(Effect::Send(command));
+    }
+
+    /// A place outside the sources, such as an override, is passed over.
+    fn point_at(&mut self, location: Option<&Location>) {
+        if let Some(at) = location.filter(|at| self.state.files().iter().any(|file| file.name == at.file)) {
+            self.panes.all.iter_mut().for_each(|pane| pane.point_at(at));
+        }
+    }
+
+    fn select(&mut self, index: usize) {
+        let Some(variant) = self.state.shown().variants.get(index).cloned() else { return };
+        let kernel = variant
+            .build
+            .as_ref()
+            .and_then(|build| build.program.kernel_location(&variant.spec.template.kernels[0]));
+        self.point_at(variant.problem().and_then(|problem| problem.location.as_ref()).or(kernel.as_ref()));
+        self.state.settings.run.focus = Some(variant.key().clone());
+        self.send(Command::Focus(variant.key().clone()));
+    }
+}

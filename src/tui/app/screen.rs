@@ -1,0 +1,75 @@
+//! Divides the screen and draws it.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Text;
+
+use super::App;
+use crate::tui::bars::{footer, header, problems, tabs};
+use crate::tui::keys::Hint;
+use crate::tui::layout::PaneId;
+use crate::tui::pane::Slot;
+
+pub(super) struct Areas {
+    header: Rect,
+    pub tabs: Rect,
+    /// The room for all the panes, and the areas of those on screen.
+    body: Rect,
+    pub panes: Vec<(PaneId, Rect)>,
+    problems: Rect,
+    footer: Rect,
+}
+
+impl App {
+    pub(super) fn areas(&self, screen: Rect) -> Areas {
+        let problem_lines = problems::lines(&self.state, self.problem, screen).len() as u16;
+        let line = Constraint::Length(1);
+        let [header, tabs, body, problems, footer] =
+            Layout::vertical([line, line, Constraint::Fill(1), Constraint::Length(problem_lines), line])
+                .areas(screen);
+        Areas { header, tabs, body, panes: self.panes.arrange(&self.state, body), problems, footer }
+    }
+
+    /// A pane that is not on screen is taken to have all the room.
+    pub(super) fn slot(&self, pane: PaneId, areas: &Areas) -> Slot {
+        let area = areas.panes.iter().find(|(own, _)| *own == pane).map_or(areas.body, |(_, area)| *area);
+        Slot { area, has_focus: pane == self.panes.focus(), is_covered: self.overlay.is_some() }
+    }
+
+    pub fn draw(&self, frame: &mut Frame) {
+        let (screen, state) = (frame.area(), &self.state);
+        if screen.width < 30 || screen.height < 10 {
+            return frame.render_widget("clplay needs 30×10", screen);
+        }
+        let areas = self.areas(screen);
+        header::draw(frame, areas.header, state, self.ticks);
+        tabs::draw(frame, areas.tabs, &self.panes, state);
+        for &(pane, _) in &areas.panes {
+            self.panes.all[pane].draw(frame, self.slot(pane, &areas), state);
+        }
+        frame.render_widget(Text::from(problems::lines(state, self.problem, screen)), areas.problems);
+        self.draw_footer(frame, areas.footer);
+        if let Some(overlay) = &self.overlay {
+            overlay.draw(frame, state);
+        }
+    }
+
+    fn draw_footer(&self, frame: &mut Frame, area: Rect) {
+        let mut hints: Vec<Hint> = Vec::new();
+        if self.state.is_busy() {
+            hints.push(("x", "cancel"));
+        }
+        if !self.undo.is_empty() {
+            hints.push(("u", "undo"));
+        }
+        hints.extend(self.panes.all[self.panes.focus()].hints());
+        let plan = self.state.variant().and_then(|variant| variant.plan.as_ref());
+        let knob = plan.and_then(|plan| plan.knobs.get(self.knob).or(plan.knobs.first()));
+        let knob = knob.map(|knob| format!("{} = {}", knob.name, knob.value));
+        if let Some(knob) = &knob {
+            hints.insert(hints.len().min(3), ("k<>", knob));
+        }
+        hints.extend([("tab", "pane"), ("?", "help"), ("q", "quit")]);
+        footer::draw(frame, area, &self.state, self.notice.as_ref(), &hints);
+    }
+}

@@ -1,0 +1,90 @@
+//! The top line: what is running where, and how it is going.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use crate::output::phrases;
+use crate::results::{Progress, Status};
+use crate::session::Input;
+use crate::text::human;
+use crate::tui::state::State;
+use crate::tui::widgets::{fit, span};
+
+fn activity(state: &State, ticks: usize) -> String {
+    let spinner = ['◐', '◓', '◑', '◒'][ticks % 4];
+    match state.latest.progress {
+        _ if state.is_checking() => format!("{spinner} checking"),
+        Progress::FindingDevices => format!("{spinner} starting"),
+        Progress::Verifying
+            if state.latest.variants.iter().all(|variant| variant.status == Status::Pending) =>
+        {
+            format!("{spinner} building")
+        }
+        Progress::Verifying => format!("{spinner} running"),
+        Progress::Measuring(share) => format!("timing {:2.0}%", share * 100.0),
+        Progress::Probing => format!("{spinner} probing peak"),
+        Progress::Cancelled => "cancelled".to_owned(),
+        Progress::Done => "idle".to_owned(),
+    }
+}
+
+fn status(state: &State, ticks: usize) -> Vec<Span<'static>> {
+    let (outcome, theme) = (&state.latest, &state.theme);
+    let verified = outcome.variants.iter().filter(|variant| variant.status == Status::Ok).count();
+    let mut parts = Vec::new();
+    parts.extend((outcome.save > 0).then(|| span(format!("save {}  ", outcome.save), theme.text)));
+    if outcome.exit_code() != 0 && verified == 0 {
+        let is_build = outcome.variants.iter().any(|variant| variant.status == Status::BuildError);
+        parts.push(span(if is_build { "✗ build failed  " } else { "✗ failed  " }, theme.bad));
+    } else if verified > 0 {
+        parts.push(span(
+            format!("{verified}/{} verified  ", outcome.variants.len()),
+            if outcome.exit_code() == 0 { theme.good } else { theme.bad },
+        ));
+    }
+    parts.push(span(
+        format!("{} ", activity(state, ticks)),
+        if state.is_busy() { theme.warning } else { theme.dim },
+    ));
+    parts
+}
+
+/// `ticks` turns the spinner.
+pub fn draw(frame: &mut Frame, area: Rect, state: &State, ticks: usize) {
+    let (theme, status) = (&state.theme, Line::from(status(state, ticks)).right_aligned());
+    let files = state
+        .settings
+        .inputs
+        .iter()
+        .filter_map(|input| if let Input::File(path) = input { path.file_name() } else { None })
+        .map(|name| name.to_string_lossy());
+    let device = match &state.latest.devices[..] {
+        [] => state.shown().devices.first().map(|device| phrases::device(device)).unwrap_or_default(),
+        [only] => phrases::device(only),
+        several => human::plural(several.len(), "device"),
+    };
+    let built = state
+        .latest
+        .variants
+        .iter()
+        .any(|variant| variant.plan.is_some())
+        .then(|| phrases::build_time(&state.latest));
+    let parts = [
+        ("clplay".to_owned(), theme.accent),
+        (human::join(files, " "), theme.text.bold()),
+        (device, theme.text),
+        (state.variant().map(|variant| phrases::range(variant)).unwrap_or_default(), theme.dim),
+        (built.unwrap_or_default(), theme.dim),
+    ];
+    let mut left = Line::default();
+    for (at, (text, style)) in parts.into_iter().enumerate().filter(|(_, (text, _))| !text.is_empty()) {
+        let room = usize::from(area.width).saturating_sub(status.width() + left.width() + 3);
+        // The file and the device are cut to fit; the rest is left out.
+        if at < 3 || text.chars().count() <= room {
+            left.push_span(span(format!(" {} ", fit(&text, room).trim_end()), style));
+        }
+    }
+    frame.render_widget(left, area);
+    frame.render_widget(status, area);
+}

@@ -1,0 +1,6 @@
+//! The lines above and below the panes.
+
+pub mod footer;
+pub mod header;
+pub mod problems;
+pub mod tabs;

@@ -1,0 +1,29 @@
+//! What the main loop waits for, and what it is asked to do.
+
+use crossterm::event::Event;
+
+use super::editor::Place;
+use crate::diagnostic::Diagnostic;
+use crate::session::{Command, Update};
+
+pub enum Message {
+    Input(Event),
+    Engine(Update),
+    /// Background work has ended, with something to tell or just something to draw.
+    Finished(Option<Diagnostic>),
+    Signal(u8),
+}
+
+/// Work on large buffers. It gives something to tell, if anything.
+pub type Work = Box<dyn FnOnce() -> Option<Diagnostic> + Send>;
+
+/// All that a key can do beyond the screen.
+pub enum Effect {
+    Send(Command),
+    Cancel,
+    Edit(Place),
+    /// Runs in the background.
+    Spawn(Work),
+    Suspend,
+    Quit,
+}

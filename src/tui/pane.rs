@@ -1,0 +1,158 @@
+//! What a pane is.
+//!
+//! A pane owns its cursor, its keys, its hints and its drawing. It reads the shared [`State`], and
+//! asks for anything else with a [`Request`]. Drawing takes `&self`, so what a key does never
+//! depends on an earlier frame: both work from the pane's [`Slot`].
+//!
+//! To add one, write a file in `panes` and list it in `panes::all`.
+
+use ratatui::Frame;
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::Style;
+use ratatui::text::Line;
+use ratatui::widgets::{Block, BorderType};
+
+use super::keys::{HelpLine, Hint, Key, Motion};
+use super::message::Effect;
+use super::state::State;
+use super::widgets::span;
+use crate::diagnostic::{Location, Result};
+use crate::results::Outcome;
+use crate::session::Update;
+
+pub trait Pane {
+    fn title(&self) -> &'static str;
+
+    fn draw(&self, frame: &mut Frame, slot: Slot, state: &State);
+
+    /// The keys to name on the last line while it has the focus.
+    fn hints(&self) -> &'static [Hint<'static>];
+
+    fn placement(&self) -> Placement {
+        Placement::Detail
+    }
+
+    /// Whether its tab gets a dot.
+    fn has_news(&self, _: &State) -> bool {
+        false
+    }
+
+    /// The arrow keys and their like, and the mouse's wheel.
+    fn navigate(&mut self, _: Motion, _: Slot, _: &State) -> Vec<Request> {
+        Vec::new()
+    }
+
+    /// How many rows one step of the wheel moves.
+    fn wheel_rows(&self) -> isize {
+        3
+    }
+
+    /// Its own keys. They win while it has the focus, and otherwise work if nobody else takes them.
+    fn help(&self) -> Vec<HelpLine> {
+        Vec::new()
+    }
+
+    /// Gets only the keys that [`Self::help`] lists. An error is shown on the last line.
+    fn press(&mut self, _: Key, _: Slot, _: &State) -> Result<Vec<Request>> {
+        Ok(Vec::new())
+    }
+
+    /// Takes what was typed after its [`Request::Ask`]. An error keeps the prompt open.
+    fn answer(&mut self, _: &str, _: &State) -> Result<Vec<Request>> {
+        Ok(Vec::new())
+    }
+
+    /// Sees what the engine has sent, before the state takes it in.
+    fn receive(&mut self, _: &Update, _: &State) {}
+
+    /// Called before each frame that it is in, to ask for what it lacks or to take up what has come.
+    fn refresh(&mut self, _: &State) -> Vec<Request> {
+        Vec::new()
+    }
+
+    /// The user's attention has moved to this place in a source.
+    fn point_at(&mut self, _: &Location) {}
+}
+
+/// Where a pane goes on a wide screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// The left half.
+    Left,
+    /// The top of the right half, with a row for each variant.
+    List,
+    /// Under the list.
+    Detail,
+    /// Under the list, and across the whole screen.
+    Wide,
+}
+
+pub enum Request {
+    /// Gives this pane the focus.
+    Focus,
+    /// Selects the variant at this position.
+    Select(usize),
+    /// Opens a prompt, with some text already in it.
+    Ask {
+        title: &'static str,
+        text: String,
+    },
+    /// Shows a note on the last line.
+    Tell(String),
+    Do(Effect),
+}
+
+/// A pane's place on the screen.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    /// With its border.
+    pub area: Rect,
+    pub has_focus: bool,
+    /// Whether an overlay may lie over it.
+    pub is_covered: bool,
+}
+
+impl Slot {
+    pub fn inner(self) -> Rect {
+        self.area.inner(Margin::new(1, 1))
+    }
+
+    /// The rows that a page key moves by.
+    pub fn page(self) -> usize {
+        usize::from(self.area.height).saturating_sub(4).max(1)
+    }
+
+    /// Draws the border and the title. `shown` is the run that the pane draws from, if it is about one.
+    pub fn draw_border(
+        self,
+        frame: &mut Frame,
+        state: &State,
+        title: &str,
+        detail: &str,
+        shown: Option<&Outcome>,
+    ) {
+        let theme = &state.theme;
+        let (title_style, kind, border_style) = if self.has_focus {
+            (theme.accent, BorderType::Thick, Style { fg: theme.accent.fg, ..Style::new() })
+        } else {
+            (theme.text.bold(), BorderType::Rounded, theme.border)
+        };
+        let mut line = Line::from(span(format!(" {title} "), title_style));
+        if let Some(stale) = shown.and_then(|outcome| state.staleness(outcome)) {
+            line.push_span(span(format!("[{stale}] "), theme.warning));
+        }
+        if !detail.is_empty() {
+            line.push_span(span(format!("{detail} "), theme.dim));
+        }
+        frame.render_widget(
+            Block::bordered().border_type(kind).border_style(border_style).title(line),
+            self.area,
+        );
+    }
+}
+
+/// For the panes that only scroll.
+pub const SCROLLING_HINTS: &[Hint] =
+    &[(",.", "variant"), ("↑↓", "scroll"), ("r", "run again"), ("R", "report")];
+/// For those that show two variants side by side.
+pub const COMPARING_HINTS: &[Hint] = &[(",.", "variant"), ("m", "mark to compare"), ("↑↓←→", "scroll")];

@@ -1,0 +1,209 @@
+//! The buffers pane: a table or a picture of one buffer, around a cursor.
+//!
+//! A frame reads only as many values as it has cells, so it takes no longer for a gigabyte.
+
+mod moves;
+mod painter;
+mod picture;
+mod pixels;
+mod plot;
+mod shown;
+mod table;
+mod view;
+mod viewport;
+
+use crossbeam_channel::{Receiver, bounded};
+use ratatui::Frame;
+use shown::{Cursor, Shown};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{self, Existing, formats};
+use crate::lang::View;
+use crate::tui::keys::Key::Char;
+use crate::tui::keys::{self, Binding, HelpLine, Hint, Key, Motion, Topic, cycled};
+use crate::tui::message::Effect;
+use crate::tui::pane::{Pane, Request, Slot};
+use crate::tui::save;
+use crate::tui::state::State;
+
+const TITLE: &str = "Buffers";
+
+/// A number says which way: 1 or -1.
+#[derive(Clone, Copy)]
+enum Action {
+    CycleBuffer(isize),
+    CycleView(isize),
+    CycleLane,
+    NextDifference,
+    Zoom(i32),
+    Groups,
+    Ask(Question),
+}
+
+#[derive(Clone, Copy, Default)]
+enum Question {
+    #[default]
+    Index,
+    File,
+}
+
+const OWN: Topic = Topic::Pane(TITLE);
+const KEYS: &[Binding<Action>] = &[
+    Binding(
+        OWN,
+        &[(Char('b'), Action::CycleBuffer(1)), (Char('B'), Action::CycleBuffer(-1))],
+        "next, previous buffer",
+    ),
+    Binding(
+        OWN,
+        &[(Char('v'), Action::CycleView(1)), (Char('V'), Action::CycleView(-1))],
+        "table, hex or a picture",
+    ),
+    Binding(OWN, &[(Char('l'), Action::CycleLane)], "next lane in a picture"),
+    Binding(OWN, &[(Char('g'), Action::Ask(Question::Index))], "go to an index"),
+    Binding(OWN, &[(Char('n'), Action::NextDifference)], "next difference"),
+    Binding(OWN, &[(Char('z'), Action::Zoom(1)), (Char('Z'), Action::Zoom(-1))], "zoom in, out"),
+    Binding(OWN, &[(Char('o'), Action::Groups)], "show work-groups"),
+    Binding(OWN, &[(Char('s'), Action::Ask(Question::File))], "save as npy, csv or png"),
+];
+
+#[derive(Default)]
+pub struct BuffersPane {
+    cursor: Cursor,
+    /// What it asked last.
+    question: Question,
+    /// Where a search for a difference will send the buffer and the lane that it finds.
+    search: Option<Receiver<(String, usize)>>,
+}
+
+fn shown<'a>(state: &'a State, cursor: &'a Cursor) -> Result<Shown<'a>> {
+    Shown::of(state, cursor).ok_or_else(|| Diagnostic::note("there is no buffer on show"))
+}
+
+impl BuffersPane {
+    fn act(&mut self, action: Action, state: &State) -> Result<Option<Request>> {
+        let shown = shown(state, &self.cursor)?;
+        let (name, buffers) = (shown.buffer.name.clone(), &shown.variant.buffers);
+        match action {
+            Action::CycleBuffer(step) => {
+                let at = buffers.iter().position(|buffer| buffer.name == name).unwrap_or(0);
+                self.cursor.buffer = Some(buffers[cycled(at, step, buffers.len())].name.clone());
+            }
+            Action::CycleView(step) => {
+                let view = View::ALL[cycled(shown.view as usize, step, View::ALL.len())];
+                self.cursor.views.insert(name, view);
+            }
+            Action::CycleLane => self.cursor.lane = cycled(shown.lane, 1, shown.array.layout.lanes()),
+            Action::Zoom(step) => {
+                self.cursor.zoom = self.cursor.zoom.saturating_add_signed(step).min(shown.array.len().ilog2())
+            }
+            Action::Groups => self.cursor.shows_groups ^= true,
+            Action::NextDifference => {
+                let (search, (sender, found)) = (moves::next_difference(&shown), bounded(1));
+                self.search = Some(found);
+                let work = move || search().map(|lane| sender.send((name, lane))).err();
+                return Ok(Some(Request::Do(Effect::Spawn(Box::new(work)))));
+            }
+            Action::Ask(question) => {
+                let extension = if matches!(shown.view, View::Image | View::Heatmap) { "png" } else { "npy" };
+                self.question = question;
+                return Ok(Some(match question {
+                    Question::Index => {
+                        Request::Ask { title: "Go to an index, or to row, column", text: String::new() }
+                    }
+                    Question::File => Request::Ask {
+                        title: "Save the buffer as .npy, .csv or .png",
+                        text: format!("{name}.{extension}"),
+                    },
+                }));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Pane for BuffersPane {
+    fn title(&self) -> &'static str {
+        TITLE
+    }
+
+    fn hints(&self) -> &'static [Hint<'static>] {
+        &[
+            ("v", "view"),
+            ("b", "buffer"),
+            ("n", "next difference"),
+            ("g", "go to"),
+            ("zZ", "zoom"),
+            ("o", "groups"),
+            ("s", "save"),
+        ]
+    }
+
+    fn help(&self) -> Vec<HelpLine> {
+        keys::help(KEYS)
+    }
+
+    fn press(&mut self, key: Key, _: Slot, state: &State) -> Result<Vec<Request>> {
+        let Some(action) = keys::action(KEYS, key) else { return Ok(Vec::new()) };
+        Ok([Request::Focus].into_iter().chain(self.act(action, state)?).collect())
+    }
+
+    fn answer(&mut self, text: &str, state: &State) -> Result<Vec<Request>> {
+        let shown = shown(state, &self.cursor)?;
+        match self.question {
+            Question::Index => {
+                self.cursor.element = moves::element_named(text, &shown)?;
+                Ok(Vec::new())
+            }
+            Question::File => {
+                let array = shown.array.clone();
+                let effect = save::as_new_file(text, move |path| {
+                    files::write_file(path, Existing::Keep, |out| formats::write(path, &array, out))
+                })?;
+                Ok(vec![Request::Do(effect)])
+            }
+        }
+    }
+
+    fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {
+        let Some(shown) = Shown::of(state, &self.cursor) else { return Vec::new() };
+        match (shown.view, motion) {
+            (view @ (View::Table | View::Hex), Motion::Columns(step)) => {
+                let Some((buffer, lane)) = moves::column_after(step, &shown) else { return Vec::new() };
+                if buffer != shown.buffer.name {
+                    self.cursor.views.insert(buffer.clone(), view);
+                    self.cursor.buffer = Some(buffer);
+                }
+                self.cursor.lane = lane;
+            }
+            _ => {
+                self.cursor.element =
+                    moves::element_after(motion, &shown, slot.page(), view::stride(slot, &shown))
+            }
+        }
+        Vec::new()
+    }
+
+    /// Jumps to a difference that has been found.
+    fn refresh(&mut self, state: &State) -> Vec<Request> {
+        if let Some((buffer, lane)) = self.search.as_ref().and_then(|found| found.try_recv().ok()) {
+            self.cursor.buffer = Some(buffer);
+            if let Some(lanes) = Shown::of(state, &self.cursor).map(|shown| shown.array.layout.lanes()) {
+                (self.cursor.element, self.cursor.lane) = (lane / lanes, lane % lanes);
+            }
+        }
+        Vec::new()
+    }
+
+    fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
+        let Some(shown) = Shown::of(state, &self.cursor) else {
+            slot.draw_border(frame, state, TITLE, "", None);
+            return view::draw_without_buffer(frame, slot.inner(), state);
+        };
+        let Shown { buffer, array, variant, .. } = shown;
+        let detail =
+            format!("{}  {}  {}  of {}", buffer.name, array.describe(), shown.view.word(), variant.name);
+        slot.draw_border(frame, state, TITLE, &detail, Some(shown.outcome));
+        view::draw(frame, slot, state, &shown);
+    }
+}

@@ -1,0 +1,82 @@
+//! Where the cursor goes.
+
+use super::shown::Shown;
+use super::table;
+use crate::data;
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::lang::View;
+use crate::lang::expr::{self, Env, Tokens};
+use crate::text::human;
+use crate::tui::keys::Motion;
+
+/// The element after a motion. `stride` is how many elements lie under one cell of a picture.
+pub fn element_after(motion: Motion, shown: &Shown, page: usize, stride: usize) -> usize {
+    let (element, len) = (shown.element, shown.array.len());
+    let (columns, rows) = shown.grid();
+    let (column, row) = (element % columns, element / columns);
+    let cells = |step: isize| Motion::Rows(step * stride as isize);
+    let target = match (shown.view, motion) {
+        (View::Table | View::Hex, _) | (_, Motion::Start | Motion::End) => motion.apply(element, len, page),
+        (View::Plot | View::Histogram, Motion::Columns(step) | Motion::Rows(step)) => {
+            cells(step).apply(element, len, 0)
+        }
+        (View::Plot | View::Histogram, _) => motion.apply(element, len, 20 * stride),
+        (_, Motion::Columns(step)) => row * columns + cells(step).apply(column, columns, 0),
+        (_, Motion::Rows(step)) => cells(step).apply(row, rows, 0) * columns + column,
+        _ => motion.apply(row, rows, page * stride) * columns + column,
+    };
+    target.min(len - 1)
+}
+
+/// In the table: the buffer and the lane one column to the left or right.
+pub fn column_after(step: isize, shown: &Shown) -> Option<(String, usize)> {
+    if let Some(lane) = shown.lane.checked_add_signed(step).filter(|&lane| lane < shown.array.layout.lanes())
+    {
+        return Some((shown.buffer.name.clone(), lane));
+    }
+    let buffers = table::in_order(shown.variant);
+    let at = buffers.iter().position(|buffer| buffer.name == shown.buffer.name)?;
+    let next = buffers.get(at.checked_add_signed(step)?)?;
+    Some((next.name.clone(), if step > 0 { 0 } else { next.ty.lanes() - 1 }))
+}
+
+/// Takes `17`, `n - 1` or `3, 4`.
+pub fn element_named(text: &str, shown: &Shown) -> Result<usize> {
+    let env = shown.variant.plan.as_ref().map_or_else(Env::default, |plan| plan.env.clone());
+    let mut tokens = Tokens::new(&Location::line("".into(), 1, text));
+    let mut indices = Vec::new();
+    while indices.is_empty() || tokens.eat(",").is_some() {
+        indices.push(env.count(&expr::expression(&mut tokens)?, 0, "an index")?);
+    }
+    tokens.finish()?;
+    let (columns, rows) = shown.grid();
+    let shapes = [vec![shown.array.len()], shown.array.shape.clone(), vec![rows, columns]];
+    match shapes.into_iter().find(|shape| shape.len() == indices.len()) {
+        Some(shape) if indices.iter().zip(&shape).all(|(index, size)| index < size) => {
+            Ok(shape.iter().zip(&indices).fold(0, |element, (size, index)| element * size + index))
+        }
+        _ => {
+            let (name, kind, indices) =
+                (&shown.buffer.name, shown.array.describe(), human::join(&indices, ", "));
+            Err(Diagnostic::input(format!("{name} is a {kind}, so it has no [{indices}]")))
+        }
+    }
+}
+
+/// A search for the lane of the next difference. It reads whole buffers, so it is for the background.
+pub fn next_difference(shown: &Shown) -> impl FnOnce() -> Result<usize> + use<> {
+    let (name, array) = (shown.buffer.name.clone(), shown.array.clone());
+    let here = shown.element * array.layout.lanes() + shown.lane;
+    let reference = shown.reference().map(|(name, other)| (name.to_owned(), other.clone()));
+    // Against an `expect` alone, only the first wrong value is known.
+    let has_differing_rival = shown.rival.is_some_and(|(_, rival)| rival.id != array.id);
+    let first_wrong = if has_differing_rival { None } else { shown.variant.first_wrong_in(shown.buffer) };
+    move || match (first_wrong, reference) {
+        (Some(lane), _) => Ok(lane),
+        (None, Some((other_name, other))) => data::next_difference(&array, &other, here + 1)
+            .ok_or_else(|| Diagnostic::note(format!("{name} is the same as in {other_name}"))),
+        (None, None) => {
+            Err(Diagnostic::note("there is nothing to compare it with; mark another variant with m"))
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The colour of each dot of a picture.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::viewport::Viewport;
+use crate::data::{Array, Difference, Number, Summary};
+use crate::files::formats;
+use crate::lang::View;
+use crate::tui::theme::Theme;
+
+pub type Rgb = [u8; 3];
+
+pub const UNWRITTEN: Rgb = [96, 96, 96];
+pub const NOT_FINITE: Rgb = [255, 0, 255];
+
+/// The greatest difference under each dot, so that a single wrong value shows at any zoom. With
+/// `most`, it looks at only so many elements per dot.
+pub fn differences(a: &Array, b: &Array, viewport: &Viewport, most: usize) -> Vec<f64> {
+    let lanes = a.layout.lanes();
+    let error = |lane: usize| match (a.get(lane), b.get(lane)) {
+        (got, want) if Number::is_same(got, want) => 0.0,
+        (got, want) => Difference { lane, got, want, scalar: a.layout.scalar(lane) }.absolute(),
+    };
+    let dot = |at: usize| {
+        let (columns, rows) = viewport.under(at % viewport.dots.0, at / viewport.dots.0);
+        let elements =
+            rows.flat_map(|row| columns.clone().map(move |column| row * viewport.grid.0 + column)).take(most);
+        elements.flat_map(|element| element * lanes..(element + 1) * lanes).map(error).fold(0.0, f64::max)
+    };
+    let dots = 0..viewport.dots.0 * viewport.dots.1;
+    if most > 1 && a.lanes() > 1 << 16 {
+        dots.into_par_iter().map(dot).collect()
+    } else {
+        dots.map(dot).collect()
+    }
+}
+
+/// All that is needed to colour a dot, here or on another thread.
+#[derive(Clone)]
+pub struct Painter {
+    pub array: Arc<Array>,
+    pub view: View,
+    pub lane: usize,
+    pub theme: Theme,
+    pub summary: Summary,
+    /// For the difference map: each dot's error, and the greatest finite one.
+    pub errors: Option<(Arc<Vec<f64>>, f64)>,
+}
+
+impl Painter {
+    pub fn colour(&self, viewport: &Viewport, x: usize, y: usize) -> Option<Rgb> {
+        let element = viewport.element(x, y)?;
+        let ramp = |share: f64| if share.is_finite() { self.theme.ramp(share) } else { NOT_FINITE };
+        Some(match (&self.errors, self.view) {
+            (Some((errors, greatest)), _) => ramp(
+                Some(errors[y * viewport.dots.0 + x])
+                    .filter(|&error| error > 0.0)
+                    .map_or(0.0, |error| 0.4 + 0.6 * error / greatest),
+            ),
+            (_, View::Image) => formats::pixel(&self.array, &self.summary, element)
+                .map_or(UNWRITTEN, |[red, green, blue, _]| [red, green, blue]),
+            _ => {
+                let range = (self.summary.max - self.summary.min).max(f64::MIN_POSITIVE);
+                self.array
+                    .get(element * self.array.layout.lanes() + self.lane)
+                    .map_or(UNWRITTEN, |value| ramp((value.float() - self.summary.min) / range))
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::{Block, Type};
+
+    #[test]
+    fn one_wrong_value_among_many_lights_one_dot() {
+        let array = |wrong: i64| {
+            Array::from_block(
+                Type::named("int").unwrap(),
+                vec![300, 300],
+                &Block::Int((0..90_000).map(|at| i64::from(at == 45_017) * wrong).collect()),
+            )
+            .unwrap()
+        };
+        let errors =
+            differences(&array(0), &array(3), &Viewport::new((300, 300), 90_000, 0, (70, 40), 0), usize::MAX);
+        assert_eq!(errors.into_iter().filter(|&error| error > 0.0).collect::<Vec<_>>(), [3.0]);
+    }
+}

@@ -1,0 +1,74 @@
+//! A picture in real pixels.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui_image::picker::{Picker, ProtocolType};
+use ratatui_image::protocol::Protocol;
+use ratatui_image::{FontSize, Image, Resize};
+
+use super::painter::Painter;
+use super::viewport::Viewport;
+use crate::tui::state::State;
+
+/// A picture in the terminal's own format.
+struct Encoded {
+    area: Rect,
+    picture: Option<Protocol>,
+}
+
+/// The pixels of one cell, if the terminal tells.
+fn cell_size() -> Option<FontSize> {
+    let window = crossterm::terminal::window_size().ok()?;
+    let (width, height) =
+        (window.width.checked_div(window.columns)?, window.height.checked_div(window.rows)?);
+    (width > 0 && height > 0).then(|| FontSize::new(width, height))
+}
+
+/// Returns false if the terminal takes no pixels, or there is no picture to show yet.
+pub fn draw(
+    frame: &mut Frame,
+    area: Rect,
+    state: &State,
+    painter: &Painter,
+    mut viewport: Viewport,
+    cursor: usize,
+) -> bool {
+    let Some((protocol, cell)) = state.pixels.and_then(|protocol| Some((protocol, cell_size()?))) else {
+        return false;
+    };
+    viewport.dots = (
+        usize::from(area.width) * usize::from(cell.width),
+        usize::from(area.height) * usize::from(cell.height),
+    );
+    let key = (painter.array.id, painter.view, painter.lane, &painter.theme.name, viewport, cursor, area);
+    let painter = painter.clone();
+    let work =
+        move || Encoded { area, picture: encode(paint(&painter, &viewport, cursor), area, protocol, cell) };
+    // The last picture stays up while the next is made, or each move of the cursor would flicker.
+    let encoded = state.background.get(key, work).or_else(|| state.background.newest::<Encoded>());
+    match encoded.as_deref() {
+        Some(Encoded { area: own, picture: Some(picture) }) if *own == area => {
+            frame.render_widget(Image::new(picture), area);
+            true
+        }
+        _ => false,
+    }
+}
+
+/// The cursor is a small cross in the opposite colours.
+fn paint(painter: &Painter, viewport: &Viewport, cursor: usize) -> image::RgbImage {
+    let (cursor_x, cursor_y) = viewport.dot_of(cursor);
+    image::RgbImage::from_fn(viewport.dots.0 as u32, viewport.dots.1 as u32, |x, y| {
+        let colour = painter.colour(viewport, x as usize, y as usize).unwrap_or_default();
+        let (across, down) = (cursor_x.abs_diff(x as usize), cursor_y.abs_diff(y as usize));
+        let is_on_cross = across.min(down) == 0 && across.max(down) < 8;
+        image::Rgb(if is_on_cross { colour.map(|level| level ^ 0x80) } else { colour })
+    })
+}
+
+fn encode(picture: image::RgbImage, area: Rect, protocol: ProtocolType, cell: FontSize) -> Option<Protocol> {
+    #[allow(deprecated, reason = "the alternative asks the terminal")]
+    let mut picker = Picker::from_fontsize(cell);
+    picker.set_protocol_type(protocol);
+    picker.new_protocol(picture.into(), area.as_size(), Resize::Fit(None)).ok()
+}

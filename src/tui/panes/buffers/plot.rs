@@ -1,0 +1,199 @@
+//! A buffer as a line against its index, or as a histogram.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::symbols::Marker;
+use ratatui::text::Line;
+use ratatui::widgets::canvas::{self, Canvas};
+use ratatui::widgets::{Sparkline, SparklineBar};
+use rayon::prelude::*;
+
+use super::shown::Shown;
+use crate::data::Array;
+use crate::output::phrases;
+use crate::stats;
+use crate::text::human;
+use crate::tui::state::State;
+use crate::tui::widgets::{axes, placeholder, span};
+
+const LABEL_WIDTH: u16 = 9;
+
+/// The least and the greatest value under each column of dots.
+type Envelope = Vec<Option<(f64, f64)>>;
+
+fn values(array: &Array, lane: usize, elements: impl Iterator<Item = usize>) -> impl Iterator<Item = f64> {
+    elements
+        .filter_map(move |element| array.get(element * array.layout.lanes() + lane))
+        .map(|value| value.float())
+        .filter(|value| value.is_finite())
+}
+
+/// Looks at no more than `most` elements per column.
+fn envelope(array: &Array, lane: usize, window: &Range<usize>, columns: usize, most: usize) -> Envelope {
+    let column = |at: usize| {
+        let elements =
+            window.start + at * window.len() / columns..window.start + (at + 1) * window.len() / columns;
+        values(array, lane, elements.take(most))
+            .map(|value| (value, value))
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    };
+    if most == usize::MAX && window.len() > 1 << 16 {
+        (0..columns).into_par_iter().map(column).collect()
+    } else {
+        (0..columns).map(column).collect()
+    }
+}
+
+/// The cells of a row that the labels and the margin leave for the plot.
+fn plot_width(area: Rect) -> usize {
+    usize::from(area.width - LABEL_WIDTH - 2)
+}
+
+/// Draws the labels round a plot and the readout under it, and returns the room for the plot itself.
+fn frame_plot(
+    frame: &mut Frame,
+    area: Rect,
+    state: &State,
+    vertical: [String; 2],
+    horizontal: [String; 2],
+    readout: Line,
+) -> Rect {
+    let [body, last] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(area);
+    frame.render_widget(readout, last);
+    axes(frame, body, state, LABEL_WIDTH, vertical, horizontal)
+}
+
+/// The elements in view, and the columns of dots that they are spread over.
+fn window(area: Rect, shown: &Shown) -> (Range<usize>, usize) {
+    let len = shown.array.len();
+    let count = (len >> shown.cursor.zoom.min(len.ilog2())).max(2).min(len);
+    let start = shown.element.saturating_sub(count / 2).min(len - count);
+    (start..start + count, (2 * plot_width(area)).min(count))
+}
+
+/// The elements under one cell, or 1 if each has its own column of dots.
+pub fn stride(area: Rect, shown: &Shown) -> usize {
+    let (window, columns) = window(area, shown);
+    if columns == window.len() { 1 } else { 2 * window.len() / columns }
+}
+
+pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
+    let (theme, lane) = (&state.theme, shown.lane);
+    let (window, columns) = window(area, shown);
+    // A few samples per column serve until every element has been looked at.
+    let trace = |array: &Arc<Array>| {
+        let (whole, range) = (array.clone(), window.clone());
+        let exact = shown.work_out(state, ("plot", array.id, lane, &window, columns), move || {
+            envelope(&whole, lane, &range, columns, usize::MAX)
+        });
+        exact.unwrap_or_else(|| Arc::new(envelope(array, lane, &window, columns, 8)))
+    };
+    let rival = shown.rival.filter(|(_, rival)| rival.id != shown.array.id && rival.ty == shown.array.ty);
+    let traces: Vec<(usize, Arc<Envelope>)> =
+        rival.map(|(_, rival)| (1, trace(rival))).into_iter().chain([(0, trace(shown.array))]).collect();
+    let Some((least, most)) = traces
+        .iter()
+        .flat_map(|(_, trace)| trace.iter().flatten().copied())
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    else {
+        return placeholder(frame, area, state, "There is no finite value to plot here.");
+    };
+    let mut readout = Line::from(span(format!(" {}", shown.readout()), Style::new().fg(theme.series(0))));
+    readout.extend(rival.map(|(name, rival)| {
+        span(
+            format!("   {name}: {}", phrases::element(rival, shown.element)),
+            Style::new().fg(theme.series(1)),
+        )
+    }));
+    readout.extend(shown.cursor.shows_groups.then(|| span(format!("   {}", shown.ids()), theme.accent)));
+    let plot = frame_plot(
+        frame,
+        area,
+        state,
+        [least, most].map(human::figure),
+        [window.start, window.end - 1].map(|index| index.to_string()),
+        readout,
+    );
+    let margin = if most > least { 0.0 } else { most.abs().max(1.0) };
+    let (bottom, top) = (least - margin, most + margin);
+    let paint = |context: &mut canvas::Context| {
+        let cursor = ((shown.element - window.start) * columns / window.len()) as f64;
+        context.draw(&canvas::Line::new(cursor, bottom, cursor, top, theme.dim.fg.unwrap_or_default()));
+        for (series, trace) in &traces {
+            let mut last: Option<(f64, f64)> = None;
+            for (x, (low, high)) in
+                trace.iter().enumerate().filter_map(|(x, range)| Some((x as f64, (*range)?)))
+            {
+                let (from_x, from_y) = last.replace((x, low.midpoint(high))).unwrap_or((x, low));
+                context.draw(&canvas::Line::new(
+                    from_x,
+                    from_y,
+                    x,
+                    from_y.clamp(low, high),
+                    theme.series(*series),
+                ));
+                context.draw(&canvas::Line::new(x, low, x, high, theme.series(*series)));
+            }
+        }
+    };
+    let canvas = Canvas::default()
+        .marker(Marker::Braille)
+        .background_color(theme.text.bg.unwrap_or_default())
+        .x_bounds([0.0, (columns.max(2) - 1) as f64])
+        .y_bounds([bottom, top]);
+    frame.render_widget(canvas.paint(paint), plot);
+}
+
+pub fn draw_histogram(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
+    let Some(summary) = shown.summary(state).filter(|summary| summary.finite > 0) else {
+        return placeholder(frame, area, state, "There is nothing to count yet.");
+    };
+    let (array, lane, room) = (shown.array.clone(), shown.lane, plot_width(area));
+    // Bins of whole numbers must be equally many wide, or the bars would ripple.
+    let whole = (!array.layout.scalar(lane).is_float())
+        .then(|| ((summary.max - summary.min + 1.0) / room as f64).ceil());
+    let (bins, end) = whole.map_or((room, summary.max), |width| {
+        let bins = ((summary.max - summary.min + 1.0) / width).ceil();
+        ((bins as usize).clamp(1, room), summary.min + bins * width)
+    });
+    let count = move || {
+        let share = |start: usize| {
+            stats::histogram(
+                values(&array, lane, start..array.len().min(start + (1 << 16))),
+                summary.min,
+                end,
+                bins,
+            )
+        };
+        let add = |a: Vec<u64>, b: Vec<u64>| a.into_iter().zip(b).map(|(a, b)| a + b).collect();
+        (0..array.len()).into_par_iter().step_by(1 << 16).map(share).reduce(|| vec![0; bins], add)
+    };
+    let Some(counts) = shown.work_out(state, ("histogram", lane, bins), count) else {
+        return placeholder(frame, area, state, "Counting…");
+    };
+    let own = values(shown.array, lane, std::iter::once(shown.element)).next();
+    let own_bin = stats::histogram(own, summary.min, end, bins).iter().position(|&count| count > 0);
+    let readout = format!(
+        " {}{}",
+        shown.readout(),
+        own_bin.map(|bin| format!(", in a bar of {}", counts[bin])).unwrap_or_default()
+    );
+    let plot = frame_plot(
+        frame,
+        area,
+        state,
+        [0, counts.iter().copied().max().unwrap_or(0)].map(|count| count.to_string()),
+        [summary.min, summary.max].map(human::figure),
+        Line::from(span(readout, Style::new())),
+    );
+    let bar = |cell: usize| {
+        let bin = cell * bins / room;
+        SparklineBar::from(counts[bin])
+            .style(Some(Style::new().fg(state.theme.series(usize::from(own_bin == Some(bin))))))
+    };
+    frame.render_widget(Sparkline::default().data((0..room).map(bar)), plot);
+}

@@ -1,0 +1,103 @@
+//! Draws the pane: a line of figures, the chosen view, and any guesses.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Text};
+
+use super::shown::Shown;
+use super::{picture, plot, table};
+use crate::data::{self, Rule, Tolerance};
+use crate::guess::Guess;
+use crate::lang::View;
+use crate::output::phrases;
+use crate::text::human;
+use crate::tui::pane::Slot;
+use crate::tui::state::State;
+use crate::tui::widgets::{placeholder, span};
+
+fn guesses<'a>(shown: &Shown<'a>) -> &'a [Guess] {
+    shown.variant.plan.as_ref().map_or(&[], |plan| &plan.guesses)
+}
+
+/// The line of figures, the view and the line of guesses.
+fn areas(slot: Slot, shown: &Shown) -> [Rect; 3] {
+    let has_guesses = !guesses(shown).is_empty() && slot.inner().height > 4;
+    Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(has_guesses.into())])
+        .areas(slot.inner())
+}
+
+fn is_too_small(body: Rect) -> bool {
+    body.height < 2 || body.width < 16
+}
+
+/// How many elements an arrow key moves by: those under one cell.
+pub fn stride(slot: Slot, shown: &Shown) -> usize {
+    let [_, body, _] = areas(slot, shown);
+    match shown.view {
+        _ if is_too_small(body) => 1,
+        View::Table | View::Hex => 1,
+        View::Plot | View::Histogram => plot::stride(body, shown),
+        View::Heatmap | View::Image | View::Difference => picture::stride(body, shown),
+    }
+}
+
+pub fn draw(frame: &mut Frame, slot: Slot, state: &State, shown: &Shown) {
+    let [top, body, bottom] = areas(slot, shown);
+    frame.render_widget(figures(state, shown), top);
+    let list = human::join(guesses(shown).iter().map(|guess| guess.what.setting()), "; ");
+    let label = span(" guessed (see Log): ", state.theme.warning);
+    frame.render_widget(Line::from(vec![label, span(list, state.theme.dim)]), bottom);
+    match shown.view {
+        _ if is_too_small(body) => {}
+        View::Table | View::Hex => table::draw(frame, body, state, shown),
+        View::Plot => plot::draw_values(frame, body, state, shown),
+        View::Histogram => plot::draw_histogram(frame, body, state, shown),
+        View::Heatmap | View::Image | View::Difference => {
+            picture::draw(frame, body, state, shown, slot.is_covered)
+        }
+    }
+}
+
+/// Says why there is no buffer, or shows what the variant printed.
+pub fn draw_without_buffer(frame: &mut Frame, area: Rect, state: &State) {
+    let printf = state.variant().map_or("", |variant| &variant.printf);
+    if state.variant_with_buffers().is_some() {
+        placeholder(
+            frame,
+            area,
+            state,
+            "These results were let go to save memory. Press r to run again and keep them.",
+        );
+    } else if !printf.is_empty() {
+        let lines =
+            printf.lines().take(area.height.into()).map(|line| span(format!(" {line}"), state.theme.text));
+        frame.render_widget(Text::from_iter(lines), area);
+    } else if !state.is_busy() {
+        placeholder(frame, area, state, "This variant has no buffers to show.");
+    }
+}
+
+fn figures(state: &State, shown: &Shown) -> Line<'static> {
+    let text = if shown.summary(state).is_some() {
+        phrases::summary(shown.array)
+    } else {
+        "summing up…".to_owned()
+    };
+    let mut line = Line::from(span(format!(" {text}"), state.theme.dim));
+    if let Some(count @ 1..) = changed(state, shown) {
+        line.push_span(span(format!("  *{count} changed"), state.theme.changed));
+    }
+    line
+}
+
+/// How many values differ from the last run's, once that is known.
+fn changed(state: &State, shown: &Shown) -> Option<usize> {
+    let previous = shown.buffer.previous.clone().filter(|previous| previous.id != shown.array.id)?;
+    let (key, array) = (("changed", previous.id), shown.array.clone());
+    let count = move || {
+        let differences =
+            data::compare(&array, &previous, |scalar, _| Rule::stated(Tolerance::EXACT, scalar));
+        differences.map_or(0, |found| found.count)
+    };
+    shown.work_out(state, key, count).map(|count| *count)
+}

@@ -1,0 +1,161 @@
+//! The pieces that panes, bars and overlays are drawn from.
+
+use std::ops::Range;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span, Text};
+use ratatui::widgets::{Paragraph, Wrap};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::keys::Motion;
+use super::state::State;
+use crate::diagnostic::Diagnostic;
+use crate::source::ends_in_comment;
+use crate::text::human;
+
+/// The only way that text from a kernel, a log or a file name gets onto the screen.
+pub fn span(text: impl AsRef<str>, style: Style) -> Span<'static> {
+    Span::styled(human::printable(text.as_ref()).replace('\t', "    ").replace('\n', " "), style)
+}
+
+/// Exactly `width` cells: padded, or cut with an ellipsis.
+pub fn fit(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return format!("{text}{}", " ".repeat(width - text.width()));
+    }
+    let mut used = 0;
+    let kept: String = text
+        .chars()
+        .take_while(|c| {
+            used += c.width().unwrap_or(1);
+            used < width
+        })
+        .collect();
+    if width == 0 { kept } else { fit(&(kept + "…"), width) }
+}
+
+/// Says why a pane has nothing to show.
+pub fn placeholder(frame: &mut Frame, area: Rect, state: &State, text: &str) {
+    frame.render_widget(
+        Paragraph::new(span(text, state.theme.dim)).wrap(Wrap { trim: true }),
+        area.inner(Margin::new(1, 0)),
+    );
+}
+
+/// The `height` rows of `len` that keep `cursor` in view, about a third of the way down.
+pub fn window(cursor: usize, len: usize, height: usize) -> Range<usize> {
+    let start = cursor.saturating_sub(height / 3).min(len.saturating_sub(height));
+    start..len.min(start + height)
+}
+
+/// One cell per value, as high as its share of the greatest. Zero is blank.
+pub fn sparkline(values: impl Iterator<Item = f64> + Clone) -> String {
+    let greatest = values.clone().fold(f64::MIN_POSITIVE, f64::max);
+    values
+        .map(|value| {
+            [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][((value / greatest * 8.0).ceil() as usize).min(8)]
+        })
+        .collect()
+}
+
+/// These lines of `text`, counted from 0.
+pub fn highlighted(state: &State, text: &str, rows: Range<usize>) -> Vec<Line<'static>> {
+    let mut in_comment = false;
+    let mut lines = Vec::new();
+    for (at, text) in text.lines().enumerate().take(rows.end) {
+        if at >= rows.start {
+            let (mut line, mut done) = (Line::default(), 0);
+            for (range, class) in state.highlighter.classes(text, in_comment).iter() {
+                line.extend([
+                    span(&text[done..range.start], Style::new()),
+                    span(&text[range.clone()], state.theme.syntax(class)),
+                ]);
+                done = range.end;
+            }
+            line.push_span(span(&text[done..text.floor_char_boundary(done + 500)], Style::new()));
+            lines.push(line);
+        }
+        in_comment = ends_in_comment(text, in_comment);
+    }
+    lines
+}
+
+/// A diagnostic in full, wrapped to `width`.
+pub fn wrapped(state: &State, diagnostic: &Diagnostic, headline: &str, width: u16) -> Vec<Line<'static>> {
+    let (mark, style) = state.theme.severity(diagnostic.severity);
+    let place = diagnostic
+        .location
+        .as_ref()
+        .map(|at| format!("{}:{}:{}: ", at.file.rsplit('/').next().unwrap_or_default(), at.line, at.column()))
+        .unwrap_or_default();
+    let wrap = |text: String, indent: &str, style| {
+        let options = textwrap::Options::new(usize::from(width).max(20))
+            .initial_indent(indent)
+            .subsequent_indent("   ");
+        textwrap::wrap(&text, options)
+            .into_iter()
+            .map(|line| Line::from(span(line, style)))
+            .collect::<Vec<_>>()
+    };
+    let hint = diagnostic.hint.iter().flat_map(|hint| wrap(format!("hint: {hint}"), "   ", state.theme.text));
+    wrap(format!("{place}{headline}"), &format!(" {mark} "), style).into_iter().chain(hint).collect()
+}
+
+/// Writes the values at the ends of a plot's two axes, and returns the room for the plot itself.
+pub fn axes(
+    frame: &mut Frame,
+    area: Rect,
+    state: &State,
+    label_width: u16,
+    [bottom, top]: [String; 2],
+    [left, right]: [String; 2],
+) -> Rect {
+    let dim = state.theme.dim;
+    let [body, axis] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(area);
+    let [scale, plot, _] =
+        Layout::horizontal([Constraint::Length(label_width + 1), Constraint::Fill(1), Constraint::Length(1)])
+            .areas(body);
+    let line = |row: u16| {
+        let label = match row {
+            0 => &top,
+            _ if row + 1 == scale.height => &bottom,
+            _ => "",
+        };
+        Line::from(span(format!("{label:>0$}│", usize::from(label_width)), dim))
+    };
+    frame.render_widget(Text::from_iter((0..scale.height).map(line)), scale);
+    let axis = Rect { x: plot.x, width: plot.width, ..axis };
+    frame.render_widget(span(left, dim), axis);
+    frame.render_widget(Line::from(span(right, dim)).right_aligned(), axis);
+    plot
+}
+
+/// How far a text is scrolled.
+#[derive(Clone, Copy, Default)]
+pub struct Scroll {
+    down: usize,
+    pub across: u16,
+}
+
+impl Scroll {
+    /// For a text of `len` lines, of which `height` are in view.
+    pub fn apply(&mut self, motion: Motion, len: usize, height: u16) {
+        if let Motion::Columns(step) = motion {
+            self.across = self.across.saturating_add_signed(8 * step as i16).min(400);
+        }
+        let (last, page) = (len.saturating_sub(height.into()), usize::from(height).saturating_sub(2).max(1));
+        self.down = motion.apply(self.down.min(last), last + 1, page);
+    }
+
+    /// The lines in view.
+    pub fn rows(self, len: usize, height: u16) -> Range<usize> {
+        let first = self.down.min(len.saturating_sub(height.into()));
+        first..len.min(first + usize::from(height))
+    }
+
+    pub fn paragraph<'a>(self, lines: Vec<Line<'a>>) -> Paragraph<'a> {
+        Paragraph::new(lines).scroll((0, self.across))
+    }
+}

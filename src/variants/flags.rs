@@ -1,0 +1,81 @@
+//! Turns `define` and `options` lines into what the compiler is given.
+
+use super::Workload;
+use crate::build::{Flags, Program};
+use crate::data::Number;
+use crate::diagnostic::Result;
+use crate::lang::expr::{Env, Expr, Kind, Value};
+use crate::lang::{DefinitionKind, Directives, Picks, Resolver, Scope};
+
+/// `0.5f` and `1u` stay as written, since their suffixes give them their type.
+fn macro_text(written: Option<&Expr>, value: &Value) -> String {
+    let is_literal = |expr: &Expr| {
+        matches!(expr.kind, Kind::Number(_) | Kind::Unary(..))
+            // The 1 that a bare `define` implies is spelled like the macro's name.
+            && !expr.text().starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && expr.names().next().is_none()
+            && !expr.text().contains(['K', 'k', 'M', 'G', '(', ' '])
+    };
+    match (written, value) {
+        (Some(expr), _) if is_literal(expr) => expr.text().to_owned(),
+        (_, Value::Number(Number::Float(value))) if value.is_finite() => format!("{value:?}"),
+        (Some(expr), Value::Number(Number::Float(_))) => expr.text().to_owned(),
+        _ => value.to_string(),
+    }
+}
+
+pub fn flags<'a>(
+    directives: &'a Directives,
+    scope: &Scope,
+    resolver: &mut Resolver<'a>,
+    picks: &Picks,
+) -> Result<Flags> {
+    let mut defines = Vec::new();
+    for name in directives.macro_names() {
+        resolver.resolve(name)?;
+        let pick = picks.get(name).copied().unwrap_or(0);
+        let written = scope.definition(name).and_then(|definition| definition.values.get(pick));
+        defines.push((name.to_owned(), macro_text(written, &resolver.env.values[name])));
+    }
+    Ok(Flags { defines, options: scope.options.clone() })
+}
+
+impl Workload {
+    pub fn program(&self, flags: Flags) -> Program {
+        Program::new(self.code.clone(), flags, self.device.clone())
+    }
+
+    /// The file with the first value of every macro. It tells which kernels there are.
+    pub fn base_program(&self) -> Result<Program> {
+        let (scope, picks) = (self.directives.file_scope(), Picks::new());
+        let flags =
+            flags(&self.directives, &scope, &mut Resolver::new(&scope, &picks, Env::default()), &picks)?;
+        if !flags.defines.is_empty() {
+            self.check_macros(&self.program(Flags { defines: Vec::new(), ..flags.clone() }))?;
+        }
+        Ok(self.program(flags))
+    }
+
+    /// `-D n=4` would turn the parameter `int n` into `int 4`. `program` is without the macros.
+    fn check_macros(&self, program: &Program) -> Result<()> {
+        for define in
+            self.directives.definitions().filter(|definition| definition.kind == DefinitionKind::Define)
+        {
+            let name = define.name();
+            for kernel in program.outline.kernels() {
+                if kernel.params.iter().any(|param| param.name == name && !param.base.is_empty()) {
+                    let kernel = &kernel.name.text;
+                    return Err(define
+                        .name
+                        .error(format!(
+                            "`{name}` is a parameter of `{kernel}`, so a macro of that name would break it"
+                        ))
+                        .hint(format!(
+                            "write `let {name}` instead: a scalar argument takes the value of its name"
+                        )));
+                }
+            }
+        }
+        Ok(())
+    }
+}

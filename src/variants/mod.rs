@@ -1,0 +1,21 @@
+//! Which variants there are, and what each is compared with.
+//!
+//! A [`Workload`] has one [`Space`] for each kernel or `variant`, and each point of a space is a
+//! [`Spec`]. A [`Proposer`] chooses the points to run.
+
+mod baseline;
+mod flags;
+mod key;
+mod proposer;
+mod space;
+mod sweep;
+mod workload;
+
+pub use baseline::pair_up;
+pub use key::{Param, VariantKey};
+pub use proposer::{Proposer, Score, Selection, StartProposer};
+pub use space::{Space, Spec};
+pub use workload::Workload;
+
+/// The sources of variants. A run asks each in turn, until it has no more.
+pub const PROPOSERS: &[StartProposer] = &[sweep::start];

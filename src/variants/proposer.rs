@@ -1,0 +1,37 @@
+//! Where a run gets its variants from.
+//!
+//! To add a source, write a file with a [`Proposer`] and a [`StartProposer`] function, and list that
+//! function in [`super::PROPOSERS`].
+
+use super::{Space, Spec};
+use crate::diagnostic::Result;
+
+/// What there is to choose from, and what the user has asked for.
+pub struct Selection<'a> {
+    /// Those of all workloads, in their order.
+    pub spaces: &'a [Space],
+    /// The names from `-k`; none stand for all.
+    pub only: &'a [String],
+}
+
+/// How a variant has fared.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(test), expect(dead_code, reason = "a sweep runs every point, however the others fared"))]
+pub struct Score<'a> {
+    pub spec: &'a Spec,
+    /// It ran, and met its checks.
+    pub has_passed: bool,
+    pub median_ns: Option<f64>,
+}
+
+pub trait Proposer {
+    /// The next batch, which is verified and timed before another is asked for. `scores` are those of
+    /// all variants so far. One that has already run is passed over.
+    fn propose(&mut self, scores: &[Score]) -> Result<Vec<Spec>>;
+
+    /// Whether to ask for another batch.
+    fn has_more(&self) -> bool;
+}
+
+/// Gives `None` if the user has not asked for what this source offers.
+pub type StartProposer = fn(&Selection) -> Option<Box<dyn Proposer>>;

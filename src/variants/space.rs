@@ -1,0 +1,131 @@
+//! The combinations that one kernel or `variant` can be run with.
+
+use std::sync::Arc;
+
+use super::flags::flags;
+use super::{Param, VariantKey, Workload};
+use crate::build::Flags;
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::lang::expr::Env;
+use crate::lang::{Picks, Resolver, Template, Title};
+
+/// A variant as far as it is known before anything is built.
+#[derive(Debug)]
+pub struct Spec {
+    pub key: VariantKey,
+    pub workload: Arc<Workload>,
+    pub template: Arc<Template>,
+    pub picks: Picks,
+    pub flags: Flags,
+    /// Where a `compare` names it. Its outputs must then agree with the others of that line.
+    pub compared: Option<ComparePlace>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ComparePlace {
+    pub line: usize,
+    pub position: usize,
+}
+
+impl Spec {
+    /// The variants of one group must agree. Several files are compared even without `compare`.
+    pub fn compare_group(&self) -> Option<usize> {
+        match self.compared {
+            Some(place) => Some(place.line),
+            None => self.key.file.as_ref().map(|_| 0),
+        }
+    }
+
+    pub fn runs(&self, kernel: &str) -> bool {
+        self.template.timed_kernels().iter().any(|own| own == kernel)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Space {
+    pub workload: Arc<Workload>,
+    pub template: Arc<Template>,
+}
+
+impl Space {
+    /// Those of a workload whose source has these `kernels`, in its order.
+    pub fn all_of(workload: &Arc<Workload>, kernels: &[String]) -> Result<Vec<Self>> {
+        let directives = &workload.directives;
+        check_kernel_names(workload, kernels)?;
+        directives.check_steps()?;
+        let names = directives.template_names(kernels, |name| workload.code.may_switch_off(name));
+        if names.is_empty() {
+            return Err(no_kernel(workload));
+        }
+        let space = |name| {
+            Ok(Self { workload: workload.clone(), template: directives.template(name, kernels)?.into() })
+        };
+        names.into_iter().map(space).collect()
+    }
+
+    /// How many combinations there are before `where` drops any; `None` if too many to count.
+    pub fn combinations(&self) -> Option<usize> {
+        self.template.axes.iter().try_fold(1usize, |count, axis| count.checked_mul(axis.values.len()))
+    }
+
+    /// The combination with this number, unless a `where` drops it. The last axis changes fastest.
+    pub fn point(&self, mut number: usize) -> Result<Option<Spec>> {
+        let Self { workload, template } = self;
+        let mut picks = Picks::new();
+        for axis in template.axes.iter().rev() {
+            picks.insert(axis.name().to_owned(), number % axis.values.len());
+            number /= axis.values.len();
+        }
+        let mut resolver = Resolver::new(&template.scope, &picks, Env::default());
+        for condition in &template.scope.conditions {
+            resolver.resolve_all_in(&condition.test)?;
+            if !resolver.env.number(&condition.test)?.is_true() {
+                return Ok(None);
+            }
+        }
+        let mut key = VariantKey { template: template.name.clone(), ..workload.place.clone() };
+        for axis in &template.axes {
+            resolver.resolve(axis.name())?;
+            key.params.push(Param::new(
+                axis.name(),
+                resolver.env.values[axis.name()].clone(),
+                axis.is_scale(),
+            ));
+        }
+        let flags = flags(&workload.directives, &template.scope, &mut resolver, &picks)?;
+        let compared = compare_place(&key, &workload.directives.compare_lines());
+        Ok(Some(Spec { key, workload: workload.clone(), template: template.clone(), picks, flags, compared }))
+    }
+}
+
+fn compare_place(key: &VariantKey, lines: &[&[Location]]) -> Option<ComparePlace> {
+    lines.iter().enumerate().find_map(|(line, names)| {
+        let position = match names {
+            [] => 0,
+            _ => names.iter().position(|name| key.answers_to(name.spelling()))?,
+        };
+        Some(ComparePlace { line, position })
+    })
+}
+
+fn no_kernel(workload: &Workload) -> Diagnostic {
+    Diagnostic::input(format!("{} has no kernel to run", workload.code.unit.main().name))
+        .hint("a kernel starts like this: kernel void name(global float *out) { … }")
+}
+
+/// So that a typo never passes in silence.
+fn check_kernel_names(workload: &Workload, kernels: &[String]) -> Result<()> {
+    let sections = || workload.directives.sections();
+    let titled =
+        sections().filter(|section| matches!(section.title, Title::Kernel(_)) && !workload.is_lenient);
+    let titles = titled.filter_map(|section| section.at.as_ref());
+    let called = sections().flat_map(|section| section.calls()).map(|call| &call.kernel);
+    for at in titles.chain(called) {
+        let name = at.spelling();
+        if !kernels.iter().any(|kernel| kernel == name) && !workload.code.may_switch_off(name) {
+            let error = at.error(format!("there is no kernel `{name}`"));
+            return Err(error.suggest(name, kernels.iter().map(String::as_str)));
+        }
+    }
+    Ok(())
+}

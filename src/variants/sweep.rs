@@ -1,0 +1,111 @@
+//! Proposes every point of every space, all at once.
+
+use std::collections::HashSet;
+
+use super::{Proposer, Score, Selection, Space, Spec, Workload};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::host::limits;
+use crate::text::human;
+
+struct Sweep {
+    /// Emptied by the one batch.
+    spaces: Vec<Space>,
+    only: Vec<String>,
+}
+
+pub fn start(selection: &Selection) -> Option<Box<dyn Proposer>> {
+    Some(Box::new(Sweep { spaces: selection.spaces.to_vec(), only: selection.only.to_vec() }))
+}
+
+impl Proposer for Sweep {
+    fn propose(&mut self, _: &[Score]) -> Result<Vec<Spec>> {
+        let mut specs = Vec::new();
+        for spaces in std::mem::take(&mut self.spaces).chunk_by(|a, b| a.workload.index == b.workload.index) {
+            specs.extend(of_workload(&spaces[0].workload, spaces)?);
+        }
+        let specs = select(specs, &self.only)?;
+        if specs.len() > limits::VARIANTS {
+            let count = human::plural(specs.len(), "variant");
+            let message = format!("there are {count}, more than the limit of {}", limits::VARIANTS);
+            return Err(Diagnostic::input(message).hint("choose some with -k"));
+        }
+        Ok(specs)
+    }
+
+    fn has_more(&self) -> bool {
+        !self.spaces.is_empty()
+    }
+}
+
+/// In the order of its `compare` lines, then of its source.
+fn of_workload(workload: &Workload, spaces: &[Space]) -> Result<Vec<Spec>> {
+    let mut specs = Vec::new();
+    for space in spaces {
+        add_points(space, &mut specs)?;
+    }
+    let first_condition = workload.directives.sections().find_map(|section| section.scope.conditions.first());
+    if let (true, Some(condition)) = (specs.is_empty(), first_condition) {
+        let error = condition.at.error("`where` drops every combination");
+        return Err(error.hint("loosen it, or sweep other values"));
+    }
+    check_compared_names(workload, &specs)?;
+    specs.sort_by_key(|spec| (spec.compared.is_none(), spec.compared));
+    Ok(specs)
+}
+
+fn add_points(space: &Space, specs: &mut Vec<Spec>) -> Result<()> {
+    let too_many = |what: &str, limit: usize| {
+        Diagnostic::input(format!("this makes more than the limit of {limit} {what}"))
+            .at(space.template.axes.last().map(|axis| &axis.at))
+            .hint("sweep fewer values, or drop some with `where`")
+    };
+    let Some(count @ ..=limits::COMBINATIONS) = space.combinations() else {
+        return Err(too_many("combinations", limits::COMBINATIONS));
+    };
+    let mut seen = HashSet::new();
+    for number in 0..count {
+        let Some(spec) = space.point(number)? else { continue };
+        if !seen.insert(spec.key.params.clone()) {
+            continue;
+        }
+        if specs.len() == limits::VARIANTS {
+            return Err(too_many("variants", limits::VARIANTS));
+        }
+        specs.push(spec);
+    }
+    Ok(())
+}
+
+fn check_compared_names(workload: &Workload, specs: &[Spec]) -> Result<()> {
+    for at in workload.directives.compare_lines().into_iter().flatten() {
+        let name = at.spelling();
+        let is_elsewhere = workload.is_lenient || name.contains([':', '@']);
+        let may_be_overridden = name.contains('[') && !workload.directives.overrides.is_empty();
+        if !is_elsewhere && !may_be_overridden && !specs.iter().any(|spec| spec.key.answers_to(name)) {
+            let known: Vec<String> = specs
+                .iter()
+                .flat_map(|spec| [spec.key.template.clone(), spec.key.without_place().to_string()])
+                .collect();
+            let error = at.error(format!("there is no variant `{name}`"));
+            return Err(error.suggest(name, known.iter().map(String::as_str)));
+        }
+    }
+    Ok(())
+}
+
+/// Keeps what `-k` names: variants, or failing that the variants that run a kernel.
+fn select(mut specs: Vec<Spec>, names: &[String]) -> Result<Vec<Spec>> {
+    if names.is_empty() {
+        return Ok(specs);
+    }
+    let (variants, kernels): (Vec<_>, Vec<_>) =
+        names.iter().partition(|name| specs.iter().any(|spec| spec.key.answers_to(name)));
+    if let Some(name) = kernels.iter().find(|name| !specs.iter().any(|spec| spec.runs(name))) {
+        return Err(Diagnostic::input(format!("there is no kernel or variant `{name}`"))
+            .suggest(name, specs.iter().map(|spec| spec.key.template.as_str())));
+    }
+    specs.retain(|spec| {
+        variants.iter().any(|name| spec.key.answers_to(name)) || kernels.iter().any(|name| spec.runs(name))
+    });
+    Ok(specs)
+}
