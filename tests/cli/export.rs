@@ -237,6 +237,25 @@ fn a_pipeline_keeps_its_setup_its_loop_and_its_swaps() {
 }
 
 #[test]
+fn loops_within_loops_stay_loops() {
+    let project = Project::with(
+        "//@ global 4
+        //@ arg a[4] = iota
+        //@ variant steps
+        //@ repeat 20 as outer
+        //@   repeat 30 as inner
+        //@     run stir(a, 100 * outer - inner, inner % 2)
+        //@   end
+        //@ end
+        kernel void stir(global uint *a, int turn, int side) { a[get_global_id(0)] *= 3 + 2 * side; a[get_global_id(0)] += turn; }",
+    );
+    for program in assert_reproduces(&project, &[], &["steps/a"]) {
+        // `inner % 2` takes two rounds to come back.
+        assert_eq!(program.matches("\"stir\"").count(), 2);
+    }
+}
+
+#[test]
 #[ignore = "needs Intel's CPU runtime"]
 fn pipes_and_device_queues_are_reproduced() {
     let project = Project::with(

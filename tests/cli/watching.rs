@@ -211,7 +211,7 @@ fn each_save_is_raced_against_the_last_good_one() {
     assert_eq!(previous["output_changed"], false);
 
     assert_eq!(previous_after(&format!("// Only a comment.\n{}", source(100)))["unchanged"], true);
-    assert_eq!(previous_after(&source(100).replace("out[i] = i", "out[i] = i + 1"))["output_changed"], true);
+    assert_eq!(previous_after(&source(100).replace("? 0 : i", "? 0 : i + 1"))["output_changed"], true);
     assert_eq!(previous_after(&source(100).replace("1K", "2K"))["verdict"], Value::Null);
 }
 
