@@ -256,6 +256,22 @@ fn loops_within_loops_stay_loops() {
 }
 
 #[test]
+fn a_loop_whose_argument_stops_growing_or_starts_again_becomes_several() {
+    let project = Project::with(
+        "//@ global 4
+        //@ arg a[4] = iota
+        //@ variant steps
+        //@ repeat 11000 as t
+        //@   run stir(a, min(t, 100), t % 4000)
+        //@ end
+        kernel void stir(global uint *a, int turn, int side) { a[get_global_id(0)] *= 3 + 2 * side; a[get_global_id(0)] += turn; }",
+    );
+    for program in assert_reproduces(&project, &[], &["steps/a"]) {
+        assert_eq!(program.matches("\"stir\"").count(), 4);
+    }
+}
+
+#[test]
 #[ignore = "needs Intel's CPU runtime"]
 fn pipes_and_device_queues_are_reproduced() {
     let project = Project::with(

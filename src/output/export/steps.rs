@@ -1,4 +1,5 @@
-//! A pass as the exported program writes it: each `repeat` as a loop, where its rounds allow.
+//! A pass as the exported program writes it: each `repeat` as a loop, or as several where its
+//! arguments do not grow evenly all the way.
 
 use crate::build::{ParamKind, Signature};
 use crate::data::{Scalar, Type};
@@ -97,33 +98,63 @@ fn of_steps<'a>(steps: &[Step], pass: &'a Pass, swaps: &mut Swaps) -> Vec<Item<'
             Step::Swap(pair) => swaps.swap(*pair),
             Step::Repeat(repeat) => {
                 let rounds: Vec<_> = repeat.rounds().map(|body| of_steps(body, pass, swaps)).collect();
-                let mut lengths = 1..=MOST_ROUNDS_IN_A_BODY.min(rounds.len() / FEWEST_TURNS);
-                items.extend(
-                    lengths.find_map(|length| as_loop(&rounds, length)).unwrap_or_else(|| rounds.concat()),
-                );
+                items.extend(of_rounds(&rounds));
             }
         }
     }
     items
 }
 
-/// A loop with `length` rounds in its body, and the rounds left over. `None` unless each argument
-/// grows evenly from turn to turn.
-fn as_loop<'a>(rounds: &[Vec<Item<'a>>], length: usize) -> Option<Vec<Item<'a>>> {
-    let turns = rounds.chunks_exact(length);
-    let (mut body, rest) = (rounds[..length].concat(), turns.remainder().concat());
-    let strides = distances(&body, &rounds[length..2 * length].concat())?;
-    for (number, turn) in turns.enumerate() {
-        let even = strides.iter().flatten().map(|stride| stride * number as i128);
-        if !distances(&body, &turn.concat())?.into_iter().flatten().eq(even) {
-            return None;
+/// Makes a loop of the longest even stretch at the start of the rounds, and goes on after it.
+fn of_rounds<'a>(mut rounds: &[Vec<Item<'a>>]) -> Vec<Item<'a>> {
+    let mut items = Vec::new();
+    while let [first, ..] = rounds {
+        let Some(Stretch { length, turns, strides }) = longest_stretch(rounds) else {
+            items.extend_from_slice(first);
+            rounds = &rounds[1..];
+            continue;
+        };
+        let mut body = rounds[..length].concat();
+        add_strides(&mut body, &mut strides.into_iter());
+        if !body.is_empty() {
+            items.push(Item::Loop { turns, body });
+        }
+        rounds = &rounds[length * turns..];
+    }
+    items
+}
+
+/// Rounds in which each argument grows evenly from turn to turn.
+struct Stretch {
+    /// The rounds of one turn.
+    length: usize,
+    turns: usize,
+    strides: Vec<Vec<i128>>,
+}
+
+fn longest_stretch(rounds: &[Vec<Item>]) -> Option<Stretch> {
+    let (mut longest, mut covered) = (None, 0);
+    for length in 1..=MOST_ROUNDS_IN_A_BODY.min(rounds.len() / FEWEST_TURNS) {
+        if covered + length > rounds.len() {
+            break;
+        }
+        if let Some(found) = stretch(rounds, length).filter(|found| found.turns * length > covered) {
+            covered = found.turns * length;
+            longest = Some(found);
         }
     }
-    if body.is_empty() {
-        return Some(rest);
+    longest
+}
+
+fn stretch(rounds: &[Vec<Item>], length: usize) -> Option<Stretch> {
+    let step = |round: usize| distances(&rounds[round], &rounds[round + length]);
+    let is_even = |&round: &usize| step(round).is_some_and(|own| Some(own) == step(round - length));
+    let turns = 2 + (length..rounds.len() - length).take_while(is_even).count() / length;
+    if turns < FEWEST_TURNS {
+        return None;
     }
-    add_strides(&mut body, &mut strides.into_iter());
-    Some([vec![Item::Loop { turns: rounds.len() / length, body }], rest].concat())
+    let first_steps: Vec<_> = (0..length).map(step).collect::<Option<_>>()?;
+    Some(Stretch { length, turns, strides: first_steps.concat() })
 }
 
 /// For each call, how far its arguments are from those in `later`. `None` if more than that differs.
