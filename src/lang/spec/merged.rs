@@ -1,17 +1,17 @@
 //! The sections of one title in one script. They read as if they were one.
 
 use super::section::{Call, Section, Title};
-use super::sizes::{Sizes, Standing};
+use super::sizes::{SectionKind, Sizes};
 use super::{Script, Step};
 
-pub(super) struct Group<'a> {
+pub(super) struct MergedSections<'a> {
     sections: Vec<&'a Section>,
-    pub standing: Standing,
+    pub kind: SectionKind,
 }
 
-impl<'a> Group<'a> {
-    pub fn new(script: &'a Script, title: &Title, standing: Standing) -> Self {
-        Self { sections: script.titled(title), standing }
+impl<'a> MergedSections<'a> {
+    pub fn new(script: &'a Script, title: &Title, kind: SectionKind) -> Self {
+        Self { sections: script.titled(title), kind }
     }
 
     pub fn has_runs(&self) -> bool {

@@ -5,7 +5,7 @@
 //! `variant`: all that a variant is, but for the values that its sweeps take.
 
 mod directives;
-mod group;
+mod merged;
 mod scope;
 mod script;
 mod section;

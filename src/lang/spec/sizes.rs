@@ -54,7 +54,7 @@ pub(super) struct SectionSizes {
 
 /// Where a launch is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum SectionKind {
     /// Among the lines that serve every variant.
     Shared,
     /// Anywhere else.
@@ -69,23 +69,23 @@ pub(super) struct Precedence<'a> {
 }
 
 impl Precedence<'_> {
-    pub fn of_run(&self, standing: Standing) -> Sizes {
+    pub fn of_run(&self, kind: SectionKind) -> Sizes {
         let Self { command, file, here } = *self;
-        let (variant, shared) = match standing {
-            Standing::Shared => (&file.variant, here),
-            Standing::Own => (here, &file.shared),
+        let (variant, shared) = match kind {
+            SectionKind::Shared => (&file.variant, here),
+            SectionKind::Own => (here, &file.shared),
         };
         Sizes::first_of([&command.variant, &command.kernel, &command.shared, variant, &file.kernel, shared])
     }
 
     /// Its kernel's section comes first, since sizes for the timed steps rarely suit it.
-    pub fn of_setup(&self, standing: Standing) -> Sizes {
+    pub fn of_setup(&self, kind: SectionKind) -> Sizes {
         let Self { command, file, here } = *self;
         let general = Sizes::first_of([&command.shared, &file.shared]);
-        let general = match standing {
+        let general = match kind {
             // A `local` or `offset` after a shared `setup` is meant for the timed steps.
-            Standing::Shared => general.only_global(),
-            Standing::Own => general,
+            SectionKind::Shared => general.only_global(),
+            SectionKind::Own => general,
         };
         Sizes::first_of([&command.kernel, &file.kernel, here, &general])
     }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::group::Group;
+use super::merged::MergedSections;
 use super::scope::{Definition, Scope};
 use super::section::{Call, Title};
-use super::sizes::{Precedence, SectionSizes, Sizes, Standing};
+use super::sizes::{Precedence, SectionKind, SectionSizes, Sizes};
 use super::{Directives, Step, distinct};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::expr::Expr;
@@ -100,15 +100,15 @@ impl Directives {
     pub fn template(&self, name: &str, kernels: &[String]) -> Result<Template> {
         let title =
             if self.has_variants() { Title::Variant(name.into()) } else { Title::Kernel(name.into()) };
-        let groups = [
-            Group::new(&self.file, &Title::Shared, Standing::Shared),
-            Group::new(&self.file, &title, Standing::Own),
-            Group::new(&self.overrides, &Title::Shared, Standing::Own),
-            Group::new(&self.overrides, &title, Standing::Own),
+        let layers = [
+            MergedSections::new(&self.file, &Title::Shared, SectionKind::Shared),
+            MergedSections::new(&self.file, &title, SectionKind::Own),
+            MergedSections::new(&self.overrides, &Title::Shared, SectionKind::Own),
+            MergedSections::new(&self.overrides, &title, SectionKind::Own),
         ];
         // Steps do not add up: those of the last section that has any replace the others.
-        let listing = groups.iter().rfind(|group| group.has_runs());
-        let runs = listing.map(Group::runs).unwrap_or_default();
+        let listing = layers.iter().rfind(|sections| sections.has_runs());
+        let runs = listing.map(MergedSections::runs).unwrap_or_default();
         let timed_kernels = match listing {
             Some(_) => distinct(runs.iter().map(|(call, _)| call.kernel.spelling())),
             None => vec![self.implied_kernel(name, &title, kernels)?],
@@ -119,25 +119,27 @@ impl Directives {
         for script in self.scripts() {
             let titles = timed_kernels.iter().map(|&kernel| Title::Kernel(kernel.into()));
             inherited.extend(
-                titles.filter(|own| *own != title).map(|own| Group::new(script, &own, Standing::Shared)),
+                titles
+                    .filter(|own| *own != title)
+                    .map(|own| MergedSections::new(script, &own, SectionKind::Shared)),
             );
         }
-        let setups = groups.iter().chain(&inherited).flat_map(Group::setups);
+        let setups = layers.iter().chain(&inherited).flat_map(MergedSections::setups);
         let all_kernels =
             distinct(timed_kernels.iter().copied().chain(setups.map(|(call, _)| call.kernel.spelling())));
 
         let mut sites =
             Sites { directives: self, name, title: &title, kernels: &all_kernels, scopes: HashMap::new() };
         let mut setup = Vec::new();
-        for group in groups[..1].iter().chain(&inherited).chain(&groups[1..]) {
-            setup.extend(group.setups().iter().map(|(call, here)| sites.setup(call, here, group.standing)));
+        for sections in layers[..1].iter().chain(&inherited).chain(&layers[1..]) {
+            setup.extend(sections.setups().iter().map(|(call, here)| sites.setup(call, here, sections.kind)));
         }
         let (timed, steps) = match listing {
-            Some(group) => (
-                runs.iter().map(|(call, here)| sites.run(call, here, group.standing)).collect(),
-                group.steps(),
+            Some(sections) => (
+                runs.iter().map(|(call, here)| sites.run(call, here, sections.kind)).collect(),
+                sections.steps(),
             ),
-            None => (vec![sites.implied(timed_kernels[0], &groups[1].sizes())], vec![Step::Run(0)]),
+            None => (vec![sites.implied(timed_kernels[0], &layers[1].sizes())], vec![Step::Run(0)]),
         };
 
         let scope = self.scope(Some(name), &timed_kernels, &all_kernels[timed_kernels.len()..]);
@@ -187,19 +189,25 @@ struct Sites<'a> {
 }
 
 impl Sites<'_> {
-    fn setup(&mut self, call: &Call, here: &Sizes, standing: Standing) -> LaunchSite {
+    fn setup(&mut self, call: &Call, here: &Sizes, kind: SectionKind) -> LaunchSite {
         let [command, file] = &self.section_sizes(call.kernel.spelling());
-        self.written(call, Precedence { command, file, here }.of_setup(standing))
+        self.written(call, Precedence { command, file, here }.of_setup(kind))
     }
 
-    fn run(&mut self, call: &Call, here: &Sizes, standing: Standing) -> LaunchSite {
-        let [command, file] = &self.section_sizes(call.kernel.spelling());
-        self.written(call, Precedence { command, file, here }.of_run(standing))
+    fn run(&mut self, call: &Call, here: &Sizes, kind: SectionKind) -> LaunchSite {
+        let kernel = call.kernel.spelling();
+        let [command, file] = &mut self.section_sizes(kernel);
+        // A step among the overrides for its own kernel must not take the sizes of a later step.
+        let overrides = MergedSections::new(&self.directives.overrides, self.title, kind);
+        if *self.title == Title::Kernel(kernel.into()) && overrides.has_runs() {
+            command.kernel = here.clone();
+        }
+        self.written(call, Precedence { command, file, here }.of_run(kind))
     }
 
     fn implied(&mut self, kernel: &str, here: &Sizes) -> LaunchSite {
         let [command, file] = &self.section_sizes(kernel);
-        let sizes = Precedence { command, file, here }.of_run(Standing::Own);
+        let sizes = Precedence { command, file, here }.of_run(SectionKind::Own);
         LaunchSite { kernel: kernel.to_owned(), args: None, sizes, scope: self.scope(kernel), at: None }
     }
 
@@ -212,17 +220,17 @@ impl Sites<'_> {
     /// Those of the command line, then those of the file.
     fn section_sizes(&self, kernel: &str) -> [SectionSizes; 2] {
         let Directives { file, overrides } = self.directives;
-        let group = |script, title: &Title| Group::new(script, title, Standing::Own);
+        let sections = |script, title: &Title| MergedSections::new(script, title, SectionKind::Own);
         let kernel = Title::Kernel(kernel.to_owned());
         let command = SectionSizes {
-            shared: group(overrides, &Title::Shared).general_sizes(),
-            kernel: group(overrides, &kernel).sizes(),
-            variant: group(overrides, self.title).general_sizes(),
+            shared: sections(overrides, &Title::Shared).general_sizes(),
+            kernel: sections(overrides, &kernel).sizes(),
+            variant: sections(overrides, self.title).general_sizes(),
         };
         let file = SectionSizes {
             shared: file.shared().sizes.clone(),
-            kernel: group(file, &kernel).sizes(),
-            variant: group(file, self.title).general_sizes(),
+            kernel: sections(file, &kernel).sizes(),
+            variant: sections(file, self.title).general_sizes(),
         };
         [command, file]
     }

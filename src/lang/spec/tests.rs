@@ -71,6 +71,7 @@ fn a_shared_setup_takes_a_later_global_but_no_later_local() {
 #[test]
 fn steps_on_the_command_line_replace_the_files_and_keep_their_own_sizes() {
     assert_eq!(sizes("global 8; run k; run k; run k", "global 4; run k; global 2; run k"), "4/- 2/-");
+    assert_eq!(sizes("global 8", "global 1; kernel k; global 4; run k; global 2; run k"), "4/- 2/-");
 }
 
 #[test]
