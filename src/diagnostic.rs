@@ -182,6 +182,11 @@ impl Diagnostic {
         }
     }
 
+    /// Adds a remark in brackets.
+    pub fn aside(self, remark: impl std::fmt::Display) -> Self {
+        Self { message: format!("{} ({remark})", self.message), ..self }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -54,7 +54,7 @@ impl Peaks {
             None => {
                 before_probe();
                 // The user's `--timeout` is for the user's kernels.
-                let peak = probe(&mut WorkerLease::new(pool, Limits::default(), cancel)).ok()?;
+                let peak = probe(&mut WorkerLease::new(pool, Limits::default(), cancel), cancel).ok()?;
                 add_to_cache(device, peak);
                 peak
             }
@@ -89,12 +89,12 @@ fn jobs(program: u64, device: &DeviceInfo) -> [(Job, f64); 3] {
     ]
 }
 
-fn probe(lease: &mut WorkerLease) -> Result<Peak, WorkerError> {
+fn probe(lease: &mut WorkerLease, cancel: &Cancel) -> Result<Peak, WorkerError> {
     let (device, source) = (lease.device(), Source::internal(Internal::Peak, include_str!("peak.cl")));
     let (jobs, work): (Vec<Job>, Vec<f64>) = jobs(source.id, device).into_iter().unzip();
     lease.load(source.id, || source)?;
 
-    let _turn = device.is_cpu().then(quiet::take_turn);
+    let _cores = quiet::for_timing(device, cancel);
     lease.prepare_timing(jobs, false)?;
     let samples = lease.sample((0..work.len()).flat_map(|job| [job; SAMPLES]).collect())?;
     // This frees the probe's buffers.

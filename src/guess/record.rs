@@ -90,7 +90,9 @@ impl BufferGuess {
     }
 
     pub fn is_all_stated(&self) -> bool {
-        self.phrases().is_empty()
+        self.shape.guessed().is_none()
+            && self.format.as_ref().and_then(Part::guessed).is_none()
+            && self.contents.as_ref().and_then(Part::guessed).is_none()
     }
 
     fn setting(&self) -> String {
@@ -144,7 +146,8 @@ impl Guessed {
         }
     }
 
-    /// The argument that it is about, if that has a value or contents.
+    /// The argument that it is about, if that has a value or contents. Stated contents count too,
+    /// since a guessed length decides how many there are.
     pub fn valued_argument(&self) -> Option<&str> {
         match self {
             Self::Scalar { name, .. }

@@ -23,8 +23,8 @@ pub struct PassBuilder<'a, 'b> {
     context: &'a PlanContext<'a>,
     notes: &'a mut Notes,
     pass: Pass,
-    /// For the name of each of the pass's buffers, the buffer that bears it after the swaps so far.
-    bearers: Vec<usize>,
+    /// For the name of each of the pass's buffers, the buffer that it stands for after the swaps so far.
+    swapped: Vec<usize>,
     launches: usize,
     rounds: usize,
 }
@@ -50,7 +50,7 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
             context,
             notes,
             pass,
-            bearers: Vec::new(),
+            swapped: Vec::new(),
             launches: 0,
             rounds: 0,
         }
@@ -58,8 +58,8 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
 
     pub fn build(mut self, steps: &[lang::Step]) -> Result<Pass, PlanError> {
         self.pass.steps = self.steps(steps)?;
-        for (named, &bearer) in self.bearers.iter().enumerate() {
-            self.pass.buffers[bearer].final_name = self.pass.buffers[named].name.clone();
+        for (named, &actual) in self.swapped.iter().enumerate() {
+            self.pass.buffers[actual].final_name = self.pass.buffers[named].name.clone();
         }
         let outline = &self.context.program.outline;
         let launched = self.pass.stages.iter().filter(|stage| stage.launches > 0);
@@ -114,7 +114,7 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
             let error = a.error(format!("a buffer of {first} cannot be swapped with one of {second}"));
             return Err(error.hint("give both the same type"));
         }
-        self.bearers.swap(pair[0], pair[1]);
+        self.swapped.swap(pair[0], pair[1]);
         Ok(pair)
     }
 
@@ -129,7 +129,7 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
         };
         let index = self.pass.buffers.len();
         self.pass.buffers.push(draft.buffer.clone());
-        self.bearers.push(index);
+        self.swapped.push(index);
         Ok(index)
     }
 
@@ -143,7 +143,7 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
             let argument = self.argument(&launch, param, passed)?;
             launch.arguments.push(argument);
         }
-        fit::on_chip_memory(&launch, site, signature, |at| &self.pass.buffers[self.bearers[at]], device)?;
+        fit::on_chip_memory(&launch, site, signature, |at| &self.pass.buffers[self.swapped[at]], device)?;
         self.launches += 1;
         let stage = &mut self.pass.stages[stage];
         stage.launches += 1;
@@ -169,7 +169,7 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
             ParamKind::Buffer(_) | ParamKind::Image(_) | ParamKind::Pipe(_) => {
                 let (used, site) = (binding.usage.param(&param.info.name), binding.site);
                 let named = self.buffer(Binding::buffer_name(param, passed)?, site.at.as_ref())?;
-                let buffer = &mut self.pass.buffers[self.bearers[named]];
+                let buffer = &mut self.pass.buffers[self.swapped[named]];
                 buffer.usage = buffer.usage.merge(used);
                 // `const` can be cast away.
                 let may_cast = used.recast && param.info.space != Space::Constant;

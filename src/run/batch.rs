@@ -15,14 +15,14 @@ use crate::results::{VariantId, VariantResult};
 use crate::variants::Spec;
 
 /// How often the variants are verified, at most, for their guessed sizes to settle.
-const PASSES: usize = 4;
+const MOST_TRIES: usize = 4;
 
-/// When one variant makes a guessed buffer grow, all run again, so that they share their inputs.
-pub fn verify(context: &RunContext, specs: Vec<Spec>, programs: &mut Programs, results: &mut Results) {
-    results.add(specs);
-    for pass in 1..=PASSES {
+/// Verifies the pending variants. When one makes a guessed buffer grow, all run again, so that they
+/// share their inputs.
+pub fn verify(context: &RunContext, programs: &mut Programs, results: &mut Results) {
+    for tries in 1..=MOST_TRIES {
         verify_pending(context, programs, results);
-        if context.cancel.is_set() || results.share_their_guesses() || pass == PASSES {
+        if context.cancel.is_set() || results.share_their_guesses() || tries == MOST_TRIES {
             return;
         }
         results.restart();
@@ -114,11 +114,10 @@ impl Batch<'_, '_> {
             |early: &VariantResult| self.results.lock().preview(id, early, context.builds.compiles());
 
         // The result is that of the last attempt, whether it worked or not.
-        let (mut result, mut is_too_large) = (unverified.clone(), false);
+        let mut result = unverified.clone();
         let mut attempt = |plan: &Arc<Plan>, must_write: bool| {
-            is_too_large = !lease.is_main() && plan.size() > LARGE_BYTES;
-            if is_too_large {
-                return Err(VariantError::Cancelled);
+            if !lease.is_main() && plan.size() > LARGE_BYTES {
+                return Err(VariantError::TooLargeForHelper);
             }
             // What the attempt before left may be large.
             result = unverified.clone();
@@ -129,7 +128,7 @@ impl Batch<'_, '_> {
             verification.error.map_or(Ok(()), Err)
         };
         match once_more_if_interrupted(|| retry::until_guesses_fit(planning, &mut attempt)) {
-            _ if is_too_large => None,
+            Err(VariantError::TooLargeForHelper) => None,
             Ok(corrections) => Some(Verified { result, corrections: Some(corrections) }),
             Err(error) => Some(self.failed(result, error)),
         }

@@ -8,6 +8,8 @@ use crate::results::{Status, Timing, VariantResult};
 #[derive(Clone, Debug)]
 pub enum VariantError {
     Cancelled,
+    /// The main worker has to take it over.
+    TooLargeForHelper,
     /// Someone else killed the worker, so it is worth trying again.
     Interrupted(Diagnostic),
     Failed {
@@ -52,7 +54,7 @@ impl VariantError {
     /// Makes `result` that of a failed variant. A misfit from `excused` on makes it skipped instead.
     pub fn apply_to(self, result: &mut VariantResult, excused: Misfit) {
         let (status, diagnostics) = match self {
-            Self::Cancelled => (Status::Pending, Vec::new()),
+            Self::Cancelled | Self::TooLargeForHelper => (Status::Pending, Vec::new()),
             Self::Interrupted(diagnostic) => (Status::Crash, vec![diagnostic]),
             Self::Failed { status, diagnostics } => (status, diagnostics),
             Self::Unfit { reason, misfit, .. } if misfit >= excused => {

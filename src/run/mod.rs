@@ -16,7 +16,6 @@ mod kernels;
 mod measure;
 mod overruns;
 mod prepare;
-mod proposers;
 mod publisher;
 mod results;
 mod retention;
@@ -35,14 +34,13 @@ pub use error::VariantError;
 pub use faults::Occasion;
 use groups::Programs;
 use kernels::{Confirmation, KernelLists};
-use measure::Allowance;
-use proposers::Proposers;
+use measure::Tally;
 pub use publisher::{Publish, Publisher};
 pub use results::Results;
 pub use verify::{Attempt, DeviceVerifier, Verification, Verifier};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::variants::Workload;
+use crate::variants::{Proposer, Selection, Workload};
 
 /// The errors are those that belong to no one variant.
 pub fn run(
@@ -60,40 +58,46 @@ pub fn run(
         Confirmation::Broken(errors) => return Err(errors),
     };
     started
-        .and_then(|proposers| finish(context, proposers, &mut programs, results))
+        .and_then(|mut proposer| finish(context, &mut *proposer, &mut programs, results))
         .map_err(|error| vec![error])
 }
 
-/// Verifies the first batch, in place of any earlier try.
+/// Chooses the proposer and verifies its first batch, in place of any earlier try.
 fn start(
     context: &RunContext,
     kernels: &KernelLists,
     programs: &mut Programs,
     results: &mut Results,
-) -> Result<Proposers> {
-    let mut proposers = Proposers::start(context, &kernels.spaces()?);
-    let specs = proposers.next_batch(&[])?;
+) -> Result<Box<dyn Proposer>> {
+    let selection = Selection { spaces: &kernels.spaces()?, only: &context.options.only };
+    let mut started = context.proposers.iter().filter_map(|start| start(&selection));
+    let mut proposer = started.next().expect("the sweep always starts");
+    let specs = proposer.propose(&[])?;
     results.clear();
-    batch::verify(context, specs, programs, results);
-    Ok(proposers)
+    results.add(specs, proposer.has_more());
+    batch::verify(context, programs, results);
+    Ok(proposer)
 }
 
-/// Measures what has been verified, and goes on with more batches for as long as there are any.
+/// Measures what has been verified, and goes on with more batches for as long as they bring anything new.
 fn finish(
     context: &RunContext,
-    mut proposers: Proposers,
+    proposer: &mut dyn Proposer,
     programs: &mut Programs,
     results: &mut Results,
 ) -> Result<()> {
-    let mut allowance = Allowance::new(context.options.time);
+    let mut tally = Tally::default();
     loop {
         if context.measures {
-            measure::measure(context, &mut allowance, proposers.has_more(), results);
+            measure::measure(context, &mut tally, proposer.has_more(), results);
         }
-        if context.cancel.is_set() || !proposers.has_more() {
+        if context.cancel.is_set() || !proposer.has_more() {
             return Ok(());
         }
-        let specs = proposers.next_batch(&results.scores())?;
-        batch::verify(context, specs, programs, results);
+        let specs = proposer.propose(&results.scores())?;
+        if results.add(specs, proposer.has_more()) == 0 {
+            return Ok(());
+        }
+        batch::verify(context, programs, results);
     }
 }

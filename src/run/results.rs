@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::compare::{self, Baselines, Standing};
+use super::compare::{self, Agreement, Baselines};
 use super::groups::Member;
 use super::retention::Retention;
 use super::{Publisher, RunContext, VariantError};
@@ -15,7 +15,7 @@ use crate::guess::GuessCorrections;
 use crate::plan::Misfit;
 use crate::results::{Peak, Progress, Status, Stop, Timing, VariantId, VariantResult};
 use crate::stats::{Comparison, Verdict};
-use crate::variants::{self, Param, Score, Spec, VariantKey};
+use crate::variants::{self, Param, Peers, Score, Spec, VariantKey};
 
 /// One variant's figures from a measurement, so far.
 pub struct Timed {
@@ -27,9 +27,7 @@ pub struct Timed {
 
 struct Entry {
     result: Arc<VariantResult>,
-    /// An index into the problem sizes.
-    size: usize,
-    counterpart: Option<VariantId>,
+    peers: Peers,
     /// The corrections that it was verified with; `None` until then.
     verified_with: Option<GuessCorrections>,
 }
@@ -44,6 +42,10 @@ pub struct Results<'a> {
     /// So many have been handed out to be measured.
     measured: usize,
     retention: Retention,
+    /// Whether another batch may follow.
+    may_grow: bool,
+    /// The names from `-k`.
+    only: Vec<String>,
     focus: Option<VariantKey>,
     compares_outputs: bool,
     publisher: Publisher<'a>,
@@ -58,6 +60,8 @@ impl<'a> Results<'a> {
             compared: 0,
             measured: 0,
             retention: Retention::default(),
+            may_grow: false,
+            only: context.options.only.clone(),
             focus: context.options.focus.clone(),
             compares_outputs: context.verifier.reads_outputs(),
             publisher,
@@ -101,21 +105,23 @@ impl<'a> Results<'a> {
         (self.compared, self.measured, self.retention) = (0, 0, Retention::default());
     }
 
-    /// Adds the specs that have not run yet.
-    pub(super) fn add(&mut self, mut specs: Vec<Spec>) {
-        let mut known: HashSet<VariantKey> = self.iter().map(|result| result.key().clone()).collect();
-        specs.retain(|spec| known.insert(spec.key.clone()));
-        let first = self.entries.len();
-        for (spec, peers) in variants::pair_up(specs, &mut self.sizes) {
+    /// Adds the specs that `-k` allows and that have not run yet, and returns how many those are.
+    pub(super) fn add(&mut self, mut specs: Vec<Spec>, may_grow: bool) -> usize {
+        let mut keys: HashSet<VariantKey> = self.iter().map(|result| result.key().clone()).collect();
+        specs.retain(|spec| spec.is_among(&self.only) && keys.insert(spec.key.clone()));
+        let added = specs.len();
+        let known = self.entries.iter().map(|entry| entry.result.spec.clone()).collect();
+        for (spec, peers) in variants::pair_up(known, specs, &mut self.sizes) {
             self.entries.push(Entry {
                 result: Arc::new(VariantResult::pending(spec)),
-                size: peers.size,
-                counterpart: peers.counterpart.map(|position| first + position),
+                peers,
                 verified_with: None,
             });
         }
         self.corrections.resize_with(self.sizes.len(), GuessCorrections::default);
+        self.may_grow = may_grow;
         self.show_all();
+        added
     }
 
     /// Makes every variant pending again. The corrections stay.
@@ -135,17 +141,19 @@ impl<'a> Results<'a> {
 
     /// What the variants of this one's size have found out about the guesses so far.
     pub(super) fn corrections(&self, id: VariantId) -> &GuessCorrections {
-        &self.corrections[self.entries[id].size]
+        &self.corrections[self.entries[id].peers.size]
     }
 
     /// Whether every variant was verified with all that is now known about the guesses.
     pub(super) fn share_their_guesses(&self) -> bool {
-        self.entries.iter().all(|entry| entry.verified_with.as_ref() == Some(&self.corrections[entry.size]))
+        self.entries
+            .iter()
+            .all(|entry| entry.verified_with.as_ref() == Some(&self.corrections[entry.peers.size]))
     }
 
-    /// Shows a result early, unless its standing depends on a comparison that is still to come.
+    /// Shows a result early, unless its status depends on a comparison that is still to come.
     pub(super) fn preview(&mut self, id: VariantId, early: &VariantResult, compiles: Compiles) {
-        if !early.expected.is_empty() || self.earlier_of_its_size(id).next().is_none() {
+        if !early.expected.is_empty() || self.predecessors(id).next().is_none() {
             self.publisher.set_variant(id, Arc::new(early.clone()));
             self.publisher.set_compiles(compiles);
             self.publisher.publish();
@@ -162,7 +170,7 @@ impl<'a> Results<'a> {
         compiles: Compiles,
     ) {
         let entry = &mut self.entries[id];
-        let shared = &mut self.corrections[entry.size];
+        let shared = &mut self.corrections[entry.peers.size];
         if let Some(own) = &corrections {
             shared.merge(own);
         }
@@ -176,14 +184,15 @@ impl<'a> Results<'a> {
         self.publisher.publish();
     }
 
-    fn earlier_of_its_size(&self, id: VariantId) -> impl Iterator<Item = VariantId> {
-        (0..id).filter(move |&other| self.entries[other].size == self.entries[id].size)
+    /// The variants of its size that come before this one.
+    fn predecessors(&self, id: VariantId) -> impl Iterator<Item = VariantId> {
+        (0..id).filter(move |&other| self.entries[other].peers.size == self.entries[id].peers.size)
     }
 
     /// The first variant before this one that has passed, of its size and under its `compare` if it has one.
     fn first_passed(&self, id: VariantId) -> Option<VariantId> {
         let group = self.get(id).spec.compare_group();
-        self.earlier_of_its_size(id).find(|&other| {
+        self.predecessors(id).find(|&other| {
             let other = self.get(other);
             other.status == Status::Ok && (group.is_none() || other.spec.compare_group() == group)
         })
@@ -193,13 +202,13 @@ impl<'a> Results<'a> {
         let with_result = |other: VariantId| (other, &**self.get(other));
         let first_passed = self.first_passed(id);
         let baselines = Baselines {
-            counterpart: self.entries[id].counterpart.map(with_result),
+            counterpart: self.entries[id].peers.counterpart.map(with_result),
             first_passed: first_passed.map(with_result),
         };
         let mut result = VariantResult::clone(self.get(id));
         baselines.share_buffers_with(&mut result);
-        let Standing { baseline, is_comparable, has_failed, mismatch, diagnostics } =
-            compare::standing(id, &result, baselines, self.compares_outputs);
+        let Agreement { baseline, is_comparable, has_failed, mismatch, diagnostics } =
+            compare::with_baseline(id, &result, baselines, self.compares_outputs);
         (result.baseline, result.is_comparable) = (baseline, is_comparable);
         result.mismatch = mismatch.or(result.mismatch);
         result.diagnostics.extend(diagnostics);
@@ -208,7 +217,8 @@ impl<'a> Results<'a> {
         }
 
         let is_needed = (first_passed.is_none() && result.status == Status::Ok)
-            || self.entries[id + 1..].iter().any(|later| later.counterpart == Some(id))
+            || (self.may_grow && result.key().has_place())
+            || self.entries[id + 1..].iter().any(|later| later.peers.counterpart == Some(id))
             || self.focus.as_ref() == Some(result.key());
         self.retention.admit(&mut result.buffers, is_needed);
         self.edit(id, |verified| *verified = result);
@@ -217,7 +227,7 @@ impl<'a> Results<'a> {
     /// The variants that are still to be measured, in runs of one problem size.
     pub(super) fn take_unmeasured(&mut self) -> Vec<Range<VariantId>> {
         let mut runs = Vec::new();
-        for run in self.entries[self.measured..].chunk_by(|a, b| a.size == b.size) {
+        for run in self.entries[self.measured..].chunk_by(|a, b| a.peers.size == b.peers.size) {
             runs.push(self.measured..self.measured + run.len());
             self.measured += run.len();
         }
@@ -266,6 +276,8 @@ impl<'a> Results<'a> {
 
     /// Gives the publisher back, with the final results.
     pub fn finish(mut self) -> Publisher<'a> {
+        // A cancel may have left a preview whose variant was never handed in.
+        self.publisher.set_variants(self.iter().cloned().collect());
         // Being skipped is no failure, unless all were.
         if self.iter().all(|result| result.status == Status::Skipped) {
             for id in 0..self.entries.len() {

@@ -1,41 +1,25 @@
-//! Keeps workers and caches from one run to the next, and sets each run up.
+//! Keeps workers and caches from one run to the next, and opens the devices for each.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::Settings;
 use super::devices::Devices;
 use super::snapshot::Snapshot;
+use super::task::{self, Caches, Method, Task};
 use crate::analysis::oclgrind::{self, Oclgrind};
-use crate::analysis::{self, Listing, Peaks};
-use crate::build::BuildCache;
-use crate::device::{Catalog, Choice, Limits, Pool, Runtime, Scratch, WorkerLease};
+use crate::analysis::{self, Listing};
+use crate::device::{Catalog, Choice, Limits, Runtime, Scratch, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::host::{self, Cancel};
-use crate::lang::init::Store;
+use crate::host::Cancel;
 use crate::results::{Mode, Outcome, Progress, VariantResult};
-use crate::run::{self, DeviceVerifier, Earlier, Publish, Publisher, Results, RunContext, Verifier};
-use crate::variants::PROPOSERS;
+use crate::run::{DeviceVerifier, Earlier, Publish, Publisher};
 
 pub struct Engine {
     pub(super) real: Devices,
     /// Apart from the real ones, so that a check costs those none of their warm workers.
     simulated: Devices,
-    builds: BuildCache,
-    store: Store,
-    peaks: Peaks,
+    caches: Caches,
     scratch: Arc<Scratch>,
-}
-
-/// One run to do.
-pub(super) struct Task<'a> {
-    pub snapshot: &'a Snapshot,
-    pub settings: &'a Settings,
-    /// The results to compare with.
-    pub earlier: &'a Earlier,
-    /// Whether more saves will follow.
-    pub is_live: bool,
-    pub cancel: &'a Cancel,
 }
 
 impl Engine {
@@ -47,9 +31,7 @@ impl Engine {
         Ok(Self {
             real: Devices::new(scratch.clone()),
             simulated: Devices::new(scratch.clone()),
-            builds: BuildCache::default(),
-            store: Store::default(),
-            peaks: Peaks::default(),
+            caches: Caches::default(),
             scratch,
         })
     }
@@ -82,7 +64,7 @@ impl Engine {
             ..start
         };
         let mut publisher = Publisher::new(start, publish);
-        self.builds.reset_count();
+        self.caches.builds.reset_count();
         if snapshot.errors.is_empty() {
             // Finding devices takes a moment, in which the sources can already be shown.
             publisher.publish();
@@ -91,7 +73,7 @@ impl Engine {
                 Mode::Check => self.run_under_oclgrind(task, publisher),
             };
         }
-        publisher.set_compiles(self.builds.compiles());
+        publisher.set_compiles(self.caches.builds.compiles());
         publisher.finish(cancel.is_set())
     }
 
@@ -109,9 +91,9 @@ impl Engine {
             devices: &self.real,
             names_devices: settings.choice.is_all(),
             verifier: &DeviceVerifier::default(),
-            peaks: (settings.mode == Mode::Measure).then_some(&mut self.peaks),
+            measures: settings.mode == Mode::Measure,
         };
-        evaluate(task, method, &self.builds, &self.store, publisher)
+        task::run(task, method, &mut self.caches, publisher)
     }
 
     fn run_under_oclgrind<'p>(&mut self, task: &Task, mut publisher: Publisher<'p>) -> Publisher<'p> {
@@ -122,9 +104,9 @@ impl Engine {
             return publisher;
         }
         let verifier = &Oclgrind { scratch: &self.scratch, limits, cancel: task.cancel };
-        let method = Method { devices: &self.simulated, names_devices: false, verifier, peaks: None };
+        let method = Method { devices: &self.simulated, names_devices: false, verifier, measures: false };
         // A simulation leaves no buffers to compare with earlier ones.
-        evaluate(&Task { earlier: &Earlier::new(), ..*task }, method, &self.builds, &self.store, publisher)
+        task::run(&Task { earlier: &Earlier::new(), ..*task }, method, &mut self.caches, publisher)
     }
 
     /// Between runs: drops dead workers. Returns whether all the others are idle.
@@ -165,71 +147,4 @@ fn open(
     publisher.publish_progress(Progress::Verifying);
     devices.open(&chosen?);
     Ok(())
-}
-
-/// How a task is to be run.
-struct Method<'a> {
-    devices: &'a Devices,
-    /// Whether a variant's name tells its device.
-    names_devices: bool,
-    verifier: &'a dyn Verifier,
-    /// `None` if the variants are not timed.
-    peaks: Option<&'a mut Peaks>,
-}
-
-fn evaluate<'p>(
-    task: &Task,
-    method: Method,
-    builds: &BuildCache,
-    store: &Store,
-    publisher: Publisher<'p>,
-) -> Publisher<'p> {
-    let Devices { pools, catalog, .. } = method.devices;
-    let context = RunContext {
-        options: &task.settings.run,
-        proposers: PROPOSERS,
-        verifier: method.verifier,
-        measures: method.peaks.is_some(),
-        is_live: task.is_live,
-        earlier: task.earlier,
-        pools,
-        installed: &catalog.devices().cloned().collect::<Vec<_>>(),
-        builds,
-        store,
-        cancel: task.cancel,
-        cores: host::cores(),
-        clock: &Instant::now,
-    };
-    let devices: Vec<_> = pools.iter().map(|pool| pool.device.clone()).collect();
-    let mut results = Results::new(&context, publisher);
-    let ended = run::run(&context, &task.snapshot.workloads(&devices, method.names_devices), &mut results);
-    if let Some(peaks) = method.peaks {
-        add_peaks(peaks, &context, &mut results);
-    }
-    let has_planned = results.iter().any(|variant| variant.plan.is_some());
-    let mut publisher = results.finish();
-    if !task.cancel.is_set() {
-        publisher.add_diagnostics(ended.err().into_iter().flatten());
-        // A broken save says nothing of what is still needed.
-        if has_planned {
-            store.sweep();
-            pools.iter().for_each(Pool::age);
-        }
-    }
-    publisher
-}
-
-/// Gives each variant that has a throughput the peak of its device.
-fn add_peaks(peaks: &mut Peaks, context: &RunContext, results: &mut Results) {
-    let variants: Vec<_> = results.iter().cloned().collect();
-    for (id, variant) in variants.iter().enumerate() {
-        if context.cancel.is_set() || variant.gigabytes_per_second().or(variant.gigaflops()).is_none() {
-            continue;
-        }
-        let pool = context.pool(variant.device());
-        let Some(peak) = peaks.of(pool, context.cancel, || results.record_progress(Progress::Probing)) else {
-            return;
-        };
-        results.record_peak(id, peak);
-    }
 }

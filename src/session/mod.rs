@@ -1,6 +1,6 @@
 //! What outlives one run: devices and their workers, caches, the history, and the watch on the files.
 //!
-//! The terminal UI and `clplay run` both drive an [`Engine`], the first through a [`Service`].
+//! `clplay run` drives an [`Engine`] itself. The terminal UI and `--watch` do so through a [`Service`].
 
 mod devices;
 mod engine;
@@ -10,6 +10,7 @@ mod server;
 mod service;
 mod settings;
 mod snapshot;
+mod task;
 #[cfg(test)]
 mod tests;
 mod watch;

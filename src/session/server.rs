@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::engine::Task;
 use super::history::History;
 use super::snapshot::Snapshot;
+use super::task::Task;
 use super::watch::Stamps;
 use super::{Engine, Settings};
 use crate::analysis::Listing;
 use crate::diagnostic::Result;
 use crate::host::Cancel;
-use crate::results::{Mode, Outcome, Progress, VariantResult};
+use crate::results::{Mode, Outcome, Progress, Save, VariantResult};
 use crate::run::Earlier;
 use crate::variants::VariantKey;
 
@@ -48,6 +48,18 @@ enum Reason {
     Saved,
     Applied(String),
     Refresh,
+}
+
+/// Where a run goes in the history.
+enum Entry {
+    New {
+        label: String,
+    },
+    /// A run that is done again keeps its place, where it may be pinned.
+    Repeat {
+        save: Save,
+        before: Box<History>,
+    },
 }
 
 pub struct Server<'a> {
@@ -143,10 +155,7 @@ impl<'a> Server<'a> {
     fn run(&mut self, reason: Reason, cancel: &Cancel) {
         let snapshot = Arc::new(Snapshot::take(&self.settings));
         (self.follow)(snapshot.stamps.clone());
-        let before = self.history.clone();
-        let (entry, label) = self.count_run(reason, &snapshot.stamps);
-        let is_repeat = entry != self.runs;
-        let rewound = is_repeat.then_some(before);
+        let entry = self.count_run(reason, &snapshot.stamps);
         let start = Outcome {
             run: self.runs,
             save: self.saves,
@@ -169,32 +178,34 @@ impl<'a> Server<'a> {
                 tell(Update::Outcome(Arc::new(outcome.clone())));
             }
         });
-        match rewound {
+        match entry {
+            Entry::New { label } => self.history.record(&outcome, self.runs, label, snapshot),
+            Entry::Repeat { save, .. } if outcome.progress == Progress::Done => {
+                self.history.record(&outcome, save.run, save.label, snapshot)
+            }
             // Part of a run must not take the place of all of it.
-            Some(before) if outcome.progress != Progress::Done => self.history = before,
-            _ => self.history.record(&outcome, entry, label, snapshot),
+            Entry::Repeat { before, .. } => self.history = *before,
         }
         outcome.history = self.history.saves.clone();
         tell(Update::Outcome(Arc::new(outcome)));
     }
 
-    /// Counts one more run, and gives the number and the label of its entry in the history.
-    fn count_run(&mut self, reason: Reason, stamps: &Stamps) -> (usize, String) {
+    /// Counts one more run, and makes room for it in the history.
+    fn count_run(&mut self, reason: Reason, stamps: &Stamps) -> Entry {
         let have_files_changed = self.stamps.replace(stamps.clone()).as_ref() != Some(stamps);
         // New settings can name new files, and that is no save.
         let is_new_save = have_files_changed && (self.saves == 0 || !matches!(reason, Reason::Applied(_)));
         self.saves += usize::from(is_new_save);
         self.runs += 1;
-        // A run that is done again keeps its place in the history, where it may be pinned.
-        if matches!(reason, Reason::Refresh)
-            && !is_new_save
-            && let Some(save) = self.history.rewind()
-        {
-            return (save.run, save.label);
+        if matches!(reason, Reason::Refresh) && !is_new_save {
+            let before = Box::new(self.history.clone());
+            if let Some(save) = self.history.rewind() {
+                return Entry::Repeat { save, before };
+            }
         }
         match reason {
-            Reason::Applied(what) => (self.runs, what),
-            _ => (self.runs, format!("save {}", self.saves)),
+            Reason::Applied(label) => Entry::New { label },
+            _ => Entry::New { label: format!("save {}", self.saves) },
         }
     }
 }

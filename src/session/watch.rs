@@ -90,21 +90,23 @@ impl Watcher {
 struct Folders {
     watcher: Option<RecommendedWatcher>,
     events: Receiver<Event>,
+    /// Keeps the channel open when there is no watcher, or its thread has ended. A closed one is always ready.
+    _sender: Sender<Event>,
     watched: BTreeSet<PathBuf>,
     must_poll: bool,
 }
 
 impl Folders {
     fn new(poll: bool) -> Self {
-        let (sender, events) = unbounded();
+        let (_sender, events) = unbounded();
+        let sender = _sender.clone();
         let forward = move |event: notify::Result<Event>| {
             if let Ok(event) = event {
                 let _ = sender.send(event);
             }
         };
         let watcher = if poll { None } else { notify::recommended_watcher(forward).ok() };
-        let events = if watcher.is_some() { events } else { never() };
-        Self { must_poll: watcher.is_none(), watcher, events, watched: BTreeSet::new() }
+        Self { must_poll: watcher.is_none(), watcher, events, _sender, watched: BTreeSet::new() }
     }
 
     fn watch_only(&mut self, needed: BTreeSet<PathBuf>) {

@@ -35,7 +35,7 @@ pub enum Action {
 use Action::*;
 
 pub const ACTIONS: &[Binding<Action>] = &[
-    Binding(Look, &[(Key::Tab, CyclePane(1)), (Key::BackTab, CyclePane(-1))], "next pane; or 1 to 9"),
+    Binding(Look, &[(Key::Tab, CyclePane(1)), (Key::BackTab, CyclePane(-1))], "next pane; or its number"),
     Binding(Look, &[(Char(','), Select(-1)), (Char('.'), Select(1))], "previous, next variant"),
     Binding(Look, &[(Char('m'), MarkRival)], "mark it to compare with"),
     Binding(Look, &[(Char('f'), Maximize)], "fill the screen"),

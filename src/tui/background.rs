@@ -19,6 +19,28 @@ type Task = Box<dyn FnOnce() -> Answer + Send>;
 /// What was asked for lately, the newest last.
 type Questions = Mutex<VecDeque<(u64, Option<Answer>)>>;
 
+/// A value that may take too long for a frame. A pane asks for it when it is refreshed, looks it up
+/// when it draws, and makes do until it is there.
+pub struct Slow<T> {
+    key: u64,
+    /// Whether it fits into a frame after all.
+    is_quick: bool,
+    work: Box<dyn FnOnce() -> T + Send>,
+}
+
+impl<T> Slow<T> {
+    /// `key` must hold all that the value depends on.
+    pub fn new(key: impl Hash, work: impl FnOnce() -> T + Send + 'static) -> Self {
+        let mut hasher = DefaultHasher::new();
+        key.hash(&mut hasher);
+        Self { key: hasher.finish(), is_quick: false, work: Box::new(work) }
+    }
+
+    pub fn quick_if(self, is_quick: bool) -> Self {
+        Self { is_quick, ..self }
+    }
+}
+
 pub struct Background {
     questions: Arc<Questions>,
     tasks: Sender<(u64, Task)>,
@@ -43,28 +65,32 @@ impl Background {
         });
     }
 
-    /// The value of a slow function, once it is known. A pane asks each time it draws, and makes do
-    /// until then. `key` must hold all that the value depends on.
-    pub fn get<T: Any + Send + Sync>(
-        &self,
-        key: impl Hash,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Option<Arc<T>> {
-        let mut hasher = DefaultHasher::new();
-        key.hash(&mut hasher);
-        let (key, mut questions) = (hasher.finish(), self.questions.lock());
+    /// Has the value worked out, unless that is quick or has been asked for lately.
+    pub fn ask<T: Any + Send + Sync>(&self, Slow { key, is_quick, work }: Slow<T>) {
+        if is_quick {
+            return;
+        }
+        let mut questions = self.questions.lock();
         let known = questions.iter().position(|(asked, _)| *asked == key).and_then(|at| questions.remove(at));
         if known.is_none() {
             let _ = self.tasks.send((key, Box::new(move || Arc::new(work()))));
         }
-        let answer = known.and_then(|(_, answer)| answer);
-        questions.push_back((key, answer.clone()));
+        questions.push_back(known.unwrap_or((key, None)));
         if questions.len() > REMEMBERED {
             // The newest answer is kept, to stand in for those that are still to come.
             let newest = questions.iter().rposition(|(_, answer)| answer.is_some());
             questions.remove(usize::from(newest == Some(0)));
         }
-        answer?.downcast().ok()
+    }
+
+    /// The value, if it is quick or has been worked out. This starts no work.
+    pub fn value<T: Any + Send + Sync>(&self, Slow { key, is_quick, work }: Slow<T>) -> Option<Arc<T>> {
+        if is_quick {
+            return Some(Arc::new(work()));
+        }
+        let questions = self.questions.lock();
+        let (_, answer) = questions.iter().find(|(asked, _)| *asked == key)?;
+        answer.clone()?.downcast().ok()
     }
 
     /// The value of this type that was asked for last, among those that are known.
@@ -74,7 +100,7 @@ impl Background {
 }
 
 fn in_turn<T>(work: impl FnOnce() -> T) -> T {
-    let _turn = quiet::take_turn();
+    let _turn = quiet::for_heavy_work();
     work()
 }
 
@@ -98,17 +124,20 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
+    use crate::device::protocol::{DeviceInfo, DeviceKind};
+    use crate::host::Cancel;
 
     #[test]
     fn no_work_starts_while_a_cpu_device_takes_samples() {
         let (sender, messages) = unbounded();
         let background = Background::new(sender);
-        let sampling = quiet::take_turn();
+        let cpu = DeviceInfo { kind: DeviceKind::Cpu, ..DeviceInfo::default() };
+        let sampling = quiet::for_timing(&cpu, &Cancel::default());
         background.spawn(Box::new(|| None));
-        assert_eq!(background.get("key", || 7), None);
+        background.ask(Slow::new("key", || 7));
         assert!(messages.recv_timeout(Duration::from_millis(100)).is_err());
         drop(sampling);
         assert_eq!(messages.iter().take(2).count(), 2);
-        assert_eq!(background.get("key", || 8), Some(Arc::new(7)));
+        assert_eq!(background.value(Slow::new("key", || 8)), Some(Arc::new(7)));
     }
 }

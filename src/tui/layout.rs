@@ -14,20 +14,18 @@ pub type PaneId = usize;
 pub struct Panes {
     pub all: Vec<Box<dyn Pane>>,
     focus: PaneId,
-    /// The last to have had the focus of those that go under the list.
+    /// For each place on a wide screen, the pane that last had the focus there.
+    left: PaneId,
+    list: PaneId,
     detail: PaneId,
     pub is_maximized: bool,
 }
 
 impl Panes {
     pub fn new(all: Vec<Box<dyn Pane>>) -> Self {
-        let mut panes = Self { all, focus: 0, detail: 0, is_maximized: false };
-        (panes.focus, panes.detail) = (panes.first(Placement::List), panes.first(Placement::Detail));
-        panes
-    }
-
-    fn first(&self, placement: Placement) -> PaneId {
-        self.all.iter().position(|pane| pane.placement() == placement).unwrap_or(0)
+        let [left, list, detail] =
+            [Placement::Left, Placement::List, Placement::Detail].map(|place| first(&all, place));
+        Self { all, focus: list, left, list, detail, is_maximized: false }
     }
 
     pub fn focus(&self) -> PaneId {
@@ -38,14 +36,15 @@ impl Panes {
         self.focus = pane;
         match self.all[pane].placement() {
             Placement::Detail => self.detail = pane,
-            Placement::Wide => self.detail = self.first(Placement::Detail),
-            Placement::Left | Placement::List => {}
+            Placement::Wide => self.detail = first(&self.all, Placement::Detail),
+            Placement::Left => self.left = pane,
+            Placement::List => self.list = pane,
         }
     }
 
     /// The panes on screen, each with its area.
     pub fn arrange(&self, state: &State, body: Rect) -> Vec<(PaneId, Rect)> {
-        let (left, list) = (self.first(Placement::Left), self.first(Placement::List));
+        let (left, list) = (self.left, self.list);
         // The list takes a row for each variant, up to a percentage of the height.
         let under_list = |area: Rect, lower: PaneId, percent: u32| {
             let most = u32::from(area.height) * percent / 100;
@@ -58,7 +57,7 @@ impl Panes {
             _ if self.is_maximized => vec![(self.focus, body)],
             // The first screen must answer: if it did not build, it shows where.
             (Placement::List, false) if has_source_error(state) => under_list(body, left, 40),
-            (Placement::List, false) => under_list(body, self.first(Placement::Detail), 60),
+            (Placement::List, false) => under_list(body, first(&self.all, Placement::Detail), 60),
             (_, false) => vec![(self.focus, body)],
             (Placement::Wide, true) => under_list(body, self.focus, 33),
             (_, true) => {
@@ -69,6 +68,10 @@ impl Panes {
             }
         }
     }
+}
+
+fn first(panes: &[Box<dyn Pane>], placement: Placement) -> PaneId {
+    panes.iter().position(|pane| pane.placement() == placement).unwrap_or(0)
 }
 
 fn has_source_error(state: &State) -> bool {

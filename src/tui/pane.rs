@@ -66,7 +66,7 @@ pub trait Pane {
     fn receive(&mut self, _: &Update, _: &State) {}
 
     /// Called before each frame that it is in, to ask for what it lacks or to take up what has come.
-    fn refresh(&mut self, _: &State) -> Vec<Request> {
+    fn refresh(&mut self, _: Slot, _: &State) -> Vec<Request> {
         Vec::new()
     }
 

@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use proptest::prelude::*;
@@ -18,6 +19,7 @@ use super::{fixture, panes};
 use crate::analysis::{Listing, ListingKind};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::results::{Mode, Outcome};
+use crate::run::fake::{Kernel, Rig};
 use crate::session::{Settings, Update};
 use crate::text::human;
 
@@ -194,6 +196,38 @@ fn more_panes_get_a_tab_their_keys_and_their_help_at_80_columns() {
     shows("⇥n", &["Counter at 101"]);
     shows("?", &["Keys: ↑↓ scrolls", "count up"]);
     shows("⇲", &["quit"]);
+}
+
+#[test]
+fn drawing_a_large_buffer_starts_no_work_and_refreshing_does() {
+    let source = "//@ global 1\n//@ arg out[100000] = iota\nkernel void a(global int *out) { out[0] = 1; }";
+    let outcome = Rig::new([("a", Kernel::writing(|_| 1))]).verify(source);
+    let (sender, woken) = crossbeam_channel::unbounded();
+    let mut app = app_with(panes::all());
+    app.state.background = Background::new(sender);
+    app.receive(&Update::Outcome(Arc::new(Outcome { run: 3, ..outcome })));
+    for _ in 0..3 {
+        app.handle(Event::Key(KeyCode::Char('v').into()), SMALL);
+    }
+    screen(&app, 80, 24);
+    assert!(woken.recv_timeout(Duration::from_millis(100)).is_err());
+    // The histogram needs the range of the values first.
+    while !screen(&app, 80, 24).contains("in a bar of") {
+        app.refresh(SMALL);
+        woken.recv_timeout(Duration::from_secs(60)).unwrap();
+    }
+}
+
+#[test]
+fn a_difference_that_is_found_after_the_buffer_has_changed_moves_nothing() {
+    let mut app = after("↓↓");
+    app.handle(Event::Key(KeyCode::Char('n').into()), SMALL);
+    let search = app.take_effects().pop();
+    press(&mut app, "b", SMALL);
+    let Some(Effect::Spawn(search)) = search else { panic!("no search was started") };
+    assert_eq!(search(), None);
+    app.refresh(SMALL);
+    assert_eq!(screen(&app, 80, 24), screen(&after("↓↓b"), 80, 24));
 }
 
 #[test]

@@ -11,11 +11,11 @@ mod space;
 mod sweep;
 mod workload;
 
-pub use baseline::pair_up;
+pub use baseline::{Peers, pair_up};
 pub use key::{Param, VariantKey};
 pub use proposer::{Proposer, Score, Selection, StartProposer};
 pub use space::{Space, Spec};
 pub use workload::Workload;
 
-/// The sources of variants. A run asks each in turn, until it has no more.
+/// The sources of variants. A run uses the first that starts, and the sweep always does.
 pub const PROPOSERS: &[StartProposer] = &[sweep::start];

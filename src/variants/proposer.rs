@@ -1,7 +1,7 @@
 //! Where a run gets its variants from.
 //!
 //! To add a source, write a file with a [`Proposer`] and a [`StartProposer`] function, and list that
-//! function in [`super::PROPOSERS`].
+//! function in [`super::PROPOSERS`], before the sweep. A flag that asks for it is a field of [`Selection`].
 
 use super::{Space, Spec};
 use crate::diagnostic::Result;
@@ -16,7 +16,7 @@ pub struct Selection<'a> {
 
 /// How a variant has fared.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "a sweep runs every point, however the others fared"))]
+#[allow(dead_code, reason = "a sweep runs every point, however the others fared")]
 pub struct Score<'a> {
     pub spec: &'a Spec,
     /// It ran, and met its checks.
@@ -26,7 +26,11 @@ pub struct Score<'a> {
 
 pub trait Proposer {
     /// The next batch, which is verified and timed before another is asked for. `scores` are those of
-    /// all variants so far. One that has already run is passed over.
+    /// all variants so far.
+    ///
+    /// The run puts the batch in order, and passes over what has already run or what `-k` leaves
+    /// out. It ends with the first batch that brings nothing new. A variant finds its counterpart
+    /// only in its own batch or in those before.
     fn propose(&mut self, scores: &[Score]) -> Result<Vec<Spec>>;
 
     /// Whether to ask for another batch.

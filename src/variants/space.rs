@@ -39,6 +39,11 @@ impl Spec {
     pub fn runs(&self, kernel: &str) -> bool {
         self.template.timed_kernels().iter().any(|own| own == kernel)
     }
+
+    /// Whether one of the `names` from `-k` may mean it. None stand for all.
+    pub fn is_among(&self, names: &[String]) -> bool {
+        names.is_empty() || names.iter().any(|name| self.key.answers_to(name) || self.runs(name))
+    }
 }
 
 #[derive(Clone, Debug)]

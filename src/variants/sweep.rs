@@ -37,7 +37,7 @@ impl Proposer for Sweep {
     }
 }
 
-/// In the order of its `compare` lines, then of its source.
+/// In the order of its source.
 fn of_workload(workload: &Workload, spaces: &[Space]) -> Result<Vec<Spec>> {
     let mut specs = Vec::new();
     for space in spaces {
@@ -49,7 +49,6 @@ fn of_workload(workload: &Workload, spaces: &[Space]) -> Result<Vec<Spec>> {
         return Err(error.hint("loosen it, or sweep other values"));
     }
     check_compared_names(workload, &specs)?;
-    specs.sort_by_key(|spec| (spec.compared.is_none(), spec.compared));
     Ok(specs)
 }
 

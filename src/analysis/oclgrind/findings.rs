@@ -161,7 +161,8 @@ impl Reader<'_> {
         let alike =
             cause.iter().filter(|other| other.address().is_some() == report.address().is_some()).count();
         if alike > 1 && report.kind != Kind::Fatal {
-            diagnostic.message += &format!(" ({} like it)", human::plural(alike - 1, "more report"));
+            diagnostic =
+                diagnostic.aside(format_args!("{} like it", human::plural(alike - 1, "more report")));
         }
         let offsets = cause.iter().filter_map(|report| self.buffer(report)).map(|(_, offset)| offset);
         let overrun =

@@ -1,6 +1,6 @@
 //! Decides whether a variant does the same job as its baseline, and gets the same answer.
 
-use super::{Other, Standing};
+use super::{Agreement, Other};
 use crate::data::{self, Mismatch};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::results::{BufferResult, VariantResult};
@@ -70,9 +70,9 @@ fn are_related(own: &VariantResult, other: &VariantResult) -> bool {
 }
 
 /// For a variant that has passed its own checks. An unrelated one gets no baseline.
-pub fn judge(own: &VariantResult, (id, baseline): Other, obligation: Obligation) -> Standing {
+pub fn judge(own: &VariantResult, (id, baseline): Other, obligation: Obligation) -> Agreement {
     if !(obligation.must_agree || obligation.is_counterpart || are_related(own, baseline)) {
-        return Standing::default();
+        return Agreement::default();
     }
     let disagreement = if own.expected.is_empty() {
         disagreement(own, baseline)
@@ -81,22 +81,22 @@ pub fn judge(own: &VariantResult, (id, baseline): Other, obligation: Obligation)
     } else {
         None
     };
-    let mut standing = Standing {
+    let mut found = Agreement {
         baseline: Some(id),
         is_comparable: disagreement.is_none(),
         diagnostics: Vec::from_iter(doubt_about_baseline(own, baseline)),
-        ..Standing::default()
+        ..Agreement::default()
     };
-    let Some(Disagreement { mut reason, mismatch }) = disagreement else { return standing };
-    standing.mismatch = mismatch;
-    standing.has_failed = obligation.must_agree && reason.is_error();
-    if !standing.has_failed {
+    let Some(Disagreement { mut reason, mismatch }) = disagreement else { return found };
+    found.mismatch = mismatch;
+    found.has_failed = obligation.must_agree && reason.is_error();
+    if !found.has_failed {
         reason.severity = Severity::Warning;
         reason.hint.get_or_insert_with(|| "it gets no speed verdict; `compare` makes this a failure".into());
     }
     let at = own.plan.as_ref().and_then(|plan| plan.kernel_location());
-    standing.diagnostics.push(reason.at(at.as_ref()));
-    standing
+    found.diagnostics.push(reason.at(at.as_ref()));
+    found
 }
 
 /// A variant that meets its `expect` is right, so an unchecked baseline that differs may not be.

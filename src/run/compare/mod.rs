@@ -20,9 +20,9 @@ pub struct Baselines<'a> {
     pub first_passed: Option<Other<'a>>,
 }
 
-/// What comparing adds to a result.
+/// A variant's baseline, and whether the two agree.
 #[derive(Default)]
-pub struct Standing {
+pub struct Agreement {
     pub baseline: Option<VariantId>,
     pub is_comparable: bool,
     /// It had to agree, and does not.
@@ -55,34 +55,34 @@ impl<'a> Baselines<'a> {
 }
 
 /// Without `compares_outputs`, a variant gets a baseline but is not held to it.
-pub fn standing(
+pub fn with_baseline(
     id: VariantId,
     own: &VariantResult,
     baselines: Baselines,
     compares_outputs: bool,
-) -> Standing {
+) -> Agreement {
     if !own.status.has_completed() {
-        return Standing::default();
+        return Agreement::default();
     }
     let has_passed = own.status == Status::Ok;
-    let mut standing = match baselines.reference(own) {
+    let mut found = match baselines.reference(own) {
         Some((reference, obligation)) if has_passed && compares_outputs => {
             agreement::judge(own, reference, obligation)
         }
-        Some(((reference, _), _)) => Standing { baseline: Some(reference), ..Standing::default() },
-        None if has_passed => Standing { baseline: Some(id), is_comparable: true, ..Standing::default() },
-        None => Standing::default(),
+        Some(((reference, _), _)) => Agreement { baseline: Some(reference), ..Agreement::default() },
+        None if has_passed => Agreement { baseline: Some(id), is_comparable: true, ..Agreement::default() },
+        None => Agreement::default(),
     };
     // No other baseline will do for a verdict, though `compare` has still held it to one.
     if let Some((_, counterpart)) = baselines.counterpart
         && counterpart.status != Status::Ok
     {
-        (standing.baseline, standing.is_comparable) = (None, false);
-        if has_passed && !standing.has_failed {
+        (found.baseline, found.is_comparable) = (None, false);
+        if has_passed && !found.has_failed {
             let message =
                 format!("{} has no verdict, as its baseline {} did not pass", own.name, counterpart.name);
-            standing.diagnostics.push(Diagnostic::note(message));
+            found.diagnostics.push(Diagnostic::note(message));
         }
     }
-    standing
+    found
 }

@@ -96,6 +96,10 @@ impl FakeDevice {
         self.started + self.shared.lock().elapsed
     }
 
+    pub fn has_served(&self, call: &Call) -> bool {
+        self.shared.lock().calls.contains(call)
+    }
+
     pub fn take_calls(&self) -> Vec<Call> {
         std::mem::take(&mut self.shared.lock().calls)
     }

@@ -65,7 +65,7 @@ impl<'a> Measurement<'a> {
             let rounds = pace.next_batch();
             pace.round = self.sample(rounds)?;
             pace.rounds += rounds;
-            let comparisons = self.compare();
+            let comparisons = self.update_statistics();
             let is_tight = self.is_tight(&comparisons);
             pace.elapsed = self.now() - started;
             show(pace.share_done(), self.figures(&comparisons));
@@ -133,7 +133,7 @@ impl<'a> Measurement<'a> {
     ) -> Result<Vec<Sample>> {
         let DeviceGroup { lease, members } = &mut self.groups[group];
         let asked = (self.context.clock)();
-        let _turn = lease.device().is_cpu().then(quiet::take_turn);
+        let _cores = quiet::for_timing(lease.device(), self.context.cancel);
         self.waited += (self.context.clock)() - asked;
         let error = match request(lease) {
             Ok(samples) => return Ok(samples),
@@ -156,8 +156,8 @@ impl<'a> Measurement<'a> {
         self.participants[pair.own].margins_against(&self.participants[pair.other])
     }
 
-    /// Brings the statistics up to date, and returns one comparison for each pair.
-    fn compare(&mut self) -> Vec<Option<Comparison>> {
+    /// Returns one comparison for each pair.
+    fn update_statistics(&mut self) -> Vec<Option<Comparison>> {
         for Participant { timing, .. } in &mut self.participants {
             timing.spread = Spread::of(&timing.samples);
         }
@@ -196,7 +196,7 @@ impl<'a> Measurement<'a> {
             let Some(timed) = figures.get_mut(&pair.own) else { continue };
             match self.participants[pair.other].role {
                 Role::EarlierBuild(_) => timed.against_earlier = comparison,
-                Role::Variant(_) | Role::EarlierBaseline(_) => timed.against_baseline = comparison,
+                Role::Variant(_) | Role::MeasuredBaseline(_) => timed.against_baseline = comparison,
             }
         }
         figures.into_values().collect()

@@ -22,55 +22,48 @@ use crate::results::{Progress, Stop, VariantId};
 /// The chance that any interval of one run misses its true ratio, however many there are.
 const RISK: f64 = 0.01;
 
-/// What the batches of one run share.
-pub struct Allowance {
-    /// `--time`
-    time: Option<Duration>,
+/// What the batches of one run have come to so far.
+#[derive(Default)]
+pub struct Tally {
+    batches: usize,
     spent: Duration,
-    risk_left: f64,
     /// The least satisfying reason for which a measurement has ended.
     stop: Option<Stop>,
 }
 
-impl Allowance {
-    pub fn new(time: Option<Duration>) -> Self {
-        Self { time, spent: Duration::ZERO, risk_left: RISK, stop: None }
-    }
-
-    /// Nobody knows how many batches will follow, so each but the last takes half of what is left.
-    fn take_risk(&mut self, has_more: bool) -> f64 {
-        let risk = if has_more { self.risk_left / 2.0 } else { self.risk_left };
-        self.risk_left -= risk;
-        risk
-    }
+/// The risk for the batch with this number, from 1. Nobody knows how many will follow, so they get
+/// 1/2, 1/6, 1/12 and so on, and the last gets all that is left.
+fn risk_of_batch(number: usize, has_more: bool) -> f64 {
+    let left = RISK / number as f64;
+    if has_more { left / (number + 1) as f64 } else { left }
 }
 
 /// Measures the variants that have been verified since the last call. `has_more` says that others
-/// may follow.
-pub fn measure(context: &RunContext, allowance: &mut Allowance, has_more: bool, results: &mut Results) {
+/// may follow. `--time` is for each batch.
+pub fn measure(context: &RunContext, tally: &mut Tally, has_more: bool, results: &mut Results) {
     if context.is_live {
         summarize_buffers(context, results);
     }
     let sizes = results.take_unmeasured();
     let comparisons: usize =
         sizes.iter().flat_map(Range::clone).map(|id| count_comparisons(id, results)).sum();
-    let risk = allowance.take_risk(has_more) / comparisons.max(1) as f64;
-    let time = allowance.time.map(|time| time.saturating_sub(allowance.spent));
+    tally.batches += 1;
+    let risk = risk_of_batch(tally.batches, has_more) / comparisons.max(1) as f64;
     let mut spent = Duration::ZERO;
     for (done, variants) in sizes.iter().enumerate() {
-        let budget = Budget::share(time, spent, done, sizes.len());
+        let budget = Budget::share(context.options.time, spent, done, sizes.len());
         let progress = |share: f64| Progress::Measuring((done as f64 + share.min(1.0)) / sizes.len() as f64);
         let Some((stop, time)) = measure_size(context, variants, risk, budget, &progress, results) else {
             continue;
         };
-        allowance.stop = allowance.stop.max(Some(stop));
+        tally.stop = tally.stop.max(Some(stop));
         spent += time;
         for id in variants.clone() {
             results.record_remarks(id, remarks(context, id, results));
         }
     }
-    allowance.spent += spent;
-    results.record_stop(allowance.stop.map(|stop| (stop, allowance.spent)));
+    tally.spent += spent;
+    results.record_stop(tally.stop.map(|stop| (stop, tally.spent)));
 }
 
 /// The UI will want these, and must not compute them while a CPU device is being timed.
@@ -111,7 +104,7 @@ fn measure_size(
             Err((Role::EarlierBuild(id), _)) => {
                 without_earlier.insert(id);
             }
-            Err((Role::Variant(id) | Role::EarlierBaseline(id), error)) => results.record_failure(id, error),
+            Err((Role::Variant(id) | Role::MeasuredBaseline(id), error)) => results.record_failure(id, error),
         }
     }
     None
@@ -131,4 +124,17 @@ fn remarks(context: &RunContext, id: VariantId, results: &Results) -> Vec<Diagno
         remarks.extend(gate::judge(result, results.get(baseline), allowed));
     }
     remarks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_number_of_batches_share_the_whole_risk() {
+        for count in [1, 2, 7, 500] {
+            let total: f64 = (1..=count).map(|number| risk_of_batch(number, number < count)).sum();
+            assert!((total - RISK).abs() < 1e-12, "{count}: {total}");
+        }
+    }
 }

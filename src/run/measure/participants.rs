@@ -16,8 +16,8 @@ pub enum Role {
     Variant(VariantId),
     /// That variant's build from an earlier save.
     EarlierBuild(VariantId),
-    /// A baseline from an earlier batch. It keeps its own times; these only pair with its followers'.
-    EarlierBaseline(VariantId),
+    /// A baseline whose own batch is over. It keeps its own times; these only pair with its followers'.
+    MeasuredBaseline(VariantId),
 }
 
 pub struct Participant {
@@ -57,7 +57,7 @@ impl Participants {
                 let role = if variants.contains(&baseline) {
                     Role::Variant(baseline)
                 } else {
-                    Role::EarlierBaseline(baseline)
+                    Role::MeasuredBaseline(baseline)
                 };
                 let other = chosen.enter(role, results.get(baseline));
                 chosen.pairs.extend(other.map(|other| Pair { own, other }));

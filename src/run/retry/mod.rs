@@ -21,7 +21,7 @@ use crate::results::Status;
 const ATTEMPTS: usize = 24;
 
 /// Verifies a plan. With the flag, one that writes nothing is an error.
-type Attempt<'a> = &'a mut dyn FnMut(&Arc<Plan>, bool) -> Result<(), VariantError>;
+type Verify<'a> = &'a mut dyn FnMut(&Arc<Plan>, bool) -> Result<(), VariantError>;
 
 /// What came of one preset.
 enum Ending {
@@ -39,7 +39,7 @@ enum Ending {
 struct Retries<'a> {
     planning: PlanContext<'a>,
     buffers: BufferSet,
-    attempt: Attempt<'a>,
+    verify: Verify<'a>,
     /// The crash or time-out that made the guesses shrink, which the user should hear of.
     first_crash: Option<Diagnostic>,
     /// The guesses that the last preset started with.
@@ -50,10 +50,10 @@ struct Retries<'a> {
 /// Starts from the corrections in `planning`, and returns those with which the variant ran.
 pub fn until_guesses_fit<'a>(
     planning: PlanContext<'a>,
-    attempt: Attempt<'a>,
+    verify: Verify<'a>,
 ) -> Result<GuessCorrections, VariantError> {
     let buffers = planning.buffer_set();
-    Retries { planning, buffers, attempt, first_crash: None, last_opening: None, has_skipped_edge: false }
+    Retries { planning, buffers, verify, first_crash: None, last_opening: None, has_skipped_edge: false }
         .try_presets()
 }
 
@@ -69,9 +69,10 @@ impl Retries<'_> {
             corrections.correct_range(&self.buffers, RangeCorrection { preset, margin: 0 });
             match self.try_preset(corrections, true) {
                 Ending::Ran(corrections) => return Ok(corrections),
-                Ending::Failed(error) if preset == first || matches!(error, VariantError::Cancelled) => {
+                Ending::Failed(error @ (VariantError::Cancelled | VariantError::TooLargeForHelper)) => {
                     return Err(error);
                 }
+                Ending::Failed(error) if preset == first => return Err(error),
                 Ending::Failed(_) | Ending::NoLengthFits(_) => {}
                 Ending::WroteNothing(corrections) => {
                     first_without_effect.get_or_insert(corrections);
@@ -114,7 +115,7 @@ impl Retries<'_> {
             let must_write =
                 is_tentative && plan.checks.is_empty() && blame::use_of_guessed_values(&plan).is_some();
             let plan = Arc::new(plan);
-            let Err(error) = (self.attempt)(&plan, must_write) else {
+            let Err(error) = (self.verify)(&plan, must_write) else {
                 return Ending::Ran(corrector.corrections);
             };
             match error {

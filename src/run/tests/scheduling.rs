@@ -60,13 +60,22 @@ fn helpers_work_beside_the_main_worker_and_results_are_still_compared_in_order()
 }
 
 #[test]
-fn only_the_main_worker_launches_large_variants() {
-    let mut rig = Rig::new([("a", Kernel::new(|item| item.write("out", item.id, 1)))]);
+fn a_helper_leaves_a_large_variant_to_the_main_worker() {
+    let mut rig = Rig::new([]);
     rig.cores = 8;
-    let source = "//@ define T in 1, 2, 3\n//@ global 1\n//@ arg out[1]\n//@ arg big[17M] = zeros\n\
+    // The main worker is held up until a helper has taken the second program.
+    let device = rig.devices[0].clone();
+    let waits_for_helper = Kernel::new(move |item| {
+        while !device.has_served(&Call::Build { worker: 1, options: "T=2".into() }) {
+            std::thread::yield_now();
+        }
+        item.write("out", item.id, 1);
+    });
+    rig.devices[0].define("a", waits_for_helper);
+    let source = "//@ define T in 1, 2\n//@ global 1\n//@ arg out[1]\n//@ arg big[17M] = zeros\n\
         kernel void a(global const int *big, global int *out) { out[0] = big[0]; }";
-    assert_eq!(column(&rig.verify(source), |own| own.status), [Status::Ok; 3]);
-    assert_eq!(launches(&rig).into_iter().map(|(_, worker)| worker).collect::<Vec<_>>(), [0; 3]);
+    assert_eq!(column(&rig.verify(source), |own| own.status), [Status::Ok; 2]);
+    assert_eq!(launches(&rig).into_iter().map(|(_, worker)| worker).collect::<Vec<_>>(), [0; 2]);
 }
 
 #[test]
@@ -84,6 +93,18 @@ fn cancelling_leaves_the_rest_pending_and_times_nothing() {
     let outcome = rig.measure(&source("", &["a", "b", "c"]));
     assert_eq!(column(&outcome, |own| own.status), [Status::Ok, Status::Pending, Status::Pending]);
     assert_eq!((outcome.progress, measurements(&rig).len()), (Progress::Cancelled, 0));
+}
+
+#[test]
+fn a_cancel_between_the_two_launches_takes_back_the_early_result() {
+    let rig = Rig::new([("a", right())]);
+    let cancel_once_shown = |outcome: &Outcome| {
+        if outcome.variants.iter().any(|variant| variant.status == Status::Ok) {
+            rig.cancel.set();
+        }
+    };
+    let outcome = rig.run(&source("", &["a"]), Mode::Once, &cancel_once_shown);
+    assert_eq!(column(&outcome, |own| own.status), [Status::Pending]);
 }
 
 #[test]

@@ -17,14 +17,15 @@ impl App {
         match event {
             Event::Key(event) if event.kind != KeyEventKind::Release => {
                 self.notice = None;
-                match (self.overlay.take(), Key::of(event)) {
-                    (Some(overlay), _) => {
-                        self.overlay = self.press_in_overlay(overlay, event, screen).or(self.overlay.take())
+                if let Some(overlay) = self.overlay.take() {
+                    // An answer may open the next prompt, so one that closes leaves the field alone.
+                    if let Some(open) = self.press_in_overlay(overlay, event, screen) {
+                        self.overlay = Some(open);
                     }
-                    (None, Some(key)) => {
-                        self.press(key, screen).unwrap_or_else(|refusal| self.notice = Some(refusal))
-                    }
-                    (None, None) => {}
+                } else if let Some(key) = Key::of(event)
+                    && let Err(error) = self.press(key, screen)
+                {
+                    self.notice = Some(error);
                 }
             }
             Event::Mouse(mouse) if self.overlay.is_none() => self.point(mouse, screen),

@@ -78,8 +78,10 @@ impl App {
 
     /// Call before drawing on a screen of this size.
     pub fn refresh(&mut self, screen: Rect) {
-        for (pane, _) in self.areas(screen).panes {
-            let requests = self.panes.all[pane].refresh(&self.state);
+        let areas = self.areas(screen);
+        for &(pane, _) in &areas.panes {
+            let slot = self.slot(pane, &areas);
+            let requests = self.panes.all[pane].refresh(slot, &self.state);
             self.grant(pane, requests);
         }
     }

@@ -118,7 +118,7 @@ impl Pane for CodePane {
     }
 
     /// Asks for the code of the variants on screen, once the run has ended.
-    fn refresh(&mut self, state: &State) -> Vec<Request> {
+    fn refresh(&mut self, _: Slot, state: &State) -> Vec<Request> {
         let mut requests = Vec::new();
         for variant in shown(state) {
             if state.latest.is_finished() && !self.listings.contains_key(variant.key()) {

@@ -72,8 +72,14 @@ pub struct BuffersPane {
     cursor: Cursor,
     /// What it asked last.
     question: Question,
-    /// Where a search for a difference will send the buffer and the lane that it finds.
-    search: Option<Receiver<(String, usize)>>,
+    search: Option<Search>,
+}
+
+/// A search for a difference that is under way.
+struct Search {
+    /// The id of the array that it goes through.
+    array: u64,
+    found_lane: Receiver<usize>,
 }
 
 fn shown<'a>(state: &'a State, cursor: &'a Cursor) -> Result<Shown<'a>> {
@@ -99,9 +105,16 @@ impl BuffersPane {
             }
             Action::Groups => self.cursor.shows_groups ^= true,
             Action::NextDifference => {
-                let (search, (sender, found)) = (moves::next_difference(&shown), bounded(1));
-                self.search = Some(found);
-                let work = move || search().map(|lane| sender.send((name, lane))).err();
+                let search = moves::next_difference(&shown);
+                let (sender, found_lane) = bounded(1);
+                self.search = Some(Search { array: shown.array.id, found_lane });
+                let work = move || match search() {
+                    Ok(lane) => {
+                        let _ = sender.send(lane);
+                        None
+                    }
+                    Err(note) => Some(note),
+                };
                 return Ok(Some(Request::Do(Effect::Spawn(Box::new(work)))));
             }
             Action::Ask(question) => {
@@ -119,6 +132,17 @@ impl BuffersPane {
             }
         }
         Ok(None)
+    }
+
+    /// A difference that was found in another array than the one now on show is passed over.
+    fn go_to_difference(&mut self, state: &State) {
+        let Some(Search { array, found_lane }) = &self.search else { return };
+        let Ok(lane) = found_lane.try_recv() else { return };
+        if let Some(shown) = Shown::of(state, &self.cursor).filter(|shown| shown.array.id == *array) {
+            let (name, lanes) = (shown.buffer.name.clone(), shown.array.layout.lanes());
+            (self.cursor.buffer, self.cursor.element, self.cursor.lane) =
+                (Some(name), lane / lanes, lane % lanes);
+        }
     }
 }
 
@@ -145,7 +169,9 @@ impl Pane for BuffersPane {
 
     fn press(&mut self, key: Key, _: Slot, state: &State) -> Result<Vec<Request>> {
         let Some(action) = keys::action(KEYS, key) else { return Ok(Vec::new()) };
-        Ok([Request::Focus].into_iter().chain(self.act(action, state)?).collect())
+        // Where there is no buffer, the pane itself says why.
+        let request = self.act(action, state).unwrap_or_else(|note| Some(Request::Tell(note.message)));
+        Ok([Request::Focus].into_iter().chain(request).collect())
     }
 
     fn answer(&mut self, text: &str, state: &State) -> Result<Vec<Request>> {
@@ -184,13 +210,10 @@ impl Pane for BuffersPane {
         Vec::new()
     }
 
-    /// Jumps to a difference that has been found.
-    fn refresh(&mut self, state: &State) -> Vec<Request> {
-        if let Some((buffer, lane)) = self.search.as_ref().and_then(|found| found.try_recv().ok()) {
-            self.cursor.buffer = Some(buffer);
-            if let Some(lanes) = Shown::of(state, &self.cursor).map(|shown| shown.array.layout.lanes()) {
-                (self.cursor.element, self.cursor.lane) = (lane / lanes, lane % lanes);
-            }
+    fn refresh(&mut self, slot: Slot, state: &State) -> Vec<Request> {
+        self.go_to_difference(state);
+        if let Some(shown) = Shown::of(state, &self.cursor) {
+            view::ask(slot, state, &shown);
         }
         Vec::new()
     }

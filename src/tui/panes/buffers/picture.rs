@@ -11,8 +11,10 @@ use super::painter::{NOT_FINITE, Painter, Rgb, UNWRITTEN, differences};
 use super::pixels;
 use super::shown::Shown;
 use super::viewport::Viewport;
+use crate::data::Array;
 use crate::lang::View;
 use crate::text::human;
+use crate::tui::background::Slow;
 use crate::tui::palette::Palette;
 use crate::tui::state::State;
 use crate::tui::widgets::{placeholder, span};
@@ -40,14 +42,47 @@ pub fn stride(area: Rect, shown: &Shown) -> usize {
     viewport.stride()
 }
 
+/// The cells that the picture takes, in the middle of the canvas.
+fn centred(canvas: Rect, viewport: &Viewport) -> Rect {
+    let (width, height) = (viewport.dots.0 as u16, viewport.dots.1.div_ceil(2) as u16);
+    Rect {
+        x: canvas.x + (canvas.width - width) / 2,
+        y: canvas.y + (canvas.height - height) / 2,
+        width,
+        height,
+    }
+}
+
+/// `None` until the range of the values is known.
+fn painter(state: &State, shown: &Shown) -> Option<Painter> {
+    let (array, theme, summary) = (shown.array.clone(), state.theme.clone(), shown.summary(state)?);
+    Some(Painter { array, view: shown.view, lane: shown.lane, theme, summary, errors: None })
+}
+
 /// Real pixels would show through an overlay, so with `is_covered` there are none.
+fn wants_pixels(shown: &Shown, is_covered: bool) -> bool {
+    shown.view != View::Difference && !shown.cursor.shows_groups && !is_covered
+}
+
+pub fn ask(area: Rect, state: &State, shown: &Shown, is_covered: bool) {
+    let (canvas, _, viewport) = arrange(area, shown);
+    if let (View::Difference, Some((_, other))) = (shown.view, shown.reference()) {
+        state.background.ask(exact_differences(shown, other, viewport));
+    }
+    if wants_pixels(shown, is_covered)
+        && let Some(painter) = painter(state, shown)
+        && let Some(encoding) =
+            pixels::encoding(centred(canvas, &viewport), state, &painter, viewport, shown.element)
+    {
+        state.background.ask(encoding);
+    }
+}
+
 pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown, is_covered: bool) {
-    let Some(summary) = shown.summary(state) else {
+    let Some(mut painter) = painter(state, shown) else {
         return placeholder(frame, area, state, "Finding the range of the values…");
     };
     let (canvas, below, viewport) = arrange(area, shown);
-    let (array, theme) = (shown.array.clone(), state.theme.clone());
-    let mut painter = Painter { array, view: shown.view, lane: shown.lane, theme, summary, errors: None };
     let mut caption = String::new();
     if shown.view == View::Difference {
         let Some((errors, text)) = difference_map(state, shown, viewport) else {
@@ -64,15 +99,10 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown, is_cove
         caption = format!("lane {}", shown.array.ty.lane_path(shown.lane));
     }
 
-    let (width, height) = (viewport.dots.0 as u16, viewport.dots.1.div_ceil(2) as u16);
-    let picture = Rect {
-        x: canvas.x + (canvas.width - width) / 2,
-        y: canvas.y + (canvas.height - height) / 2,
-        width,
-        height,
-    };
-    let wants_pixels = painter.errors.is_none() && !shown.cursor.shows_groups && !is_covered;
-    if !(wants_pixels && pixels::draw(frame, picture, state, &painter, viewport, shown.element)) {
+    let picture = centred(canvas, &viewport);
+    if !(wants_pixels(shown, is_covered)
+        && pixels::draw(frame, picture, state, &painter, viewport, shown.element))
+    {
         draw_blocks(frame, picture, state, shown, &painter, &viewport);
     }
 
@@ -87,12 +117,15 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown, is_cove
     );
 }
 
+fn exact_differences(shown: &Shown, other: &Arc<Array>, viewport: Viewport) -> Slow<Vec<f64>> {
+    let (own, theirs) = (shown.array.clone(), other.clone());
+    shown.pass(("difference", other.id, viewport), move || differences(&own, &theirs, &viewport, usize::MAX))
+}
+
 /// Each dot's error, and a caption. One element per dot serves until all have been looked at.
 fn difference_map(state: &State, shown: &Shown, viewport: Viewport) -> Option<(Arc<Vec<f64>>, String)> {
     let (name, other) = shown.reference()?;
-    let (own, theirs) = (shown.array.clone(), other.clone());
-    let exact = move || differences(&own, &theirs, &viewport, usize::MAX);
-    Some(match shown.work_out(state, ("difference", other.id, viewport), exact) {
+    Some(match state.background.value(exact_differences(shown, other, viewport)) {
         Some(errors) => (errors, format!("difference from {name}")),
         None => (
             Arc::new(differences(shown.array, other, &viewport, 1)),

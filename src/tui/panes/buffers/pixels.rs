@@ -8,10 +8,11 @@ use ratatui_image::{FontSize, Image, Resize};
 
 use super::painter::Painter;
 use super::viewport::Viewport;
+use crate::tui::background::Slow;
 use crate::tui::state::State;
 
 /// A picture in the terminal's own format.
-struct Encoded {
+pub struct Encoded {
     area: Rect,
     picture: Option<Protocol>,
 }
@@ -24,28 +25,39 @@ fn cell_size() -> Option<FontSize> {
     (width > 0 && height > 0).then(|| FontSize::new(width, height))
 }
 
-/// Returns false if the terminal takes no pixels, or there is no picture to show yet.
-pub fn draw(
-    frame: &mut Frame,
+/// `None` if the terminal takes no pixels.
+pub fn encoding(
     area: Rect,
     state: &State,
     painter: &Painter,
     mut viewport: Viewport,
     cursor: usize,
-) -> bool {
-    let Some((protocol, cell)) = state.pixels.and_then(|protocol| Some((protocol, cell_size()?))) else {
-        return false;
-    };
+) -> Option<Slow<Encoded>> {
+    let (protocol, cell) = (state.pixels?, cell_size()?);
     viewport.dots = (
         usize::from(area.width) * usize::from(cell.width),
         usize::from(area.height) * usize::from(cell.height),
     );
     let key = (painter.array.id, painter.view, painter.lane, &painter.theme.name, viewport, cursor, area);
     let painter = painter.clone();
-    let work =
-        move || Encoded { area, picture: encode(paint(&painter, &viewport, cursor), area, protocol, cell) };
+    Some(Slow::new(key, move || Encoded {
+        area,
+        picture: encode(paint(&painter, &viewport, cursor), area, protocol, cell),
+    }))
+}
+
+/// Returns false if the terminal takes no pixels, or there is no picture to show yet.
+pub fn draw(
+    frame: &mut Frame,
+    area: Rect,
+    state: &State,
+    painter: &Painter,
+    viewport: Viewport,
+    cursor: usize,
+) -> bool {
+    let Some(encoding) = encoding(area, state, painter, viewport, cursor) else { return false };
     // The last picture stays up while the next is made, or each move of the cursor would flicker.
-    let encoded = state.background.get(key, work).or_else(|| state.background.newest::<Encoded>());
+    let encoded = state.background.value(encoding).or_else(|| state.background.newest::<Encoded>());
     match encoded.as_deref() {
         Some(Encoded { area: own, picture: Some(picture) }) if *own == area => {
             frame.render_widget(Image::new(picture), area);

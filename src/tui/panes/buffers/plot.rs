@@ -13,10 +13,11 @@ use ratatui::widgets::{Sparkline, SparklineBar};
 use rayon::prelude::*;
 
 use super::shown::Shown;
-use crate::data::Array;
+use crate::data::{Array, Summary};
 use crate::output::phrases;
 use crate::stats;
 use crate::text::human;
+use crate::tui::background::Slow;
 use crate::tui::state::State;
 use crate::tui::widgets::{axes, placeholder, span};
 
@@ -81,18 +82,32 @@ pub fn stride(area: Rect, shown: &Shown) -> usize {
     if columns == window.len() { 1 } else { 2 * window.len() / columns }
 }
 
+/// The rival's buffer, if it is worth a line of its own.
+fn plotted_rival<'a>(shown: &Shown<'a>) -> Option<(&'a str, &'a Arc<Array>)> {
+    shown.rival.filter(|(_, rival)| rival.id != shown.array.id && rival.ty == shown.array.ty)
+}
+
+fn exact_envelope(area: Rect, shown: &Shown, array: &Arc<Array>) -> Slow<Envelope> {
+    let ((window, columns), array, lane) = (window(area, shown), array.clone(), shown.lane);
+    let key = ("plot", array.id, lane, window.clone(), columns);
+    shown.pass(key, move || envelope(&array, lane, &window, columns, usize::MAX))
+}
+
+pub fn ask_for_values(area: Rect, state: &State, shown: &Shown) {
+    for array in plotted_rival(shown).map(|(_, rival)| rival).into_iter().chain([shown.array]) {
+        state.background.ask(exact_envelope(area, shown, array));
+    }
+}
+
 pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
     let (theme, lane) = (&state.theme, shown.lane);
     let (window, columns) = window(area, shown);
     // A few samples per column serve until every element has been looked at.
     let trace = |array: &Arc<Array>| {
-        let (whole, range) = (array.clone(), window.clone());
-        let exact = shown.work_out(state, ("plot", array.id, lane, &window, columns), move || {
-            envelope(&whole, lane, &range, columns, usize::MAX)
-        });
+        let exact = state.background.value(exact_envelope(area, shown, array));
         exact.unwrap_or_else(|| Arc::new(envelope(array, lane, &window, columns, 8)))
     };
-    let rival = shown.rival.filter(|(_, rival)| rival.id != shown.array.id && rival.ty == shown.array.ty);
+    let rival = plotted_rival(shown);
     let traces: Vec<(usize, Arc<Envelope>)> =
         rival.map(|(_, rival)| (1, trace(rival))).into_iter().chain([(0, trace(shown.array))]).collect();
     let Some((least, most)) = traces
@@ -148,35 +163,60 @@ pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) 
     frame.render_widget(canvas.paint(paint), plot);
 }
 
+/// Equal ranges of values, from the least to the greatest.
+#[derive(Clone, Copy)]
+struct Bins {
+    summary: Summary,
+    end: f64,
+    count: usize,
+}
+
+impl Bins {
+    /// `None` until some values are known to be finite.
+    fn of(area: Rect, state: &State, shown: &Shown) -> Option<Self> {
+        let summary = shown.summary(state).filter(|summary| summary.finite > 0)?;
+        let room = plot_width(area);
+        if shown.array.layout.scalar(shown.lane).is_float() {
+            return Some(Self { summary, end: summary.max, count: room });
+        }
+        // Bins of whole numbers must be equally many wide, or the bars would ripple.
+        let numbers = summary.max - summary.min + 1.0;
+        let width = (numbers / room as f64).ceil();
+        let count = (numbers / width).ceil();
+        Some(Self { summary, end: summary.min + count * width, count: (count as usize).clamp(1, room) })
+    }
+
+    fn fill(self, values: impl IntoIterator<Item = f64>) -> Vec<u64> {
+        stats::histogram(values, self.summary.min, self.end, self.count)
+    }
+
+    fn counts(self, shown: &Shown) -> Slow<Vec<u64>> {
+        let (array, lane) = (shown.array.clone(), shown.lane);
+        shown.pass(("histogram", lane, self.count), move || {
+            let share =
+                |start: usize| self.fill(values(&array, lane, start..array.len().min(start + (1 << 16))));
+            let add = |a: Vec<u64>, b: Vec<u64>| a.into_iter().zip(b).map(|(a, b)| a + b).collect();
+            (0..array.len()).into_par_iter().step_by(1 << 16).map(share).reduce(|| vec![0; self.count], add)
+        })
+    }
+}
+
+pub fn ask_for_histogram(area: Rect, state: &State, shown: &Shown) {
+    if let Some(bins) = Bins::of(area, state, shown) {
+        state.background.ask(bins.counts(shown));
+    }
+}
+
 pub fn draw_histogram(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
-    let Some(summary) = shown.summary(state).filter(|summary| summary.finite > 0) else {
+    let Some(bins) = Bins::of(area, state, shown) else {
         return placeholder(frame, area, state, "There is nothing to count yet.");
     };
-    let (array, lane, room) = (shown.array.clone(), shown.lane, plot_width(area));
-    // Bins of whole numbers must be equally many wide, or the bars would ripple.
-    let whole = (!array.layout.scalar(lane).is_float())
-        .then(|| ((summary.max - summary.min + 1.0) / room as f64).ceil());
-    let (bins, end) = whole.map_or((room, summary.max), |width| {
-        let bins = ((summary.max - summary.min + 1.0) / width).ceil();
-        ((bins as usize).clamp(1, room), summary.min + bins * width)
-    });
-    let count = move || {
-        let share = |start: usize| {
-            stats::histogram(
-                values(&array, lane, start..array.len().min(start + (1 << 16))),
-                summary.min,
-                end,
-                bins,
-            )
-        };
-        let add = |a: Vec<u64>, b: Vec<u64>| a.into_iter().zip(b).map(|(a, b)| a + b).collect();
-        (0..array.len()).into_par_iter().step_by(1 << 16).map(share).reduce(|| vec![0; bins], add)
-    };
-    let Some(counts) = shown.work_out(state, ("histogram", lane, bins), count) else {
+    let Some(counts) = state.background.value(bins.counts(shown)) else {
         return placeholder(frame, area, state, "Counting…");
     };
-    let own = values(shown.array, lane, std::iter::once(shown.element)).next();
-    let own_bin = stats::histogram(own, summary.min, end, bins).iter().position(|&count| count > 0);
+    let (summary, room) = (bins.summary, plot_width(area));
+    let own = values(shown.array, shown.lane, std::iter::once(shown.element));
+    let own_bin = bins.fill(own).iter().position(|&count| count > 0);
     let readout = format!(
         " {}{}",
         shown.readout(),
@@ -191,7 +231,7 @@ pub fn draw_histogram(frame: &mut Frame, area: Rect, state: &State, shown: &Show
         Line::from(span(readout, Style::new())),
     );
     let bar = |cell: usize| {
-        let bin = cell * bins / room;
+        let bin = cell * bins.count / room;
         SparklineBar::from(counts[bin])
             .style(Some(Style::new().fg(state.theme.series(usize::from(own_bin == Some(bin))))))
     };

@@ -9,6 +9,7 @@ use crate::lang::View;
 use crate::output::phrases;
 use crate::results::{BufferResult, Outcome, VariantResult};
 use crate::text::human;
+use crate::tui::background::Slow;
 use crate::tui::state::State;
 
 /// Up to this many lanes, a pass over the whole buffer fits into a frame.
@@ -87,26 +88,19 @@ impl<'a> Shown<'a> {
         self.rival.into_iter().chain(earlier).find(is_usable).or(self.rival)
     }
 
-    /// The result of a pass over the buffer: at once if that is quick, or else when it is ready.
-    pub fn work_out<T: Send + Sync + 'static>(
-        &self,
-        state: &State,
-        key: impl Hash,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Option<Arc<T>> {
-        if self.array.lanes() <= QUICK_LANES {
-            Some(Arc::new(work()))
-        } else {
-            state.background.get((self.array.id, key), work)
-        }
+    /// A pass over the whole buffer. `key` holds what else its result depends on.
+    pub fn pass<T>(&self, key: impl Hash, work: impl FnOnce() -> T + Send + 'static) -> Slow<T> {
+        Slow::new((self.array.id, key), work).quick_if(self.array.lanes() <= QUICK_LANES)
+    }
+
+    pub fn summing_up(&self) -> Slow<Summary> {
+        let (array, is_known) = (self.array.clone(), self.array.known_summary().is_some());
+        let is_quick = is_known || array.lanes() <= QUICK_LANES;
+        Slow::new((array.id, "summary"), move || *array.summary()).quick_if(is_quick)
     }
 
     pub fn summary(&self, state: &State) -> Option<Summary> {
-        let array = self.array.clone();
-        self.array
-            .known_summary()
-            .copied()
-            .or_else(|| self.work_out(state, "summary", move || *array.summary()).map(|summary| *summary))
+        state.background.value(self.summing_up()).map(|summary| *summary)
     }
 
     /// Columns and rows as a picture. A flat buffer follows a 2-D range, or else is folded square.

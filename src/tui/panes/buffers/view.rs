@@ -11,6 +11,7 @@ use crate::guess::Guess;
 use crate::lang::View;
 use crate::output::phrases;
 use crate::text::human;
+use crate::tui::background::Slow;
 use crate::tui::pane::Slot;
 use crate::tui::state::State;
 use crate::tui::widgets::{placeholder, span};
@@ -38,6 +39,22 @@ pub fn stride(slot: Slot, shown: &Shown) -> usize {
         View::Table | View::Hex => 1,
         View::Plot | View::Histogram => plot::stride(body, shown),
         View::Heatmap | View::Image | View::Difference => picture::stride(body, shown),
+    }
+}
+
+/// Asks for what [`draw`] cannot work out within a frame.
+pub fn ask(slot: Slot, state: &State, shown: &Shown) {
+    let [_, body, _] = areas(slot, shown);
+    state.background.ask(shown.summing_up());
+    if let Some(count) = count_of_changes(shown) {
+        state.background.ask(count);
+    }
+    match shown.view {
+        _ if is_too_small(body) => {}
+        View::Table | View::Hex => {}
+        View::Plot => plot::ask_for_values(body, state, shown),
+        View::Histogram => plot::ask_for_histogram(body, state, shown),
+        View::Heatmap | View::Image | View::Difference => picture::ask(body, state, shown, slot.is_covered),
     }
 }
 
@@ -84,14 +101,15 @@ fn figures(state: &State, shown: &Shown) -> Line<'static> {
         "summing up…".to_owned()
     };
     let mut line = Line::from(span(format!(" {text}"), state.theme.dim));
-    if let Some(count @ 1..) = changed(state, shown) {
+    let changes = count_of_changes(shown).and_then(|count| state.background.value(count));
+    if let Some(count @ 1..) = changes.as_deref() {
         line.push_span(span(format!("  *{count} changed"), state.theme.changed));
     }
     line
 }
 
-/// How many values differ from the last run's, once that is known.
-fn changed(state: &State, shown: &Shown) -> Option<usize> {
+/// How many values differ from the last run's.
+fn count_of_changes(shown: &Shown) -> Option<Slow<usize>> {
     let previous = shown.buffer.previous.clone().filter(|previous| previous.id != shown.array.id)?;
     let (key, array) = (("changed", previous.id), shown.array.clone());
     let count = move || {
@@ -99,5 +117,5 @@ fn changed(state: &State, shown: &Shown) -> Option<usize> {
             data::compare(&array, &previous, |scalar, _| Rule::stated(Tolerance::EXACT, scalar));
         differences.map_or(0, |found| found.count)
     };
-    shown.work_out(state, key, count).map(|count| *count)
+    Some(shown.pass(key, count))
 }

@@ -1,0 +1,95 @@
+//! Turns a snapshot and the settings into one run, on devices that are open.
+
+use std::time::Instant;
+
+use super::Settings;
+use super::devices::Devices;
+use super::snapshot::Snapshot;
+use crate::analysis::Peaks;
+use crate::build::BuildCache;
+use crate::device::Pool;
+use crate::host::{self, Cancel};
+use crate::lang::init::Store;
+use crate::results::Progress;
+use crate::run::{self, Earlier, Publisher, Results, RunContext, Verifier};
+use crate::variants::PROPOSERS;
+
+/// One run to do.
+pub struct Task<'a> {
+    pub snapshot: &'a Snapshot,
+    pub settings: &'a Settings,
+    /// The results to compare with.
+    pub earlier: &'a Earlier,
+    /// Whether more saves will follow.
+    pub is_live: bool,
+    pub cancel: &'a Cancel,
+}
+
+/// What is kept from one run to the next, whatever the device.
+#[derive(Default)]
+pub struct Caches {
+    pub builds: BuildCache,
+    store: Store,
+    peaks: Peaks,
+}
+
+/// How a task is to be run.
+pub struct Method<'a> {
+    pub devices: &'a Devices,
+    /// Whether a variant's name tells its device.
+    pub names_devices: bool,
+    pub verifier: &'a dyn Verifier,
+    pub measures: bool,
+}
+
+pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publisher<'p>) -> Publisher<'p> {
+    let Caches { builds, store, peaks } = caches;
+    let Devices { pools, catalog, .. } = method.devices;
+    let context = RunContext {
+        options: &task.settings.run,
+        proposers: PROPOSERS,
+        verifier: method.verifier,
+        measures: method.measures,
+        is_live: task.is_live,
+        earlier: task.earlier,
+        pools,
+        installed: &catalog.devices().cloned().collect::<Vec<_>>(),
+        builds,
+        store,
+        cancel: task.cancel,
+        cores: host::cores(),
+        clock: &Instant::now,
+    };
+    let devices: Vec<_> = pools.iter().map(|pool| pool.device.clone()).collect();
+    let mut results = Results::new(&context, publisher);
+    let ended = run::run(&context, &task.snapshot.workloads(&devices, method.names_devices), &mut results);
+    if method.measures {
+        add_peaks(peaks, &context, &mut results);
+    }
+    let has_planned = results.iter().any(|variant| variant.plan.is_some());
+    let mut publisher = results.finish();
+    if !task.cancel.is_set() {
+        publisher.add_diagnostics(ended.err().into_iter().flatten());
+        // A broken save says nothing of what is still needed.
+        if has_planned {
+            store.sweep();
+            pools.iter().for_each(Pool::age);
+        }
+    }
+    publisher
+}
+
+/// Gives each variant that has a throughput the peak of its device.
+fn add_peaks(peaks: &mut Peaks, context: &RunContext, results: &mut Results) {
+    let variants: Vec<_> = results.iter().cloned().collect();
+    for (id, variant) in variants.iter().enumerate() {
+        if context.cancel.is_set() || variant.gigabytes_per_second().or(variant.gigaflops()).is_none() {
+            continue;
+        }
+        let pool = context.pool(variant.device());
+        let Some(peak) = peaks.of(pool, context.cancel, || results.record_progress(Progress::Probing)) else {
+            return;
+        };
+        results.record_peak(id, peak);
+    }
+}
