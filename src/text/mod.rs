@@ -2,5 +2,6 @@
 
 mod encoding;
 pub mod human;
+pub mod literal;
 
 pub use encoding::{decode, decode_exactly, encode_like};

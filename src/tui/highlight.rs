@@ -85,5 +85,9 @@ mod tests {
             classes("//@ let n = 1M // why", false),
             "directive<//@> directive_word<let> directive< n = > number<1M> directive< > comment<// why>"
         );
+        assert_eq!(
+            classes(r"'\x41' '//' 0x1.8p-3f", false),
+            r"string<'\x41'> string<'//'> number<0x1.8p-3f>"
+        );
     }
 }

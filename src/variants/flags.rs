@@ -17,11 +17,21 @@ fn macro_text(written: Option<&Expr>, value: &Value) -> String {
             && !expr.text().contains(['K', 'k', 'M', 'G', '(', ' '])
     };
     match (written, value) {
-        (Some(expr), _) if is_literal(expr) => expr.text().to_owned(),
-        (_, Value::Number(Number::Float(value))) if value.is_finite() => format!("{value:?}"),
+        (Some(expr), _) if is_literal(expr) || expr.is_character() => expr.text().to_owned(),
+        (_, Value::Number(Number::Float(value))) if value.is_finite() => {
+            format!("{value:?}{}", if written.is_some_and(is_single_hex) { "f" } else { "" })
+        }
         (Some(expr), Value::Number(Number::Float(_))) => expr.text().to_owned(),
         _ => value.to_string(),
     }
+}
+
+/// Whether it is like `2 * 0x1p-23f`, which must not turn into a double when it is worked out.
+fn is_single_hex(expr: &Expr) -> bool {
+    let parts = expr.descendants();
+    let mut floats = parts.iter().filter(|part| matches!(part.kind, Kind::Number(Number::Float(_))));
+    parts.iter().any(|part| part.is_hex_float())
+        && floats.all(|float| float.text().trim_end_matches([')', ' ']).ends_with(['f', 'F']))
 }
 
 pub fn flags<'a>(

@@ -6,8 +6,8 @@ use super::flags::flags;
 use super::{Param, VariantKey, Workload};
 use crate::build::Flags;
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::lang::expr::Env;
-use crate::lang::{Picks, Resolver, Template, Title};
+use crate::lang::expr::{Env, Expr, Value};
+use crate::lang::{DefinitionKind, Picks, Resolver, Template, Title};
 
 /// A variant as far as it is known before anything is built.
 #[derive(Debug)]
@@ -91,16 +91,23 @@ impl Space {
         let mut key = VariantKey { template: template.name.clone(), ..workload.place.clone() };
         for axis in &template.axes {
             resolver.resolve(axis.name())?;
-            key.params.push(Param::new(
-                axis.name(),
-                resolver.env.values[axis.name()].clone(),
-                axis.is_scale(),
-            ));
+            let written = &axis.values[picks[axis.name()]];
+            let value = if axis.kind == DefinitionKind::Define && reads_better_as_written(written) {
+                Value::Word(written.text().to_owned())
+            } else {
+                resolver.env.values[axis.name()].clone()
+            };
+            key.params.push(Param::new(axis.name(), value, axis.is_scale()));
         }
         let flags = flags(&workload.directives, &template.scope, &mut resolver, &picks)?;
         let compared = compare_place(&key, &workload.directives.compare_lines());
         Ok(Some(Spec { key, workload: workload.clone(), template: template.clone(), picks, flags, compared }))
     }
+}
+
+/// A variant is called `k[C='a']`, and not `k[C=97]`.
+fn reads_better_as_written(value: &Expr) -> bool {
+    value.descendants().iter().any(|part| part.is_character() || part.is_hex_float())
 }
 
 fn compare_place(key: &VariantKey, lines: &[&[Location]]) -> Option<ComparePlace> {

@@ -362,3 +362,35 @@ fn a_wrong_directive_outranks_a_wrong_kernel_which_outranks_a_missing_feature() 
     project.once(&["-k", "wrong", "-k", "unsupported"]).exits(1);
     project.once(&["-k", "unsupported"]).exits(3);
 }
+
+#[test]
+fn characters_and_hexadecimal_floats_mean_what_they_mean_to_the_compiler() {
+    let project = Project::with(
+        r#"//@ define C in 'K', '\'', '"', ',', '\xff' // it's "five"
+           //@ define X = 0x1.8p3f
+           //@ define Y = 2 * 0x1p-3f
+           //@ define OP = a
+           //@ where C != ','
+           //@ let n = '\4'
+           //@ global 1
+           //@ arg text[n] = ['a', '\n', '\x41', '\0']
+           //@ arg given[n] = file('a.bin')
+           //@ arg by = 0x1p-2f
+           //@ arg out[6]
+           //@ expect out = [C, 12.25, 8, 'a' + 10 + 65, 0x1p-2, OP == 'a' ? 7 : 0]
+           kernel void k(global const char *text, global const uchar *given, float by, global float *out) {
+               out[0] = C;
+               out[1] = X + Y;
+               out[2] = sizeof(X) + sizeof(Y);
+               out[3] = text[0] + text[1] + text[2] + text[3];
+               out[4] = by;
+               out[5] = given[3];
+           }"#,
+    );
+    project.write("a.bin", [1, 2, 3, 7]);
+    let run = project.once(&[]).exits(0);
+    assert_eq!(run.column("name"), ["k[C='K']", r"k[C='\'']", r#"k[C='"']"#, r"k[C='\xff']"]);
+    assert_eq!(run.column("status"), ["ok"; 4]);
+    project.once(&["-e", "arg given = file('a')"]).exits(2).says("cannot tell the format of a");
+    project.once(&["-e", "let n = 'ab'"]).exits(2).says("one ASCII character or one escape");
+}

@@ -3,7 +3,7 @@
 use super::{Arg, Call, Directive, SizeKind, Statement, Sweep, View};
 use crate::data::Tolerance;
 use crate::diagnostic::{Location, Result};
-use crate::lang::expr::{Env, Expr, Kind, Token, Tokens, expression};
+use crate::lang::expr::{Env, Expr, Kind, Token, Tokens, expression, outside_quotes};
 
 type Parser = fn(&mut Tokens) -> Result<Statement>;
 
@@ -71,12 +71,10 @@ fn list<T>(tokens: &mut Tokens, item: fn(&mut Tokens) -> Result<T>) -> Result<Ve
     Ok(items)
 }
 
-/// Splits free text at the commas outside brackets.
+/// Splits free text at the commas outside brackets and quotes.
 fn split_commas(text: &Location) -> Result<Vec<Location>> {
     let (mut parts, mut start, mut depth) = (Vec::new(), text.span().start, 0);
-    for (at, c) in text
-        .spelling()
-        .char_indices()
+    for (at, c) in outside_quotes(text.spelling())
         .chain([(text.spelling().len(), ',')])
         .filter(|_| !text.spelling().is_empty())
     {
@@ -212,7 +210,7 @@ fn tolerance(tokens: &mut Tokens) -> Result<Statement> {
                     .suggest(other, ["ulp", "rel", "abs"]));
             }
         }
-        if tokens.eat(",").is_none() && !matches!(tokens.peek(), Token::Number(_)) {
+        if tokens.eat(",").is_none() && !matches!(tokens.peek(), Token::Number(_) | Token::Character(..)) {
             return Ok(Statement::Tolerance(tolerance));
         }
     }
@@ -281,11 +279,29 @@ mod tests {
         assert_eq!(define.values.iter().map(Expr::text).collect::<Vec<_>>(), ["max(a, b)", "unsigned int"]);
     }
 
+    #[test]
+    fn quotes_hide_comments_commas_and_other_quotes() {
+        for text in [
+            r#"let c = '"'"#,
+            r"let c = '\''",
+            "define C = '//'",
+            r"arg x = file('a//b\')",
+            "define W = it's",
+        ] {
+            assert_eq!(parse(&format!(r#"{text} // a "note""#)).unwrap().unwrap().at.spelling(), text);
+        }
+        let line = r#"define C in ',', '(', '"', '\'', '\\' // it's all"#;
+        let Statement::Define(define) = parse(line).unwrap().unwrap().statement else { panic!() };
+        let values: Vec<_> =
+            define.values.iter().map(|value| Env::default().number(value).unwrap()).collect();
+        assert_eq!(crate::text::human::join(values, " "), "44 40 34 39 92");
+    }
+
     proptest! {
         #![proptest_config(crate::host::seeded::config())]
 
         #[test]
-        fn any_line_parses_or_is_refused_with_a_place_and_a_hint(word in 0..DIRECTIVES.len(), rest in r#"([-=,()\[\]{}:/"'é ]|[0-9]| in | as |x|auto|ulp){0,10}"#) {
+        fn any_line_parses_or_is_refused_with_a_place_and_a_hint(word in 0..DIRECTIVES.len(), rest in r#"([-=,()\[\]{}:/"'\\é ]|[0-9]| in | as |x|auto|ulp){0,10}"#) {
             let text = format!("{} {rest}", DIRECTIVES[word].0);
             match parse(&text) {
                 Ok(directive) => prop_assert!(text.starts_with(directive.unwrap().at.spelling())),

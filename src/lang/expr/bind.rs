@@ -117,8 +117,10 @@ impl Binder<'_> {
     pub fn bind(&mut self, expr: &Expr) -> Result<Node> {
         let at = &expr.at;
         let int = |value: i128| constant(Number::Int(value), at);
+        let not_a_number = || at.error(format!("expected a number, found `{}`", expr.text()));
         match &expr.kind {
             Kind::Number(number) => Ok(constant(*number, at)),
+            Kind::Character(value, _) => Ok(int((*value).into())),
             Kind::Name(name) => self.name(name, expr),
             Kind::Unary(Unary::Plus, operand) => self.bind(operand),
             Kind::Unary(Unary::Negate, operand) => binary(Binary::Multiply, int(-1), self.bind(operand)?, at),
@@ -156,9 +158,10 @@ impl Binder<'_> {
                 }
             }
             Kind::Index(..) | Kind::Member(..) => self.load(expr),
-            Kind::Text(_) | Kind::List(_) | Kind::Record(_) => {
-                Err(at.error(format!("expected a number, found `{}`", expr.text())))
-            }
+            Kind::Text(_) => Err(not_a_number().hint(
+                r"single quotes make a number of one ASCII character or one escape: 'a', '\n' or '\xe9'",
+            )),
+            Kind::List(_) | Kind::Record(_) => Err(not_a_number()),
         }
     }
 
@@ -169,9 +172,9 @@ impl Binder<'_> {
         if !matches!(operator, Binary::Equal | Binary::NotEqual) || !sides.iter().any(is_word) {
             return None;
         }
-        let [left, right] = sides.each_ref().map(|side| match (defined(side), &side.kind) {
-            (Some(Value::Word(word)), _) | (_, Kind::Text(word)) => word.as_str(),
-            _ => side.text(),
+        let [left, right] = sides.each_ref().map(|side| match defined(side) {
+            Some(Value::Word(word)) => word.as_str(),
+            _ => side.quoted().unwrap_or(side.text()),
         });
         Some((left == right) == (operator == Binary::Equal))
     }

@@ -17,7 +17,7 @@ pub use functions::Function;
 pub use operators::Binary;
 pub use parse::expression;
 pub use syntax::{Expr, Kind};
-pub use tokens::{Token, Tokens};
+pub use tokens::{Token, Tokens, outside_quotes};
 
 #[cfg(test)]
 mod tests;

@@ -126,6 +126,7 @@ impl Parser<'_> {
         let (kind, end) = match token {
             Token::Number(number) => (Kind::Number(number), at.clone()),
             Token::Text(text) => (Kind::Text(text), at.clone()),
+            Token::Character(value, text) => (Kind::Character(value, text), at.clone()),
             Token::Word(name) if self.tokens.eat("(").is_some() => {
                 let (args, end) = self.separated(")", Self::choice)?;
                 (Kind::Call(name, args), end)

@@ -15,6 +15,8 @@ pub enum Kind {
     Number(Number),
     Name(String),
     Text(String),
+    /// A number, except where text is wanted, as in `file('a')`.
+    Character(i64, String),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
     Choice(Box<[Expr; 3]>),
@@ -38,6 +40,22 @@ impl Expr {
         }
     }
 
+    /// What stands between its quotes.
+    pub fn quoted(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Text(text) | Kind::Character(_, text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_character(&self) -> bool {
+        matches!(self.kind, Kind::Character(..))
+    }
+
+    pub fn is_hex_float(&self) -> bool {
+        matches!(self.kind, Kind::Number(Number::Float(_))) && self.text().contains(['x', 'X'])
+    }
+
     /// The names in `a` or `a.pos.x`, if the expression is no more than that.
     pub fn path(&self) -> Option<Vec<&str>> {
         match &self.kind {
@@ -57,7 +75,7 @@ impl Expr {
 
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
-            Kind::Number(_) | Kind::Name(_) | Kind::Text(_) => Vec::new(),
+            Kind::Number(_) | Kind::Name(_) | Kind::Text(_) | Kind::Character(..) => Vec::new(),
             Kind::Unary(_, inner) | Kind::Member(inner, _) => vec![inner],
             Kind::Binary(_, sides) => sides.iter().collect(),
             Kind::Choice(parts) => parts.iter().collect(),
@@ -88,9 +106,6 @@ impl Expr {
 
     /// The paths of all `file("…")` calls.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.descendants().into_iter().filter_map(|expr| match &expr.call_of("file")?.first()?.kind {
-            Kind::Text(path) => Some(path.as_str()),
-            _ => None,
-        })
+        self.descendants().into_iter().filter_map(|expr| expr.call_of("file")?.first()?.quoted())
     }
 }

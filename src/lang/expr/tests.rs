@@ -63,6 +63,15 @@ fn constants_follow_c_with_exact_integers() {
         ("sum(a) + max(v) + len(v)", "26"),
         ("1 / (n - 2)", "this divides by zero"),
         ("1.5 << 1", "this operation needs integers"),
+        ("0x1.8p3 + 0x1p-2f + 0X.8P+0F", "12.75"),
+        ("0x1e+3", "33"),
+        ("0x1f-1", "30"),
+        ("0x1.8", "`0x1.8` is not a number"),
+        (r"'a' + '\n' + '\x41' + '\0' + '\''", "211"),
+        (r#"'/'/'/' + '"' + '\xff' // it's 34"#, "34"),
+        ("'ab'", "expected a number, found `'ab'`"),
+        (r#""a""#, r#"expected a number, found `"a"`"#),
+        ("OP == 'add' && OP != 'a'", "1"),
         ("12Q", "`12Q` is not a number"),
     ] {
         assert_eq!(constant(text), want, "{text}");

@@ -2,12 +2,15 @@
 
 use crate::data::Number;
 use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::text::literal;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
     Number(Number),
     Word(String),
     Text(String),
+    /// Its value, and what stands between its quotes.
+    Character(i64, String),
     Symbol(&'static str),
     End,
 }
@@ -51,7 +54,7 @@ impl Tokens {
                 let malformed = || {
                     here(len)
                         .error(format!("`{}` is not a number", &rest[..len]))
-                        .hint("write numbers like 42, 0xff, 2.5, 1e-3 or 64K")
+                        .hint("write numbers like 42, 0xff, 2.5, 1e-3, 0x1.8p3 or 64K")
                 };
                 (Token::Number(number(&rest[..len]).ok_or_else(malformed)?), len)
             }
@@ -65,8 +68,12 @@ impl Tokens {
                         .error("this text has no closing quote")
                         .hint(format!("end it with {quote}"))
                 };
-                let len = rest[1..].find(quote).ok_or_else(unclosed)?;
-                (Token::Text(rest[1..=len].to_owned()), len + 2)
+                let inside = inside_quotes(rest).ok_or_else(unclosed)?;
+                let token = match literal::character(inside).filter(|_| quote == '\'') {
+                    Some(value) => Token::Character(value, inside.to_owned()),
+                    None => Token::Text(inside.to_owned()),
+                };
+                (token, inside.len() + 2)
             }
             Some(c) => {
                 let stray = || {
@@ -111,11 +118,7 @@ impl Tokens {
     /// Takes the rest of the line as written, less any comment.
     pub fn rest(&mut self) -> Location {
         let rest = self.unread();
-        let mut quoted = false;
-        let comment = rest.char_indices().find(|&(at, c)| {
-            quoted ^= c == '"';
-            !quoted && rest[at..].starts_with("//")
-        });
+        let comment = outside_quotes(rest).find(|&(at, _)| rest[at..].starts_with("//"));
         let text = rest[..comment.map_or(rest.len(), |(at, _)| at)].trim_end();
         let span = self.position + text.len() - text.trim_start().len()..self.position + text.len();
         self.position = span.end;
@@ -140,10 +143,33 @@ impl Tokens {
     }
 }
 
+/// What stands between the quote that starts `text` and its partner. A backslash is part of a
+/// Windows path, so it escapes nothing but the quote in `'\''`.
+fn inside_quotes(text: &str) -> Option<&str> {
+    if text.starts_with(r"'\''") {
+        return Some(r"\'");
+    }
+    let quote = text.chars().next().filter(|c| matches!(c, '"' | '\''))?;
+    Some(text[1..].split_once(quote)?.0)
+}
+
+/// The characters of free text, with their offsets, less all that is quoted.
+pub fn outside_quotes(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut quoted_until = 0;
+    text.char_indices().filter(move |&(at, _)| {
+        if at >= quoted_until
+            && let Some(inside) = inside_quotes(&text[at..])
+        {
+            quoted_until = at + inside.len() + 2;
+        }
+        at >= quoted_until
+    })
+}
+
 fn number_length(text: &str) -> usize {
     let is_hex = text.starts_with("0x") || text.starts_with("0X");
-    let is_exponent_sign =
-        |at: usize, c: char| matches!(c, '+' | '-') && !is_hex && text[..at].ends_with(['e', 'E']);
+    let exponent = if is_hex { ['p', 'P'] } else { ['e', 'E'] };
+    let is_exponent_sign = |at: usize, c: char| matches!(c, '+' | '-') && text[..at].ends_with(exponent);
     text.char_indices()
         .find(|&(at, c)| !(is_word_char(c) || c == '.' || is_exponent_sign(at, c)))
         .map_or(text.len(), |(at, _)| at)
@@ -151,6 +177,9 @@ fn number_length(text: &str) -> usize {
 
 fn number(text: &str) -> Option<Number> {
     let without_suffix = text.trim_end_matches(['u', 'U', 'l', 'L']);
+    if let Some(value) = literal::hex_float(text.strip_suffix(['f', 'F', 'l', 'L']).unwrap_or(text)) {
+        return Some(Number::Float(value));
+    }
     for (prefix, radix) in [("0x", 16), ("0X", 16), ("0b", 2)] {
         if let Some(digits) = without_suffix.strip_prefix(prefix) {
             return i128::from_str_radix(digits, radix).ok().map(Number::Int);

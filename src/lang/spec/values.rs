@@ -75,8 +75,10 @@ impl<'a> Resolver<'a> {
                 .map_or(self.scope.definition(name).is_some(), |value| value.number().is_some())
         };
         expr.descendants().iter().any(|part| {
-            !matches!(part.kind, Kind::Number(_) | Kind::Unary(..) | Kind::Binary(..) | Kind::Choice(_))
-                && !part.name().is_some_and(is_number)
+            !matches!(
+                part.kind,
+                Kind::Number(_) | Kind::Character(..) | Kind::Unary(..) | Kind::Binary(..) | Kind::Choice(_)
+            ) && !part.name().is_some_and(is_number)
         })
     }
 

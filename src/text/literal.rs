@@ -1,0 +1,137 @@
+//! The values of C's hexadecimal floats and character literals.
+
+/// The nearest double to `0x1.8p3`, which has no sign and no suffix. One that is too large is infinite.
+pub fn hex_float(text: &str) -> Option<f64> {
+    let (digits, exponent) = text.strip_prefix("0x").or(text.strip_prefix("0X"))?.split_once(['p', 'P'])?;
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    if whole.is_empty() && fraction.is_empty() {
+        return None;
+    }
+    let (mut mantissa, mut exponent) = (0u64, decimal_exponent(exponent)? - 4 * fraction.len() as i64);
+    for digit in whole.chars().chain(fraction.chars()) {
+        let digit = u64::from(digit.to_digit(16)?);
+        if mantissa >> 60 == 0 {
+            mantissa = mantissa << 4 | digit;
+        } else {
+            // Digits past a double's precision only break a tie.
+            mantissa |= u64::from(digit != 0);
+            exponent += 4;
+        }
+    }
+    Some(nearest_double(mantissa, exponent))
+}
+
+/// It stops growing far beyond the range of a double.
+fn decimal_exponent(text: &str) -> Option<i64> {
+    let digits = text.strip_prefix(['+', '-']).filter(|digits| !digits.is_empty()).unwrap_or(text);
+    let append = |size: i64, digit: char| Some((size * 10 + i64::from(digit.to_digit(10)?)).min(1 << 40));
+    let size = digits.chars().try_fold(0, append).filter(|_| !digits.is_empty())?;
+    Some(if text.starts_with('-') { -size } else { size })
+}
+
+/// `mantissa` × 2^`exponent`, rounded once, with ties to even.
+fn nearest_double(mantissa: u64, exponent: i64) -> f64 {
+    const FRACTION_BITS: i64 = 52;
+    const LEAST_EXPONENT: i64 = -1074;
+    let Some(top_bit) = mantissa.checked_ilog2().map(|bit| i64::from(bit) + exponent) else { return 0.0 };
+    if top_bit >= f64::MAX_EXP.into() {
+        return f64::INFINITY;
+    }
+    if top_bit < LEAST_EXPONENT - 1 {
+        return 0.0;
+    }
+    let last_bit = (top_bit - FRACTION_BITS).max(LEAST_EXPONENT);
+    // The upper half is kept, and the lower half is what rounding takes away.
+    let aligned = u128::from(mantissa) << (64 + exponent - last_bit);
+    let (kept, lost) = ((aligned >> 64) as u64, aligned as u64);
+    let rounds_up = lost > 1 << 63 || (lost == 1 << 63 && kept % 2 == 1);
+    // The leading bit, and any carry, add to the exponent's field.
+    f64::from_bits((((last_bit - LEAST_EXPONENT) as u64) << FRACTION_BITS) + kept + u64::from(rounds_up))
+}
+
+/// The value of one ASCII character or one escape. A `char` is signed, so `\xff` is -1.
+pub fn character(inside_quotes: &str) -> Option<i64> {
+    let byte = match inside_quotes.as_bytes() {
+        [b'\\' | b'\'' | b'\n'] => return None,
+        [plain] | [b'\\', plain @ (b'\\' | b'\'' | b'"' | b'?')] => *plain,
+        b"\\a" => 0x07,
+        b"\\b" => 0x08,
+        b"\\t" => b'\t',
+        b"\\n" => b'\n',
+        b"\\v" => 0x0b,
+        b"\\f" => 0x0c,
+        b"\\r" => b'\r',
+        // Not standard, but every OpenCL compiler built on Clang knows it.
+        b"\\e" => 0x1b,
+        [b'\\', b'x', digits @ ..] if !digits.is_empty() => code(digits, 16)?,
+        [b'\\', digits @ ..] if digits.len() <= 3 => code(digits, 8)?,
+        _ => return None,
+    };
+    Some(byte.cast_signed().into())
+}
+
+fn code(digits: &[u8], radix: u8) -> Option<u8> {
+    digits.iter().try_fold(0u8, |code, &digit| {
+        code.checked_mul(radix)?.checked_add(char::from(digit).to_digit(radix.into())? as u8)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn hexadecimal_floats_round_to_the_nearest_double() {
+        for (text, want) in [
+            ("0x1.8p3", 12.0),
+            ("0X.8P+1", 1.0),
+            ("0xA.p-2", 2.5),
+            ("0x0p99999999999999999999", 0.0),
+            ("0x1.00000000000008p0", 1.0),
+            ("0x1.00000000000008000000001p0", 1.0 + f64::EPSILON),
+            ("0x1.00000000000018p0", 1.0 + 2.0 * f64::EPSILON),
+            ("0x100000000000000000000p-80", 1.0),
+            ("0x0.000000000000000000001p84", 1.0),
+            ("0x1.fffffffffffffp1023", f64::MAX),
+            ("0x1.fffffffffffff8p1023", f64::INFINITY),
+            ("0x1p99999999999999999999", f64::INFINITY),
+            ("0x0.fffffffffffff8p-1022", f64::MIN_POSITIVE),
+            ("0x1p-1074", 5e-324),
+            ("0x1p-1075", 0.0),
+            ("0xffffffffffffffffp-1138", 5e-324),
+            ("0x1p-99999999999999999999", 0.0),
+        ] {
+            assert_eq!(hex_float(text), Some(want), "{text}");
+        }
+        for text in ["", "1p3", "0x1.8", "0xp3", "0x.p3", "0x1p", "0x1p-", "0x1p3f", "0x1.2.3p0", "0x-1p0"] {
+            assert_eq!(hex_float(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn characters_have_the_values_that_c_gives_them() {
+        let texts =
+            ["a", " ", "\"", r"\n", r"\\", r"\'", r"\0", r"\101", r"\x41", r"\x0041", r"\xff", r"\200"];
+        assert_eq!(texts.map(character), [97, 32, 34, 10, 92, 39, 0, 65, 65, 65, -1, -128].map(Some));
+        for text in ["", "ab", "é", "'", r"\", r"\q", r"\8", r"\x", r"\x+1", r"\x100", r"\400", r"\0101"] {
+            assert_eq!(character(text), None, "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::host::seeded::config())]
+
+        #[test]
+        fn every_double_reads_back(field in 0u64..2047, fraction in 0u64..1 << 52) {
+            let text = format!("0x{}.{fraction:013x}p{}", field.min(1), field.max(1) as i64 - 1023);
+            prop_assert_eq!(hex_float(&text), Some(f64::from_bits(field << 52 | fraction)));
+        }
+
+        #[test]
+        fn long_mantissas_round_as_a_cast_does(mantissa: u128) {
+            prop_assert_eq!(hex_float(&format!("0x{mantissa:x}p0")), Some(mantissa as f64));
+        }
+    }
+}
