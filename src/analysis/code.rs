@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use object::{Object, ObjectSection};
 
-use crate::device::protocol::Launch;
+use crate::device::protocol::{KernelInfo, Launch};
 use crate::device::{Scratch, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Plan;
@@ -39,19 +39,20 @@ pub fn listing(lease: &mut WorkerLease, plan: &Plan, scratch: &Scratch) -> Resul
     };
     let loaded = lease.load(program.id, || program.source());
     let binary = loaded.and_then(|()| lease.binary(program.id)).map_err(|_| unavailable())?;
-    let mut launches: Vec<&Launch> =
-        plan.timed.stages.iter().filter_map(|stage| stage.first_launch.as_ref()).collect();
-    launches.sort_by_key(|launch| &launch.kernel);
-    launches.dedup_by_key(|launch| &launch.kernel);
+    let stages = plan.timed.stages.iter();
+    let mut launches: Vec<(&Launch, &KernelInfo)> =
+        stages.filter_map(|stage| Some((stage.first_launch.as_ref()?, &stage.signature.info))).collect();
+    launches.sort_by_key(|(launch, _)| &launch.kernel);
+    launches.dedup_by_key(|(launch, _)| &launch.kernel);
 
     let mut texts = Vec::new();
-    for launch in launches {
+    for (launch, info) in launches {
         let kernel = &launch.kernel;
         texts.push(if device.is_nvidia() {
             ptx_entry(&String::from_utf8_lossy(&binary), kernel).ok_or_else(unavailable)?
         } else if device.is_pocl() {
-            let built =
-                Launch { kernel: format!("{kernel}{}", lease.suffix_of(program.id)), ..launch.clone() };
+            let joint_name = format!("{kernel}{}", lease.suffix_of(program.id));
+            let built = Launch { kernel: info.driver_name.clone().unwrap_or(joint_name), ..launch.clone() };
             let library = pocl_library(&binary, &built, scratch).ok_or_else(unavailable)?;
             disassemble(&library, &built.kernel, kernel)?
         } else {

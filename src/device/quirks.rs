@@ -14,6 +14,12 @@ impl DeviceInfo {
         self.is_pocl()
     }
 
+    /// PoCL's headers rename the built-in functions with macros such as `#define step _cl_step`,
+    /// which also catch any kernel, parameter or type of that name.
+    pub fn builtin_prefix(&self) -> Option<&'static str> {
+        self.is_pocl().then_some("_cl_")
+    }
+
     /// PoCL's figure means nothing.
     pub fn reports_private_memory(&self) -> bool {
         !self.is_pocl()

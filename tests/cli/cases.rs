@@ -68,6 +68,11 @@ fn padding_and_new_atomics_need_no_help_on_intel() {
 }
 
 #[test]
+fn parameters_may_be_named_like_built_ins() {
+    assert_eq!(case("builtin_names").once(&[]).exits(0).variant("k")["guesses"], serde_json::json!([]));
+}
+
+#[test]
 fn a_write_past_the_end_is_named_and_the_rest_is_timed() {
     let run = case("write_past_end").run(&["--time", "0.2"]).exits(1);
     assert_eq!(run.column("status"), ["out_of_bounds", "ok"]);

@@ -320,3 +320,11 @@ fn only_what_ran_to_its_end_is_exported() {
         project.clplay(&["export", "k.cl", "--to", "c", "--watch"]).exits(2).stderr.contains("no --watch")
     );
 }
+
+#[test]
+fn a_kernel_named_like_a_built_in_is_found_on_pocl() {
+    let project = Project::with("kernel void step(global int *length) { length[get_global_id(0)] = 3; }");
+    for program in assert_reproduces(&project, &[], &["step/length"]) {
+        assert!(program.contains("\"step\"") && !program.contains("_cl_step"));
+    }
+}

@@ -4,6 +4,7 @@ mod support;
 mod terminal;
 
 mod arguments;
+mod builtin_names;
 mod bundles;
 mod cases;
 mod check;

@@ -82,6 +82,8 @@ pub struct Built {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KernelInfo {
     pub name: String,
+    /// What the driver calls it, if its headers have renamed it.
+    pub driver_name: Option<String>,
     pub params: Vec<ParamInfo>,
     /// From `reqd_work_group_size`.
     pub required_group: Option<[usize; 3]>,

@@ -10,6 +10,7 @@ mod guard;
 mod inspect;
 mod job;
 mod loader;
+mod names;
 mod process;
 mod program;
 mod queue;

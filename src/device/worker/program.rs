@@ -10,8 +10,9 @@ use ocl::core::Kernel;
 use ocl::ffi;
 
 use super::cl::{Result, call, code_name, create, first, info, text};
+use super::names::Names;
 use super::queue::Queue;
-use crate::device::protocol::{Built, DriverError, KernelInfo, ParamInfo, Source, Space};
+use crate::device::protocol::{Built, DeviceInfo, DriverError, KernelInfo, ParamInfo, Source, Space};
 
 pub struct Program {
     kernels: HashMap<String, Rc<Kernel>>,
@@ -24,7 +25,7 @@ fn c_string(text: &str) -> Result<CString> {
 
 impl Program {
     /// The program is `None` if the compiler refused the source.
-    pub fn build(queue: &Queue, source: &Source) -> Result<(Option<Self>, Built)> {
+    pub fn build(queue: &Queue, device: &DeviceInfo, source: &Source) -> Result<(Option<Self>, Built)> {
         let started = Instant::now();
         // The folder of a file from standard input or from git need not exist.
         let _ = std::env::set_current_dir(&source.folder);
@@ -43,14 +44,18 @@ impl Program {
             text(info!(clGetProgramBuildInfo(program.as_ptr(), queue.device, ffi::CL_PROGRAM_BUILD_LOG)));
         let mut built = Built { log, ..Built::default() };
         let mut program = Self { kernels: HashMap::new(), program: Rc::new(program) };
+        let names = device.builtin_prefix().map(|prefix| Names::new(prefix, source));
         if status != ffi::CL_SUCCESS {
             built.failure = Some(code_name(status));
-        } else if let Err(name) = program.create_kernels(queue, &mut built.kernels) {
+        } else if let Err(name) = program.create_kernels(queue, names.as_ref(), &mut built.kernels) {
             // Some runtimes find a missing function only now.
             built.log += &format!(
                 "\nerror: the driver cannot create `{name}`, which may call a function that it lacks"
             );
             built.failure = Some(code_name(ffi::CL_BUILD_PROGRAM_FAILURE));
+        }
+        if let Some(names) = names {
+            built.log = names.restore_text(&built.log);
         }
         built.ns = started.elapsed().as_nanos() as u64;
         Ok((built.failure.is_none().then_some(program), built))
@@ -60,17 +65,22 @@ impl Program {
     fn create_kernels(
         &mut self,
         queue: &Queue,
+        names: Option<&Names>,
         described: &mut Vec<KernelInfo>,
     ) -> std::result::Result<(), String> {
-        let names = text(info!(clGetProgramInfo(self.program.as_ptr(), ffi::CL_PROGRAM_KERNEL_NAMES)));
-        for name in names.split(';').filter(|name| !name.is_empty()) {
+        let reported = text(info!(clGetProgramInfo(self.program.as_ptr(), ffi::CL_PROGRAM_KERNEL_NAMES)));
+        for name in reported.split(';').filter(|name| !name.is_empty()) {
             // SAFETY: the program is built, and the name ends in zero and outlives the call.
             let create = |name: CString| unsafe {
                 create!(Kernel, clCreateKernel(self.program.as_ptr(), name.as_ptr()))
             };
             let kernel = c_string(name).and_then(create).map_err(|_| name)?;
-            described.push(describe(queue, &kernel, name));
-            self.kernels.insert(name.to_owned(), Rc::new(kernel));
+            let mut info = describe(queue, &kernel, name);
+            if let Some(names) = names {
+                names.restore_kernel(&mut info);
+            }
+            self.kernels.insert(info.name.clone(), Rc::new(kernel));
+            described.push(info);
         }
         Ok(())
     }
@@ -161,6 +171,7 @@ fn describe(queue: &Queue, kernel: &Kernel, name: &str) -> KernelInfo {
         .and_then(|sides| <[usize; 3]>::try_from(sides).ok());
     KernelInfo {
         name: name.to_owned(),
+        driver_name: None,
         params: (0..first::<u32>(info!(clGetKernelInfo(kernel, ffi::CL_KERNEL_NUM_ARGS))))
             .map(param)
             .collect(),

@@ -72,7 +72,7 @@ impl Session {
 
     pub fn build(&mut self, source: &Source) -> Result<Built> {
         self.programs.remove(&source.id);
-        let (program, built) = Program::build(&self.queue, source)?;
+        let (program, built) = Program::build(&self.queue, &self.device.info, source)?;
         self.programs.extend(program.map(|program| (source.id, program)));
         Ok(built)
     }

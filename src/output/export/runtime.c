@@ -368,6 +368,12 @@ static void launch(Session *session, const char *name, Range range, cl_uint coun
     cl_event event;
     cl_ulong start, end;
     cl_kernel kernel = clCreateKernel(session->program, name, &status);
+    if (status == CL_INVALID_KERNEL_NAME) {
+        /* PoCL renames a kernel that is called like a built-in function. */
+        char renamed[128];
+        snprintf(renamed, sizeof renamed, "_cl_%.100s", name);
+        kernel = clCreateKernel(session->program, renamed, &status);
+    }
     check(status, "clCreateKernel");
     for (cl_uint at = 0; at < count; at++)
         check(clSetKernelArg(kernel, at, args[at].size, args[at].sampler ? &args[at].sampler : args[at].value),

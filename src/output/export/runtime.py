@@ -224,7 +224,9 @@ def launch(
     offset: Any = None,
 ) -> None:
     """Runs a kernel to its end, and adds its event time to the session's."""
-    kernel = cl.Kernel(session.program, name)
+    # PoCL renames a kernel that is called like a built-in function.
+    names = session.program.get_info(cl.program_info.KERNEL_NAMES).split(";")
+    kernel = cl.Kernel(session.program, name if name in names else f"_cl_{name}")
     for at, arg in enumerate(args):
         kernel.set_arg(at, arg)
     event = cl.enqueue_nd_range_kernel(session.queue, kernel, global_size, local_size, offset)
