@@ -3,9 +3,12 @@
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
 
+use parking_lot::Mutex;
+
 use crate::diagnostic::Diagnostic;
 use crate::output::snippet;
-use crate::results::{Outcome, Progress, Status};
+use crate::results::{Outcome, Progress, Retry, Status};
+use crate::text::human;
 
 /// A broken header can cause hundreds of errors, of which the first few matter.
 const SHOWN_DIAGNOSTICS: usize = 20;
@@ -52,8 +55,41 @@ pub fn show_diagnostics(outcome: &Outcome) {
     }
 }
 
+/// Tells standard error how a run is going.
+#[derive(Default)]
+pub struct ProgressReport {
+    /// Those of the last outcome, which have had their lines.
+    retries: Mutex<Vec<Retry>>,
+}
+
+impl ProgressReport {
+    pub fn show(&self, outcome: &Outcome) {
+        self.show_retries(outcome);
+        show_stage(outcome);
+    }
+
+    pub fn show_retries(&self, outcome: &Outcome) {
+        complain(&self.new_lines(&outcome.retries));
+    }
+
+    /// Each is longer than the line of [`show_stage`], and so covers it.
+    fn new_lines(&self, retries: &[Retry]) -> String {
+        let told = std::mem::replace(&mut *self.retries.lock(), retries.to_vec());
+        let line = |retry: &Retry| {
+            format!(
+                "`{}`: trying {} (retry {}; gives up after {})\n",
+                human::printable(&retry.variant.to_string()),
+                retry.remedy.description(),
+                retry.number,
+                human::duration(retry.budget.as_nanos() as f64)
+            )
+        };
+        retries.iter().filter(|retry| !told.contains(retry)).map(line).collect()
+    }
+}
+
 /// Keeps one line of progress on a terminal, and clears it when the run ends.
-pub fn show_progress(outcome: &Outcome) {
+fn show_stage(outcome: &Outcome) {
     let done = outcome.variants.iter().filter(|variant| variant.status != Status::Pending).count();
     let text = match outcome.progress {
         Progress::FindingDevices => "finding devices…".to_owned(),
@@ -65,5 +101,30 @@ pub fn show_progress(outcome: &Outcome) {
     };
     if std::io::stderr().is_terminal() {
         complain(&format!("\r{text:40}\r"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::results::Remedy;
+    use crate::variants::VariantKey;
+
+    #[test]
+    fn each_retry_gets_one_line() {
+        let retry = |kernel: &str, number| Retry {
+            variant: VariantKey { template: kernel.into(), ..VariantKey::default() },
+            number,
+            remedy: Remedy::LaterIds,
+            budget: Duration::from_secs(45),
+        };
+        let report = ProgressReport::default();
+        let lines = [vec![], vec![retry("a", 2)], vec![retry("a", 2), retry("b", 1)], vec![retry("b", 1)]]
+            .map(|retries| report.new_lines(&retries));
+        let a = "`a`: trying later ids (retry 2; gives up after 45.0 s)\n";
+        let b = "`b`: trying later ids (retry 1; gives up after 45.0 s)\n";
+        assert_eq!(lines, ["", a, b, ""]);
     }
 }

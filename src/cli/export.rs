@@ -13,7 +13,8 @@ pub fn run(settings: Settings, flags: &Flags, language: Language) -> Result<u8> 
     refuse_other_outputs(flags)?;
     // Only a run settles the guesses, and shows which buffers are outputs.
     let settings = Settings { mode: Mode::Once, ..settings };
-    let mut outcome = Engine::new()?.run(&settings, &Cancel::default(), &console::show_progress);
+    let progress = console::ProgressReport::default();
+    let mut outcome = Engine::new()?.run(&settings, &Cancel::default(), &|outcome| progress.show(outcome));
     let (exported, left_out): (Vec<_>, Vec<_>) =
         outcome.variants.iter().partition(|variant| export::can_export(variant));
     if !exported.is_empty() {

@@ -17,7 +17,8 @@ use crate::text::human;
 
 pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
     let mut engine = Engine::new()?;
-    let mut outcome = engine.run(settings, &Cancel::default(), &console::show_progress);
+    let progress = console::ProgressReport::default();
+    let mut outcome = engine.run(settings, &Cancel::default(), &|outcome| progress.show(outcome));
     if let Some(folder) = &flags.code {
         let failures: Vec<_> = outcome
             .variants
@@ -73,9 +74,10 @@ pub fn print(outcome: &Outcome, as_json: bool) -> bool {
 pub fn watch(settings: Settings, flags: &Flags, poll: bool) -> Result<u8> {
     let (sender, updates) = unbounded();
     let service = Service::start(settings, poll, move |update| drop(sender.send(update)))?;
+    let progress = console::ProgressReport::default();
     while !service.has_stopped() {
         let Ok(Update::Outcome(outcome)) = updates.recv_timeout(Duration::from_millis(500)) else { continue };
-        console::show_progress(&outcome);
+        progress.show(&outcome);
         let heading = if flags.json {
             String::new()
         } else {

@@ -30,7 +30,8 @@ pub fn run(paths: &[PathBuf], settings: &Settings, as_json: bool) -> Result<u8> 
         let mut settings =
             Settings { inputs: vec![Input::File(file.clone())], mode: Mode::Once, ..settings.clone() };
         settings.run.skips_unfit = true;
-        let outcome = engine.run(&settings, &Cancel::default(), &|_| {});
+        let progress = console::ProgressReport::default();
+        let outcome = engine.run(&settings, &Cancel::default(), &|outcome| progress.show_retries(outcome));
         let grade = grade(&outcome);
         grades.push(grade);
         console::print(&if as_json { json::render(&outcome) } else { line(grade, &file, &outcome) });

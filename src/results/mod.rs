@@ -2,10 +2,12 @@
 //! draw from them alone.
 
 mod outcome;
+mod retry;
 mod timing;
 mod variant;
 
 pub use outcome::{Mode, Outcome, Progress, Save};
+pub use retry::{Remedy, Retry};
 pub use timing::{Change, Peak, Stop, Timing};
 #[cfg(test)]
 pub use variant::Accesses;

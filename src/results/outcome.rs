@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Stop, VariantResult};
+use super::{Retry, Stop, VariantResult};
 use crate::build::{Build, Compiles};
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::{self, Diagnostic};
@@ -68,6 +68,8 @@ pub struct Outcome {
     /// Every device on this machine.
     pub installed: Vec<Arc<DeviceInfo>>,
     pub progress: Progress,
+    /// Those under way, of the variants whose retries have taken more than a moment.
+    pub retries: Vec<Retry>,
     /// Those that belong to no one variant.
     pub diagnostics: Vec<Diagnostic>,
     pub variants: Vec<Arc<VariantResult>>,
@@ -90,6 +92,7 @@ impl Outcome {
             devices: Vec::new(),
             installed: Vec::new(),
             progress: Progress::FindingDevices,
+            retries: Vec::new(),
             diagnostics: Vec::new(),
             variants: Vec::new(),
             compiles: Compiles::default(),

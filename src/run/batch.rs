@@ -1,12 +1,15 @@
 //! Takes a batch of specs through the build, the plan and the verified launch.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use crossbeam_channel::{Receiver, RecvTimeoutError};
 use parking_lot::Mutex;
 
 use super::error::once_more_if_interrupted;
 use super::groups::{self, Group, LARGE_BYTES, Programs};
 use super::prepare::{Prepared, prepare};
+use super::retry::Budget;
 use super::{Attempt, Results, RunContext, VariantError, compare, dump, retry, schedule};
 use crate::device::WorkerLease;
 use crate::guess::GuessCorrections;
@@ -16,9 +19,11 @@ use crate::variants::Spec;
 
 /// How often the variants are verified, at most, for their guessed sizes to settle.
 const MOST_TRIES: usize = 4;
+/// How often to look whether a retry under way has become worth showing.
+const RETRY_WATCH: Duration = Duration::from_millis(250);
 
 /// Verifies the pending variants. When one makes a guessed buffer grow, all run again, so that they
-/// share their inputs.
+/// share their inputs. That counts as a retry of each.
 pub fn verify(context: &RunContext, programs: &mut Programs, results: &mut Results) {
     for tries in 1..=MOST_TRIES {
         verify_pending(context, programs, results);
@@ -32,13 +37,17 @@ pub fn verify(context: &RunContext, programs: &mut Programs, results: &mut Resul
 fn verify_pending(context: &RunContext, programs: &mut Programs, results: &mut Results) {
     let pending = results.pending();
     let batch = Batch { context, results: Mutex::new(results) };
-    for pool in context.pools {
-        let members = pending.iter().filter(|(_, spec)| spec.workload.device.index == pool.device.index);
-        let groups = groups::groups(context, members.cloned().collect(), programs);
-        if !groups.is_empty() {
-            schedule::share(context, pool, groups, &|lease, group| batch.verify_group(lease, group));
+    std::thread::scope(|scope| {
+        let (_until_done, done) = crossbeam_channel::bounded(0);
+        scope.spawn(|| batch.watch_retries(done));
+        for pool in context.pools {
+            let members = pending.iter().filter(|(_, spec)| spec.workload.device.index == pool.device.index);
+            let groups = groups::groups(context, members.cloned().collect(), programs);
+            if !groups.is_empty() {
+                schedule::share(context, pool, groups, &|lease, group| batch.verify_group(lease, group));
+            }
         }
-    }
+    });
 }
 
 /// What the threads of one batch share.
@@ -55,6 +64,13 @@ struct Verified {
 }
 
 impl Batch<'_, '_> {
+    /// The thread of a retry that hangs cannot tell of it.
+    fn watch_retries(&self, done: Receiver<()>) {
+        while done.recv_timeout(RETRY_WATCH) == Err(RecvTimeoutError::Timeout) {
+            self.results.lock().show_retries((self.context.clock)());
+        }
+    }
+
     /// Returns the rest of the group if it reaches a member that is too large for this worker.
     fn verify_group(&self, lease: &mut WorkerLease, mut group: Group) -> Option<Group> {
         let context = self.context;
@@ -127,7 +143,13 @@ impl Batch<'_, '_> {
             result = verification.result;
             verification.error.map_or(Ok(()), Err)
         };
-        match once_more_if_interrupted(|| retry::until_guesses_fit(planning, &mut attempt)) {
+        let announce =
+            |retry, shown_from| self.results.lock().start_retry(id, retry, shown_from, (context.clock)());
+        let mut budget = Budget::new(context, &spec.key, self.results.lock().spending(id), &announce);
+        let ended =
+            once_more_if_interrupted(|| retry::until_guesses_fit(planning, &mut budget, &mut attempt));
+        self.results.lock().end_retries(id, budget.spending, (context.clock)());
+        match ended {
             Err(VariantError::TooLargeForHelper) => None,
             Ok(corrections) => Some(Verified { result, corrections: Some(corrections) }),
             Err(error) => Some(self.failed(result, error)),

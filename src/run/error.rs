@@ -12,6 +12,8 @@ pub enum VariantError {
     TooLargeForHelper,
     /// Someone else killed the worker, so it is worth trying again.
     Interrupted(Diagnostic),
+    /// Its retries have used up their budget.
+    OutOfTime(Diagnostic),
     Failed {
         status: Status,
         diagnostics: Vec<Diagnostic>,
@@ -56,6 +58,7 @@ impl VariantError {
         let (status, diagnostics) = match self {
             Self::Cancelled | Self::TooLargeForHelper => (Status::Pending, Vec::new()),
             Self::Interrupted(diagnostic) => (Status::Crash, vec![diagnostic]),
+            Self::OutOfTime(diagnostic) => (Status::Timeout, vec![diagnostic]),
             Self::Failed { status, diagnostics } => (status, diagnostics),
             Self::Unfit { reason, misfit, .. } if misfit >= excused => {
                 let note =

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::build::Compiles;
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::Diagnostic;
-use crate::results::{Outcome, Progress, Stop, VariantId, VariantResult};
+use crate::results::{Outcome, Progress, Retry, Stop, VariantId, VariantResult};
 
 /// Telling of every one of thousands of variants would take longer than running them, so from
 /// this many on, changes are told at most once per `PAUSE`.
@@ -29,8 +29,20 @@ impl<'a> Publisher<'a> {
     /// Tells of the changes since the last time.
     pub fn publish(&mut self) {
         if self.outcome.variants.len() < MANY_VARIANTS || self.published_at.elapsed() > PAUSE {
-            (self.publish)(&self.outcome);
-            self.published_at = Instant::now();
+            self.publish_now();
+        }
+    }
+
+    fn publish_now(&mut self) {
+        (self.publish)(&self.outcome);
+        self.published_at = Instant::now();
+    }
+
+    /// A change is told at once, since nothing else may happen for a long while.
+    pub(super) fn publish_retries(&mut self, retries: Vec<Retry>) {
+        if self.outcome.retries != retries {
+            self.outcome.retries = retries;
+            self.publish_now();
         }
     }
 

@@ -1,19 +1,20 @@
 //! The one owner of a run's results. Stages hand their values in here, and nothing else writes them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::compare::{self, Agreement, Baselines};
 use super::groups::Member;
 use super::retention::Retention;
+use super::retry::Spending;
 use super::{Publisher, RunContext, VariantError};
 use crate::build::Compiles;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::guess::GuessCorrections;
 use crate::plan::Misfit;
-use crate::results::{Peak, Progress, Status, Stop, Timing, VariantId, VariantResult};
+use crate::results::{Peak, Progress, Retry, Status, Stop, Timing, VariantId, VariantResult};
 use crate::stats::{Comparison, Verdict};
 use crate::variants::{self, Param, Peers, Score, Spec, VariantKey};
 
@@ -42,6 +43,10 @@ pub struct Results<'a> {
     /// So many have been handed out to be measured.
     measured: usize,
     retention: Retention,
+    /// It outlasts the entries, so that no variant gets a second budget.
+    spending: HashMap<VariantKey, Spending>,
+    /// Those under way, each with the time from which it is shown.
+    retries: BTreeMap<VariantId, (Retry, Instant)>,
     /// Whether another batch may follow.
     may_grow: bool,
     /// The names from `-k`.
@@ -60,6 +65,8 @@ impl<'a> Results<'a> {
             compared: 0,
             measured: 0,
             retention: Retention::default(),
+            spending: HashMap::new(),
+            retries: BTreeMap::new(),
             may_grow: false,
             only: context.options.only.clone(),
             focus: context.options.focus.clone(),
@@ -149,6 +156,26 @@ impl<'a> Results<'a> {
         self.entries
             .iter()
             .all(|entry| entry.verified_with.as_ref() == Some(&self.corrections[entry.peers.size]))
+    }
+
+    pub(super) fn spending(&self, id: VariantId) -> Spending {
+        self.spending.get(self.get(id).key()).cloned().unwrap_or_default()
+    }
+
+    pub(super) fn start_retry(&mut self, id: VariantId, retry: Retry, shown_from: Instant, now: Instant) {
+        self.retries.insert(id, (retry, shown_from));
+        self.show_retries(now);
+    }
+
+    pub(super) fn end_retries(&mut self, id: VariantId, spending: Spending, now: Instant) {
+        self.spending.insert(self.get(id).key().clone(), spending);
+        self.retries.remove(&id);
+        self.show_retries(now);
+    }
+
+    pub(super) fn show_retries(&mut self, now: Instant) {
+        let due = self.retries.values().filter(|(_, shown_from)| *shown_from <= now);
+        self.publisher.publish_retries(due.map(|(retry, _)| retry.clone()).collect());
     }
 
     /// Shows a result early, unless its status depends on a comparison that is still to come.

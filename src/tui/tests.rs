@@ -18,7 +18,7 @@ use super::theme::Theme;
 use super::{fixture, panes};
 use crate::analysis::{Listing, ListingKind};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::results::{Mode, Outcome};
+use crate::results::{Mode, Outcome, Progress, Remedy, Retry};
 use crate::run::fake::{Kernel, Rig};
 use crate::session::{Settings, Update};
 use crate::text::human;
@@ -128,6 +128,18 @@ fn a_run_without_results_leaves_the_old_ones_marked_stale() {
     for text in ["Variants [stale, from save 2]", "Buffers [stale, from save 2]", "save 3"] {
         assert!(screen.contains(text), "{screen}");
     }
+}
+
+#[test]
+fn the_header_says_which_variant_is_trying_what() {
+    let (mut app, outcome) = (after(""), fixture::outcome());
+    let variant = outcome.variants[1].key().clone();
+    let wanted = format!("{variant}: trying longer buffers");
+    let retry = Retry { variant, number: 4, remedy: Remedy::LongerBuffers, budget: Duration::from_secs(60) };
+    let outcome = Outcome { run: 3, progress: Progress::Verifying, retries: vec![retry], ..outcome };
+    app.receive(&Update::Outcome(Arc::new(outcome)));
+    let screen = screen(&app, 80, 24);
+    assert!(screen.lines().next().unwrap().ends_with(&wanted), "{screen}");
 }
 
 #[test]

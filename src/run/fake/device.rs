@@ -91,9 +91,13 @@ impl FakeDevice {
         Pool::new(self.info.clone(), Box::new(spawn))
     }
 
-    /// Only samples take time.
+    /// Only samples take time, and kernels that call [`Self::pass_time`].
     pub fn now(&self) -> Instant {
         self.started + self.shared.lock().elapsed
+    }
+
+    pub fn pass_time(&self, time: Duration) {
+        self.shared.lock().elapsed += time;
     }
 
     pub fn has_served(&self, call: &Call) -> bool {

@@ -55,16 +55,18 @@ pub fn overrun(mut diagnostics: Vec<Diagnostic>, plan: &Plan, is_length_guessed:
     VariantError::Failed { status: Status::OutOfBounds, diagnostics }
 }
 
-/// Puts the guesses first among the causes to look for.
-fn name_guesses(diagnostics: &mut [Diagnostic], plan: &Plan) {
+/// `None` if neither a value nor the range was guessed.
+pub fn list_guesses(plan: &Plan) -> Option<String> {
     let mut guessed: Vec<&str> = guessed_values(plan).take(NAMED_GUESSES).collect();
     if plan.is_range_guessed {
         guessed.push("the global size");
     }
-    if guessed.is_empty() {
-        return;
-    }
-    let guessed = guessed.join(", ");
+    (!guessed.is_empty()).then(|| guessed.join(", "))
+}
+
+/// Puts the guesses first among the causes to look for.
+fn name_guesses(diagnostics: &mut [Diagnostic], plan: &Plan) {
+    let Some(guessed) = list_guesses(plan) else { return };
     let first = format!(
         "values were guessed ({guessed}) and may be the cause; state them with `//@ arg` and `//@ global`"
     );

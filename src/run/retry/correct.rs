@@ -3,6 +3,7 @@
 use crate::device::protocol::Overrun;
 use crate::guess::{BufferSet, GuessCorrections, RangeCorrection};
 use crate::plan::{Buffer, Pass, Plan};
+use crate::results::Remedy;
 
 /// The corrections of one variant under one preset.
 pub struct Corrector {
@@ -17,11 +18,11 @@ impl Corrector {
         Self { corrections, buffers, last_shortfall: None }
     }
 
-    /// Returns whether anything could be changed.
-    pub fn make_room(&mut self, strays: &[Overrun], pass: &Pass, plan: &Plan) -> bool {
+    /// `None` if nothing could be changed.
+    pub fn make_room(&mut self, strays: &[Overrun], pass: &Pass, plan: &Plan) -> Option<Remedy> {
         let has_grown = self.grow(strays, pass);
         let has_moved = plan.is_range_guessed && self.widen_margin(strays, pass);
-        has_grown || has_moved
+        has_grown.then_some(Remedy::LongerBuffers).or(has_moved.then_some(Remedy::LaterIds))
     }
 
     pub fn skip_first_ids(&mut self) {

@@ -1,13 +1,15 @@
 //! Launches again with better guesses for as long as a guess may be at fault.
 //!
 //! There are two loops. The outer goes through the presets. The inner keeps to one, and corrects
-//! its lengths and margins after each launch.
+//! its lengths and margins after each launch. Both end when the variant's budget of time is spent.
 
 mod blame;
+mod budget;
 mod correct;
 
 use std::sync::Arc;
 
+pub use budget::{Budget, Spending};
 use correct::Corrector;
 
 use super::VariantError;
@@ -15,7 +17,7 @@ use super::error::no_guess_fits;
 use crate::diagnostic::Diagnostic;
 use crate::guess::{BufferSet, Guess, GuessCorrections, GuessPreset, RangeCorrection};
 use crate::plan::{self, Plan, PlanContext};
-use crate::results::Status;
+use crate::results::{Remedy, Status};
 
 /// Launches that one preset may spend on corrections.
 const ATTEMPTS: usize = 24;
@@ -36,9 +38,10 @@ enum Ending {
     Failed(VariantError),
 }
 
-struct Retries<'a> {
+struct Retries<'a, 'b> {
     planning: PlanContext<'a>,
     buffers: BufferSet,
+    budget: &'a mut Budget<'b>,
     verify: Verify<'a>,
     /// The crash or time-out that made the guesses shrink, which the user should hear of.
     first_crash: Option<Diagnostic>,
@@ -50,14 +53,23 @@ struct Retries<'a> {
 /// Starts from the corrections in `planning`, and returns those with which the variant ran.
 pub fn until_guesses_fit<'a>(
     planning: PlanContext<'a>,
+    budget: &'a mut Budget,
     verify: Verify<'a>,
 ) -> Result<GuessCorrections, VariantError> {
     let buffers = planning.buffer_set();
-    Retries { planning, buffers, verify, first_crash: None, last_opening: None, has_skipped_edge: false }
-        .try_presets()
+    Retries {
+        planning,
+        buffers,
+        budget,
+        verify,
+        first_crash: None,
+        last_opening: None,
+        has_skipped_edge: false,
+    }
+    .try_presets()
 }
 
-impl Retries<'_> {
+impl Retries<'_, '_> {
     fn try_presets(&mut self) -> Result<GuessCorrections, VariantError> {
         let known = self.planning.corrections;
         let first = known.range(&self.buffers).preset;
@@ -67,9 +79,14 @@ impl Retries<'_> {
             next = preset.next();
             let mut corrections = known.clone();
             corrections.correct_range(&self.buffers, RangeCorrection { preset, margin: 0 });
-            match self.try_preset(corrections, true) {
+            let remedy = if preset == first { self.budget.opening() } else { Remedy::Preset(preset) };
+            match self.try_preset(corrections, remedy, true) {
                 Ending::Ran(corrections) => return Ok(corrections),
-                Ending::Failed(error @ (VariantError::Cancelled | VariantError::TooLargeForHelper)) => {
+                Ending::Failed(
+                    error @ (VariantError::Cancelled
+                    | VariantError::TooLargeForHelper
+                    | VariantError::OutOfTime(_)),
+                ) => {
                     return Err(error);
                 }
                 Ending::Failed(error) if preset == first => return Err(error),
@@ -90,14 +107,20 @@ impl Retries<'_> {
         }
         // Nothing did better, so the plainest attempt is the one to show.
         self.first_crash = None;
-        match self.try_preset(first_without_effect.unwrap_or_else(|| known.clone()), false) {
+        let plainest = first_without_effect.unwrap_or_else(|| known.clone());
+        match self.try_preset(plainest, Remedy::EarlierGuesses, false) {
             Ending::Ran(corrections) | Ending::WroteNothing(corrections) => Ok(corrections),
             Ending::Failed(error) | Ending::NoLengthFits(error) | Ending::TooLarge(error) => Err(error),
         }
     }
 
     /// `is_tentative` says that another preset may follow.
-    fn try_preset(&mut self, corrections: GuessCorrections, is_tentative: bool) -> Ending {
+    fn try_preset(
+        &mut self,
+        corrections: GuessCorrections,
+        mut remedy: Remedy,
+        is_tentative: bool,
+    ) -> Ending {
         let mut corrector = Corrector::new(corrections, self.buffers.clone());
         let mut last_overrun = None;
         for round in 0..ATTEMPTS {
@@ -115,12 +138,15 @@ impl Retries<'_> {
             let must_write =
                 is_tentative && plan.checks.is_empty() && blame::use_of_guessed_values(&plan).is_some();
             let plan = Arc::new(plan);
-            let Err(error) = (self.verify)(&plan, must_write) else {
+            let Err(error) = self.budget.spend(remedy, &plan, || (self.verify)(&plan, must_write)) else {
                 return Ending::Ran(corrector.corrections);
             };
             match error {
                 VariantError::WroteNothing => return Ending::WroteNothing(corrector.corrections),
-                VariantError::ReadFirst(names) => corrector.corrections.zeroed.extend(names),
+                VariantError::ReadFirst(names) => {
+                    corrector.corrections.zeroed.extend(names);
+                    remedy = Remedy::ZeroedOutputs;
+                }
                 VariantError::Overran { overruns, is_in_setup, diagnostics } => {
                     let pass = match &plan.setup {
                         Some(setup) if is_in_setup => setup,
@@ -133,13 +159,18 @@ impl Retries<'_> {
                     if !is_length_guessed {
                         return Ending::Failed(error);
                     }
-                    if !corrector.make_room(&strays, pass, &plan) && !self.skip_edge(&plan, &mut corrector) {
-                        return Ending::NoLengthFits(error);
-                    }
+                    remedy = match corrector.make_room(&strays, pass, &plan) {
+                        Some(remedy) => remedy,
+                        None if self.skip_edge(&plan, &mut corrector) => Remedy::LaterIds,
+                        None => return Ending::NoLengthFits(error),
+                    };
                     last_overrun = Some(error);
                 }
                 VariantError::Failed { status: Status::Crash, .. }
-                    if self.skip_edge(&plan, &mut corrector) => {}
+                    if self.skip_edge(&plan, &mut corrector) =>
+                {
+                    remedy = Remedy::LaterIds
+                }
                 VariantError::Failed { status: status @ (Status::Crash | Status::Timeout), diagnostics } => {
                     let error = blame::crash(status, diagnostics, &plan);
                     return if blame::may_be_too_large(status, &plan) {

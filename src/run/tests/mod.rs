@@ -3,6 +3,7 @@
 mod baselines;
 mod growing;
 mod retries;
+mod retry_budget;
 mod scheduling;
 mod stopping;
 

@@ -11,8 +11,16 @@ use crate::text::human;
 use crate::tui::state::State;
 use crate::tui::widgets::{fit, span};
 
+/// A longer name would push the rest of the line out of 80 columns.
+const NAME_WIDTH: usize = 24;
+
 fn activity(state: &State, ticks: usize) -> String {
     let spinner = ['◐', '◓', '◑', '◒'][ticks % 4];
+    let running = state.checked.as_ref().filter(|_| state.is_checking()).unwrap_or(&state.latest);
+    if let Some(retry) = running.retries.first() {
+        let name = fit(&human::printable(&retry.variant.to_string()), NAME_WIDTH);
+        return format!("{spinner} {}: trying {}", name.trim_end(), retry.remedy.description());
+    }
     match state.latest.progress {
         _ if state.is_checking() => format!("{spinner} checking"),
         Progress::FindingDevices => format!("{spinner} starting"),
