@@ -232,14 +232,18 @@ fn drawing_a_large_buffer_starts_no_work_and_refreshing_does() {
 
 #[test]
 fn a_difference_that_is_found_after_the_buffer_has_changed_moves_nothing() {
-    let mut app = after("↓↓");
+    let source = "//@ global 1\n//@ arg in[9] = iota\n//@ arg out[100000] = iota\nkernel void a(global const int *in, global int *out) { out[5] = 1; }";
+    let outcome = Rig::new([("a", Kernel::new(|item| item.write("out", 5, 1)))]).verify(source);
+    let mut app = app_with(panes::all());
+    app.receive(&Update::Outcome(Arc::new(Outcome { run: 3, ..outcome })));
     app.handle(Event::Key(KeyCode::Char('n').into()), SMALL);
-    let search = app.take_effects().pop();
+    let Some(Effect::Spawn(search)) = app.take_effects().pop() else { panic!("no search was started") };
     press(&mut app, "b", SMALL);
-    let Some(Effect::Spawn(search)) = search else { panic!("no search was started") };
     assert_eq!(search(), None);
     app.refresh(SMALL);
-    assert_eq!(screen(&app, 80, 24), screen(&after("↓↓b"), 80, 24));
+    assert!(screen(&app, 80, 24).contains("▸ 0"));
+    press(&mut app, "bn", SMALL);
+    assert!(screen(&app, 80, 24).contains("▸ 5"));
 }
 
 #[test]

@@ -115,7 +115,13 @@ impl BuffersPane {
                     }
                     Err(note) => Some(note),
                 };
-                return Ok(Some(Request::Do(Effect::Spawn(Box::new(work)))));
+                if !shown.is_small() {
+                    return Ok(Some(Request::Do(Effect::Spawn(Box::new(work)))));
+                }
+                // At once, so that keys in quick succession each move on from the last.
+                let note = work();
+                self.go_to_difference(state);
+                return note.map_or(Ok(None), Err);
             }
             Action::Ask(question) => {
                 let extension = if matches!(shown.view, View::Image | View::Heatmap) { "png" } else { "npy" };

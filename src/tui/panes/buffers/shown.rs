@@ -88,14 +88,18 @@ impl<'a> Shown<'a> {
         self.rival.into_iter().chain(earlier).find(is_usable).or(self.rival)
     }
 
+    pub fn is_small(&self) -> bool {
+        self.array.lanes() <= QUICK_LANES
+    }
+
     /// A pass over the whole buffer. `key` holds what else its result depends on.
     pub fn pass<T>(&self, key: impl Hash, work: impl FnOnce() -> T + Send + 'static) -> Slow<T> {
-        Slow::new((self.array.id, key), work).quick_if(self.array.lanes() <= QUICK_LANES)
+        Slow::new((self.array.id, key), work).quick_if(self.is_small())
     }
 
     pub fn summing_up(&self) -> Slow<Summary> {
         let (array, is_known) = (self.array.clone(), self.array.known_summary().is_some());
-        let is_quick = is_known || array.lanes() <= QUICK_LANES;
+        let is_quick = is_known || self.is_small();
         Slow::new((array.id, "summary"), move || *array.summary()).quick_if(is_quick)
     }
 
