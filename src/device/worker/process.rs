@@ -20,10 +20,11 @@ impl Link {
         let scratch = scratch.to_owned();
         // Its own thread, so that the parent's death is noticed during an endless kernel too.
         std::thread::spawn(move || {
+            let mut has_served = false;
             while let Ok(request) = protocol::receive(&mut io::stdin().lock()) {
-                let _ = sender.send(request);
+                has_served = sender.send(request).is_ok();
             }
-            leave(scratch)
+            leave(scratch, has_served)
         });
         Ok(Self { requests, replies })
     }
@@ -62,8 +63,18 @@ fn be_expendable() {
     let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
 }
 
+/// A driver's threads can make the folder again until they are killed. Becoming a new worker ends them,
+/// and that one finds its input closed and cleans up once more. This returns only if it fails.
+fn start_again() {
+    #[cfg(unix)]
+    if let Ok(program) = std::env::current_exe() {
+        use std::os::unix::process::CommandExt;
+        let _ = std::process::Command::new(program).args(std::env::args_os().skip(1)).exec();
+    }
+}
+
 /// The parent died without cleaning up, so this does it.
-fn leave(scratch: PathBuf) -> ! {
+fn leave(scratch: PathBuf, has_served: bool) -> ! {
     let is_ours =
         scratch.file_name().is_some_and(|name| name.to_string_lossy().starts_with(protocol::SCRATCH_PREFIX));
     // A compiler may be adding files meanwhile.
@@ -71,6 +82,9 @@ fn leave(scratch: PathBuf) -> ! {
         if !is_ours || std::fs::remove_dir_all(&scratch).is_ok() || !scratch.exists() {
             break;
         }
+    }
+    if has_served {
+        start_again();
     }
     // SAFETY: neither call touches memory. The supervisor made this process the leader of a group
     // of its own, which also holds any linker that the driver started.
