@@ -8,10 +8,11 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::Program;
+use super::{Program, dialect, predefined};
 use crate::device::JointSource;
 use crate::device::protocol::{Built, KernelInfo, Source};
-use crate::source::scan::Lexeme;
+use crate::source::syntax::built_ins;
+use crate::source::{self, Token};
 use crate::text::human;
 
 #[derive(Debug)]
@@ -20,37 +21,89 @@ pub struct Bundle {
 }
 
 /// Names whose meaning depends on where the code stands, or on what its functions are called.
-const PLACE_BOUND: [&str; 7] =
-    ["__LINE__", "__COUNTER__", "__func__", "__FUNCTION__", "overloadable", "_Pragma", "static_assert"];
+const PLACE_BOUND: [&str; 9] = [
+    "__LINE__",
+    "__FILE__",
+    "__COUNTER__",
+    "__func__",
+    "__FUNCTION__",
+    "__PRETTY_FUNCTION__",
+    "overloadable",
+    "_Pragma",
+    "static_assert",
+];
 
-fn directive_lines(program: &Program) -> impl Iterator<Item = &[Lexeme]> {
-    program.code.tokens.chunk_by(|_, next| !next.leads).filter(|line| line.len() > 1 && line[0].is("#"))
+/// Whether nothing of one copy of the source could reach into the next, or tell that it is a copy.
+fn is_self_contained(program: &Program) -> bool {
+    let Program { unit, tree, flags, .. } = program;
+    let is_harmless = |line: &[Token]| match line[1].spelling() {
+        "pragma" => line.get(2).is_some_and(|word| word.is("unroll")),
+        word => word != "line" && !word.starts_with("include"),
+    };
+    // The driver's own headers come before the macros of a copy, but after those of a lone build.
+    let mut own_names = tree
+        .functions
+        .iter()
+        .map(|function| function.name.spelling())
+        .chain(flags.defines.iter().map(|(name, _)| name.as_str()));
+    tree.outside(false).all(<[Token]>::is_empty)
+        && tree.errors + unit.notes.errors == 0
+        && unit.notes.refusal.is_none()
+        && !program.has_state()
+        && !predefined::are_in_doubt(program)
+        && !own_names.any(built_ins::is_reserved)
+        && tree.variables.iter().all(|variable| tree.overloads(variable.name.text).next().is_none())
+        && program.directive_lines().all(is_harmless)
+        && !unit.pasted.mentions(&PLACE_BOUND, &[])
+        && is_only_renamed(program)
 }
 
-/// Whether nothing of one copy of the source could reach into the next.
-fn is_self_contained(program: &Program) -> bool {
-    let outline = &program.outline;
-    let is_harmless = |line: &[Lexeme]| match &*line[1].text {
-        "pragma" => line.get(2).is_some_and(|word| word.is("unroll")),
-        word => word != "include",
+/// The macros of one copy: the user's, and one that renames each function.
+fn macros(program: &Program, suffix: &str) -> Vec<(String, String)> {
+    let names = program.tree.functions.iter().map(|function| function.name.text);
+    program
+        .flags
+        .defines
+        .iter()
+        .cloned()
+        .chain(names.map(|name| (name.to_string(), format!("{name}{suffix}"))))
+        .collect()
+}
+
+/// The macros that rename the functions can be seen, as by `#ifdef`, `#` and `##`. So this tries them.
+fn is_only_renamed(program: &Program) -> bool {
+    let suffix = Bundle::suffix(0);
+    let standard = program.flags.standard().or(program.guessed_standard);
+    let (unit, renamed) = source::preprocess(
+        &program.code,
+        &dialect::predefined(&program.device, standard),
+        &macros(program, &suffix),
+    );
+    let is_alike = |(own, renamed): (&Token, &Token)| match program.tree.overloads(own.text).next() {
+        Some(_) => renamed.text.strip_suffix(&suffix) == Some(own.spelling()),
+        None => own.text == renamed.text,
     };
-    let mut params = outline.functions.iter().flat_map(|function| &function.params);
-    outline.outside.is_empty()
-        && !program.has_state()
-        && directive_lines(program).all(is_harmless)
-        && !PLACE_BOUND.iter().any(|name| program.code.mentions(name))
-        && params.all(|param| outline.function(&param.name).is_none())
+    unit.pasted.text == program.unit.pasted.text
+        && renamed.len() == program.tree.tokens.len()
+        && program.tree.tokens.iter().zip(&renamed).all(is_alike)
 }
 
 impl Bundle {
-    /// Whether `program` could be built in one bundle with `first`, which may be itself.
-    pub fn admits(first: &Program, program: &Program) -> bool {
+    /// Whether a program means the same in a bundle as alone, and gains by it.
+    pub fn admits(program: &Program) -> bool {
         program.device.gains_from_joint_builds()
-            && Arc::ptr_eq(&first.code, &program.code)
-            && (&first.flags.options, first.guessed_standard)
-                == (&program.flags.options, program.guessed_standard)
-            && !program.flags.options.iter().any(|option| option.starts_with("-D"))
+            && !program
+                .flags
+                .options
+                .iter()
+                .any(|option| option.starts_with("-D") || option.starts_with("-U"))
             && is_self_contained(program)
+    }
+
+    /// Whether two that it admits can be in one.
+    pub fn joins(a: &Program, b: &Program) -> bool {
+        Arc::ptr_eq(&a.code, &b.code)
+            && (&a.flags.options, a.guessed_standard) == (&b.flags.options, b.guessed_standard)
     }
 
     /// What the names of the functions of the member at `position` end in.
@@ -94,22 +147,18 @@ impl Bundle {
 
 /// One member's text, after which every macro is as it was before.
 fn copy(program: &Program, suffix: &str) -> String {
-    let functions = program
-        .outline
-        .functions
-        .iter()
-        .map(|function| (function.name.text.to_string(), format!("{}{suffix}", function.name.text)));
-    let defines: Vec<(String, String)> = program.flags.defines.iter().cloned().chain(functions).collect();
-    let own = directive_lines(program)
+    let defines = macros(program, suffix);
+    let own = program
+        .directive_lines()
         .filter(|line| line[1].is("define") || line[1].is("undef"))
         .filter_map(|line| line.get(2));
     let touched: BTreeSet<&str> =
-        own.map(|name| &*name.text).chain(defines.iter().map(|(name, _)| name.as_str())).collect();
+        own.map(|name| name.spelling()).chain(defines.iter().map(|(name, _)| name.as_str())).collect();
     let each = |pragma: &str| {
         touched.iter().map(|name| format!("#pragma {pragma}(\"{name}\")\n")).collect::<String>()
     };
     let defines: String = defines.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
-    format!("{}{defines}{}\n{}", each("push_macro"), program.code.unit.text, each("pop_macro"))
+    format!("{}{defines}{}\n{}", each("push_macro"), program.unit.pasted.text, each("pop_macro"))
 }
 
 #[cfg(test)]
@@ -127,6 +176,10 @@ mod tests {
             "int g() { return __LINE__; }",
             "void h(int k) {}",
             "#include HEADER",
+            "#ifdef f\nint g() { return 1; }\n#endif",
+            "#define Q(x) #x\n#define S(x) Q(x)\nint g() { return sizeof(S(f)); }",
+            "int max(int a) { return a; }",
+            "#if 1",
         ] {
             assert!(!is_self_contained(&program(&format!("{kernel}{extra}"))), "{extra}");
         }

@@ -6,13 +6,17 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::predefined::{self, Questions};
 use super::{Bundle, Compiled, Probe, Program, Signature};
-use crate::device::protocol::{Built, KernelInfo};
+use crate::device::protocol::{Built, DriverError, KernelInfo};
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::Result;
+use crate::source::Predefined;
 
 /// Entries are small. Past this many, all are forgotten at once.
 const REMEMBERED: usize = 4096;
+/// An answer can switch on code that raises new questions.
+const MOST_QUERIES: usize = 8;
 
 pub type Signatures = Vec<(KernelInfo, Result<Signature>)>;
 
@@ -35,6 +39,7 @@ pub struct BuildCache {
     /// Only the first build of a program has a true log: drivers' caches give none, or an old one.
     compiled: Mutex<HashMap<u64, Arc<Compiled>>>,
     probed: Mutex<HashMap<u64, Vec<u64>>>,
+    predefined: Mutex<HashMap<u64, Predefined>>,
     compiles: Mutex<Compiles>,
 }
 
@@ -60,18 +65,57 @@ impl BuildCache {
         *self.compiles.lock() = Compiles::default();
     }
 
-    /// The program comes back changed if it builds only as a newer OpenCL C.
+    /// The program comes back changed if the compiler's own macros matter to it, or if it builds only
+    /// as a newer OpenCL C.
     pub fn build(&self, lease: &mut WorkerLease, program: &Arc<Program>) -> Result<Build, WorkerError> {
-        let compiled = self.compile(lease, program)?;
-        if compiled.failure.is_some()
-            && let Some(modern) = program.modernized(&compiled.log(program))
+        let build = self.build_as_it_is(lease, program.clone())?;
+        if build.compiled.failure.is_some()
+            && let Some(modern) = build.program.modernized(&build.compiled.log(&build.program))
         {
-            let retried = self.compile(lease, &modern)?;
-            if retried.failure.is_none() {
-                return Ok(Build { program: Arc::new(modern), compiled: retried });
+            let retried = self.build_as_it_is(lease, Arc::new(modern))?;
+            if retried.compiled.failure.is_none() {
+                return Ok(retried);
             }
         }
-        Ok(Build { program: program.clone(), compiled })
+        Ok(build)
+    }
+
+    fn build_as_it_is(&self, lease: &mut WorkerLease, program: Arc<Program>) -> Result<Build, WorkerError> {
+        let program = self.with_predefined(lease, program)?;
+        let compiled = match &program.unit.notes.refusal {
+            Some(_) => Arc::new(Compiled::refused()),
+            None => self.compile(lease, &program)?,
+        };
+        Ok(Build { program, compiled })
+    }
+
+    fn with_predefined(
+        &self,
+        lease: &mut WorkerLease,
+        mut program: Arc<Program>,
+    ) -> Result<Arc<Program>, WorkerError> {
+        if !predefined::are_in_doubt(&program) {
+            return Ok(program);
+        }
+        for round in 0..MOST_QUERIES {
+            let key = predefined::key(&program);
+            let mut known = self.predefined.lock().get(&key).cloned().unwrap_or_default();
+            match Questions::new(&program, &known) {
+                Some(questions) => {
+                    match lease.query(questions.source(&program), Questions::KERNEL, &[], questions.len()) {
+                        Ok(numbers) => known.extend(questions.answers(&numbers)),
+                        // Such as for a wrong option, which the real build will tell of.
+                        Err(WorkerError::Driver(DriverError::Build { .. }, _)) => break,
+                        Err(error) => return Err(error),
+                    }
+                }
+                None if round > 0 => break,
+                None => {}
+            }
+            remember(&self.predefined, key, known.clone());
+            program = Arc::new(program.with_predefined(known));
+        }
+        Ok(program)
     }
 
     /// If anything goes wrong, the members are left to be built one by one.

@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use crate::device::protocol::{DeviceInfo, Feature};
 use crate::diagnostic::Diagnostic;
-use crate::source::Code;
-use crate::source::scan::{Lexeme, Outline};
+use crate::source::syntax::{AddressSpace, Scope, Tree};
+use crate::source::{Predefined, Token, Unit};
 use crate::text::human;
 
 /// The feature that the token at `at` asks for.
-fn feature_of(tokens: &[Lexeme], at: usize) -> Option<Feature> {
-    let (name, next) = (&*tokens[at].text, tokens.get(at + 1));
+fn feature_of(tokens: &[Token], at: usize) -> Option<Feature> {
+    let (name, next) = (tokens[at].spelling(), tokens.get(at + 1).copied());
+    if name.len() < 4 {
+        return None;
+    }
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    let (is_called, declares) = (next.is_some_and(|next| next.is("(")), next.is_some_and(Lexeme::is_name));
+    let (is_called, declares) = (next.is_some_and(|next| next.is("(")), next.is_some_and(Token::is_name));
     let is_type = |scalar: &str| {
         name.strip_prefix(scalar).is_some_and(|lanes| ["", "2", "3", "4", "8", "16"].contains(&lanes))
     };
@@ -49,27 +52,25 @@ fn feature_of(tokens: &[Lexeme], at: usize) -> Option<Feature> {
     })
 }
 
-fn features_in<'a>(
-    tokens: &'a [Lexeme],
-    outline: &'a Outline,
-) -> impl Iterator<Item = (Feature, &'a Lexeme)> {
+fn features_in<'a>(tokens: &'a [Token], tree: &'a Tree) -> impl Iterator<Item = (Feature, Token)> {
     // A source may define its own function of such a name, as a fallback.
     (0..tokens.len())
-        .filter_map(|at| Some((feature_of(tokens, at)?, &tokens[at])))
-        .filter(|(_, token)| outline.function(&token.text).is_none())
+        .filter_map(|at| Some((feature_of(tokens, at)?, tokens[at])))
+        .filter(|(_, token)| tree.overloads(token.text).next().is_none())
 }
 
 /// The features that a kernel uses, or that any code does, each with a place where it does.
-pub fn needed_features<'a>(outline: &'a Outline, kernel: Option<&str>) -> Vec<(Feature, &'a Lexeme)> {
-    let functions =
-        kernel.map_or_else(|| outline.functions.iter().collect(), |kernel| outline.reachable(kernel));
+pub fn needed_features(tree: &Tree, kernel: Option<&str>) -> Vec<(Feature, Token)> {
+    let functions = kernel.map_or_else(|| tree.functions.iter().collect(), |kernel| tree.reachable(kernel));
     let mut found: Vec<_> =
-        functions.iter().flat_map(|function| features_in(&function.tokens, outline)).collect();
+        functions.iter().flat_map(|function| features_in(tree.tokens_of(function), tree)).collect();
     if kernel.is_none() {
-        found.extend(features_in(&outline.outside, outline));
-        found.extend(
-            outline.global_variables.iter().map(|variable| (Feature::ProgramScopeVariables, variable)),
-        );
+        found.extend(tree.outside(false).flat_map(|tokens| features_in(tokens, tree)));
+        // Without the word `global`, it is more likely a constant that lacks its own word.
+        let globals = tree.variables.iter().filter(|variable| {
+            variable.scope == Scope::Program && variable.space == Some(AddressSpace::Global)
+        });
+        found.extend(globals.map(|variable| (Feature::ProgramScopeVariables, variable.name)));
     }
     found
 }
@@ -82,7 +83,7 @@ pub fn newest_standard(device: &DeviceInfo) -> Option<&'static str> {
     }
 }
 
-pub fn wants_modern(outline: &Outline, code: &Code) -> bool {
+pub fn wants_modern(unit: &Unit, tree: &Tree) -> bool {
     const NEWER: [&str; 7] = [
         "get_global_linear_id",
         "get_local_linear_id",
@@ -92,14 +93,8 @@ pub fn wants_modern(outline: &Outline, code: &Code) -> bool {
         "read_write",
         "__read_write",
     ];
-    let is_newer = |token: &Lexeme| {
-        NEWER.contains(&&*token.text)
-            || ["__opencl_c_", "memory_order_", "memory_scope_"]
-                .iter()
-                .any(|prefix| token.text.starts_with(prefix))
-    };
-    needed_features(outline, None).iter().any(|(feature, _)| feature.is_modern())
-        || code.tokens.iter().any(is_newer)
+    needed_features(tree, None).iter().any(|(feature, _)| feature.is_modern())
+        || unit.pasted.mentions(&NEWER, &["__opencl_c_", "memory_order_", "memory_scope_"])
 }
 
 /// Plain pointers and variables outside functions use OpenCL 2 without naming any part of it.
@@ -109,8 +104,8 @@ pub fn newer_standard_may_help(log: &str, device: &DeviceInfo) -> bool {
             && device.supports(Feature::ProgramScopeVariables))
 }
 
-/// The macros that the device's compiler defines by itself.
-pub fn predefined(device: &DeviceInfo, standard: Option<&str>) -> Vec<(String, String)> {
+/// The macros that the device's compiler should define by itself.
+pub fn predefined(device: &DeviceInfo, standard: Option<&str>) -> Predefined {
     let stated =
         standard.and_then(|standard| standard.trim_start_matches(['C', 'L', 'c', 'l']).parse::<f32>().ok());
     let version = stated.map_or(device.default_language(), |version| (version * 100.0).round() as u32);
@@ -124,10 +119,11 @@ pub fn predefined(device: &DeviceInfo, standard: Option<&str>) -> Vec<(String, S
         ("CL_VERSION_3_0", 300),
         ("__ENDIAN_LITTLE__", 1),
     ];
+    let features = device.macros.iter().filter(|name| version >= 200 || !name.starts_with("__opencl_c_"));
     versions
         .into_iter()
-        .map(|(name, value)| (name.to_owned(), value.to_string()))
-        .chain(device.macros.iter().map(|name| (name.clone(), "1".to_owned())))
+        .chain(features.map(|name| (name.as_str(), 1)))
+        .map(|(name, value)| (name.into(), Some(value.to_string())))
         .collect()
 }
 

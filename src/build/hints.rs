@@ -3,7 +3,8 @@
 use super::Program;
 use crate::data::Type;
 use crate::diagnostic::Diagnostic;
-use crate::source::scan::Lexeme;
+use crate::source::Token;
+use crate::source::syntax::built_ins;
 use crate::text::human;
 
 const FUNCTION_POINTER: &str = "OpenCL C has no function pointers. Pass the operation as a macro, sweep it with `//@ define OP in add, mul`, or pass an int and `switch` on it";
@@ -20,6 +21,7 @@ const HALF: &str = "start the file with `#pragma OPENCL EXTENSION cl_khr_fp16 : 
 const REFERENCE: &str =
     "a reference is C++. Take a pointer, as in `void f(float *x)`, and call it with `f(&y)`";
 const CUDA: &str = "this is CUDA. OpenCL has `kernel`, `local`, get_local_id(0), get_group_id(0), get_local_size(0) and barrier(CLK_LOCAL_MEM_FENCE)";
+const TEMPLATE: &str = "`${…}` is filled in by the host before the build. Write a macro in its place, and give it with `//@ define` or -D";
 const ADDRESS_SPACE: &str =
     "a pointer with no address space points to private memory. Say where it points, as in `global float *p`";
 
@@ -92,6 +94,11 @@ const STANDARD_HEADERS: [&str; 12] = [
     "CL/cl.h",
 ];
 
+const CPP_HEADERS: &str = "algorithm array atomic bitset cassert cfloat chrono climits cmath complex cstddef \
+    cstdint cstdio cstdlib cstring ctime deque exception fstream functional iomanip iostream iterator limits \
+    list map memory mutex numeric optional queue random set sstream stack stdexcept string thread tuple \
+    type_traits unordered_map unordered_set utility vector";
+
 /// How compilers say that they do not know a name.
 const UNKNOWN_NAME: [&str; 6] = [
     "undeclared identifier",
@@ -115,17 +122,21 @@ fn quoted(message: &str) -> impl Iterator<Item = &str> {
 
 /// `token` is where the compiler placed the message.
 pub fn for_message(message: &str, token: Option<usize>, program: &Program) -> Option<String> {
-    let tokens = &program.code.tokens;
+    let tokens = program.written();
     let at = token.and_then(|at| tokens.get(at));
-    let on_line = |token: &&Lexeme| at.is_some_and(|at| at.line == token.line);
-    let line: Vec<&str> = tokens.iter().filter(on_line).map(|token| &*token.text).collect();
+    let line = token.map_or_else(Vec::new, |at| line_of(tokens, at));
     let says = |words: &&str| message.contains(words);
 
     if let ["#", "include", header @ ..] = &line[..] {
-        return for_header(header.concat().trim_matches(['<', '>', '"']), message);
+        // The message has the name that a macro gave.
+        let named = quoted(message).next().filter(|_| !header.concat().starts_with(['<', '"']));
+        return for_header(named.unwrap_or(header.concat().trim_matches(['<', '>', '"'])), message);
     }
     if line.starts_with(&["#", "error"]) {
         return guards(tokens, token?).map(|macros| format!("this #error depends on {macros}"));
+    }
+    if line.windows(2).any(|pair| pair == ["$", "{"]) {
+        return Some(TEMPLATE.into());
     }
     if is_cpp(&line) {
         return Some(CPP.into());
@@ -146,17 +157,23 @@ pub fn for_message(message: &str, token: Option<usize>, program: &Program) -> Op
     unknown_name(name, role(name, message, &line), tokens)
 }
 
+fn line_of(tokens: &[Token], at: usize) -> Vec<&'static str> {
+    let start = tokens.iter().take(at + 1).rposition(|token| token.leads).unwrap_or(0);
+    let line = tokens[start..].chunk_by(|_, next| !next.leads).next().unwrap_or_default();
+    line.iter().map(|token| token.spelling()).collect()
+}
+
 fn for_header(name: &str, message: &str) -> Option<String> {
     if STANDARD_HEADERS.contains(&name) {
         Some(HEADER.into())
     } else if !message.contains("file not found") {
         None
-    } else if name.contains('.') {
+    } else if CPP_HEADERS.split(' ').any(|header| header == name) {
+        Some(format!("remove the #include: {CPP}"))
+    } else {
         Some(format!(
             "put {name} beside the file, or name its folder with `//@ options -I FOLDER` or `-I FOLDER`"
         ))
-    } else {
-        Some(format!("remove the #include: {CPP}"))
     }
 }
 
@@ -211,7 +228,7 @@ fn foreign_name(name: &str) -> Option<String> {
     })
 }
 
-fn unknown_name(name: &str, role: Role, tokens: &[Lexeme]) -> Option<String> {
+fn unknown_name(name: &str, role: Role, tokens: &[Token]) -> Option<String> {
     let uses = || (0..tokens.len()).filter(|&at| tokens[at].is(name));
     if let Some(macros) = uses().filter(|&at| is_definition(tokens, at)).find_map(|at| guards(tokens, at)) {
         return Some(format!("`{name}` is defined inside an #if that is off. It depends on {macros}"));
@@ -224,8 +241,10 @@ fn unknown_name(name: &str, role: Role, tokens: &[Lexeme]) -> Option<String> {
     if role == Role::Value && !is_macro_like && uses().any(|at| is_declaration(tokens, at)) {
         return None;
     }
-    let others = tokens.iter().map(|token| &*token.text).filter(|text| *text != name && text.len() > 2);
-    let near = human::nearest(name, others).filter(|_| !is_macro_like);
+    let others = tokens.iter().map(|token| token.spelling()).filter(|text| *text != name && text.len() > 2);
+    let built_in = if role == Role::Function { built_ins::nearest_function(name) } else { None };
+    // A built-in whose words are only out of order is further off than any slip of a finger.
+    let near = human::nearest(name, others.chain(built_in)).or(built_in).filter(|_| !is_macro_like);
     let typo = near.map(|near| format!("did you mean `{near}`? Otherwise, ")).unwrap_or_default();
     let example = if role == Role::Type { "float" } else { "16" };
     Some(match role {
@@ -242,13 +261,13 @@ fn unknown_name(name: &str, role: Role, tokens: &[Lexeme]) -> Option<String> {
 }
 
 /// Whether the name at `at` follows a type.
-fn is_declaration(tokens: &[Lexeme], at: usize) -> bool {
-    let before = tokens[..at].last().filter(|before| before.line == tokens[at].line);
-    before.is_some_and(|before| before.is_name() && !["return", "else", "case"].contains(&&*before.text))
+fn is_declaration(tokens: &[Token], at: usize) -> bool {
+    let before = tokens[..at].last().filter(|_| !tokens[at].leads);
+    before.is_some_and(|before| before.is_name() && !["return", "else", "case"].contains(&before.spelling()))
 }
 
 /// Whether the name at `at` is being defined by a `#define` or a `typedef`.
-fn is_definition(tokens: &[Lexeme], at: usize) -> bool {
+fn is_definition(tokens: &[Token], at: usize) -> bool {
     let ends_declaration = tokens.get(at + 1).is_some_and(|next| next.is(";"));
     let in_typedef = || {
         tokens[..at]
@@ -261,15 +280,15 @@ fn is_definition(tokens: &[Lexeme], at: usize) -> bool {
 }
 
 /// The macros that the innermost `#if` around a token asks about, with the directive that sets one.
-fn guards(tokens: &[Lexeme], at: usize) -> Option<String> {
+fn guards(tokens: &[Token], at: usize) -> Option<String> {
     let mut open: Vec<Vec<&str>> = Vec::new();
     for line in tokens[..at].chunk_by(|_, next| !next.leads).filter(|line| line.len() > 1 && line[0].is("#"))
     {
         let names = line[2..]
             .iter()
             .filter(|token| token.is_name() && !token.is("defined"))
-            .map(|token| &*token.text);
-        match &*line[1].text {
+            .map(|token| token.spelling());
+        match line[1].spelling() {
             "if" | "ifdef" | "ifndef" => open.push(names.collect()),
             "elif" => open.last_mut()?.extend(names),
             "endif" => drop(open.pop()),
@@ -288,20 +307,17 @@ fn guards(tokens: &[Lexeme], at: usize) -> Option<String> {
 /// Most compilers accept recursion in silence, and then crash or hang.
 pub fn recursion(program: &Program) -> Option<Diagnostic> {
     const MAX_FUNCTIONS: usize = 256;
-    let outline = &program.outline;
-    let is_overloaded =
-        |name: &str| outline.functions.iter().filter(|function| function.name.is(name)).count() > 1;
+    let tree = &program.tree;
     let call_back_to = |name: &str| {
-        let mut calls = outline.reachable(name).into_iter().flat_map(|callee| callee.body().windows(2));
-        calls.find(|call| call[0].is(name) && call[1].is("(")).map(|call| &call[0])
+        tree.reachable(name).into_iter().flat_map(|callee| &callee.calls).find(|call| call.is(name))
     };
-    let used = outline.kernels().flat_map(|kernel| outline.reachable(&kernel.name.text)).take(MAX_FUNCTIONS);
+    let used = tree.kernels().flat_map(|kernel| tree.reachable(&kernel.name.text)).take(MAX_FUNCTIONS);
     let call = used
-        .filter(|function| !function.is_kernel && !is_overloaded(&function.name.text))
+        .filter(|function| !function.is_kernel && tree.overloads(function.name.text).count() == 1)
         .find_map(|function| call_back_to(&function.name.text))?;
     let warning =
         Diagnostic::warning(format!("`{}` is recursive, and OpenCL C does not allow recursion", call.text));
-    Some(warning.at(program.code.locate(call).as_ref()).hint(
+    Some(warning.at(&program.unit.locate(*call)).hint(
         "a work-item has no call stack. Use a loop, with an array of fixed size as the stack if you need one",
     ))
 }

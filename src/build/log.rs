@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Program, dialect, hints};
 use crate::device::protocol::{Built, DeviceInfo, Feature, KernelInfo};
 use crate::diagnostic::{Blame, Diagnostic, Location, Severity};
+use crate::source::CompilerPlace;
 
 const MAX_LINES: usize = 2000;
 /// Warnings that say nothing of the kernel: NVIDIA's of every kernel, and PoCL's of wide vectors.
@@ -17,13 +18,12 @@ const REFUSED_OPTION: [&str; 4] = [
     "Don't understand command line",
 ];
 
-/// Line and column in the compiled text. `None` in the driver's own headers.
-type Place = Option<(usize, usize)>;
+type Place<'a> = Option<CompilerPlace<'a>>;
 
 #[derive(Debug, PartialEq, Eq)]
 struct Message<'a> {
     severity: Severity,
-    place: Place,
+    place: Place<'a>,
     text: &'a str,
 }
 
@@ -35,28 +35,30 @@ const SEVERITIES: [(&str, Severity); 4] = [
 ];
 
 /// The user's headers are part of the compiled text, so any other is the driver's or the system's.
-fn is_foreign(file: &str) -> bool {
-    file.ends_with(".h") || file.contains("<built-in") || file.contains("<command line")
+fn is_foreign(file: &str, program: &Program) -> bool {
+    (file.ends_with(".h") || file.contains("<built-in") || file.contains("<command line"))
+        && !program.unit.pasted.has_file(file)
 }
 
 /// Reads `FILE:LINE:COLUMN`.
-fn place(text: &str) -> Option<Place> {
+fn place(text: &str) -> Place<'_> {
     let mut parts = text.split(" <Spelling=").next()?.rsplitn(3, ':');
     let (column, line, file) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?);
-    Some((!is_foreign(file)).then_some((line, column)))
+    Some(CompilerPlace { file, line, column })
 }
 
 /// PoCL's form: `error: FILE:LINE:COLUMN: text`, where the place is optional.
-fn severity_first<'a>(line: &'a str, word: &str) -> Option<(Place, &'a str)> {
+fn severity_first<'a>(line: &'a str, word: &str) -> Option<(Place<'a>, &'a str)> {
     let rest = line.strip_prefix(word)?;
-    let placed = rest.match_indices(": ").find_map(|(end, _)| Some((place(&rest[..end])?, &rest[end + 2..])));
+    let placed =
+        rest.match_indices(": ").find_map(|(end, _)| Some((Some(place(&rest[..end])?), &rest[end + 2..])));
     Some(placed.unwrap_or((None, rest)))
 }
 
 /// The other runtimes' form: `FILE:LINE:COLUMN: error: text`.
-fn place_first<'a>(line: &'a str, word: &str) -> Option<(Place, &'a str)> {
+fn place_first<'a>(line: &'a str, word: &str) -> Option<(Place<'a>, &'a str)> {
     let (before, text) = line.split_once(&format!(": {word}"))?;
-    Some((place(before)?, text))
+    Some((Some(place(before)?), text))
 }
 
 fn message(line: &str) -> Option<Message<'_>> {
@@ -67,9 +69,9 @@ fn message(line: &str) -> Option<Message<'_>> {
 }
 
 /// The line of the compiled text that brought in a header of the system.
-fn including_line(line: &str) -> Option<usize> {
+fn including_line(line: &str) -> Place<'_> {
     let (file, number) = line.strip_prefix("In file included from ")?.strip_suffix(':')?.rsplit_once(':')?;
-    number.parse().ok().filter(|_| !is_foreign(file))
+    Some(CompilerPlace { file, line: number.parse().ok()?, column: 1 })
 }
 
 /// The function that a linker's line says is missing.
@@ -93,11 +95,12 @@ enum Entry {
     Message { severity: Severity, token: Option<usize>, text: String },
 }
 
-fn entries(program: &Program, log: &str) -> Vec<Entry> {
+fn entries<'a>(program: &Program, log: &'a str) -> Vec<Entry> {
     let mut included_at = None;
-    let entry = |line: &str| {
+    let own = |place: Place<'a>| place.filter(|place| !is_foreign(place.file, program));
+    let entry = |line: &'a str| {
         if let Some(name) = undefined_function(line) {
-            let token = program.code.tokens.windows(2).rposition(|pair| pair[0].is(name) && pair[1].is("("));
+            let token = program.written().windows(2).rposition(|pair| pair[0].is(name) && pair[1].is("("));
             return Entry::Message {
                 severity: Severity::Error,
                 token,
@@ -105,13 +108,11 @@ fn entries(program: &Program, log: &str) -> Vec<Entry> {
             };
         }
         let Some(Message { severity, place, text }) = message(line) else {
-            included_at = including_line(line).or(included_at);
+            included_at = own(including_line(line)).or(included_at);
             return Entry::Text(line.to_owned());
         };
-        let place = place.or(included_at.map(|line| (line, 1)));
-        let token = place.and_then(|(line, column)| program.token_index(line, column));
-        // PoCL renames the built-in functions.
-        Entry::Message { severity, token, text: text.replace("'_cl_", "'") }
+        let token = own(place).or(included_at).and_then(|place| program.token_index(place));
+        Entry::Message { severity, token, text: text.to_owned() }
     };
     log.lines()
         .filter(|line| !NOISE.iter().any(|words| line.contains(words)))
@@ -143,8 +144,13 @@ impl Compiled {
         Self { entries, failure: built.failure, kernels: built.kernels, ns: built.ns }
     }
 
+    /// For a source that the preprocessor has refused, and the compiler has not seen.
+    pub fn refused() -> Self {
+        Self { failure: Some("refused".into()), kernels: Vec::new(), ns: 0, entries: Vec::new() }
+    }
+
     fn locate(program: &Program, token: Option<usize>) -> Option<Location> {
-        program.code.locate(program.code.tokens.get(token?)?)
+        Some(program.unit.locate(*program.written().get(token?)?))
     }
 
     /// The log, with the user's files and lines in place of the compiler's.
@@ -187,6 +193,9 @@ impl Compiled {
     }
 
     pub fn diagnostics(&self, program: &Program, installed: &[Arc<DeviceInfo>]) -> Vec<Diagnostic> {
+        if let Some(refusal) = &program.unit.notes.refusal {
+            return vec![refusal.clone()];
+        }
         let mut found = self.messages(program);
         let Some(failure) = &self.failure else { return found };
         if let Some((feature, at)) = lacking_feature(program, &found) {
@@ -237,10 +246,10 @@ impl Compiled {
 
 /// The missing feature behind a failed build, and where it is used.
 fn lacking_feature(program: &Program, found: &[Diagnostic]) -> Option<(Feature, Option<Location>)> {
-    let used = dialect::needed_features(&program.outline, None)
+    let used = dialect::needed_features(&program.tree, None)
         .into_iter()
         .filter(|(feature, _)| feature.is_modern() || *feature == Feature::Images)
-        .map(|(feature, token)| (feature, program.code.locate(token)));
+        .map(|(feature, token)| (feature, Some(program.unit.locate(token))));
     // These are the cause only if the compiler says so: a mention may be harmless.
     let mut signs: Vec<(Feature, &[&str])> = vec![
         (
@@ -283,11 +292,9 @@ mod tests {
             "input.cl:2:8: fatal error: it: broke",
             "<kernel>:2:8: error: it: broke",
         ] {
-            assert_eq!(
-                message(line),
-                Some(Message { severity: Severity::Error, place: Some((2, 8)), text: "it: broke" }),
-                "{line}"
-            );
+            let Message { severity, place, text } = message(line).unwrap();
+            let place = place.map(|place| (place.line, place.column));
+            assert_eq!((severity, place, text), (Severity::Error, Some((2, 8)), "it: broke"), "{line}");
         }
     }
 

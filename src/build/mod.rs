@@ -5,6 +5,7 @@ mod cache;
 mod dialect;
 mod hints;
 mod log;
+mod predefined;
 mod probe;
 mod program;
 
@@ -14,4 +15,6 @@ pub use dialect::{needed_features, unsupported};
 pub use log::{Compiled, Registers};
 use probe::Probe;
 pub use probe::{Param, ParamKind, Signature};
-pub use program::{Flags, Program};
+#[cfg(test)]
+pub use program::tests::program as test_program;
+pub use program::{Flags, GuessedMacro, Program};

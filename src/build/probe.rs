@@ -1,6 +1,6 @@
 //! Kernel signatures with every type resolved.
 //!
-//! Drivers name a parameter's type but leave typedefs and structs opaque. The scan knows their
+//! Drivers name a parameter's type but leave typedefs and structs opaque. The parser knows their
 //! fields' names; a generated kernel asks the device's own compiler for sizes, offsets and types.
 
 use std::collections::HashSet;
@@ -11,7 +11,7 @@ use crate::data::{Field, Scalar, Type};
 use crate::device::protocol::{ImageKind, KernelInfo, ParamInfo, Source, Space};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::limits;
-use crate::source::scan::{Declaration, TypeDefinition};
+use crate::source::syntax::{self, Record, Tree, TypeId};
 use crate::text::human;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,8 +50,31 @@ enum Shape {
     Struct {
         name: String,
         size: usize,
-        fields: Vec<(String, usize, Shape)>,
+        members: Vec<Member>,
     },
+}
+
+#[derive(Debug)]
+struct Member {
+    name: &'static str,
+    offset: usize,
+    shape: Shape,
+    /// It is in a union, behind the first member. So it is no field, though it may be another name for one.
+    is_overlaid: bool,
+}
+
+/// The named members of a struct or union, with those of its anonymous ones.
+fn named_members(tree: &Tree, record: &Record, is_overlaid: bool) -> Vec<(&'static str, TypeId, bool)> {
+    let mut found = Vec::new();
+    for (position, &(name, ty)) in record.members.iter().enumerate() {
+        let is_overlaid = is_overlaid || (record.is_union && position > 0);
+        match (name, tree.types.record(ty)) {
+            (Some(name), _) => found.push((name.as_str(), ty, is_overlaid)),
+            (None, Some(anonymous)) => found.extend(named_members(tree, anonymous, is_overlaid)),
+            (None, None) => {}
+        }
+    }
+    found
 }
 
 /// The questions about a program's types, as C expressions.
@@ -86,7 +109,8 @@ fn needs_probing(name: &str, program: &Program) -> bool {
     // The kernel that a compiler makes of a block has parameters whose types cannot be spelled.
     let is_spelled = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_ []".contains(c));
     let is_integer = name.contains("size") || name.contains("ptr");
-    let is_opaque = name.ends_with("_t") && !is_integer && !program.outline.types.contains_key(name);
+    let is_opaque =
+        name.ends_with("_t") && !is_integer && !program.tree.named_types.contains_key(&name.into());
     is_spelled && name != "void" && !is_opaque && built_in(name).is_none()
 }
 
@@ -98,13 +122,16 @@ impl Probe {
         let mut seen = HashSet::new();
         for name in kernels.iter().flat_map(|kernel| &kernel.params).map(element_name) {
             if needs_probing(&name, program) && seen.insert(name.clone()) {
-                let base = name.split('[').next().unwrap_or_default().trim().replace("union ", "struct ");
-                let whole = Declaration {
-                    base,
-                    dimensions: vec![None; name.matches('[').count()],
-                    ..Declaration::default()
-                };
-                let shape = probe.shape(program, &whole, &format!("(*(__typeof__({name}) *)0)"), 0);
+                let ty =
+                    program.tree.named_types.get(&name.split('[').next().unwrap_or_default().trim().into());
+                let value = format!("(*(__typeof__({name}) *)0)");
+                let shape = probe.arrays(
+                    &program.tree,
+                    ty.copied().unwrap_or_default(),
+                    name.matches('[').count(),
+                    &value,
+                    0,
+                );
                 probe.shapes.push((name, shape));
             }
         }
@@ -121,42 +148,37 @@ impl Probe {
         self.questions.len() - 1
     }
 
-    /// `value` is a C expression of the declared type.
-    fn shape(&mut self, program: &Program, declared: &Declaration, value: &str, depth: usize) -> Shape {
-        if let [_, inner @ ..] = &declared.dimensions[..] {
-            let item = Declaration { dimensions: inner.to_vec(), ..declared.clone() };
-            return Shape::Array {
-                len: self.ask(format!("sizeof({value}) / sizeof({value}[0])")),
-                item: Box::new(self.shape(program, &item, &format!("{value}[0]"), depth)),
-            };
+    /// `value` is a C expression, of so many `dimensions` of this type.
+    fn arrays(&mut self, tree: &Tree, ty: TypeId, dimensions: usize, value: &str, depth: usize) -> Shape {
+        if dimensions == 0 {
+            return self.shape(tree, ty, value, depth);
         }
-        let can_go_on = !declared.is_pointer && depth < limits::NESTING && self.len() < 1 << 14;
-        match program.outline.types.get(&declared.base).filter(|_| can_go_on) {
-            Some(TypeDefinition::Alias(alias)) => match self.shape(program, alias, value, depth + 1) {
-                Shape::Struct { size, fields, .. } => {
-                    Shape::Struct { name: declared.base.clone(), size, fields }
-                }
-                other => other,
-            },
-            Some(TypeDefinition::Struct(members)) if !members.is_empty() => {
-                let size = self.ask(format!("sizeof({value})"));
-                let field = |member: &Declaration| {
-                    let offset =
-                        self.ask(format!("__builtin_offsetof(__typeof__({value}), {})", member.name));
-                    (
-                        member.name.clone(),
-                        offset,
-                        self.shape(program, member, &format!("{value}.{}", member.name), depth + 1),
-                    )
+        Shape::Array {
+            len: self.ask(format!("sizeof({value}) / sizeof({value}[0])")),
+            item: Box::new(self.arrays(tree, ty, dimensions - 1, &format!("{value}[0]"), depth + 1)),
+        }
+    }
+
+    fn shape(&mut self, tree: &Tree, ty: TypeId, value: &str, depth: usize) -> Shape {
+        let can_go_on = depth < limits::NESTING && self.len() < 1 << 14;
+        match (tree.types.get(ty), tree.types.record(ty)) {
+            (syntax::Type::Atomic(scalar), _) => Shape::Known(Type::Scalar(scalar)),
+            (syntax::Type::Array(item, _), _) if can_go_on => self.arrays(tree, item, 1, value, depth),
+            (_, Some(record)) if can_go_on && !record.members.is_empty() => {
+                let name = if let syntax::Type::Alias(name, _) = tree.types.declared(ty) {
+                    Some(name)
+                } else {
+                    record.tag
                 };
-                Shape::Struct {
-                    name: declared.base.clone(),
-                    size,
-                    fields: members.iter().map(field).collect(),
-                }
-            }
-            _ if declared.base.starts_with("atomic_") && can_go_on => {
-                built_in(&declared.base).map_or(Shape::Known(Type::Scalar(Scalar::ULong)), Shape::Known)
+                let size = self.ask(format!("sizeof({value})"));
+                let member = |(name, ty, is_overlaid): (&'static str, TypeId, bool)| Member {
+                    name,
+                    offset: self.ask(format!("__builtin_offsetof(__typeof__({value}), {name})")),
+                    shape: self.shape(tree, ty, &format!("{value}.{name}"), depth + 1),
+                    is_overlaid,
+                };
+                let members = named_members(tree, record, false).into_iter().map(member).collect();
+                Shape::Struct { name: name.map_or("struct", |name| name.as_str()).to_owned(), size, members }
             }
             _ => {
                 let size = self.ask(format!("sizeof({value})"));
@@ -193,23 +215,13 @@ impl Probe {
             Self::KERNEL,
             answers.collect::<String>()
         );
-        let bodies: Vec<_> = program
-            .outline
-            .functions
-            .iter()
-            .filter_map(|function| Some(function.body().first()?.line + 1..function.body().last()?.line))
-            .collect();
-        let is_in_body = |line: usize| {
-            bodies
-                .get(bodies.partition_point(|body| body.end <= line))
-                .is_some_and(|body| body.contains(&line))
-        };
         let mut hasher = DefaultHasher::new();
         (&probe, &program.flags, &program.options, program.device.index, &program.device.platform)
             .hash(&mut hasher);
-        let lines = program.code.tokens.chunk_by(|_, next| !next.leads);
-        lines
-            .filter(|line| line[0].is("#") || !is_in_body(line[0].line))
+        program
+            .tree
+            .outside(true)
+            .chain(program.directive_lines())
             .flatten()
             .for_each(|token| token.text.hash(&mut hasher));
         Source { id: hasher.finish(), text: program.text() + &probe, ..program.source() }
@@ -272,15 +284,20 @@ impl Shape {
             Self::Array { len, item } => {
                 Type::Array(Box::new(item.resolve(answers)?), answer(*len).filter(|&len| len > 0)?)
             }
-            Self::Struct { name, size, fields } => {
-                let field = |(name, offset, shape): &(String, usize, Shape)| {
-                    Some(Field { name: name.clone(), offset: answer(*offset)?, ty: shape.resolve(answers)? })
-                };
-                Type::Struct {
-                    name: name.trim_start_matches("struct ").to_owned(),
-                    size: answer(*size)?,
-                    fields: fields.iter().map(field).collect::<Option<_>>()?,
+            Self::Struct { name, size, members } => {
+                let mut fields: Vec<Field> = Vec::new();
+                for Member { name, offset, shape, is_overlaid } in members {
+                    let (name, offset, ty) = ((*name).to_owned(), answer(*offset)?, shape.resolve(answers));
+                    if !is_overlaid {
+                        fields.push(Field { name, offset, ty: ty?, aliases: Vec::new() });
+                    } else if let Some(field) = fields
+                        .iter_mut()
+                        .find(|field| field.offset == offset && Some(&field.ty) == ty.as_ref())
+                    {
+                        field.aliases.push(name);
+                    }
                 }
+                Type::Struct { name: name.clone(), size: answer(*size)?, fields }
             }
         })
     }

@@ -9,8 +9,10 @@ use parking_lot::Mutex;
 use super::dialect;
 use crate::device::protocol::{DeviceInfo, Source};
 use crate::diagnostic::Location;
-use crate::source::Code;
-use crate::source::scan::{KernelUse, Outline};
+use crate::host::self_timing;
+use crate::source::syntax::{self, Tree};
+use crate::source::usage::KernelUse;
+use crate::source::{self, Code, CompilerPlace, Predefined, Token, Unit};
 
 /// What the directives say about how to build.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,7 +39,7 @@ impl Flags {
     }
 
     /// The options but `-D` and `-I`, which clplay deals with itself.
-    fn other_options(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn other_options(&self) -> impl Iterator<Item = &str> {
         let is_ours = |option: &str| option.starts_with("-D") || option.starts_with("-I");
         let follows_ours = |at: usize| at > 0 && matches!(self.options[at - 1].as_str(), "-D" | "-I");
         self.options
@@ -48,17 +50,36 @@ impl Flags {
     }
 }
 
+/// A macro that the host would have defined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GuessedMacro {
+    pub name: &'static str,
+    pub value: String,
+    pub reason: &'static str,
+}
+
+/// What has been found out about a program since the directives were read.
+#[derive(Clone, Debug, Default)]
+struct Findings {
+    needs_newer_standard: bool,
+    /// What the device's compiler has said of its own macros.
+    predefined: Predefined,
+    macros: Vec<GuessedMacro>,
+}
+
 #[derive(Debug)]
 pub struct Program {
     pub code: Arc<Code>,
     pub device: Arc<DeviceInfo>,
     pub flags: Flags,
-    pub outline: Outline,
+    pub unit: Unit,
+    pub tree: Tree,
     pub id: u64,
     /// The `-cl-std` that was picked because the source needs one.
     pub guessed_standard: Option<&'static str>,
     /// As the user would pass them.
     pub options: String,
+    findings: Findings,
     /// Macros whose text cannot pass through `-D`. It goes before the source.
     prelude: String,
     uses: Mutex<HashMap<String, Arc<KernelUse>>>,
@@ -66,30 +87,61 @@ pub struct Program {
 
 impl Program {
     pub fn new(code: Arc<Code>, flags: Flags, device: Arc<DeviceInfo>) -> Self {
-        Self::with_standard(code, flags, device, false)
+        Self::with_findings(code, flags, device, Findings::default())
+    }
+
+    fn amended(&self, amend: impl FnOnce(&mut Findings)) -> Self {
+        let mut findings = self.findings.clone();
+        amend(&mut findings);
+        Self::with_findings(self.code.clone(), self.flags.clone(), self.device.clone(), findings)
     }
 
     /// The same program as OpenCL C 2 or 3, if that could get it past these errors.
     pub fn modernized(&self, log: &str) -> Option<Self> {
         let is_untried = self.flags.standard().is_none() && self.guessed_standard.is_none();
-        (is_untried && dialect::newer_standard_may_help(log, &self.device))
-            .then(|| Self::with_standard(self.code.clone(), self.flags.clone(), self.device.clone(), true))
+        (is_untried && dialect::newer_standard_may_help(log, &self.device)).then(|| {
+            self.amended(|findings| {
+                (findings.needs_newer_standard, findings.predefined) = (true, Predefined::new())
+            })
+        })
     }
 
-    fn with_standard(code: Arc<Code>, flags: Flags, device: Arc<DeviceInfo>, force: bool) -> Self {
+    pub(super) fn with_predefined(&self, predefined: Predefined) -> Self {
+        self.amended(|findings| {
+            // The answers hold for this standard.
+            findings.needs_newer_standard |= self.guessed_standard.is_some();
+            findings.predefined = predefined;
+        })
+    }
+
+    pub fn with_macros(&self, macros: impl IntoIterator<Item = GuessedMacro>) -> Self {
+        self.amended(|findings| findings.macros.extend(macros))
+    }
+
+    pub fn guessed_macros(&self) -> &[GuessedMacro] {
+        &self.findings.macros
+    }
+
+    fn with_findings(code: Arc<Code>, flags: Flags, device: Arc<DeviceInfo>, findings: Findings) -> Self {
+        let _timing = self_timing::span("front-end");
         let defines: Vec<_> = flags
             .option_defines()
             .filter(|(name, _)| flags.defines.iter().all(|(own, _)| own != name))
             .chain(flags.defines.iter().cloned())
+            .chain(findings.macros.iter().map(|guess| (guess.name.to_owned(), guess.value.clone())))
             .collect();
-        let scan = |standard: Option<&str>| {
-            Outline::new(&code.tokens, &[dialect::predefined(&device, standard), defines.clone()].concat())
+        let read = |standard: Option<&str>| {
+            let mut predefined = dialect::predefined(&device, standard);
+            predefined.extend(findings.predefined.clone());
+            let (unit, live) = source::preprocess(&code, &predefined, &defines);
+            (unit, syntax::parse(live))
         };
         let newest = dialect::newest_standard(&device).filter(|_| flags.standard().is_none());
-        let mut outline = scan(flags.standard().or(newest));
-        let guessed_standard = newest.filter(|_| force || dialect::wants_modern(&outline, &code));
-        if guessed_standard != newest && code.mentions("__OPENCL_C_VERSION__") {
-            outline = scan(None);
+        let (mut unit, mut tree) = read(flags.standard().or(newest));
+        let guessed_standard =
+            newest.filter(|_| findings.needs_newer_standard || dialect::wants_modern(&unit, &tree));
+        if guessed_standard != newest && unit.pasted.mentions(&["__OPENCL_C_VERSION__"], &[]) {
+            (unit, tree) = read(None);
         }
         let (plain, odd): (Vec<_>, Vec<_>) = defines.iter().partition(|(_, value)| {
             !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || "_.+-".contains(c))
@@ -102,39 +154,30 @@ impl Program {
         let options = crate::text::human::join(options, " ");
         let prelude: String = odd.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
         let mut hasher = DefaultHasher::new();
-        (code.meaning, &options, &prelude, device.index, &device.platform).hash(&mut hasher);
-        Self {
-            id: hasher.finish(),
-            code,
-            device,
-            flags,
-            outline,
-            guessed_standard,
-            options,
-            prelude,
-            uses: Mutex::default(),
-        }
+        (unit.meaning, &options, &prelude, device.index, &device.platform).hash(&mut hasher);
+        let (id, uses) = (hasher.finish(), Mutex::default());
+        Self { id, code, device, flags, unit, tree, guessed_standard, options, findings, prelude, uses }
     }
 
     /// The text that the compiler gets.
     pub fn text(&self) -> String {
-        format!("{}{}", self.prelude, self.code.unit.text)
+        format!("{}{}", self.prelude, self.unit.pasted.text)
     }
 
     /// The kernels without parameters, on the driver that cannot build those with argument info.
     fn bare_kernels(&self) -> impl Iterator<Item = &str> {
         let bare = self
-            .outline
+            .tree
             .kernels()
             .filter(|kernel| kernel.params.is_empty() && !self.device.describes_kernels_without_parameters());
-        bare.map(|kernel| &*kernel.name.text)
+        bare.map(|kernel| kernel.name.spelling())
     }
 
     /// Where [`Self::source`] gives no argument info: a copy that does, and is never launched.
     pub fn source_for_signatures(&self) -> Option<Source> {
         let padding: String =
             self.bare_kernels().map(|name| format!("#define {name}(...) {name}(int unused)\n")).collect();
-        let has_params = self.outline.kernels().any(|kernel| !kernel.params.is_empty());
+        let has_params = self.tree.kernels().any(|kernel| !kernel.params.is_empty());
         let source = (has_params && !padding.is_empty()).then(|| self.source())?;
         Some(Source {
             id: !self.id,
@@ -148,7 +191,7 @@ impl Program {
         // Neither of the added options changes the generated code.
         let verbose = self.device.verbose_option().map(|option| format!(" {option}")).unwrap_or_default();
         let arg_info = if self.bare_kernels().next().is_some() { "" } else { " -cl-kernel-arg-info" };
-        let folder = self.code.unit.main().folder();
+        let folder = self.code.main.folder();
         Source {
             id: self.id,
             text: self.text(),
@@ -157,50 +200,51 @@ impl Program {
         }
     }
 
-    /// The token at a line and column of the compiler's text, both counted from 1.
-    pub fn token_index(&self, line: usize, column: usize) -> Option<usize> {
-        let line = line.checked_sub(self.prelude.lines().count()).filter(|&line| line > 0)?;
-        let before = self.code.token_at(line, column.saturating_sub(1));
-        // A place in a line's indentation means the line's first token.
-        let candidates = [before, before + 1]
-            .into_iter()
-            .find(|&at| self.code.tokens.get(at).is_some_and(|token| token.line == line));
-        candidates.or((!self.code.tokens.is_empty()).then_some(before))
+    /// The tokens of the compiler's text, before any macro or condition is applied.
+    pub fn written(&self) -> &[Token] {
+        self.unit.pasted.tokens()
+    }
+
+    /// The index among those of the token that a compiler's message points at.
+    pub fn token_index(&self, place: CompilerPlace) -> Option<usize> {
+        self.unit.pasted.token_at(place, self.prelude.lines().count())
+    }
+
+    /// The lines of the compiler's text that start with `#`.
+    pub(super) fn directive_lines(&self) -> impl Iterator<Item = &[Token]> {
+        self.written().chunk_by(|_, next| !next.leads).filter(|line| line.len() > 1 && line[0].is("#"))
     }
 
     pub fn usage(&self, kernel: &str) -> Arc<KernelUse> {
         self.uses
             .lock()
             .entry(kernel.to_owned())
-            .or_insert_with(|| Arc::new(KernelUse::of(&self.outline, kernel)))
+            .or_insert_with(|| {
+                let _timing = self_timing::span("front-end");
+                Arc::new(KernelUse::of(&self.tree, kernel))
+            })
             .clone()
     }
 
     pub fn kernel_location(&self, kernel: &str) -> Option<Location> {
-        self.code.locate(&self.outline.function(kernel)?.name)
+        Some(self.unit.locate(self.tree.function(kernel)?.name))
     }
 
     /// Whether launches leave something behind in the program itself.
     pub fn has_state(&self) -> bool {
-        !self.outline.global_variables.is_empty()
-            || self.outline.functions.iter().any(|function| {
-                function
-                    .body()
-                    .windows(2)
-                    .any(|pair| pair[0].is("static") && pair[1].text.ends_with("global"))
-            })
+        self.tree.lasting_variables().next().is_some()
     }
 }
 
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
-    use crate::source::{Origin, SourceFile, Unit};
+    use crate::source::{Origin, SourceFile};
 
     pub fn program(text: &str) -> Program {
         let file = SourceFile::new("k.cl".as_ref(), Origin::Disk, text.into()).unwrap();
         Program::new(
-            Arc::new(Code::new(Unit::new(file.into(), &[], &mut |_| {}).unwrap())),
+            Arc::new(Code::new(file.into(), Vec::new(), Box::new(|_| {}))),
             Flags::default(),
             Arc::default(),
         )
@@ -230,5 +274,6 @@ pub(super) mod tests {
         assert_ne!(id("#define F(x) x"), id("#define F (x) x"));
         assert_ne!(id("#define A\nint a;"), id("#define A int a;"));
         assert_ne!(id("int a = __LINE__;"), id("\nint a = __LINE__;"));
+        assert_ne!(id("#define S(x) #x\nint a = *S(a+b);"), id("#define S(x) #x\nint a = *S(a + b);"));
     }
 }

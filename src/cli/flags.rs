@@ -104,6 +104,10 @@ pub struct Flags {
     #[arg(long, value_name = "REV", global = true, help_heading = "What to run")]
     pub against: Option<String>,
 
+    /// Never guess a macro that the source lacks
+    #[arg(long, global = true, help_heading = "What to run")]
+    pub strict: bool,
+
     /// Verify without measuring
     #[arg(long, global = true, help_heading = "Measuring")]
     pub once: bool,

@@ -64,6 +64,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
             other: flags.build_timeout.unwrap_or(usual.other),
         },
         cold: flags.cold,
+        is_strict: flags.strict,
         fail_slower: flags.fail_slower,
         dump: flags.dump.clone(),
         ..RunOptions::default()

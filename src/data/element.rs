@@ -19,6 +19,14 @@ pub struct Field {
     pub name: String,
     pub offset: usize,
     pub ty: Type,
+    /// The other members of a union that have its place and its type.
+    pub aliases: Vec<String>,
+}
+
+impl Field {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+    }
 }
 
 impl Type {
@@ -120,7 +128,7 @@ impl Type {
                 Some((all.collect(), Self::Array(Box::new(ty), *len)))
             }
             Self::Struct { fields, .. } => {
-                let at = fields.iter().position(|field| field.name == name)?;
+                let at = fields.iter().position(|field| field.names().any(|own| own == name))?;
                 let first: usize = fields[..at].iter().map(|field| field.ty.lanes()).sum();
                 Some(((first..first + fields[at].ty.lanes()).collect(), fields[at].ty.clone()))
             }

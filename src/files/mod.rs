@@ -1,10 +1,12 @@
 //! Files on disk: careful reads and writes, data formats, the config file and the built-in samples.
 
 pub mod config;
+mod data_folder;
 pub mod formats;
 pub mod library;
 mod read;
 mod write;
 
+pub use data_folder::DataFolder;
 pub use read::{folder_of, kernel_files, read_file, read_stream, stamp, too_large};
 pub use write::{Existing, write_file};

@@ -3,7 +3,7 @@
 use super::words::has_word;
 use super::{GuessPreset, Initializer};
 use crate::data::{Field, Number, Scalar, Type};
-use crate::source::scan::{Chain, ParamUse, PixelKind};
+use crate::source::usage::{Chain, ParamUse, PixelKind};
 
 /// An initializer and why, or `None` for an output. `items` is the number of work-items.
 pub fn initializer(

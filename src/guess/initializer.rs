@@ -83,7 +83,7 @@ mod tests {
     fn a_guess_that_is_written_into_the_file_gives_the_same_values() {
         let (env, store) = (Env::default(), Store::default());
         let fill = |init: &Expr| {
-            let context = Context { env: &env, seed: 0, folder: ".".as_ref(), store: &store };
+            let context = Context { env: &env, seed: 0, folder: &Default::default(), store: &store };
             let recipe = Recipe::new(init, &["x"], &Type::of(Scalar::Int, 2), &[16], context).unwrap();
             recipe.fill("x").unwrap().0.bytes.to_vec()
         };

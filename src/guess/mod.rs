@@ -4,6 +4,7 @@
 mod contents;
 mod corrections;
 mod initializer;
+mod macros;
 mod preset;
 mod range;
 mod record;
@@ -15,6 +16,7 @@ mod write_back;
 pub use contents::{image_format, initializer};
 pub use corrections::{BufferSet, GuessCorrections, RangeCorrection};
 pub use initializer::{Initializer, unwritten_place};
+pub use macros::with_host_macros;
 pub use preset::GuessPreset;
 pub use range::{
     default_extent, extent, free_extent, largest_divisor, local_length, local_size, usual_group,

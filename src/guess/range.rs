@@ -4,7 +4,7 @@ use super::GuessPreset;
 use super::scalars::Role;
 use crate::build::{Program, Signature};
 use crate::device::protocol::DeviceInfo;
-use crate::source::scan::KernelUse;
+use crate::source::usage::KernelUse;
 
 /// Rounds of its innermost loop that a kernel with guessed sizes should stay within, as a power of two.
 const WORK_BITS: usize = 24;
@@ -12,6 +12,17 @@ const WORK_BITS: usize = 24;
 /// Small enough to answer at once, and a multiple of any usual tile.
 pub fn default_extent(dimensions: usize) -> Vec<usize> {
     vec![GuessPreset::Usual.side(dimensions); dimensions]
+}
+
+/// Smaller than usual where loops that count up to the size multiply the work.
+pub(super) fn affordable_extent<'a>(
+    kernels: impl Iterator<Item = &'a KernelUse>,
+    dimensions: usize,
+    preset: GuessPreset,
+) -> Vec<usize> {
+    let depth = kernels.map(|usage| usage.loop_depth(|name| Role::of(name).is_large())).max();
+    let affordable = 1 << (WORK_BITS / (dimensions + depth.unwrap_or(0))).max(2);
+    vec![preset.side(dimensions).min(affordable); dimensions]
 }
 
 /// The problem's size where nothing stated tells it. `kernels` take the same buffers, and so must
@@ -23,9 +34,7 @@ pub fn free_extent(
     preset: GuessPreset,
 ) -> Vec<usize> {
     let kernels: Vec<_> = kernels.iter().map(|kernel| (kernel, program.usage(&kernel.info.name))).collect();
-    let depth = kernels.iter().map(|(_, usage)| usage.loop_depth(|name| Role::of(name).is_large())).max();
-    let affordable = 1 << (WORK_BITS / (dimensions + depth.unwrap_or(0))).max(2);
-    let mut extent = vec![preset.side(dimensions).min(affordable); dimensions];
+    let mut extent = affordable_extent(kernels.iter().map(|(_, usage)| &**usage), dimensions, preset);
     for (kernel, usage) in &kernels {
         let required = kernel.info.required_group.map(Vec::from);
         let group = required.or_else(|| Some(wanted_group(usage, dimensions, preset)?.0));

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Initializer;
+use crate::build::GuessedMacro;
 use crate::data::Number;
 use crate::device::protocol::Sampler;
 use crate::lang::{Key, SizeKind};
@@ -21,6 +22,7 @@ pub struct Guess {
 pub enum Guessed {
     /// The value of `-cl-std`.
     Standard(&'static str),
+    Macro(GuessedMacro),
     Size {
         kind: SizeKind,
         sides: Vec<usize>,
@@ -124,6 +126,7 @@ impl Guessed {
     pub fn setting(&self) -> String {
         match self {
             Self::Standard(standard) => format!("options -cl-std={standard}"),
+            Self::Macro(GuessedMacro { name, value, .. }) => format!("define {name} = {value}"),
             Self::Size { kind, sides, .. } => format!("{} {}", kind.word(), human::join(sides, ", ")),
             Self::Scalar { name, value, .. } => format!("{name} = {value}"),
             Self::Compound { name, value } => format!("{name} = {value}"),
@@ -137,6 +140,7 @@ impl Guessed {
     pub fn key(&self) -> Option<Key> {
         match self {
             Self::Standard(_) => None,
+            Self::Macro(guess) => Some(Key::Value(guess.name.to_owned())),
             Self::Size { kind, .. } => Some(Key::Size(*kind)),
             Self::Scalar { name, .. }
             | Self::Compound { name, .. }
@@ -164,6 +168,7 @@ impl fmt::Display for Guessed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Standard(standard) => write!(f, "options: -cl-std={standard}, as the source needs it"),
+            Self::Macro(GuessedMacro { name, value, reason }) => write!(f, "{name}: {value}, {reason}"),
             Self::Size { kind, sides, reason } => {
                 write!(f, "{}: {}, {reason}", kind.word(), human::join(sides, "×"))
             }

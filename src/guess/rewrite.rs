@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::expr::Tokens;
 use crate::lang::{Key, Line, Script, Section, Title};
-use crate::source::SourceFile;
-use crate::text::{decode_exactly, encode_like};
+use crate::source::{DirectiveLines, SourceFile};
+use crate::text::{decode_exactly, encode_like, human};
 
 /// A directive to write, and the section that it belongs in.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +54,7 @@ impl Lines {
 
 /// The file's new bytes. A setting replaces the directives that it overrides, or else is added.
 pub fn rewrite(file: &SourceFile, settings: &[Setting]) -> Result<Vec<u8>> {
-    let script = Script::of_file(&file.directive_lines()).map_err(|mut errors| errors.remove(0))?;
+    let script = Script::of_file(&DirectiveLines::of(file).live).map_err(|mut errors| errors.remove(0))?;
     let mut text = Lines::of(file)?;
     // Directives to add, by the number of the line that they follow.
     let mut added: BTreeMap<usize, Vec<String>> = BTreeMap::new();
@@ -71,20 +71,45 @@ pub fn rewrite(file: &SourceFile, settings: &[Setting]) -> Result<Vec<u8>> {
         }
         let place = match script.sections.iter().rfind(|section| section.title == setting.section) {
             Some(section) => {
-                added.entry(last_line(section).unwrap_or_else(|| before_sections(&script))).or_default()
+                added.entry(last_line(section).unwrap_or_else(|| before_sections(&script, file))).or_default()
             }
             None => new_sections.entry(&setting.section).or_insert_with(|| vec![setting.section.to_string()]),
         };
         place.push(setting.directive.clone());
     }
-    let end = script.sections.iter().filter_map(last_line).max().unwrap_or(0);
+    let end = script.sections.iter().filter_map(last_line).max().unwrap_or(file.top_line());
     for directives in new_sections.into_values() {
         added.entry(end).or_default().extend(directives);
     }
     for (line, directives) in added.into_iter().rev() {
         text.insert_after(line, &directives);
     }
-    Ok(text.into_bytes(&file.bytes))
+    let bytes = text.into_bytes(&file.bytes);
+    if file.is_embedded() && !is_faithful(file, &bytes, settings) {
+        let directives =
+            human::join(settings.iter().map(|setting| format!("`//@ {}`", setting.directive)), ", ");
+        let message = format!("directives cannot be written safely into the strings of {}", file.name);
+        return Err(Diagnostic::input(message).hint(format!("add them yourself: {directives}")));
+    }
+    Ok(bytes)
+}
+
+/// Whether a host file's new bytes give the same code as before, and all the settings. A line in the
+/// middle of a string can end that string, or mean something else in it.
+fn is_faithful(old: &SourceFile, bytes: &[u8], settings: &[Setting]) -> bool {
+    let Ok(new) = SourceFile::new(&old.path, old.origin.clone(), bytes.to_vec()) else { return false };
+    let other_lines = |text: &str| {
+        text.lines()
+            .filter(|line| !line.trim_start().starts_with("//@"))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    let lines = DirectiveLines::of(&new).live;
+    other_lines(&old.text) == other_lines(&new.text)
+        && other_lines(old.code()) == other_lines(new.code())
+        && settings
+            .iter()
+            .all(|setting| lines.iter().any(|line| line.spelling().trim().starts_with(&setting.directive)))
 }
 
 /// The directives that a setting wins over. A shared one wins in every section, but for the sizes
@@ -109,9 +134,13 @@ fn last_line(section: &Section) -> Option<usize> {
     section.lines.last().map(|line| &line.at).or(section.at.as_ref()).map(|at| at.line)
 }
 
-/// The line before the first title, or 0 without one.
-fn before_sections(script: &Script) -> usize {
-    script.sections.iter().find_map(|section| section.at.as_ref()).map_or(0, |title| title.line - 1)
+/// The line before the first title, or the top without one.
+fn before_sections(script: &Script, file: &SourceFile) -> usize {
+    script
+        .sections
+        .iter()
+        .find_map(|section| section.at.as_ref())
+        .map_or(file.top_line(), |title| title.line - 1)
 }
 
 /// Keeps the line's indentation, its comment and its line end.

@@ -4,7 +4,7 @@ use super::words::{has_word, words};
 use super::{GuessPreset, Initializer};
 use crate::build::{ParamKind, Signature};
 use crate::data::{Field, Number, Scalar, Type};
-use crate::source::scan::ParamUse;
+use crate::source::usage::ParamUse;
 
 /// What an integer's name says that it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +84,14 @@ pub struct Scalars {
 impl Scalars {
     pub fn new(signature: &Signature, extent: &[usize], preset: GuessPreset) -> Self {
         let values = signature.params.iter().filter(|param| matches!(param.kind, ParamKind::Value(_)));
-        let mut names = values.map(|param| param.info.name.as_str());
+        Self::among(values.map(|param| param.info.name.as_str()), extent, preset)
+    }
+
+    pub(super) fn among<'a>(
+        mut names: impl Iterator<Item = &'a str> + Clone,
+        extent: &[usize],
+        preset: GuessPreset,
+    ) -> Self {
         Self {
             extent: extent.to_vec(),
             preset,

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::Guess;
 use super::rewrite::{Setting, rewrite};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Existing};
 use crate::lang::{Key, Script, Title};
-use crate::source::SourceFile;
+use crate::source::{DirectiveLines, SourceFile};
 
 pub struct VariantGuesses<'a> {
     pub guesses: &'a [Guess],
@@ -19,6 +19,7 @@ pub struct VariantGuesses<'a> {
 
 /// Returns how many directives were written.
 pub fn write_back(file: &SourceFile, variants: &[VariantGuesses], overrides: &Script) -> Result<usize> {
+    check_steps(file, overrides)?;
     let guessed = guess_settings(variants);
     // An `arg` that was completed by a guess is already among the guesses.
     let is_completed = |stated: &Setting| {
@@ -32,6 +33,19 @@ pub fn write_back(file: &SourceFile, variants: &[VariantGuesses], overrides: &Sc
         files::write_file(&file.path, Existing::ReplaceIfStill(&file.bytes), |out| out.write_all(&bytes))?;
     }
     Ok(settings.len())
+}
+
+/// Steps among the overrides take the place of the file's, but once written they would add to them,
+/// or give way to those of a `variant` section.
+fn check_steps(file: &SourceFile, overrides: &Script) -> Result<()> {
+    let script = Script::of_file(&DirectiveLines::of(file).live).map_err(|mut errors| errors.remove(0))?;
+    let has_steps = |script: &Script| script.sections.iter().any(|section| !section.runs.is_empty());
+    if has_steps(overrides) && has_steps(&script) {
+        let message =
+            format!("{} has steps of its own, so those of the overrides cannot be written", file.name);
+        return Err(Diagnostic::input(message).hint("change its `run` lines in an editor"));
+    }
+    Ok(())
 }
 
 /// A guess goes in the shared section if every kernel has it, else in its kernel's. One that
@@ -68,9 +82,9 @@ fn guess_settings(variants: &[VariantGuesses]) -> Vec<Setting> {
             settings.push(setting);
         }
     }
-    // Options, then the range, then the arguments.
+    // Options and macros, then the range, then the arguments.
     settings.sort_by_key(|setting| match setting.key {
-        None => (0, None),
+        None | Some(Key::Value(_)) => (0, None),
         Some(Key::Size(kind)) => (1, Some(kind)),
         Some(_) => (2, None),
     });

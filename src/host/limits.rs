@@ -2,7 +2,13 @@
 
 /// Bytes of one source with all its includes.
 pub const SOURCE_BYTES: usize = 16 << 20;
-pub const INCLUDE_DEPTH: usize = 64;
+pub const INCLUDE_DEPTH: usize = 200;
+/// Paths at which the headers of one source are looked for.
+pub const HEADER_PATHS: usize = 1 << 14;
+/// Tokens that the macros of one source take in and give out.
+pub const EXPANDED_TOKENS: usize = 1 << 24;
+/// Levels of a source's brackets, statements and macro calls.
+pub const SOURCE_NESTING: usize = 256;
 /// Levels of an expression's tree, of nested `repeat`s and of nested structs.
 pub const NESTING: usize = 128;
 pub const VARIANTS: usize = 4096;

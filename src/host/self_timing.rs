@@ -1,4 +1,4 @@
-//! Times clplay's own passes over buffers, for the benchmarks. It is off unless `CLPLAY_PROFILE`
+//! Times clplay's own passes over sources and buffers, for the benchmarks. It is off unless `CLPLAY_PROFILE`
 //! names a file, to which it then appends lines like `fill 1250000`, in nanoseconds.
 
 use std::fs::File;

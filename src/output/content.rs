@@ -57,7 +57,7 @@ pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 pub fn title(outcome: &Outcome) -> String {
     match &outcome.sources[..] {
         [] => "clplay report".to_owned(),
-        sources => human::join(distinct(sources.iter().map(|code| &code.unit.main().name)), ", "),
+        sources => human::join(distinct(sources.iter().map(|code| &code.main.name)), ", "),
     }
 }
 
@@ -247,6 +247,6 @@ pub fn printers(outcome: &Outcome) -> impl Iterator<Item = &Arc<VariantResult>> 
 }
 
 /// Every file that was compiled, headers too.
-pub fn sources(outcome: &Outcome) -> Vec<&Arc<SourceFile>> {
-    distinct(outcome.sources.iter().flat_map(|code| &code.unit.files))
+pub fn sources(outcome: &Outcome) -> Vec<Arc<SourceFile>> {
+    distinct(outcome.sources.iter().flat_map(|code| code.files()))
 }

@@ -45,7 +45,7 @@ pub fn save(outcome: &Outcome, path: &Path) -> Result<()> {
 /// Whether a `file("…")` names it. This reads the text, as a run that failed has no plan to ask.
 fn is_data_file(outcome: &Outcome, path: &Path) -> bool {
     let Ok(target) = path.canonicalize() else { return false };
-    outcome.sources.iter().map(|code| code.unit.main()).any(|source| {
+    outcome.sources.iter().map(|code| &code.main).any(|source| {
         let directives = source.text.lines().filter_map(|line| Some(line.split_once("//@")?.1));
         directives
             .chain(outcome.overrides.iter().map(String::as_str))

@@ -42,7 +42,7 @@ pub fn render(outcome: &Outcome, is_coloured: bool) -> String {
 }
 
 fn title(outcome: &Outcome) -> String {
-    let files = human::join(outcome.sources.iter().map(|code| &code.unit.main().name), ", ");
+    let files = human::join(outcome.sources.iter().map(|code| &code.main.name), ", ");
     let devices = human::join(outcome.devices.iter().map(|device| phrases::device(device)), ", ");
     format!("{files} on {devices}, {}", phrases::build_time(outcome))
 }

@@ -11,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::guess::{self, GuessPreset, Guessed, Scalars};
 use crate::lang::expr::{Env, Expr, Value};
 use crate::lang::{LaunchSite, Resolver};
-use crate::source::scan::KernelUse;
+use crate::source::usage::KernelUse;
 use crate::text::human;
 
 pub struct Binding<'a> {
@@ -53,7 +53,7 @@ impl<'a> Binding<'a> {
             preset,
         };
         binding.env.cancel = context.cancel.clone();
-        let constants = context.program.outline.constants.iter().map(|(name, value)| (name.as_str(), *value));
+        let constants = context.program.tree.constants.iter().map(|(name, value)| (*name, *value));
         binding.env.values.extend(
             constants
                 .chain(counters.iter().map(|counter| (*counter, 0)))

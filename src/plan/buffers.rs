@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::guess::{self, BufferGuess, Guessed, Initializer, Part};
 use crate::lang::expr::{Env, Expr};
 use crate::lang::{Arg, Scope, init};
-use crate::source::scan::ParamUse;
+use crate::source::usage::ParamUse;
 use crate::text::human;
 
 /// What a parameter asks of the buffer that it is given.

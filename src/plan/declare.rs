@@ -9,7 +9,7 @@ use crate::device::protocol::Space;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lang::Scope;
 use crate::lang::expr::Expr;
-use crate::source::scan::ParamUse;
+use crate::source::usage::ParamUse;
 use crate::text::human;
 
 fn is_memory(kind: &ParamKind) -> bool {

@@ -13,7 +13,7 @@ use crate::host::limits;
 use crate::lang::expr::{self, Env, Expr};
 use crate::lang::init::Recipe;
 use crate::lang::{Arg, Scope};
-use crate::source::scan::ParamUse;
+use crate::source::usage::ParamUse;
 
 pub struct Filler<'a> {
     pub drafts: &'a [Draft],

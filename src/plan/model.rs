@@ -8,10 +8,11 @@ use crate::build::{Program, Signature};
 use crate::data::{Array, Tolerance, Type};
 use crate::device::protocol::{self, Job, Launch, Memory, Step};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::files::DataFolder;
 use crate::guess::Guess;
 use crate::lang::expr::{Env, Expr};
 use crate::lang::{Expect, View};
-use crate::source::scan::ParamUse;
+use crate::source::usage::ParamUse;
 
 #[derive(Clone, Debug)]
 pub struct Buffer {
@@ -132,7 +133,7 @@ pub struct Plan {
     /// Equal only for variants that run the same code on the same data.
     pub identity: (Option<u64>, u64),
     pub seed: u64,
-    pub data_folder: std::path::PathBuf,
+    pub data_folder: Arc<DataFolder>,
     /// Each comes after those that its initializer reads.
     pub inputs: Vec<Input>,
     /// Runs once; what it writes replaces the contents of the buffers of the same names.

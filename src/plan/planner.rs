@@ -20,6 +20,9 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
     if let Some(standard) = program.guessed_standard {
         notes.guess(Guessed::Standard(standard));
     }
+    for guess in program.guessed_macros() {
+        notes.guess(Guessed::Macro(guess.clone()));
+    }
     let mut bindings = bind(context, &mut notes)?;
     let drafts = declare(&bindings, scope, context, &mut notes)?;
     let mut total = 0;

@@ -11,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::guess::{self, Guessed};
 use crate::lang::expr::Expr;
 use crate::lang::{SizeKind, StatedSize};
-use crate::source::scan::ParamUse;
+use crate::source::usage::ParamUse;
 
 /// A buffer whose shape is stated.
 struct Shaped<'a> {

@@ -61,10 +61,10 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
         for (named, &actual) in self.swapped.iter().enumerate() {
             self.pass.buffers[actual].final_name = self.pass.buffers[named].name.clone();
         }
-        let outline = &self.context.program.outline;
+        let tree = &self.context.program.tree;
         let launched = self.pass.stages.iter().filter(|stage| stage.launches > 0);
         let mut features =
-            launched.flat_map(|stage| build::needed_features(outline, Some(&stage.signature.info.name)));
+            launched.flat_map(|stage| build::needed_features(tree, Some(&stage.signature.info.name)));
         self.pass.needs_device_queue = features.any(|(feature, _)| feature == Feature::DeviceEnqueue);
         Ok(self.pass)
     }

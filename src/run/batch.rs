@@ -80,7 +80,7 @@ impl Batch<'_, '_> {
         if let Some(shared) = &group.bundle {
             shared.built.get_or_init(|| context.builds.build_bundle(lease, &shared.bundle));
         }
-        let prepared = prepare(context, lease, &group.program);
+        let prepared = prepare(context, lease, &group.program, &group.members[0].1.workload);
         for (done, (id, spec)) in group.members.iter().enumerate() {
             let verified = match &prepared {
                 _ if context.cancel.is_set() => return None,

@@ -27,6 +27,8 @@ pub struct RunOptions {
     pub dump: Option<PathBuf>,
     /// Whether a variant that the device cannot run is skipped even outside a sweep.
     pub skips_unfit: bool,
+    /// Whether a macro that the source lacks is always an error.
+    pub is_strict: bool,
     /// The variant that the user is looking at. It goes first, and its buffers are always kept.
     pub focus: Option<VariantKey>,
 }

@@ -14,7 +14,7 @@ pub const LARGE_BYTES: usize = 64 << 20;
 /// A larger bundle would gain little, and keep its first results waiting.
 const BUNDLE_SIZE: usize = 16;
 
-/// The programs of one run, by workload and flags. Making one scans the source, so it is done once.
+/// The programs of one run, by workload and flags. Making one parses the source, so it is done once.
 #[derive(Default)]
 pub struct Programs(HashMap<(usize, Flags), Arc<Program>>);
 
@@ -75,16 +75,15 @@ fn is_edited(context: &RunContext, spec: &Spec, program: &Program) -> bool {
         return false;
     };
     let mut kernels = spec.template.kernels.iter();
-    kernels.any(|kernel| old.program.outline.fingerprint(kernel) != program.outline.fingerprint(kernel))
+    kernels.any(|kernel| old.program.tree.fingerprint(kernel) != program.tree.fingerprint(kernel))
 }
 
 /// The first program is built alone, so that the first result comes no later than it must.
 fn add_bundles(context: &RunContext, groups: &mut [Group]) {
-    let mut unbuilt: Vec<&mut Group> =
-        groups.iter_mut().skip(1).filter(|group| !context.builds.knows(&group.program)).collect();
-    let alike = unbuilt.chunk_by_mut(|a, b| {
-        Bundle::admits(&a.program, &a.program) && Bundle::admits(&a.program, &b.program)
-    });
+    let is_wanted =
+        |group: &&mut Group| !context.builds.knows(&group.program) && Bundle::admits(&group.program);
+    let mut unbuilt: Vec<&mut Group> = groups.iter_mut().skip(1).filter(is_wanted).collect();
+    let alike = unbuilt.chunk_by_mut(|a, b| Bundle::joins(&a.program, &b.program));
     for chunk in alike.flat_map(|run| run.chunks_mut(BUNDLE_SIZE)).filter(|chunk| chunk.len() > 1) {
         let bundle = Bundle { members: chunk.iter().map(|group| group.program.clone()).collect() };
         let shared = Arc::new(SharedBundle { bundle, built: OnceLock::new() });

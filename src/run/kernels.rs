@@ -1,9 +1,9 @@
-//! Which kernels each workload has: first by a scan of its source, then by the compiler.
+//! Which kernels each workload has: first by clplay's own reading, then by the compiler.
 
 use std::sync::Arc;
 
-use super::RunContext;
 use super::groups::Programs;
+use super::{RunContext, prepare};
 use crate::build::{Compiled, Program};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::variants::{Space, Workload};
@@ -17,7 +17,7 @@ struct KernelList {
 
 pub struct KernelLists(Vec<KernelList>);
 
-/// What the compiler says to the scan's lists.
+/// What the compiler says to the parser's lists.
 pub enum Confirmation {
     Same,
     Corrected,
@@ -26,11 +26,14 @@ pub enum Confirmation {
 }
 
 impl KernelLists {
-    pub fn scan(workloads: &[Arc<Workload>], programs: &mut Programs) -> Result<Self> {
+    pub fn parse(workloads: &[Arc<Workload>], programs: &mut Programs) -> Result<Self> {
         let mut lists = Vec::new();
         for workload in workloads {
             let program = programs.add(workload, workload.base_program()?);
-            let names = program.outline.kernels().map(|kernel| kernel.name.text.to_string()).collect();
+            if let Some(refusal) = &program.unit.notes.refusal {
+                return Err(refusal.clone());
+            }
+            let names = program.tree.kernels().map(|kernel| kernel.name.text.to_string()).collect();
             lists.push(KernelList { workload: workload.clone(), program, names });
         }
         Ok(Self(lists))
@@ -44,14 +47,15 @@ impl KernelLists {
         Ok(spaces)
     }
 
-    /// A program is built just for this only if the scan's lists `have_failed` to give any variants.
+    /// A program is built just for this only if the parser's lists `have_failed` to give any variants.
     pub fn confirm(&mut self, context: &RunContext, have_failed: bool) -> Confirmation {
         let mut confirmation = Confirmation::Same;
-        for KernelList { program, names, .. } in &mut self.0 {
+        for KernelList { program, names, workload } in &mut self.0 {
             if context.cancel.is_set() || !(have_failed || context.builds.knows(program)) {
                 continue;
             }
-            let Ok(build) = context.builds.build(&mut context.lease(&program.device), program) else {
+            let Ok(build) = prepare::build(context, &mut context.lease(&program.device), program, workload)
+            else {
                 continue;
             };
             if build.compiled.failure.is_some() {
@@ -72,10 +76,10 @@ impl KernelLists {
     }
 }
 
-/// The user's kernels of a program, in the order that the scan found them in.
-fn in_order(compiled: &Compiled, scanned: &[String]) -> Vec<String> {
+/// The user's kernels of a program, in the order that the parser found them in.
+fn in_order(compiled: &Compiled, parsed: &[String]) -> Vec<String> {
     let names = compiled.kernels.iter().map(|kernel| &kernel.name);
     let mut names: Vec<String> = names.filter(|name| !name.starts_with("__")).cloned().collect();
-    names.sort_by_key(|name| scanned.iter().position(|known| known == name).unwrap_or(usize::MAX));
+    names.sort_by_key(|name| parsed.iter().position(|known| known == name).unwrap_or(usize::MAX));
     names
 }

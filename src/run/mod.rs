@@ -49,8 +49,8 @@ pub fn run(
     results: &mut Results,
 ) -> Result<(), Vec<Diagnostic>> {
     let mut programs = Programs::default();
-    // A scan lists the kernels, so that all builds can start at once. The compiler then has the last word.
-    let mut kernels = KernelLists::scan(workloads, &mut programs).map_err(|error| vec![error])?;
+    // The parser lists the kernels, so that all builds can start at once. The compiler then has the last word.
+    let mut kernels = KernelLists::parse(workloads, &mut programs).map_err(|error| vec![error])?;
     let first_try = start(context, &kernels, &mut programs, results);
     let started = match kernels.confirm(context, first_try.is_err()) {
         Confirmation::Same => first_try,

@@ -13,8 +13,8 @@ pub fn suspects(stray: &Overrun, pass: &Pass, program: &Program) -> Vec<Launch> 
     let position =
         |launch: &Launch| launch.arguments.iter().position(|given| *given == Argument::Buffer(stray.buffer));
     let does_so = |launch: &Launch| {
-        let param = program.outline.function(&launch.kernel)?.params.get(position(launch)?)?;
-        let usage = program.usage(&launch.kernel).param(&param.name);
+        let param = *program.tree.function(&launch.kernel)?.params.get(position(launch)?)?;
+        let usage = program.usage(&launch.kernel).param(&program.tree.variable(param).name.text);
         Some(usage.atomic || if stray.access == Access::Write { usage.written } else { usage.read })
     };
     let launches = pass.unroll();

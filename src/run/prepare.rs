@@ -8,9 +8,10 @@ use crate::build::{self, Build, Compiled, Program, Signatures};
 use crate::device::protocol::{DriverError, Feature};
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::{Blame, Diagnostic};
+use crate::guess;
 use crate::plan::Misfit;
 use crate::results::Status;
-use crate::variants::Spec;
+use crate::variants::{Spec, Workload};
 
 pub struct Prepared {
     pub build: Build,
@@ -23,9 +24,11 @@ pub fn prepare(
     context: &RunContext,
     lease: &mut WorkerLease,
     program: &Arc<Program>,
+    workload: &Workload,
 ) -> Result<Prepared, VariantError> {
-    let build =
-        once_more_if_interrupted(|| context.builds.build(lease, program).map_err(VariantError::of_build))?;
+    let build = once_more_if_interrupted(|| {
+        build(context, lease, program, workload).map_err(VariantError::of_build)
+    })?;
     let diagnostics = build.compiled.diagnostics(&build.program, context.installed);
     if build.compiled.failure.is_some() {
         let signatures = Err(build_error(&build.compiled, diagnostics));
@@ -36,6 +39,28 @@ pub fn prepare(
     Ok(Prepared { build, warnings: diagnostics, signatures })
 }
 
+/// In a file without directives, macros are guessed if that alone gives kernels to run. Otherwise the
+/// errors are those of the file as it is.
+pub fn build(
+    context: &RunContext,
+    lease: &mut WorkerLease,
+    program: &Arc<Program>,
+    workload: &Workload,
+) -> Result<Build, WorkerError> {
+    let is_usable = |build: &Build| build.compiled.failure.is_none() && !build.compiled.kernels.is_empty();
+    let plain = context.builds.build(lease, program)?;
+    if is_usable(&plain) || context.options.is_strict || !workload.directives.file.is_empty() {
+        return Ok(plain);
+    }
+    for guessed in guess::with_host_macros(&plain.program) {
+        let retried = context.builds.build(lease, &guessed)?;
+        if is_usable(&retried) {
+            return Ok(retried);
+        }
+    }
+    Ok(plain)
+}
+
 impl Prepared {
     /// Some drivers build what they cannot run, and then hang or exit, so features come first.
     pub fn signatures_for(&self, spec: &Spec, context: &RunContext) -> Result<&Signatures, VariantError> {
@@ -43,15 +68,12 @@ impl Prepared {
         if compiled.failure.is_none() {
             let kernels = spec.template.kernels.iter();
             for (feature, token) in
-                kernels.flat_map(|kernel| build::needed_features(&program.outline, Some(kernel)))
+                kernels.flat_map(|kernel| build::needed_features(&program.tree, Some(kernel)))
             {
                 let is_vital = matches!(feature, Feature::DeviceEnqueue | Feature::Pipes | Feature::Images);
                 if is_vital && !program.device.supports(feature) {
                     let lack = build::unsupported(&program.device, feature, context.installed);
-                    return Err(VariantError::unfit(
-                        lack.at(program.code.locate(token).as_ref()),
-                        Misfit::Device,
-                    ));
+                    return Err(VariantError::unfit(lack.at(&program.unit.locate(token)), Misfit::Device));
                 }
             }
         }

@@ -60,7 +60,7 @@ impl Engine {
             seed: settings.run.seed,
             overrides: settings.overrides.clone(),
             sources: snapshot.sources(),
-            diagnostics: snapshot.errors.clone(),
+            diagnostics: [&snapshot.errors[..], &snapshot.remarks].concat(),
             ..start
         };
         let mut publisher = Publisher::new(start, publish);

@@ -9,7 +9,7 @@ use crate::results::Outcome;
 /// Writes a run's guesses and overrides into its file. Returns how many directives that took.
 pub fn write_settings(outcome: &Outcome) -> Result<usize> {
     let file = match &outcome.sources[..] {
-        [only] if only.unit.main().is_on_disk() => only.unit.main(),
+        [only] if only.main.is_on_disk() => &only.main,
         _ => {
             return Err(Diagnostic::input("settings can only be written into one file on disk")
                 .hint("run that file alone, without --against"));
@@ -29,6 +29,6 @@ fn guesses_of(plan: &Plan) -> VariantGuesses<'_> {
     VariantGuesses {
         guesses: &plan.guesses,
         buffers: plan.passes().flat_map(|pass| &pass.buffers).map(|buffer| buffer.name.as_str()).collect(),
-        kernels: plan.program.outline.kernels().map(|kernel| &*kernel.name.text).collect(),
+        kernels: plan.program.tree.kernels().map(|kernel| kernel.name.spelling()).collect(),
     }
 }

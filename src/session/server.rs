@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::history::History;
 use super::snapshot::Snapshot;
 use super::task::Task;
-use super::watch::Stamps;
+use super::watch::{SharedStamps, Watcher};
 use super::{Engine, Settings};
 use crate::analysis::Listing;
 use crate::diagnostic::Result;
@@ -66,13 +66,12 @@ pub struct Server<'a> {
     pub engine: Engine,
     pub settings: Settings,
     tell: &'a (dyn Fn(Update) + Sync),
-    /// Takes the files that a run is about to use, to watch them.
-    follow: &'a dyn Fn(Stamps),
+    watcher: Watcher,
     history: History,
     runs: usize,
     saves: usize,
     /// The files as the last run found them.
-    stamps: Option<Stamps>,
+    stamps: Option<SharedStamps>,
 }
 
 impl<'a> Server<'a> {
@@ -80,9 +79,9 @@ impl<'a> Server<'a> {
         engine: Engine,
         settings: Settings,
         tell: &'a (dyn Fn(Update) + Sync),
-        follow: &'a dyn Fn(Stamps),
+        watcher: Watcher,
     ) -> Self {
-        Self { engine, settings, tell, follow, history: History::default(), runs: 0, saves: 0, stamps: None }
+        Self { engine, settings, tell, watcher, history: History::default(), runs: 0, saves: 0, stamps: None }
     }
 
     /// Commands that have piled up lead to one run at most. Returns whether any kernel was run.
@@ -154,7 +153,7 @@ impl<'a> Server<'a> {
 
     fn run(&mut self, reason: Reason, cancel: &Cancel) {
         let snapshot = Arc::new(Snapshot::take(&self.settings));
-        (self.follow)(snapshot.stamps.clone());
+        snapshot.stamps.give_to(&self.watcher);
         let entry = self.count_run(reason, &snapshot.stamps);
         let start = Outcome {
             run: self.runs,
@@ -178,6 +177,7 @@ impl<'a> Server<'a> {
                 tell(Update::Outcome(Arc::new(outcome.clone())));
             }
         });
+        snapshot.stamps.release();
         match entry {
             Entry::New { label } => self.history.record(&outcome, self.runs, label, snapshot),
             Entry::Repeat { save, .. } if outcome.progress == Progress::Done => {
@@ -191,8 +191,8 @@ impl<'a> Server<'a> {
     }
 
     /// Counts one more run, and makes room for it in the history.
-    fn count_run(&mut self, reason: Reason, stamps: &Stamps) -> Entry {
-        let have_files_changed = self.stamps.replace(stamps.clone()).as_ref() != Some(stamps);
+    fn count_run(&mut self, reason: Reason, stamps: &SharedStamps) -> Entry {
+        let have_files_changed = self.stamps.replace(stamps.clone()).is_none_or(|last| last.have_changed());
         // New settings can name new files, and that is no save.
         let is_new_save = have_files_changed && (self.saves == 0 || !matches!(reason, Reason::Applied(_)));
         self.saves += usize::from(is_new_save);

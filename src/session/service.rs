@@ -61,7 +61,7 @@ impl Service {
         let (for_watcher, cancel) = (mailbox.clone(), mailbox.cancel.clone());
         let thread = std::thread::spawn(move || {
             let watcher = Watcher::new(poll, move || for_watcher.send(Message::Command(Command::Saved)));
-            serve(Server::new(engine, settings, &tell, &|stamps| watcher.follow(stamps)), &inbox, &cancel);
+            serve(Server::new(engine, settings, &tell, watcher), &inbox, &cancel);
         });
         Ok(Self { mailbox, thread })
     }

@@ -1,21 +1,23 @@
 //! Reads the user's files, with their directives and includes, as they are at this moment.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::watch::Stamps;
+use super::watch::SharedStamps;
 use super::{Input, Settings};
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::DataFolder;
+use crate::host::self_timing;
 use crate::lang::{Directives, Script};
-use crate::source::{Code, Origin, SourceFile, Unit};
+use crate::source::{self, Code, DirectiveLines, Origin, SourceFile};
 use crate::variants::{VariantKey, Workload};
 
 #[derive(Clone, Debug)]
 struct Loaded {
     code: Arc<Code>,
     script: Arc<Script>,
-    data_folder: PathBuf,
+    data_folder: Arc<DataFolder>,
     /// Which of the inputs it is.
     input: usize,
     /// It has no directives, and takes those of another file.
@@ -24,22 +26,24 @@ struct Loaded {
 
 impl Loaded {
     fn path(&self) -> &Path {
-        &self.code.unit.main().path
+        &self.code.main.path
     }
 
     fn revision(&self) -> Option<&str> {
-        self.code.unit.main().revision()
+        self.code.main.revision()
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Snapshot {
     /// Old revisions come first, as they are the baselines.
     files: Vec<Loaded>,
     overrides: Arc<Script>,
     pub errors: Vec<Diagnostic>,
+    /// Warnings and notes, which stop nothing.
+    pub remarks: Vec<Diagnostic>,
     /// Of every file that was read or looked for.
-    pub stamps: Stamps,
+    pub stamps: SharedStamps,
 }
 
 impl Snapshot {
@@ -72,6 +76,7 @@ impl Snapshot {
     }
 
     fn load(&mut self, input: &Input, position: usize, revision: Option<&str>) -> Result<Loaded> {
+        let _timing = self_timing::span("front-end");
         let file = Arc::new(match input {
             Input::File(path) => {
                 self.stamps.add(path);
@@ -79,18 +84,26 @@ impl Snapshot {
             }
             Input::Piped(bytes) => SourceFile::new(Path::new("stdin.cl"), Origin::Piped, bytes.to_vec())?,
         });
-        let own = self.or_empty(Script::of_file(&file.directive_lines()));
+        let lines = DirectiveLines::of(&file);
+        if revision.is_none() {
+            self.remarks.extend(lines.notes().chain(file.missing_part()));
+        }
+        let own = self.or_empty(Script::of_file(&lines.live));
         let (script, data_folder, is_borrowing) = match self.lender(position) {
             Some(lender) if own.is_empty() => (lender.script.clone(), lender.data_folder.clone(), true),
-            _ => (Arc::new(own), file.folder().to_owned(), false),
+            _ => {
+                let data_folder = Arc::new(data_folder(&file, &own));
+                (Arc::new(own), data_folder, false)
+            }
         };
         let mut include_folders = Vec::new();
         for script in [&script, &self.overrides] {
-            include_folders.extend(script.include_folders(&data_folder));
-            script.data_files(&data_folder).iter().for_each(|path| self.stamps.add(path));
+            include_folders.extend(script.include_folders(&data_folder.path));
+            script.data_files(&data_folder.path).iter().for_each(|path| self.stamps.add(path));
         }
-        let unit = Unit::new(file, &include_folders, &mut |path| self.stamps.add(path))?;
-        Ok(Loaded { code: Arc::new(Code::new(unit)), script, data_folder, input: position, is_borrowing })
+        let stamps = self.stamps.clone();
+        let code = Arc::new(Code::new(file, include_folders, Box::new(move |path| stamps.add(path))));
+        Ok(Loaded { code, script, data_folder, input: position, is_borrowing })
     }
 
     /// Whose directives a file without any takes: those of its newest revision, or the first file's.
@@ -141,4 +154,17 @@ impl Snapshot {
             Some(name.display().to_string())
         }
     }
+}
+
+/// A data file that git does not have at the file's revision is taken as it is today.
+fn data_folder(file: &SourceFile, script: &Script) -> DataFolder {
+    let mut folder = DataFolder::new(file.folder());
+    if let Some(revision) = file.revision() {
+        for path in script.data_files(file.folder()) {
+            if let Ok(bytes) = source::read_at_revision(&path, revision, DataFolder::largest_file()) {
+                folder.replace(path, bytes);
+            }
+        }
+    }
+    folder
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::server::Server;
+use super::watch::Watcher;
 use super::*;
 use crate::device::{Entry, Runtime};
 use crate::host::Cancel;
@@ -37,7 +38,12 @@ fn with_bench(test: impl FnOnce(&mut Bench)) {
             *latest.lock() = outcome;
         }
     };
-    test(&mut Bench { server: Server::new(engine, settings, &tell, &|_| {}), device, file, latest: &latest });
+    test(&mut Bench {
+        server: Server::new(engine, settings, &tell, Watcher::new(true, || {})),
+        device,
+        file,
+        latest: &latest,
+    });
 }
 
 impl Bench<'_> {

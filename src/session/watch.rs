@@ -5,11 +5,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, at, never, select, unbounded};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use parking_lot::Mutex;
 
 use crate::files;
 
@@ -22,11 +24,11 @@ const MAX_LINKS: usize = 16;
 
 /// Files, with the stamps that they had before they were read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Stamps(BTreeMap<PathBuf, u64>);
+struct Stamps(BTreeMap<PathBuf, u64>);
 
 impl Stamps {
     /// Call before reading the file, so that a save during the read is not lost.
-    pub fn add(&mut self, path: &Path) {
+    fn add(&mut self, path: &Path) {
         self.0.entry(path.to_owned()).or_insert_with(|| stamp(path));
     }
 
@@ -68,6 +70,38 @@ fn nearest_folder(path: &Path) -> Option<PathBuf> {
     path.ancestors().skip(1).find_map(|folder| folder.canonicalize().ok())
 }
 
+/// The stamps of one snapshot. A build may add to them, since a macro can name a header.
+#[derive(Clone, Default)]
+pub struct SharedStamps(Arc<Mutex<(Stamps, Option<Watcher>)>>);
+
+impl SharedStamps {
+    /// Call before reading the file.
+    pub fn add(&self, path: &Path) {
+        let (stamps, watcher) = &mut *self.0.lock();
+        stamps.add(path);
+        if let Some(watcher) = watcher {
+            watcher.follow(stamps.clone());
+        }
+    }
+
+    pub fn have_changed(&self) -> bool {
+        !self.0.lock().0.changed().is_empty()
+    }
+
+    /// Makes the watcher follow these files, and any that are added until [`Self::release`].
+    pub fn give_to(&self, watcher: &Watcher) {
+        let mut shared = self.0.lock();
+        watcher.follow(shared.0.clone());
+        shared.1 = Some(watcher.clone());
+    }
+
+    pub fn release(&self) {
+        self.0.lock().1 = None;
+    }
+}
+
+/// It stops once all its copies are gone.
+#[derive(Clone)]
 pub struct Watcher {
     files: Sender<Stamps>,
 }
@@ -81,7 +115,7 @@ impl Watcher {
     }
 
     /// Replaces the set of files.
-    pub fn follow(&self, stamps: Stamps) {
+    fn follow(&self, stamps: Stamps) {
         let _ = self.files.send(stamps);
     }
 }

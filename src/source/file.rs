@@ -1,9 +1,11 @@
 //! One source file, read from disk, from git or from standard input.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use super::embedded::{self, Assembly, Embedded, EmbeddedError};
+use super::git;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
 use crate::host::limits;
@@ -17,7 +19,7 @@ pub enum Origin {
     Piped,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub struct SourceFile {
     /// As shown in messages.
     pub name: Arc<str>,
@@ -26,29 +28,107 @@ pub struct SourceFile {
     /// As read, to tell whether the file was saved since.
     pub bytes: Vec<u8>,
     pub text: String,
+    /// Where the file holds its kernels in strings.
+    pub(super) embedded: Option<Embedded>,
+    line_starts: Vec<u32>,
+}
+
+impl PartialEq for SourceFile {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.bytes) == (&other.name, &other.bytes)
+    }
 }
 
 impl SourceFile {
+    /// A file that is OpenCL C, or that holds some in its strings.
     pub fn new(path: &Path, origin: Origin, bytes: Vec<u8>) -> Result<Self> {
+        let mut file = Self::plain(path, origin, bytes)?;
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        file.embedded = embedded::extract(&extension, &file.text).map_err(|error| file.explain(error))?;
+        Ok(file)
+    }
+
+    /// A file that is taken as it is, as a compiler takes a header.
+    pub(super) fn plain(path: &Path, origin: Origin, bytes: Vec<u8>) -> Result<Self> {
         let name = match &origin {
             Origin::Disk => path.display().to_string(),
             Origin::Git(revision) => format!("{revision}:{}", path.display()),
             Origin::Piped => "<stdin>".to_owned(),
         };
-        let text = text::decode(&bytes);
+        let text = plain_spaces(text::decode(&bytes));
         if text.contains('\0') {
             return Err(Diagnostic::input(format!("{name} is not text"))
                 .hint("clplay runs OpenCL C source, such as a .cl file"));
         }
-        Ok(Self { name: name.into(), path: path.to_owned(), origin, text: plain_spaces(&text), bytes })
+        let later_starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end as u32 + 1);
+        let line_starts = std::iter::once(0).chain(later_starts).collect();
+        Ok(Self {
+            name: name.into(),
+            path: path.to_owned(),
+            origin,
+            bytes,
+            text,
+            embedded: None,
+            line_starts,
+        })
     }
 
     /// From disk, or as it was at a git revision.
     pub fn read(path: &Path, revision: Option<&str>) -> Result<Self> {
+        let limit = limits::SOURCE_BYTES as u64;
         match revision {
-            None => Self::new(path, Origin::Disk, files::read_file(path, limits::SOURCE_BYTES as u64)?),
-            Some(revision) => Self::new(path, Origin::Git(revision.to_owned()), git_show(path, revision)?),
+            None => Self::new(path, Origin::Disk, files::read_file(path, limit)?),
+            Some(revision) => Self::new(
+                path,
+                Origin::Git(revision.to_owned()),
+                git::read_at_revision(path, revision, limit)?,
+            ),
         }
+    }
+
+    fn explain(&self, error: EmbeddedError) -> Diagnostic {
+        let EmbeddedError::PutTogether { at, how } = error else {
+            return Diagnostic::input(format!("{} has no string with a kernel in it", self.name))
+                .hint("if it reads its kernels from another file, run that one");
+        };
+        let how = match how {
+            Assembly::Formatted => "has values formatted into it",
+            Assembly::Concatenated => "is joined with other text",
+            Assembly::Replaced => "has parts replaced",
+        };
+        let place = self.span(at..at + 1);
+        place
+            .error(format!("the kernel's string is put together at run time: it {how} on line {}", place.line))
+            .hint("keep the string constant and pass the values as macros, or save the finished text as a .cl file")
+    }
+
+    /// A warning, if the host adds to the kernel's string what clplay cannot see.
+    pub fn missing_part(&self) -> Option<Diagnostic> {
+        let at = self.embedded.as_ref()?.joined_at?;
+        let place = self.span(at..at + 1);
+        let message = format!(
+            "the kernel's string is put together at run time on line {}, and runs without the rest",
+            place.line
+        );
+        Some(
+            Diagnostic::warning(message)
+                .at(&place)
+                .hint("if the rest defines macros, state them with `define` or -D"),
+        )
+    }
+
+    /// The OpenCL C in it.
+    pub fn code(&self) -> &str {
+        self.embedded.as_ref().map_or(&self.text, |embedded| &embedded.code)
+    }
+
+    /// The line after which a first directive can go.
+    pub fn top_line(&self) -> usize {
+        self.embedded.as_ref().map_or(0, |embedded| embedded.directive_line)
+    }
+
+    pub fn is_embedded(&self) -> bool {
+        self.embedded.is_some()
     }
 
     pub fn is_on_disk(&self) -> bool {
@@ -62,62 +142,41 @@ impl SourceFile {
         }
     }
 
-    /// What follows `//@` on each line that starts so.
-    pub fn directive_lines(&self) -> Vec<Location> {
-        let (mut lines, mut is_in_comment) = (Vec::new(), false);
-        for (text, number) in self.text.lines().zip(1..) {
-            if let Some(body) = text.trim_start().strip_prefix("//@")
-                && !is_in_comment
-                // Doxygen's group markers look like directives.
-                && !matches!(body.trim(), "{" | "}")
-            {
-                lines.push(
-                    Location::line(self.name.clone(), number, text).at(text.len() - body.len()..text.len()),
-                );
-            }
-            is_in_comment = ends_in_comment(text, is_in_comment);
-        }
-        lines
-    }
-
     pub fn folder(&self) -> &Path {
         files::folder_of(&self.path)
     }
 
     /// Line `number`, counted from 1.
     pub fn line(&self, number: usize) -> Location {
-        Location::line(
-            self.name.clone(),
-            number,
-            self.text.lines().nth(number.saturating_sub(1)).unwrap_or_default(),
-        )
+        let start =
+            self.line_starts.get(number.saturating_sub(1)).map_or(self.text.len(), |&start| start as usize);
+        Location::line(self.name.clone(), number, self.text[start..].lines().next().unwrap_or_default())
     }
-}
 
-/// Whether a block comment is open at the end of `line`.
-pub fn ends_in_comment(mut line: &str, mut open: bool) -> bool {
-    loop {
-        let next = if open {
-            line.find("*/")
-        } else {
-            [line.find("/*"), line.find("//"), line.find('"')].into_iter().flatten().min()
-        };
-        let Some(at) = next else { return open };
-        line = match (open, &line[at..]) {
-            (false, rest) if rest.starts_with("//") => return false,
-            (false, rest) if rest.starts_with('"') => {
-                rest[1..].split_once('"').map_or("", |(_, after)| after)
+    /// A stretch of the text, cut off at the end of its first line.
+    pub(super) fn span(&self, span: Range<usize>) -> Location {
+        let number = self.line_starts.partition_point(|&start| start as usize <= span.start);
+        let start = self.line_starts[number - 1] as usize;
+        self.line(number).at(span.start - start..span.end.saturating_sub(start))
+    }
+
+    /// Where a stretch of the code stands in the text.
+    pub fn locate(&self, span: Range<usize>) -> Location {
+        match &self.embedded {
+            Some(embedded) => {
+                let last = span.end.saturating_sub(1).max(span.start);
+                self.span(embedded.host_offset(span.start)..embedded.host_offset(last) + 1)
             }
-            (_, rest) => {
-                open = !open;
-                &rest[2..]
-            }
-        };
+            None => self.span(span),
+        }
     }
 }
 
 /// Web pages indent with spaces that compilers do not know. Strings keep theirs.
-fn plain_spaces(text: &str) -> String {
+fn plain_spaces(text: String) -> String {
+    if text.is_ascii() {
+        return text;
+    }
     let (mut quoted, mut escaped) = (false, false);
     let plain = |c: char| {
         quoted = c != '\n' && quoted ^ (c == '"' && !escaped);
@@ -132,32 +191,6 @@ fn plain_spaces(text: &str) -> String {
     text.chars().filter_map(plain).collect()
 }
 
-fn git_show(path: &Path, revision: &str) -> Result<Vec<u8>> {
-    let path = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let mut git = Command::new("git");
-    git.arg("-C").arg(files::folder_of(&path)).args([
-        "cat-file",
-        "blob",
-        "--end-of-options",
-        &format!("{revision}:./{name}"),
-    ]);
-    let output = git.stdin(Stdio::null()).output().map_err(|error| {
-        Diagnostic::input(format!("cannot run git: {error}")).hint("--against needs git installed")
-    })?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        let cause = said.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
-        return Err(Diagnostic::input(format!("git has no {name} at `{revision}`: {cause}"))
-            .hint("name a commit that holds the file, such as HEAD"));
-    }
-    if output.stdout.len() > limits::SOURCE_BYTES {
-        Err(files::too_large(&name, limits::SOURCE_BYTES as u64))
-    } else {
-        Ok(output.stdout)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -165,7 +198,7 @@ mod tests {
     #[test]
     fn pasted_spaces_become_plain_outside_strings() {
         assert_eq!(
-            plain_spaces("int\u{a0}a\u{200b}; p(\"\\\"\u{a0}\")\u{2003};"),
+            plain_spaces("int\u{a0}a\u{200b}; p(\"\\\"\u{a0}\")\u{2003};".into()),
             "int a; p(\"\\\"\u{a0}\") ;"
         );
     }

@@ -1,11 +1,30 @@
-//! The user's files at one moment, the single text that the compiler gets from them, and a rough
-//! reading of that text.
+//! The user's files, and the front end that reads them as OpenCL C.
+//!
+//! A [`Code`] is one file with its headers. [`preprocess`] makes a [`Unit`] of it under one set of
+//! macros: the text for the compiler, and the tokens that are live in it. [`syntax`] parses those
+//! into a typed tree, and [`usage`] tells from the tree what a kernel does with its parameters.
+//!
+//! None of this decides whether a program is valid. That is left to the device's compiler.
 
 mod code;
+mod directives;
+mod embedded;
 mod file;
-pub mod scan;
+mod git;
+mod lexer;
+mod pasted;
+mod preprocess;
+pub mod syntax;
+mod token;
 mod unit;
+pub mod usage;
 
 pub use code::Code;
-pub use file::{Origin, SourceFile, ends_in_comment};
-pub use unit::Unit;
+pub use directives::DirectiveLines;
+pub use file::{Origin, SourceFile};
+pub use git::read_at_revision;
+pub use lexer::ends_in_comment;
+pub use pasted::CompilerPlace;
+pub use preprocess::{Predefined, preprocess};
+pub use token::Token;
+pub use unit::{Assumption, Unit};

@@ -151,9 +151,9 @@ impl State {
     }
 
     /// Every file of the latest run that could be read, old revisions last.
-    pub fn files(&self) -> Vec<&Arc<SourceFile>> {
+    pub fn files(&self) -> Vec<Arc<SourceFile>> {
         let outcome = if self.latest.sources.is_empty() { self.shown() } else { &self.latest };
-        let mut files: Vec<_> = outcome.sources.iter().flat_map(|code| &code.unit.files).collect();
+        let mut files: Vec<_> = outcome.sources.iter().flat_map(|code| code.files()).collect();
         files.sort_by_key(|file| !file.is_on_disk());
         files
     }

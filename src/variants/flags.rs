@@ -72,8 +72,8 @@ impl Workload {
             self.directives.definitions().filter(|definition| definition.kind == DefinitionKind::Define)
         {
             let name = define.name();
-            for kernel in program.outline.kernels() {
-                if kernel.params.iter().any(|param| param.name == name && !param.base.is_empty()) {
+            for kernel in program.tree.kernels() {
+                if kernel.params.iter().any(|&param| program.tree.variable(param).name.is(name)) {
                     let kernel = &kernel.name.text;
                     return Err(define
                         .name

@@ -121,7 +121,7 @@ fn compare_place(key: &VariantKey, lines: &[&[Location]]) -> Option<ComparePlace
 }
 
 fn no_kernel(workload: &Workload) -> Diagnostic {
-    Diagnostic::input(format!("{} has no kernel to run", workload.code.unit.main().name))
+    Diagnostic::input(format!("{} has no kernel to run", workload.code.main.name))
         .hint("a kernel starts like this: kernel void name(global float *out) { … }")
 }
 

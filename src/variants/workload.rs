@@ -1,10 +1,10 @@
 //! One source with its directives, on one device.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::VariantKey;
 use crate::device::protocol::DeviceInfo;
+use crate::files::DataFolder;
 use crate::lang::Directives;
 use crate::source::Code;
 
@@ -18,7 +18,7 @@ pub struct Workload {
     pub directives: Directives,
     pub device: Arc<DeviceInfo>,
     /// Data files are found from here: beside the file that the directives stand in.
-    pub data_folder: PathBuf,
+    pub data_folder: Arc<DataFolder>,
     /// The revision, file and device that its variants' keys have.
     pub place: VariantKey,
     /// Some directives were written for another file, so a name that this one lacks is no mistake.

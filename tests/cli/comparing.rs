@@ -49,7 +49,7 @@ fn is_rated(run: &Finished) -> Vec<bool> {
     run.json()["variants"].as_array().unwrap().iter().map(is_rated).collect()
 }
 
-fn commit(project: &Project) {
+pub fn commit(project: &Project) {
     for args in ["init -q", "add -A", "-c user.name=test -c user.email=test@example.com commit -qm save"] {
         let mut git = Command::new("git");
         git.args(args.split(' ')).current_dir(project.path("")).env("GIT_CONFIG_GLOBAL", "/dev/null");

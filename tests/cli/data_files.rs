@@ -17,7 +17,7 @@ fn all_hold(project: &Project, ty: &str, files: &[&str], wanted: &str) {
     assert_eq!(project.once(&[]).exits(0).column("status"), vec!["ok"; files.len()]);
 }
 
-fn python(project: &Project, script: &str) {
+pub fn python(project: &Project, script: &str) {
     let script = format!("import numpy as np\n{script}");
     assert!(
         Command::new("/usr/bin/python3")

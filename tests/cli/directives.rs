@@ -394,3 +394,11 @@ fn characters_and_hexadecimal_floats_mean_what_they_mean_to_the_compiler() {
     project.once(&["-e", "arg given = file('a')"]).exits(2).says("cannot tell the format of a");
     project.once(&["-e", "let n = 'ab'"]).exits(2).says("one ASCII character or one escape");
 }
+
+#[test]
+fn steps_from_the_command_line_are_not_written_beside_the_files_own() {
+    let source = "//@ global 4\n//@ arg y[4] = zeros\n//@ run k\nkernel void k(global int *y) { y[get_global_id(0)]++; }";
+    let project = Project::with(source);
+    project.once(&["-e", "repeat 3", "-e", "run k", "-e", "end", "--write-directives"]).exits(2);
+    assert_eq!(project.read("k.cl"), source);
+}

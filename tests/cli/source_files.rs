@@ -75,7 +75,7 @@ fn input_past_a_limit_is_refused_with_the_limit() {
     let sweep =
         |names: &[&str]| names.iter().map(|name| format!("//@ let {name} in {values}\n")).collect::<String>();
     let project = Project::new();
-    (0..70).for_each(|at| project.write(&format!("{at}.h"), format!("#include \"{}.h\"", at + 1)));
+    (0..210).for_each(|at| project.write(&format!("{at}.h"), format!("#include \"{}.h\"", at + 1)));
     for (head, words) in [
         (" ".repeat(17 << 20), "limit of 16"),
         (format!("//@ global {}1{}\n", "(".repeat(5000), ")".repeat(5000)), "128"),
@@ -87,7 +87,7 @@ fn input_past_a_limit_is_refused_with_the_limit() {
         ("//@ arg out[1G * 1G, 1G]\n".into(), "more than 2^64 bytes"),
         ("//@ expect out = sum(k, 1024G, k)\n".into(), "limit"),
         ("#include \"k.cl\"\n".into(), "includes itself"),
-        ("#include \"0.h\"\n".into(), "more than 64 deep"),
+        ("#include \"0.h\"\n".into(), "more than 200 deep"),
     ] {
         project.write("k.cl", head + kernel);
         project.once(&[]).exits(2).says(words);

@@ -9,7 +9,7 @@ use crate::device::protocol::{Access, Overrun};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::plan::Pass;
 use crate::results::Status;
-use crate::source::scan::Lexeme;
+use crate::source::Token;
 use crate::text::human;
 
 /// The upper bits of an address number the allocation; the rest are the offset into it.
@@ -68,13 +68,13 @@ impl Reader<'_> {
     /// Whether right kernels get this report too.
     fn is_harmless(&self, report: &Report) -> bool {
         let does = |word: &str| report.instructions().any(|instruction| instruction.contains(word));
-        let has_three_lanes = |token: &Lexeme| Type::named(&token.text).is_some_and(|ty| ty.lanes() == 3);
+        let has_three_lanes = |token: &Token| Type::named(&token.text).is_some_and(|ty| ty.lanes() == 3);
         match report.kind {
             // Compare-and-swap loops start from a plain read, and try again if it was stale.
             Kind::Race => does("cmpxchg") && does("= load "),
             // Copying a struct also copies the unused fourth lane of its 3-vectors.
             Kind::Uninitialized if does("llvm.memcpy") => {
-                report.space() == Some("private") || self.program.code.tokens.iter().any(has_three_lanes)
+                report.space() == Some("private") || self.program.tree.tokens.iter().any(has_three_lanes)
             }
             Kind::Overflow => true,
             _ => false,
@@ -82,7 +82,7 @@ impl Reader<'_> {
     }
 
     fn cause<'a>(&'a self, report: &Report) -> Cause<'a> {
-        let line = report.places().first().map(|(line, _)| *line);
+        let line = report.places().first().map(|place| place.line);
         match (report.kind, self.buffer(report)) {
             (Kind::Invalid, Some((buffer, _))) => Cause::BufferOnLine(buffer, line),
             (Kind::Invalid, None) => Cause::ArrayOnLine(self.array(report), line),
@@ -106,14 +106,13 @@ impl Reader<'_> {
 
     /// The name of the local, private or constant array that is accessed.
     fn array(&self, report: &Report) -> Option<&str> {
-        let (line, column) = *report.places().first()?;
-        indexed_name(&self.program.code.tokens, self.program.token_index(line, column)?)
+        indexed_name(self.program.written(), self.program.token_index(*report.places().first()?)?)
             .filter(|name| self.pass.buffers.iter().all(|buffer| buffer.name != *name))
     }
 
     fn locations(&self, report: &Report) -> Vec<Location> {
-        let code = &self.program.code;
-        let locate = |(line, column)| code.locate(&code.tokens[self.program.token_index(line, column)?]);
+        let program = self.program;
+        let locate = |place| Some(program.unit.locate(program.written()[program.token_index(place)?]));
         report.places().into_iter().filter_map(locate).collect()
     }
 
@@ -267,7 +266,7 @@ fn explains(cause: &Report, report: &Report) -> bool {
 }
 
 /// The `a` of `a[i][j]`. Oclgrind places a read at the name, and a write at the `=` after it.
-fn indexed_name(tokens: &[Lexeme], at: usize) -> Option<&str> {
+fn indexed_name(tokens: &[Token], at: usize) -> Option<&str> {
     let mut name = at;
     if !tokens[at].is_name() {
         let mut depth = 0;
@@ -277,5 +276,5 @@ fn indexed_name(tokens: &[Lexeme], at: usize) -> Option<&str> {
             depth <= 0 && !token.is("[")
         })?;
     }
-    (tokens[name].is_name() && tokens.get(name + 1)?.is("[")).then(|| &*tokens[name].text)
+    (tokens[name].is_name() && tokens.get(name + 1)?.is("[")).then(|| tokens[name].spelling())
 }

@@ -160,9 +160,10 @@ impl<'a> Check<'a> {
             self.omissions
                 .push(Diagnostic::warning(message).hint("check a smaller size, as with -e 'let n = 64K'"));
         }
-        let outline = &self.plan.program.outline;
-        let mut functions = self.launches.iter().flat_map(|launch| outline.reachable(&launch.kernel));
-        let mut finds_uninitialized = !functions.any(|function| simulator::loses_track(function.body()));
+        let tree = &self.plan.program.tree;
+        let mut functions = self.launches.iter().flat_map(|launch| tree.reachable(&launch.kernel));
+        let mut finds_uninitialized =
+            !functions.any(|function| simulator::loses_track(tree.tokens_of(function)));
         let switches = Switches {
             is_unoptimized: true,
             finds_races,

@@ -1,6 +1,7 @@
 //! Reads Oclgrind's log: one report per work-item and fault.
 
 use crate::device::protocol::Access;
+use crate::source::CompilerPlace;
 
 pub const FATAL: &str = "OCLGRIND FATAL ERROR";
 
@@ -101,13 +102,19 @@ impl Report<'_> {
         }
     }
 
-    /// Lines and columns in the compiled text, one for each access involved.
-    pub fn places(&self) -> Vec<(usize, usize)> {
-        let place = |line: &&str| {
-            let numbers = numbers(line.strip_prefix("At line ")?);
-            Some((*numbers.first()?, numbers.get(1).copied().unwrap_or(1)))
-        };
-        self.details.iter().filter_map(place).collect()
+    /// One for each access involved, from lines like `At line 6 (column 3) of input.cl:`.
+    pub fn places(&self) -> Vec<CompilerPlace<'_>> {
+        fn place(line: &str) -> Option<CompilerPlace<'_>> {
+            let rest = line.strip_prefix("At line ")?;
+            let (at, file) = rest.split_once(" of ").unwrap_or((rest, ""));
+            let (numbers, file) = (numbers(at), file.trim_end_matches(':'));
+            Some(CompilerPlace {
+                file,
+                line: *numbers.first()?,
+                column: numbers.get(1).copied().unwrap_or(1),
+            })
+        }
+        self.details.iter().copied().filter_map(place).collect()
     }
 
     /// The LLVM instructions involved. Each stands just before its place.

@@ -10,7 +10,7 @@ use crate::device::protocol::{Buffer, Execution, Inspection, Internal, Memory, S
 use crate::device::{self, Entry, Package, Pool, Runtime, WorkerError, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Pass;
-use crate::source::scan::Lexeme;
+use crate::source::Token;
 
 pub const MAX_REPORTS: usize = 5000;
 /// A generous figure for how much longer examining a kernel takes than counting it.
@@ -48,7 +48,7 @@ impl Simulation {
 
 /// Whether the code has a swizzle whose result Oclgrind takes for uninitialized: one that picks a
 /// lane beyond its own length, as `.hi` and `.zw` do.
-pub fn loses_track(code: &[Lexeme]) -> bool {
+pub fn loses_track(code: &[Token]) -> bool {
     let reaches_beyond = |name: &str| {
         let lanes: Option<Vec<usize>> = match name.strip_prefix(['s', 'S']) {
             Some(digits) => digits.chars().map(|digit| Some(digit.to_digit(16)? as usize)).collect(),
@@ -56,7 +56,7 @@ pub fn loses_track(code: &[Lexeme]) -> bool {
         };
         lanes.is_some_and(|lanes| lanes.len() > 1 && lanes.iter().any(|&lane| lane >= lanes.len()))
     };
-    let mut members = code.windows(2).filter(|pair| pair[0].is(".")).map(|pair| &*pair[1].text);
+    let mut members = code.windows(2).filter(|pair| pair[0].is(".")).map(|pair| pair[1].spelling());
     members.any(|name| matches!(name, "hi" | "odd" | "even") || reaches_beyond(name))
 }
 

@@ -7,6 +7,7 @@ mod table;
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::DataFolder;
 use crate::data::{Array, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -22,7 +23,8 @@ fn out_of_memory(error: io::Error) -> Diagnostic {
 
 /// The values of a file, in the file's own type and shape. `wanted` is the type they are meant for,
 /// which tells how to read raw bytes and which of a picture's channels to keep.
-pub fn read(path: &Path, wanted: &Type) -> Result<Array> {
+pub fn read(folder: &DataFolder, file: &str, wanted: &Type) -> Result<Array> {
+    let path = Path::new(file);
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let parse: fn(&[u8], &Type) -> Result<Array> = match extension(path).as_str() {
         "npy" => |bytes, _| npy::read(bytes),
@@ -34,7 +36,7 @@ pub fn read(path: &Path, wanted: &Type) -> Result<Array> {
                 .hint("data files end in .npy, .csv, .txt, .bin or .png"));
         }
     };
-    let bytes = crate::files::read_file(path, crate::host::memory_bytes() / 4)?;
+    let bytes = folder.read(file)?;
     parse(&bytes, wanted).map_err(|error| error.about(&name))
 }
 

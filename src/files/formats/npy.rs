@@ -97,6 +97,7 @@ fn element(dtype: &DType, offset: usize, foreign: &mut Vec<std::ops::Range<usize
                     fields.push(Field {
                         name: member.name.clone(),
                         offset: at,
+                        aliases: Vec::new(),
                         ty: element(&member.dtype, offset + at, foreign)?,
                     });
                 }

@@ -89,6 +89,7 @@ fn widest<'a>(values: impl Iterator<Item = &'a Number> + Clone) -> Scalar {
 
 fn record(names: &[String], values: &[Number]) -> Type {
     let field = |(column, name): (usize, &String)| Field {
+        aliases: Vec::new(),
         name: name.clone(),
         offset: 8 * column,
         ty: Type::Scalar(widest(values[column..].iter().step_by(names.len()))),

@@ -1,15 +1,13 @@
 //! What an initializer may draw on.
 
-use std::path::Path;
-
 use super::Store;
+use crate::files::DataFolder;
 use crate::lang::expr::Env;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub env: &'a Env,
     pub seed: u64,
-    /// Data files are found from here.
-    pub folder: &'a Path,
+    pub folder: &'a DataFolder,
     pub store: &'a Store,
 }

@@ -18,7 +18,7 @@ pub fn flatten(list: &Expr) -> Vec<&Expr> {
 pub fn data_file(init: &Expr, ty: &Type, context: Context) -> Option<Result<Arc<Array>>> {
     Some(match init.call_of("file")? {
         [Expr { kind: Kind::Text(path) | Kind::Character(_, path), .. }] => {
-            context.store.file(&context.folder.join(path), ty).map_err(|error| error.at(&init.at))
+            context.store.file(context.folder, path, ty).map_err(|error| error.at(&init.at))
         }
         _ => Err(init.at.error("`file` takes one path in quotes").hint("for example: file(\"input.npy\")")),
     })

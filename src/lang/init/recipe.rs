@@ -84,7 +84,7 @@ impl Recipe {
             )
                 .hash(&mut hasher);
         }
-        init.files().for_each(|path| crate::files::stamp(&context.folder.join(path)).hash(&mut hasher));
+        init.files().for_each(|path| context.folder.stamp(path).hash(&mut hasher));
         hasher.finish()
     }
 
@@ -116,7 +116,7 @@ impl Recipe {
                 let pick = |item: &Expr| match &item.kind {
                     Kind::Record(stated) => stated
                         .iter()
-                        .find(|(name, _)| name.spelling() == field.name)
+                        .find(|(name, _)| field.names().any(|own| own == name.spelling()))
                         .map(|(_, value)| value.clone())
                         .ok_or_else(|| {
                             item.at
@@ -153,7 +153,7 @@ impl Recipe {
             .ty
             .fields()
             .iter()
-            .map(|field| file.ty.member(&field.name).map(|(lanes, _)| lanes))
+            .map(|field| field.names().find_map(|name| file.ty.member(name)).map(|(lanes, _)| lanes))
             .collect::<Option<Vec<_>>>()
             .map(|lanes| lanes.concat());
         let by_path = (0..width)
@@ -329,7 +329,7 @@ impl Recipe {
 
 fn no_field(at: &Location, ty: &Type, field: &str) -> Diagnostic {
     at.error(format!("a {ty} has no field `{field}`"))
-        .suggest(field, ty.fields().iter().map(|field| field.name.as_str()))
+        .suggest(field, ty.fields().iter().flat_map(|field| field.names()))
 }
 
 fn uniform(stream: Stream, [low, high]: [Number; 2], scalar: Scalar, at: &Location) -> Result<Values> {

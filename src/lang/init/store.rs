@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
 use crate::data::{Array, Type};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::formats;
+use crate::files::{DataFolder, formats};
 
 /// An array, and any warning that came of making it.
 type Made = (Arc<Array>, Option<Diagnostic>);
@@ -48,10 +47,10 @@ impl Store {
         made
     }
 
-    pub fn file(&self, path: &Path, ty: &Type) -> Result<Arc<Array>> {
+    pub fn file(&self, folder: &DataFolder, name: &str, ty: &Type) -> Result<Arc<Array>> {
         let mut hasher = DefaultHasher::new();
-        (crate::files::stamp(path), ty).hash(&mut hasher);
-        Ok(self.get_or_make(hasher.finish(), || Ok((formats::read(path, ty)?, None)))?.0)
+        (folder.stamp(name), ty).hash(&mut hasher);
+        Ok(self.get_or_make(hasher.finish(), || Ok((formats::read(folder, name, ty)?, None)))?.0)
     }
 
     /// Forgets all that was not asked for since the last call.

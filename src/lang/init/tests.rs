@@ -6,7 +6,8 @@ use crate::lang::expr::{Env, Tokens, expression};
 fn fill(ty: &str, len: Option<usize>, name: &str, init: &str) -> Result<(Array, Option<Diagnostic>)> {
     let (ty, init) =
         (Type::named(ty).unwrap(), expression(&mut Tokens::new(&Location::line("k.cl".into(), 1, init)))?);
-    let context = Context { env: &Env::default(), seed: 0, folder: ".".as_ref(), store: &Store::default() };
+    let context =
+        Context { env: &Env::default(), seed: 0, folder: &Default::default(), store: &Store::default() };
     let shape =
         given_shape(&init, &ty, context)?.filter(|_| len.is_none()).unwrap_or_else(|| vec![len.unwrap()]);
     Recipe::new(&init, &[name], &ty, &shape, context)?.fill(name)

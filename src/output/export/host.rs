@@ -138,7 +138,7 @@ impl<'a> Host<'a> {
         if let Some((name, _)) = self.sources.iter().find(|(_, known)| *known == text) {
             return name.clone();
         }
-        let stem = plan.program.code.unit.main().path.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = plan.program.code.main.path.file_stem().unwrap_or_default().to_string_lossy();
         let name = self.names.fresh("source", &stem);
         self.sources.push((name.clone(), text));
         name

@@ -49,7 +49,7 @@ struct Diagnostic<'a> {
 impl<'a> Run<'a> {
     pub fn of(outcome: &'a Outcome) -> Self {
         let builds = outcome.builds().into_iter().map(|build| Build {
-            file: &build.program.code.unit.main().name,
+            file: &build.program.code.main.name,
             options: &build.program.options,
             time_ns: build.compiled.ns,
             log: build.compiled.log(&build.program),

@@ -13,7 +13,7 @@ use crate::results::{Mode, Outcome};
 use crate::run::{
     self, DeviceVerifier, Earlier, EarlierResult, Publish, Publisher, Results, RunContext, RunOptions,
 };
-use crate::source::{Code, Origin, SourceFile, Unit};
+use crate::source::{Code, DirectiveLines, Origin, SourceFile};
 use crate::variants::{PROPOSERS, StartProposer, VariantKey, Workload};
 
 /// What a run is given. Workers and caches last from one run to the next.
@@ -100,15 +100,15 @@ impl Rig {
 
     fn workloads(&self, source: &str) -> Vec<Arc<Workload>> {
         let file = SourceFile::new(Path::new("stdin.cl"), Origin::Piped, source.into()).unwrap();
-        let script = Arc::new(Script::of_file(&file.directive_lines()).unwrap());
-        let code = Arc::new(Code::new(Unit::new(file.into(), &[], &mut |_| {}).unwrap()));
+        let script = Arc::new(Script::of_file(&DirectiveLines::of(&file).live).unwrap());
+        let code = Arc::new(Code::new(file.into(), Vec::new(), Box::new(|_| {})));
         let workload = |(index, device): (usize, &FakeDevice)| Workload {
             index,
             input: 0,
             code: code.clone(),
             directives: Directives { file: script.clone(), ..Directives::default() },
             device: device.info.clone(),
-            data_folder: ".".into(),
+            data_folder: Arc::default(),
             place: VariantKey { device: (self.devices.len() > 1).then_some(index), ..VariantKey::default() },
             is_lenient: false,
             has_old_revision: false,

@@ -4,7 +4,7 @@ use crate::diagnostic::{Blame, Diagnostic};
 use crate::plan::Plan;
 use crate::results::Status;
 use crate::run::VariantError;
-use crate::source::scan::ParamUse;
+use crate::source::usage::ParamUse;
 
 const NAMED_GUESSES: usize = 6;
 

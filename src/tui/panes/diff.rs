@@ -1,5 +1,8 @@
 //! Two variants' sources side by side, with the lines that differ marked.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
 use std::time::Duration;
 
 use ratatui::Frame;
@@ -18,23 +21,24 @@ use crate::tui::widgets::{Scroll, highlighted, placeholder, span};
 /// What a variant consists of: its options and values, and its kernels with all that they call.
 fn text_of(variant: &VariantResult) -> String {
     let Some(Build { program, .. }) = &variant.build else { return String::new() };
-    let lines: Vec<&str> = program.code.unit.text.lines().collect();
-    let functions =
-        variant.spec.template.timed_kernels().iter().flat_map(|kernel| program.outline.reachable(kernel));
-    let mut ranges: Vec<(usize, usize)> = functions
-        .filter_map(|function| Some((function.tokens.first()?.line, function.tokens.last()?.line)))
-        .collect();
-    ranges.sort_unstable();
-    ranges.dedup();
+    let (tree, unit) = (&program.tree, &program.unit);
+    let functions = variant.spec.template.timed_kernels().iter().flat_map(|kernel| tree.reachable(kernel));
+    let place = |function| {
+        let (first, last) = (*tree.tokens_of(function).first()?, *tree.tokens_of(function).last()?);
+        Some((Reverse(usize::from(first.file)), unit.locate(first).line, unit.locate(last).line))
+    };
+    // Headers come before the main file.
+    let places: BTreeSet<_> = functions.filter_map(place).collect();
     let settings = variant
         .key()
         .params
         .iter()
         .map(|param| format!("// {} = {}", param.name, param.value))
         .chain((!program.options.is_empty()).then(|| format!("// {}", program.options)));
-    let parts = settings.chain(
-        ranges.into_iter().filter_map(|(first, last)| Some(lines.get(first - 1..last)?.join("\n") + "\n")),
-    );
+    let text = |(Reverse(file), first, last): (Reverse<usize>, usize, usize)| {
+        (first..=last).map(|line| format!("{}\n", unit.files[file].line(line).text)).collect::<String>()
+    };
+    let parts = settings.chain(places.into_iter().map(text));
     human::join(parts, "\n")
 }
 

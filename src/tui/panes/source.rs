@@ -37,9 +37,9 @@ impl Default for SourcePane {
 }
 
 impl SourcePane {
-    fn file<'a>(&self, state: &'a State) -> Option<&'a Arc<SourceFile>> {
+    fn file(&self, state: &State) -> Option<Arc<SourceFile>> {
         let files = state.files();
-        files.iter().find(|file| Some(&file.name) == self.file.as_ref()).or(files.first()).copied()
+        files.iter().find(|file| Some(&file.name) == self.file.as_ref()).or(files.first()).cloned()
     }
 }
 
@@ -87,7 +87,7 @@ impl Pane for SourcePane {
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
         let (file, inner, theme) = (self.file(state), slot.inner(), &state.theme);
-        slot.draw_border(frame, state, self.title(), file.map_or("", |file| &file.name), None);
+        slot.draw_border(frame, state, self.title(), file.as_ref().map_or("", |file| &file.name), None);
         let Some(file) = file else { return };
         let len = file.text.lines().count();
         let (cursor, digits) = (self.line.min(len), len.to_string().len());

@@ -1,0 +1,98 @@
+//! Asks a device's compiler about its own macros, where a source's conditions depend on them.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use ustr::Ustr;
+
+use super::{Program, dialect};
+use crate::device::protocol::Source;
+use crate::source::Predefined;
+use crate::source::syntax::built_ins;
+use crate::text::human;
+
+/// Room for a macro's text, one character to a number. Only numbers matter, and those are short.
+const TEXT_LENGTH: usize = 64;
+const MOST_NAMES: usize = 1024;
+
+pub struct Questions(Vec<Ustr>);
+
+/// The options that can change the answers.
+fn options(program: &Program) -> String {
+    let standard = program.guessed_standard.map(|standard| format!("-cl-std={standard}"));
+    human::join(program.flags.other_options().chain(standard.as_deref()), " ")
+}
+
+/// Programs with the same key get the same answers.
+pub fn key(program: &Program) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (options(program), program.device.index, &program.device.platform).hash(&mut hasher);
+    hasher.finish()
+}
+
+/// The names that the program takes for no macros, but that the compiler may define. A question costs
+/// a build, so the device's list of extensions is trusted, unless headers depend on it.
+fn doubts(program: &Program) -> impl Iterator<Item = Ustr> {
+    let notes = &program.unit.notes;
+    let is_listed = |name: &str| name.starts_with("cl_") || name.starts_with("__opencl_c_");
+    let names = notes.assumptions.iter().map(|assumption| assumption.name);
+    names.filter(move |name| notes.chooses_headers || (built_ins::is_reserved(name) && !is_listed(name)))
+}
+
+pub fn are_in_doubt(program: &Program) -> bool {
+    program.unit.notes.chooses_headers || doubts(program).next().is_some()
+}
+
+impl Questions {
+    pub const KERNEL: &str = "clplay_macros";
+
+    /// `None` if all is `known`.
+    pub fn new(program: &Program, known: &Predefined) -> Option<Self> {
+        let mut names: Vec<Ustr> = dialect::predefined(&program.device, None).into_keys().collect();
+        names.sort_unstable();
+        names
+            .extend(doubts(program).filter(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_')));
+        names.retain(|name| !known.contains_key(name));
+        names.truncate(MOST_NAMES);
+        (!names.is_empty()).then_some(Self(names))
+    }
+
+    /// How many numbers the kernel writes.
+    pub fn len(&self) -> usize {
+        self.0.len() * TEXT_LENGTH
+    }
+
+    pub fn source(&self, program: &Program) -> Source {
+        let question = |(at, question): (usize, &Ustr)| {
+            let name = question.split('(').next().unwrap_or_default();
+            format!(
+                "#ifdef {name}\nclplay_copy(clplay_out + {}, CLPLAY_TEXT(({question})));\n#endif\n",
+                at * TEXT_LENGTH
+            )
+        };
+        let text = format!(
+            "#define CLPLAY_QUOTE(x) #x\n#define CLPLAY_TEXT(x) CLPLAY_QUOTE(x)\n\
+            void clplay_copy(__global ulong *to, __constant char *text) {{\n\
+                for (int k = 0; k < {TEXT_LENGTH} && text[k]; k++) to[k] = text[k];\n}}\n\
+            __kernel void {}(__global ulong *clplay_out) {{\nfor (int k = 0; k < {}; k++) clplay_out[k] = 0;\n{}}}\n",
+            Self::KERNEL,
+            self.len(),
+            self.0.iter().enumerate().map(question).collect::<String>()
+        );
+        let mut hasher = DefaultHasher::new();
+        (&text, key(program)).hash(&mut hasher);
+        Source { id: hasher.finish(), text, options: options(program), ..program.source() }
+    }
+
+    /// A macro whose text is too long stands for itself.
+    pub fn answers(&self, numbers: &[u64]) -> Predefined {
+        let answer = |(&name, numbers): (&Ustr, &[u64])| {
+            let text: String =
+                numbers.iter().take_while(|&&code| code != 0).map(|&code| char::from(code as u8)).collect();
+            let body = text
+                .strip_prefix('(')
+                .map(|rest| rest.strip_suffix(')').filter(|_| text.len() < TEXT_LENGTH).unwrap_or(&name));
+            (name, body.map(str::to_owned))
+        };
+        self.0.iter().zip(numbers.chunks(TEXT_LENGTH)).map(answer).collect()
+    }
+}

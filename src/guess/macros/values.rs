@@ -1,0 +1,168 @@
+//! A value for each name that a source uses but never declares.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::typos::KnownNames;
+use crate::build::{GuessedMacro, Program};
+use crate::data::{Number, Scalar};
+use crate::guess::GuessPreset;
+use crate::guess::range::affordable_extent;
+use crate::guess::scalars::{self, Scalars};
+use crate::guess::words::{has_word, words};
+use crate::source::syntax::{ExprId, ExprKind, Role, Scope, Tree, Type, built_ins};
+use crate::source::usage::{KernelUse, ParamUse};
+
+/// What a type may be whose name does not tell, in the order to try.
+pub const FREE_TYPES: [&str; 3] = ["float", "int", "float4"];
+
+const GROUP_WORDS: &str = "block blk tile group workgroup wg wgs local lsize threads tpb ts bs";
+const TYPE_WORDS: &str = "real type dtype data scalar value fp float t";
+
+type Value = (String, &'static str);
+
+/// `free_type` is one of [`FREE_TYPES`].
+pub fn missing(program: &Program, free_type: &str) -> Vec<GuessedMacro> {
+    let mut names: Vec<&'static str> = Vec::new();
+    let mut roles: HashMap<&str, Vec<Role>> = HashMap::new();
+    for used in &program.tree.undeclared {
+        let known = roles.entry(used.name.spelling()).or_default();
+        names.extend(known.is_empty().then_some(used.name.spelling()));
+        known.push(used.role);
+    }
+    let (known, numbers) = (KnownNames::of(program), Numbers::new(program));
+    let guess = |name: &'static str| {
+        let has = |role: Role| roles[name].contains(&role);
+        let (value, reason) = if has(Role::Qualifier) {
+            qualifier(name)
+        } else if has(Role::Type) {
+            type_for(name, free_type)
+        } else if has(Role::Function) {
+            None
+        } else {
+            numbers.value(name, has(Role::Length))
+        }?;
+        Some(GuessedMacro { name, value, reason })
+    };
+    names.into_iter().take(256).filter(|name| !known.may_be_meant_by(name)).filter_map(guess).collect()
+}
+
+fn is_capitals(name: &str) -> bool {
+    !name.contains(char::is_lowercase)
+}
+
+/// Sources that are shared with CUDA spell OpenCL's words as macros.
+fn qualifier(name: &str) -> Option<Value> {
+    const WORDS: [(&str, &str); 5] = [
+        ("inline within device func", "static"),
+        ("kernel", "__kernel"),
+        ("global", "__global"),
+        ("local shared", "__local"),
+        ("constant", "__constant"),
+    ];
+    let (_, word) = WORDS.iter().find(|(words, _)| is_capitals(name) && has_word(name, words))?;
+    Some(((*word).to_owned(), "as it stands before a type"))
+}
+
+fn type_for(name: &str, free_type: &str) -> Option<Value> {
+    // `uint8_t` and its like are C's, and have a size that must not be guessed.
+    let is_placeholder = has_word(name, TYPE_WORDS) && !has_word(name, "int uint");
+    if !is_capitals(name) && !is_placeholder {
+        return None;
+    }
+    let digits = name.trim_end_matches("_t").trim_start_matches(|c: char| !c.is_ascii_digit());
+    let lanes = if ["2", "3", "4", "8", "16"].contains(&digits) { digits } else { "" };
+    let ty = if built_ins::named_type(&name.to_lowercase()).is_some() {
+        name.to_lowercase()
+    } else if has_word(name, "index idx int uint key count size") {
+        format!("int{lanes}")
+    } else if has_word(name, "real fp float precision") || !lanes.is_empty() {
+        format!("float{lanes}")
+    } else {
+        free_type.to_owned()
+    };
+    Some((ty, "as it is used as a type"))
+}
+
+/// Guesses the numbers of one program, so that they suit each other and the range.
+struct Numbers {
+    kernels: Vec<Arc<KernelUse>>,
+    dimensions: usize,
+    /// Whether it has an array of arrays, in which a length counts twice.
+    has_tiles: bool,
+    scalars: Scalars,
+    /// The names that are only ever used with floats, and those that are assigned to.
+    floats: HashSet<&'static str>,
+    variables: HashSet<&'static str>,
+}
+
+impl Numbers {
+    fn new(program: &Program) -> Self {
+        let tree = &program.tree;
+        let kernels: Vec<_> = tree.kernels().map(|kernel| program.usage(&kernel.name.text)).collect();
+        let dimensions = kernels.iter().map(|usage| usage.dimensions).max().unwrap_or(1);
+        let extent = affordable_extent(kernels.iter().map(Arc::as_ref), dimensions, GuessPreset::Usual);
+        let undeclared = tree.variables.iter().filter(|variable| variable.scope == Scope::Undeclared);
+        let scalars =
+            Scalars::among(undeclared.map(|variable| variable.name.spelling()), &extent, GuessPreset::Usual);
+        let (mut floats, mut others, mut variables) = (HashSet::new(), HashSet::new(), HashSet::new());
+        for function in &tree.functions {
+            let is_undeclared = |id: &ExprId| {
+                tree.as_variable(*id).is_some_and(|own| tree.variable(own).scope == Scope::Undeclared)
+            };
+            for id in tree.exprs_of(function).filter(is_undeclared) {
+                if meets_float(tree, id) { &mut floats } else { &mut others }
+                    .insert(tree.token(id).spelling());
+            }
+            let written = tree.accesses(function).filter(|access| access.writes).map(|access| access.expr);
+            variables.extend(written.filter(is_undeclared).map(|id| tree.token(id).spelling()));
+        }
+        let is_array = |ty| matches!(tree.types.get(ty), Type::Array(..));
+        let has_tiles = tree
+            .variables
+            .iter()
+            .any(|variable| is_array(variable.ty) && tree.types.pointee(variable.ty).is_some_and(is_array));
+        Self { kernels, dimensions, has_tiles, scalars, floats: &floats - &others, variables }
+    }
+
+    fn value(&self, name: &str, is_length: bool) -> Option<Value> {
+        let is_group_size = has_word(name, GROUP_WORDS) && !has_word(name, "per num count");
+        // Tuners spell their macros like `block_size_x`.
+        let is_tuned = is_group_size && words(name).len() > 1 && has_word(name, "size dim");
+        if self.variables.contains(name) || !(is_capitals(name) || is_tuned) {
+            return None;
+        }
+        let uses = self.kernels.iter().filter_map(|usage| usage.undeclared.get(name));
+        let usage = uses.fold(ParamUse::default(), |all, &one| all.merge(one));
+        let side: usize = [if self.has_tiles { 16 } else { 64 }, 16, 4][self.dimensions - 1];
+        let role = scalars::Role::of(name);
+        let (value, reason): (Number, _) = if has_word(name, "warp wave wavefront simd") {
+            (32usize.into(), "the width of a warp")
+        } else if is_group_size {
+            (side.into(), "a usual side of a work-group")
+        } else if is_length && !matches!(role, scalars::Role::Small(1..)) {
+            (side.into(), "a modest length for an array")
+        } else if self.floats.contains(name) && !is_length && !role.is_large() {
+            self.scalars.number(name, Scalar::Float, usage)
+        } else {
+            self.scalars.number(name, Scalar::Int, usage)
+        };
+        Some((
+            if let Number::Float(value) = value { format!("{value:?}f") } else { value.to_string() },
+            reason,
+        ))
+    }
+}
+
+/// Whether an operand is combined with a float, or passed to a function beside one.
+fn meets_float(tree: &Tree, id: ExprId) -> bool {
+    let is_float =
+        |id: ExprId| matches!(tree.types.get(tree.expr(id).ty), Type::Number(scalar, _) if scalar.is_float());
+    let mut outer = std::iter::successors(tree.parent(id), |&parent| tree.parent(parent)).take(8);
+    let user = outer.find(|&parent| tree.expr(parent).kind != ExprKind::Unary);
+    user.is_some_and(|user| match tree.expr(user).kind {
+        ExprKind::Index | ExprKind::Broken => false,
+        ExprKind::List | ExprKind::Cast => is_float(user),
+        _ => tree.operands(user).into_iter().take(16).any(is_float),
+    })
+}

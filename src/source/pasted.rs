@@ -1,0 +1,181 @@
+//! The one text that the compiler gets, with the live includes pasted in, and the way back from it.
+//!
+//! Pasting here and not in the driver gives every runtime the same behaviour: headers in any encoding
+//! or from a git revision, folders with spaces, and no cache that misses an edited header. Macros and
+//! conditions stay as they are written, so the compiler still judges them.
+
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use ustr::Ustr;
+
+use super::SourceFile;
+use super::lexer::lexemes;
+use super::token::{FileId, Token};
+
+/// A stretch of one file's code.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub file: FileId,
+    pub span: Range<usize>,
+    /// What `__FILE__` and `__LINE__` are at its start.
+    pub name: Ustr,
+    pub line: usize,
+    /// Conditions in it that the compiler could not work out, each with whether it holds.
+    pub answers: Vec<(Range<usize>, bool)>,
+}
+
+/// A place as a compiler's message gives it. Lines and columns count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CompilerPlace<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    pub column: usize,
+}
+
+#[derive(Debug)]
+pub struct Pasted {
+    pub text: String,
+    /// Each with the part of the text that it became.
+    pieces: Vec<(Piece, Range<usize>)>,
+    /// Whether `#line` directives keep `__LINE__` and `__FILE__` right.
+    marks_lines: bool,
+    written: OnceLock<Written>,
+}
+
+/// The tokens of the text, before any macro or condition is applied.
+#[derive(Debug, Default)]
+struct Written {
+    tokens: Vec<Token>,
+    /// Where each token and each line starts in the text.
+    token_starts: Vec<u32>,
+    line_starts: Vec<u32>,
+}
+
+/// A file's name as a string literal.
+pub fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+}
+
+/// Writes a number over a condition. All that follows keeps its offset and its line.
+fn answer(text: &mut String, condition: Range<usize>, holds: bool) {
+    let number =
+        format!(" {}{}", u8::from(holds), "\n".repeat(text[condition.clone()].matches('\n').count()));
+    text.replace_range(condition.clone(), &format!("{number:len$.len$}", len = condition.len()));
+}
+
+impl Pasted {
+    pub fn new(pieces: Vec<Piece>, files: &[Arc<SourceFile>], marks_lines: bool) -> Self {
+        let (mut text, mut placed) = (String::new(), Vec::new());
+        for piece in pieces {
+            let own = &files[usize::from(piece.file)].code()[piece.span.clone()];
+            if own.trim().is_empty() {
+                continue;
+            }
+            if marks_lines {
+                let _ = writeln!(text, "#line {} {}", piece.line, quoted(&piece.name));
+            }
+            let start = text.len();
+            text.push_str(own);
+            for (condition, holds) in &piece.answers {
+                let at = start + condition.start - piece.span.start;
+                answer(&mut text, at..at + condition.len(), *holds);
+            }
+            // A backslash at the end of a file must not join it to the next.
+            while !text.ends_with('\n')
+                || text[..text.len() - 1].trim_end_matches([' ', '\t']).ends_with('\\')
+            {
+                text.push('\n');
+            }
+            placed.push((piece, start..text.len()));
+        }
+        Self { text, pieces: placed, marks_lines, written: OnceLock::new() }
+    }
+
+    /// The same for two texts that differ only in comments and layout, as far as those cannot be
+    /// seen: `#` shows the spaces between tokens, and `__LINE__` their lines.
+    pub fn meaning(&self, may_stringify: bool) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        let (mut is_in_directive, mut end) = (false, 0);
+        for lexeme in lexemes(&self.text) {
+            let ends_directive = lexeme.leads && is_in_directive;
+            is_in_directive = lexeme.starts_directive() || (is_in_directive && !lexeme.leads);
+            lexeme.text.hash(&mut hasher);
+            if is_in_directive || ends_directive {
+                (lexeme.leads, lexeme.spaced && !lexeme.leads).hash(&mut hasher);
+            } else if may_stringify {
+                (lexeme.spaced || lexeme.leads).hash(&mut hasher);
+            }
+            if self.marks_lines {
+                self.text[end..lexeme.span.start].matches('\n').count().hash(&mut hasher);
+                end = lexeme.span.start;
+            }
+        }
+        hasher.finish()
+    }
+
+    /// Whether any token, live or not, is one of the `names` or starts with one of the `prefixes`.
+    pub fn mentions(&self, names: &[&str], prefixes: &[&str]) -> bool {
+        let is_wanted =
+            |token: &str| names.contains(&token) || prefixes.iter().any(|prefix| token.starts_with(prefix));
+        // Searching the text is much quicker than splitting it, and most often enough.
+        names.iter().chain(prefixes).any(|part| self.text.contains(part))
+            && lexemes(&self.text).any(|lexeme| is_wanted(&lexeme.text))
+    }
+
+    /// Texts of one meaning have the same number of these, so an index into them outlasts an edit
+    /// to comments.
+    pub fn tokens(&self) -> &[Token] {
+        &self.written().tokens
+    }
+
+    fn written(&self) -> &Written {
+        self.written.get_or_init(|| {
+            let later_starts = self.text.match_indices('\n').map(|(end, _)| end as u32 + 1);
+            let mut written = Written {
+                line_starts: std::iter::once(0).chain(later_starts).collect(),
+                ..Written::default()
+            };
+            let mut lexemes = lexemes(&self.text).peekable();
+            for (piece, part) in &self.pieces {
+                while let Some(lexeme) = lexemes.next_if(|lexeme| lexeme.span.start < part.end) {
+                    let Some(within) = lexeme.span.start.checked_sub(part.start) else { continue };
+                    let offset = piece.span.start + within;
+                    written.tokens.push(Token { offset: offset as u32, ..lexeme.token(piece.file) });
+                    written.token_starts.push(lexeme.span.start as u32);
+                }
+            }
+            written
+        })
+    }
+
+    /// Whether a compiler that follows `#line` may give this name to a part of the text.
+    pub fn has_file(&self, name: &str) -> bool {
+        self.marks_lines && self.pieces.iter().any(|(piece, _)| piece.name == name)
+    }
+
+    /// The index of the token at a place. Some compilers follow `#line` in their messages. The others
+    /// count the lines of all that they were given, of which `lines_before` come before this text.
+    pub fn token_at(&self, place: CompilerPlace, lines_before: usize) -> Option<usize> {
+        let Written { token_starts, line_starts, .. } = self.written();
+        let line_of = |offset: usize| line_starts.partition_point(|&start| start as usize <= offset) - 1;
+        let line = if self.has_file(place.file) {
+            self.pieces.iter().filter(|(piece, _)| piece.name == place.file).find_map(|(piece, part)| {
+                let line = line_of(part.start).checked_add(place.line.checked_sub(piece.line)?)?;
+                (line < line_of(part.end)).then_some(line)
+            })?
+        } else {
+            place.line.checked_sub(lines_before + 1)?
+        };
+        let start_of = |line: usize| line_starts.get(line).map_or(self.text.len(), |&start| start as usize);
+        let (start, end) = (start_of(line), start_of(line + 1));
+        let offset = start.saturating_add(place.column.saturating_sub(1)).min(end.saturating_sub(1));
+        let before = token_starts.partition_point(|&token| token as usize <= offset).saturating_sub(1);
+        // A place in a line's indentation means the line's first token.
+        let is_on_line =
+            |at: &usize| token_starts.get(*at).is_some_and(|&token| (start..end).contains(&(token as usize)));
+        [before, before + 1].into_iter().find(is_on_line).or((!token_starts.is_empty()).then_some(before))
+    }
+}

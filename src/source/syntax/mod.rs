@@ -1,0 +1,20 @@
+//! Parses live tokens into a typed tree, and tells what its expressions read and write.
+//!
+//! The parser accepts more than a compiler does. What it cannot read it skips, up to the end of the
+//! statement or declaration, so the rest of a broken source is still known.
+
+mod access;
+pub mod built_ins;
+mod constant;
+mod literal;
+mod parse;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod types;
+mod typing;
+
+pub use access::Access;
+pub use parse::{condition, parse};
+pub use tree::{ExprId, ExprKind, Function, Loop, Role, Scope, Tree, VariableId};
+pub use types::{AddressSpace, Record, Type, TypeId};

@@ -1,0 +1,225 @@
+//! The program that runs is the one that a host would build.
+
+use serde_json::json;
+
+use crate::comparing::commit;
+use crate::data_files::python;
+use crate::support::{Project, in_repository};
+use crate::watching::Watch;
+
+fn case(name: &str) -> Project {
+    let read =
+        |name: &str| std::fs::read_to_string(in_repository(&format!("tests/cases/source/{name}"))).unwrap();
+    let project = Project::with(&read(&format!("{name}.cl")));
+    project.write("inc/word.h", read("inc/word.h"));
+    project
+}
+
+/// It prints `value` with `format`.
+fn printing(before: &str, format: &str, value: &str) -> String {
+    format!("//@ global 1\n{before}\nkernel void k() {{ printf(\"{format}\", {value}); }}\n")
+}
+
+fn printed(project: &Project, args: &[&str]) -> Vec<String> {
+    project.once(args).exits(0).column("printf")
+}
+
+const RIGHT_CASES: [&str; 7] = [
+    "anonymous_members",
+    "bundle_ifdef",
+    "computed_include",
+    "enum_expr",
+    "enum_octal",
+    "has_include",
+    "raw_string",
+];
+
+#[test]
+fn sources_that_a_rough_reading_gets_wrong_are_right() {
+    for name in RIGHT_CASES {
+        case(name).once(&[]).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn those_sources_are_right_on_intel_and_each_variant_gets_fresh_variables() {
+    for name in RIGHT_CASES.into_iter().chain(["progscope_sweep"]) {
+        case(name).on_intel().once(&[]).exits(0);
+    }
+    let counting = "//@ global 1\n//@ let z in 1, 2\n//@ arg out[1]\n//@ expect out = 6\n//@ options -cl-std=CL2.0\n\
+        kernel void k(global int *out, int z) { static int calls = 5; out[0] = ++calls; }";
+    Project::with(counting).on_intel().once(&[]).exits(0);
+}
+
+#[test]
+fn a_directive_is_lost_neither_to_a_string_nor_to_one_that_is_switched_off() {
+    assert_eq!(case("quote_comment").once(&[]).exits(1).column("status"), ["mismatch"]);
+    let run = case("if0_directive").once(&[]).exits(1);
+    let note = run.says("this directive is off");
+    assert_eq!(
+        (run.column("status"), &note["severity"], &note["line"]),
+        (vec!["mismatch".into()], &json!("note"), &json!(5))
+    );
+}
+
+#[test]
+fn a_complex_array_fills_a_union_of_anonymous_structs() {
+    let project = Project::with(
+        "//@ arg z = file(\"z.npy\")\n//@ global 2\n//@ arg out[2]\n//@ expect out = z[i].real - 10 * z[i].y
+        typedef union { struct { float x, y; }; struct { float real, imag; }; } cfloat_t;
+        kernel void k(global const cfloat_t *z, global float *out) { int i = get_global_id(0); out[i] = z[i].x - 10 * z[i].imag; }",
+    );
+    python(&project, "np.save('z.npy', np.array([1 + 2j, 3 + 4j], 'c8'))");
+    project.once(&[]).exits(0);
+    project.once(&["-e", "expect out = [-19, -37]"]).exits(0);
+    project
+        .once(&["-e", "arg z = [{real: 1, imag: 2}, {x: 3, y: 4}]", "-e", "expect out = [-19, -37]"])
+        .exits(0);
+}
+
+fn with_places() -> Project {
+    let project = Project::with(&printing(
+        "#include \"inc/a.h\"\n#line 40",
+        "%d %s %d %s",
+        "line(), name(), __LINE__, __FILE__",
+    ));
+    project.write(
+        "inc/a.h",
+        "// first\nint line() { return __LINE__; }\nconstant char *name() { return __FILE__; }\n",
+    );
+    project
+}
+
+fn keeps_lines_and_files(project: Project) {
+    assert_eq!(printed(&project, &[]), ["2 inc/a.h 40 k.cl"]);
+    project.write("inc/a.h", "int line() { return __LINE__; }\n\nint f() { return wrong; }\n");
+    let run = project.once(&[]).exits(1);
+    let place = |words| ["file", "line", "column"].map(|field| run.says(words)[field].to_string()).join(" ");
+    assert_eq!([place("'wrong'"), place("'name'")], ["\"inc/a.h\" 3 18", "\"k.cl\" 4 49"]);
+}
+
+#[test]
+fn lines_and_files_are_those_of_the_sources_and_errors_stay_on_real_lines() {
+    keeps_lines_and_files(with_places());
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn lines_and_files_are_kept_on_intel() {
+    keeps_lines_and_files(with_places().on_intel());
+}
+
+#[test]
+fn a_finding_of_oclgrind_keeps_its_line_beside_a_line_macro() {
+    let project = Project::with(
+        "//@ global 4\n//@ arg out[2]\n#include \"a.h\"\nkernel void k(global int *out) { put(out); }",
+    );
+    project.write("a.h", "\nvoid put(global int *out) {\n    out[get_global_id(0)] = __LINE__;\n}");
+    let finding = project.clplay(&["check", "k.cl", "--json"]).exits(1).says("out has 2 elements");
+    assert_eq!((&finding["file"], &finding["line"]), (&json!("a.h"), &json!(3)));
+}
+
+#[test]
+fn a_file_may_include_itself() {
+    let project = Project::with(
+        "//@ global 1\n#ifndef NAME\n#define NAME one\n#include __FILE__\n#undef NAME\n#define NAME two\n#include \"k.cl\"\n#else
+        kernel void NAME() { printf(\"%d\", __COUNTER__); }\n#endif",
+    );
+    let run = project.once(&[]).exits(0);
+    assert_eq!((run.column("name").concat(), run.column("printf").concat()), ("onetwo".into(), "01".into()));
+}
+
+#[test]
+fn the_compilers_own_macros_choose_the_headers_and_the_types() {
+    let source = "//@ options -I inc\n//@ global 1\n//@ arg p[1] = {own: 7}\n//@ expect p.own = 8
+        #if __clang_major__ > 3 && __has_builtin(__builtin_offsetof) | __has_attribute(packed) && !defined __FAST_RELAXED_MATH__
+        #include <own.h>\n#else\ntypedef struct { int other; } Pair;\n#endif
+        kernel void k(global Pair *p) { ++*(global int *)p; }";
+    let project = Project::with(source);
+    project.write("inc/own.h", "typedef struct { int own; } Pair;");
+    project.once(&[]).exits(0);
+    project.once(&["-e", "options -cl-fast-relaxed-math"]).exits(2).says("no field `own`");
+}
+
+#[test]
+fn each_point_of_a_sweep_gets_the_header_that_its_macro_names() {
+    let project = Project::with(&printing(
+        "//@ define OP in a, b, c\n#define Q(x) #x\n#define S(x) Q(x)\n#include S(OP.h)",
+        "%d",
+        "V",
+    ));
+    for (name, value) in [("a.h", 1), ("b.h", 2), ("c.h", 3)] {
+        project.write(name, format!("#define V {value}"));
+    }
+    assert_eq!(printed(&project, &[]), ["1", "2", "3"]);
+}
+
+#[test]
+fn a_computed_header_and_the_spaces_of_a_string_are_never_stale() {
+    let source = |sum: &str| {
+        printing("#define S(x) #x\n#define NAME S(a.h)\n#include NAME", "%d %s", &format!("V, S({sum})"))
+    };
+    let project = Project::with(&source("a+b"));
+    project.write("a.h", "#define V 1");
+    let watch = Watch::start(&project, &["--once"]);
+    let prints = |text: &str| watch.until(|result| result["variants"][0]["printf"] == text);
+    prints("1 a+b");
+    project.write("a.h", "#define V 2");
+    prints("2 a+b");
+    project.write("k.cl", source("a + b"));
+    let save = prints("2 a + b")["save"].as_u64();
+    project.write("a.h", "#define V 2 // a comment");
+    assert_eq!(watch.until(|result| result["save"].as_u64() > save)["compiles"], 0);
+}
+
+#[test]
+fn an_old_revision_gets_its_own_headers_and_data() {
+    let project = Project::with(
+        "//@ options -I inc\n//@ global 1\n//@ arg in = file(\"d.csv\")\n#define NAME \"a.h\"\n#include NAME
+        kernel void k(global const int *in) { printf(\"%d %d\", V, in[0]); }",
+    );
+    project.write("inc/a.h", "#define V 1");
+    project.write("d.csv", "10");
+    commit(&project);
+    // Today's header hides the old one, whose folder is gone.
+    std::fs::remove_dir_all(project.path("inc")).unwrap();
+    project.write("a.h", "#define V 2");
+    project.write("d.csv", "20");
+    commit(&project);
+    assert_eq!(printed(&project, &["--against", "HEAD~"]), ["1 10", "2 20"]);
+}
+
+#[test]
+fn a_source_that_does_not_parse_runs_from_its_directives() {
+    let project = Project::with(
+        "//@ global 2\n//@ arg out[2]\n//@ expect out = 1
+        kernel void ((k))(global int *out) { out[get_global_id(0)] = _Generic(out[0], int: 1, default: 2); }",
+    );
+    assert_eq!(project.once(&[]).exits(0).column("name"), ["k"]);
+}
+
+#[test]
+fn runaway_macros_are_refused_before_the_compiler_sees_them() {
+    let doubling: String = (1..40).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
+    let source = format!("#define M0 {}\n{doubling}kernel void k() {{ M39 }}", "; ".repeat(1000));
+    let run = Project::with(&source).once(&[]).exits(2);
+    assert_eq!(
+        (&run.says("macros expand to more than the limit")["line"], &run.json()["compiles"]),
+        (&json!(41), &json!(0))
+    );
+}
+
+#[test]
+fn a_near_miss_names_the_built_in_and_only_a_cpp_header_is_called_one() {
+    for (text, hint) in [
+        ("kernel void k(global uchar *a) { a[0] = convert_uchar_rte_sat(1.5f); }", "`convert_uchar_sat_rte`"),
+        ("kernel void k(global int *a) { a[get_gloabl_id(0)] = 1; }", "`get_global_id`"),
+        ("#include \"common\"\nkernel void k() {}", "put common beside the file"),
+        ("#define H <tables>\n#include H\nkernel void k() {}", "put tables beside the file"),
+        ("kernel void k(global int *a) { a[0] = ${count}; }", "filled in by the host"),
+        ("#include <vector>\nkernel void k() {}", "this is C++"),
+    ] {
+        Project::with(text).once(&[]).exits(1).says(hint);
+    }
+}
