@@ -1,12 +1,13 @@
 """How long people wait for clplay, and what it costs their machine."""
 
 from ..context import Experiment
-from . import arrays, edits, frames, recovery, resources, scaling
+from . import arrays, edits, frames, front_end, recovery, resources, scaling
 
 EXPERIMENTS: dict[str, Experiment] = {
     "first": edits.first_output,
     "all": edits.all_variants,
     "no-compile": edits.without_compiling,
+    "front-end": front_end.reading,
     "launch": frames.first_frame,
     "keys": frames.keys,
     "recovery": recovery.after_crash,
