@@ -11,8 +11,9 @@ use std::sync::Arc;
 use super::{Program, dialect, predefined};
 use crate::device::JointSource;
 use crate::device::protocol::{Built, KernelInfo, Source};
+use crate::lang;
 use crate::source::syntax::built_ins;
-use crate::source::{self, Token};
+use crate::source::{self, BuildOptions, Token};
 use crate::text::human;
 
 #[derive(Debug)]
@@ -74,11 +75,12 @@ fn macros(program: &Program, suffix: &str) -> Vec<(String, String)> {
 fn is_only_renamed(program: &Program) -> bool {
     let suffix = Bundle::suffix(0);
     let standard = program.flags.standard().or(program.guessed_standard);
-    let (unit, renamed) = source::preprocess(
-        &program.code,
-        &dialect::predefined(&program.device, standard),
-        &macros(program, &suffix),
-    );
+    let options = BuildOptions {
+        predefined: &dialect::predefined(&program.device, standard),
+        defines: &macros(program, &suffix),
+        include_folders: &lang::include_folders(&program.flags.options, &program.code.base),
+    };
+    let (unit, renamed) = source::preprocess(&program.code, &options);
     let is_alike = |(own, renamed): (&Token, &Token)| match program.tree.overloads(own.text).next() {
         Some(_) => renamed.text.strip_suffix(&suffix) == Some(own.spelling()),
         None => own.text == renamed.text,

@@ -4,7 +4,7 @@ use super::Program;
 use crate::data::Type;
 use crate::diagnostic::Diagnostic;
 use crate::source::Token;
-use crate::source::syntax::built_ins;
+use crate::source::syntax::{Role, Scope, built_ins};
 use crate::text::human;
 
 const FUNCTION_POINTER: &str = "OpenCL C has no function pointers. Pass the operation as a macro, sweep it with `//@ define OP in add, mul`, or pass an int and `switch` on it";
@@ -129,8 +129,9 @@ pub fn for_message(message: &str, token: Option<usize>, program: &Program) -> Op
 
     if let ["#", "include", header @ ..] = &line[..] {
         // The message has the name that a macro gave.
-        let named = quoted(message).next().filter(|_| !header.concat().starts_with(['<', '"']));
-        return for_header(named.unwrap_or(header.concat().trim_matches(['<', '>', '"'])), message);
+        let written = header.concat();
+        let named = if written.starts_with(['<', '"']) { None } else { quoted(message).next() };
+        return for_header(named.unwrap_or(written.trim_matches(['<', '>', '"'])), message);
     }
     if line.starts_with(&["#", "error"]) {
         return guards(tokens, token?).map(|macros| format!("this #error depends on {macros}"));
@@ -153,8 +154,18 @@ pub fn for_message(message: &str, token: Option<usize>, program: &Program) -> Op
     if let Some(hint) = typographic(&line) {
         return Some(hint);
     }
-    let name = quoted(message).next().filter(|_| UNKNOWN_NAME.iter().any(says))?;
-    unknown_name(name, role(name, message, &line), tokens)
+    if !UNKNOWN_NAME.iter().any(says) {
+        return None;
+    }
+    let name = quoted(message).next()?;
+    let is_here = |token: Token| at.is_some_and(|at| program.unit.map.used(token.place) == at.place);
+    let used = program.tree.undeclared.iter().find(|used| used.name.is(name) && is_here(used.name));
+    let role = used.map_or_else(|| stated_role(message), |used| used.role);
+    let hint = unknown_name(name, role, program);
+    match (used.and_then(|used| macro_behind(used.name, program)), hint) {
+        (Some(origin), Some(hint)) => Some(format!("{origin}; {hint}")),
+        (origin, hint) => origin.or(hint),
+    }
 }
 
 fn line_of(tokens: &[Token], at: usize) -> Vec<&'static str> {
@@ -192,23 +203,22 @@ fn typographic(line: &[&str]) -> Option<String> {
     Some(format!("`{odd}` is a typographic character, as web pages and word processors make. Retype it"))
 }
 
-/// What a name is used as.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Type,
-    Function,
-    Value,
+/// For a name that the parser has not seen there.
+fn stated_role(message: &str) -> Role {
+    if message.contains("type name") {
+        Role::Type
+    } else if message.contains("function") {
+        Role::Function
+    } else {
+        Role::Value
+    }
 }
 
-fn role(name: &str, message: &str, line: &[&str]) -> Role {
-    let next = line.windows(2).find(|pair| pair[0] == name).map(|pair| pair[1]);
-    match next {
-        _ if message.contains("type name") => Role::Type,
-        Some(next) if next.starts_with(char::is_alphabetic) => Role::Type,
-        Some("(") => Role::Function,
-        _ if message.contains("function") => Role::Function,
-        _ => Role::Value,
-    }
+/// An error is shown where a macro is used, and its cause may not be in sight there.
+fn macro_behind(name: Token, program: &Program) -> Option<String> {
+    let expansion = program.unit.map.expansions(name.place).next()?;
+    let place = expansion.in_body.map(|at| format!(", at {}:{}", at.file, at.line)).unwrap_or_default();
+    Some(format!("`{}` comes from the macro `{}`{place}", name.text, expansion.name.spelling()))
 }
 
 /// The hint for a name from C's library, C++ or CUDA.
@@ -228,7 +238,8 @@ fn foreign_name(name: &str) -> Option<String> {
     })
 }
 
-fn unknown_name(name: &str, role: Role, tokens: &[Token]) -> Option<String> {
+fn unknown_name(name: &str, role: Role, program: &Program) -> Option<String> {
+    let tokens = program.written();
     let uses = || (0..tokens.len()).filter(|&at| tokens[at].is(name));
     if let Some(macros) = uses().filter(|&at| is_definition(tokens, at)).find_map(|at| guards(tokens, at)) {
         return Some(format!("`{name}` is defined inside an #if that is off. It depends on {macros}"));
@@ -238,15 +249,16 @@ fn unknown_name(name: &str, role: Role, tokens: &[Token]) -> Option<String> {
     }
     let is_macro_like = name == name.to_uppercase();
     // A variable that is declared somewhere is out of scope, or its type is the name that is missing.
-    if role == Role::Value && !is_macro_like && uses().any(|at| is_declaration(tokens, at)) {
+    let mut declared = program.tree.variables.iter().filter(|variable| variable.scope != Scope::Undeclared);
+    if role == Role::Value && !is_macro_like && declared.any(|variable| variable.name.is(name)) {
         return None;
     }
     let others = tokens.iter().map(|token| token.spelling()).filter(|text| *text != name && text.len() > 2);
     let built_in = if role == Role::Function { built_ins::nearest_function(name) } else { None };
     // A built-in whose words are only out of order is further off than any slip of a finger.
-    let near = human::nearest(name, others.chain(built_in)).or(built_in).filter(|_| !is_macro_like);
+    let near = if is_macro_like { None } else { human::nearest(name, others.chain(built_in)).or(built_in) };
     let typo = near.map(|near| format!("did you mean `{near}`? Otherwise, ")).unwrap_or_default();
-    let example = if role == Role::Type { "float" } else { "16" };
+    let example = if matches!(role, Role::Type | Role::Qualifier) { "float" } else { "16" };
     Some(match role {
         Role::Function if is_macro_like => {
             format!("define the macro `{name}(…)`, or #include the file that does")
@@ -258,12 +270,6 @@ fn unknown_name(name: &str, role: Role, tokens: &[Token]) -> Option<String> {
             "{typo}if the host program supplies `{name}`, add `//@ define {name} = {example}` or pass `-D {name}={example}`"
         ),
     })
-}
-
-/// Whether the name at `at` follows a type.
-fn is_declaration(tokens: &[Token], at: usize) -> bool {
-    let before = tokens[..at].last().filter(|_| !tokens[at].leads);
-    before.is_some_and(|before| before.is_name() && !["return", "else", "case"].contains(&before.spelling()))
 }
 
 /// Whether the name at `at` is being defined by a `#define` or a `typedef`.
@@ -291,7 +297,9 @@ fn guards(tokens: &[Token], at: usize) -> Option<String> {
         match line[1].spelling() {
             "if" | "ifdef" | "ifndef" => open.push(names.collect()),
             "elif" => open.last_mut()?.extend(names),
-            "endif" => drop(open.pop()),
+            "endif" => {
+                open.pop();
+            }
             _ => {}
         }
     }

@@ -153,12 +153,20 @@ impl Compiled {
         Some(program.unit.locate(*program.written().get(token?)?))
     }
 
+    /// The compiler sees one text, and so cannot say these itself.
+    fn include_lines(program: &Program, token: Option<usize>) -> String {
+        let Some(token) = token.and_then(|at| program.written().get(at)) else { return String::new() };
+        let includes: Vec<Location> = program.unit.map.includes(token.place).collect();
+        includes.iter().rev().map(|at| format!("In file included from {}:{}:\n", at.file, at.line)).collect()
+    }
+
     /// The log, with the user's files and lines in place of the compiler's.
     pub fn log(&self, program: &Program) -> String {
         let line = |entry: &Entry| match entry {
             Entry::Text(text) => format!("{text}\n"),
             Entry::Message { severity, token, text } => format!(
-                "{}{}: {text}\n",
+                "{}{}{}: {text}\n",
+                Self::include_lines(program, *token),
                 Self::locate(program, *token).map(|at| format!("{at}: ")).unwrap_or_default(),
                 severity.word()
             ),

@@ -31,15 +31,21 @@ pub fn key(program: &Program) -> u64 {
 
 /// The names that the program takes for no macros, but that the compiler may define. A question costs
 /// a build, so the device's list of extensions is trusted, unless headers depend on it.
-fn doubts(program: &Program) -> impl Iterator<Item = Ustr> {
+fn doubts(program: &Program) -> Vec<Ustr> {
     let notes = &program.unit.notes;
     let is_listed = |name: &str| name.starts_with("cl_") || name.starts_with("__opencl_c_");
-    let names = notes.assumptions.iter().map(|assumption| assumption.name);
-    names.filter(move |name| notes.chooses_headers || (built_ins::is_reserved(name) && !is_listed(name)))
+    let assumed = notes.assumptions.iter().map(|assumption| assumption.name);
+    let mut names: Vec<Ustr> = assumed.collect();
+    if notes.chooses_headers {
+        names.extend(notes.defaults.iter().filter(|name| built_ins::is_reserved(name)));
+    } else {
+        names.retain(|name| built_ins::is_reserved(name) && !is_listed(name));
+    }
+    names
 }
 
 pub fn are_in_doubt(program: &Program) -> bool {
-    program.unit.notes.chooses_headers || doubts(program).next().is_some()
+    program.unit.notes.chooses_headers || !doubts(program).is_empty()
 }
 
 impl Questions {
@@ -49,8 +55,11 @@ impl Questions {
     pub fn new(program: &Program, known: &Predefined) -> Option<Self> {
         let mut names: Vec<Ustr> = dialect::predefined(&program.device, None).into_keys().collect();
         names.sort_unstable();
-        names
-            .extend(doubts(program).filter(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_')));
+        names.extend(
+            doubts(program)
+                .into_iter()
+                .filter(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_')),
+        );
         names.retain(|name| !known.contains_key(name));
         names.truncate(MOST_NAMES);
         (!names.is_empty()).then_some(Self(names))
@@ -88,9 +97,11 @@ impl Questions {
         let answer = |(&name, numbers): (&Ustr, &[u64])| {
             let text: String =
                 numbers.iter().take_while(|&&code| code != 0).map(|&code| char::from(code as u8)).collect();
-            let body = text
-                .strip_prefix('(')
-                .map(|rest| rest.strip_suffix(')').filter(|_| text.len() < TEXT_LENGTH).unwrap_or(&name));
+            let body = match text.strip_prefix('(') {
+                Some(_) if text.len() == TEXT_LENGTH => Some(name.as_str()),
+                Some(rest) => rest.strip_suffix(')'),
+                None => None,
+            };
             (name, body.map(str::to_owned))
         };
         self.0.iter().zip(numbers.chunks(TEXT_LENGTH)).map(answer).collect()

@@ -10,9 +10,10 @@ use super::dialect;
 use crate::device::protocol::{DeviceInfo, Source};
 use crate::diagnostic::Location;
 use crate::host::self_timing;
+use crate::lang;
 use crate::source::syntax::{self, Tree};
 use crate::source::usage::KernelUse;
-use crate::source::{self, Code, CompilerPlace, Predefined, Token, Unit};
+use crate::source::{self, BuildOptions, Code, CompilerPlace, Predefined, Token, Unit};
 
 /// What the directives say about how to build.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -101,7 +102,8 @@ impl Program {
         let is_untried = self.flags.standard().is_none() && self.guessed_standard.is_none();
         (is_untried && dialect::newer_standard_may_help(log, &self.device)).then(|| {
             self.amended(|findings| {
-                (findings.needs_newer_standard, findings.predefined) = (true, Predefined::new())
+                findings.needs_newer_standard = true;
+                findings.predefined.clear();
             })
         })
     }
@@ -114,8 +116,14 @@ impl Program {
         })
     }
 
+    /// Each takes the place of an earlier guess for its name.
     pub fn with_macros(&self, macros: impl IntoIterator<Item = GuessedMacro>) -> Self {
-        self.amended(|findings| findings.macros.extend(macros))
+        self.amended(|findings| {
+            for guess in macros {
+                findings.macros.retain(|earlier| earlier.name != guess.name);
+                findings.macros.push(guess);
+            }
+        })
     }
 
     pub fn guessed_macros(&self) -> &[GuessedMacro] {
@@ -130,16 +138,24 @@ impl Program {
             .chain(flags.defines.iter().cloned())
             .chain(findings.macros.iter().map(|guess| (guess.name.to_owned(), guess.value.clone())))
             .collect();
+        let include_folders = lang::include_folders(&flags.options, &code.base);
         let read = |standard: Option<&str>| {
             let mut predefined = dialect::predefined(&device, standard);
             predefined.extend(findings.predefined.clone());
-            let (unit, live) = source::preprocess(&code, &predefined, &defines);
-            (unit, syntax::parse(live))
+            let options = BuildOptions {
+                predefined: &predefined,
+                defines: &defines,
+                include_folders: &include_folders,
+            };
+            let (unit, live) = source::preprocess(&code, &options);
+            let tree = syntax::parse(live, unit.notes.is_packed);
+            (unit, tree)
         };
-        let newest = dialect::newest_standard(&device).filter(|_| flags.standard().is_none());
+        let newest = if flags.standard().is_some() { None } else { dialect::newest_standard(&device) };
         let (mut unit, mut tree) = read(flags.standard().or(newest));
-        let guessed_standard =
-            newest.filter(|_| findings.needs_newer_standard || dialect::wants_modern(&unit, &tree));
+        let is_modern =
+            newest.is_some() && (findings.needs_newer_standard || dialect::wants_modern(&unit, &tree));
+        let guessed_standard = if is_modern { newest } else { None };
         if guessed_standard != newest && unit.pasted.mentions(&["__OPENCL_C_VERSION__"], &[]) {
             (unit, tree) = read(None);
         }
@@ -244,7 +260,7 @@ pub(super) mod tests {
     pub fn program(text: &str) -> Program {
         let file = SourceFile::new("k.cl".as_ref(), Origin::Disk, text.into()).unwrap();
         Program::new(
-            Arc::new(Code::new(file.into(), Vec::new(), Box::new(|_| {}))),
+            Arc::new(Code::new(file.into(), ".".into(), Vec::new(), Box::new(|_| {}))),
             Flags::default(),
             Arc::default(),
         )

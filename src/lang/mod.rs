@@ -8,5 +8,5 @@ mod spec;
 pub use directive::{Arg, Key, SizeKind, View};
 pub use spec::{
     DefinitionKind, Directives, Expect, LaunchSite, Line, Picks, Reference, Resolver, Scope, Script, Section,
-    StatedSize, Step, Template, Title,
+    StatedSize, Step, Template, Title, include_folders,
 };

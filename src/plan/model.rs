@@ -24,7 +24,7 @@ pub struct Buffer {
     pub memory: Memory,
     /// `None` for an output.
     pub contents: Option<Arc<Array>>,
-    /// What the steps of its pass do with it, as far as the scan can tell.
+    /// What the steps of its pass do with it, as far as the front end can tell.
     pub usage: ParamUse,
     pub may_change: bool,
     pub is_scratch: bool,

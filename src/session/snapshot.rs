@@ -92,7 +92,7 @@ impl Snapshot {
         let (script, data_folder, is_borrowing) = match self.lender(position) {
             Some(lender) if own.is_empty() => (lender.script.clone(), lender.data_folder.clone(), true),
             _ => {
-                let data_folder = Arc::new(data_folder(&file, &own));
+                let data_folder = Arc::new(data_folder(&file, &own)?);
                 (Arc::new(own), data_folder, false)
             }
         };
@@ -102,7 +102,8 @@ impl Snapshot {
             script.data_files(&data_folder.path).iter().for_each(|path| self.stamps.add(path));
         }
         let stamps = self.stamps.clone();
-        let code = Arc::new(Code::new(file, include_folders, Box::new(move |path| stamps.add(path))));
+        let on_look = Box::new(move |path: &Path| stamps.add(path));
+        let code = Arc::new(Code::new(file, data_folder.path.clone(), include_folders, on_look));
         Ok(Loaded { code, script, data_folder, input: position, is_borrowing })
     }
 
@@ -157,14 +158,14 @@ impl Snapshot {
 }
 
 /// A data file that git does not have at the file's revision is taken as it is today.
-fn data_folder(file: &SourceFile, script: &Script) -> DataFolder {
+fn data_folder(file: &SourceFile, script: &Script) -> Result<DataFolder> {
     let mut folder = DataFolder::new(file.folder());
     if let Some(revision) = file.revision() {
         for path in script.data_files(file.folder()) {
-            if let Ok(bytes) = source::read_at_revision(&path, revision, DataFolder::largest_file()) {
+            if let Some(bytes) = source::find_at_revision(&path, revision, DataFolder::largest_file())? {
                 folder.replace(path, bytes);
             }
         }
     }
-    folder
+    Ok(folder)
 }

@@ -27,6 +27,10 @@ impl<'a> HeaderName<'a> {
         let (name, _) = text.strip_prefix(['"', '<'])?.split_once(if is_quoted { '"' } else { '>' })?;
         Some(Self { name, is_quoted })
     }
+
+    fn path_in(self, folder: &Path) -> PathBuf {
+        folder.join(self.name.replace('\\', "/"))
+    }
 }
 
 /// Is told of each path before it is tried: a header that appears there matters too.
@@ -34,6 +38,9 @@ pub type OnLook = Box<dyn Fn(&Path) + Send + Sync>;
 
 pub struct Code {
     pub main: Arc<SourceFile>,
+    /// What the folders of `-I` are taken from.
+    pub base: PathBuf,
+    /// Those that any of its builds names.
     include_folders: Vec<PathBuf>,
     on_look: OnLook,
     headers: Mutex<Headers>,
@@ -60,15 +67,16 @@ fn real_path(path: &Path) -> PathBuf {
 impl Code {
     /// Reads the headers that are named outright, whatever `#if` they are under. One that a macro
     /// names is read when a build first needs it. All come from the main file's revision.
-    pub fn new(main: Arc<SourceFile>, include_folders: Vec<PathBuf>, on_look: OnLook) -> Self {
+    pub fn new(main: Arc<SourceFile>, base: PathBuf, include_folders: Vec<PathBuf>, on_look: OnLook) -> Self {
         let by_real_path = HashMap::from([(real_path(&main.path), main.clone())]);
         let headers = Mutex::new(Headers { files: vec![main.clone()], by_real_path, ..Headers::default() });
-        let code = Self { main, include_folders, on_look, headers };
+        let code = Self { main, base, include_folders, on_look, headers };
         for next in 0.. {
             let Some(file) = code.headers.lock().files.get(next).cloned() else { break };
             for name in written_includes(file.code()) {
                 // An error matters only if the line is live, and is given again then.
-                let _ = HeaderName::of(&name).map(|header| code.include(header, &file));
+                let _ = HeaderName::of(&name)
+                    .map(|header| code.search(&code.include_folders).include(header, &file));
             }
         }
         code
@@ -79,36 +87,9 @@ impl Code {
         self.headers.lock().files.clone()
     }
 
-    /// Looks where a compiler would: beside the includer for a name in quotes, then in the `-I`
-    /// folders. The main file's folder counts as the last of those.
-    pub(super) fn find(&self, header: HeaderName, includer: &SourceFile) -> Result<Option<Arc<SourceFile>>> {
-        self.all_found(header, includer).next().transpose()
-    }
-
-    pub(super) fn all_found<'a>(
-        &'a self,
-        header: HeaderName,
-        includer: &'a SourceFile,
-    ) -> impl Iterator<Item = Result<Arc<SourceFile>>> + use<'a> {
-        let first = header.is_quoted.then(|| beside(includer));
-        let folders = first
-            .into_iter()
-            .chain(self.include_folders.iter().map(PathBuf::as_path))
-            .chain([beside(&self.main)]);
-        let name = header.name.replace('\\', "/");
-        folders.filter_map(move |folder| self.open(folder.join(&name)).transpose())
-    }
-
-    /// Where a compiler would fail to find a `<name>`, this also looks beside the includer.
-    pub(super) fn include(
-        &self,
-        header: HeaderName,
-        includer: &SourceFile,
-    ) -> Result<Option<Arc<SourceFile>>> {
-        match self.find(header, includer)? {
-            None => self.find(HeaderName { is_quoted: true, ..header }, includer),
-            found => Ok(found),
-        }
+    /// For a build with these `-I` folders.
+    pub(super) fn search<'a>(&'a self, include_folders: &'a [PathBuf]) -> HeaderSearch<'a> {
+        HeaderSearch { code: self, include_folders }
     }
 
     fn open(&self, path: PathBuf) -> Result<Option<Arc<SourceFile>>> {
@@ -137,7 +118,7 @@ impl Code {
     fn read(&self, path: &Path) -> Result<Option<SourceFile>> {
         let limit = limits::SOURCE_BYTES as u64;
         if let Some(revision) = self.main.revision() {
-            if let Ok(bytes) = git::read_at_revision(path, revision, limit) {
+            if let Some(bytes) = git::find_at_revision(path, revision, limit)? {
                 return SourceFile::plain(path, self.main.origin.clone(), bytes).map(Some);
             }
             // A header that git does not track, such as a system one, is the same in every revision.
@@ -167,6 +148,55 @@ impl Code {
                 depth > 0 && lexeme.text == name
             })
         })
+    }
+}
+
+/// Looks for the headers of one build.
+pub(super) struct HeaderSearch<'a> {
+    code: &'a Code,
+    include_folders: &'a [PathBuf],
+}
+
+type Found = Result<Option<Arc<SourceFile>>>;
+
+impl HeaderSearch<'_> {
+    /// Where a compiler would look. The main file's folder counts as the last of `-I`.
+    fn folders<'a>(&'a self, header: HeaderName, includer: &'a SourceFile) -> Vec<&'a Path> {
+        let first = header.is_quoted.then(|| beside(includer));
+        let stated = self.include_folders.iter().map(PathBuf::as_path);
+        first.into_iter().chain(stated).chain([beside(&self.code.main)]).collect()
+    }
+
+    fn first_in(&self, folders: &[&Path], header: HeaderName) -> Found {
+        folders.iter().find_map(|folder| self.code.open(header.path_in(folder)).transpose()).transpose()
+    }
+
+    pub fn find(&self, header: HeaderName, includer: &SourceFile) -> Found {
+        self.first_in(&self.folders(header, includer), header)
+    }
+
+    /// Where a compiler would give up, this goes on beside the includer and in other builds' folders.
+    pub fn include(&self, header: HeaderName, includer: &SourceFile) -> Found {
+        let mut folders = self.folders(header, includer);
+        folders.push(beside(includer));
+        folders.extend(self.code.include_folders.iter().map(PathBuf::as_path));
+        let found = self.first_in(&folders, header)?;
+        // The compiler would find today's.
+        if found.is_none()
+            && let Some(revision) = self.code.main.revision()
+            && folders.iter().any(|folder| header.path_in(folder).is_file())
+        {
+            return Err(Diagnostic::input(format!("git has no {} at `{revision}`", header.name))
+                .hint("name a commit that holds the header"));
+        }
+        Ok(found)
+    }
+
+    /// Starts after the folder that the includer itself is in.
+    pub fn include_next(&self, header: HeaderName, includer: &SourceFile) -> Found {
+        let folders = self.folders(HeaderName { is_quoted: false, ..header }, includer);
+        let own = folders.iter().position(|folder| header.path_in(folder) == includer.path);
+        self.first_in(&folders[own.map_or(0, |own| own + 1)..], header)
     }
 }
 

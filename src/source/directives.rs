@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::lexer::{Lexeme, Lexer};
-use super::{SourceFile, syntax};
+use super::SourceFile;
+use super::lexer::{Lexeme, Lexer, lexemes};
+use super::syntax::{self, built_ins};
+use super::token::Place;
 use crate::diagnostic::{Diagnostic, Location};
 
 /// Each holds what follows the `//@`.
@@ -32,6 +34,9 @@ impl DirectiveLines {
             }
         }
         lines.live.sort_by_key(|at| at.line);
+        for line in &mut lines.live {
+            restore_names(line, code);
+        }
         lines
     }
 
@@ -57,6 +62,22 @@ fn bodies(text: &str, comment: Range<usize>) -> impl Iterator<Item = Range<usize
     })
 }
 
+/// PoCL calls a parameter `step` by the name `_cl_step`, and the first release wrote that into directives.
+fn restore_names(line: &mut Location, code: &str) {
+    const PREFIX: &str = "_cl_";
+    let is_renamed = |word: &Lexeme| {
+        word.text.strip_prefix(PREFIX).is_some_and(built_ins::is_function)
+            && !lexemes(code).any(|own| own.text == word.text || own.text == PREFIX)
+    };
+    let starts: Vec<usize> =
+        lexemes(line.spelling()).filter(is_renamed).map(|word| word.span.start).collect();
+    for start in starts.into_iter().rev() {
+        let (span, mut text) = (line.span(), line.text.to_string());
+        text.replace_range(span.start + start..span.start + start + PREFIX.len(), "");
+        *line = Location::line(line.file.clone(), line.line, &text).at(span.start..span.end - PREFIX.len());
+    }
+}
+
 /// The open `#if`s. Directives set the macros, so only a condition without any can switch one off.
 #[derive(Default)]
 struct Conditions(Vec<Branch>);
@@ -77,10 +98,13 @@ impl Conditions {
         let was_last = match &*word.text {
             "if" | "ifdef" | "ifndef" => self.are_off(),
             "elif" | "elifdef" | "elifndef" | "else" => self.0.pop().is_some_and(|branch| branch.is_last),
-            "endif" => return drop(self.0.pop()),
+            "endif" => {
+                self.0.pop();
+                return;
+            }
             _ => return,
         };
-        let tokens: Vec<_> = condition.iter().map(|lexeme| lexeme.token(0)).collect();
+        let tokens: Vec<_> = condition.iter().map(|lexeme| lexeme.token(Place::OUTSIDE)).collect();
         let holds = if matches!(&*word.text, "if" | "elif") { syntax::condition(&tokens) } else { None };
         self.0.push(Branch {
             is_off: was_last || holds == Some(false),

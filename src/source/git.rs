@@ -22,16 +22,29 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<Output> {
     })
 }
 
-pub fn read_at_revision(path: &Path, revision: &str, limit: u64) -> Result<Vec<u8>> {
+/// The inner error says why git does not have the file.
+fn show(path: &Path, revision: &str, limit: u64) -> Result<Result<Vec<u8>>> {
     let (folder, name) = split(path);
     let output = git(&folder, &["cat-file", "blob", "--end-of-options", &format!("{revision}:./{name}")])?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        let cause = said.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
-        return Err(Diagnostic::input(format!("git has no {name} at `{revision}`: {cause}"))
-            .hint("name a commit that holds the file, such as HEAD"));
+    if output.stdout.len() as u64 > limit {
+        return Err(files::too_large(&name, limit));
     }
-    if output.stdout.len() as u64 > limit { Err(files::too_large(&name, limit)) } else { Ok(output.stdout) }
+    if output.status.success() {
+        return Ok(Ok(output.stdout));
+    }
+    let said = String::from_utf8_lossy(&output.stderr);
+    let cause = said.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
+    let message = format!("git has no {name} at `{revision}`: {cause}");
+    Ok(Err(Diagnostic::input(message).hint("name a commit that holds the file, such as HEAD")))
+}
+
+pub fn read_at_revision(path: &Path, revision: &str, limit: u64) -> Result<Vec<u8>> {
+    show(path, revision, limit)?
+}
+
+/// `None` if the revision does not have it.
+pub fn find_at_revision(path: &Path, revision: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+    Ok(show(path, revision, limit)?.ok())
 }
 
 /// Whether the file is in today's index of the repository that `main` is in.

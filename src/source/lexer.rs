@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use ustr::Ustr;
 
-use super::token::{FileId, Token};
+use super::token::{Place, Token};
 
 #[derive(Clone, Debug)]
 pub struct Lexeme<'a> {
@@ -26,14 +26,8 @@ impl Lexeme<'_> {
         self.leads && self.text == "#"
     }
 
-    pub fn token(&self, file: FileId) -> Token {
-        Token {
-            text: interned(&self.text),
-            offset: self.span.start as u32,
-            file,
-            leads: self.leads,
-            spaced: self.spaced,
-        }
+    pub fn token(&self, place: Place) -> Token {
+        Token { text: interned(&self.text), place, leads: self.leads, spaced: self.spaced }
     }
 }
 
@@ -60,7 +54,7 @@ pub fn lexemes(text: &str) -> impl Iterator<Item = Lexeme<'_>> {
 
 /// The tokens of a text that belongs to no file.
 pub fn tokens(text: &str) -> Vec<Token> {
-    lexemes(text).map(|lexeme| lexeme.token(0)).collect()
+    lexemes(text).map(|lexeme| lexeme.token(Place::OUTSIDE)).collect()
 }
 
 /// Whether a block comment is open at the end of `line`, given whether one was at its start.
@@ -274,14 +268,19 @@ impl Reader<'_> {
             b'0'..=b'9' => self.number(),
             b'.' if self.eat(b"0123456789") => self.number(),
             b'"' | b'\'' => self.quoted(first),
-            b'L' if self.wide_literal() => {}
+            b'L' if self.eat(b"\"") => self.quoted(b'"'),
+            b'L' if self.eat(b"'") => self.quoted(b'\''),
             _ if is_word(first) => self.take_while(is_word),
             b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' => {}
             b'/' if self.eat(b"/") => self.take_while(|byte| byte != b'\n'),
             b'.' => self.eat_pair(b".."),
             b'%' if self.eat(b":") => self.eat_pair(b"%:"),
-            b'<' | b'>' if self.eat(&[first]) => drop(self.eat(b"=")),
-            _ => drop(self.eat(second_signs(first))),
+            b'<' | b'>' if self.eat(&[first]) => {
+                self.eat(b"=");
+            }
+            _ => {
+                self.eat(second_signs(first));
+            }
         }
     }
 
@@ -302,11 +301,6 @@ impl Reader<'_> {
                 self.take_if(|byte| byte != b'\n');
             }
         }
-    }
-
-    /// After an `L`.
-    fn wide_literal(&mut self) -> bool {
-        self.take_if(|byte| byte == b'"' || byte == b'\'').map(|quote| self.quoted(quote)).is_some()
     }
 }
 
@@ -342,8 +336,8 @@ mod tests {
     fn comments_vanish_and_places_stay() {
         let source = "a /* x\n */ <<= 1e-3f; // b \\\n c\n#  p(\"\\\"//\", '\"')";
         assert_eq!(texts(source), ["a", "<<=", "1e-3f", ";", "#", "p", "(", "\"\\\"//\"", ",", "'\"'", ")"]);
-        let tokens = tokens(source);
-        assert_eq!((tokens[1].offset, tokens[1].leads, tokens[4].leads), (11, false, true));
+        let found: Vec<_> = lexemes(source).collect();
+        assert_eq!((found[1].span.start, found[1].leads, found[4].leads), (11, false, true));
     }
 
     #[test]

@@ -13,18 +13,26 @@ use ustr::Ustr;
 
 use super::SourceFile;
 use super::lexer::lexemes;
-use super::token::{FileId, Token};
+use super::token::{Place, Token};
 
 /// A stretch of one file's code.
 #[derive(Clone, Debug)]
 pub struct Piece {
-    pub file: FileId,
+    pub file: Arc<SourceFile>,
+    /// That of the file's first byte.
+    pub file_start: Place,
     pub span: Range<usize>,
     /// What `__FILE__` and `__LINE__` are at its start.
     pub name: Ustr,
     pub line: usize,
     /// Conditions in it that the compiler could not work out, each with whether it holds.
     pub answers: Vec<(Range<usize>, bool)>,
+}
+
+impl Piece {
+    pub fn text(&self) -> &str {
+        &self.file.code()[self.span.clone()]
+    }
 }
 
 /// A place as a compiler's message gives it. Lines and columns count from 1.
@@ -61,16 +69,17 @@ pub fn quoted(name: &str) -> String {
 
 /// Writes a number over a condition. All that follows keeps its offset and its line.
 fn answer(text: &mut String, condition: Range<usize>, holds: bool) {
-    let number =
-        format!(" {}{}", u8::from(holds), "\n".repeat(text[condition.clone()].matches('\n').count()));
-    text.replace_range(condition.clone(), &format!("{number:len$.len$}", len = condition.len()));
+    let line_ends = "\n".repeat(text[condition.clone()].matches('\n').count());
+    let number = format!(" {}{line_ends}", u8::from(holds));
+    let padded: String = number.chars().chain(std::iter::repeat(' ')).take(condition.len()).collect();
+    text.replace_range(condition, &padded);
 }
 
 impl Pasted {
-    pub fn new(pieces: Vec<Piece>, files: &[Arc<SourceFile>], marks_lines: bool) -> Self {
+    pub fn new(pieces: Vec<Piece>, marks_lines: bool) -> Self {
         let (mut text, mut placed) = (String::new(), Vec::new());
         for piece in pieces {
-            let own = &files[usize::from(piece.file)].code()[piece.span.clone()];
+            let own = piece.text();
             if own.trim().is_empty() {
                 continue;
             }
@@ -142,8 +151,7 @@ impl Pasted {
             for (piece, part) in &self.pieces {
                 while let Some(lexeme) = lexemes.next_if(|lexeme| lexeme.span.start < part.end) {
                     let Some(within) = lexeme.span.start.checked_sub(part.start) else { continue };
-                    let offset = piece.span.start + within;
-                    written.tokens.push(Token { offset: offset as u32, ..lexeme.token(piece.file) });
+                    written.tokens.push(lexeme.token(piece.file_start.after(piece.span.start + within)));
                     written.token_starts.push(lexeme.span.start as u32);
                 }
             }

@@ -2,16 +2,40 @@
 
 use ustr::Ustr;
 
-/// A file's position among those of its [`super::Unit`].
-pub type FileId = u16;
+/// Where a token comes from, in a form that only its unit's [`super::SourceMap`] can read.
+///
+/// The lower half of the numbers are offsets into all the included files, laid end to end. The upper
+/// half count the tokens that have come out of macros' bodies. The limits keep both in their half.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place(u32);
 
-/// A token from a macro's body has the place of the macro's use. An argument keeps its own.
+impl Place {
+    /// That of a text which is in no file, such as the value of a `-D`.
+    pub(super) const OUTSIDE: Self = Self(0);
+    pub(super) const FIRST: Self = Self(1);
+    const FIRST_EXPANDED: u32 = 1 << 31;
+
+    pub(super) fn after(self, bytes: usize) -> Self {
+        Self(self.0 + bytes as u32)
+    }
+
+    pub(super) fn since(self, start: Self) -> usize {
+        (self.0 - start.0) as usize
+    }
+
+    pub(super) fn of_expansion(index: usize) -> Self {
+        Self(Self::FIRST_EXPANDED + index as u32)
+    }
+
+    pub(super) fn expansion(self) -> Option<usize> {
+        self.0.checked_sub(Self::FIRST_EXPANDED).map(|index| index as usize)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
     pub text: Ustr,
-    /// Bytes from the start of the file's code.
-    pub offset: u32,
-    pub file: FileId,
+    pub place: Place,
     /// First on its line, once continued lines are joined.
     pub leads: bool,
     /// Has white space or a comment before it.

@@ -1,18 +1,14 @@
 //! What the preprocessor makes of a source under one set of macros.
 
-use std::sync::Arc;
-
 use ustr::Ustr;
 
-use super::lexer::lexemes;
 use super::pasted::Pasted;
-use super::{SourceFile, Token};
+use super::{SourceMap, Token};
 use crate::diagnostic::{Diagnostic, Location};
 
 #[derive(Debug)]
 pub struct Unit {
-    /// Those that were included, after the main one.
-    pub files: Vec<Arc<SourceFile>>,
+    pub map: SourceMap,
     pub pasted: Pasted,
     /// The same for two units that the compiler cannot tell apart.
     pub meaning: u64,
@@ -24,13 +20,21 @@ pub struct Unit {
 pub struct Notes {
     /// Why it gave up. Such a unit must not be built.
     pub refusal: Option<Diagnostic>,
-    /// How many `#error` lines were reached, and lines that the compiler will refuse.
+    /// How many lines the compiler will refuse.
     pub errors: usize,
+    /// How many of those say `#error`.
+    pub stated_errors: usize,
     /// Whether a live `#include` was not found, and so is left to the compiler.
     pub lacks_header: bool,
     /// Whether other macros could bring in other headers.
     pub chooses_headers: bool,
+    /// Whether it has a `#pragma pack`.
+    pub is_packed: bool,
     pub assumptions: Vec<Assumption>,
+    /// The names that an `#ifndef` has gone on to define. The compiler may have some of them already.
+    pub defaults: Vec<Ustr>,
+    /// The name of each live `#define`.
+    pub macros: Vec<Ustr>,
 }
 
 /// A name that a condition has asked about, and that was taken to be no macro.
@@ -45,8 +49,6 @@ pub struct Assumption {
 impl Unit {
     /// For a token from a macro, this is the macro's name where it is used.
     pub fn locate(&self, token: Token) -> Location {
-        let (file, start) = (&self.files[usize::from(token.file)], token.offset as usize);
-        let len = lexemes(&file.code()[start..]).next().map_or(0, |written| written.span.end);
-        file.locate(start..start + len)
+        self.map.locate(token.place)
     }
 }

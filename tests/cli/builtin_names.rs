@@ -55,3 +55,16 @@ fn a_prefix_that_the_user_wrote_stays() {
     );
     assert_eq!(project.once(&[]).exits(0).column("name"), ["_cl_k", "length"]);
 }
+
+#[test]
+fn directives_that_the_first_release_wrote_with_the_prefix_still_work() {
+    let project = Project::with(
+        "//@ global 8
+         //@ kernel _cl_length
+         //@ arg _cl_step = 4
+         //@ expect _cl_log = 2 * _cl_step
+         kernel void length(global int *log, int step) { log[get_global_id(0)] = 2 * step; }",
+    );
+    assert_eq!(project.once(&[]).exits(0).column("name"), ["length"]);
+    project.once(&["-e", "expect log = 9"]).exits(1);
+}

@@ -223,3 +223,30 @@ fn a_near_miss_names_the_built_in_and_only_a_cpp_header_is_called_one() {
         Project::with(text).once(&[]).exits(1).says(hint);
     }
 }
+
+#[test]
+fn each_variant_looks_in_its_own_folders_first() {
+    let sections = ["v1", "v2"].map(|name| format!("//@ variant {name}\n//@ options -I {name}\n//@ run k\n"));
+    let project = Project::with(&printing(&format!("{}#include <impl.h>", sections.concat()), "%d", "V"));
+    project.write("v1/impl.h", "#define V 1");
+    project.write("v2/impl.h", "#define V 2");
+    assert_eq!(printed(&project, &[]), ["1", "2"]);
+}
+
+#[test]
+fn an_old_revision_never_gets_a_header_that_only_today_has() {
+    let project = Project::with(&printing("#include \"a.h\"", "%d", "V"));
+    commit(&project);
+    project.write("a.h", "#define V 2");
+    commit(&project);
+    project.once(&["--against", "HEAD~"]).exits(2).says("git has no a.h at `HEAD~`");
+}
+
+#[test]
+fn an_error_names_the_macro_and_the_includes_behind_it() {
+    let project = Project::with("#define AT(i) a[i * width]\n\n#include \"a.h\"");
+    project.write("a.h", "kernel void k(global int *a) { AT(1) = 0; }");
+    let run = project.once(&[]).exits(1);
+    assert_eq!(run.says("`width` comes from the macro `AT`, at k.cl:1")["file"], "a.h");
+    assert!(run.stdout.contains("In file included from k.cl:3:\\na.h:1:32: error"), "{}", run.stdout);
+}

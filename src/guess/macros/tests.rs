@@ -49,6 +49,11 @@ fn a_slip_or_a_variable_is_never_guessed() {
         "{ int M; } a[M] = 0;",
         "a[i] = F(i);",
         "uint8_t x;",
+        "UINT8 x;",
+        "float16_t x;",
+        "floatt x;",
+        "a[COUNT] = 1;",
+        "a[local_size / 2] = a[group_size_x];",
         "a[0] = __X;",
     ] {
         assert_eq!(in_kernel(body), [""; 0], "{body}");
@@ -60,6 +65,10 @@ fn a_type_whose_name_does_not_tell_is_tried_in_several_ways() {
     assert_eq!(
         guesses("KERNEL void k(GLOBAL_MEM real4 *a, real b, INDEX_T n) {}"),
         ["KERNEL=__kernel GLOBAL_MEM=__global real4=float4 real=float INDEX_T=int"]
+    );
+    assert_eq!(
+        guesses("kernel void k(__SPACE_CONSTANT UINT64 *a, float64_t b, vfloat c, vfloat d) {}"),
+        ["__SPACE_CONSTANT=__constant UINT64=ulong float64_t=double vfloat=float"]
     );
     assert_eq!(guesses("kernel void k(global T *a) {}"), ["T=float", "T=int", "T=float4"]);
 }
@@ -81,4 +90,22 @@ fn a_switch_is_set_if_it_supplies_what_is_missing() {
         in_kernel("\n#ifdef FAST\nint sum = 0;\n#endif\na[i] = sum;\n#ifndef QUIET\na[j] = 0;\n#endif\n"),
         [""; 0]
     );
+}
+
+#[test]
+fn a_switch_may_hide_a_missing_header_only_if_it_says_opencl() {
+    let source =
+        |switch: &str| format!("#ifndef {switch}\n#include \"lost.h\"\n#endif\nkernel void k() {{}}");
+    assert_eq!(guesses(&source("FAST")), [""; 0]);
+    assert_eq!(guesses(&source("USE_OPENCL")), ["USE_OPENCL=1"]);
+}
+
+#[test]
+fn a_macro_that_an_error_demands_gets_a_value_to_suit_its_use() {
+    let demands: String = ["BLOCK_SIZE", "real", "rows", "TUNED"]
+        .map(|name| format!("#ifndef {name}\n#error\n#endif\n"))
+        .concat();
+    let kernel =
+        "kernel void k(global real *a) { local real t[BLOCK_SIZE]; if (get_global_id(0) < rows) *a = *t; }";
+    assert_eq!(guesses(&(demands + kernel)), ["TUNED=1 real=float BLOCK_SIZE=64 rows=1024"]);
 }

@@ -9,7 +9,7 @@ use crate::data::{Number, Scalar};
 use crate::guess::GuessPreset;
 use crate::guess::range::affordable_extent;
 use crate::guess::scalars::{self, Scalars};
-use crate::guess::words::{has_word, words};
+use crate::guess::words::has_word;
 use crate::source::syntax::{ExprId, ExprKind, Role, Scope, Tree, Type, built_ins};
 use crate::source::usage::{KernelUse, ParamUse};
 
@@ -19,6 +19,8 @@ pub const FREE_TYPES: [&str; 3] = ["float", "int", "float4"];
 const GROUP_WORDS: &str = "block blk tile group workgroup wg wgs local lsize threads tpb ts bs";
 const TYPE_WORDS: &str = "real type dtype data scalar value fp float t";
 
+const MOST_NAMES: usize = 256;
+
 type Value = (String, &'static str);
 
 /// `free_type` is one of [`FREE_TYPES`].
@@ -27,24 +29,44 @@ pub fn missing(program: &Program, free_type: &str) -> Vec<GuessedMacro> {
     let mut roles: HashMap<&str, Vec<Role>> = HashMap::new();
     for used in &program.tree.undeclared {
         let known = roles.entry(used.name.spelling()).or_default();
-        names.extend(known.is_empty().then_some(used.name.spelling()));
+        if known.is_empty() {
+            names.push(used.name.spelling());
+        }
         known.push(used.role);
     }
     let (known, numbers) = (KnownNames::of(program), Numbers::new(program));
     let guess = |name: &'static str| {
+        // An `#if` has asked for it, so it is surely a macro.
+        let is_asked_for = program.guessed_macros().iter().any(|guess| guess.name == name);
         let has = |role: Role| roles[name].contains(&role);
-        let (value, reason) = if has(Role::Qualifier) {
-            qualifier(name)
-        } else if has(Role::Type) {
-            type_for(name, free_type)
-        } else if has(Role::Function) {
+        let (value, reason) = if !is_asked_for && known.may_be_meant_by(name, roles[name].len()) {
             None
-        } else {
+        } else if has(Role::Qualifier) {
+            qualifier(name)
+        } else if has(Role::Function) && !has(Role::Type) || built_ins::is_reserved(name) {
+            None
+        } else if has(Role::Type) {
+            type_for(name, is_asked_for, free_type)
+        } else if is_asked_for || looks_like_macro(name, has(Role::Length)) {
             numbers.value(name, has(Role::Length))
+        } else {
+            None
         }?;
         Some(GuessedMacro { name, value, reason })
     };
-    names.into_iter().take(256).filter(|name| !known.may_be_meant_by(name)).filter_map(guess).collect()
+    names.into_iter().take(MOST_NAMES).filter_map(guess).collect()
+}
+
+fn is_group_size(name: &str) -> bool {
+    has_word(name, GROUP_WORDS) && !has_word(name, "per num count")
+}
+
+/// Tuners spell their macros like `block_size_x`. A plain `local_size` may be a forgotten variable,
+/// unless it stands where only a constant can.
+fn looks_like_macro(name: &str, is_length: bool) -> bool {
+    let is_size = is_group_size(name) && has_word(name, "size dim");
+    let has_axis = ["_x", "_y", "_z"].iter().any(|axis| name.ends_with(axis));
+    is_capitals(name) || (is_size && (is_length || (has_axis && has_word(name, "block tile"))))
 }
 
 fn is_capitals(name: &str) -> bool {
@@ -64,22 +86,28 @@ fn qualifier(name: &str) -> Option<Value> {
     Some(((*word).to_owned(), "as it stands before a type"))
 }
 
-fn type_for(name: &str, free_type: &str) -> Option<Value> {
-    // `uint8_t` and its like are C's, and have a size that must not be guessed.
+fn type_for(name: &str, is_asked_for: bool, free_type: &str) -> Option<Value> {
+    // `uint8_t` and its like are C's, and no host gives them.
     let is_placeholder = has_word(name, TYPE_WORDS) && !has_word(name, "int uint");
-    if !is_capitals(name) && !is_placeholder {
+    if !(is_capitals(name) || is_placeholder || is_asked_for) {
         return None;
     }
-    let digits = name.trim_end_matches("_t").trim_start_matches(|c: char| !c.is_ascii_digit());
+    let plain = name.to_lowercase();
+    let stem = plain.trim_end_matches("_t");
+    let (word, digits) = stem.split_at(stem.trim_end_matches(|c: char| c.is_ascii_digit()).len());
     let lanes = if ["2", "3", "4", "8", "16"].contains(&digits) { digits } else { "" };
-    let ty = if built_ins::named_type(&name.to_lowercase()).is_some() {
-        name.to_lowercase()
-    } else if has_word(name, "index idx int uint key count size") {
-        format!("int{lanes}")
-    } else if has_word(name, "real fp float precision") || !lanes.is_empty() {
-        format!("float{lanes}")
-    } else {
-        free_type.to_owned()
+    let ty = match (word.rsplit('_').next()?, digits) {
+        ("int" | "i" | "s", "32") => "int".to_owned(),
+        ("int" | "i" | "s", "64") => "long".to_owned(),
+        ("uint" | "u", "32") => "uint".to_owned(),
+        ("uint" | "u", "64") => "ulong".to_owned(),
+        ("float" | "fp" | "f" | "real", "64") => "double".to_owned(),
+        // These may count bits or lanes.
+        ("int" | "i" | "s" | "uint" | "u", "8" | "16") | ("float" | "fp" | "f", "16") => return None,
+        _ if built_ins::named_type(&plain).is_some() => plain.clone(),
+        _ if has_word(name, "index idx int uint key count size") => format!("int{lanes}"),
+        _ if has_word(name, "real fp float precision") || !lanes.is_empty() => format!("float{lanes}"),
+        _ => free_type.to_owned(),
     };
     Some((ty, "as it is used as a type"))
 }
@@ -111,8 +139,8 @@ impl Numbers {
                 tree.as_variable(*id).is_some_and(|own| tree.variable(own).scope == Scope::Undeclared)
             };
             for id in tree.exprs_of(function).filter(is_undeclared) {
-                if meets_float(tree, id) { &mut floats } else { &mut others }
-                    .insert(tree.token(id).spelling());
+                let names = if meets_float(tree, id) { &mut floats } else { &mut others };
+                names.insert(tree.token(id).spelling());
             }
             let written = tree.accesses(function).filter(|access| access.writes).map(|access| access.expr);
             variables.extend(written.filter(is_undeclared).map(|id| tree.token(id).spelling()));
@@ -126,10 +154,7 @@ impl Numbers {
     }
 
     fn value(&self, name: &str, is_length: bool) -> Option<Value> {
-        let is_group_size = has_word(name, GROUP_WORDS) && !has_word(name, "per num count");
-        // Tuners spell their macros like `block_size_x`.
-        let is_tuned = is_group_size && words(name).len() > 1 && has_word(name, "size dim");
-        if self.variables.contains(name) || !(is_capitals(name) || is_tuned) {
+        if self.variables.contains(name) {
             return None;
         }
         let uses = self.kernels.iter().filter_map(|usage| usage.undeclared.get(name));
@@ -138,7 +163,7 @@ impl Numbers {
         let role = scalars::Role::of(name);
         let (value, reason): (Number, _) = if has_word(name, "warp wave wavefront simd") {
             (32usize.into(), "the width of a warp")
-        } else if is_group_size {
+        } else if is_group_size(name) {
             (side.into(), "a usual side of a work-group")
         } else if is_length && !matches!(role, scalars::Role::Small(1..)) {
             (side.into(), "a modest length for an array")
@@ -147,10 +172,8 @@ impl Numbers {
         } else {
             self.scalars.number(name, Scalar::Int, usage)
         };
-        Some((
-            if let Number::Float(value) = value { format!("{value:?}f") } else { value.to_string() },
-            reason,
-        ))
+        let text = if let Number::Float(value) = value { format!("{value:?}f") } else { value.to_string() };
+        Some((text, reason))
     }
 }
 
@@ -163,6 +186,6 @@ fn meets_float(tree: &Tree, id: ExprId) -> bool {
     user.is_some_and(|user| match tree.expr(user).kind {
         ExprKind::Index | ExprKind::Broken => false,
         ExprKind::List | ExprKind::Cast => is_float(user),
-        _ => tree.operands(user).into_iter().take(16).any(is_float),
+        _ => tree.operands_backwards(user).take(16).any(is_float),
     })
 }

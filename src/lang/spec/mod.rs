@@ -18,7 +18,7 @@ mod values;
 
 pub use directives::Directives;
 pub use scope::{DefinitionKind, Expect, Scope};
-pub use script::Script;
+pub use script::{Script, include_folders};
 pub use section::{Line, Reference, Section, Title};
 pub use sizes::StatedSize;
 pub use steps::Step;

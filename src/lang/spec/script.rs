@@ -19,6 +19,19 @@ impl Default for Script {
     }
 }
 
+/// The folders that `-I` names among a compiler's options, taken from `base`.
+pub fn include_folders<'a>(options: impl IntoIterator<Item = &'a String>, base: &Path) -> Vec<PathBuf> {
+    let (mut words, mut folders) = (options.into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        match word.strip_prefix("-I") {
+            Some("") => folders.extend(words.next().map(|folder| base.join(folder))),
+            Some(folder) => folders.push(base.join(folder)),
+            None => {}
+        }
+    }
+    folders
+}
+
 impl Script {
     /// `lines` are what follows each `//@`.
     pub fn of_file(lines: &[Location]) -> Result<Self, Vec<Diagnostic>> {
@@ -51,18 +64,9 @@ impl Script {
         self.sections.len() == 1 && self.shared().lines.is_empty()
     }
 
-    /// The folders of `options -I`, taken from `base`.
+    /// Those of all sections.
     pub fn include_folders(&self, base: &Path) -> Vec<PathBuf> {
-        let mut folders = Vec::new();
-        let mut words = self.sections.iter().flat_map(|section| &section.scope.options);
-        while let Some(word) = words.next() {
-            match word.strip_prefix("-I") {
-                Some("") => folders.extend(words.next().map(|folder| base.join(folder))),
-                Some(folder) => folders.push(base.join(folder)),
-                None => {}
-            }
-        }
-        folders
+        include_folders(self.sections.iter().flat_map(|section| &section.scope.options), base)
     }
 
     /// The data files that initializers and `expect` read, taken from `base`.

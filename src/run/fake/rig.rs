@@ -101,7 +101,7 @@ impl Rig {
     fn workloads(&self, source: &str) -> Vec<Arc<Workload>> {
         let file = SourceFile::new(Path::new("stdin.cl"), Origin::Piped, source.into()).unwrap();
         let script = Arc::new(Script::of_file(&DirectiveLines::of(&file).live).unwrap());
-        let code = Arc::new(Code::new(file.into(), Vec::new(), Box::new(|_| {})));
+        let code = Arc::new(Code::new(file.into(), ".".into(), Vec::new(), Box::new(|_| {})));
         let workload = |(index, device): (usize, &FakeDevice)| Workload {
             index,
             input: 0,

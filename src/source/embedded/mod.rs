@@ -23,6 +23,7 @@ mod wrapper;
 
 use std::ops::Range;
 
+use self::expression::Change;
 pub use self::expression::{Assembly, EmbeddedError};
 use self::literal::Language;
 use self::mapped::Map;
@@ -60,7 +61,7 @@ pub fn extract(extension: &str, text: &str) -> Result<Option<Embedded>, Embedded
                 Ok(None)
             }
         }
-        _ => Ok(from_wrapper(text)),
+        _ => from_wrapper(text),
     }
 }
 
@@ -75,11 +76,17 @@ fn from_program(text: &str, language: Language) -> Result<Option<Embedded>, Embe
     Ok(Some(Embedded { code, map, comments: host.comments, joined_at: found.joined_at, directive_line }))
 }
 
-fn from_wrapper(text: &str) -> Option<Embedded> {
-    let host = wrapper::may_be_one(text).then(|| Host::read(text, Language::C))?;
-    let (code, map) = wrapper::code(&host)?.into_parts();
-    let directive_line = shebang_lines(text);
-    Some(Embedded { code, map, comments: host.comments, joined_at: None, directive_line })
+fn from_wrapper(text: &str) -> Result<Option<Embedded>, EmbeddedError> {
+    if !wrapper::may_be_one(text) {
+        return Ok(None);
+    }
+    let host = Host::read(text, Language::C);
+    let Some(code) = wrapper::code(&host) else { return Ok(None) };
+    if let Some(Change { at, how }) = wrapper::first_choice(&host) {
+        return Err(EmbeddedError::PutTogether { at, how });
+    }
+    let ((code, map), directive_line) = (code.into_parts(), shebang_lines(text));
+    Ok(Some(Embedded { code, map, comments: host.comments, joined_at: None, directive_line }))
 }
 
 fn shebang_lines(text: &str) -> usize {

@@ -63,6 +63,20 @@ impl<'a> Macros<'a> {
             _ => argument.iter().find(|token| self.defined.contains_key(token.text)).map(|token| token.start),
         }
     }
+
+    /// Where a condition in the argument asks about a macro that the host and the device may not share.
+    pub fn first_host_condition(&self, argument: &[Token]) -> Option<usize> {
+        let is_unshared = |token: &Token| {
+            token.text.starts_with('_')
+                || token.text.starts_with("cl_")
+                || self.defined.contains_key(token.text)
+        };
+        argument.split(|token| token.kind == Kind::LineEnd).find_map(|line| {
+            let hash = line.iter().position(|token| token.kind == Kind::Directive)?;
+            let (word, operands) = line[hash + 1..].split_first()?;
+            (is_condition(word.text) && operands.iter().any(is_unshared)).then_some(line[hash].start)
+        })
+    }
 }
 
 /// Adds the string that `#` makes of these tokens, but with their line ends where those mean nothing.
@@ -96,7 +110,7 @@ pub fn decode(text: &str, argument: &[Token], value: &mut Mapped) {
     }
 }
 
-fn is_condition(directive: &str) -> bool {
+pub fn is_condition(directive: &str) -> bool {
     matches!(directive, "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif")
 }
 

@@ -67,8 +67,11 @@ impl<'a> Host<'a> {
                     expansion => {
                         let string = self.string_at(token);
                         stringify::decode(text, argument, &mut string.value);
-                        string.change =
-                            string.change.or(expansion.map(|at| Change { at, how: Assembly::Replaced }));
+                        let replaced = expansion.map(|at| Change { at, how: Assembly::Replaced });
+                        let cut = macros
+                            .first_host_condition(argument)
+                            .map(|at| Change { at, how: Assembly::Concatenated });
+                        string.change = string.change.or(replaced).or(cut);
                     }
                 }
             } else if language == Language::C && token.text == "endl" {

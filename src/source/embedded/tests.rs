@@ -194,6 +194,9 @@ fn a_kernel_that_is_made_at_run_time_is_refused() {
     refuses("py", "s = 'kernel void k() {\\n'\nfor i in r:\n  s ‸+= 'f();\\n'\ns += '}'", Concatenated);
     refuses("py", "lines = ‸['kernel void k() {', '}']", Concatenated);
     refuses("c", "char t[] = \"§\"; void f() { ‸snprintf(b, sizeof(b), t, 1); }", Formatted);
+    refuses("cl", "\"kernel void k() {\"\n‸#ifdef A\n\"f();\"\n#endif\n\"}\"", Concatenated);
+    refuses("cl", "#define A\nSTRINGIFY(kernel void k() {\n‸#ifdef A\nf();\n#endif\n})", Concatenated);
+    refuses("c", "char *s = STRINGIFY(kernel void k() {\n‸#if _WIN32\nf();\n#endif\n});", Concatenated);
     refuses("c", "char *s = \"kernel void k() {\"\n‸#ifdef A\n\"f();\"\n#endif\n\"}\";", Concatenated);
     refuses("cpp", "void f() { s << \"kernel void k() { f(\" ‸<< n << \"); }\"; }", Concatenated);
     refuses("rs", "let s = ‸format!(r\"kernel void k() {{ {n} }}\");", Formatted);

@@ -1,10 +1,11 @@
 //! Files that are nothing but a string, for a C or C++ host to `#include`.
 
-use super::kernel;
-use super::lexer::{Kind, Lexer};
+use super::expression::{Assembly, Change};
+use super::lexer::{Kind, Lexer, Token};
 use super::literal::Language;
 use super::mapped::Mapped;
 use super::strings::Host;
+use super::{kernel, stringify};
 
 /// The symbols of a declaration such as `const std::string src[] = …;`.
 const AROUND_STRINGS: [&str; 8] = ["*", "&", "::", "[", "]", "=", ",", ";"];
@@ -47,4 +48,15 @@ pub fn code(host: &Host) -> Option<Mapped> {
     }
     // Without a kernel, `constant char *name = "…";` is OpenCL C.
     (has_string && (!has_declaration || kernel::starts_in(code.text()))).then_some(code)
+}
+
+/// Where the host's preprocessor chooses among the strings. A guard around them all chooses nothing.
+pub fn first_choice(host: &Host) -> Option<Change> {
+    let is_string = |token: &Token| matches!(token.kind, Kind::String(_));
+    let (first, last) = (host.tokens.iter().position(is_string)?, host.tokens.iter().rposition(is_string)?);
+    let condition = host.tokens[first..last]
+        .windows(2)
+        .find(|pair| pair[0].kind == Kind::Directive && stringify::is_condition(pair[1].text))
+        .map(|pair| Change { at: pair[0].start, how: Assembly::Concatenated });
+    condition.or_else(|| host.strings.iter().find_map(|string| string.change))
 }

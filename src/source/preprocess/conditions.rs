@@ -3,7 +3,7 @@
 use ustr::Ustr;
 
 use super::frame::{Branch, Directive, Guarding};
-use super::state::{Item, Preprocessor, Result};
+use super::state::{INCLUDE_LEVEL, Item, Preprocessor, Result};
 use crate::diagnostic::Diagnostic;
 use crate::source::code::HeaderName;
 use crate::source::{Token, syntax, token};
@@ -30,8 +30,7 @@ impl Preprocessor<'_> {
         }
         let is_reached = frame.is_live();
         let is_live = match lacking.filter(|&name| frame.defines_next(name)) {
-            // A guard or a default does not depend on anything outside the source.
-            Some(name) => is_reached && !self.macros.contains_key(&name),
+            Some(name) => is_reached && self.needs_default(name),
             None => is_reached && self.holds(directive)?,
         };
         self.frame().branches.push(Branch {
@@ -73,8 +72,21 @@ impl Preprocessor<'_> {
         Err(self.refuse(directive.hash, Diagnostic::kernel(message).hint("open it in the same file")))
     }
 
+    fn has_macro(&self, name: Ustr) -> bool {
+        self.macros.contains_key(&name) || QUESTIONS.contains(&name.as_str())
+    }
+
+    /// A guard or a default is no switch for the host to set, and so no assumption.
+    fn needs_default(&mut self, name: Ustr) -> bool {
+        let is_needed = !self.has_macro(name);
+        if is_needed {
+            self.notes.defaults.push(name);
+        }
+        is_needed
+    }
+
     fn is_defined(&mut self, name: Ustr) -> bool {
-        let is_defined = self.macros.contains_key(&name) || QUESTIONS.contains(&name.as_str());
+        let is_defined = self.has_macro(name);
         if !is_defined {
             self.assume(name, None);
         }
@@ -88,21 +100,21 @@ impl Preprocessor<'_> {
                 operands.first().is_some_and(|name| self.is_defined(name.text)) != word.ends_with("ndef")
             );
         }
-        let mut asks_for_header = false;
+        let mut needs_answer = false;
         let items = operands.iter().copied().map(Item::from).collect();
-        let expanded = self.reading(items, |this| this.answered(&mut asks_for_header))?;
+        let expanded = self.reading(items, |this| this.answered(&mut needs_answer))?;
         let numbers: Vec<Token> = (0..expanded.len()).map(|at| self.as_number(&expanded, at)).collect();
         let holds = syntax::condition(&numbers);
         self.notes.errors += usize::from(holds.is_none());
-        // The compiler does not look where clplay does, so it is given the answer.
-        if let (true, Some(holds)) = (asks_for_header, holds) {
+        // The compiler does not look for headers where clplay does, nor see them nested.
+        if let (true, Some(holds)) = (needs_answer, holds) {
             self.frame().answers.push((directive.operands_start..directive.span.end, holds));
         }
         Ok(holds == Some(true))
     }
 
     /// Expands a condition, with a number for each `defined` and each of the `QUESTIONS`.
-    fn answered(&mut self, asks_for_header: &mut bool) -> Result<Vec<Token>> {
+    fn answered(&mut self, needs_answer: &mut bool) -> Result<Vec<Token>> {
         let mut tokens = Vec::new();
         while let Some(Item { token, .. }) = self.next_expanded()? {
             if token.is("defined") {
@@ -117,9 +129,14 @@ impl Preprocessor<'_> {
                     "0"
                 }));
             } else if token.is("__has_include") && self.is_bracket_next() {
-                (*asks_for_header, self.notes.chooses_headers) = (true, true);
+                *needs_answer = true;
+                self.notes.chooses_headers = true;
                 let operand = self.operand(token)?;
                 tokens.push(token.respelled(if self.has_header(&operand, token)? { "1" } else { "0" }));
+            } else if token.is(INCLUDE_LEVEL) {
+                *needs_answer = true;
+                self.notes.chooses_headers = true;
+                tokens.push(token.respelled(&(self.frames.len() - 1).to_string()));
             } else if QUESTIONS.contains(&token.spelling()) && self.is_bracket_next() {
                 let question =
                     format!("{}({})", token.text, token::spell(self.operand(token)?)).as_str().into();
@@ -142,7 +159,8 @@ impl Preprocessor<'_> {
     fn has_header(&mut self, operand: &[Token], at: Token) -> Result<bool> {
         let name = self.header_name(operand)?;
         let Some(header) = HeaderName::of(&name) else { return Ok(false) };
-        let found = self.code.find(header, &self.frame().file.clone());
+        let includer = self.frame().file.clone();
+        let found = self.headers.find(header, &includer);
         Ok(found.map_err(|error| self.refuse(at, error))?.is_some())
     }
 

@@ -69,7 +69,9 @@ impl Macro {
         }
         let close = rest.iter().position(|token| token.is(")"))?;
         let (mut params, mut is_variadic) = (UstrMap::default(), false);
-        for param in rest[1..close].split(|token| token.is(",")).filter(|_| close > 1) {
+        let listed = &rest[1..close];
+        let count = if listed.is_empty() { 0 } else { usize::MAX };
+        for param in listed.split(|token| token.is(",")).take(count) {
             let (param, has_dots) = match *param {
                 _ if is_variadic => return None,
                 [dots] if dots.is("...") => ("__VA_ARGS__".into(), true),

@@ -2,7 +2,7 @@
 
 use super::frame::{Directive, Guarding};
 use super::state::{Guard, Item, Preprocessor, Result};
-use crate::source::Token;
+use crate::source::{Token, lexer};
 
 impl Preprocessor<'_> {
     /// The next live token that is no part of a directive.
@@ -38,13 +38,27 @@ impl Preprocessor<'_> {
         }
         match word.spelling() {
             "define" => self.define(rest),
-            "undef" => drop(rest.first().and_then(|name| self.macros.remove(&name.text))),
+            "undef" => {
+                if let Some(name) = rest.first() {
+                    self.macros.remove(&name.text);
+                }
+            }
             "include" | "include_next" => self.include(directive)?,
             "line" => self.renumber(directive, rest)?,
             number if number.starts_with(|c: char| c.is_ascii_digit()) => {
                 self.renumber(directive, &directive.tokens)?
             }
-            "pragma" => self.pragma(directive, rest),
+            "pragma" => {
+                // The compiler takes all the text for its main file, and would warn of this one there.
+                if matches!(rest, [once] if once.is("once")) {
+                    self.cut(directive);
+                }
+                self.pragma(rest);
+            }
+            "error" => {
+                self.notes.errors += 1;
+                self.notes.stated_errors += 1;
+            }
             "warning" | "ident" => {}
             _ => self.notes.errors += 1,
         }
@@ -67,12 +81,21 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    fn pragma(&mut self, directive: &Directive, words: &[Token]) {
+    /// `argument` is that of a `_Pragma`.
+    pub fn quoted_pragma(&mut self, argument: &[Item]) {
+        if let [literal] = argument
+            && let Some(text) = unquoted(literal.token)
+        {
+            self.pragma(&lexer::tokens(&text.replace("\\\"", "\"")));
+        }
+    }
+
+    fn pragma(&mut self, words: &[Token]) {
         match *words {
             [once] if once.is("once") => {
-                self.cut(directive);
-                self.guards.insert(once.file, Guard::Once);
+                self.guards.extend(self.frames.last().map(|frame| (frame.file.name.clone(), Guard::Once)));
             }
+            [pack, ..] if pack.is("pack") => self.notes.is_packed = true,
             [word, _, name, _] => {
                 let Some(name) = unquoted(name).map(Into::into) else { return };
                 if word.is("push_macro") {

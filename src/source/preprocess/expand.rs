@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use ustr::Ustr;
+
 use super::definition::{Kind, Macro, Operand, Part};
-use super::state::{Context, Item, Preprocessor, Result};
+use super::state::{Context, INCLUDE_LEVEL, Item, Preprocessor, Result};
 use crate::diagnostic::Diagnostic;
 use crate::host::limits;
 use crate::source::pasted::quoted;
@@ -19,12 +21,19 @@ struct Call {
 }
 
 impl Preprocessor<'_> {
-    /// Expands all the input.
-    pub fn expand_into(&mut self, live: &mut Vec<Token>) -> Result<()> {
-        while let Some(item) = self.next_expanded()? {
-            live.push(item.token);
+    pub fn expand_all(&mut self) -> Result<Vec<Token>> {
+        let (mut live, include_level) = (Vec::new(), Ustr::from(INCLUDE_LEVEL));
+        while let Some(Item { token, .. }) = self.next_expanded()? {
+            // The compiler gets one text, and would give 0.
+            if token.text == include_level && self.frames.len() > 1 {
+                let message = format!("in a header, {INCLUDE_LEVEL} works only in an #if");
+                return Err(
+                    self.refuse(token, Diagnostic::input(message).hint("count with a macro of your own"))
+                );
+            }
+            live.push(token);
         }
-        Ok(())
+        Ok(live)
     }
 
     /// Runs `read` with these tokens as the only input.
@@ -92,7 +101,11 @@ impl Preprocessor<'_> {
                     (self.arguments(name, params, is_variadic)?, is_variadic)
                 }
                 Kind::Pragma if self.argument_depth > 0 => return Ok(Some(item)),
-                Kind::Pragma => (self.arguments(name, 1, true)?, true),
+                Kind::Pragma => {
+                    let args = self.arguments(name, 1, true)?;
+                    self.quoted_pragma(&args[0]);
+                    (args, true)
+                }
             };
             let mut call = Call { name, is_variadic, expanded: vec![None; args.len()], args };
             let (items, leaves_space) = self.substitute(&found.body, &mut call)?;
@@ -108,7 +121,7 @@ impl Preprocessor<'_> {
         let Some(frame) = self.frames.last_mut() else { return name };
         self.used_place |= kind != Kind::Counter;
         name.respelled(&match kind {
-            Kind::Line => frame.line_at(name.offset as usize).to_string(),
+            Kind::Line => frame.line_at(self.map.offset(name.place)).to_string(),
             Kind::File => quoted(&frame.name),
             _ => {
                 self.counter += 1;
@@ -150,19 +163,18 @@ impl Preprocessor<'_> {
         Ok(args)
     }
 
-    fn expanded_argument(&mut self, call: &mut Call, param: usize) -> Result<Vec<Item>> {
-        if let Some(known) = &call.expanded[param] {
-            return Ok(known.clone());
+    fn expanded_argument<'c>(&mut self, call: &'c mut Call, param: usize) -> Result<&'c [Item]> {
+        if call.expanded[param].is_none() {
+            if self.argument_depth == limits::SOURCE_NESTING {
+                let message = format!("macro calls are nested more than {} deep", limits::SOURCE_NESTING);
+                let reason = Diagnostic::input(message).hint("put the inner results into variables");
+                return Err(self.refuse(call.name, reason));
+            }
+            self.argument_depth += 1;
+            call.expanded[param] = Some(self.expand_alone(call.args[param].clone())?);
+            self.argument_depth -= 1;
         }
-        if self.argument_depth == limits::SOURCE_NESTING {
-            let message = format!("macro calls are nested more than {} deep", limits::SOURCE_NESTING);
-            return Err(self
-                .refuse(call.name, Diagnostic::input(message).hint("put the inner results into variables")));
-        }
-        self.argument_depth += 1;
-        let expanded = self.expand_alone(call.args[param].clone())?;
-        self.argument_depth -= 1;
-        Ok(call.expanded[param].insert(expanded).clone())
+        Ok(call.expanded[param].as_deref().unwrap_or_default())
     }
 
     /// Also gives whether a space is left over at the end.
@@ -201,7 +213,10 @@ impl Preprocessor<'_> {
         out: &mut Vec<Item>,
     ) -> Result<()> {
         match *operand {
-            Operand::Token(token) => out.push(Token { text: token.text, ..call.name }.into()),
+            Operand::Token(token) => {
+                let place = self.map.expand(token.place, call.name.place);
+                out.push(Token { text: token.text, place, ..call.name }.into());
+            }
             Operand::Param(param) if is_raw => out.extend(&call.args[param]),
             Operand::Param(param) => out.extend(self.expanded_argument(call, param)?),
             Operand::Stringified(param) => {

@@ -7,7 +7,7 @@ use ustr::Ustr;
 
 use crate::source::lexer::{Lexeme, Lexer};
 use crate::source::pasted::Piece;
-use crate::source::token::FileId;
+use crate::source::token::Place;
 use crate::source::{SourceFile, Token};
 
 /// An `#if` that is open.
@@ -40,7 +40,8 @@ pub struct Directive {
 
 pub struct Frame {
     pub file: Arc<SourceFile>,
-    pub id: FileId,
+    /// That of the file's first byte.
+    pub start: Place,
     pub lexer: Lexer,
     pub branches: Vec<Branch>,
     pub guarding: Guarding,
@@ -55,12 +56,12 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(file: Arc<SourceFile>, id: FileId) -> Self {
+    pub fn new(file: Arc<SourceFile>, start: Place) -> Self {
         let name = file.path.to_string_lossy().as_ref().into();
         let (lexer, guarding) = (Lexer::default(), Guarding::NothingYet);
         Self {
             file,
-            id,
+            start,
             lexer,
             branches: Vec::new(),
             guarding,
@@ -83,7 +84,7 @@ impl Frame {
         if self.branches.is_empty() && !(self.guarding == Guarding::NothingYet && lexeme.starts_directive()) {
             self.guarding = Guarding::No;
         }
-        Some(lexeme.token(self.id))
+        Some(lexeme.token(self.start.after(lexeme.span.start)))
     }
 
     pub fn peek(&self) -> Option<Lexeme<'_>> {
@@ -99,7 +100,7 @@ impl Frame {
     }
 
     pub fn directive(&mut self, hash: Token) -> Directive {
-        let (code, start) = (self.file.code(), hash.offset as usize);
+        let (code, start) = (self.file.code(), hash.place.since(self.start));
         let mut directive =
             Directive { hash, tokens: Vec::new(), span: start..start + 1, operands_start: start };
         loop {
@@ -111,7 +112,7 @@ impl Frame {
             if directive.tokens.is_empty() {
                 directive.operands_start = lexeme.span.end;
             }
-            directive.tokens.push(lexeme.token(self.id));
+            directive.tokens.push(lexeme.token(self.start.after(lexeme.span.start)));
         }
     }
 
@@ -133,7 +134,8 @@ impl Frame {
         let after = (span.end, self.line_at(span.end));
         let (start, line) = std::mem::replace(&mut self.uncut, after);
         Piece {
-            file: self.id,
+            file: self.file.clone(),
+            file_start: self.start,
             span: start..span.start.max(start),
             name: self.name,
             line,

@@ -8,22 +8,15 @@ use crate::diagnostic::Diagnostic;
 use crate::files;
 use crate::host::limits;
 use crate::source::code::HeaderName;
-use crate::source::token::{self, FileId};
+use crate::source::token::{self, Place};
 use crate::source::{SourceFile, Token};
 
 impl Preprocessor<'_> {
-    fn id_of(&mut self, file: &Arc<SourceFile>) -> FileId {
-        let known = self.files.iter().position(|known| Arc::ptr_eq(known, file));
-        known.unwrap_or_else(|| {
-            self.files.push(file.clone());
-            self.files.len() - 1
-        }) as FileId
-    }
-
-    pub fn enter(&mut self, file: Arc<SourceFile>) {
+    /// `from` is the `#include`.
+    pub fn enter(&mut self, file: Arc<SourceFile>, from: Option<Place>) {
         self.included_bytes += file.code().len();
-        let id = self.id_of(&file);
-        self.frames.push(Frame::new(file, id));
+        let start = self.map.include(file.clone(), from);
+        self.frames.push(Frame::new(file, start));
     }
 
     pub fn leave(&mut self) -> Result<()> {
@@ -31,16 +24,12 @@ impl Preprocessor<'_> {
         let end = frame.file.code().len();
         self.pieces.push(frame.cut(end..end));
         if let Guarding::Closed(name) = frame.guarding {
-            self.guards.entry(frame.id).or_insert(Guard::Macro(name));
+            self.guards.entry(frame.file.name.clone()).or_insert(Guard::Macro(name));
         }
         let (unclosed, at) = match frame.branches.first() {
-            Some(branch) => ("an #if", branch.opening),
+            Some(branch) => ("an #if", branch.opening.place),
             None if frame.lexer.ended_in_comment => {
-                let offset = frame.file.code().rfind("/*").unwrap_or(0) as u32;
-                (
-                    "a comment",
-                    Token { text: "/*".into(), offset, file: frame.id, leads: false, spaced: false },
-                )
+                ("a comment", frame.start.after(frame.file.code().rfind("/*").unwrap_or(0)))
             }
             None => return Ok(()),
         };
@@ -50,19 +39,16 @@ impl Preprocessor<'_> {
         }
         // Once pasted in, it would run on into the includer.
         let message = format!("{} ends inside {unclosed}", frame.file.name);
-        Err(self.refuse(at, Diagnostic::kernel(message).hint("close it in the same file")))
+        Err(Diagnostic::kernel(message).at(&self.map.locate(at)).hint("close it in the same file").into())
     }
 
     pub fn include(&mut self, directive: &Directive) -> Result<()> {
         let (hash, operands) = (directive.hash, &directive.tokens[1..]);
         let name = self.header_name(operands)?;
-        let (code, includer) = (self.code, self.frame().file.clone());
-        let is_open = |file: &Arc<SourceFile>| self.frames.iter().any(|frame| Arc::ptr_eq(&frame.file, file));
+        let includer = self.frame().file.clone();
         let found = match HeaderName::of(&name) {
-            Some(header) if directive.tokens[0].is("include") => code.include(header, &includer),
-            Some(header) => {
-                code.all_found(header, &includer).find(|file| !file.as_ref().is_ok_and(is_open)).transpose()
-            }
+            Some(header) if directive.tokens[0].is("include") => self.headers.include(header, &includer),
+            Some(header) => self.headers.include_next(header, &includer),
             None => Ok(None),
         };
         // The compiler may have it among its own headers, and says so if not.
@@ -70,32 +56,36 @@ impl Preprocessor<'_> {
             self.notes.lacks_header = true;
             return Ok(());
         };
-        let includes_itself = is_open(&header);
         self.cut(directive);
-        let id = self.id_of(&header);
-        match self.guards.get(&id) {
+        match self.guards.get(&header.name) {
             Some(Guard::Once) => return Ok(()),
             Some(Guard::Macro(guard)) if self.macros.contains_key(guard) => return Ok(()),
             _ => {}
         }
-        let refusal = if self.frames.len() > limits::INCLUDE_DEPTH && includes_itself {
-            let first = self
-                .frames
-                .iter()
-                .find(|frame| self.frames.iter().filter(|other| other.id == frame.id).count() > 1);
-            let name = first.map_or(&header, |frame| &frame.file).path.file_name().unwrap_or_default();
-            Diagnostic::input(format!("{} includes itself without end", name.display()))
-                .hint("start the header with #pragma once")
-        } else if self.frames.len() > limits::INCLUDE_DEPTH {
-            Diagnostic::input(format!("includes are nested more than {} deep", limits::INCLUDE_DEPTH))
-                .hint("include the headers side by side")
-        } else if self.included_bytes + header.code().len() > limits::SOURCE_BYTES {
-            files::too_large("the source with all it includes", limits::SOURCE_BYTES as u64)
-        } else {
-            self.enter(header);
-            return Ok(());
-        };
-        Err(self.refuse(hash, refusal))
+        if self.frames.len() > limits::INCLUDE_DEPTH {
+            return Err(self.refuse(hash, self.too_deep()));
+        }
+        if self.included_bytes + header.code().len() > limits::SOURCE_BYTES {
+            let reason = files::too_large("the source with all it includes", limits::SOURCE_BYTES as u64);
+            return Err(self.refuse(hash, reason));
+        }
+        self.enter(header, Some(hash.place));
+        Ok(())
+    }
+
+    fn too_deep(&self) -> Diagnostic {
+        let open = || self.frames.iter().map(|frame| &frame.file);
+        match open().find(|file| open().filter(|other| Arc::ptr_eq(file, other)).count() > 1) {
+            Some(file) => {
+                let name = file.path.file_name().unwrap_or_default();
+                Diagnostic::input(format!("{} includes itself without end", name.display()))
+                    .hint("start the header with #pragma once")
+            }
+            None => {
+                Diagnostic::input(format!("includes are nested more than {} deep", limits::INCLUDE_DEPTH))
+                    .hint("include the headers side by side")
+            }
+        }
     }
 
     /// `"a.h"` or `<a.h>`, which macros may have to give.

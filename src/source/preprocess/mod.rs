@@ -14,11 +14,12 @@ mod state;
 mod tests;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use state::Preprocessor;
 use ustr::Ustr;
 
-use super::pasted::Pasted;
+use super::pasted::{Pasted, Piece};
 use super::{Code, Token, Unit};
 
 /// The compiler's own macros, as far as they are known. `None` is known to be no macro.
@@ -27,21 +28,30 @@ pub type Predefined = HashMap<Ustr, Option<String>>;
 /// Names that tell where they stand.
 const PLACE_NAMES: [&str; 5] = ["__LINE__", "__FILE__", "__FILE_NAME__", "__builtin_LINE", "__builtin_FILE"];
 
-/// Gives the unit, and its live tokens with all macros expanded. `defines` are as from `-D`.
-pub fn preprocess(code: &Code, predefined: &Predefined, defines: &[(String, String)]) -> (Unit, Vec<Token>) {
-    let mut preprocessor = Preprocessor::new(code, predefined);
-    for (name, body) in defines {
+/// What the options of one build tell the preprocessor.
+pub struct BuildOptions<'a> {
+    pub predefined: &'a Predefined,
+    /// As from `-D`.
+    pub defines: &'a [(String, String)],
+    /// As from `-I`.
+    pub include_folders: &'a [PathBuf],
+}
+
+/// Gives the unit, and its live tokens with all macros expanded.
+pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
+    let mut preprocessor = Preprocessor::new(code.search(options.include_folders), options.predefined);
+    for (name, body) in options.defines {
         preprocessor.define(&super::lexer::tokens(&format!("{name} {body}")));
     }
-    preprocessor.enter(code.main.clone());
-    let mut live = Vec::new();
-    if let Err(refusal) = preprocessor.expand_into(&mut live) {
+    preprocessor.enter(code.main.clone(), None);
+    let live = preprocessor.expand_all().unwrap_or_else(|refusal| {
         preprocessor.notes.refusal = Some(*refusal);
-        live = Vec::new();
-    }
-    let Preprocessor { files, pieces, notes, used_place, may_stringify, .. } = preprocessor;
-    let mut texts = files.iter().map(|file| file.code()).chain(defines.iter().map(|(_, body)| body.as_str()));
+        Vec::new()
+    });
+    let Preprocessor { map, pieces, notes, used_place, may_stringify, .. } = preprocessor;
+    let mut texts =
+        pieces.iter().map(Piece::text).chain(options.defines.iter().map(|(_, body)| body.as_str()));
     let marks_lines = used_place || texts.any(|text| PLACE_NAMES.iter().any(|name| text.contains(name)));
-    let pasted = Pasted::new(pieces, &files, marks_lines);
-    (Unit { meaning: pasted.meaning(may_stringify), files, pasted, notes }, live)
+    let pasted = Pasted::new(pieces, marks_lines);
+    (Unit { meaning: pasted.meaning(may_stringify), map, pasted, notes }, live)
 }

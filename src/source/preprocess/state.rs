@@ -11,11 +11,15 @@ use super::definition::Macro;
 use super::frame::Frame;
 use crate::diagnostic::Diagnostic;
 use crate::host::limits;
+use crate::source::code::HeaderSearch;
 use crate::source::lexer;
 use crate::source::pasted::Piece;
-use crate::source::token::FileId;
 use crate::source::unit::{Assumption, Notes};
-use crate::source::{Code, SourceFile, Token};
+use crate::source::{SourceMap, Token};
+
+pub const INCLUDE_LEVEL: &str = "__INCLUDE_LEVEL__";
+/// Of those that one name is compared with.
+const MOST_VALUES: usize = 16;
 
 /// The error is why the preprocessor gives up.
 pub type Result<T> = std::result::Result<T, Box<Diagnostic>>;
@@ -52,7 +56,7 @@ pub enum Guard {
 }
 
 pub struct Preprocessor<'a> {
-    pub code: &'a Code,
+    pub headers: HeaderSearch<'a>,
     pub predefined: &'a Predefined,
     pub macros: UstrMap<Rc<Macro>>,
     /// By `#pragma push_macro`.
@@ -60,8 +64,9 @@ pub struct Preprocessor<'a> {
     pub contexts: Vec<Context>,
     /// The files that are open, the innermost last.
     pub frames: Vec<Frame>,
-    pub files: Vec<Arc<SourceFile>>,
-    pub guards: HashMap<FileId, Guard>,
+    pub map: SourceMap,
+    /// By the name of the file.
+    pub guards: HashMap<Arc<str>, Guard>,
     pub pieces: Vec<Piece>,
     pub notes: Notes,
     /// The position of each name among the assumptions.
@@ -77,15 +82,15 @@ pub struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(code: &'a Code, predefined: &'a Predefined) -> Self {
+    pub fn new(headers: HeaderSearch<'a>, predefined: &'a Predefined) -> Self {
         Self {
-            code,
+            headers,
             predefined,
             macros: Macro::built_ins().map(|built_in| (built_in.name, Rc::new(built_in))).collect(),
             pushed: UstrMap::default(),
             contexts: Vec::new(),
             frames: Vec::new(),
-            files: Vec::new(),
+            map: SourceMap::default(),
             guards: HashMap::new(),
             pieces: Vec::new(),
             notes: Notes::default(),
@@ -115,6 +120,7 @@ impl<'a> Preprocessor<'a> {
     pub fn define(&mut self, line: &[Token]) {
         match Macro::read(line) {
             Some(definition) => {
+                self.notes.macros.push(definition.name);
                 self.may_stringify |= definition.stringifies();
                 self.macros.insert(definition.name, Rc::new(definition));
             }
@@ -132,7 +138,13 @@ impl<'a> Preprocessor<'a> {
         if at == assumptions.len() {
             assumptions.push(Assumption { name, values: Vec::new() });
         }
-        assumptions[at].values.extend(value);
+        let values = &mut assumptions[at].values;
+        if let Some(value) = value
+            && values.len() < MOST_VALUES
+            && !values.contains(&value)
+        {
+            values.push(value);
+        }
     }
 
     /// Counts the work of expanding macros, in tokens.
@@ -149,7 +161,6 @@ impl<'a> Preprocessor<'a> {
     }
 
     pub fn refuse(&self, at: Token, reason: Diagnostic) -> Box<Diagnostic> {
-        let start = at.offset as usize;
-        Box::new(reason.at(&self.files[usize::from(at.file)].locate(start..start + 1)))
+        Box::new(reason.at(&self.map.locate(at.place)))
     }
 }

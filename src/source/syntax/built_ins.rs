@@ -94,9 +94,12 @@ pub fn nearest_function(name: &str) -> Option<&'static str> {
         words.sort_unstable();
         words
     }
+    if is_function(name) {
+        return None;
+    }
     let (words, all) = (sorted_words(name), || FUNCTIONS.iter().map(String::as_str));
     let reordered = all().filter(|known| sorted_words(known) == words).min();
-    reordered.or_else(|| human::nearest(name, all())).filter(|_| !is_function(name))
+    reordered.or_else(|| human::nearest(name, all()))
 }
 
 pub fn named_type(name: &str) -> Option<Type> {

@@ -15,7 +15,7 @@ impl Tree {
     pub fn constant(&self, id: ExprId) -> Option<i128> {
         let mut values: Vec<Option<i128>> = Vec::new();
         for part in (self.expr(id).first..=id.0).map(ExprId) {
-            let count = self.roots_within(self.expr(part).first..part.0).count();
+            let count = self.operands_backwards(part).count();
             let value = self.apply(part, &values[values.len() - count..]);
             values.truncate(values.len() - count);
             values.push(value.and_then(|value| Some(wrapped(value, self.integer_type(part)?))));
@@ -40,6 +40,7 @@ impl Tree {
         Some(match (self.expr(id).kind, token, operands) {
             (ExprKind::Known(at), ..) => self.known_values[at as usize],
             (ExprKind::Literal, ..) => literal::integer(token, true)?.0,
+            (ExprKind::Cast, _, &[value]) if self.is_cast_to_bool(id) => (value? != 0).into(),
             (ExprKind::Cast, _, &[None]) => self.truncated_literal(self.right(id))?,
             (ExprKind::Cast | ExprKind::Comma, _, &[.., value]) | (ExprKind::Unary, "+", &[value]) => value?,
             (ExprKind::Unary, "-", &[value]) => -value?,
@@ -70,13 +71,18 @@ impl Tree {
         })
     }
 
+    /// The types do not tell `bool` from `uchar`.
+    fn is_cast_to_bool(&self, cast: ExprId) -> bool {
+        matches!(self.tokens[self.expr(cast).token as usize + 1].spelling(), "bool" | "_Bool")
+    }
+
     /// As in `(int)2.5f`.
     fn truncated_literal(&self, id: ExprId) -> Option<i128> {
-        let text = self.token(id).spelling().trim_end_matches(['f', 'F']);
-        text.parse::<f64>()
-            .ok()
-            .filter(|_| self.expr(id).kind == ExprKind::Literal)
-            .map(|value| value as i128)
+        if self.expr(id).kind != ExprKind::Literal {
+            return None;
+        }
+        let value: f64 = self.token(id).spelling().trim_end_matches(['f', 'F']).parse().ok()?;
+        Some(value as i128)
     }
 }
 

@@ -8,6 +8,7 @@ pub mod built_ins;
 mod constant;
 mod literal;
 mod parse;
+mod statement;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -16,5 +17,6 @@ mod typing;
 
 pub use access::Access;
 pub use parse::{condition, parse};
-pub use tree::{ExprId, ExprKind, Function, Loop, Role, Scope, Tree, VariableId};
+pub use statement::{StmtId, StmtKind};
+pub use tree::{ExprId, ExprKind, Function, Role, Scope, Tree, VariableId};
 pub use types::{AddressSpace, Record, Type, TypeId};

@@ -2,11 +2,12 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::source::lexer::tokens;
+use crate::source::token::spell;
 use crate::source::usage::KernelUse;
 use crate::text::human;
 
 fn tree(source: &str) -> Tree {
-    parse(tokens(source))
+    parse(tokens(source), false)
 }
 
 const DECLARATIONS: &str = "typedef struct { float3 pos; union { int n; uchar bytes[4]; }; } Body; constant short table[4];\
@@ -77,7 +78,7 @@ fn expressions_have_the_types_of_opencl_c() {
 fn enums_count_as_in_c() {
     let tree = tree(
         "enum { A = 010, B = A + 1, C, D = 'a', E = -7 / 2, F = (uchar)300, G = sizeof(float3), H = ~0u >> 31, I = CHAR_MAX,\
-        J = elsewhere, K, L = A < B ? 1 << 4 : 0, }; void f() { enum { M }; }",
+        J = elsewhere, K, L = A < B ? (bool)2 << 4 : 0, }; void f() { enum { M }; }",
     );
     let constants = tree.constants.iter().map(|(name, value)| format!("{name}{value}"));
     assert_eq!(human::join(constants, " "), "A8 B9 C10 D97 E-3 F44 G16 H1 I127 L16");
@@ -104,10 +105,65 @@ fn all_of_the_language_parses() {
         __asm__ volatile(\"nop\" : \"=r\"(a[0])); Op op = ^(int x) { return -x; }; return (void)op(vec_step(int3)); }",
     );
     assert_eq!((tree.errors, tree.undeclared.len()), (0, 0), "{:?}", tree.undeclared);
-    assert_eq!(
-        (tree.kernels().count(), tree.functions[0].params.len(), tree.functions[0].loops.len()),
-        (1, 2, 2)
+    assert_eq!((tree.kernels().count(), tree.functions[0].params.len()), (1, 2));
+}
+
+#[test]
+fn statements_nest_and_know_their_tokens() {
+    let tree = tree(
+        "void f(int n) { for (int k = 0; k < n; k++) if (k) break; else if ((n)) @; else continue;
+        again: do n--; while (n > 1); switch (n) { case 1: goto again; default: return; } }",
     );
+    let show = |id: StmtId| {
+        let own = tree.statement(id);
+        let ends = [own.tokens.start, own.tokens.end - 1].map(|at| tree.tokens[at as usize].text);
+        let head = [own.condition, own.step].into_iter().flatten().map(|id| spell(tree.text(id).to_vec()));
+        let parts = [format!("{:?} {}…{}", own.kind, ends[0], ends[1])].into_iter().chain(head);
+        " ".repeat(tree.enclosing(id).count()) + &human::join(parts, " | ")
+    };
+    assert_eq!(
+        tree.statements_of(&tree.functions[0]).map(show).collect::<Vec<_>>(),
+        [
+            "Block {…}",
+            " For for…; | k < n | k++",
+            "  Declaration int…;",
+            "  If if…; | k",
+            "   Break break…;",
+            "   If if…; | (n)",
+            "    Broken @…;",
+            "    Continue continue…;",
+            " Do do…; | n > 1",
+            "  Expression n…;",
+            " Switch switch…} | n",
+            "  Block {…}",
+            "   Goto goto…;",
+            "   Return return…;",
+        ]
+    );
+}
+
+#[test]
+fn expressions_know_their_tokens() {
+    let tree = tree("void f(int2 *p) { int a[1] = {-(*p).x++ * (int)g(p[0])}; }");
+    let texts = tree.exprs_of(&tree.functions[0]).map(|id| spell(tree.text(id).to_vec()));
+    assert_eq!(
+        human::join(texts.take(13), "  "),
+        "a[1]  p  (*p)  (*p).x  (*p).x++  -(*p).x++  p  0  p[0]  g(p[0])  (int)g(p[0])  \
+        -(*p).x++ * (int)g(p[0])  {-(*p).x++ * (int)g(p[0])}"
+    );
+}
+
+#[test]
+fn a_size_that_only_the_compiler_knows_is_left_unknown() {
+    let size = |before: &str, is_packed: bool| {
+        let source = format!("{before} enum {{ SIZE = sizeof(T) }};");
+        parse(tokens(&source), is_packed).constants.get("SIZE").copied()
+    };
+    let record = "typedef struct { char a; int b; } T;";
+    assert_eq!([size(record, false), size(record, true)], [Some(8), None]);
+    assert_eq!(size("typedef float T __attribute__((ext_vector_type(4)));", false), None);
+    assert_eq!(size("constant int T[][2] = {{1, 2}, {3}};", false), Some(16));
+    assert_eq!(size("constant int T[][2] = {1, 2, 3, 4};", false), None);
 }
 
 #[test]
@@ -149,6 +205,7 @@ fn long_chains_parse_and_deep_nests_are_skipped() {
         ("(int)", ""),
         ("n = ", ""),
         ("a[", "]"),
+        ("", "[0]"),
         ("sizeof ", ""),
         ("({", ";})"),
         ("^{", ";}"),
@@ -171,5 +228,8 @@ proptest! {
         let tree = tree(&format!("kernel void k(global int *a, int b) {{ {noise} }} {noise}"));
         prop_assert!((1..=3).contains(&KernelUse::of(&tree, "k").dimensions));
         prop_assert!(tree.function("k").is_some());
+        for id in tree.exprs_of(&tree.functions[0]) {
+            prop_assert!(tree.text(id).len() <= tree.parent(id).map_or(usize::MAX, |outer| tree.text(outer).len()));
+        }
     }
 }

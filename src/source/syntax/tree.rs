@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use ustr::{Ustr, UstrMap, UstrSet};
 
+use super::statement::{Stmt, StmtId};
 use super::types::{AddressSpace, TypeId, Types};
 use crate::source::Token;
 
@@ -56,6 +57,9 @@ pub struct Expr {
     pub kind: ExprKind,
     pub ty: TypeId,
     pub(super) token: u32,
+    /// Its first token and the one after its last, with any brackets around it.
+    pub(super) start: u32,
+    pub(super) end: u32,
     /// The first expression that is inside it, or itself.
     pub(super) first: u32,
     /// Itself, if it is no operand.
@@ -102,28 +106,15 @@ pub struct Undeclared {
 }
 
 #[derive(Clone, Debug)]
-pub struct Loop {
-    /// The expressions of the first part of a `for`.
-    pub start: Vec<ExprId>,
-    pub condition: Option<ExprId>,
-    pub step: Option<ExprId>,
-    /// All that is in it, head included.
-    pub exprs: Range<ExprId>,
-    /// The position of the loop that it is in.
-    pub outer: Option<usize>,
-}
-
-#[derive(Clone, Debug)]
 pub struct Function {
     pub name: Token,
     pub is_kernel: bool,
     pub params: Vec<VariableId>,
-    /// From its first qualifier to its closing brace, and where its body starts.
+    /// From its first qualifier to its closing brace.
     pub(super) tokens: Range<usize>,
-    pub(super) body_start: usize,
-    pub(super) exprs: Range<u32>,
+    /// Its body first.
+    pub(super) statements: Range<u32>,
     pub(super) variables: Range<usize>,
-    pub loops: Vec<Loop>,
     pub calls: Vec<Token>,
 }
 
@@ -132,6 +123,7 @@ pub struct Tree {
     pub tokens: Vec<Token>,
     pub types: Types,
     pub(super) exprs: Vec<Expr>,
+    pub(super) statements: Vec<Stmt>,
     pub(super) known_values: Vec<i128>,
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
@@ -154,6 +146,16 @@ impl Tree {
 
     pub fn token(&self, id: ExprId) -> Token {
         self.tokens[self.expr(id).token as usize]
+    }
+
+    /// All its tokens, with any brackets around it.
+    pub fn text(&self, id: ExprId) -> &[Token] {
+        let Expr { start, end, .. } = self.expr(id);
+        &self.tokens[start as usize..end as usize]
+    }
+
+    pub fn statement(&self, id: StmtId) -> &Stmt {
+        &self.statements[id.0 as usize]
     }
 
     pub fn variable(&self, id: VariableId) -> &Variable {
@@ -179,8 +181,12 @@ impl Tree {
         std::iter::successors(before(exprs.end), move |&id| before(self.expr(id).first))
     }
 
+    pub fn operands_backwards(&self, id: ExprId) -> impl Iterator<Item = ExprId> {
+        self.roots_within(self.expr(id).first..id.0)
+    }
+
     pub fn operands(&self, id: ExprId) -> Vec<ExprId> {
-        let mut operands: Vec<ExprId> = self.roots_within(self.expr(id).first..id.0).collect();
+        let mut operands: Vec<ExprId> = self.operands_backwards(id).collect();
         operands.reverse();
         operands
     }
@@ -207,7 +213,30 @@ impl Tree {
 
     /// All those of a function, operands first.
     pub fn exprs_of(&self, function: &Function) -> impl Iterator<Item = ExprId> + use<> {
-        function.exprs.clone().map(ExprId)
+        let exprs = &self.body(function).exprs;
+        (exprs.start.0..exprs.end.0).map(ExprId)
+    }
+
+    pub fn body(&self, function: &Function) -> &Stmt {
+        self.statement(StmtId(function.statements.start))
+    }
+
+    /// In the order of the source.
+    pub fn statements_of(&self, function: &Function) -> impl Iterator<Item = StmtId> + use<> {
+        function.statements.clone().map(StmtId)
+    }
+
+    /// The statements around one, the innermost first.
+    pub fn enclosing(&self, id: StmtId) -> impl Iterator<Item = StmtId> {
+        std::iter::successors(self.statement(id).parent, |&outer| self.statement(outer).parent)
+    }
+
+    /// The expressions of a statement that are no operand of another.
+    pub fn roots(&self, id: StmtId) -> Vec<ExprId> {
+        let exprs = &self.statement(id).exprs;
+        let mut roots: Vec<ExprId> = self.roots_within(exprs.start.0..exprs.end.0).collect();
+        roots.reverse();
+        roots
     }
 
     /// Its parameters and what it declares.
@@ -222,10 +251,9 @@ impl Tree {
     /// The stretches of tokens between the functions, or between their bodies `with_heads`.
     pub fn outside(&self, with_heads: bool) -> impl Iterator<Item = &[Token]> {
         let starts = std::iter::once(0).chain(self.functions.iter().map(|function| function.tokens.end));
-        let ends = self
-            .functions
-            .iter()
-            .map(move |function| if with_heads { function.body_start } else { function.tokens.start });
+        let ends = self.functions.iter().map(move |function| {
+            if with_heads { self.body(function).tokens.start as usize } else { function.tokens.start }
+        });
         starts.zip(ends.chain([self.tokens.len()])).map(|(start, end)| &self.tokens[start..end])
     }
 

@@ -162,7 +162,9 @@ impl Types {
         let mut by_name = UstrMap::default();
         for &(name, ty) in &members {
             match (name, self.record(ty)) {
-                (Some(name), _) => drop(by_name.insert(name, ty)),
+                (Some(name), _) => {
+                    by_name.insert(name, ty);
+                }
                 (None, Some(anonymous)) => by_name.extend(&anonymous.by_name),
                 (None, None) => {}
             }

@@ -1,8 +1,9 @@
 //! What a function's arrays of fixed size say about its arguments and its range. Nothing catches
 //! an overrun of these, so guesses have to fit them from the start.
 
-use super::flow::{Flow, counter, holder};
-use crate::source::syntax::{AddressSpace, ExprId, ExprKind, Function, Loop, Scope, Tree, Type, VariableId};
+use super::flow::{Flow, holder};
+use super::loops::Loop;
+use crate::source::syntax::{AddressSpace, ExprId, ExprKind, Function, Scope, Tree, Type, VariableId};
 
 /// One `[…]` of a private or local array.
 pub struct Subscript {
@@ -74,9 +75,12 @@ impl Subscript {
             operands.into_iter().flat_map(|(a, b)| [(a, b), (b, a)])
         };
         let is_counter = |id: ExprId| {
-            tree.as_variable(id).is_some_and(|own| loops.iter().any(|each| counter(tree, each) == Some(own)))
+            tree.as_variable(id).is_some_and(|own| loops.iter().any(|each| each.counter(tree) == Some(own)))
         };
-        either_way(self.index, "+").filter(|_| self.is_store).find_map(|(id, product)| {
+        if !self.is_store {
+            return None;
+        }
+        either_way(self.index, "+").find_map(|(id, product)| {
             let dimension = flow.plain_id(id, "get_local_id")?;
             let (_, side) = either_way(product, "*").find(|&(factor, _)| is_counter(factor))?;
             Some((dimension, tree.count(side).filter(|side| side.is_power_of_two())?))

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::source::syntax::{ExprId, ExprKind, Function, Loop, Tree, VariableId};
+use super::loops::Loop;
+use crate::source::syntax::{ExprId, ExprKind, Function, Tree, VariableId};
 
 pub struct Flow<'a> {
     tree: &'a Tree,
@@ -41,15 +42,6 @@ pub fn holder(tree: &Tree, mut id: ExprId) -> Option<VariableId> {
             _ => return tree.as_variable(id),
         };
     }
-}
-
-/// The `k` of `for (int k = 0; …)`.
-pub fn counter(tree: &Tree, each: &Loop) -> Option<VariableId> {
-    let mut first = *each.start.first()?;
-    while tree.expr(first).kind == ExprKind::Comma {
-        first = tree.left(first);
-    }
-    (tree.expr(first).kind == ExprKind::Assign).then(|| tree.as_variable(tree.left(first)))?
 }
 
 impl<'a> Flow<'a> {
@@ -108,7 +100,7 @@ impl<'a> Flow<'a> {
         each: &'l Loop,
         parts: impl IntoIterator<Item = &'l ExprId>,
     ) -> Vec<VariableId> {
-        let own = counter(self.tree, each);
+        let own = each.counter(self.tree);
         parts
             .into_iter()
             .flat_map(|&part| values(self.tree, part))

@@ -6,8 +6,9 @@ use ustr::UstrSet;
 
 use super::arrays::{local_arrays, subscripts};
 use super::flow::{Flow, id_call};
+use super::loops::{Loop, loops};
 use super::param_use::ParamUse;
-use super::reader::{Callees, MOST_LOOPS};
+use super::reader::Callees;
 use crate::source::syntax::{Function, Scope, Tree};
 
 #[derive(Clone, Debug, Default)]
@@ -74,8 +75,8 @@ impl KernelUse {
         };
         let mut callees = Callees::new(tree);
         for (position, function) in functions.into_iter().enumerate() {
-            let flow = Flow::new(tree, function);
-            usage.read_arrays(tree, function, &flow);
+            let (flow, loops) = (Flow::new(tree, function), loops(tree, function));
+            usage.read_arrays(tree, function, &flow, &loops);
             for (&variable, &used) in callees.uses(function).iter() {
                 let variable = tree.variable(variable);
                 if variable.scope == Scope::Undeclared {
@@ -86,14 +87,13 @@ impl KernelUse {
                 }
             }
             if position == 0 {
-                usage.read_loops(tree, function, &flow);
+                usage.read_loops(tree, &flow, &loops);
             }
         }
         usage
     }
 
-    fn read_arrays(&mut self, tree: &Tree, function: &Function, flow: &Flow) {
-        let loops = &function.loops[..function.loops.len().min(MOST_LOOPS)];
+    fn read_arrays(&mut self, tree: &Tree, function: &Function, flow: &Flow, loops: &[Loop]) {
         for subscript in subscripts(tree, function) {
             self.has_arrays = true;
             if let Some(dimension) = flow.plain_id(subscript.index, "get_global_id") {
@@ -105,8 +105,8 @@ impl KernelUse {
         }
     }
 
-    fn read_loops(&mut self, tree: &Tree, kernel: &Function, flow: &Flow) {
-        for each in kernel.loops.iter().take(MOST_LOOPS) {
+    fn read_loops(&mut self, tree: &Tree, flow: &Flow, loops: &[Loop]) {
+        for each in loops {
             let sources = flow
                 .sources(flow.in_head(each, &each.condition))
                 .into_iter()

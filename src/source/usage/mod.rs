@@ -3,6 +3,7 @@
 mod arrays;
 mod flow;
 mod kernel_use;
+mod loops;
 mod param_use;
 mod pointers;
 mod reader;

@@ -44,8 +44,8 @@ impl Aliases {
     pub fn new(tree: &Tree, function: &Function) -> Self {
         let mut takers: HashMap<VariableId, HashSet<VariableId>> = HashMap::new();
         for assign in tree.exprs_of(function).filter(|&id| tree.expr(id).kind == ExprKind::Assign) {
-            if let Some(taker) =
-                holder(tree, tree.left(assign)).filter(|_| is_address(tree, tree.right(assign)))
+            if is_address(tree, tree.right(assign))
+                && let Some(taker) = holder(tree, tree.left(assign))
             {
                 for root in roots(tree, tree.right(assign)) {
                     takers.entry(root).or_default().insert(taker);

@@ -6,15 +6,14 @@ use std::rc::Rc;
 
 use super::arrays::{capped_bound, subscripts};
 use super::flow::{Flow, values, without_casts};
+use super::loops::{Loop, MOST_LOOPS, loops};
 use super::param_use::{Chain, ParamUse, PixelKind};
 use super::pointers::{Aliases, is_address, roots};
 use crate::data::Scalar;
 use crate::source::syntax::{
-    Access, AddressSpace, ExprId, ExprKind, Function, Loop, Scope, Tree, Type, VariableId, built_ins,
+    Access, AddressSpace, ExprId, ExprKind, Function, Scope, Tree, Type, VariableId, built_ins,
 };
 
-/// Generated code can have thousands of loops, and the first ones tell enough.
-pub const MOST_LOOPS: usize = 256;
 const MOST_CALL_DEPTH: usize = 32;
 
 pub type Uses = HashMap<VariableId, ParamUse>;
@@ -125,7 +124,7 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        let loops = &self.function.loops[..self.function.loops.len().min(MOST_LOOPS)];
+        let loops = &loops(tree, self.function);
         self.follow_pointers();
         self.follow_values(loops);
         self.fit_arrays(loops);

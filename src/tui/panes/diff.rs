@@ -1,8 +1,6 @@
 //! Two variants' sources side by side, with the lines that differ marked.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
-
 use std::time::Duration;
 
 use ratatui::Frame;
@@ -23,22 +21,21 @@ fn text_of(variant: &VariantResult) -> String {
     let Some(Build { program, .. }) = &variant.build else { return String::new() };
     let (tree, unit) = (&program.tree, &program.unit);
     let functions = variant.spec.template.timed_kernels().iter().flat_map(|kernel| tree.reachable(kernel));
-    let place = |function| {
+    let lines = |function| {
         let (first, last) = (*tree.tokens_of(function).first()?, *tree.tokens_of(function).last()?);
-        Some((Reverse(usize::from(first.file)), unit.locate(first).line, unit.locate(last).line))
+        let (file, numbers) = (unit.map.file(first.place), unit.locate(first).line..=unit.locate(last).line);
+        let text: String = numbers.map(|line| format!("{}\n", file.line(line).text)).collect();
+        let is_in_main_file = file.name == program.code.main.name;
+        Some(((is_in_main_file, unit.map.used(first.place)), text))
     };
-    // Headers come before the main file.
-    let places: BTreeSet<_> = functions.filter_map(place).collect();
+    let in_order: BTreeSet<_> = functions.filter_map(lines).collect();
     let settings = variant
         .key()
         .params
         .iter()
         .map(|param| format!("// {} = {}", param.name, param.value))
         .chain((!program.options.is_empty()).then(|| format!("// {}", program.options)));
-    let text = |(Reverse(file), first, last): (Reverse<usize>, usize, usize)| {
-        (first..=last).map(|line| format!("{}\n", unit.files[file].line(line).text)).collect::<String>()
-    };
-    let parts = settings.chain(places.into_iter().map(text));
+    let parts = settings.chain(in_order.into_iter().map(|(_, text)| text));
     human::join(parts, "\n")
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use proptest::prelude::*;
 
 use super::*;
+use crate::diagnostic::Location;
 use crate::source::{CompilerPlace, Origin, SourceFile, syntax};
 use crate::text::human;
 
@@ -15,10 +16,15 @@ fn read_in(folder: &Path, files: &[(&str, &str)]) -> (Unit, Vec<Token>) {
         std::fs::write(folder.join(name), text).unwrap();
     }
     let main = SourceFile::plain(&folder.join(files[0].0), Origin::Disk, files[0].1.into()).unwrap();
-    let code = Code::new(main.into(), vec![folder.join("inc")], Box::new(|_| {}));
+    let include_folders = [folder.join("inc")];
+    let code = Code::new(main.into(), folder.into(), include_folders.to_vec(), Box::new(|_| {}));
     let predefined = [("__OWN__", Some("7")), ("dot", Some("_cl_dot")), ("__NONE__", None)];
     let predefined = predefined.map(|(name, body)| (name.into(), body.map(String::from))).into();
-    preprocess(&code, &predefined, &[("N".into(), "4".into())])
+    let defines = [("N".into(), "4".into())];
+    preprocess(
+        &code,
+        &BuildOptions { predefined: &predefined, defines: &defines, include_folders: &include_folders },
+    )
 }
 
 fn read(files: &[(&str, &str)]) -> (Unit, Vec<Token>) {
@@ -104,6 +110,53 @@ fn tokens_map_back_through_macros_and_headers() {
 }
 
 #[test]
+fn a_token_knows_each_macro_and_include_behind_it() {
+    let (unit, live) = read(&[
+        ("k.cl", "#define OUTER(x) INNER(x) N\n#include \"a.h\"\n#include \"b.h\""),
+        ("a.h", "#define INNER(x) deep x\n\n#include \"b.h\""),
+        ("b.h", "OUTER(own)"),
+    ]);
+    let short =
+        |at: &Location| format!("{}:{}:{}", at.file.rsplit('/').next().unwrap(), at.line, at.column());
+    let trail = |token: &Token| {
+        let macros = unit.map.expansions(token.place).map(|expansion| {
+            format!("{} {}", expansion.name.spelling(), expansion.in_body.as_ref().map_or("-D".into(), short))
+        });
+        let places = std::iter::once(unit.locate(*token)).chain(unit.map.includes(token.place));
+        human::join(macros.chain(places.map(|at| short(&at))), ", ")
+    };
+    assert_eq!(spelled(&live), "deep own 4 deep own 4");
+    assert_eq!(
+        [0, 1, 5].map(|at| trail(&live[at])),
+        [
+            "INNER a.h:1:18, OUTER k.cl:1:18, b.h:1:1, a.h:3:1, k.cl:2:1",
+            "b.h:1:7, a.h:3:1, k.cl:2:1",
+            "N -D, OUTER k.cl:1:27, b.h:1:1, k.cl:3:1"
+        ]
+    );
+}
+
+#[test]
+fn a_condition_that_the_compiler_could_not_work_out_is_answered() {
+    let stub = "#ifndef __has_include\n#define __has_include(x) 0\n#endif\n";
+    let main =
+        format!("{stub}#if __has_include(\"a.h\") /*{}*/ || 0\n#include \"a.h\"\n#endif", "*".repeat(70_000));
+    let header = "#if __INCLUDE_LEVEL__ < 3\nlevel\n#include \"a.h\"\n#endif";
+    let (unit, tokens) = read(&[("k.cl", &main), ("a.h", header)]);
+    assert_eq!([spelled(&tokens), live(&unit.pasted.text)], ["level level"; 2]);
+    assert!(
+        refusal(&[("k.cl", "#include \"a.h\""), ("a.h", "__INCLUDE_LEVEL__")]).contains("only in an #if")
+    );
+}
+
+#[test]
+fn a_pragma_in_quotes_counts_too() {
+    let main = "#include \"a.h\"\n#include \"a.h\"\n#undef N\n_Pragma(\"pop_macro(\\\"N\\\")\") N";
+    let header = "_Pragma(\"once\") _Pragma(\"push_macro(\\\"N\\\")\") header";
+    assert_eq!(spelled(&read(&[("k.cl", main), ("a.h", header)]).1), "header 4");
+}
+
+#[test]
 fn a_message_finds_its_token_whether_or_not_the_compiler_follows_line_marks() {
     let (unit, _) =
         read(&[("k.cl", "#include \"a.h\"\n#line 70 \"far\"\n__LINE__ wrong"), ("a.h", "\n\nheader")]);
@@ -180,8 +233,11 @@ proptest! {
     fn no_text_panics_and_every_token_has_a_place(text in r#"(\n#define |\n#if |\n#elif |\n#else|\n#endif|\n#include |\n#line |\n#pragma once|\n# |"k\.cl"|<|>|\n|\\\n|\?\?/|\\|##|#|/\*|\*/|//|[(),'"é ]|\.\.\.|__VA_ARGS__|__VA_OPT__|__LINE__|__has_include|defined |_Pragma|F|G |1|99999999999){0,30}"#) {
         let (unit, live) = read(&[("k.cl", &text)]);
         for &token in live.iter().chain(unit.pasted.tokens()) {
-            prop_assert!(unit.locate(token).line <= text.lines().count() + 1);
+            let macros = unit.map.expansions(token.place).map(|expansion| expansion.name);
+            for at in macros.chain(unit.map.includes(token.place)).chain([unit.locate(token)]) {
+                prop_assert!(at.line <= text.lines().count() + 1);
+            }
         }
-        syntax::parse(live);
+        syntax::parse(live, false);
     }
 }

@@ -4,7 +4,7 @@ use super::parser::{Meaning, Parser};
 use super::specifiers::Qualifiers;
 use crate::host::limits;
 use crate::source::Token;
-use crate::source::syntax::tree::{ExprKind, Function, Scope, Variable, VariableId};
+use crate::source::syntax::tree::{ExprId, ExprKind, Function, Scope, Variable, VariableId};
 use crate::source::syntax::types::{AddressSpace, Type, TypeId};
 
 pub struct Declared {
@@ -127,13 +127,14 @@ impl Parser {
             self.skip_bracket();
             return Some(());
         }
-        let start = self.at;
+        let (start, attributes) = (self.at, self.attributes);
         let (base, qualifiers) = self.specifiers()?;
         while !self.eat(";") {
             let declared = self.declarator(base, qualifiers)?;
             let name = declared.name?;
             match self.tree.types.get(declared.ty) {
                 _ if qualifiers.is_typedef => {
+                    self.has_odd_layouts |= self.attributes > attributes;
                     let alias =
                         self.tree.types.add(Type::Alias(name.text, self.tree.types.unaliased(declared.ty)));
                     self.declare(name.text, Meaning::Type(alias, declared.qualifiers.space));
@@ -163,25 +164,31 @@ impl Parser {
         // A sampler is a constant, with or without the word.
         let is_const = qualifiers.is_const || self.tree.types.get(ty) == Type::Opaque;
         let variable = self.declare_variable(Variable { name, ty, scope, space: qualifiers.space, is_const });
-        let Some(equals) = self.expect("=") else { return Some(()) };
-        let first = self.mark();
-        self.add(ExprKind::Variable(variable), equals - 1, first, ty);
-        self.initializer()?;
-        if let (Type::Array(item, None), Some(len)) = (self.tree.types.get(ty), self.listed_items(equals + 1))
-        {
-            self.tree.variables[variable.0 as usize].ty = self.tree.types.add(Type::Array(item, Some(len)));
+        if self.peek() != "=" {
+            return Some(());
+        }
+        let (first, name_at) =
+            (self.mark(), self.tree.tokens[..self.at].iter().rposition(|token| *token == name)?);
+        self.add(ExprKind::Variable(variable), name_at, first, ty);
+        let equals = self.advance();
+        let value = self.initializer()?;
+        if let Type::Array(item, None) = self.tree.types.get(ty) {
+            let len = self.listed_items(value, item);
+            self.tree.variables[variable.0 as usize].ty = self.tree.types.add(Type::Array(item, len));
         }
         self.add_inferred(ExprKind::Assign, equals, first);
         Some(())
     }
 
-    /// How many items the list in braces that has just been read has, unless any names its place.
-    fn listed_items(&self, open: usize) -> Option<usize> {
-        let tokens = &self.tree.tokens[open..self.at];
+    /// How many items a list in braces has, unless any names its place or goes without its own braces.
+    fn listed_items(&self, list: ExprId, item: TypeId) -> Option<usize> {
+        let (tree, text) = (&self.tree, self.tree.text(list));
         let has_designator =
-            tokens.windows(2).any(|pair| (pair[0].is("{") || pair[0].is(",")) && pair[1].is("["));
-        let list = self.tree.exprs.last().filter(|_| tokens[0].is("{") && !has_designator)?;
-        Some(self.tree.roots_within(list.first..self.mark() - 1).count())
+            text.windows(2).any(|pair| (pair[0].is("{") || pair[0].is(",")) && pair[1].is("["));
+        let is_scalar = matches!(tree.types.get(item), Type::Number(_, 1) | Type::Pointer(..));
+        let is_whole = |own: ExprId| is_scalar || tree.expr(own).kind == ExprKind::List;
+        let is_plain = text[0].is("{") && !has_designator && tree.operands_backwards(list).all(is_whole);
+        is_plain.then(|| tree.operands_backwards(list).count())
     }
 
     pub fn declare_params(&mut self, params: &[Declared]) -> Vec<VariableId> {
@@ -200,24 +207,22 @@ impl Parser {
     }
 
     fn function(&mut self, start: usize, name: Token, declared: Declared) -> Option<()> {
-        let (body_start, first_expr, first_variable) = (self.at, self.mark(), self.tree.variables.len());
-        self.loops.clear();
+        let (first_expr, first_variable) = (self.mark(), self.tree.variables.len());
+        let first_statement = self.tree.statements.len() as u32;
         let params = self.in_block(|this| {
             let params = this.declare_params(&declared.params);
-            this.block()?;
+            this.body()?;
             Some(params)
         })?;
-        let (exprs, tree) = (first_expr..self.mark(), &mut self.tree);
+        let tree = &mut self.tree;
         let calls = tree.exprs[first_expr as usize..].iter().filter(|expr| expr.kind == ExprKind::Call);
         let function = Function {
             name,
             is_kernel: declared.qualifiers.is_kernel,
             params,
             tokens: start..self.at,
-            body_start,
-            exprs,
+            statements: first_statement..tree.statements.len() as u32,
             variables: first_variable..tree.variables.len(),
-            loops: std::mem::take(&mut self.loops),
             calls: calls.map(|call| tree.tokens[call.token as usize]).collect(),
         };
         tree.functions_by_name.entry(name.text).or_default().push(tree.functions.len());

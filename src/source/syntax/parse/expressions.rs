@@ -2,6 +2,7 @@
 
 use super::parser::{Meaning, Parser};
 use crate::data::Scalar;
+use crate::host::limits;
 use crate::source::syntax::tree::{ExprId, ExprKind, Role, Scope, Variable};
 use crate::source::syntax::types::{AddressSpace, Type, TypeId};
 use crate::source::syntax::{built_ins, literal};
@@ -64,12 +65,12 @@ impl Parser {
         Some(whole)
     }
 
-    /// Reads what is never run, and leaves no expression or loop of it in the tree.
+    /// Reads what is never run, and leaves nothing of it in the tree.
     fn unevaluated<T>(&mut self, rule: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let (first, loops) = (self.mark(), self.loops.len());
+        let (first, statements) = (self.mark(), self.tree.statements.len());
         let found = rule(self);
         self.tree.exprs.truncate(first as usize);
-        self.loops.truncate(loops);
+        self.tree.statements.truncate(statements);
         found
     }
 
@@ -83,9 +84,9 @@ impl Parser {
 
     /// What follows `sizeof` or `typeof`.
     pub fn type_of_operand(&mut self) -> Option<TypeId> {
-        let is_lone_name = self.peek() == "(" && self.ahead(2) == ")";
-        if let Some(name) =
-            self.token(1).filter(|name| is_lone_name && name.is_name() && !built_ins::is_reserved(&name.text))
+        if let ("(", Some(name), ")") = (self.peek(), self.token(1), self.ahead(2))
+            && name.is_name()
+            && !built_ins::is_reserved(&name.text)
             && self.meaning(name.text).is_none()
         {
             self.note_undeclared(name, Role::Type);
@@ -122,6 +123,9 @@ impl Parser {
         let (word, at) = (self.peek(), self.advance());
         let ty = self.type_of_operand()?;
         let (value, result) = match (word, self.tree.types.get(ty)) {
+            _ if self.has_odd_layouts && !matches!(self.tree.types.declared(ty), Type::Number(..)) => {
+                (None, Scalar::ULong)
+            }
             ("sizeof", _) => (self.tree.types.size_of(ty), Scalar::ULong),
             ("vec_step", Type::Number(_, lanes)) => (Some(lanes.next_power_of_two()), Scalar::Int),
             _ => (None, Scalar::ULong),
@@ -177,9 +181,9 @@ impl Parser {
         self.expect("(")?;
         while !self.eat(")") {
             if self.starts_type() {
-                self.type_name().map(drop)?
+                self.type_name()?;
             } else {
-                self.assignment().map(drop)?
+                self.assignment()?;
             }
             if !self.eat(",") && self.peek() != ")" {
                 return None;
@@ -188,9 +192,9 @@ impl Parser {
         Some(())
     }
 
-    /// For the operand that starts at the mark `first`.
+    /// For the operand that starts at the mark `first`. Each nests it one deeper.
     fn suffixes(&mut self, first: u32) -> Option<ExprId> {
-        loop {
+        for _ in 0..limits::SOURCE_NESTING {
             let (kind, token) = match self.peek() {
                 "[" => {
                     let open = self.advance();
@@ -215,6 +219,7 @@ impl Parser {
             };
             self.add_inferred(kind, token, first);
         }
+        None
     }
 
     fn primary(&mut self) -> Option<ExprId> {
@@ -226,7 +231,7 @@ impl Parser {
             let params = if self.peek() == "(" { self.params()? } else { Vec::new() };
             self.in_block(|this| {
                 this.declare_params(&params);
-                this.block()
+                this.body()
             })?;
             return Some(self.add(ExprKind::List, at, first, TypeId::UNKNOWN));
         }
@@ -234,13 +239,17 @@ impl Parser {
             return self.literal();
         }
         let inner = if self.peek() == "{" {
-            self.block()?;
+            self.body()?;
             let ty = self.tree.exprs[first as usize..].last().map_or(TypeId::UNKNOWN, |last| last.ty);
             self.add(ExprKind::List, at, first, ty)
         } else {
             self.expression()?
         };
-        self.expect(")").map(|_| inner)
+        self.expect(")")?;
+        let bracketed = &mut self.tree.exprs[inner.0 as usize];
+        bracketed.start = at as u32;
+        bracketed.end = self.at as u32;
+        Some(inner)
     }
 
     fn literal(&mut self) -> Option<ExprId> {

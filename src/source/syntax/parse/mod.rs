@@ -14,15 +14,20 @@ use super::Tree;
 use crate::data::Scalar;
 use crate::source::Token;
 
-pub fn parse(tokens: Vec<Token>) -> Tree {
+/// `is_packed` says that the source has a `#pragma pack`.
+pub fn parse(tokens: Vec<Token>, is_packed: bool) -> Tree {
     let mut parser = Parser::new(tokens);
+    parser.has_odd_layouts = is_packed;
     while !parser.peek().is_empty() {
         let start = parser.at;
         if parser.external_declaration().is_none() {
             parser.skip_broken(start);
         }
         // Nothing outside functions runs, and a table can be huge.
-        parser.tree.exprs.truncate(parser.tree.functions.last().map_or(0, |last| last.exprs.end as usize));
+        let tree = &mut parser.tree;
+        let last = tree.functions.last();
+        tree.exprs.truncate(last.map_or(0, |last| tree.body(last).exprs.end.0 as usize));
+        tree.statements.truncate(last.map_or(0, |last| last.statements.end as usize));
     }
     let mut tree = parser.tree;
     tree.undeclared.retain(|used| !tree.functions_by_name.contains_key(&used.name.text));

@@ -5,8 +5,9 @@ use ustr::{Ustr, UstrMap};
 use crate::host::limits;
 use crate::source::Token;
 use crate::source::syntax::built_ins;
+use crate::source::syntax::statement::StmtId;
 use crate::source::syntax::tree::{
-    Expr, ExprId, ExprKind, Loop, Role, Scope, Tree, Undeclared, Variable, VariableId,
+    Expr, ExprId, ExprKind, Role, Scope, Tree, Undeclared, Variable, VariableId,
 };
 use crate::source::syntax::types::{AddressSpace, TypeId};
 
@@ -35,9 +36,9 @@ pub struct Parser {
     pub value_role: Role,
     /// How many attributes have been passed.
     pub attributes: usize,
-    /// Those of the function in hand, and the position of the one that is open.
-    pub loops: Vec<Loop>,
-    pub open_loop: Option<usize>,
+    /// An attribute or a pragma may have changed the size of a type.
+    pub has_odd_layouts: bool,
+    pub open_statement: Option<StmtId>,
 }
 
 impl Parser {
@@ -54,8 +55,8 @@ impl Parser {
             depth: 0,
             value_role: Role::Value,
             attributes: 0,
-            loops: Vec::new(),
-            open_loop: None,
+            has_odd_layouts: false,
+            open_statement: None,
         }
     }
 
@@ -129,8 +130,12 @@ impl Parser {
         let before = self.names.insert(name, meaning);
         match (self.hidden.last_mut(), meaning) {
             (Some(hidden), _) => hidden.push((name, before)),
-            (None, Meaning::Type(ty, _)) => drop(self.tree.named_types.insert(name, ty)),
-            (None, Meaning::Constant(Some(value))) => drop(self.tree.constants.insert(name.as_str(), value)),
+            (None, Meaning::Type(ty, _)) => {
+                self.tree.named_types.insert(name, ty);
+            }
+            (None, Meaning::Constant(Some(value))) => {
+                self.tree.constants.insert(name.as_str(), value);
+            }
             (None, _) => {}
         }
     }
@@ -138,10 +143,11 @@ impl Parser {
     pub fn declare_variable(&mut self, variable: Variable) -> VariableId {
         let id = VariableId(self.tree.variables.len() as u32);
         self.tree.variables.push(variable);
-        match variable.scope {
+        if variable.scope == Scope::Undeclared {
             // All its uses are of one thing, whichever block they are in.
-            Scope::Undeclared => drop(self.names.insert(variable.name.text, Meaning::Variable(id))),
-            _ => self.declare(variable.name.text, Meaning::Variable(id)),
+            self.names.insert(variable.name.text, Meaning::Variable(id));
+        } else {
+            self.declare(variable.name.text, Meaning::Variable(id));
         }
         id
     }
@@ -171,15 +177,17 @@ impl Parser {
         self.tree.exprs.len() as u32
     }
 
-    /// Adds an expression whose operands are all those since the mark `first`.
+    /// Adds an expression that has just been read. Its operands are all those since the mark `first`.
     pub fn add(&mut self, kind: ExprKind, token: usize, first: u32, ty: TypeId) -> ExprId {
-        let id = self.mark();
-        let mut end = id;
-        while end > first {
-            let operand = &mut self.tree.exprs[end as usize - 1];
-            (operand.parent, end) = (id, operand.first);
+        let (id, token) = (self.mark(), token as u32);
+        let (mut next, mut start) = (id, token);
+        while next > first {
+            let operand = &mut self.tree.exprs[next as usize - 1];
+            operand.parent = id;
+            start = start.min(operand.start);
+            next = operand.first;
         }
-        self.tree.exprs.push(Expr { kind, ty, token: token as u32, first, parent: id });
+        self.tree.exprs.push(Expr { kind, ty, token, start, end: self.at as u32, first, parent: id });
         ExprId(id)
     }
 
@@ -220,7 +228,9 @@ impl Parser {
             }
             let at = self.advance();
             depth = (depth + i32::from(token.is("{")) - i32::from(token.is("}"))).max(0);
-            if let Some(Meaning::Variable(variable)) = self.meaning(token.text).filter(|_| at >= failed_at) {
+            if at >= failed_at
+                && let Some(Meaning::Variable(variable)) = self.meaning(token.text)
+            {
                 self.add(ExprKind::Variable(variable), at, self.mark(), self.tree.variable(variable).ty);
             }
             if at >= failed_at && depth == 0 && (token.is(";") || token.is("}")) {

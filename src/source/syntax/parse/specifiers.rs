@@ -43,11 +43,10 @@ impl Parser {
         match word {
             "global" | "local" | "constant" | "private" | "const" | "volatile" | "restrict" | "typedef"
             | "static" | "extern" | "inline" | "register" | "auto" | "kernel" | "read_only"
-            | "write_only" | "read_write" | "extension" | "block" => {
-                Some(word).filter(|_| token.text.starts_with('_') || !is_among(word, "extension block"))
-            }
+            | "write_only" | "read_write" => Some(word),
+            "extension" | "block" if token.text.starts_with('_') => Some(word),
             // These are plain names in OpenCL C 1.2.
-            "generic" | "pipe" => Some(word).filter(|_| self.is_name(ahead + 1)),
+            "generic" | "pipe" if self.is_name(ahead + 1) => Some(word),
             _ => None,
         }
     }
@@ -142,7 +141,9 @@ impl Parser {
                 word @ ("signed" | "unsigned" | "char" | "short" | "int" | "long") => {
                     let words = integer.get_or_insert_default();
                     words.is_unsigned |= word == "unsigned";
-                    words.size = Scalar::named(word).filter(|_| word != "int").or(words.size);
+                    if matches!(word, "char" | "short" | "long") {
+                        words.size = Scalar::named(word);
+                    }
                     self.advance();
                 }
                 _ if integer.is_some() => break,
