@@ -61,7 +61,9 @@ fn usage_error(error: &clap::Error) -> Diagnostic {
 }
 
 fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Result<u8> {
-    if let Some(file) = files.first().filter(|_| command.is_some()) {
+    if command.is_some()
+        && let Some(file) = files.first()
+    {
         return Err(Diagnostic::input(format!("{} stands before the command", file.display()))
             .hint("write the command first, as in `clplay run FILE`"));
     }

@@ -76,7 +76,7 @@ pub fn extent(
             from_shape.as_ref().map(|(name, sides): &(&str, Vec<usize>)| (*name, sides[dimension]));
         let square = || find(&|name| Role::of(name) == Role::Size).filter(|(_, size)| *size <= 1 << 13);
         guard(dimension)
-            .or(named(dimension).filter(|_| dimensions > 1))
+            .or(if dimensions > 1 { named(dimension) } else { None })
             .or(of_buffer)
             .or_else(|| named(dimension))
             .or_else(square)

@@ -127,7 +127,7 @@ impl Scalars {
         };
         let is_count = matches!(role, Role::Small(count) if count == 0 || usage.bounds_loop || usage.indexes);
         let guarded = usage.bounds_id.and_then(|dimension| extent.get(dimension));
-        if let Some(&side) = guarded.filter(|_| !is_count) {
+        if !is_count && let Some(&side) = guarded {
             return (preset.size(side, true), "as the id is compared with it");
         }
         match (role, extent) {

@@ -27,8 +27,8 @@ impl Binding<'_> {
             .and_then(Expr::name)
             .filter(|name| self.site.scope.arg(name).is_some())
             .unwrap_or(&param.info.name);
-        let arg =
-            self.site.scope.arg(name).filter(|_| passed.is_none_or(|passed| passed.name() == Some(name)));
+        let is_by_name = passed.is_none_or(|passed| passed.name() == Some(name));
+        let arg = if is_by_name { self.site.scope.arg(name) } else { None };
         if let Some(arg) = arg.filter(|arg| !arg.shape.is_empty() || arg.init.is_none()) {
             return Err(arg
                 .name

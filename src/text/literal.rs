@@ -25,7 +25,10 @@ pub fn hex_float(text: &str) -> Option<f64> {
 fn decimal_exponent(text: &str) -> Option<i64> {
     let digits = text.strip_prefix(['+', '-']).filter(|digits| !digits.is_empty()).unwrap_or(text);
     let append = |size: i64, digit: char| Some((size * 10 + i64::from(digit.to_digit(10)?)).min(1 << 40));
-    let size = digits.chars().try_fold(0, append).filter(|_| !digits.is_empty())?;
+    if digits.is_empty() {
+        return None;
+    }
+    let size = digits.chars().try_fold(0, append)?;
     Some(if text.starts_with('-') { -size } else { size })
 }
 

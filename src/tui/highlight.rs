@@ -53,11 +53,10 @@ impl Highlighter {
         let mut scopes = ScopeStack::new();
         let classify = |(range, change): (Range<usize>, _)| {
             scopes.apply(change).ok()?;
-            scopes
-                .as_slice()
-                .last()
-                .filter(|_| !range.is_empty() && scopes.len() > 1)
-                .map(|scope| (range, scope.build_string()))
+            match scopes.as_slice() {
+                [_, .., innermost] if !range.is_empty() => Some((range, innermost.build_string())),
+                _ => None,
+            }
         };
         ScopeRangeIterator::new(&changes, text).filter_map(classify).collect()
     }

@@ -40,7 +40,10 @@ impl Palette {
     }
 
     pub fn apply(self, buffer: &mut Buffer, theme: &Theme) {
-        for cell in buffer.content.iter_mut().filter(|_| self != Self::Full) {
+        if self == Self::Full {
+            return;
+        }
+        for cell in &mut buffer.content {
             if self != Self::Indexed && Some(cell.bg) == theme.selection.bg {
                 (cell.fg, cell.bg) = (Color::Reset, Color::Reset);
                 cell.modifier |= Modifier::REVERSED;

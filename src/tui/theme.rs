@@ -100,9 +100,11 @@ impl Theme {
 
     /// A theme by its name, or by the path of its file. The user's own wins over a built-in one.
     pub fn load(name: &str) -> Result<Self> {
-        let own = Some(PathBuf::from(name))
-            .filter(|_| name.ends_with(".toml"))
-            .or_else(|| Some(user_folder()?.join(format!("{name}.toml"))).filter(|path| path.exists()));
+        let own = if name.ends_with(".toml") {
+            Some(PathBuf::from(name))
+        } else {
+            user_folder().map(|folder| folder.join(format!("{name}.toml"))).filter(|path| path.exists())
+        };
         let theme = own.map_or_else(|| Self::built_in(name), |path| Self::from_file(&path))?;
         Ok(Self { name: name.to_owned(), ..theme })
     }

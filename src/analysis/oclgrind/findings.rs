@@ -164,13 +164,13 @@ impl Reader<'_> {
                 diagnostic.aside(format_args!("{} like it", human::plural(alike - 1, "more report")));
         }
         let offsets = cause.iter().filter_map(|report| self.buffer(report)).map(|(_, offset)| offset);
-        let overrun =
-            self.buffer(report).filter(|_| report.kind == Kind::Invalid).map(|(buffer, nearest)| Overrun {
-                buffer,
-                access: report.access(),
-                nearest,
-                highest: offsets.max().unwrap_or(nearest),
-            });
+        let overrun_buffer = if report.kind == Kind::Invalid { self.buffer(report) } else { None };
+        let overrun = overrun_buffer.map(|(buffer, nearest)| Overrun {
+            buffer,
+            access: report.access(),
+            nearest,
+            highest: offsets.max().unwrap_or(nearest),
+        });
         let location = self.locations(report).into_iter().next();
         let location = location.or_else(|| self.program.kernel_location(report.kernel()));
         Finding { kind: report.kind, diagnostic: diagnostic.at(location.as_ref()), overrun }

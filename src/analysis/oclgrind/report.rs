@@ -51,7 +51,9 @@ pub fn parse(log: &str) -> Vec<Report<'_>> {
                 title: lines.next().unwrap_or(line),
                 details: vec![line],
             });
-        } else if let Some(report) = reports.last_mut().filter(|_| line.starts_with(['\t', ' '])) {
+        } else if line.starts_with(['\t', ' '])
+            && let Some(report) = reports.last_mut()
+        {
             report.details.push(line.trim());
         } else {
             let title = line.to_lowercase();

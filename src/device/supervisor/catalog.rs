@@ -154,26 +154,16 @@ impl Catalog {
         match choice.device.as_deref() {
             _ if choice.is_all() => return Ok(entries),
             Some(wanted) => {
-                // A number of three digits is part of a name, as in `-d 4090`.
-                let by_index = wanted
-                    .parse::<usize>()
-                    .ok()
-                    .filter(|_| wanted.len() < 3)
-                    .map(|index| entries.get(index).cloned().into_iter().collect());
-                let named = |names: fn(&DeviceInfo) -> Vec<&str>| {
-                    Some(
-                        entries
-                            .iter()
-                            .filter(|entry| contains(&names(&entry.info), wanted))
-                            .cloned()
-                            .collect::<Vec<_>>(),
-                    )
-                    .filter(|found| !found.is_empty())
+                let named = |names: fn(&DeviceInfo) -> Vec<&str>| -> Vec<Entry> {
+                    entries.iter().filter(|entry| contains(&names(&entry.info), wanted)).cloned().collect()
                 };
-                let found = by_index
-                    .or_else(|| named(|info| vec![&info.name]))
-                    .or_else(|| named(|info| vec![info.kind.word(), &info.platform, info.short_platform()]));
-                entries = found.unwrap_or_default();
+                let by_name = named(|info| vec![&info.name]);
+                entries = match wanted.parse::<usize>() {
+                    // A number of three digits is part of a name, as in `-d 4090`.
+                    Ok(index) if wanted.len() < 3 => entries.get(index).cloned().into_iter().collect(),
+                    _ if !by_name.is_empty() => by_name,
+                    _ => named(|info| vec![info.kind.word(), &info.platform, info.short_platform()]),
+                };
             }
             None => {}
         }

@@ -32,7 +32,8 @@ impl Canaries {
     }
 
     fn origins(&self) -> impl Iterator<Item = usize> {
-        [0, self.zone + self.size].into_iter().filter(|_| self.zone > 0)
+        let zones = if self.zone > 0 { 2 } else { 0 };
+        [0, self.zone + self.size].into_iter().take(zones)
     }
 
     pub fn set(&self, queue: &Queue, canary: u8) -> Result<()> {

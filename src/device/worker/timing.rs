@@ -42,7 +42,9 @@ pub fn prepare(session: &mut Session, jobs: &[Job], cold: bool) -> Result<Vec<Sa
         for buffer in &job.buffers {
             let slot = session.slots.of(buffer);
             slot.surround(&session.queue, &Inspection::new(None))?;
-            if let Some((id, name)) = buffer.contents.as_ref().filter(|_| buffer.restore) {
+            if buffer.restore
+                && let Some((id, name)) = &buffer.contents
+            {
                 slot.keep_pristine(&session.queue, &session.device, *id, name)?;
             }
             slot.fill(&session.queue, buffer, Some(MARKER))?;
@@ -91,9 +93,11 @@ fn conclude(session: &mut Session, job: &UnrolledJob, events: &[Event], host_ns:
         .for_each(|buffer| session.slots.of(buffer).mark_changed());
     let spans = events.iter().map(|event| session::span(event, job)).collect::<Result<Vec<_>>>()?;
     let mut stages = Vec::new();
-    for (launch, (start, end)) in job.launches.iter().zip(&spans).filter(|_| spans.len() > 1) {
-        stages.resize(stages.len().max(launch.stage + 1), 0);
-        stages[launch.stage] += end - start;
+    if spans.len() > 1 {
+        for (launch, (start, end)) in job.launches.iter().zip(&spans) {
+            stages.resize(stages.len().max(launch.stage + 1), 0);
+            stages[launch.stage] += end - start;
+        }
     }
     let ns = spans.first().zip(spans.last()).map_or(0, |(first, last)| last.1.saturating_sub(first.0));
     Ok(Sample { ns, host_ns, stages })

@@ -73,11 +73,11 @@ fn list<T>(tokens: &mut Tokens, item: fn(&mut Tokens) -> Result<T>) -> Result<Ve
 
 /// Splits free text at the commas outside brackets and quotes.
 fn split_commas(text: &Location) -> Result<Vec<Location>> {
+    if text.spelling().is_empty() {
+        return Ok(Vec::new());
+    }
     let (mut parts, mut start, mut depth) = (Vec::new(), text.span().start, 0);
-    for (at, c) in outside_quotes(text.spelling())
-        .chain([(text.spelling().len(), ',')])
-        .filter(|_| !text.spelling().is_empty())
-    {
+    for (at, c) in outside_quotes(text.spelling()).chain([(text.spelling().len(), ',')]) {
         let end = text.span().start + at;
         depth += i32::from(matches!(c, '(' | '[' | '{')) - i32::from(matches!(c, ')' | ']' | '}'));
         if c == ',' && (depth == 0 || end == text.span().end) {

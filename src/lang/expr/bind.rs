@@ -184,7 +184,8 @@ impl Binder<'_> {
         if let Some(counter) = self.counters.iter().rposition(|counter| counter == name) {
             return Ok(variable(INDICES.len() + counter, at));
         }
-        if let Some(index) = INDICES.iter().position(|index| *index == name).filter(|_| self.target.is_some())
+        if self.target.is_some()
+            && let Some(index) = INDICES.iter().position(|index| *index == name)
         {
             return Ok(variable(index, at));
         }
@@ -216,7 +217,7 @@ impl Binder<'_> {
             .chain(self.env.buffers.keys())
             .map(String::as_str);
         let initializers =
-            ["zeros", "ones", "iota", "permutation"].into_iter().filter(|_| self.target.is_some());
+            if self.target.is_some() { vec!["zeros", "ones", "iota", "permutation"] } else { Vec::new() };
         let error = at.error(format!("unknown name `{name}`"));
         match crate::text::human::nearest(name, known.chain(initializers)) {
             Some(near) => error.hint(format!("did you mean `{near}`?")),
@@ -244,7 +245,9 @@ impl Binder<'_> {
                 );
             }
         }
-        if let Some(number) = load.array.get(load.first).filter(|_| load.subscripts.is_empty()) {
+        if load.subscripts.is_empty()
+            && let Some(number) = load.array.get(load.first)
+        {
             return Ok(constant(number, &expr.at));
         }
         Ok(Node { op: Op::Load(Box::new(load)), is_float: scalar.is_float(), at: expr.at.clone() })
@@ -282,8 +285,10 @@ impl Binder<'_> {
                 let fields = ty.fields().iter().map(|field| field.name.as_str());
                 let missing =
                     || expr.at.error(format!("{} has no `{name}`", with_article(&ty))).suggest(name, fields);
-                let (lanes, member) =
-                    ty.member(name).filter(|_| !matches!(ty, Type::Array(..))).ok_or_else(missing)?;
+                if matches!(ty, Type::Array(..)) {
+                    return Err(missing());
+                }
+                let (lanes, member) = ty.member(name).ok_or_else(missing)?;
                 load.first += lanes[0];
                 Ok((load, member))
             }

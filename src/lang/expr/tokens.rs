@@ -69,9 +69,9 @@ impl Tokens {
                         .hint(format!("end it with {quote}"))
                 };
                 let inside = inside_quotes(rest).ok_or_else(unclosed)?;
-                let token = match literal::character(inside).filter(|_| quote == '\'') {
-                    Some(value) => Token::Character(value, inside.to_owned()),
-                    None => Token::Text(inside.to_owned()),
+                let token = match literal::character(inside) {
+                    Some(value) if quote == '\'' => Token::Character(value, inside.to_owned()),
+                    _ => Token::Text(inside.to_owned()),
                 };
                 (token, inside.len() + 2)
             }
@@ -194,5 +194,5 @@ fn number(text: &str) -> Option<Number> {
     }
     let value =
         Number::Float(digits.strip_suffix(['f', 'F']).unwrap_or(digits).parse::<f64>().ok()? * scale as f64);
-    Some(value.exact_int().filter(|_| scale > 1).map_or(value, Number::Int))
+    Some(if scale > 1 { value.exact_int().map_or(value, Number::Int) } else { value })
 }

@@ -93,7 +93,7 @@ impl Recipe {
     }
 
     fn add(&mut self, init: &Expr, place: &Place, context: Context) -> Result<()> {
-        let Some(scalar) = place.ty.scalar().filter(|_| !matches!(init.kind, Kind::Record(_))) else {
+        let (Some(scalar), false) = (place.ty.scalar(), matches!(init.kind, Kind::Record(_))) else {
             return self.add_fields(init, place, context);
         };
         let values = self.values(init, place, scalar, context)?;

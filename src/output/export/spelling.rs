@@ -122,7 +122,10 @@ fn calls(code: &str, function: &str) -> bool {
 fn defined_name(piece: &str) -> Option<&str> {
     let head = piece.lines().find(|line| !line.starts_with("/*") && !line.starts_with(" *"))?;
     let is_definition = ["static ", "#define ", "def "].iter().any(|start| head.starts_with(start));
-    head.split_once('(').filter(|_| is_definition)?.0.rsplit([' ', '*']).next()
+    if !is_definition {
+        return None;
+    }
+    head.split_once('(')?.0.rsplit([' ', '*']).next()
 }
 
 /// `runtime` without the functions that `code` never reaches. Its pieces stand between

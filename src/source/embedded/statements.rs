@@ -78,7 +78,8 @@ fn assignment<'a>(parser: &mut Parser<'a>, target: Option<&'a str>) {
     let is_keyword_argument = parser.is(Language::Python) && parser.depth > 0;
     let is_whole = parser.ahead(0).kind == Kind::LineEnd || matches!(parser.ahead(0).text, ";" | ",");
     parser.statement = statement;
-    match target.filter(|_| !is_keyword_argument) {
+    let variable = if is_keyword_argument { None } else { target };
+    match variable {
         Some(name) if is_whole => parser.assign(name, parts),
         Some(name) => {
             parts = parser.keep_all(vec![parts]);
@@ -91,7 +92,10 @@ fn assignment<'a>(parser: &mut Parser<'a>, target: Option<&'a str>) {
 /// Reads `+=`, `<<` and `%=`, or else gives the value back.
 fn update<'a>(parser: &mut Parser<'a>, left: Parts<'a>) -> Option<Parts<'a>> {
     let is_update = |parser: &Parser| matches!(parser.ahead(0).text, "+=" | "<<" | "%=");
-    let Some(name) = lone_name(&left).filter(|_| is_update(parser)) else { return Some(left) };
+    if !is_update(parser) {
+        return Some(left);
+    }
+    let Some(name) = lone_name(&left) else { return Some(left) };
     while is_update(parser) {
         let (statement, operator) = (parser.statement, parser.take());
         let mut right = sum(parser).unwrap_or_else(|| single(Value::Unknown));

@@ -126,7 +126,9 @@ impl<'a, 'b> Scope<'a, 'b> {
                 has_kernel: parts.iter().any(|part| self.facts_of(part.value).has_kernel),
             };
             self.latest.extend(sum.target.map(|name| (name, index)));
-            self.levels.extend(sum.target.filter(|_| !sum.extends()).map(|name| (name, sum.level)));
+            if !sum.extends() {
+                self.levels.extend(sum.target.map(|name| (name, sum.level)));
+            }
             resolved.push(parts);
         }
         resolved

@@ -16,7 +16,10 @@ const NAME_WIDTH: usize = 24;
 
 fn activity(state: &State, ticks: usize) -> String {
     let spinner = ['◐', '◓', '◑', '◒'][ticks % 4];
-    let running = state.checked.as_ref().filter(|_| state.is_checking()).unwrap_or(&state.latest);
+    let running = match &state.checked {
+        Some(checked) if state.is_checking() => checked,
+        _ => &state.latest,
+    };
     if let Some(retry) = running.retries.first() {
         let name = fit(&human::printable(&retry.variant.to_string()), NAME_WIDTH);
         return format!("{spinner} {}: trying {}", name.trim_end(), retry.remedy.description());

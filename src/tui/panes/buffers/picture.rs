@@ -221,9 +221,9 @@ fn legend(state: &State, painter: &Painter, caption: &str) -> Line<'static> {
         (NOT_FINITE, "NaN or inf", summary.nans + summary.infinities > 0),
         (UNWRITTEN, "unwritten", !painter.array.unwritten.is_empty()),
     ] {
-        line.extend(
-            [span("  ", dim), swatch(colour), span(format!(" {name}"), dim)].into_iter().filter(|_| occurs),
-        );
+        if occurs {
+            line.extend([span("  ", dim), swatch(colour), span(format!(" {name}"), dim)]);
+        }
     }
     line
 }
