@@ -95,7 +95,9 @@ class Clplay:
     @contextmanager
     def watch(self, path: Path, *flags: str, environment: dict[str, str] | None = None) -> Iterator[Watcher]:
         command = self.command("run", path, "--watch", "--json", *flags)
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=environment)
+        process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=environment
+        )
         assert process.stdout
         try:
             watcher = Watcher(path, process.pid, process.stdout)

@@ -73,7 +73,9 @@ def reading(context: Context) -> Iterator[Row]:
     source = chain(1000)
     path, times = context.new_file(source), []
     log = context.new_folder() / "profile"
-    with context.clplay.watch(path, "--once", environment={**os.environ, "CLPLAY_PROFILE": str(log)}) as watcher:
+    with context.clplay.watch(
+        path, "--once", environment={**os.environ, "CLPLAY_PROFILE": str(log)}
+    ) as watcher:
         for _ in range(context.options.repeats):
             processes.wait_until_quiet(watcher.pid)
             before = len(log.read_text())
