@@ -22,10 +22,12 @@ pub struct Bundle {
 }
 
 /// Names whose meaning depends on where the code stands, or on what its functions are called.
-const PLACE_BOUND: [&str; 9] = [
+const PLACE_BOUND: [&str; 11] = [
     "__LINE__",
     "__FILE__",
-    "__COUNTER__",
+    "__builtin_FUNCTION",
+    "__builtin_LINE",
+    "__builtin_COLUMN",
     "__func__",
     "__FUNCTION__",
     "__PRETTY_FUNCTION__",
@@ -56,6 +58,8 @@ fn is_self_contained(program: &Program) -> bool {
         && tree.variables.iter().all(|variable| tree.overloads(variable.name.text).next().is_none())
         && program.directive_lines().all(is_harmless)
         && !unit.pasted.mentions(&PLACE_BOUND, &[])
+        && !tree.tokens.iter().any(|token| PLACE_BOUND.contains(&token.spelling()))
+        && !unit.notes.counts
         && is_only_renamed(program)
 }
 
@@ -176,6 +180,8 @@ mod tests {
             "typedef int T;",
             "#pragma OPENCL FP_CONTRACT OFF",
             "int g() { return __LINE__; }",
+            "#define C(a, b) a##b\nint g() { return C(__COUN, TER__); }",
+            "#define C(a, b) a##b\nint g() { return sizeof(C(__fu, nc__)); }",
             "void h(int k) {}",
             "#include HEADER",
             "#ifdef f\nint g() { return 1; }\n#endif",

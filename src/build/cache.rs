@@ -7,8 +7,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::predefined::{self, Questions};
-use super::{Bundle, Compiled, Probe, Program, Signature};
-use crate::device::protocol::{Built, DriverError, KernelInfo};
+use super::{Bundle, Compiled, Interface, Probe, Program};
+use crate::device::protocol::{Built, DriverError};
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::Result;
 use crate::source::Predefined;
@@ -17,8 +17,6 @@ use crate::source::Predefined;
 const REMEMBERED: usize = 4096;
 /// An answer can switch on code that raises new questions.
 const MOST_QUERIES: usize = 8;
-
-pub type Signatures = Vec<(KernelInfo, Result<Signature>)>;
 
 /// A program, and what the compiler made of it.
 #[derive(Clone, Debug)]
@@ -160,11 +158,11 @@ impl BuildCache {
     }
 
     /// Asks the device for the layout of any parameter types that are not built in.
-    pub fn signatures(&self, lease: &mut WorkerLease, build: &Build) -> Result<Signatures, WorkerError> {
+    pub fn interface(&self, lease: &mut WorkerLease, build: &Build) -> Result<Interface, WorkerError> {
         let kernels = &build.compiled.kernels;
         let probe = Probe::new(&build.program, kernels);
         let answers = if probe.len() > 0 { self.ask(lease, &probe, &build.program)? } else { Vec::new() };
-        Ok(kernels.iter().map(|kernel| (kernel.clone(), probe.signature(kernel, &answers))).collect())
+        Ok(probe.interface(&build.program, kernels, &answers))
     }
 
     fn ask(

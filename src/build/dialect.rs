@@ -100,7 +100,9 @@ pub fn wants_modern(unit: &Unit, tree: &Tree) -> bool {
 /// Plain pointers and variables outside functions use OpenCL 2 without naming any part of it.
 pub fn newer_standard_may_help(log: &str, device: &DeviceInfo) -> bool {
     (log.contains("changes address space") && device.supports(Feature::GenericAddressSpace))
-        || (log.contains("must reside in constant address space")
+        || (["must reside in constant address space", "cannot be declared static"]
+            .iter()
+            .any(|words| log.contains(words))
             && device.supports(Feature::ProgramScopeVariables))
 }
 

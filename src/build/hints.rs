@@ -22,6 +22,7 @@ const REFERENCE: &str =
     "a reference is C++. Take a pointer, as in `void f(float *x)`, and call it with `f(&y)`";
 const CUDA: &str = "this is CUDA. OpenCL has `kernel`, `local`, get_local_id(0), get_group_id(0), get_local_size(0) and barrier(CLK_LOCAL_MEM_FENCE)";
 const TEMPLATE: &str = "`${…}` is filled in by the host before the build. Write a macro in its place, and give it with `//@ define` or -D";
+const SEVERAL_STRINGS: &str = "clplay builds all the kernels of a host as one program. If the host builds several, put what they share into one string, or save each as a .cl file";
 const ADDRESS_SPACE: &str =
     "a pointer with no address space points to private memory. Say where it points, as in `global float *p`";
 
@@ -139,6 +140,9 @@ pub fn for_message(message: &str, token: Option<usize>, program: &Program) -> Op
     if line.windows(2).any(|pair| pair == ["$", "{"]) {
         return Some(TEMPLATE.into());
     }
+    if message.starts_with("redefinition of") && program.code.main.is_embedded() {
+        return Some(SEVERAL_STRINGS.into());
+    }
     if is_cpp(&line) {
         return Some(CPP.into());
     }
@@ -246,6 +250,11 @@ fn unknown_name(name: &str, role: Role, program: &Program) -> Option<String> {
     }
     if let Some(hint) = foreign_name(name) {
         return Some(hint);
+    }
+    if role != Role::Function
+        && let Some(constant) = built_ins::nearest_constant(name)
+    {
+        return Some(format!("did you mean `{constant}`?"));
     }
     let is_macro_like = name == name.to_uppercase();
     // A variable that is declared somewhere is out of scope, or its type is the name that is missing.

@@ -10,7 +10,9 @@ use crate::source::CompilerPlace;
 
 const MAX_LINES: usize = 2000;
 /// Warnings that say nothing of the kernel: NVIDIA's of every kernel, and PoCL's of wide vectors.
-const NOISE: [&str; 2] = ["so overriding noinline attribute", "enabled changes the ABI"];
+/// The last comes of pasting a header in.
+const NOISE: [&str; 3] =
+    ["so overriding noinline attribute", "enabled changes the ABI", "#pragma once in main file"];
 const REFUSED_OPTION: [&str; 4] = [
     "Invalid build option",
     "unknown argument",

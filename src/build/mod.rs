@@ -10,11 +10,11 @@ mod probe;
 mod program;
 
 pub use bundle::Bundle;
-pub use cache::{Build, BuildCache, Compiles, Signatures};
+pub use cache::{Build, BuildCache, Compiles};
 pub use dialect::{needed_features, unsupported};
 pub use log::{Compiled, Registers};
 use probe::Probe;
-pub use probe::{Param, ParamKind, Signature};
+pub use probe::{Interface, Param, ParamKind, Signature};
 #[cfg(test)]
 pub use program::tests::program as test_program;
 pub use program::{Flags, GuessedMacro, Program};

@@ -2,6 +2,7 @@
 //!
 //! Drivers name a parameter's type but leave typedefs and structs opaque. The parser knows their
 //! fields' names; a generated kernel asks the device's own compiler for sizes, offsets and types.
+//! It also asks for the constants of enums that the parser cannot be sure of.
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -35,6 +36,14 @@ pub struct Param {
 pub struct Signature {
     pub info: KernelInfo,
     pub params: Vec<Param>,
+}
+
+/// What a host has to know of a program.
+#[derive(Clone, Debug)]
+pub struct Interface {
+    pub signatures: Vec<(KernelInfo, Result<Signature>)>,
+    /// Those of its enums.
+    pub constants: Vec<(&'static str, i128)>,
 }
 
 /// A type's outline, with the indices of the answers that fill it in.
@@ -82,6 +91,8 @@ fn named_members(tree: &Tree, record: &Record, is_overlaid: bool) -> Vec<(&'stat
 pub struct Probe {
     questions: Vec<String>,
     shapes: Vec<(String, Shape)>,
+    /// Each with the index of its bits, which the answer whether it is negative follows.
+    constants: Vec<(&'static str, usize)>,
 }
 
 /// The type that a parameter holds or points to.
@@ -134,6 +145,11 @@ impl Probe {
                 );
                 probe.shapes.push((name, shape));
             }
+        }
+        for (&name, _) in program.tree.constants.iter().filter(|(_, value)| value.is_none()) {
+            let bits = probe.ask(name.to_owned());
+            probe.ask(format!("{name} < 0"));
+            probe.constants.push((name, bits));
         }
         probe
     }
@@ -227,7 +243,22 @@ impl Probe {
         Source { id: hasher.finish(), text: program.text() + &probe, ..program.source() }
     }
 
-    pub fn signature(&self, kernel: &KernelInfo, answers: &[u64]) -> Result<Signature> {
+    pub fn interface(&self, program: &Program, kernels: &[KernelInfo], answers: &[u64]) -> Interface {
+        let known = program.tree.constants.iter().filter_map(|(&name, &value)| Some((name, value?)));
+        let asked = self.constants.iter().filter_map(|&(name, at)| {
+            let (bits, is_negative) = (*answers.get(at)?, *answers.get(at + 1)? != 0);
+            Some((name, if is_negative { bits.cast_signed().into() } else { bits.into() }))
+        });
+        Interface {
+            signatures: kernels
+                .iter()
+                .map(|kernel| (kernel.clone(), self.signature(kernel, answers)))
+                .collect(),
+            constants: known.chain(asked).collect(),
+        }
+    }
+
+    fn signature(&self, kernel: &KernelInfo, answers: &[u64]) -> Result<Signature> {
         let param = |info: &ParamInfo| {
             let name = element_name(info);
             let unusable = || {

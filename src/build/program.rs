@@ -148,8 +148,7 @@ impl Program {
                 include_folders: &include_folders,
             };
             let (unit, live) = source::preprocess(&code, &options);
-            let tree = syntax::parse(live, unit.notes.is_packed);
-            (unit, tree)
+            (unit, syntax::parse(live))
         };
         let newest = if flags.standard().is_some() { None } else { dialect::newest_standard(&device) };
         let (mut unit, mut tree) = read(flags.standard().or(newest));

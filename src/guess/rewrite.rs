@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::expr::Tokens;
 use crate::lang::{Key, Line, Script, Section, Title};
-use crate::source::{DirectiveLines, SourceFile};
+use crate::source::{self, DirectiveLines, SourceFile};
 use crate::text::{decode_exactly, encode_like, human};
 
 /// A directive to write, and the section that it belongs in.
@@ -107,6 +107,7 @@ fn is_faithful(old: &SourceFile, bytes: &[u8], settings: &[Setting]) -> bool {
     let lines = DirectiveLines::of(&new).live;
     other_lines(&old.text) == other_lines(&new.text)
         && other_lines(old.code()) == other_lines(new.code())
+        && source::have_same_tokens(old.code(), new.code())
         && settings
             .iter()
             .all(|setting| lines.iter().any(|line| line.spelling().trim().starts_with(&setting.directive)))

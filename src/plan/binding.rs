@@ -53,7 +53,7 @@ impl<'a> Binding<'a> {
             preset,
         };
         binding.env.cancel = context.cancel.clone();
-        let constants = context.program.tree.constants.iter().map(|(name, value)| (*name, *value));
+        let constants = context.constants.iter().copied();
         binding.env.values.extend(
             constants
                 .chain(counters.iter().map(|counter| (*counter, 0)))

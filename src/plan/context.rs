@@ -22,6 +22,8 @@ pub struct PlanContext<'a> {
     pub program: &'a Arc<Program>,
     /// Of every kernel in the program. A failed one matters only to the variants that run it.
     pub signatures: &'a [(KernelInfo, Result<Signature>)],
+    /// Those of the source's enums.
+    pub constants: &'a [(&'static str, i128)],
     pub corrections: &'a GuessCorrections,
     pub store: &'a Store,
     pub seed: u64,

@@ -112,15 +112,16 @@ impl Batch<'_, '_> {
             diagnostics: prepared.warnings.clone(),
             ..VariantResult::pending(spec.clone())
         };
-        let signatures = match prepared.signatures_for(spec, context) {
-            Ok(signatures) => signatures,
+        let interface = match prepared.interface_for(spec, context) {
+            Ok(interface) => interface,
             Err(error) => return Some(self.failed(unverified, error)),
         };
         let corrections = self.results.lock().corrections(id).clone();
         let planning = PlanContext {
             spec,
             program: &prepared.build.program,
-            signatures,
+            signatures: &interface.signatures,
+            constants: &interface.constants,
             corrections: &corrections,
             store: context.store,
             seed: context.options.seed,

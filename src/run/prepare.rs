@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::error::once_more_if_interrupted;
 use super::{RunContext, VariantError};
-use crate::build::{self, Build, Compiled, Program, Signatures};
+use crate::build::{self, Build, Compiled, Interface, Program};
 use crate::device::protocol::{DriverError, Feature};
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::{Blame, Diagnostic};
@@ -16,7 +16,7 @@ use crate::variants::{Spec, Workload};
 pub struct Prepared {
     pub build: Build,
     pub warnings: Vec<Diagnostic>,
-    signatures: Result<Signatures, VariantError>,
+    interface: Result<Interface, VariantError>,
 }
 
 /// `Err` means that the compiler gave no answer at all.
@@ -31,12 +31,11 @@ pub fn prepare(
     })?;
     let diagnostics = build.compiled.diagnostics(&build.program, context.installed);
     if build.compiled.failure.is_some() {
-        let signatures = Err(build_error(&build.compiled, diagnostics));
-        return Ok(Prepared { build, warnings: Vec::new(), signatures });
+        let interface = Err(build_error(&build.compiled, diagnostics));
+        return Ok(Prepared { build, warnings: Vec::new(), interface });
     }
-    let signatures =
-        once_more_if_interrupted(|| context.builds.signatures(lease, &build).map_err(probe_error));
-    Ok(Prepared { build, warnings: diagnostics, signatures })
+    let interface = once_more_if_interrupted(|| context.builds.interface(lease, &build).map_err(probe_error));
+    Ok(Prepared { build, warnings: diagnostics, interface })
 }
 
 /// In a file without directives, macros are guessed if that alone gives kernels to run. Otherwise the
@@ -63,7 +62,7 @@ pub fn build(
 
 impl Prepared {
     /// Some drivers build what they cannot run, and then hang or exit, so features come first.
-    pub fn signatures_for(&self, spec: &Spec, context: &RunContext) -> Result<&Signatures, VariantError> {
+    pub fn interface_for(&self, spec: &Spec, context: &RunContext) -> Result<&Interface, VariantError> {
         let Build { program, compiled } = &self.build;
         if compiled.failure.is_none() {
             let kernels = spec.template.kernels.iter();
@@ -77,7 +76,7 @@ impl Prepared {
                 }
             }
         }
-        self.signatures.as_ref().map_err(VariantError::clone)
+        self.interface.as_ref().map_err(VariantError::clone)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::DataFolder;
 use crate::host::self_timing;
 use crate::lang::{Directives, Script};
-use crate::source::{self, Code, DirectiveLines, Origin, SourceFile};
+use crate::source::{Code, DirectiveLines, Origin, Revision, SourceFile};
 use crate::variants::{VariantKey, Workload};
 
 #[derive(Clone, Debug)]
@@ -86,7 +86,7 @@ impl Snapshot {
         });
         let lines = DirectiveLines::of(&file);
         if revision.is_none() {
-            self.remarks.extend(lines.notes().chain(file.missing_part()));
+            self.remarks.extend(lines.notes().chain(file.doubts()));
         }
         let own = self.or_empty(Script::of_file(&lines.live));
         let (script, data_folder, is_borrowing) = match self.lender(position) {
@@ -161,8 +161,9 @@ impl Snapshot {
 fn data_folder(file: &SourceFile, script: &Script) -> Result<DataFolder> {
     let mut folder = DataFolder::new(file.folder());
     if let Some(revision) = file.revision() {
+        let revision = Revision::new(revision, &file.path);
         for path in script.data_files(file.folder()) {
-            if let Some(bytes) = source::find_at_revision(&path, revision, DataFolder::largest_file())? {
+            if let Some(bytes) = revision.find(&path, DataFolder::largest_file())? {
                 folder.replace(path, bytes);
             }
         }

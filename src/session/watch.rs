@@ -143,6 +143,19 @@ impl Folders {
         Self { must_poll: watcher.is_none(), watcher, events, _sender, watched: BTreeSet::new() }
     }
 
+    /// A watch stays with a folder that is moved or removed, and misses the one that takes its place.
+    fn forget_moved(&mut self, event: &Event) {
+        let (Some(watcher), EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))) =
+            (&mut self.watcher, event.kind)
+        else {
+            return;
+        };
+        let is_moved = |folder: &PathBuf| event.paths.iter().any(|path| folder.starts_with(path));
+        for folder in self.watched.extract_if(.., is_moved) {
+            let _ = watcher.unwatch(&folder);
+        }
+    }
+
     fn watch_only(&mut self, needed: BTreeSet<PathBuf>) {
         let Some(watcher) = &mut self.watcher else { return };
         for folder in self.watched.difference(&needed) {
@@ -195,7 +208,11 @@ fn watch(mut folders: Folders, wanted: &Receiver<Stamps>, on_save: &dyn Fn()) {
                 stamps = files;
                 Sign::Finished
             }
-            recv(folders.events) -> event => event.map_or(Sign::None, |event| sign(&event, &stamps)),
+            recv(folders.events) -> event => {
+                let Ok(event) = event else { continue };
+                folders.forget_moved(&event);
+                sign(&event, &stamps)
+            }
             recv(deadline.or(next_poll).map_or_else(never, at)) -> _ => Sign::Finished,
         };
         if sign == Sign::None {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::lexer::{Lexer, lexemes};
-use super::{Origin, SourceFile, git};
+use super::{Origin, Revision, SourceFile};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::host::limits;
@@ -52,6 +52,19 @@ struct Headers {
     files: Vec<Arc<SourceFile>>,
     by_real_path: HashMap<PathBuf, Arc<SourceFile>>,
     tried: HashMap<PathBuf, Result<Option<Arc<SourceFile>>>>,
+}
+
+impl Headers {
+    /// Two paths to one file give one header, as `#pragma once` needs.
+    fn add(&mut self, file: SourceFile, real_path: PathBuf) -> Arc<SourceFile> {
+        if let Some(known) = self.by_real_path.get(&real_path).filter(|known| known.bytes == file.bytes) {
+            return known.clone();
+        }
+        let file = Arc::new(file);
+        self.files.push(file.clone());
+        self.by_real_path.insert(real_path, file.clone());
+        file
+    }
 }
 
 impl fmt::Debug for Code {
@@ -103,14 +116,10 @@ impl Code {
         (self.on_look)(&path);
         let real = real_path(&path);
         let found = match headers.by_real_path.get(&real) {
-            Some(known) => Ok(Some(known.clone())),
-            None => self.read(&path).map(|file| file.map(Arc::new)),
+            // At an old revision, a link may have led elsewhere.
+            Some(known) if self.main.revision().is_none() => Ok(Some(known.clone())),
+            _ => self.read(&path).map(|file| Some(headers.add(file?, real))),
         };
-        if let Ok(Some(file)) = &found
-            && headers.by_real_path.insert(real, file.clone()).is_none()
-        {
-            headers.files.push(file.clone());
-        }
         headers.tried.insert(path, found.clone());
         found
     }
@@ -118,11 +127,12 @@ impl Code {
     fn read(&self, path: &Path) -> Result<Option<SourceFile>> {
         let limit = limits::SOURCE_BYTES as u64;
         if let Some(revision) = self.main.revision() {
-            if let Some(bytes) = git::find_at_revision(path, revision, limit)? {
+            let revision = Revision::new(revision, &self.main.path);
+            if let Some(bytes) = revision.find(path, limit)? {
                 return SourceFile::plain(path, self.main.origin.clone(), bytes).map(Some);
             }
             // A header that git does not track, such as a system one, is the same in every revision.
-            if path.is_file() && git::is_tracked(path, &self.main.path) {
+            if path.is_file() && revision.is_tracked_today(path) {
                 return Ok(None);
             }
         }

@@ -20,8 +20,12 @@ impl DirectiveLines {
     pub fn of(file: &SourceFile) -> Self {
         let (code, mut lines) = (file.code(), Self::default());
         if let Some(embedded) = &file.embedded {
-            let bodies = embedded.comments.iter().flat_map(|comment| bodies(&file.text, comment.clone()));
-            lines.live.extend(bodies.map(|body| file.span(body)));
+            let in_host = |comments: &[Range<usize>]| {
+                let bodies = comments.iter().flat_map(|comment| bodies(&file.text, comment.clone()));
+                bodies.map(|body| file.span(body)).collect()
+            };
+            lines =
+                Self { live: in_host(&embedded.comments), switched_off: in_host(&embedded.dead_comments) };
         }
         let (mut lexer, mut conditions) = (Lexer::default(), Conditions::default());
         let end = code.rfind("//@").unwrap_or(0);

@@ -4,12 +4,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::embedded::{self, Assembly, Embedded, EmbeddedError};
-use super::git;
+use super::embedded::{self, Assembly, Doubt, DoubtKind, Embedded, EmbeddedError};
+use super::git::Revision;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
 use crate::host::limits;
 use crate::text;
+
+const MOST_DOUBTS: usize = 8;
 
 /// Where a file is read from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,7 +83,7 @@ impl SourceFile {
             Some(revision) => Self::new(
                 path,
                 Origin::Git(revision.to_owned()),
-                git::read_at_revision(path, revision, limit)?,
+                Revision::new(revision, path).read(path, limit)?,
             ),
         }
     }
@@ -102,19 +104,32 @@ impl SourceFile {
             .hint("keep the string constant and pass the values as macros, or save the finished text as a .cl file")
     }
 
-    /// A warning, if the host adds to the kernel's string what clplay cannot see.
-    pub fn missing_part(&self) -> Option<Diagnostic> {
-        let at = self.embedded.as_ref()?.joined_at?;
-        let place = self.span(at..at + 1);
-        let message = format!(
-            "the kernel's string is put together at run time on line {}, and runs without the rest",
-            place.line
-        );
-        Some(
-            Diagnostic::warning(message)
-                .at(&place)
-                .hint("if the rest defines macros, state them with `define` or -D"),
-        )
+    /// Warnings that the host may build something else than clplay does.
+    pub fn doubts(&self) -> impl Iterator<Item = Diagnostic> {
+        let doubts = self.embedded.iter().flat_map(|embedded| &embedded.doubts);
+        doubts.take(MOST_DOUBTS).map(|Doubt { at, kind }| {
+            let place = self.span(*at..at + 1);
+            let line = place.line;
+            let (message, hint) = match kind {
+                DoubtKind::Joined => (
+                    format!("the kernel's string is put together at run time on line {line}, and runs without the rest"),
+                    "if the rest defines macros, state them with `define` or -D",
+                ),
+                DoubtKind::Sets(name) => (
+                    format!("the host may set `{name}` at run time with the string on line {line}, and the kernel runs without that"),
+                    "state it with `define` or -D",
+                ),
+                DoubtKind::Replaces(word) => (
+                    format!("the host may replace `{word}` at run time on line {line}, and the kernel runs as it is written"),
+                    "keep the string constant and pass the value as a macro",
+                ),
+                DoubtKind::Leaks(name) => (
+                    format!("the string on line {line} defines `{name}`, and a later one sees that, as they run as one program"),
+                    "if the host builds them apart, save each as a .cl file",
+                ),
+            };
+            Diagnostic::warning(message).at(&place).hint(hint)
+        })
     }
 
     /// The OpenCL C in it.

@@ -57,6 +57,12 @@ pub fn tokens(text: &str) -> Vec<Token> {
     lexemes(text).map(|lexeme| lexeme.token(Place::OUTSIDE)).collect()
 }
 
+/// Whether two texts have the same tokens, with the same ones at the starts of lines.
+pub fn have_same_tokens(a: &str, b: &str) -> bool {
+    let tokens = |text| lexemes(text).map(|lexeme| (lexeme.text, lexeme.leads));
+    tokens(a).eq(tokens(b))
+}
+
 /// Whether a block comment is open at the end of `line`, given whether one was at its start.
 pub fn ends_in_comment(line: &str, was_open: bool) -> bool {
     let Some(start) = (if was_open { line.find("*/").map(|end| end + 2) } else { Some(0) }) else {

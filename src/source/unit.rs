@@ -28,8 +28,8 @@ pub struct Notes {
     pub lacks_header: bool,
     /// Whether other macros could bring in other headers.
     pub chooses_headers: bool,
-    /// Whether it has a `#pragma pack`.
-    pub is_packed: bool,
+    /// Whether `__COUNTER__` has counted.
+    pub counts: bool,
     pub assumptions: Vec<Assumption>,
     /// The names that an `#ifndef` has gone on to define. The compiler may have some of them already.
     pub defaults: Vec<Ustr>,

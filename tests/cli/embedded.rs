@@ -59,10 +59,14 @@ fn guesses_are_written_only_where_that_leaves_the_host_whole() {
         run(&project, name, &text, &["--write-directives"]).exits(0);
         assert_eq!(project.read(name), text.replace("= 3\n", "= 3\n//@ global 1024\n//@ arg out[1024]\n"));
     }
-    let one_line = "source = 'kernel void k(global int *out) { out[get_global_id(0)] = 1; }'\n";
-    let refused = run(&project, "host.py", one_line, &["--write-directives"]).exits(2);
-    assert!(format!("{}{}", refused.stdout, refused.stderr).contains("add them yourself: `//@ global 1024`"));
-    assert_eq!(project.read("host.py"), one_line);
+    let kernel = "kernel void k(global int *out) { out[get_global_id(0)] = 1; }";
+    for host in [format!("source = '{kernel}'\n"), format!("source = r'''#define A \\\n1\n{kernel}'''\n")] {
+        let refused = run(&project, "host.py", &host, &["--write-directives"]).exits(2);
+        assert!(
+            format!("{}{}", refused.stdout, refused.stderr).contains("add them yourself: `//@ global 1024`")
+        );
+        assert_eq!(project.read("host.py"), host);
+    }
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn those_sources_are_right_on_intel_and_each_variant_gets_fresh_variables() {
     for name in RIGHT_CASES.into_iter().chain(["progscope_sweep"]) {
         case(name).on_intel().once(&[]).exits(0);
     }
-    let counting = "//@ global 1\n//@ let z in 1, 2\n//@ arg out[1]\n//@ expect out = 6\n//@ options -cl-std=CL2.0\n\
+    let counting = "//@ global 1\n//@ let z in 1, 2\n//@ arg out[1]\n//@ expect out = 6\n\
         kernel void k(global int *out, int z) { static int calls = 5; out[0] = ++calls; }";
     Project::with(counting).on_intel().once(&[]).exits(0);
 }
@@ -215,6 +215,7 @@ fn a_near_miss_names_the_built_in_and_only_a_cpp_header_is_called_one() {
     for (text, hint) in [
         ("kernel void k(global uchar *a) { a[0] = convert_uchar_rte_sat(1.5f); }", "`convert_uchar_sat_rte`"),
         ("kernel void k(global int *a) { a[get_gloabl_id(0)] = 1; }", "`get_global_id`"),
+        ("kernel void k() { barrier(CLK_LOCAL_MEM_FENSE); }", "`CLK_LOCAL_MEM_FENCE`"),
         ("#include \"common\"\nkernel void k() {}", "put common beside the file"),
         ("#define H <tables>\n#include H\nkernel void k() {}", "put tables beside the file"),
         ("kernel void k(global int *a) { a[0] = ${count}; }", "filled in by the host"),
@@ -249,4 +250,40 @@ fn an_error_names_the_macro_and_the_includes_behind_it() {
     let run = project.once(&[]).exits(1);
     assert_eq!(run.says("`width` comes from the macro `AT`, at k.cl:1")["file"], "a.h");
     assert!(run.stdout.contains("In file included from k.cl:3:\\na.h:1:32: error"), "{}", run.stdout);
+}
+
+#[test]
+fn an_old_revision_follows_its_own_links_and_submodules() {
+    let project = Project::with(&printing("#include \"link/a.h\"\n#include \"sub/b.h\"", "%d %d", "A, B"));
+    let submodule = Project::new();
+    for version in ["1", "2"] {
+        project.write(&format!("v{version}/a.h"), format!("#define A {version}"));
+        let _ = std::fs::remove_file(project.path("link"));
+        std::os::unix::fs::symlink(format!("v{version}"), project.path("link")).unwrap();
+        submodule.write("b.h", format!("#define B {version}"));
+        commit(&submodule);
+        let _ = std::fs::remove_dir_all(project.path("sub"));
+        let mut clone = std::process::Command::new("git");
+        assert!(
+            clone
+                .args(["clone", "-q"])
+                .args([submodule.path(""), project.path("sub")])
+                .status()
+                .unwrap()
+                .success()
+        );
+        commit(&project);
+    }
+    assert_eq!(printed(&project, &["--against", "HEAD~"]), ["1 1", "2 2"]);
+}
+
+#[test]
+fn an_enum_that_depends_on_types_has_the_compilers_value() {
+    let project = Project::with(
+        "//@ global 1\n//@ arg out[4]\n//@ expect out = [A, B, C, D]
+        struct __attribute__((packed)) P { char a; int b; };
+        enum { A = sizeof(\"abc\"), B = -(int)sizeof(struct P), C, D = FLT_MANT_DIG };
+        kernel void k(global int *out) { vstore4((int4)(4, -5, -4, 24), 0, out); }",
+    );
+    project.once(&[]).exits(0);
 }

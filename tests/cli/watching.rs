@@ -232,3 +232,23 @@ fn a_variant_that_stops_agreeing_gets_no_verdict_against_its_past_either() {
     assert_eq!(variant["previous"]["output_changed"], true);
     assert_eq!([&variant["verdict"], &variant["previous"]["verdict"]], [&Value::Null; 2]);
 }
+
+#[test]
+fn a_headers_folder_is_still_followed_after_it_was_replaced() {
+    let project = Project::with(&format!("#include \"inc/a.h\"\n{}", printing("V")));
+    project.write("inc/a.h", "#define V 0");
+    let watch = Watch::start(&project, &["--once"]);
+    watch.prints("0");
+    for round in 1..4 {
+        project.write("new/a.h", format!("#define V {round}"));
+        if round == 2 {
+            fs::remove_dir_all(project.path("inc")).unwrap();
+        } else {
+            fs::rename(project.path("inc"), project.path(&format!("old{round}"))).unwrap();
+        }
+        fs::rename(project.path("new"), project.path("inc")).unwrap();
+        watch.prints(&round.to_string());
+        project.write("inc/a.h", format!("#define V {round}0"));
+        watch.prints(&format!("{round}0"));
+    }
+}

@@ -23,6 +23,7 @@ fn in_kernel(body: &str) -> Vec<String> {
 fn numbers_follow_their_names_and_their_use() {
     for (body, wanted) in [
         ("local float t[BLOCK_SIZE]; if (i < N) a[i] = t[0];", "BLOCK_SIZE=64 N=1024"),
+        ("for (int n = 0; n < N - 1; n++) a[i] *= PI;", "N=1024 PI=3.141592653589793f"),
         ("local float t[Q][Q + 1]; a[i] = t[0][TILE_Y];", "Q=16 TILE_Y=16"),
         ("if (get_global_id(1) < ROWS) a[i * COLS] *= -ALPHA;", "ROWS=64 COLS=64 ALPHA=0.5f"),
         (
@@ -53,6 +54,10 @@ fn a_slip_or_a_variable_is_never_guessed() {
         "float16_t x;",
         "floatt x;",
         "a[COUNT] = 1;",
+        "a[I] = 1;",
+        "float sum = 0; a[i] = SUM;",
+        "int dim = 1; int DIM = 2; a[DMI] = 1;",
+        "a[i] = FLT_MAXX + M_PI_FF; barrier(LOCAL_MEM_FENCE);",
         "a[local_size / 2] = a[group_size_x];",
         "a[0] = __X;",
     ] {

@@ -135,9 +135,7 @@ impl Numbers {
             Scalars::among(undeclared.map(|variable| variable.name.spelling()), &extent, GuessPreset::Usual);
         let (mut floats, mut others, mut variables) = (HashSet::new(), HashSet::new(), HashSet::new());
         for function in &tree.functions {
-            let is_undeclared = |id: &ExprId| {
-                tree.as_variable(*id).is_some_and(|own| tree.variable(own).scope == Scope::Undeclared)
-            };
+            let is_undeclared = |id: &ExprId| tree.is_undeclared(*id);
             for id in tree.exprs_of(function).filter(is_undeclared) {
                 let names = if meets_float(tree, id) { &mut floats } else { &mut others };
                 names.insert(tree.token(id).spelling());
@@ -161,7 +159,9 @@ impl Numbers {
         let usage = uses.fold(ParamUse::default(), |all, &one| all.merge(one));
         let side: usize = [if self.has_tiles { 16 } else { 64 }, 16, 4][self.dimensions - 1];
         let role = scalars::Role::of(name);
-        let (value, reason): (Number, _) = if has_word(name, "warp wave wavefront simd") {
+        let (value, reason): (Number, _) = if matches!(name, "PI" | "PI_F") {
+            (Number::Float(std::f64::consts::PI), "as its name says")
+        } else if has_word(name, "warp wave wavefront simd") {
             (32usize.into(), "the width of a warp")
         } else if is_group_size(name) {
             (side.into(), "a usual side of a work-group")

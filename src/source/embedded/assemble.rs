@@ -1,5 +1,6 @@
 //! Makes the code of the sums that hold kernels, or tells why it cannot be known.
 
+use super::doubts::Leaks;
 use super::expression::{Assembly, Change, EmbeddedError, Part, Sum, Text, Value};
 use super::kernel;
 use super::lexer::Lexer;
@@ -13,12 +14,14 @@ pub struct Found {
     pub joined_at: Option<usize>,
     /// Where the first string with a kernel opens.
     pub opens_at: usize,
+    /// For each of the host's strings, whether it is in the code.
+    pub taken: Vec<bool>,
+    pub leaks: Leaks,
 }
 
 pub fn kernels<'a>(strings: &'a [Text], sums: Vec<Sum<'a>>) -> Result<Option<Found>, EmbeddedError> {
     let mut variables = Variables::resolve(strings, sums);
-    let mut found = Found::default();
-    let mut taken = vec![false; strings.len()];
+    let mut found = Found { taken: vec![false; strings.len()], ..Found::default() };
     let mut doubt = None;
     for index in 0..variables.sums.len() {
         let leaves = variables.leaves(index);
@@ -29,7 +32,7 @@ pub fn kernels<'a>(strings: &'a [Text], sums: Vec<Sum<'a>>) -> Result<Option<Fou
         let known = variables.sums[index].change.map_or_else(|| known_pieces(strings, &leaves), Err);
         // A head without a body may be something that the host searches for.
         match (known, text.contains('{')) {
-            (Ok(known), true) => add(strings, &known, &mut taken, &mut found),
+            (Ok(known), true) => add(strings, &known, &mut found),
             (Ok(_), false) => {}
             (Err(change), true) => return Err(refusal(change)),
             (Err(change), false) => doubt = doubt.or(Some(change)),
@@ -80,9 +83,9 @@ fn known_pieces<'a, 'b>(strings: &[Text], leaves: &'b [Part<'a>]) -> Result<Know
 }
 
 /// Adds the pieces that no earlier sum has brought, so that a shared preamble defines nothing twice.
-fn add(strings: &[Text], known: &Known, taken: &mut [bool], found: &mut Found) {
+fn add(strings: &[Text], known: &Known, found: &mut Found) {
     found.joined_at = found.joined_at.or(known.joined_at);
-    let is_new = |piece: &&[Part]| indices(piece).any(|string| !taken[string]);
+    let is_new = |piece: &&[Part]| indices(piece).any(|string| !found.taken[string]);
     let new: Vec<Part> = known.pieces.iter().copied().filter(is_new).flatten().copied().collect();
     let with_kernel = indices(&new).find(|string| strings[*string].starts_kernel);
     if with_kernel.is_none() && !kernel::starts_in(&text_of(strings, &new)) {
@@ -93,10 +96,12 @@ fn add(strings: &[Text], known: &Known, taken: &mut [bool], found: &mut Found) {
     if found.code.text().is_empty() {
         found.opens_at = with_kernel.or(indices(&new).next()).map_or(0, |string| strings[string].opens_at);
     }
+    let own = known.pieces.iter().flat_map(|piece| indices(piece)).collect();
+    found.leaks.add(strings, &own, &indices(&new).collect::<Vec<_>>());
     found.code.separate();
     for string in indices(&new) {
         found.code.append(&strings[string].value);
-        taken[string] = true;
+        found.taken[string] = true;
     }
 }
 

@@ -2,9 +2,12 @@
 //!
 //! `lexer` and `strings` turn the host into tokens and decoded strings. `statements` finds the
 //! expressions that join them, `variables` follows the names, and `assemble` makes the code or refuses.
+//! `doubts` then looks for what all that may have missed.
 
 mod assemble;
 mod calls;
+mod dead_code;
+mod doubts;
 mod escapes;
 mod expression;
 mod kernel;
@@ -23,6 +26,7 @@ mod wrapper;
 
 use std::ops::Range;
 
+pub use self::doubts::{Doubt, DoubtKind};
 use self::expression::Change;
 pub use self::expression::{Assembly, EmbeddedError};
 use self::literal::Language;
@@ -36,8 +40,9 @@ pub struct Embedded {
     map: Map,
     /// The host's own `//` comments that are first on their line, where directives may stand.
     pub comments: Vec<Range<usize>>,
-    /// Where the host joins the code with text that is only known at run time.
-    pub joined_at: Option<usize>,
+    /// Those under an `#if 0`.
+    pub dead_comments: Vec<Range<usize>>,
+    pub doubts: Vec<Doubt>,
     /// The host's line, from 1, after which a new directive can go.
     pub directive_line: usize,
 }
@@ -73,7 +78,15 @@ fn from_program(text: &str, language: Language) -> Result<Option<Embedded>, Embe
         _ => shebang_lines(text),
     };
     let (code, map) = found.code.into_parts();
-    Ok(Some(Embedded { code, map, comments: host.comments, joined_at: found.joined_at, directive_line }))
+    let left_out =
+        host.strings.iter().zip(found.taken).filter(|(_, is_taken)| !is_taken).map(|(string, _)| string);
+    let mut doubts = match found.joined_at {
+        Some(at) => vec![Doubt { at, kind: DoubtKind::Joined }],
+        None => doubts::of_other_strings(&host, &code, left_out),
+    };
+    doubts.extend(found.leaks.doubts);
+    let Host { comments, dead_comments, .. } = host;
+    Ok(Some(Embedded { code, map, comments, dead_comments, doubts, directive_line }))
 }
 
 fn from_wrapper(text: &str) -> Result<Option<Embedded>, EmbeddedError> {
@@ -86,7 +99,8 @@ fn from_wrapper(text: &str) -> Result<Option<Embedded>, EmbeddedError> {
         return Err(EmbeddedError::PutTogether { at, how });
     }
     let ((code, map), directive_line) = (code.into_parts(), shebang_lines(text));
-    Ok(Some(Embedded { code, map, comments: host.comments, joined_at: None, directive_line }))
+    let Host { comments, dead_comments, .. } = host;
+    Ok(Some(Embedded { code, map, comments, dead_comments, doubts: Vec::new(), directive_line }))
 }
 
 fn shebang_lines(text: &str) -> usize {

@@ -133,8 +133,10 @@ fn sum<'a>(parser: &mut Parser<'a>) -> Option<Parts<'a>> {
 
 fn term<'a>(parser: &mut Parser<'a>) -> Option<Parts<'a>> {
     let mut parts = operand(parser)?;
-    while parser.ahead(0).text == "%" {
-        let change = Change { at: parser.take().start, how: Assembly::Formatted };
+    while parser.ahead(0).text == "%" || (parser.ahead(0).text == "*" && parser.is(Language::Python)) {
+        let operator = parser.take();
+        let how = if operator.text == "%" { Assembly::Formatted } else { Assembly::Concatenated };
+        let change = Change { at: operator.start, how };
         let arguments =
             if parser.ahead(0).text == "(" { group(parser) } else { Vec::from_iter(operand(parser)) };
         parts = parser.change(parts, change, arguments);

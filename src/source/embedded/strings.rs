@@ -7,7 +7,7 @@ use super::lexer::{Kind, Lexer, Token, closers};
 use super::literal::{self, Language};
 use super::mapped::Mapped;
 use super::stringify::{self, Macros};
-use super::{escapes, kernel};
+use super::{dead_code, escapes, kernel};
 
 pub struct Host<'a> {
     pub text: &'a str,
@@ -15,24 +15,27 @@ pub struct Host<'a> {
     pub tokens: Vec<Token<'a>>,
     pub strings: Vec<Text>,
     pub comments: Vec<Range<usize>>,
+    pub dead_comments: Vec<Range<usize>>,
+}
+
+/// The `//` comments that are first on their line.
+fn leading_comments(text: &str, tokens: &[Token]) -> Vec<Range<usize>> {
+    let leads = |token: &&Token| {
+        let before = text[..token.start].trim_end_matches([' ', '\t']);
+        before.is_empty() || before.ends_with('\n')
+    };
+    let comments = tokens.iter().filter(|token| token.kind == Kind::LineComment).filter(leads);
+    comments.map(|token| token.start..token.end()).collect()
 }
 
 impl<'a> Host<'a> {
     pub fn read(text: &'a str, language: Language) -> Self {
-        let mut host = Self { text, language, tokens: Vec::new(), strings: Vec::new(), comments: Vec::new() };
-        let mut tokens = Vec::new();
-        for token in Lexer::new(text, language) {
-            if token.kind != Kind::LineComment {
-                tokens.push(token);
-            } else if text[..token.start]
-                .bytes()
-                .rfind(|b| !matches!(b, b' ' | b'\t'))
-                .is_none_or(|b| b == b'\n')
-            {
-                host.comments.push(token.start..token.end());
-            }
-        }
-        host.decode(&tokens);
+        let (mut live, dead) = dead_code::split(&Lexer::new(text, language).collect::<Vec<_>>());
+        let (comments, dead_comments) = (leading_comments(text, &live), leading_comments(text, &dead));
+        let mut host =
+            Self { text, language, tokens: Vec::new(), strings: Vec::new(), comments, dead_comments };
+        live.retain(|token| token.kind != Kind::LineComment);
+        host.decode(&live);
         for string in &mut host.strings {
             string.starts_kernel = kernel::starts_in(string.value.text());
         }

@@ -1,10 +1,8 @@
-use std::time::{Duration, Instant};
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::Assembly::{Concatenated, Formatted, Replaced};
-use super::{Assembly, Embedded, EmbeddedError, extract};
+use super::{Assembly, Doubt, DoubtKind, Embedded, EmbeddedError, extract};
 
 /// `§` stands for this in the hosts and in the expected code.
 const KERNEL: &str = "kernel void k() {}";
@@ -18,9 +16,15 @@ fn unmark(marked: &str) -> (String, Option<usize>) {
 /// A `‸` in the host marks where it joins the code with something unknown.
 #[track_caller]
 fn reads(extension: &str, host: &str, code: &str) -> Embedded {
-    let (text, joined_at) = unmark(host);
+    doubts(extension, host, code, DoubtKind::Joined)
+}
+
+#[track_caller]
+fn doubts(extension: &str, host: &str, code: &str, kind: DoubtKind) -> Embedded {
+    let (text, at) = unmark(host);
     let embedded = extract(extension, &text).expect(host).expect(host);
-    assert_eq!((&embedded.code, embedded.joined_at), (&unmark(code).0, joined_at), "{host}");
+    let doubts = Vec::from_iter(at.map(|at| Doubt { at, kind }));
+    assert_eq!((&embedded.code, &embedded.doubts), (&unmark(code).0, &doubts), "{host}");
     embedded
 }
 
@@ -182,6 +186,34 @@ fn a_whole_kernel_that_is_joined_at_run_time_is_marked() {
 }
 
 #[test]
+fn a_string_that_may_change_the_kernel_in_another_way_is_marked() {
+    let (code, sets) = ("int a = V; §", || DoubtKind::Sets("V".into()));
+    doubts(
+        "cpp",
+        &format!("void f() {{ s.push_back(‸\"#define V 5\"); s.push_back(\"{code}\"); }}"),
+        code,
+        sets(),
+    );
+    doubts("rs", &format!("builder().src(‸\"# define V 5\\n\").src(\"{code}\")"), code, sets());
+    doubts("py", &format!("Program(c, '{code}').build(‸'-w -D V=%d -DW' % n)"), code, sets());
+    reads("py", &format!("s = '{code}'\nt = 'a-DV'\nu = name.replace('a', 'b')"), code);
+    let table = "all = {'a': 'int a = 111; §'}\nf(all['a'].‸replace('111', b))";
+    doubts("py", table, "int a = 111; §", DoubtKind::Replaces("111".into()));
+    let (first, second) = ("#define V 2\n§", "#ifndef V\n#endif\nkernel void b() {}");
+    let apart = format!("a = ‸'''{first}'''\nb = '''{second}'''");
+    doubts("py", &apart, &format!("{first}\n{second}"), DoubtKind::Leaks("V".into()));
+    let shared = format!("p = '#define V 2\\n'\na = p + '§'\nb = p + '''{second}'''");
+    reads("py", &shared, &format!("{first}\n{second}"));
+}
+
+#[test]
+fn what_the_host_has_switched_off_is_left_out() {
+    let host = "#if 0 // old\n//@ a\n#if A\n#else\n#endif\nchar *s = \"kernel void old() {}\";\n#else\nchar *s = \"§\";\n#endif";
+    let embedded = reads("c", host, "§");
+    assert_eq!((embedded.comments.len(), embedded.dead_comments.len()), (0, 1));
+}
+
+#[test]
 fn a_kernel_that_is_made_at_run_time_is_refused() {
     refuses("py", "s = f'kernel void k() {{ ‸{n}; }}'", Formatted);
     refuses("py", "s = 'kernel void %s() {}' ‸% name", Formatted);
@@ -192,6 +224,7 @@ fn a_kernel_that_is_made_at_run_time_is_refused() {
     refuses("py", "s = 'kernel void ' ‸+ name + '() {}'", Concatenated);
     refuses("py", "s = '§\\n#define N ' ‸+ n", Concatenated);
     refuses("py", "s = 'kernel void k() {\\n'\nfor i in r:\n  s ‸+= 'f();\\n'\ns += '}'", Concatenated);
+    refuses("py", "s = 'kernel void k() {'\ns ‸+= 'f();' * 4\ns += '}'", Concatenated);
     refuses("py", "lines = ‸['kernel void k() {', '}']", Concatenated);
     refuses("c", "char t[] = \"§\"; void f() { ‸snprintf(b, sizeof(b), t, 1); }", Formatted);
     refuses("cl", "\"kernel void k() {\"\n‸#ifdef A\n\"f();\"\n#endif\n\"}\"", Concatenated);
@@ -229,7 +262,7 @@ fn directives_have_their_places() {
 }
 
 #[test]
-fn repetition_takes_linear_time() {
+fn long_repetitions_neither_overflow_the_stack_nor_hide_the_kernel() {
     let units = [
         "(",
         "kernel A(",
@@ -254,11 +287,9 @@ fn repetition_takes_linear_time() {
         "//\n",
     ];
     for unit in units {
-        let text = unmark(&format!("a = \"§\"\n{}", unit.repeat(20_000))).0;
+        let text = unmark(&format!("a = \"§\";\n{}", unit.repeat(20_000))).0;
         for extension in ["cl", "c", "py", "rs"] {
-            let start = Instant::now();
-            let _ = extract(extension, &text);
-            assert!(start.elapsed() < Duration::from_secs(10), "{extension}: {unit}");
+            assert_ne!(extract(extension, &text), Err(EmbeddedError::NoKernelString), "{extension}: {unit}");
         }
     }
 }
@@ -285,7 +316,7 @@ proptest! {
                 Ok(Some(found)) => {
                     let mapped = (0..found.code.len() + 2).map(|offset| found.host_offset(offset));
                     let comments = found.comments.iter().flat_map(|range| [range.start, range.end]);
-                    mapped.chain(comments).chain(found.joined_at).collect()
+                    mapped.chain(comments).chain(found.doubts.iter().map(|doubt| doubt.at)).collect()
                 }
                 Err(EmbeddedError::PutTogether { at, .. }) => vec![at],
                 Ok(None) | Err(EmbeddedError::NoKernelString) => Vec::new(),

@@ -95,7 +95,6 @@ impl Preprocessor<'_> {
             [once] if once.is("once") => {
                 self.guards.extend(self.frames.last().map(|frame| (frame.file.name.clone(), Guard::Once)));
             }
-            [pack, ..] if pack.is("pack") => self.notes.is_packed = true,
             [word, _, name, _] => {
                 let Some(name) = unquoted(name).map(Into::into) else { return };
                 if word.is("push_macro") {

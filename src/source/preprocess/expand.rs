@@ -119,11 +119,13 @@ impl Preprocessor<'_> {
 
     fn built_in(&mut self, kind: Kind, name: Token) -> Token {
         let Some(frame) = self.frames.last_mut() else { return name };
-        self.used_place |= kind != Kind::Counter;
+        self.used_line |= kind == Kind::Line;
+        self.used_file |= kind == Kind::File;
         name.respelled(&match kind {
             Kind::Line => frame.line_at(self.map.offset(name.place)).to_string(),
             Kind::File => quoted(&frame.name),
             _ => {
+                self.notes.counts = true;
                 self.counter += 1;
                 (self.counter - 1).to_string()
             }

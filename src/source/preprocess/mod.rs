@@ -26,7 +26,8 @@ use super::{Code, Token, Unit};
 pub type Predefined = HashMap<Ustr, Option<String>>;
 
 /// Names that tell where they stand.
-const PLACE_NAMES: [&str; 5] = ["__LINE__", "__FILE__", "__FILE_NAME__", "__builtin_LINE", "__builtin_FILE"];
+const LINE_NAMES: [&str; 2] = ["__LINE__", "__builtin_LINE"];
+const FILE_NAMES: [&str; 3] = ["__FILE__", "__FILE_NAME__", "__builtin_FILE"];
 
 /// What the options of one build tell the preprocessor.
 pub struct BuildOptions<'a> {
@@ -48,10 +49,19 @@ pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
         preprocessor.notes.refusal = Some(*refusal);
         Vec::new()
     });
-    let Preprocessor { map, pieces, notes, used_place, may_stringify, .. } = preprocessor;
-    let mut texts =
-        pieces.iter().map(Piece::text).chain(options.defines.iter().map(|(_, body)| body.as_str()));
-    let marks_lines = used_place || texts.any(|text| PLACE_NAMES.iter().any(|name| text.contains(name)));
+    let Preprocessor { map, mut pieces, notes, used_line, used_file, may_stringify, .. } = preprocessor;
+    let mentions = |names: &[&str]| {
+        let defines = options.defines.iter().map(|(_, body)| body.as_str());
+        pieces.iter().map(Piece::text).chain(defines).any(|text| names.iter().any(|name| text.contains(name)))
+    };
+    let marks_files = used_file || mentions(&FILE_NAMES);
+    let marks_lines = marks_files || used_line || mentions(&LINE_NAMES);
+    if marks_lines && !marks_files {
+        // A `#line` can give two lines one number, and a message must tell them apart.
+        for (position, piece) in pieces.iter_mut().enumerate() {
+            piece.name = format!("piece{position}.cl").into();
+        }
+    }
     let pasted = Pasted::new(pieces, marks_lines);
     (Unit { meaning: pasted.meaning(may_stringify), map, pasted, notes }, live)
 }

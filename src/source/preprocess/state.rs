@@ -77,7 +77,9 @@ pub struct Preprocessor<'a> {
     pub counter: usize,
     /// A macro's name had a space before it, which goes to the next token.
     pub owes_space: bool,
-    pub used_place: bool,
+    /// Whether `__LINE__` and `__FILE__` have been expanded. `##` can make either.
+    pub used_line: bool,
+    pub used_file: bool,
     pub may_stringify: bool,
 }
 
@@ -100,7 +102,8 @@ impl<'a> Preprocessor<'a> {
             argument_depth: 0,
             counter: 0,
             owes_space: false,
-            used_place: false,
+            used_line: false,
+            used_file: false,
             may_stringify: false,
         }
         .with_predefined()

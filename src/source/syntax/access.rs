@@ -1,6 +1,7 @@
 //! What each expression reads and writes, in which address space and how wide.
 
-use super::tree::{ExprId, ExprKind, Function, Tree};
+use super::id::ExprId;
+use super::tree::{ExprKind, Function, Tree};
 use super::types::{AddressSpace, Type};
 use super::typing::pixel_lane;
 use crate::data::Scalar;

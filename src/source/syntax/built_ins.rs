@@ -41,6 +41,11 @@ const OPAQUE_TYPES: &str = "sampler_t event_t queue_t ndrange_t clk_event_t rese
 const ENUM_TYPES: &str =
     "cl_mem_fence_flags memory_order memory_scope kernel_enqueue_flags_t clk_profiling_info";
 const OTHER_CONSTANTS: &str = "__func__ __FUNCTION__ NULL ATOMIC_FLAG_INIT ATOMIC_VAR_INIT MAX_WORK_DIM";
+const FLAGS: &str = "LOCAL_MEM_FENCE GLOBAL_MEM_FENCE IMAGE_MEM_FENCE NORMALIZED_COORDS_TRUE NORMALIZED_COORDS_FALSE \
+    ADDRESS_NONE ADDRESS_CLAMP ADDRESS_CLAMP_TO_EDGE ADDRESS_REPEAT ADDRESS_MIRRORED_REPEAT FILTER_NEAREST \
+    FILTER_LINEAR";
+const INTEGER_LIMITS: &str = "CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX SCHAR_MIN UCHAR_MAX SHRT_MAX SHRT_MIN \
+    USHRT_MAX INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX";
 const FLOAT_LIMITS: &str = "MAXFLOAT HUGE_VALF HUGE_VAL INFINITY NAN";
 const MATH_CONSTANTS: &str = "E LOG2E LOG10E LN2 LN10 PI PI_2 PI_4 1_PI 2_PI 2_SQRTPI SQRT2 SQRT1_2";
 const FLOAT_PROPERTIES: &str = "DIG MANT_DIG MAX_10_EXP MAX_EXP MIN_10_EXP MIN_EXP RADIX MAX MIN EPSILON";
@@ -49,16 +54,33 @@ pub(super) fn is_among(name: &str, words: &str) -> bool {
     words.split(' ').any(|word| word == name)
 }
 
+/// Each of the `words`, between each prefix and each suffix.
+fn spellings(prefixes: &[&str], words: &str, suffixes: &[&str]) -> Vec<String> {
+    let mut names = Vec::new();
+    for word in words.split(' ') {
+        for prefix in prefixes {
+            names.extend(suffixes.iter().map(|suffix| [prefix, word, suffix].concat()));
+        }
+    }
+    names
+}
+
+/// The ones in common use.
+static CONSTANTS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    [
+        spellings(&["CLK_"], FLAGS, &[""]),
+        spellings(&["M_"], MATH_CONSTANTS, &["", "_F"]),
+        spellings(&["FLT_", "DBL_"], FLOAT_PROPERTIES, &[""]),
+        spellings(&[""], FLOAT_LIMITS, &[""]),
+        spellings(&[""], INTEGER_LIMITS, &[""]),
+    ]
+    .concat()
+});
+
 static FUNCTIONS: LazyLock<HashSet<String>> = LazyLock::new(|| {
     let mut names = HashSet::new();
     let mut add = |prefixes: &[&str], words: &str, suffixes: &[&str]| {
-        for word in words.split(' ') {
-            names.extend(
-                prefixes
-                    .iter()
-                    .flat_map(|prefix| suffixes.iter().map(move |suffix| [prefix, word, suffix].concat())),
-            );
-        }
+        names.extend(spellings(prefixes, words, suffixes))
     };
     for words in [WORK_ITEM, MATH, RELATIONAL, OTHERS] {
         add(&[""], words, &[""]);
@@ -102,6 +124,17 @@ pub fn nearest_function(name: &str) -> Option<&'static str> {
     reordered.or_else(|| human::nearest(name, all()))
 }
 
+/// The constant that a name is one slip away from, or that it is without its `CLK_`.
+pub fn nearest_constant(name: &str) -> Option<&'static str> {
+    let capitals = name.to_uppercase();
+    let is_near = |known: &&str| {
+        known.strip_prefix("CLK_") == Some(name)
+            || *known == capitals
+            || (name.len() > 5 && strsim::osa_distance(known, name) == 1)
+    };
+    CONSTANTS.iter().map(String::as_str).find(is_near)
+}
+
 pub fn named_type(name: &str) -> Option<Type> {
     let plain = name.strip_prefix("atomic_").unwrap_or(name);
     let (scalar, lanes) = match (plain, data::Type::named(plain)) {
@@ -126,8 +159,9 @@ pub fn named_type(name: &str) -> Option<Type> {
 /// The type of a built-in constant. All the floating ones count as `float`.
 pub fn constant_type(name: &str) -> Option<Scalar> {
     let after = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| name.strip_prefix(prefix));
-    let is_math = after(&["M_"])
-        .is_some_and(|rest| is_among(rest.trim_end_matches("_F").trim_end_matches("_H"), MATH_CONSTANTS));
+    let is_math = after(&["M_"]).is_some_and(|rest| {
+        is_among(rest.strip_suffix("_F").or(rest.strip_suffix("_H")).unwrap_or(rest), MATH_CONSTANTS)
+    });
     let is_property = after(&["FLT_", "DBL_", "HALF_"]).is_some_and(|rest| is_among(rest, FLOAT_PROPERTIES));
     if is_math || is_property || is_among(name, FLOAT_LIMITS) {
         return Some(Scalar::Float);

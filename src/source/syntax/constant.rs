@@ -1,7 +1,8 @@
 //! Works out constant integer expressions as C does.
 
+use super::id::ExprId;
 use super::literal;
-use super::tree::{ExprId, ExprKind, Tree};
+use super::tree::{ExprKind, Tree};
 use super::types::Type;
 use crate::data::Scalar;
 
@@ -40,7 +41,6 @@ impl Tree {
         Some(match (self.expr(id).kind, token, operands) {
             (ExprKind::Known(at), ..) => self.known_values[at as usize],
             (ExprKind::Literal, ..) => literal::integer(token, true)?.0,
-            (ExprKind::Cast, _, &[value]) if self.is_cast_to_bool(id) => (value? != 0).into(),
             (ExprKind::Cast, _, &[None]) => self.truncated_literal(self.right(id))?,
             (ExprKind::Cast | ExprKind::Comma, _, &[.., value]) | (ExprKind::Unary, "+", &[value]) => value?,
             (ExprKind::Unary, "-", &[value]) => -value?,
@@ -69,11 +69,6 @@ impl Tree {
             }
             _ => return None,
         })
-    }
-
-    /// The types do not tell `bool` from `uchar`.
-    fn is_cast_to_bool(&self, cast: ExprId) -> bool {
-        matches!(self.tokens[self.expr(cast).token as usize + 1].spelling(), "bool" | "_Bool")
     }
 
     /// As in `(int)2.5f`.

@@ -6,6 +6,7 @@
 mod access;
 pub mod built_ins;
 mod constant;
+mod id;
 mod literal;
 mod parse;
 mod statement;
@@ -16,7 +17,8 @@ mod types;
 mod typing;
 
 pub use access::Access;
+pub use id::{ExprId, StmtId, VariableId};
 pub use parse::{condition, parse};
-pub use statement::{StmtId, StmtKind};
-pub use tree::{ExprId, ExprKind, Function, Role, Scope, Tree, VariableId};
+pub use statement::StmtKind;
+pub use tree::{ExprKind, Function, Role, Scope, Tree};
 pub use types::{AddressSpace, Record, Type, TypeId};

@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use super::ExprId;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct StmtId(pub(super) u32);
+use super::id::{ExprId, StmtId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StmtKind {
@@ -41,13 +38,6 @@ pub struct Stmt {
     pub exprs: Range<ExprId>,
     /// Positions among the tree's tokens. Labels and attributes come before them.
     pub tokens: Range<u32>,
-}
-
-impl StmtId {
-    /// For a statement that has any children.
-    pub fn first_child(self) -> Self {
-        Self(self.0 + 1)
-    }
 }
 
 impl StmtKind {

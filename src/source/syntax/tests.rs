@@ -7,7 +7,7 @@ use crate::source::usage::KernelUse;
 use crate::text::human;
 
 fn tree(source: &str) -> Tree {
-    parse(tokens(source), false)
+    parse(tokens(source))
 }
 
 const DECLARATIONS: &str = "typedef struct { float3 pos; union { int n; uchar bytes[4]; }; } Body; constant short table[4];\
@@ -75,22 +75,22 @@ fn expressions_have_the_types_of_opencl_c() {
 }
 
 #[test]
-fn enums_count_as_in_c() {
+fn enums_count_as_in_c_or_are_left_to_the_compiler() {
     let tree = tree(
-        "enum { A = 010, B = A + 1, C, D = 'a', E = -7 / 2, F = (uchar)300, G = sizeof(float3), H = ~0u >> 31, I = CHAR_MAX,\
-        J = elsewhere, K, L = A < B ? (bool)2 << 4 : 0, }; void f() { enum { M }; }",
+        "enum { A = 010, B = A + 1, C, D = 'a', E = -7 / 2, F = (uchar)300, G = sizeof(float3), H = ~0u >> 31, I = 1L << 40,\
+        J = elsewhere, K, L = A < B ? 1 << 4 : 0, }; void f() { enum { M }; }",
     );
-    let constants = tree.constants.iter().map(|(name, value)| format!("{name}{value}"));
-    assert_eq!(human::join(constants, " "), "A8 B9 C10 D97 E-3 F44 G16 H1 I127 L16");
+    let constants = tree.constants.iter().map(|(name, value)| format!("{name}{}", human::join(value, "")));
+    assert_eq!(human::join(constants, " "), "A8 B9 C10 D97 E-3 F G H1 I J K L16");
 }
 
 #[test]
 fn what_lasts_between_launches_is_found_with_or_without_the_word_global() {
     let tree = tree(
-        "int a = 1; global int b; static int c[2]; constant int d = 1; const int e = 1; sampler_t s = 0; constant int *p;\
+        "int a = 1; global int b; static int c[2]; constant int d = 1; const int e = 1; sampler_t s = 0; constant int *p; int *const q = &(int){0};\
         int f(int); kernel void k() { static int g; static constant int h = 1; int i; }",
     );
-    assert_eq!(human::join(tree.lasting_variables().map(|variable| variable.name.text), ""), "abcpg");
+    assert_eq!(human::join(tree.lasting_variables().map(|variable| variable.name.text), ""), "abcpqg");
 }
 
 #[test]
@@ -154,16 +154,12 @@ fn expressions_know_their_tokens() {
 }
 
 #[test]
-fn a_size_that_only_the_compiler_knows_is_left_unknown() {
-    let size = |before: &str, is_packed: bool| {
-        let source = format!("{before} enum {{ SIZE = sizeof(T) }};");
-        parse(tokens(&source), is_packed).constants.get("SIZE").copied()
+fn an_array_is_as_long_as_its_list_unless_braces_are_left_out() {
+    let size = |list: &str| {
+        let tree = tree(&format!("constant int a[][2] = {list};"));
+        tree.types.size_of(tree.variables[0].ty)
     };
-    let record = "typedef struct { char a; int b; } T;";
-    assert_eq!([size(record, false), size(record, true)], [Some(8), None]);
-    assert_eq!(size("typedef float T __attribute__((ext_vector_type(4)));", false), None);
-    assert_eq!(size("constant int T[][2] = {{1, 2}, {3}};", false), Some(16));
-    assert_eq!(size("constant int T[][2] = {1, 2, 3, 4};", false), None);
+    assert_eq!(["{{1, 2}, {3}}", "{1, 2, 3, 4}", "{[3] = {1}}"].map(size), [Some(16), None, None]);
 }
 
 #[test]

@@ -9,15 +9,10 @@ use std::ops::Range;
 
 use ustr::{Ustr, UstrMap, UstrSet};
 
-use super::statement::{Stmt, StmtId};
-use super::types::{AddressSpace, TypeId, Types};
+use super::id::{ExprId, StmtId, VariableId};
+use super::statement::Stmt;
+use super::types::{AddressSpace, Type, TypeId, Types};
 use crate::source::Token;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ExprId(pub(super) u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct VariableId(pub(super) u32);
 
 /// An expression's token tells the rest: its operator, its member, the function that it calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,8 +126,9 @@ pub struct Tree {
     pub(super) functions_by_name: UstrMap<Vec<usize>>,
     /// The types that are named outside functions, as `Name` or `struct Tag`.
     pub named_types: UstrMap<TypeId>,
-    /// The constants of the enums outside functions.
-    pub constants: BTreeMap<&'static str, i128>,
+    /// The constants of the enums outside functions. One that depends on a type, or on a name of the
+    /// compiler's, has no value here.
+    pub constants: BTreeMap<&'static str, Option<i128>>,
     /// Each use of a name that is neither declared nor built in.
     pub undeclared: Vec<Undeclared>,
     /// How many statements and declarations were skipped.
@@ -164,6 +160,11 @@ impl Tree {
 
     pub fn as_variable(&self, id: ExprId) -> Option<VariableId> {
         if let ExprKind::Variable(variable) = self.expr(id).kind { Some(variable) } else { None }
+    }
+
+    /// Whether it is a name that the host has to define.
+    pub fn is_undeclared(&self, id: ExprId) -> bool {
+        self.as_variable(id).is_some_and(|variable| self.variable(variable).scope == Scope::Undeclared)
     }
 
     /// Whether it is a binary operation with one of these operators.
@@ -295,9 +296,14 @@ impl Tree {
     /// Those that keep their values from one launch to the next.
     pub fn lasting_variables(&self) -> impl Iterator<Item = &Variable> {
         self.variables.iter().filter(|variable| {
+            // It may be all that leads to a compound literal.
+            let leads_to_global = matches!(
+                self.types.get(variable.ty),
+                Type::Pointer(_, AddressSpace::Global | AddressSpace::Generic)
+            );
             matches!(variable.scope, Scope::Program | Scope::Static)
                 && matches!(variable.space, None | Some(AddressSpace::Global))
-                && !variable.is_const
+                && (!variable.is_const || leads_to_global)
         })
     }
 }

@@ -138,7 +138,7 @@ impl Types {
         }
     }
 
-    /// In bytes, on a device with 64-bit addresses.
+    /// In bytes, on a device with 64-bit addresses. It does not follow `#pragma pack` or a typedef's attributes.
     pub fn size_of(&self, id: TypeId) -> Option<usize> {
         self.layout(id).map(|layout| layout.size)
     }

@@ -1,7 +1,8 @@
 //! The type of an expression, from those of its operands.
 
 use super::built_ins::{self, RELATIONAL, is_among};
-use super::tree::{ExprId, ExprKind, Scope, Tree};
+use super::id::ExprId;
+use super::tree::{ExprKind, Scope, Tree};
 use super::types::{AddressSpace, Type, TypeId};
 use crate::data::Scalar;
 

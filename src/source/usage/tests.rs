@@ -2,7 +2,7 @@ use super::*;
 use crate::source::{lexer, syntax};
 
 fn usage(source: &str) -> KernelUse {
-    KernelUse::of(&syntax::parse(lexer::tokens(source), false), "k")
+    KernelUse::of(&syntax::parse(lexer::tokens(source)), "k")
 }
 
 #[test]

@@ -4,7 +4,8 @@ use super::parser::{Meaning, Parser};
 use super::specifiers::Qualifiers;
 use crate::host::limits;
 use crate::source::Token;
-use crate::source::syntax::tree::{ExprId, ExprKind, Function, Scope, Variable, VariableId};
+use crate::source::syntax::id::{ExprId, VariableId};
+use crate::source::syntax::tree::{ExprKind, Function, Scope, Variable};
 use crate::source::syntax::types::{AddressSpace, Type, TypeId};
 
 pub struct Declared {
@@ -127,14 +128,13 @@ impl Parser {
             self.skip_bracket();
             return Some(());
         }
-        let (start, attributes) = (self.at, self.attributes);
+        let start = self.at;
         let (base, qualifiers) = self.specifiers()?;
         while !self.eat(";") {
             let declared = self.declarator(base, qualifiers)?;
             let name = declared.name?;
             match self.tree.types.get(declared.ty) {
                 _ if qualifiers.is_typedef => {
-                    self.has_odd_layouts |= self.attributes > attributes;
                     let alias =
                         self.tree.types.add(Type::Alias(name.text, self.tree.types.unaliased(declared.ty)));
                     self.declare(name.text, Meaning::Type(alias, declared.qualifiers.space));

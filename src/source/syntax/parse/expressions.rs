@@ -3,7 +3,8 @@
 use super::parser::{Meaning, Parser};
 use crate::data::Scalar;
 use crate::host::limits;
-use crate::source::syntax::tree::{ExprId, ExprKind, Role, Scope, Variable};
+use crate::source::syntax::id::ExprId;
+use crate::source::syntax::tree::{ExprKind, Role, Scope, Variable};
 use crate::source::syntax::types::{AddressSpace, Type, TypeId};
 use crate::source::syntax::{built_ins, literal};
 
@@ -123,9 +124,6 @@ impl Parser {
         let (word, at) = (self.peek(), self.advance());
         let ty = self.type_of_operand()?;
         let (value, result) = match (word, self.tree.types.get(ty)) {
-            _ if self.has_odd_layouts && !matches!(self.tree.types.declared(ty), Type::Number(..)) => {
-                (None, Scalar::ULong)
-            }
             ("sizeof", _) => (self.tree.types.size_of(ty), Scalar::ULong),
             ("vec_step", Type::Number(_, lanes)) => (Some(lanes.next_power_of_two()), Scalar::Int),
             _ => (None, Scalar::ULong),
@@ -278,11 +276,7 @@ impl Parser {
         let (first, at, name) = (self.mark(), self.at, self.name()?);
         let variable = match (self.meaning(name.text), self.peek() == "(") {
             (Some(Meaning::Variable(variable)), _) => variable,
-            (Some(Meaning::Constant(value)), _) => {
-                let fits = value.is_none_or(|value| i32::try_from(value).is_ok());
-                let ty = if fits { self.int } else { self.tree.types.scalar(Scalar::Long) };
-                return Some(self.known(at, value, ty));
-            }
+            (Some(Meaning::Constant(value)), _) => return Some(self.known(at, value, self.int)),
             (Some(Meaning::Function(result)), true) => {
                 self.arguments()?;
                 return Some(self.add(ExprKind::Call, at, first, result));

@@ -14,10 +14,8 @@ use super::Tree;
 use crate::data::Scalar;
 use crate::source::Token;
 
-/// `is_packed` says that the source has a `#pragma pack`.
-pub fn parse(tokens: Vec<Token>, is_packed: bool) -> Tree {
+pub fn parse(tokens: Vec<Token>) -> Tree {
     let mut parser = Parser::new(tokens);
-    parser.has_odd_layouts = is_packed;
     while !parser.peek().is_empty() {
         let start = parser.at;
         if parser.external_declaration().is_none() {

@@ -5,10 +5,8 @@ use ustr::{Ustr, UstrMap};
 use crate::host::limits;
 use crate::source::Token;
 use crate::source::syntax::built_ins;
-use crate::source::syntax::statement::StmtId;
-use crate::source::syntax::tree::{
-    Expr, ExprId, ExprKind, Role, Scope, Tree, Undeclared, Variable, VariableId,
-};
+use crate::source::syntax::id::{ExprId, StmtId, VariableId};
+use crate::source::syntax::tree::{Expr, ExprKind, Role, Scope, Tree, Undeclared, Variable};
 use crate::source::syntax::types::{AddressSpace, TypeId};
 
 /// What a name stands for.
@@ -36,8 +34,6 @@ pub struct Parser {
     pub value_role: Role,
     /// How many attributes have been passed.
     pub attributes: usize,
-    /// An attribute or a pragma may have changed the size of a type.
-    pub has_odd_layouts: bool,
     pub open_statement: Option<StmtId>,
 }
 
@@ -55,7 +51,6 @@ impl Parser {
             depth: 0,
             value_role: Role::Value,
             attributes: 0,
-            has_odd_layouts: false,
             open_statement: None,
         }
     }
@@ -133,7 +128,7 @@ impl Parser {
             (None, Meaning::Type(ty, _)) => {
                 self.tree.named_types.insert(name, ty);
             }
-            (None, Meaning::Constant(Some(value))) => {
+            (None, Meaning::Constant(value)) => {
                 self.tree.constants.insert(name.as_str(), value);
             }
             (None, _) => {}

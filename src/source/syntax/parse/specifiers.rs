@@ -236,6 +236,15 @@ impl Parser {
         Some(members)
     }
 
+    /// Reads a constant, and gives its value if it is made of nothing but literals and other constants.
+    fn plain_constant(&mut self) -> Option<Option<i128>> {
+        let start = self.at;
+        let value = self.constant_value()?;
+        let mut names = self.tree.tokens[start..self.at].iter().filter(|token| token.is_name());
+        let is_plain = names.all(|name| matches!(self.meaning(name.text), Some(Meaning::Constant(_))));
+        Some(if is_plain { value } else { None })
+    }
+
     fn enumeration(&mut self) -> Option<TypeId> {
         self.advance();
         self.tag("enum");
@@ -246,7 +255,8 @@ impl Parser {
         while !self.eat("}") {
             let name = self.name()?;
             self.skip_attributes();
-            let value = if self.eat("=") { self.constant_value()? } else { next };
+            let value = if self.eat("=") { self.plain_constant()? } else { next };
+            let value = value.filter(|&value| i32::try_from(value).is_ok());
             self.declare(name.text, Meaning::Constant(value));
             next = value.map(|value| value + 1);
             if !self.eat(",") && self.peek() != "}" {

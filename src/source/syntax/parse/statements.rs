@@ -1,8 +1,9 @@
 //! Statements. A rule fills in the one that is open, and gives its kind.
 
 use super::parser::Parser;
-use crate::source::syntax::statement::{Stmt, StmtId, StmtKind};
-use crate::source::syntax::tree::{ExprId, ExprKind};
+use crate::source::syntax::id::{ExprId, StmtId};
+use crate::source::syntax::statement::{Stmt, StmtKind};
+use crate::source::syntax::tree::ExprKind;
 use crate::source::syntax::types::TypeId;
 
 impl Parser {
