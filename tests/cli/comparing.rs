@@ -53,7 +53,8 @@ pub fn commit(project: &Project) {
     for args in ["init -q", "add -A", "-c user.name=test -c user.email=test@example.com commit -qm save"] {
         let mut git = Command::new("git");
         git.args(args.split(' ')).current_dir(project.path("")).env("GIT_CONFIG_GLOBAL", "/dev/null");
-        assert!(git.status().unwrap().success());
+        let output = git.output().unwrap();
+        assert!(output.status.success(), "{output:?}");
     }
 }
 
