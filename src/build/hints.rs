@@ -23,6 +23,7 @@ const REFERENCE: &str =
 const CUDA: &str = "this is CUDA. OpenCL has `kernel`, `local`, get_local_id(0), get_group_id(0), get_local_size(0) and barrier(CLK_LOCAL_MEM_FENCE)";
 const TEMPLATE: &str = "`${…}` is filled in by the host before the build. Write a macro in its place, and give it with `//@ define` or -D";
 const SEVERAL_STRINGS: &str = "clplay builds all the kernels of a host as one program. If the host builds several, put what they share into one string, or save each as a .cl file";
+const PYOPENCL_HEADER: &str = "PyOpenCL adds its own headers to each build. Name the `cl` folder inside the pyopencl package with `-I FOLDER`";
 const ADDRESS_SPACE: &str =
     "a pointer with no address space points to private memory. Say where it points, as in `global float *p`";
 
@@ -183,6 +184,8 @@ fn for_header(name: &str, message: &str) -> Option<String> {
         Some(HEADER.into())
     } else if !message.contains("file not found") {
         None
+    } else if name.starts_with("pyopencl-") {
+        Some(PYOPENCL_HEADER.into())
     } else if CPP_HEADERS.split(' ').any(|header| header == name) {
         Some(format!("remove the #include: {CPP}"))
     } else {

@@ -85,10 +85,11 @@ impl Snapshot {
             Input::Piped(bytes) => SourceFile::new(Path::new("stdin.cl"), Origin::Piped, bytes.to_vec())?,
         });
         let lines = DirectiveLines::of(&file);
-        if revision.is_none() {
-            self.remarks.extend(lines.notes().chain(file.doubts()));
-        }
         let own = self.or_empty(Script::of_file(&lines.live));
+        if revision.is_none() {
+            let is_stated = |name: &str| own.defines(name) || self.overrides.defines(name);
+            self.remarks.extend(lines.notes().chain(file.doubts(is_stated)));
+        }
         let (script, data_folder, is_borrowing) = match self.lender(position) {
             Some(lender) if own.is_empty() => (lender.script.clone(), lender.data_folder.clone(), true),
             _ => {

@@ -60,9 +60,10 @@ fn bodies(text: &str, comment: Range<usize>) -> impl Iterator<Item = Range<usize
     text[start..comment.end].split('\n').filter_map(move |line| {
         let end = start + line.len();
         start = end + 1;
-        // Doxygen's group markers look like directives.
-        let body = line.trim_start().strip_prefix("//@").filter(|body| !matches!(body.trim(), "{" | "}"))?;
-        Some(end - body.len()..end)
+        let body = line.trim_start().strip_prefix("//@")?;
+        // Doxygen marks groups with `//@{`, and course material marks gaps with `//@@`.
+        let is_foreign = matches!(body.trim(), "{" | "}") || body.starts_with('@');
+        (!is_foreign).then_some(end - body.len()..end)
     })
 }
 
@@ -129,8 +130,7 @@ mod tests {
 
     #[test]
     fn only_a_real_comment_that_starts_its_line_is_a_directive() {
-        let text =
-            "//@a\np(\"\\\"/*\", '\"');\n  //@b\n/*\n//@c\n*/ x; //@d\n//@{\n#define A 1 //@e\n//@f\\\n//@g";
+        let text = "//@a\np(\"\\\"/*\", '\"');\n  //@b\n/*\n//@c\n*/ x; //@d\n//@{\n//@@ Fill in\n#define A 1 //@e\n//@f\\\n//@g";
         assert_eq!(lines(text), ["abf\\g", ""]);
     }
 

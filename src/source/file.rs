@@ -104,9 +104,13 @@ impl SourceFile {
             .hint("keep the string constant and pass the values as macros, or save the finished text as a .cl file")
     }
 
-    /// Warnings that the host may build something else than clplay does.
-    pub fn doubts(&self) -> impl Iterator<Item = Diagnostic> {
-        let doubts = self.embedded.iter().flat_map(|embedded| &embedded.doubts);
+    /// Warnings that the host may build something else than clplay does. A macro that `is_stated` gets none.
+    pub fn doubts(&self, is_stated: impl Fn(&str) -> bool) -> impl Iterator<Item = Diagnostic> {
+        let is_open = move |doubt: &&Doubt| match &doubt.kind {
+            DoubtKind::Sets(name) | DoubtKind::Replaces(name) => !is_stated(name),
+            DoubtKind::Joined | DoubtKind::Leaks(_) => true,
+        };
+        let doubts = self.embedded.iter().flat_map(|embedded| &embedded.doubts).filter(is_open);
         doubts.take(MOST_DOUBTS).map(|Doubt { at, kind }| {
             let place = self.span(*at..at + 1);
             let line = place.line;

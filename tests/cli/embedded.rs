@@ -80,3 +80,11 @@ fn a_string_that_is_put_together_at_run_time_is_named_with_its_line() {
     assert_eq!(joined.says("put together at run time")["line"], 6);
     run(&project, "host.py", "print('no kernel')\n", &[]).exits(2).says("has no string with a kernel");
 }
+
+#[test]
+fn a_macro_among_the_hosts_options_is_named_until_it_is_stated() {
+    let project = Project::new();
+    let host = "source = 'kernel void k(global int *out) { out[0] = VALUE; }'\nbuild(source, '-DVALUE=5')\n";
+    assert_eq!(run(&project, "host.py", host, &[]).exits(0).says("the host may set `VALUE`")["line"], 2);
+    assert!(run(&project, "host.py", host, &["-D", "VALUE=5"]).exits(0).diagnostics().is_empty());
+}

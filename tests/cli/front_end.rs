@@ -216,6 +216,7 @@ fn a_near_miss_names_the_built_in_and_only_a_cpp_header_is_called_one() {
         ("kernel void k(global uchar *a) { a[0] = convert_uchar_rte_sat(1.5f); }", "`convert_uchar_sat_rte`"),
         ("kernel void k(global int *a) { a[get_gloabl_id(0)] = 1; }", "`get_global_id`"),
         ("kernel void k() { barrier(CLK_LOCAL_MEM_FENSE); }", "`CLK_LOCAL_MEM_FENCE`"),
+        ("#include <pyopencl-complex.h>\nkernel void k() {}", "inside the pyopencl package"),
         ("#include \"common\"\nkernel void k() {}", "put common beside the file"),
         ("#define H <tables>\n#include H\nkernel void k() {}", "put tables beside the file"),
         ("kernel void k(global int *a) { a[0] = ${count}; }", "filled in by the host"),

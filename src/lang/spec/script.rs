@@ -64,6 +64,11 @@ impl Script {
         self.sections.len() == 1 && self.shared().lines.is_empty()
     }
 
+    /// Whether any section gives the name a value.
+    pub fn defines(&self, name: &str) -> bool {
+        self.sections.iter().any(|section| section.scope.definition(name).is_some())
+    }
+
     /// Those of all sections.
     pub fn include_folders(&self, base: &Path) -> Vec<PathBuf> {
         include_folders(self.sections.iter().flat_map(|section| &section.scope.options), base)
