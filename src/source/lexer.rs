@@ -26,12 +26,14 @@ impl Lexeme<'_> {
         self.leads && self.text == "#"
     }
 
+    #[inline]
     pub fn token(&self, place: Place) -> Token {
         Token { text: interned(&self.text), place, leads: self.leads, spaced: self.spaced }
     }
 }
 
 /// Half of all tokens are one character, and those need no search.
+#[inline]
 fn interned(text: &str) -> Ustr {
     static SINGLE: LazyLock<[Ustr; 128]> =
         LazyLock::new(|| std::array::from_fn(|code| char::from(code as u8).to_string().into()));
@@ -74,6 +76,7 @@ pub fn ends_in_comment(line: &str, was_open: bool) -> bool {
 }
 
 impl Lexer {
+    #[inline]
     pub fn next<'a>(&mut self, text: &'a str) -> Option<Lexeme<'a>> {
         loop {
             let lexeme = self.next_or_comment(text)?;
@@ -269,6 +272,7 @@ impl Reader<'_> {
         false
     }
 
+    #[inline]
     fn rest_of_token(&mut self, first: u8) {
         match first {
             b'0'..=b'9' => self.number(),

@@ -9,6 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use memchr::memmem;
 use ustr::Ustr;
 
 use super::SourceFile;
@@ -106,22 +107,28 @@ impl Pasted {
     /// The same for two texts that differ only in comments and layout, as far as those cannot be
     /// seen: `#` shows the spaces between tokens, and `__LINE__` their lines.
     pub fn meaning(&self, may_stringify: bool) -> u64 {
-        let mut hasher = DefaultHasher::new();
+        // Hashing one long text is much quicker than hashing each token.
+        let mut visible = Vec::with_capacity(2 * self.text.len());
         let (mut is_in_directive, mut end) = (false, 0);
         for lexeme in lexemes(&self.text) {
             let ends_directive = lexeme.leads && is_in_directive;
             is_in_directive = lexeme.starts_directive() || (is_in_directive && !lexeme.leads);
-            lexeme.text.hash(&mut hasher);
-            if is_in_directive || ends_directive {
-                (lexeme.leads, lexeme.spaced && !lexeme.leads).hash(&mut hasher);
-            } else if may_stringify {
-                (lexeme.spaced || lexeme.leads).hash(&mut hasher);
+            let is_at_directive = is_in_directive || ends_directive;
+            // No source holds a zero.
+            visible.push(0);
+            if is_at_directive && lexeme.leads {
+                visible.push(0);
+            } else if (is_at_directive || may_stringify) && (lexeme.spaced || lexeme.leads) {
+                visible.push(b' ');
             }
             if self.marks_lines {
-                self.text[end..lexeme.span.start].matches('\n').count().hash(&mut hasher);
+                visible.extend(self.text[end..lexeme.span.start].bytes().filter(|&byte| byte == b'\n'));
                 end = lexeme.span.start;
             }
+            visible.extend_from_slice(lexeme.text.as_bytes());
         }
+        let mut hasher = DefaultHasher::new();
+        visible.hash(&mut hasher);
         hasher.finish()
     }
 
@@ -130,7 +137,7 @@ impl Pasted {
         let is_wanted =
             |token: &str| names.contains(&token) || prefixes.iter().any(|prefix| token.starts_with(prefix));
         // Searching the text is much quicker than splitting it, and most often enough.
-        names.iter().chain(prefixes).any(|part| self.text.contains(part))
+        names.iter().chain(prefixes).any(|part| memmem::find(self.text.as_bytes(), part.as_bytes()).is_some())
             && lexemes(&self.text).any(|lexeme| is_wanted(&lexeme.text))
     }
 

@@ -22,7 +22,9 @@ struct Call {
 
 impl Preprocessor<'_> {
     pub fn expand_all(&mut self) -> Result<Vec<Token>> {
-        let (mut live, include_level) = (Vec::new(), Ustr::from(INCLUDE_LEVEL));
+        // Growing a list of this size costs more than filling it.
+        let mut live = Vec::with_capacity(self.included_bytes / 2);
+        let include_level = Ustr::from(INCLUDE_LEVEL);
         while let Some(Item { token, .. }) = self.next_expanded()? {
             // The compiler gets one text, and would give 0.
             if token.text == include_level && self.frames.len() > 1 {

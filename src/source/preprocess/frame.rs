@@ -77,6 +77,7 @@ impl Frame {
     }
 
     /// Skips what is not live. A directive comes as its `#`, and [`Self::directive`] reads the rest.
+    #[inline]
     pub fn next(&mut self) -> Option<Token> {
         let (code, is_live) = (self.file.code(), self.is_live());
         let lexeme = std::iter::from_fn(|| self.lexer.next(code))

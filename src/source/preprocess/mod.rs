@@ -16,6 +16,7 @@ mod tests;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use memchr::memmem;
 use state::Preprocessor;
 use ustr::Ustr;
 
@@ -52,7 +53,11 @@ pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
     let Preprocessor { map, mut pieces, notes, used_line, used_file, may_stringify, .. } = preprocessor;
     let mentions = |names: &[&str]| {
         let defines = options.defines.iter().map(|(_, body)| body.as_str());
-        pieces.iter().map(Piece::text).chain(defines).any(|text| names.iter().any(|name| text.contains(name)))
+        pieces
+            .iter()
+            .map(Piece::text)
+            .chain(defines)
+            .any(|text| names.iter().any(|name| memmem::find(text.as_bytes(), name.as_bytes()).is_some()))
     };
     let marks_files = used_file || mentions(&FILE_NAMES);
     let marks_lines = marks_files || used_line || mentions(&LINE_NAMES);

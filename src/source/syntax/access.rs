@@ -27,10 +27,12 @@ const WITH_SECOND_RESULT: [&str; 6] = ["fract", "frexp", "lgamma_r", "modf", "re
 impl Tree {
     /// Those of the function's own code. A call of another function of the source is none.
     pub fn accesses(&self, function: &Function) -> impl Iterator<Item = Access> {
-        self.exprs_of(function).flat_map(|id| match self.expr(id).kind {
-            ExprKind::Call => self.built_in_accesses(id),
-            _ => Vec::from_iter(self.access(id)),
-        })
+        self.exprs_of(function)
+            .flat_map(|id| match self.expr(id).kind {
+                ExprKind::Call => self.built_in_accesses(id),
+                _ => [self.access(id), None],
+            })
+            .flatten()
     }
 
     fn is_object(&self, mut id: ExprId) -> bool {
@@ -80,10 +82,10 @@ impl Tree {
         !self.token(assign).is("=")
     }
 
-    fn built_in_accesses(&self, call: ExprId) -> Vec<Access> {
+    fn built_in_accesses(&self, call: ExprId) -> [Option<Access>; 2] {
         let name = self.token(call).spelling();
         if self.functions_by_name.contains_key(&self.token(call).text) {
-            return Vec::new();
+            return [None, None];
         }
         let args = self.operands(call);
         let through = |at: usize, reads: bool, writes: bool| {
@@ -102,7 +104,7 @@ impl Tree {
             }
         };
         let whole_range = |access: Access| Access { bytes: None, ..access };
-        let found = match name.split_once("_image") {
+        match name.split_once("_image") {
             Some((verb @ ("read" | "write"), kind)) => [
                 through(0, verb == "read", verb == "write")
                     .map(|access| Access { pixel: pixel_lane(kind), ..access }),
@@ -125,7 +127,6 @@ impl Tree {
                 [through(args.len().saturating_sub(1), false, true), None]
             }
             _ => [None, None],
-        };
-        found.into_iter().flatten().collect()
+        }
     }
 }

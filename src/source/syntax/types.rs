@@ -1,7 +1,6 @@
 //! The types of OpenCL C, each kept once.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use ustr::{Ustr, UstrMap};
 
 use crate::data::Scalar;
@@ -73,7 +72,7 @@ impl TypeId {
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self { all: Vec::new(), ids: HashMap::new(), records: Vec::new() };
+        let mut types = Self { all: Vec::new(), ids: HashMap::default(), records: Vec::new() };
         types.add(Type::Unknown);
         types.scalar(Scalar::Int);
         types

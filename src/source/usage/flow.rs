@@ -1,6 +1,6 @@
 //! Which variables flow into which, within one function and regardless of order.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::loops::Loop;
 use crate::source::syntax::{ExprId, ExprKind, Function, Tree, VariableId};
@@ -46,20 +46,20 @@ pub fn holder(tree: &Tree, mut id: ExprId) -> Option<VariableId> {
 
 impl<'a> Flow<'a> {
     pub fn new(tree: &'a Tree, function: &Function) -> Self {
-        let mut assigned: HashMap<VariableId, Vec<ExprId>> = HashMap::new();
+        let mut assigned: HashMap<VariableId, Vec<ExprId>> = HashMap::default();
         for assign in tree.exprs_of(function).filter(|&id| tree.expr(id).kind == ExprKind::Assign) {
             if let Some(variable) = holder(tree, tree.left(assign)) {
                 assigned.entry(variable).or_default().push(tree.right(assign));
             }
         }
-        let mut flow = Self { tree, assigned, dimensions: HashMap::new() };
+        let mut flow = Self { tree, assigned, dimensions: HashMap::default() };
         flow.spread_ids();
         flow
     }
 
     fn spread_ids(&mut self) {
         let tree = self.tree;
-        let mut takers: HashMap<VariableId, HashSet<VariableId>> = HashMap::new();
+        let mut takers: HashMap<VariableId, HashSet<VariableId>> = HashMap::default();
         let mut waiting: Vec<(VariableId, u8)> = Vec::new();
         for (&variable, assigned) in &self.assigned {
             for part in assigned.iter().flat_map(|&value| tree.value_parts(value)) {

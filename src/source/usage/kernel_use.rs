@@ -1,12 +1,11 @@
 //! How a kernel, with the functions it calls, uses its ids and its parameters.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use ustr::UstrSet;
 
 use super::arrays::{local_arrays, subscripts};
 use super::flow::{Flow, id_call};
-use super::loops::{Loop, loops};
+use super::loops::loops;
 use super::param_use::ParamUse;
 use super::reader::Callees;
 use crate::source::syntax::{Function, Scope, Tree};
@@ -75,8 +74,7 @@ impl KernelUse {
         };
         let mut callees = Callees::new(tree);
         for (position, function) in functions.into_iter().enumerate() {
-            let (flow, loops) = (Flow::new(tree, function), loops(tree, function));
-            usage.read_arrays(tree, function, &flow, &loops);
+            usage.read_arrays(tree, function);
             for (&variable, &used) in callees.uses(function).iter() {
                 let variable = tree.variable(variable);
                 if variable.scope == Scope::Undeclared {
@@ -87,26 +85,32 @@ impl KernelUse {
                 }
             }
             if position == 0 {
-                usage.read_loops(tree, &flow, &loops);
+                usage.read_loops(tree, function);
             }
         }
         usage
     }
 
-    fn read_arrays(&mut self, tree: &Tree, function: &Function, flow: &Flow, loops: &[Loop]) {
-        for subscript in subscripts(tree, function) {
-            self.has_arrays = true;
+    fn read_arrays(&mut self, tree: &Tree, function: &Function) {
+        let subscripts = subscripts(tree, function);
+        if subscripts.is_empty() {
+            return;
+        }
+        self.has_arrays = true;
+        let (flow, loops) = (Flow::new(tree, function), loops(tree, function));
+        for subscript in subscripts {
             if let Some(dimension) = flow.plain_id(subscript.index, "get_global_id") {
                 self.id_limits[dimension].get_or_insert(subscript.len);
             }
-            if let Some((dimension, side)) = subscript.group_side(tree, flow, loops) {
+            if let Some((dimension, side)) = subscript.group_side(tree, &flow, &loops) {
                 self.group_sides[dimension].get_or_insert(side);
             }
         }
     }
 
-    fn read_loops(&mut self, tree: &Tree, flow: &Flow, loops: &[Loop]) {
-        for each in loops {
+    fn read_loops(&mut self, tree: &Tree, kernel: &Function) {
+        let flow = Flow::new(tree, kernel);
+        for each in &loops(tree, kernel) {
             let sources = flow
                 .sources(flow.in_head(each, &each.condition))
                 .into_iter()

@@ -1,6 +1,6 @@
 //! Which parameters the pointers of one function lead into.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::flow::holder;
 use crate::source::syntax::{ExprId, ExprKind, Function, Tree, Type, VariableId};
@@ -42,7 +42,7 @@ pub struct Aliases(HashMap<VariableId, HashSet<VariableId>>);
 
 impl Aliases {
     pub fn new(tree: &Tree, function: &Function) -> Self {
-        let mut takers: HashMap<VariableId, HashSet<VariableId>> = HashMap::new();
+        let mut takers: HashMap<VariableId, HashSet<VariableId>> = HashMap::default();
         for assign in tree.exprs_of(function).filter(|&id| tree.expr(id).kind == ExprKind::Assign) {
             if is_address(tree, tree.right(assign))
                 && let Some(taker) = holder(tree, tree.left(assign))
@@ -57,7 +57,7 @@ impl Aliases {
 
     /// The variable, and all that may lead where it does.
     pub fn of(&self, variable: VariableId) -> Vec<VariableId> {
-        let (mut found, mut seen, mut next) = (vec![variable], HashSet::from([variable]), 0);
+        let (mut found, mut seen, mut next) = (vec![variable], HashSet::from_iter([variable]), 0);
         while let Some(giver) = found.get(next) {
             found.extend(self.0.get(giver).into_iter().flatten().filter(|&&taker| seen.insert(taker)));
             next += 1;

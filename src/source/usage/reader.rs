@@ -1,8 +1,10 @@
 //! Follows each parameter of a function through its body and the functions that it calls. A name
 //! that the host has to define counts as a parameter of every function.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::arrays::{capped_bound, subscripts};
 use super::flow::{Flow, values, without_casts};
@@ -27,7 +29,7 @@ pub struct Callees<'a> {
 
 impl<'a> Callees<'a> {
     pub fn new(tree: &'a Tree) -> Self {
-        Self { tree, known: HashMap::new(), depth: 0 }
+        Self { tree, known: HashMap::default(), depth: 0 }
     }
 
     pub fn uses(&mut self, function: &'a Function) -> Rc<Uses> {
@@ -85,10 +87,10 @@ impl<'a> Reader<'a> {
             function,
             flow: Flow::new(tree, function),
             uses: function.params.iter().map(|&param| (param, ParamUse::default())).collect(),
-            through: Uses::new(),
-            indexing: HashSet::new(),
-            looping: HashSet::new(),
-            picking: HashMap::new(),
+            through: Uses::default(),
+            indexing: HashSet::default(),
+            looping: HashSet::default(),
+            picking: HashMap::default(),
             has_negative_end: false,
         }
     }

@@ -42,7 +42,7 @@ impl Parser {
         let constants =
             [("false", 0), ("true", 1)].map(|(name, value)| (name.into(), Meaning::Constant(Some(value))));
         Self {
-            tree: Tree { tokens, ..Tree::default() },
+            tree: Tree { exprs: Vec::with_capacity(tokens.len()), tokens, ..Tree::default() },
             at: 0,
             int: TypeId::INT,
             names: constants.into_iter().collect(),
