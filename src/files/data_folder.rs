@@ -1,7 +1,7 @@
 //! Where the data files of one source come from.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
@@ -13,12 +13,12 @@ use crate::host;
 pub struct DataFolder {
     pub path: PathBuf,
     /// The files that were different at the source's revision, each with a hash of its bytes.
-    replaced: HashMap<PathBuf, (Vec<u8>, u64)>,
+    replaced: BTreeMap<PathBuf, (Vec<u8>, u64)>,
 }
 
 impl DataFolder {
     pub fn new(path: &Path) -> Self {
-        Self { path: path.to_owned(), replaced: HashMap::new() }
+        Self { path: path.to_owned(), replaced: BTreeMap::new() }
     }
 
     pub fn largest_file() -> u64 {
@@ -32,6 +32,10 @@ impl DataFolder {
             (&path, &bytes).hash(&mut hasher);
             self.replaced.insert(path, (bytes, hasher.finish()));
         }
+    }
+
+    pub fn replaced(&self) -> impl Iterator<Item = &Path> {
+        self.replaced.keys().map(PathBuf::as_path)
     }
 
     /// Changes when the file does.

@@ -48,6 +48,7 @@ impl Binding<'_> {
         let no_memory = |error: std::io::Error| Diagnostic::input(error.to_string());
         // The quick route for the thousands of scalars of a long `repeat`. It also keeps `i` a name.
         if let (Type::Scalar(scalar), Ok(number)) = (ty, self.env.number(&init)) {
+            let number = init::with_sign_of(*scalar, number, &init, &self.env);
             init::check_fit([number], *scalar, &param.info.name, &init.at)?;
             return Array::from_block(ty.clone(), vec![1], &Block::Mixed(vec![number])).map_err(no_memory);
         }

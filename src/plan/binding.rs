@@ -53,6 +53,7 @@ impl<'a> Binding<'a> {
             preset,
         };
         binding.env.cancel = context.cancel.clone();
+        binding.env.enums = context.constants.iter().map(|(name, _)| *name).collect();
         let constants = context.constants.iter().copied();
         binding.env.values.extend(
             constants

@@ -45,6 +45,7 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
     let mut env = Env { cancel: context.cancel.clone(), ..Env::default() };
     for binding in bindings {
         env.values.extend(binding.env.values);
+        env.enums.extend(binding.env.enums);
         env.arguments.extend(binding.env.arguments);
     }
     let checks = checks(scope, &timed, &env);

@@ -94,6 +94,7 @@ impl Snapshot {
             Some(lender) if own.is_empty() => (lender.script.clone(), lender.data_folder.clone(), true),
             _ => {
                 let data_folder = Arc::new(data_folder(&file, &own)?);
+                self.remarks.extend(data_folder.replaced().map(|path| other_data(path, &file)));
                 (Arc::new(own), data_folder, false)
             }
         };
@@ -170,4 +171,11 @@ fn data_folder(file: &SourceFile, script: &Script) -> Result<DataFolder> {
         }
     }
     Ok(folder)
+}
+
+fn other_data(path: &Path, old: &SourceFile) -> Diagnostic {
+    let (name, revision) =
+        (path.file_name().unwrap_or_default().display(), old.revision().unwrap_or_default());
+    Diagnostic::note(format!("{name} was different at `{revision}`, and each revision runs on its own copy"))
+        .hint("to give both today's data, copy it to a new name and state that with -e")
 }

@@ -51,7 +51,8 @@ struct Headers {
     /// The main file first.
     files: Vec<Arc<SourceFile>>,
     by_real_path: HashMap<PathBuf, Arc<SourceFile>>,
-    tried: HashMap<PathBuf, Result<Option<Arc<SourceFile>>>>,
+    /// By path, and whether it was tried at a revision.
+    tried: HashMap<(PathBuf, bool), Result<Option<Arc<SourceFile>>>>,
 }
 
 impl Headers {
@@ -105,9 +106,9 @@ impl Code {
         HeaderSearch { code: self, include_folders }
     }
 
-    fn open(&self, path: PathBuf) -> Result<Option<Arc<SourceFile>>> {
-        let mut headers = self.headers.lock();
-        if let Some(known) = headers.tried.get(&path) {
+    fn open(&self, path: PathBuf, revision: Option<&str>) -> Result<Option<Arc<SourceFile>>> {
+        let (mut headers, key) = (self.headers.lock(), (path.clone(), revision.is_some()));
+        if let Some(known) = headers.tried.get(&key) {
             return known.clone();
         }
         if headers.tried.len() >= limits::HEADER_PATHS {
@@ -118,15 +119,15 @@ impl Code {
         let found = match headers.by_real_path.get(&real) {
             // At an old revision, a link may have led elsewhere.
             Some(known) if self.main.revision().is_none() => Ok(Some(known.clone())),
-            _ => self.read(&path).map(|file| Some(headers.add(file?, real))),
+            _ => self.read(&path, revision).map(|file| Some(headers.add(file?, real))),
         };
-        headers.tried.insert(path, found.clone());
+        headers.tried.insert(key, found.clone());
         found
     }
 
-    fn read(&self, path: &Path) -> Result<Option<SourceFile>> {
+    fn read(&self, path: &Path, revision: Option<&str>) -> Result<Option<SourceFile>> {
         let limit = limits::SOURCE_BYTES as u64;
-        if let Some(revision) = self.main.revision() {
+        if let Some(revision) = revision {
             let revision = Revision::new(revision, &self.main.path);
             if let Some(bytes) = revision.find(path, limit)? {
                 return SourceFile::plain(path, self.main.origin.clone(), bytes).map(Some);
@@ -178,7 +179,14 @@ impl HeaderSearch<'_> {
     }
 
     fn first_in(&self, folders: &[&Path], header: HeaderName) -> Found {
-        folders.iter().find_map(|folder| self.code.open(header.path_in(folder)).transpose()).transpose()
+        self.first_at(self.code.main.revision(), folders, header)
+    }
+
+    fn first_at(&self, revision: Option<&str>, folders: &[&Path], header: HeaderName) -> Found {
+        folders
+            .iter()
+            .find_map(|folder| self.code.open(header.path_in(folder), revision).transpose())
+            .transpose()
     }
 
     pub fn find(&self, header: HeaderName, includer: &SourceFile) -> Found {
@@ -190,16 +198,11 @@ impl HeaderSearch<'_> {
         let mut folders = self.folders(header, includer);
         folders.push(beside(includer));
         folders.extend(self.code.include_folders.iter().map(PathBuf::as_path));
-        let found = self.first_in(&folders, header)?;
-        // The compiler would find today's.
-        if found.is_none()
-            && let Some(revision) = self.code.main.revision()
-            && folders.iter().any(|folder| header.path_in(folder).is_file())
-        {
-            return Err(Diagnostic::input(format!("git has no {} at `{revision}`", header.name))
-                .hint("name a commit that holds the header"));
+        match self.first_in(&folders, header)? {
+            // It may have been committed only later.
+            None if self.code.main.revision().is_some() => self.first_at(None, &folders, header),
+            found => Ok(found),
         }
-        Ok(found)
     }
 
     /// Starts after the folder that the includer itself is in.

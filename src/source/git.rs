@@ -37,6 +37,11 @@ fn git(folder: &Path, arguments: &[&str], input: &str) -> Result<Output> {
     })
 }
 
+fn complaint(output: &Output) -> String {
+    let said = String::from_utf8_lossy(&output.stderr);
+    said.lines().next().unwrap_or_default().trim_start_matches("fatal: ").to_owned()
+}
+
 /// One commit of one repository.
 pub struct Revision {
     top: PathBuf,
@@ -59,12 +64,21 @@ impl Revision {
         Some(format!("{}:./{}", self.name, inside.replace(std::path::MAIN_SEPARATOR, "/")))
     }
 
-    /// Links lead where they did at this revision.
+    /// As a checkout would write it: links lead where they did, and filters such as LFS are applied.
     fn blob(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         let Some(object) = self.object(path) else { return Ok(None) };
-        let arguments = ["cat-file", "--batch=%(objecttype)", "--follow-symlinks"];
-        let output = git(&self.top, &arguments, &(object + "\n"))?.stdout;
-        Ok(output.strip_prefix(b"blob\n").and_then(|rest| rest.strip_suffix(b"\n")).map(<[u8]>::to_vec))
+        let arguments = ["cat-file", "--batch-check=%(objecttype) %(objectname)", "--follow-symlinks"];
+        let found = git(&self.top, &arguments, &format!("{object}\n"))?.stdout;
+        let found = String::from_utf8_lossy(&found);
+        let Some(id) = found.trim_end().strip_prefix("blob ") else { return Ok(None) };
+        let real = real_path(path);
+        let name = real.strip_prefix(&self.top).unwrap_or(path).to_string_lossy();
+        let output = git(&self.top, &["cat-file", "--filters", "--path", &name, id], "")?;
+        if !output.status.success() {
+            let message = format!("git cannot give {name} at `{}`: {}", self.name, complaint(&output));
+            return Err(Diagnostic::input(message).hint("check that git can check this revision out"));
+        }
+        Ok(Some(output.stdout))
     }
 
     /// The commit that this revision has of a submodule.
@@ -109,9 +123,7 @@ impl Revision {
             return Ok(bytes);
         }
         let object = self.object(&real_path(path)).unwrap_or_default();
-        let said = git(&self.top, &["cat-file", "blob", "--end-of-options", &object], "")?.stderr;
-        let said = String::from_utf8_lossy(&said);
-        let cause = said.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
+        let cause = complaint(&git(&self.top, &["cat-file", "blob", "--end-of-options", &object], "")?);
         let name = path.file_name().unwrap_or_default().display();
         Err(Diagnostic::input(format!("git has no {name} at `{}`: {cause}", self.name))
             .hint("name a commit that holds the file, such as HEAD"))

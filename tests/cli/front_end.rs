@@ -187,7 +187,9 @@ fn an_old_revision_gets_its_own_headers_and_data() {
     project.write("a.h", "#define V 2");
     project.write("d.csv", "20");
     commit(&project);
-    assert_eq!(printed(&project, &["--against", "HEAD~"]), ["1 10", "2 20"]);
+    let run = project.once(&["--against", "HEAD~"]).exits(0);
+    assert_eq!(run.column("printf"), ["1 10", "2 20"]);
+    run.says("d.csv was different at `HEAD~`");
 }
 
 #[test]
@@ -236,12 +238,12 @@ fn each_variant_looks_in_its_own_folders_first() {
 }
 
 #[test]
-fn an_old_revision_never_gets_a_header_that_only_today_has() {
+fn a_header_that_an_old_revision_lacks_is_taken_as_it_is_today() {
     let project = Project::with(&printing("#include \"a.h\"", "%d", "V"));
     commit(&project);
     project.write("a.h", "#define V 2");
     commit(&project);
-    project.once(&["--against", "HEAD~"]).exits(2).says("git has no a.h at `HEAD~`");
+    assert_eq!(printed(&project, &["--against", "HEAD~"]), ["2", "2"]);
 }
 
 #[test]
@@ -287,4 +289,28 @@ fn an_enum_that_depends_on_types_has_the_compilers_value() {
         kernel void k(global int *out) { vstore4((int4)(4, -5, -4, 24), 0, out); }",
     );
     project.once(&[]).exits(0);
+}
+
+#[test]
+fn an_enums_top_bit_suits_an_int_and_a_uint() {
+    let project = Project::with(
+        "//@ global 1\n//@ arg out[2]\n//@ arg flags = TOP | 1\n//@ arg mask = ALL\n//@ expect out = [TOP + 1, 4294967295]
+        enum { TOP = 1 << 31 }; enum { ALL = ~0u };
+        kernel void k(global uint *out, uint flags, int mask) { out[0] = flags; out[1] = mask; }",
+    );
+    project.once(&[]).exits(0);
+    project.once(&["-e", "arg flags = -1"]).exits(2).says("does not fit");
+}
+
+#[test]
+fn an_old_revision_is_read_through_gits_filters() {
+    let project = Project::with(&printing("#include \"a.h\"", "%d", "V"));
+    commit(&project);
+    let config = project.read(".git/config") + "[filter \"zip\"]\nclean = gzip\nsmudge = gzip -d\n";
+    project.write(".git/config", config);
+    project.write(".gitattributes", "*.h filter=zip");
+    project.write("a.h", "#define V 1");
+    commit(&project);
+    project.write("a.h", "#define V 2");
+    assert_eq!(printed(&project, &["--against", "HEAD"]), ["1", "2"]);
 }

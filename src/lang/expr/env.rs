@@ -1,6 +1,6 @@
 //! What the names in an expression stand for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -44,6 +44,8 @@ pub struct Target {
 pub struct Env {
     /// `let` and `define`.
     pub values: BTreeMap<String, Value>,
+    /// The names among those that are constants of the source's enums.
+    pub enums: BTreeSet<&'static str>,
     /// By-value arguments, each an array of one element.
     pub arguments: BTreeMap<String, Arc<Array>>,
     pub buffers: BTreeMap<String, Arc<Array>>,

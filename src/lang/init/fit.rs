@@ -2,6 +2,7 @@
 
 use crate::data::{Block, Number, Scalar};
 use crate::diagnostic::{Location, Result};
+use crate::lang::expr::{Env, Expr};
 
 /// Values that the user spelled out must arrive unchanged.
 pub fn check_fit(
@@ -23,6 +24,17 @@ pub fn check_fit(
     Err(at
         .error(format!("{number}{place} does not fit `{name}`, whose type is {}", scalar.name()))
         .hint(format!("use {range}, or change the parameter's type")))
+}
+
+/// C passes the constant of an enum, such as `1 << 31`, to an `int` and a `uint` alike.
+pub fn with_sign_of(scalar: Scalar, number: Number, expr: &Expr, env: &Env) -> Number {
+    let is_of_enum = expr.names().into_iter().any(|name| env.enums.contains(name));
+    let has_32_bits = Scalar::Int.holds(number) || Scalar::UInt.holds(number);
+    if is_of_enum && has_32_bits && matches!(scalar, Scalar::Int | Scalar::UInt) {
+        scalar.cast(number)
+    } else {
+        number
+    }
 }
 
 pub fn first_that_wraps(block: &Block, scalar: Scalar) -> Option<Number> {

@@ -11,7 +11,7 @@ mod store;
 mod values;
 
 pub use context::Context;
-pub use fit::check_fit;
+pub use fit::{check_fit, with_sign_of};
 pub use given::given_shape;
 pub use random::{Stream, below};
 pub use recipe::{Part, Recipe};

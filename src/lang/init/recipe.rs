@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Context;
-use super::fit::{check_fit, first_that_wraps};
+use super::fit::{check_fit, first_that_wraps, with_sign_of};
 use super::given::{data_file, flatten};
 use super::random::Stream;
 use super::values::Values;
@@ -255,8 +255,8 @@ impl Recipe {
                 Values::Stored(Arc::new(array))
             }
             _ if matches!(init.kind, Kind::List(_)) => {
-                let numbers =
-                    flatten(init).into_iter().map(|item| env.number(item)).collect::<Result<Vec<_>>>()?;
+                let number = |item: &Expr| Ok(with_sign_of(scalar, env.number(item)?, item, env));
+                let numbers = flatten(init).into_iter().map(number).collect::<Result<Vec<_>>>()?;
                 // The lanes of one element serve for all of them.
                 if numbers.len() != place.lanes.len() || numbers.len() == 1 {
                     self.check_count(numbers.len(), place, at)?;
@@ -270,7 +270,11 @@ impl Recipe {
                     env,
                     Some(Target { shape: self.shape.clone(), lanes: place.lanes.len() }),
                 )?;
-                Values::Formula(Box::new(formula))
+                let converted = formula.constant().map(|number| with_sign_of(scalar, number, init, env));
+                match converted {
+                    Some(number) if converted != formula.constant() => Values::constant(number),
+                    _ => Values::Formula(Box::new(formula)),
+                }
             }
         })
     }
