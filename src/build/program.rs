@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 
@@ -213,6 +214,16 @@ impl Program {
             options: format!("{} -I .{arg_info}{verbose}", self.options),
             folder: std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()),
         }
+    }
+
+    /// The same, for a build whose variables must start from their initial values.
+    pub fn fresh_source(&self) -> Source {
+        static BUILDS: AtomicU64 = AtomicU64::new(0);
+        let mut source = self.source();
+        if self.device.shares_state_between_builds() {
+            source.options += &format!(" -DCLPLAY_BUILD={}", BUILDS.fetch_add(1, Ordering::Relaxed));
+        }
+        source
     }
 
     /// The tokens of the compiler's text, before any macro or condition is applied.

@@ -20,6 +20,11 @@ impl DeviceInfo {
         self.is_pocl().then_some("_cl_")
     }
 
+    /// PoCL loads the code of equal builds once, so they share their program-scope variables.
+    pub fn shares_state_between_builds(&self) -> bool {
+        self.is_pocl()
+    }
+
     /// PoCL's figure means nothing.
     pub fn reports_private_memory(&self) -> bool {
         !self.is_pocl()

@@ -24,13 +24,14 @@ fn printed(project: &Project, args: &[&str]) -> Vec<String> {
     project.once(args).exits(0).column("printf")
 }
 
-const RIGHT_CASES: [&str; 7] = [
+const RIGHT_CASES: [&str; 8] = [
     "anonymous_members",
     "bundle_ifdef",
     "computed_include",
     "enum_expr",
     "enum_octal",
     "has_include",
+    "progscope_sweep",
     "raw_string",
 ];
 
@@ -44,7 +45,7 @@ fn sources_that_a_rough_reading_gets_wrong_are_right() {
 #[test]
 #[ignore = "needs Intel's CPU runtime"]
 fn those_sources_are_right_on_intel_and_each_variant_gets_fresh_variables() {
-    for name in RIGHT_CASES.into_iter().chain(["progscope_sweep"]) {
+    for name in RIGHT_CASES {
         case(name).on_intel().once(&[]).exits(0);
     }
     let counting = "//@ global 1\n//@ let z in 1, 2\n//@ arg out[1]\n//@ expect out = 6\n\
