@@ -176,7 +176,7 @@ impl Reader<'_> {
         Finding { kind: report.kind, diagnostic: diagnostic.at(location.as_ref()), overrun }
     }
 
-    /// The report that names an index, nearest to the buffer, from the lowest work-item.
+    /// The report that names an index, nearest to the buffer, from the lowest work-item or group.
     fn clearest<'a, 'log>(&self, cause: &[&'a Report<'log>]) -> &'a Report<'log> {
         let first = cause[0];
         let rivals = cause
@@ -184,7 +184,7 @@ impl Reader<'_> {
             .filter(|report| first.kind != Kind::Uninitialized || report.places() == first.places());
         let rank = |report: &&&Report| {
             let distance = self.buffer(report).map(|(_, offset)| offset.unsigned_abs());
-            (report.index_and_length().is_none(), distance, report.items())
+            (report.index_and_length().is_none(), distance, report.items(), report.group())
         };
         rivals.min_by_key(rank).unwrap_or(&first)
     }
