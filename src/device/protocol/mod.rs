@@ -34,6 +34,8 @@ pub const OTHER_MARKER: u8 = 0x3b;
 
 /// Starts the name of the temporary folder that all workers of one clplay share.
 pub const SCRATCH_PREFIX: &str = "clplay-scratch-";
+/// A file in that folder. Each process that uses the folder holds a shared lock on it.
+pub const SCRATCH_LOCK: &str = "lock";
 
 /// The bytes around a buffer, in the verified launch and in the second.
 pub const CANARY: u8 = 0xa5;

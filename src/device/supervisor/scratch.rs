@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::device::protocol::SCRATCH_PREFIX;
+use crate::device::protocol::{SCRATCH_LOCK, SCRATCH_PREFIX};
 
 #[derive(Debug)]
 pub struct Scratch {
@@ -21,9 +21,9 @@ impl Scratch {
         remove_abandoned(&parent);
         let folder = tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(parent)?;
         // Locked before it gets its name, or another clplay could take it for abandoned.
-        let lock = File::create(folder.path().join("new-lock"))?;
-        if lock.try_lock().is_ok() {
-            fs::rename(folder.path().join("new-lock"), folder.path().join("lock"))?;
+        let lock = File::create_new(folder.path().join("new-lock"))?;
+        if lock.try_lock_shared().is_ok() {
+            fs::rename(folder.path().join("new-lock"), folder.path().join(SCRATCH_LOCK))?;
         }
         Ok(Self { _lock: lock, folder })
     }
@@ -42,7 +42,7 @@ impl Scratch {
 fn remove_abandoned(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX)
-            && File::open(entry.path().join("lock")).is_ok_and(|lock| lock.try_lock().is_ok())
+            && File::open(entry.path().join(SCRATCH_LOCK)).is_ok_and(|lock| lock.try_lock().is_ok())
         {
             let _ = fs::remove_dir_all(entry.path());
         }

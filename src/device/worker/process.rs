@@ -18,13 +18,21 @@ impl Link {
         be_expendable();
         let (sender, requests) = channel();
         let scratch = scratch.to_owned();
+        let lock = File::open(scratch.join(protocol::SCRATCH_LOCK)).and_then(|lock| {
+            lock.lock_shared()?;
+            Ok(lock)
+        });
         // Its own thread, so that the parent's death is noticed during an endless kernel too.
         std::thread::spawn(move || {
             let mut has_served = false;
             while let Ok(request) = protocol::receive(&mut io::stdin().lock()) {
                 has_served = sender.send(request).is_ok();
             }
-            leave(scratch, has_served)
+            if has_served {
+                start_again();
+            }
+            drop(lock);
+            leave(scratch)
         });
         Ok(Self { requests, replies })
     }
@@ -63,8 +71,8 @@ fn be_expendable() {
     let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
 }
 
-/// A driver's threads can make the folder again until they are killed. Becoming a new worker ends them,
-/// and that one finds its input closed and cleans up once more. This returns only if it fails.
+/// A driver aborts when its files vanish, or makes them again. Becoming a new worker ends its threads,
+/// and that one finds its input closed and cleans up. This returns only if it fails.
 fn start_again() {
     #[cfg(unix)]
     if let Ok(program) = std::env::current_exe() {
@@ -74,17 +82,16 @@ fn start_again() {
 }
 
 /// The parent died without cleaning up, so this does it.
-fn leave(scratch: PathBuf, has_served: bool) -> ! {
+fn leave(scratch: PathBuf) -> ! {
+    // Waits until the other workers' drivers have ended too.
+    let _ = File::open(scratch.join(protocol::SCRATCH_LOCK)).and_then(|lock| lock.lock());
     let is_ours =
         scratch.file_name().is_some_and(|name| name.to_string_lossy().starts_with(protocol::SCRATCH_PREFIX));
-    // A compiler may be adding files meanwhile.
+    // A linker that the driver started may be adding files meanwhile.
     for _ in 0..10 {
         if !is_ours || std::fs::remove_dir_all(&scratch).is_ok() || !scratch.exists() {
             break;
         }
-    }
-    if has_served {
-        start_again();
     }
     // SAFETY: neither call touches memory. The supervisor made this process the leader of a group
     // of its own, which also holds any linker that the driver started.
