@@ -14,6 +14,7 @@ mod shared;
 mod summary;
 mod tolerance;
 mod totals;
+mod wanted;
 
 pub use array::{Array, label_lane};
 pub use compare::{Difference, Mismatch, compare, compare_with, next_difference};
@@ -25,3 +26,4 @@ pub use shared::{SharedBytes, SharedName, same_bytes};
 pub use summary::Summary;
 pub use tolerance::{Rule, Tolerance};
 pub use totals::Totals;
+pub use wanted::Wanted;

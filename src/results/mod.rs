@@ -1,14 +1,16 @@
 //! What a run finds out. These are plain values: `run` fills them in, and the UI and every report
 //! draw from them alone.
 
+mod buffer;
 mod outcome;
 mod retry;
 mod timing;
 mod variant;
 
+pub use buffer::{BufferResult, Check};
 pub use outcome::{Mode, Outcome, Progress, Save};
 pub use retry::{Remedy, Retry};
 pub use timing::{Change, Peak, Stop, Timing};
 #[cfg(test)]
 pub use variant::Accesses;
-pub use variant::{BufferResult, Counts, StageResult, Status, VariantId, VariantResult};
+pub use variant::{Assurance, Counts, StageResult, Status, VariantId, VariantResult};

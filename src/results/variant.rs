@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Change, Peak, Timing};
+use super::{BufferResult, Change, Check, Peak, Timing};
 use crate::build::{Build, Registers};
-use crate::data::{Array, Mismatch, Type};
+use crate::data::Mismatch;
 use crate::device::protocol::{DeviceInfo, Event, Memory};
 use crate::diagnostic::Diagnostic;
-use crate::lang::View;
 use crate::plan::Plan;
 use crate::source::Code;
 use crate::stats::{self, Comparison, Verdict};
@@ -74,33 +73,15 @@ impl Status {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct BufferResult {
-    /// Its final name.
-    pub name: String,
-    pub ty: Type,
-    pub shape: Vec<usize>,
-    /// What the name held before the run; `None` for an output.
-    pub before: Option<Arc<Array>>,
-    /// `None` if the result was let go to save memory.
-    pub after: Option<Arc<Array>>,
-    /// The result of the run that this one is compared with.
-    pub previous: Option<Arc<Array>>,
-    pub is_written: bool,
-    /// Whether its kernels are meant to write it, even if they did not.
-    pub is_target: bool,
-    pub is_scratch: bool,
-    pub view: Option<View>,
-}
-
-impl BufferResult {
-    pub fn lanes(&self) -> usize {
-        self.shape.iter().product::<usize>() * self.ty.lanes()
-    }
-
-    pub fn is_output(&self) -> bool {
-        self.is_written && !self.is_scratch
-    }
+/// How much is known of a variant that has passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Assurance {
+    /// Each output has met a check that can tell.
+    Verified,
+    /// Others were held against its outputs, but nothing has checked those themselves.
+    Reference,
+    /// Some output is unchecked, or its check is too weak to tell, or there is none.
+    Ran,
 }
 
 /// One stage of a pipeline, with all its launches in one run.
@@ -203,6 +184,33 @@ impl VariantResult {
 
     pub fn buffer(&self, name: &str) -> Option<&BufferResult> {
         self.buffers.iter().find(|buffer| buffer.name == name)
+    }
+
+    /// The outputs that no check has looked at.
+    pub fn unchecked(&self) -> impl Iterator<Item = &BufferResult> {
+        let has_checks = self.buffers.iter().any(|buffer| buffer.check != Check::Unchecked);
+        // Beside a checked buffer, an input that stayed as it was is no output.
+        let should_be_checked = move |buffer: &BufferResult| {
+            buffer.is_written || (buffer.is_target && (buffer.before.is_none() || !has_checks))
+        };
+        let unchecked = self.buffers.iter().filter(|buffer| buffer.check == Check::Unchecked);
+        unchecked.filter(move |buffer| !buffer.is_scratch && should_be_checked(buffer))
+    }
+
+    /// `None` unless it has passed.
+    pub fn assurance(&self) -> Option<Assurance> {
+        let has = |check: Check| self.buffers.iter().any(|buffer| buffer.check == check);
+        let has_gaps =
+            self.unchecked().next().is_some() || self.buffers.iter().any(|buffer| buffer.is_check_weak);
+        if self.status != Status::Ok {
+            None
+        } else if has_gaps || !(has(Check::Expect) || has(Check::Baseline) || has(Check::Reference)) {
+            Some(Assurance::Ran)
+        } else if has(Check::Reference) {
+            Some(Assurance::Reference)
+        } else {
+            Some(Assurance::Verified)
+        }
     }
 
     /// Whether its kernels take the buffer as an image.

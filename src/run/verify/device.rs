@@ -10,7 +10,7 @@ use super::{Attempt, Verification, Verifier, expect, wording};
 use crate::data::{Array, LaneSet};
 use crate::device::WorkerLease;
 use crate::plan::{Buffer, Pass, Plan};
-use crate::results::{BufferResult, Status, VariantResult};
+use crate::results::{BufferResult, Check, Status, VariantResult};
 use crate::run::{Occasion, VariantError};
 
 /// For each buffer of a pass, its contents afterwards if the pass has changed it.
@@ -143,6 +143,9 @@ fn buffer_results(plan: &Plan, results: &Changed) -> Vec<BufferResult> {
             || !buffer.usage.read && buffer.may_change,
         is_scratch: buffer.is_scratch,
         view: buffer.view,
+        check: Check::Unchecked,
+        is_check_weak: false,
+        wanted: None,
     };
     let of_setup = |buffer: &Buffer| {
         let contents = plan.env.buffers.get(&buffer.name).cloned();
