@@ -104,7 +104,7 @@ pub struct Flags {
     #[arg(long, value_name = "REV", global = true, help_heading = "What to run")]
     pub against: Option<String>,
 
-    /// Never guess a macro that the source lacks
+    /// Fail if an output is unchecked, a check is too weak to tell, or --fail-slower cannot judge; never guess a macro
     #[arg(long, global = true, help_heading = "What to run")]
     pub strict: bool,
 

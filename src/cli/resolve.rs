@@ -65,6 +65,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         },
         cold: flags.cold,
         is_strict: flags.strict,
+        demands_checks: flags.strict,
         fail_slower: flags.fail_slower,
         dump: flags.dump.clone(),
         ..RunOptions::default()

@@ -43,6 +43,16 @@ impl Array {
         Ok(Self::new(ty, shape, SharedBytes::private(&bytes)?))
     }
 
+    /// Of the same type and shape. Its bytes cost no memory until they are touched.
+    pub fn zeros_like(&self) -> std::io::Result<Self> {
+        Ok(Self::new(self.ty.clone(), self.shape.clone(), SharedBytes::new(self.bytes.len())?))
+    }
+
+    /// Another array with these bytes, to be changed before it is shared. All its lanes count as written.
+    pub fn copy(&self) -> std::io::Result<Self> {
+        Ok(Self::new(self.ty.clone(), self.shape.clone(), SharedBytes::private(&self.bytes)?))
+    }
+
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.shape.iter().product()
@@ -78,6 +88,21 @@ impl Array {
                 lanes.filter_map(|lane| self.get(lane)).collect()
             }
         })
+    }
+
+    /// Up to 512 of its lanes, spread evenly.
+    pub fn sample(&self) -> impl Iterator<Item = f64> {
+        let step = self.lanes().div_ceil(512).max(1);
+        // The offset varies, so that no field or column is always passed over.
+        let picks = (0..self.lanes()).step_by(step).enumerate().map(move |(at, lane)| lane + at % step);
+        picks.filter_map(|lane| self.get(lane)).map(Number::float)
+    }
+
+    /// The median size of the sample, without its zeros.
+    pub fn typical_size(&self) -> f64 {
+        let mut sizes: Vec<f64> = self.sample().map(f64::abs).filter(|size| size.is_normal()).collect();
+        sizes.sort_by(f64::total_cmp);
+        sizes.get(sizes.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
     }
 
     /// A lane's value as text, or `None` if it was never written.

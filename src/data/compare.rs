@@ -1,110 +1,185 @@
 //! Finds where an array differs from what it should be.
 
+use std::ops::Range;
+
 use multiversion::multiversion;
 use rayon::prelude::*;
 
 use super::layout::SHARE;
-use super::{Array, BLOCK, Block, LaneSet, Number, Rule, Scalar, Tolerance, floats};
+use super::{
+    Array, BLOCK, Block, Difference, LaneSet, Layout, Mismatch, Misses, Number, Rule, Scalar, Tolerance,
+    floats,
+};
+use crate::diagnostic::Result;
 
-/// One lane that is wrong. `None` stands for a lane that was never written.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Difference {
-    pub lane: usize,
-    pub got: Option<Number>,
-    pub want: Option<Number>,
-    pub scalar: Scalar,
+/// Some lanes of each of some elements. A *position* counts only those.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub elements: Range<usize>,
+    pub lanes: Vec<usize>,
 }
 
-impl Difference {
-    /// Infinite where either side is missing or no finite number.
-    pub fn absolute(&self) -> f64 {
-        match (self.got, self.want) {
-            (Some(Number::Int(got)), Some(Number::Int(want))) => got.abs_diff(want) as f64,
-            (Some(got), Some(want)) => Some((got.float() - want.float()).abs())
-                .filter(|error| !error.is_nan())
-                .unwrap_or(f64::INFINITY),
-            _ => f64::INFINITY,
+impl Selection {
+    pub fn all_of(array: &Array) -> Self {
+        Self { elements: 0..array.len(), lanes: (0..array.layout.lanes()).collect() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.elements.len() * self.lanes.len()
+    }
+
+    /// Its `lanes` must be sorted.
+    pub fn contains(&self, lane: usize, per_element: usize) -> bool {
+        self.elements.contains(&(lane / per_element))
+            && self.lanes.binary_search(&(lane % per_element)).is_ok()
+    }
+
+    /// The lane at a position, in an array with `per_element` lanes in each element.
+    pub fn lane(&self, position: usize, per_element: usize) -> usize {
+        (self.elements.start + position / self.lanes.len()) * per_element
+            + self.lanes[position % self.lanes.len()]
+    }
+}
+
+/// The values that a selection should have, by position.
+pub trait Standard: Sync {
+    fn block(&self, first: usize, count: usize) -> Result<Block>;
+
+    /// How far the rounding of its own terms may move each of those values, where that is known.
+    fn rounding(&self, first: usize, count: usize) -> Result<Option<Vec<f64>>>;
+
+    /// The positions that should stay unwritten.
+    fn unwritten(&self) -> Option<&LaneSet> {
+        None
+    }
+}
+
+/// A selection of another array.
+pub struct ArrayStandard<'a> {
+    array: &'a Array,
+    layout: Layout,
+    first: usize,
+    unwritten: LaneSet,
+    rounding: Option<&'a [f64]>,
+}
+
+impl<'a> ArrayStandard<'a> {
+    /// `rounding` has one bound for each position.
+    pub fn new(array: &'a Array, selection: &Selection, rounding: Option<&'a [f64]>) -> Self {
+        let mut unwritten = LaneSet::default();
+        if !array.unwritten.is_empty() {
+            let lane = |position| selection.lane(position, array.layout.lanes());
+            unwritten
+                .extend((0..selection.len()).filter(|&position| array.unwritten.contains(lane(position))));
         }
-    }
-
-    pub fn relative(&self) -> f64 {
-        self.want
-            .filter(|want| want.float().is_finite())
-            .map_or(f64::INFINITY, |want| self.absolute() / want.float().abs())
-    }
-
-    pub fn ulps(&self) -> Option<u64> {
-        let (got, want) = (self.got?.float(), self.want?.float());
-        (self.scalar.is_float() && self.absolute().is_finite()).then(|| self.scalar.ulps(got, want))
+        let (layout, first) =
+            (array.layout.select(&selection.lanes), selection.elements.start * selection.lanes.len());
+        Self { array, layout, first, unwritten, rounding }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mismatch {
-    /// Wrong lanes.
-    pub count: usize,
-    pub first: Difference,
-    /// The one with the greatest absolute error.
-    pub worst: Difference,
-    /// The rule that `first` broke.
+impl Standard for ArrayStandard<'_> {
+    fn block(&self, first: usize, count: usize) -> Result<Block> {
+        Ok(self.layout.read(&self.array.bytes, self.first + first, count))
+    }
+
+    fn rounding(&self, first: usize, count: usize) -> Result<Option<Vec<f64>>> {
+        Ok(self.rounding.map(|rounding| rounding[first..first + count].to_vec()))
+    }
+
+    fn unwritten(&self) -> Option<&LaneSet> {
+        (!self.unwritten.is_empty()).then_some(&self.unwritten)
+    }
+}
+
+pub struct Comparison<'a> {
+    pub got: &'a Array,
+    pub selection: &'a Selection,
+    pub standard: &'a dyn Standard,
     pub rule: Rule,
 }
 
-impl Mismatch {
-    pub fn merge(a: Option<Self>, b: Option<Self>) -> Option<Self> {
-        let (Some(a), Some(b)) = (a, b) else { return a.or(b) };
-        let (a, b) = if a.first.lane <= b.first.lane { (a, b) } else { (b, a) };
-        let worst = if b.worst.absolute() > a.worst.absolute() { b.worst } else { a.worst };
-        Some(Self { count: a.count + b.count, worst, ..a })
+/// The mismatch of one block, and which of its positions are wrong.
+type BlockMisses = Option<(Mismatch, LaneSet)>;
+
+impl Comparison<'_> {
+    pub fn misses(&self) -> Result<Option<Misses>> {
+        self.got.bytes.prepare_to_read();
+        let layout = self.got.layout.select(&self.selection.lanes);
+        let of_block = |block: usize| Ok(self.block(&layout, block)?.map(|found| (block, found)));
+        let blocks = self.blocks().filter_map(|block| of_block(block).transpose());
+        let (mut lanes, mut mismatches) = (LaneSet::default(), Vec::new());
+        for (block, (mismatch, positions)) in blocks.collect::<Result<Vec<_>>>()? {
+            lanes.extend(positions.iter().map(|at| self.lane(block * BLOCK + at)));
+            mismatches.push(mismatch);
+        }
+        Ok(mismatches.into_iter().reduce(Mismatch::merge).map(|mismatch| Misses { mismatch, lanes }))
+    }
+
+    /// Stops at the first miss.
+    pub fn passes(&self) -> bool {
+        let layout = self.got.layout.select(&self.selection.lanes);
+        let is_right = |block: usize| matches!(self.block(&layout, block), Ok(None));
+        self.selection.len() == 0 || (is_right(0) && self.blocks().skip(1).all(is_right))
+    }
+
+    fn blocks(&self) -> impl IndexedParallelIterator<Item = usize> {
+        (0..self.selection.len().div_ceil(BLOCK)).into_par_iter()
+    }
+
+    fn lane(&self, position: usize) -> usize {
+        self.selection.lane(position, self.got.layout.lanes())
+    }
+
+    fn block(&self, layout: &Layout, block: usize) -> Result<BlockMisses> {
+        let Self { got, selection, standard, rule } = self;
+        let (first, count) = (block * BLOCK, BLOCK.min(selection.len() - block * BLOCK));
+        let skipped = selection.elements.start * selection.lanes.len();
+        let (got_block, want_block) =
+            (layout.read(&got.bytes, skipped + first, count), standard.block(first, count)?);
+        let is_all_written = got.unwritten.is_empty() && standard.unwritten().is_none();
+        if is_all_written && surely_agree(&got_block, &want_block, rule) {
+            return Ok(None);
+        }
+        let rounding = if rule.scalar.is_float() { standard.rounding(first, count)? } else { None };
+        let (mut mismatch, mut positions) = (None, LaneSet::default());
+        for at in 0..count {
+            let rounding = rounding.as_ref().map_or(0.0, |rounding| rounding[at]);
+            if let (true, Block::Float(got), Block::Float(want)) = (is_all_written, &got_block, &want_block)
+                && rule.surely_accepts(got[at], want[at])
+            {
+                continue;
+            }
+            let lane = self.lane(first + at);
+            let is_wanted = standard.unwritten().is_none_or(|unwritten| !unwritten.contains(first + at));
+            let difference = Difference {
+                lane,
+                got: (!got.unwritten.contains(lane)).then(|| got_block.get(at)),
+                want: is_wanted.then(|| want_block.get(at)),
+                scalar: layout.scalar(first + at),
+            };
+            if !agree(&difference, rule, rounding) {
+                let only = Mismatch::of(difference, *rule, is_near(&difference, rule, rounding));
+                mismatch = Some(mismatch.map_or(only, |earlier: Mismatch| earlier.merge(only)));
+                positions.insert(at);
+            }
+        }
+        Ok(mismatch.map(|mismatch| (mismatch, positions)))
     }
 }
 
-/// Compares the given `lanes` of each element of `got` with the values that `want` produces.
-///
-/// `want(first, count)` and `want_unwritten` count only the chosen lanes.
-pub fn compare_with<E: Send>(
-    got: &Array,
-    lanes: &[usize],
-    rule: &Rule,
-    want_unwritten: &(dyn Fn(usize) -> bool + Sync),
-    has_unwritten: bool,
-    want: impl Fn(usize, usize) -> Result<Block, E> + Sync,
-) -> Result<Option<Mismatch>, E> {
-    got.bytes.prepare_to_read();
-    let layout = got.layout.select(lanes);
-    let total = got.len() * lanes.len();
-    let all_written = got.unwritten.is_empty() && !has_unwritten;
-    let compare_block = |block: usize| {
-        let (first, count) = (block * BLOCK, BLOCK.min(total - block * BLOCK));
-        let (got_block, want_block) = (layout.read(&got.bytes, first, count), want(first, count)?);
-        if all_written && surely_agree(&got_block, &want_block, rule) {
-            return Ok(None);
-        }
-        let differences = (0..count).map(|at| {
-            let lane = (first + at) / lanes.len() * got.layout.lanes() + lanes[(first + at) % lanes.len()];
-            Difference {
-                lane,
-                got: (!got.unwritten.contains(lane)).then(|| got_block.get(at)),
-                want: (!want_unwritten(first + at)).then(|| want_block.get(at)),
-                scalar: layout.scalar(first + at),
-            }
-        });
-        let wrong = differences.filter(|difference| !agree(difference, rule));
-        Ok(wrong
-            .map(|only| Some(Mismatch { count: 1, first: only, worst: only, rule: *rule }))
-            .fold(None, Mismatch::merge))
-    };
-    (0..total.div_ceil(BLOCK))
-        .into_par_iter()
-        .map(compare_block)
-        .try_reduce(|| None, |a, b| Ok(Mismatch::merge(a, b)))
-}
-
-fn agree(pair: &Difference, rule: &Rule) -> bool {
+fn agree(pair: &Difference, rule: &Rule, rounding: f64) -> bool {
     match (pair.got, pair.want) {
         (Some(Number::Int(got)), Some(want)) => want.float().is_finite() && got == want.int(),
-        (Some(got), Some(want)) => rule.accepts(got.float(), want.float()),
+        (Some(got), Some(want)) => rule.accepts(got.float(), want.float(), rounding),
         (got, want) => got.is_none() && want.is_none(),
+    }
+}
+
+fn is_near(pair: &Difference, rule: &Rule, rounding: f64) -> bool {
+    match (pair.got, pair.want) {
+        (Some(Number::Float(got)), Some(want)) => rule.is_near(got, want.float(), rounding),
+        _ => false,
     }
 }
 
@@ -119,55 +194,54 @@ fn surely_agree(got: &Block, want: &Block, rule: &Rule) -> bool {
     }
 }
 
-/// Compares two arrays with equally many lanes. `rule` gets the less exact of two lanes' types
-/// and a sample of the wanted values.
-pub fn compare(got: &Array, want: &Array, rule: impl Fn(Scalar, &[f64]) -> Rule) -> Option<Mismatch> {
+/// Compares two arrays with equally many lanes. `rule` gets the less exact of two lanes' types.
+pub fn compare(got: &Array, want: &Array, rule: impl Fn(Scalar) -> Rule) -> Option<Misses> {
     if got.id == want.id && got.unwritten == want.unwritten {
         return None;
     }
     let _span = crate::host::self_timing::span("compare");
     [got, want].into_iter().for_each(|array| array.bytes.prepare_to_read());
-    // Plain arrays go in one pass. A struct goes lane by lane, as each field has its own scale.
-    let per_element = got.layout.lanes();
-    let by_field = got.ty.scalar().is_none() && per_element == want.layout.lanes();
-    let groups: Vec<Vec<usize>> = if by_field {
-        (0..per_element).map(|lane| vec![lane]).collect()
-    } else {
-        vec![(0..per_element).collect()]
-    };
-    let compare_group = |lanes: &Vec<usize>| {
-        let want_lanes: Vec<usize> =
-            if by_field { lanes.clone() } else { (0..want.layout.lanes()).collect() };
-        let want_layout = want.layout.select(&want_lanes);
-        let types = [got.layout.scalar(lanes[0]), want_layout.scalar(0)];
-        let coarser = types.into_iter().filter(|scalar| scalar.is_float()).min_by_key(|scalar| scalar.size());
-        let rule = rule(coarser.unwrap_or(types[0]), &Rule::sample(want, &want_lanes));
-        if let Some((got, want)) = got.floats().zip(want.floats()) {
-            let shares = got.par_chunks(SHARE).zip(want.par_chunks(SHARE));
-            if shares.all(|(got, want)| floats::surely_agree(got, want, &rule)) {
-                return None;
-            }
+    if let Some((got, want)) = got.floats().zip(want.floats()) {
+        let (rule, shares) = (rule(Scalar::Float), got.par_chunks(SHARE).zip(want.par_chunks(SHARE)));
+        if shares.all(|(got, want)| floats::surely_agree(got, want, &rule)) {
+            return None;
         }
-        let unwritten =
-            |at: usize| want.unwritten.contains(if by_field { at * per_element + lanes[0] } else { at });
-        let read =
-            |first, count| Ok::<_, std::convert::Infallible>(want_layout.read(&want.bytes, first, count));
-        let Ok(mismatch) =
-            compare_with(got, lanes, &rule, &unwritten, want.unwritten != LaneSet::default(), read);
-        mismatch
+    }
+    let misses = by_type(got, want, rule, |comparison| comparison.misses().expect("an array can be read"));
+    misses.into_iter().flatten().reduce(Misses::merge)
+}
+
+/// Whether [`compare`] would find nothing. It stops at the first miss.
+pub fn is_within(got: &Array, want: &Array, rule: impl Fn(Scalar) -> Rule) -> bool {
+    by_type(got, want, rule, |comparison| comparison.passes()).into_iter().all(|passes| passes)
+}
+
+/// Plain arrays go in one pass. A struct goes lane by lane, as each field has its own type.
+fn by_type<T>(
+    got: &Array,
+    want: &Array,
+    rule: impl Fn(Scalar) -> Rule,
+    work: impl Fn(Comparison) -> T,
+) -> Vec<T> {
+    let mut selections = vec![(Selection::all_of(got), Selection::all_of(want))];
+    if got.ty.scalar().is_none() && got.layout.lanes() == want.layout.lanes() {
+        let field = |lane: usize| Selection { elements: 0..got.len(), lanes: vec![lane] };
+        selections = (0..got.layout.lanes()).map(|lane| (field(lane), field(lane))).collect();
+    }
+    let of_selection = |(selection, wanted): &(Selection, Selection)| {
+        let types = [got.layout.scalar(selection.lanes[0]), want.layout.scalar(wanted.lanes[0])];
+        let coarser = types.into_iter().filter(|scalar| scalar.is_float()).min_by_key(|scalar| scalar.size());
+        let standard = &ArrayStandard::new(want, wanted, None);
+        work(Comparison { got, selection, standard, rule: rule(coarser.unwrap_or(types[0])) })
     };
-    groups.iter().map(compare_group).fold(None, Mismatch::merge)
+    selections.iter().map(of_selection).collect()
 }
 
 /// The first lane from `start` on, wrapping round, where the two are not exactly equal.
 pub fn next_difference(a: &Array, b: &Array, start: usize) -> Option<usize> {
     let lanes = a.lanes().min(b.lanes());
     let differs = |&lane: &usize| {
-        let scalar = a.layout.scalar(lane);
-        !agree(
-            &Difference { lane, got: a.get(lane), want: b.get(lane), scalar },
-            &Rule::stated(Tolerance::EXACT, scalar),
-        )
+        !agree(&Difference::at(lane, a, b), &Rule::stated(Tolerance::EXACT, a.layout.scalar(lane)), 0.0)
     };
     let comparable = a.ty == b.ty && a.unwritten == b.unwritten;
     let search = |range: std::ops::Range<usize>| {
@@ -203,7 +277,7 @@ mod tests {
     }
 
     fn exact(got: &Array, want: &Array) -> Option<Mismatch> {
-        compare(got, want, |scalar, _| Rule::stated(Tolerance::EXACT, scalar))
+        compare(got, want, |scalar| Rule::stated(Tolerance::EXACT, scalar)).map(|misses| misses.mismatch)
     }
 
     #[test]
@@ -219,6 +293,17 @@ mod tests {
             [0, 18, 4002].map(|start| next_difference(&got, &want, start)),
             [Some(17), Some(4000), Some(17)]
         );
+    }
+
+    #[test]
+    fn a_selection_is_compared_alone_and_names_the_lanes_of_the_whole() {
+        let want = floats("float2", &[0.0; 6000]);
+        let got = floats("float2", &[1.0; 6000]);
+        let selection = Selection { elements: 1000..2500, lanes: vec![1] };
+        let standard = ArrayStandard::new(&want, &selection, None);
+        let rule = Rule::stated(Tolerance::EXACT, Scalar::Float);
+        let misses = Comparison { got: &got, selection: &selection, standard: &standard, rule }.misses();
+        assert!(misses.unwrap().unwrap().lanes.iter().eq((2001..5000).step_by(2)));
     }
 
     #[test]

@@ -21,15 +21,15 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::data::Scalar;
+    use crate::data::{Scalar, Tolerance};
 
     proptest! {
         #![proptest_config(crate::host::seeded::config())]
 
         #[test]
         fn the_quick_comparison_accepts_nothing_that_the_rule_refuses(want: f32, ulps in 0..400u32, abs in 0.0..1e-3, rel in 0.0..2e-5) {
-            let (got, rule) = (f32::from_bits(want.to_bits().wrapping_add(ulps)), Rule { scalar: Scalar::Float, ulp: 0.0, rel, abs });
-            prop_assert!(!surely_agree(&[got], &[want], &rule) || rule.accepts(got.into(), want.into()));
+            let (got, rule) = (f32::from_bits(want.to_bits().wrapping_add(ulps)), Rule::stated(Tolerance { ulp: None, rel: Some(rel), abs: Some(abs) }, Scalar::Float));
+            prop_assert!(!surely_agree(&[got], &[want], &rule) || rule.accepts(got.into(), want.into(), 0.0));
         }
     }
 }

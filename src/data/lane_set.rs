@@ -34,3 +34,9 @@ impl LaneSet {
         occupied.flat_map(|(at, _)| at * 64..(at + 1) * 64).filter(|&lane| self.contains(lane))
     }
 }
+
+impl Extend<usize> for LaneSet {
+    fn extend<I: IntoIterator<Item = usize>>(&mut self, lanes: I) {
+        lanes.into_iter().for_each(|lane| self.insert(lane));
+    }
+}

@@ -121,6 +121,12 @@ impl Layout {
         self.slots[lane % self.lanes()].1
     }
 
+    /// The least exact of its float types.
+    pub fn coarsest_float(&self) -> Option<Scalar> {
+        let floats = self.slots.iter().map(|slot| slot.1).filter(|scalar| scalar.is_float());
+        floats.min_by_key(|scalar| scalar.size())
+    }
+
     /// The bytes of a lane, counted through the whole array.
     pub fn bytes_of(&self, lane: usize) -> std::ops::Range<usize> {
         let (offset, scalar) = self.slots[lane % self.lanes()];

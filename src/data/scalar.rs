@@ -91,6 +91,15 @@ impl Scalar {
         matches!(self, Self::Half | Self::Float | Self::Double)
     }
 
+    /// The largest relative error of one rounding.
+    pub fn roundoff(self) -> f64 {
+        match self {
+            Self::Half => 2f64.powi(-11),
+            Self::Float => 2f64.powi(-24),
+            _ => 2f64.powi(-53),
+        }
+    }
+
     pub fn is_signed(self) -> bool {
         !matches!(self, Self::UChar | Self::UShort | Self::UInt | Self::ULong)
     }

@@ -10,15 +10,59 @@ pub struct Totals {
     pub min: Number,
     pub max: Number,
     pub sum: Number,
-    /// The sum of squares, which bounds the rounding error of `sum`.
+    pub terms: Terms,
+}
+
+/// What the rounding error of a sum depends on.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Terms {
+    pub sum: f64,
+    /// Zeros round nothing, and are not counted.
+    pub count: f64,
+    /// The sum of the terms without their signs.
+    pub magnitude: f64,
     pub squares: f64,
+    /// The extremes of the running total.
+    lowest: f64,
+    highest: f64,
+}
+
+impl Terms {
+    #[inline]
+    pub fn one(value: f64) -> Self {
+        Self {
+            sum: value,
+            count: if value == 0.0 { 0.0 } else { 1.0 },
+            magnitude: value.abs(),
+            squares: value * value,
+            lowest: value,
+            highest: value,
+        }
+    }
+
+    #[inline]
+    pub fn then(self, later: Self) -> Self {
+        Self {
+            sum: self.sum + later.sum,
+            count: self.count + later.count,
+            magnitude: self.magnitude + later.magnitude,
+            squares: self.squares + later.squares,
+            lowest: self.lowest.min(self.sum + later.lowest),
+            highest: self.highest.max(self.sum + later.highest),
+        }
+    }
+
+    /// How large a partial sum gets: in this order, or by chance in another.
+    pub fn partial_size(&self) -> f64 {
+        self.highest.max(-self.lowest) + self.squares.sqrt()
+    }
 }
 
 impl Totals {
     /// `None` if no lane was written.
     pub fn of(array: &Array) -> Option<Self> {
         let single =
-            |value: Number| Self { min: value, max: value, sum: value, squares: value.float().powi(2) };
+            |value: Number| Self { min: value, max: value, sum: value, terms: Terms::one(value.float()) };
         // Collected first so that the order of additions, and so the result, is fixed.
         let blocks: Vec<_> =
             array.written_blocks().map(|block| block.numbers().map(single).reduce(Self::merge)).collect();
@@ -36,7 +80,7 @@ impl Totals {
             min: combine(self.min, other.min, i128::min, f64::min),
             max: combine(self.max, other.max, i128::max, f64::max),
             sum: combine(self.sum, other.sum, i128::saturating_add, |a, b| a + b),
-            squares: self.squares + other.squares,
+            terms: self.terms.then(other.terms),
         }
     }
 }

@@ -5,8 +5,8 @@ pub mod expr;
 pub mod init;
 mod spec;
 
-pub use directive::{Arg, Key, SizeKind, View};
+pub use directive::{Arg, Expect, Key, SizeKind, View};
 pub use spec::{
-    DefinitionKind, Directives, Expect, LaunchSite, Line, Picks, Reference, Resolver, Scope, Script, Section,
+    DefinitionKind, Directives, LaunchSite, Line, Picks, Reference, Resolver, Scope, Script, Section,
     StatedSize, Step, Template, Title, include_folders,
 };

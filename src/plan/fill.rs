@@ -28,7 +28,7 @@ pub struct Filler<'a> {
 impl Filler<'_> {
     /// Puts the buffers that `expr` reads into `env`.
     pub fn fill_inputs_of(&mut self, expr: &Expr, env: &mut Env) -> Result<(), PlanError> {
-        for name in expr.names() {
+        for name in env.functions.clone().names_in(expr) {
             if self.open.iter().any(|open| open == name) || self.open.len() > limits::NESTING {
                 return Err(expr
                     .at

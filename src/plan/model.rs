@@ -141,6 +141,8 @@ pub struct Plan {
     pub timed: Pass,
     pub checks: Vec<Arc<Expect>>,
     pub tolerance: Option<Tolerance>,
+    /// The final names of the buffers whose order is free.
+    pub unordered: Vec<String>,
     /// What the names in `checks` stand for before the run.
     pub env: Env,
     pub bytes: Option<f64>,
@@ -168,6 +170,10 @@ impl Plan {
     /// Where the kernel of that launch is defined.
     pub fn kernel_location(&self) -> Option<Location> {
         self.program.kernel_location(&self.first_launch().kernel)
+    }
+
+    pub fn is_unordered(&self, buffer: &str) -> bool {
+        self.unordered.iter().any(|name| name == buffer)
     }
 
     /// The bytes of its buffers, counting twice those that both passes are given.

@@ -45,6 +45,7 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
     let mut env = Env { cancel: context.cancel.clone(), ..Env::default() };
     for binding in bindings {
         env.values.extend(binding.env.values);
+        env.functions.add(&binding.env.functions);
         env.enums.extend(binding.env.enums);
         env.arguments.extend(binding.env.arguments);
     }
@@ -68,6 +69,7 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
         seed: context.seed,
         data_folder: spec.workload.data_folder.clone(),
         tolerance: scope.tolerance,
+        unordered: scope.unordered.iter().map(|name| name.spelling().to_owned()).collect(),
         bytes: amount(&scope.bytes)?,
         flops: amount(&scope.flops)?,
         is_range_guessed: sizes.global.is_none() && sizes.offset.is_none(),
@@ -118,7 +120,7 @@ fn checks(scope: &Scope, timed: &Pass, env: &Env) -> Vec<Arc<Expect>> {
         let is_foreign = |name: &str| {
             !is_own(name) && !env.knows(name) && (scope.arg(name).is_some() || result.path().is_some())
         };
-        if !result.names().any(is_foreign) {
+        if !expect.left_side().flat_map(|side| env.functions.names_in(side)).any(is_foreign) {
             checks.retain(|earlier| Key::of_expect(&earlier.result) != Key::of_expect(result));
             checks.push(expect.clone());
         }

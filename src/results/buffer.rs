@@ -38,6 +38,8 @@ pub struct BufferResult {
     pub is_check_weak: bool,
     /// `None` if no check wants single values of it, and for a large buffer that meets its `expect`.
     pub wanted: Option<Arc<Wanted>>,
+    /// What later launches gave instead of `after`. They are kept until a baseline has judged them.
+    pub other_launches: Vec<Arc<Array>>,
 }
 
 impl BufferResult {

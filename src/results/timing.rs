@@ -59,6 +59,7 @@ pub struct Change {
     /// It is the same program on the same data, so there is nothing to time.
     pub is_unchanged: bool,
     pub has_new_sizes: bool,
+    /// It is true too where the earlier output was let go, and so cannot be shown to be the same.
     pub has_new_output: bool,
     /// This run's time over the earlier one's, from samples taken side by side.
     pub comparison: Option<Comparison>,

@@ -122,8 +122,8 @@ pub struct VariantResult {
     pub build: Option<Build>,
     pub plan: Option<Arc<Plan>>,
     pub buffers: Vec<BufferResult>,
-    /// The buffers that an `expect` has checked.
-    pub expected: Vec<String>,
+    /// Whether a result changes between launches by more than the tolerance.
+    pub is_unstable: bool,
     /// The buffer that is wrong, and how.
     pub mismatch: Option<(String, Mismatch)>,
     pub printf: String,
@@ -155,7 +155,7 @@ impl VariantResult {
             build: None,
             plan: None,
             buffers: Vec::new(),
-            expected: Vec::new(),
+            is_unstable: false,
             mismatch: None,
             printf: String::new(),
             events: Vec::new(),
@@ -186,6 +186,11 @@ impl VariantResult {
         self.buffers.iter().find(|buffer| buffer.name == name)
     }
 
+    /// Whether an `expect` has checked any of its buffers.
+    pub fn has_expect(&self) -> bool {
+        self.buffers.iter().any(|buffer| buffer.check == Check::Expect)
+    }
+
     /// The outputs that no check has looked at.
     pub fn unchecked(&self) -> impl Iterator<Item = &BufferResult> {
         let has_checks = self.buffers.iter().any(|buffer| buffer.check != Check::Unchecked);
@@ -204,7 +209,10 @@ impl VariantResult {
             self.unchecked().next().is_some() || self.buffers.iter().any(|buffer| buffer.is_check_weak);
         if self.status != Status::Ok {
             None
-        } else if has_gaps || !(has(Check::Expect) || has(Check::Baseline) || has(Check::Reference)) {
+        } else if has_gaps
+            || self.is_unstable
+            || !(has(Check::Expect) || has(Check::Baseline) || has(Check::Reference))
+        {
             Some(Assurance::Ran)
         } else if has(Check::Reference) {
             Some(Assurance::Reference)

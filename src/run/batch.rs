@@ -6,6 +6,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use parking_lot::Mutex;
 
+use super::compare::{BaselineNoise, Referee};
 use super::error::once_more_if_interrupted;
 use super::groups::{self, Group, LARGE_BYTES, Programs};
 use super::prepare::{Prepared, prepare};
@@ -36,7 +37,7 @@ pub fn verify(context: &RunContext, programs: &mut Programs, results: &mut Resul
 
 fn verify_pending(context: &RunContext, programs: &mut Programs, results: &mut Results) {
     let pending = results.pending();
-    let batch = Batch { context, results: Mutex::new(results) };
+    let batch = Batch { context, results: Mutex::new(results), noise: Mutex::default() };
     std::thread::scope(|scope| {
         let (_until_done, done) = crossbeam_channel::bounded(0);
         scope.spawn(|| batch.watch_retries(done));
@@ -54,6 +55,7 @@ fn verify_pending(context: &RunContext, programs: &mut Programs, results: &mut R
 struct Batch<'a, 'r> {
     context: &'a RunContext<'a>,
     results: Mutex<&'a mut Results<'r>>,
+    noise: Mutex<BaselineNoise>,
 }
 
 /// A variant's result before it has been compared with any other.
@@ -92,7 +94,7 @@ impl Batch<'_, '_> {
                 return Some(group);
             };
             if !context.cancel.is_set() {
-                self.hand_in(*id, verified);
+                self.hand_in(lease, *id, verified);
             }
         }
         None
@@ -138,8 +140,14 @@ impl Batch<'_, '_> {
             }
             // What the attempt before left may be large.
             result = unverified.clone();
-            let attempt =
-                Attempt { plan: plan.clone(), unverified: &unverified, must_write, preview: &preview };
+            let keeps_wanted = context.options.dump.is_some();
+            let attempt = Attempt {
+                plan: plan.clone(),
+                unverified: &unverified,
+                must_write,
+                keeps_wanted,
+                preview: &preview,
+            };
             let verification = context.verifier.verify(lease, attempt);
             result = verification.result;
             verification.error.map_or(Ok(()), Err)
@@ -170,15 +178,26 @@ impl Batch<'_, '_> {
         Verified { result, corrections: None }
     }
 
-    /// Dumps come first, since [`Results`] may let go of a buffer to save memory.
-    fn hand_in(&self, id: VariantId, Verified { mut result, corrections }: Verified) {
+    /// Then compares all that can now be compared, which may take more launches.
+    fn hand_in(&self, lease: &mut WorkerLease, id: VariantId, Verified { result, corrections }: Verified) {
         let context = self.context;
-        if let Some(folder) = &context.options.dump
-            && let Err(error) = dump::write(folder, &result)
-        {
-            result.diagnostics.push(error);
-        }
-        let result = compare::with_earlier(result, context.earlier);
+        let referee = &mut Referee { context, lease, known: &mut BaselineNoise::new() };
+        let result = compare::with_earlier(result, context.earlier, referee);
         self.results.lock().complete(id, result, corrections, context.builds.compiles());
+        let next = || self.results.lock().take_uncompared();
+        while let Some(candidate) = next() {
+            let referee = &mut Referee { context, lease, known: &mut self.noise.lock() };
+            let mut compared = candidate.compare(referee, context.verifier.reads_outputs());
+            // A cancel cuts those launches short, and the miss that they would have settled is none.
+            if context.cancel.is_set() {
+                return;
+            }
+            // Dumps come first, since [`Results`] may let go of a buffer to save memory.
+            if let Some(folder) = &context.options.dump {
+                let failure = dump::write(folder, &compared.result).err();
+                compared.result.diagnostics.extend(failure);
+            }
+            self.results.lock().record_comparison(compared);
+        }
     }
 }

@@ -29,6 +29,8 @@ pub struct RunOptions {
     pub skips_unfit: bool,
     /// Whether a macro that the source lacks is always an error.
     pub is_strict: bool,
+    /// `--strict`: whether it is a failure that something was not checked.
+    pub demands_checks: bool,
     /// The variant that the user is looking at. It goes first, and its buffers are always kept.
     pub focus: Option<VariantKey>,
 }

@@ -22,9 +22,12 @@ pub fn write(folder: &Path, result: &VariantResult) -> Result<()> {
             .hint("give --dump a folder that you can write to")
     })?;
     for buffer in &result.buffers {
-        let Some(array) = &buffer.after else { continue };
-        let path = folder.join(format!("{}.npy", buffer.name));
-        files::write_file(&path, Existing::Replace, |out| formats::write(&path, array, out))?;
+        let wanted = buffer.wanted.as_ref().map(|wanted| &wanted.values);
+        for (ending, array) in [("npy", buffer.after.as_ref()), ("want.npy", wanted)] {
+            let Some(array) = array else { continue };
+            let path = folder.join(format!("{}.{ending}", buffer.name));
+            files::write_file(&path, Existing::Replace, |out| formats::write(&path, array, out))?;
+        }
     }
     Ok(())
 }

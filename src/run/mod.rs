@@ -3,6 +3,7 @@
 //! [`run`] is the order of the work. Each stage takes values and returns values, and [`Results`]
 //! alone keeps them. `docs/architecture.md` has the map.
 
+mod audit;
 mod batch;
 mod compare;
 mod context;
@@ -59,7 +60,11 @@ pub fn run(
     };
     started
         .and_then(|mut proposer| finish(context, &mut *proposer, &mut programs, results))
-        .map_err(|error| vec![error])
+        .map_err(|error| vec![error])?;
+    if context.verifier.reads_outputs() && !context.cancel.is_set() {
+        audit::audit(context, results);
+    }
+    Ok(())
 }
 
 /// Chooses the proposer and verifies its first batch, in place of any earlier try.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::compare::{self, Agreement, Baselines};
+use super::compare::{Candidate, Compared};
 use super::groups::Member;
 use super::retention::Retention;
 use super::retry::Spending;
@@ -14,7 +14,7 @@ use crate::build::Compiles;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::guess::GuessCorrections;
 use crate::plan::Misfit;
-use crate::results::{Peak, Progress, Retry, Status, Stop, Timing, VariantId, VariantResult};
+use crate::results::{Check, Peak, Progress, Retry, Status, Stop, Timing, VariantId, VariantResult};
 use crate::stats::{Comparison, Verdict};
 use crate::variants::{self, Param, Peers, Score, Spec, VariantKey};
 
@@ -40,6 +40,8 @@ pub struct Results<'a> {
     corrections: Vec<GuessCorrections>,
     /// Variants are compared in order, since each may need the ones before it. So many have been.
     compared: usize,
+    /// Whether the next one has been handed out to be compared.
+    is_comparing: bool,
     /// So many have been handed out to be measured.
     measured: usize,
     retention: Retention,
@@ -52,7 +54,6 @@ pub struct Results<'a> {
     /// The names from `-k`.
     only: Vec<String>,
     focus: Option<VariantKey>,
-    compares_outputs: bool,
     publisher: Publisher<'a>,
 }
 
@@ -63,6 +64,7 @@ impl<'a> Results<'a> {
             sizes: Vec::new(),
             corrections: Vec::new(),
             compared: 0,
+            is_comparing: false,
             measured: 0,
             retention: Retention::default(),
             spending: HashMap::new(),
@@ -70,7 +72,6 @@ impl<'a> Results<'a> {
             may_grow: false,
             only: context.options.only.clone(),
             focus: context.options.focus.clone(),
-            compares_outputs: context.verifier.reads_outputs(),
             publisher,
         }
     }
@@ -180,15 +181,15 @@ impl<'a> Results<'a> {
 
     /// Shows a result early, unless its status depends on a comparison that is still to come.
     pub(super) fn preview(&mut self, id: VariantId, early: &VariantResult, compiles: Compiles) {
-        if !early.expected.is_empty() || self.predecessors(id).next().is_none() {
+        if (early.has_expect() && early.spec.compared.is_none()) || self.predecessors(id).next().is_none() {
             self.publisher.set_variant(id, Arc::new(early.clone()));
             self.publisher.set_compiles(compiles);
             self.publisher.publish();
         }
     }
 
-    /// Takes in a verified variant, and compares all that can now be compared. Only the corrections
-    /// of one that ran to its end are passed, so a broken kernel costs the others nothing.
+    /// Takes in a verified variant. Only the corrections of one that ran to its end are passed, so a
+    /// broken kernel costs the others nothing.
     pub(super) fn complete(
         &mut self,
         id: VariantId,
@@ -202,13 +203,14 @@ impl<'a> Results<'a> {
             shared.merge(own);
         }
         entry.verified_with = Some(corrections.unwrap_or_else(|| shared.clone()));
-        self.edit(id, |pending| *pending = result);
-        while self.entries.get(self.compared).is_some_and(|entry| entry.verified_with.is_some()) {
-            self.compare(self.compared);
-            self.compared += 1;
-        }
+        // One that may yet disagree with its baseline is not shown as having passed.
+        let is_settled = result.status != Status::Ok;
+        entry.result = Arc::new(result);
         self.publisher.set_compiles(compiles);
-        self.publisher.publish();
+        if is_settled && id != self.compared {
+            self.publisher.set_variant(id, self.get(id).clone());
+            self.publisher.publish();
+        }
     }
 
     /// The variants of its size that come before this one.
@@ -225,30 +227,43 @@ impl<'a> Results<'a> {
         })
     }
 
-    fn compare(&mut self, id: VariantId) {
-        let with_result = |other: VariantId| (other, &**self.get(other));
-        let first_passed = self.first_passed(id);
-        let baselines = Baselines {
-            counterpart: self.entries[id].peers.counterpart.map(with_result),
-            first_passed: first_passed.map(with_result),
-        };
-        let mut result = VariantResult::clone(self.get(id));
-        baselines.share_buffers_with(&mut result);
-        let Agreement { baseline, is_comparable, has_failed, mismatch, diagnostics } =
-            compare::with_baseline(id, &result, baselines, self.compares_outputs);
-        (result.baseline, result.is_comparable) = (baseline, is_comparable);
-        result.mismatch = mismatch.or(result.mismatch);
-        result.diagnostics.extend(diagnostics);
-        if has_failed {
-            result.status = Status::Mismatch;
+    /// The next variant to compare, if it is verified and no other thread has taken one.
+    pub(super) fn take_uncompared(&mut self) -> Option<Candidate> {
+        let (id, entry) = (self.compared, self.entries.get(self.compared)?);
+        if self.is_comparing || entry.verified_with.is_none() {
+            return None;
         }
+        let with_result = |other: VariantId| (other, self.get(other).clone());
+        let candidate = Candidate {
+            id,
+            result: VariantResult::clone(&entry.result),
+            counterpart: entry.peers.counterpart.map(with_result),
+            first_passed: self.first_passed(id).map(with_result),
+        };
+        self.is_comparing = true;
+        Some(candidate)
+    }
 
-        let is_needed = (first_passed.is_none() && result.status == Status::Ok)
+    pub(super) fn record_comparison(&mut self, Compared { id, mut result, served }: Compared) {
+        if let Some((baseline, names)) = served {
+            self.edit(baseline, |baseline| {
+                for buffer in baseline.buffers.iter_mut().filter(|buffer| names.contains(&buffer.name)) {
+                    if buffer.check == Check::Unchecked {
+                        buffer.check = Check::Reference;
+                        buffer.is_check_weak =
+                            result.buffer(&buffer.name).is_some_and(|own| own.is_check_weak);
+                    }
+                }
+            });
+        }
+        let is_needed = (self.first_passed(id).is_none() && result.status == Status::Ok)
             || (self.may_grow && result.key().has_place())
             || self.entries[id + 1..].iter().any(|later| later.peers.counterpart == Some(id))
             || self.focus.as_ref() == Some(result.key());
         self.retention.admit(&mut result.buffers, is_needed);
         self.edit(id, |verified| *verified = result);
+        (self.compared, self.is_comparing) = (id + 1, false);
+        self.publisher.publish();
     }
 
     /// The variants that are still to be measured, in runs of one problem size.
@@ -268,7 +283,9 @@ impl<'a> Results<'a> {
                 result.comparison = against_baseline;
                 result.verdict = match against_baseline {
                     Some(comparison) => Some(comparison.verdict),
-                    None => (result.baseline == Some(id)).then_some(Verdict::Baseline),
+                    None => {
+                        (result.baseline == Some(id) && result.is_comparable).then_some(Verdict::Baseline)
+                    }
                 };
                 if let Some(change) = &mut result.change {
                     change.comparison = against_earlier;
@@ -303,7 +320,12 @@ impl<'a> Results<'a> {
 
     /// Gives the publisher back, with the final results.
     pub fn finish(mut self) -> Publisher<'a> {
-        // A cancel may have left a preview whose variant was never handed in.
+        // A cancel may have left a preview, or a variant that has passed but was never compared.
+        for entry in
+            self.entries[self.compared..].iter_mut().filter(|entry| entry.result.status == Status::Ok)
+        {
+            entry.result = Arc::new(VariantResult::pending(entry.result.spec.clone()));
+        }
         self.publisher.set_variants(self.iter().cloned().collect());
         // Being skipped is no failure, unless all were.
         if self.iter().all(|result| result.status == Status::Skipped) {

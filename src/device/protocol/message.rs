@@ -127,6 +127,8 @@ pub struct Execution {
 pub struct Inspection {
     /// Where the result goes, or the earlier one is. `None` skips the buffer.
     pub result: Option<SharedName>,
+    /// On a repeat, where the result goes if it differs from the earlier one.
+    pub other_result: Option<SharedName>,
     /// The byte that surrounds the buffer.
     pub canary: u8,
     /// Moves the buffer up against the guard page after it, keeping this alignment.
@@ -136,7 +138,7 @@ pub struct Inspection {
 impl Inspection {
     /// With the usual canary, and the buffer where it usually lies.
     pub fn new(result: Option<SharedName>) -> Self {
-        Self { result, canary: CANARY, flush_alignment: None }
+        Self { result, other_result: None, canary: CANARY, flush_alignment: None }
     }
 }
 

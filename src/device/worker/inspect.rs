@@ -57,7 +57,10 @@ fn run(session: &mut Session, job: &UnrolledJob, execution: &Execution) -> Resul
         let mut effect = Effect::default();
         match &inspection.result {
             Some(earlier) if execution.is_repeat => {
-                effect = repeat_effect(queue, slot, buffer, &earlier.map()?, execution.marker)?
+                effect = repeat_effect(queue, slot, buffer, &earlier.map()?, execution.marker)?;
+                if let (Some(_), Some(other)) = (effect.differing, &inspection.other_result) {
+                    slot.read(queue, 0, &mut other.map_mut()?)?;
+                }
             }
             Some(result) if is_changed(queue, slot, buffer)? => {
                 let event;

@@ -4,5 +4,5 @@ mod parse;
 mod statement;
 
 pub(super) use parse::directive as parse;
-pub use statement::{Arg, Key, SizeKind, View};
-pub(super) use statement::{Call, Directive, Statement, Sweep};
+pub use statement::{Arg, Expect, Key, SizeKind, View};
+pub(super) use statement::{Call, Directive, Slice, Statement, Sweep};

@@ -1,15 +1,18 @@
 //! Parses one directive line.
 
-use super::{Arg, Call, Directive, SizeKind, Statement, Sweep, View};
+use super::{Arg, Call, Directive, Expect, SizeKind, Slice, Statement, Sweep, View};
 use crate::data::Tolerance;
 use crate::diagnostic::{Location, Result};
-use crate::lang::expr::{Env, Expr, Kind, Token, Tokens, expression, outside_quotes};
+use crate::host::limits;
+use crate::lang::expr::{
+    DefinedFunction, Env, Expr, GENERATORS, Kind, REDUCTIONS, Token, Tokens, expression, outside_quotes,
+};
 
 type Parser = fn(&mut Tokens) -> Result<Statement>;
 
 /// Each directive's word, an example for when it is misused, and its parser.
-const DIRECTIVES: [(&str, &str, Parser); 23] = [
-    ("let", "let n = 1M, or let wg in 32, 64", |tokens| sweep(tokens).map(Statement::Let)),
+const DIRECTIVES: [(&str, &str, Parser); 24] = [
+    ("let", "let n = 1M, let wg in 32, 64, or let twice(x) = 2 * x", value_or_function),
     ("define", "define TILE = 16, or define TILE in 8, 16", define),
     ("scale", "scale n in 1K, 32K, 1M", |tokens| {
         sweep(tokens).map(|sweep| Statement::Scale(Sweep { is_swept: true, ..sweep }))
@@ -32,11 +35,10 @@ const DIRECTIVES: [(&str, &str, Parser); 23] = [
     ("repeat", "repeat 10, or repeat 10 as t", repeat),
     ("end", "end", |_| Ok(Statement::End)),
     ("swap", "swap a, b", swap),
-    ("scratch", "scratch NAME", |tokens| {
-        list(tokens, |tokens| tokens.word("a buffer's name")).map(Statement::Scratch)
-    }),
+    ("scratch", "scratch NAME", |tokens| buffer_names(tokens).map(Statement::Scratch)),
+    ("unordered", "unordered NAME", |tokens| buffer_names(tokens).map(Statement::Unordered)),
     ("compare", "compare, or compare a, b", |tokens| Ok(Statement::Compare(split_commas(&tokens.rest())?))),
-    ("expect", "expect out = a[i] + b[i]", expect),
+    ("expect", "expect out = a[i] + b[i], or expect out[0 : count[0]] = iota", expect),
     ("tolerance", "tolerance 4 ulp, tolerance 1e-5 rel, or tolerance 1e-6 abs", tolerance),
     ("bytes", "bytes 3 * 4 * n", |tokens| expression(tokens).map(Statement::Bytes)),
     ("flops", "flops 2 * n", |tokens| expression(tokens).map(Statement::Flops)),
@@ -98,6 +100,34 @@ fn sizes(tokens: &mut Tokens) -> Result<Vec<Expr>> {
         Some(extra) => Err(extra.at.error(format!("there can be at most 3 dimensions, not {}", sizes.len()))),
         None => Ok(sizes),
     }
+}
+
+fn buffer_names(tokens: &mut Tokens) -> Result<Vec<Location>> {
+    list(tokens, |tokens| tokens.word("a buffer's name"))
+}
+
+fn value_or_function(tokens: &mut Tokens) -> Result<Statement> {
+    let mut ahead = tokens.clone();
+    let name = ahead.word("a name")?;
+    if ahead.eat("(").is_none() {
+        return sweep(tokens).map(Statement::Let);
+    }
+    *tokens = ahead;
+    if GENERATORS.iter().chain(&REDUCTIONS).any(|taken| *taken == name.spelling()) {
+        return Err(name.error(format!("`{}` is built in", name.spelling())).hint("choose another name"));
+    }
+    let mut params: Vec<String> = Vec::new();
+    if tokens.peek() != Token::Symbol(")") {
+        for param in list(tokens, |tokens| tokens.word("a parameter's name"))? {
+            if params.iter().any(|earlier| earlier == param.spelling()) {
+                return Err(param.error(format!("there is already a parameter `{}`", param.spelling())));
+            }
+            params.push(param.spelling().to_owned());
+        }
+    }
+    tokens.require(")")?;
+    tokens.require("=")?;
+    Ok(Statement::Function(DefinedFunction { name, params, body: expression(tokens)? }))
 }
 
 fn sweep(tokens: &mut Tokens) -> Result<Sweep> {
@@ -186,9 +216,39 @@ fn swap(tokens: &mut Tokens) -> Result<Statement> {
 }
 
 fn expect(tokens: &mut Tokens) -> Result<Statement> {
-    let result = expression(tokens)?;
+    let (result, slice) = match slice(tokens)? {
+        Some((path, slice)) => (path, Some(slice)),
+        None => (expression(tokens)?, None),
+    };
     tokens.require("=")?;
-    Ok(Statement::Expect { result, wanted: expression(tokens)? })
+    Ok(Statement::Expect(Expect { result, slice, wanted: expression(tokens)? }))
+}
+
+/// Takes `out[start : end].field`, and nothing if there is no slice.
+fn slice(tokens: &mut Tokens) -> Result<Option<(Expr, Slice)>> {
+    let mut ahead = tokens.clone();
+    let (Ok(name), Some(_)) = (ahead.word(""), ahead.eat("[")) else { return Ok(None) };
+    let bound = |tokens: &mut Tokens, after: &'static str| {
+        (tokens.peek() != Token::Symbol(after)).then(|| expression(tokens)).transpose()
+    };
+    let (Ok(start), Some(_)) = (bound(&mut ahead, ":"), ahead.eat(":")) else { return Ok(None) };
+    *tokens = ahead;
+    let end = bound(tokens, "]")?;
+    let close = tokens
+        .require("]")
+        .map_err(|error| error.hint("a slice has one flat range, as in `out[1 : n - 1]`"))?;
+    let mut path = Expr { kind: Kind::Name(name.spelling().to_owned()), at: name.through(&close) };
+    while tokens.eat(".").is_some() {
+        let field = tokens.word("a field or lane, such as `x`")?;
+        path = Expr {
+            at: name.through(&field),
+            kind: Kind::Member(Box::new(path), field.spelling().to_owned()),
+        };
+        if path.descendants().len() > limits::NESTING {
+            return Err(field.error(format!("this expression is more than {} levels deep", limits::NESTING)));
+        }
+    }
+    Ok(Some((path, Slice { start, end })))
 }
 
 fn tolerance(tokens: &mut Tokens) -> Result<Statement> {

@@ -2,7 +2,7 @@
 
 use crate::data::Tolerance;
 use crate::diagnostic::Location;
-use crate::lang::expr::Expr;
+use crate::lang::expr::{DefinedFunction, Expr};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Directive {
@@ -14,6 +14,7 @@ pub struct Directive {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
     Let(Sweep),
+    Function(DefinedFunction),
     Define(Sweep),
     Scale(Sweep),
     Where(Expr),
@@ -32,15 +33,40 @@ pub enum Statement {
     End,
     Swap([Location; 2]),
     Scratch(Vec<Location>),
+    Unordered(Vec<Location>),
     Compare(Vec<Location>),
-    Expect {
-        result: Expr,
-        wanted: Expr,
-    },
+    Expect(Expect),
     Tolerance(Tolerance),
     Bytes(Expr),
     Flops(Expr),
     View(Location, View),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expect {
+    /// With a slice this is the path without it, though its text has the slice.
+    pub result: Expr,
+    pub slice: Option<Slice>,
+    pub wanted: Expr,
+}
+
+/// The bounds of `out[start : end]`, in elements. Either may be left out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slice {
+    pub start: Option<Expr>,
+    pub end: Option<Expr>,
+}
+
+impl Expect {
+    /// The left side and the bounds of its slice, which read results.
+    pub fn left_side(&self) -> impl Iterator<Item = &Expr> {
+        let bounds = self.slice.iter().flat_map(|slice| slice.start.iter().chain(&slice.end));
+        std::iter::once(&self.result).chain(bounds)
+    }
+
+    pub fn at(&self) -> Location {
+        self.result.at.through(&self.wanted.at)
+    }
 }
 
 /// One of the three parts of an NDRange.
@@ -114,6 +140,7 @@ impl View {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     Value(String),
+    Function(String),
     Size(SizeKind),
     Arg(String),
     /// The left side, without its spaces.
@@ -137,9 +164,10 @@ impl Statement {
         let text = |name: &Location| name.spelling().to_owned();
         Some(match self {
             Self::Let(sweep) | Self::Define(sweep) | Self::Scale(sweep) => Key::Value(text(&sweep.name)),
+            Self::Function(function) => Key::Function(text(&function.name)),
             Self::Size(kind, _) => Key::Size(*kind),
             Self::Arg(arg) => Key::Arg(text(&arg.name)),
-            Self::Expect { result, .. } => Key::of_expect(result),
+            Self::Expect(expect) => Key::of_expect(&expect.result),
             Self::View(name, _) => Key::View(text(name)),
             Self::Compare(_) => Key::Compare,
             Self::Tolerance(_) => Key::Tolerance,

@@ -1,120 +1,62 @@
 //! Resolves names and types, turning syntax into a tree that is quick to evaluate.
 
-use std::sync::Arc;
-
-use super::functions::{self, FUNCTIONS, Function};
-use super::operators::{Binary, NEEDS_INTEGERS, Unary};
-use super::{Env, Expr, Kind, Target, Value};
-use crate::data::{Array, Number, Scalar, Totals, Type};
+use super::functions::{self, FUNCTIONS, Function, GENERATORS, REDUCTIONS};
+use super::locals::{Local, Locals};
+use super::node::{
+    self, INDICES, LANE, Load, Node, Op, Subscript, binary, choice, constant, folded, variable,
+};
+use super::operators::{Binary, Unary};
+use super::rounding::Estimate;
+use super::{DefinedFunction, Env, Expr, Kind, Target, Value};
+use crate::data::{Number, Totals, Type};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::text::human::with_article;
+use crate::host::limits;
+use crate::text::human::{self, with_article};
 
-/// The variables that every formula over a buffer starts with. Those of `sum` follow.
-pub const INDICES: [&str; 4] = ["i", "row", "col", "lane"];
-const LANE: usize = 3;
-
-pub struct Node {
-    pub op: Op,
-    pub is_float: bool,
-    pub at: Location,
-}
-
-pub enum Op {
-    Constant(Number),
-    Variable(usize),
-    Binary(Binary, Box<[Node; 2]>),
-    Choice(Box<[Node; 3]>),
-    Call(Function, Vec<Node>),
-    Load(Box<Load>),
-    /// The count, then the term, which sees one more variable.
-    Sum(Box<[Node; 2]>),
-}
-
-/// Reads the lane at `first + Σ index × step`.
-pub struct Load {
-    pub name: String,
-    pub array: Arc<Array>,
-    pub first: usize,
-    pub subscripts: Vec<Subscript>,
-}
-
-pub struct Subscript {
-    pub index: Node,
-    pub bound: usize,
-    pub step: usize,
-}
+/// Functions that call each other twice can make a short line huge.
+const MOST_PARTS: usize = 1 << 16;
 
 pub struct Binder<'a> {
-    pub env: &'a Env,
-    pub target: Option<&'a Target>,
-    pub counters: Vec<String>,
+    env: &'a Env,
+    target: Option<&'a Target>,
+    locals: Locals<'a>,
+    /// The sums around the part in hand. Each has a variable.
+    sums: usize,
+    depth: usize,
+    /// How many parts of functions' bodies and arguments have been bound.
+    inlined: usize,
     /// The most terms that any one value adds up, as far as that is known beforehand.
     pub terms: usize,
 }
 
-fn constant(number: Number, at: &Location) -> Node {
-    Node { op: Op::Constant(number), is_float: number.is_float(), at: at.clone() }
-}
+impl<'a> Binder<'a> {
+    pub fn new(env: &'a Env, target: Option<&'a Target>) -> Self {
+        Self { env, target, locals: Locals::default(), sums: 0, depth: 0, inlined: 0, terms: 1 }
+    }
 
-fn variable(index: usize, at: &Location) -> Node {
-    Node { op: Op::Variable(index), is_float: false, at: at.clone() }
-}
-
-impl Node {
-    pub fn constant(&self) -> Option<Number> {
-        match self.op {
-            Op::Constant(number) => Some(number),
-            _ => None,
+    pub fn bind(&mut self, expr: &'a Expr) -> Result<Node> {
+        self.inlined += usize::from(self.locals.is_in_function());
+        if self.locals.is_in_function() && (self.depth > limits::NESTING || self.inlined > MOST_PARTS) {
+            let message = format!(
+                "with its functions written out, this is more than {} levels deep or has more than {MOST_PARTS} parts",
+                limits::NESTING
+            );
+            return Err(expr.at.error(message).hint("keep a step's values in an `arg` of their own"));
         }
+        self.depth += 1;
+        let node = self.bind_part(expr);
+        self.depth -= 1;
+        node
     }
 
-    fn float_if(self, wanted: bool) -> Self {
-        match self.constant() {
-            _ if self.is_float || !wanted => self,
-            Some(number) => constant(Number::Float(number.float()), &self.at),
-            None => Self {
-                is_float: true,
-                at: self.at.clone(),
-                op: Op::Call(Function::Cast(Scalar::Double), vec![self]),
-            },
-        }
+    fn bind_with(&mut self, locals: Locals<'a>, expr: &'a Expr) -> Result<Node> {
+        let outer = std::mem::replace(&mut self.locals, locals);
+        let node = self.bind(expr);
+        self.locals = outer;
+        node
     }
 
-    fn truth(self) -> Result<Self> {
-        let at = self.at.clone();
-        binary(Binary::NotEqual, self, constant(Number::Int(0), &at), &at)
-    }
-}
-
-fn binary(operator: Binary, left: Node, right: Node, at: &Location) -> Result<Node> {
-    // One that cannot be folded may sit in a branch that is never taken, so its fault waits.
-    if let Some(Ok(folded)) = left.constant().zip(right.constant()).map(|(a, b)| operator.apply(a, b)) {
-        return Ok(constant(folded, at));
-    }
-    let any_float = left.is_float || right.is_float;
-    if any_float && operator.apply(Number::Float(1.0), Number::Float(1.0)).is_err() {
-        return Err(at.error(NEEDS_INTEGERS).hint("convert with int(…) or uint(…)"));
-    }
-    let sides = [left.float_if(any_float), right.float_if(any_float)];
-    Ok(Node {
-        op: Op::Binary(operator, Box::new(sides)),
-        is_float: any_float && !operator.is_comparison(),
-        at: at.clone(),
-    })
-}
-
-fn choice(condition: Node, then: Node, otherwise: Node, at: &Location) -> Node {
-    let is_float = then.is_float || otherwise.is_float;
-    let (then, otherwise) = (then.float_if(is_float), otherwise.float_if(is_float));
-    match condition.constant() {
-        Some(known) if known.is_true() => then,
-        Some(_) => otherwise,
-        None => Node { op: Op::Choice(Box::new([condition, then, otherwise])), is_float, at: at.clone() },
-    }
-}
-
-impl Binder<'_> {
-    pub fn bind(&mut self, expr: &Expr) -> Result<Node> {
+    fn bind_part(&mut self, expr: &'a Expr) -> Result<Node> {
         let at = &expr.at;
         let int = |value: i128| constant(Number::Int(value), at);
         let not_a_number = || at.error(format!("expected a number, found `{}`", expr.text()));
@@ -179,10 +121,13 @@ impl Binder<'_> {
         Some((left == right) == (operator == Binary::Equal))
     }
 
-    fn name(&mut self, name: &str, expr: &Expr) -> Result<Node> {
+    fn name(&mut self, name: &str, expr: &'a Expr) -> Result<Node> {
         let at = &expr.at;
-        if let Some(counter) = self.counters.iter().rposition(|counter| counter == name) {
-            return Ok(variable(INDICES.len() + counter, at));
+        match self.locals.get(name).cloned() {
+            Some(Local::Counter(index)) => return Ok(variable(index, at)),
+            // It is bound anew at each use, since a `sum` in it may now stand within others.
+            Some(Local::Argument(passed, locals)) => return self.bind_with(locals, passed),
+            None => {}
         }
         if self.target.is_some()
             && let Some(index) = INDICES.iter().position(|index| *index == name)
@@ -219,14 +164,14 @@ impl Binder<'_> {
         let initializers =
             if self.target.is_some() { vec!["zeros", "ones", "iota", "permutation"] } else { Vec::new() };
         let error = at.error(format!("unknown name `{name}`"));
-        match crate::text::human::nearest(name, known.chain(initializers)) {
+        match human::nearest(name, known.chain(initializers)) {
             Some(near) => error.hint(format!("did you mean `{near}`?")),
             None => error.hint(format!("define it with `let {name} = …`")),
         }
     }
 
     /// Binds `a`, `a[i]`, `a[r, c].pos.x`, `v[i][3]` or `arg.n`.
-    fn load(&mut self, expr: &Expr) -> Result<Node> {
+    fn load(&mut self, expr: &'a Expr) -> Result<Node> {
         let (mut load, ty) = self.place(expr)?;
         let not_one_number =
             || expr.at.error(format!("`{}` is {}, not one number", expr.text(), with_article(&ty)));
@@ -250,7 +195,7 @@ impl Binder<'_> {
         {
             return Ok(constant(number, &expr.at));
         }
-        Ok(Node { op: Op::Load(Box::new(load)), is_float: scalar.is_float(), at: expr.at.clone() })
+        Ok(Node::new(Op::Load(Box::new(load)), scalar.is_float(), &expr.at))
     }
 
     fn argument(&self, name: &str, at: &Location) -> Result<(Load, Type)> {
@@ -262,14 +207,26 @@ impl Binder<'_> {
     }
 
     /// The part of a buffer or argument that `expr` names, and its type.
-    fn place(&mut self, expr: &Expr) -> Result<(Load, Type)> {
+    fn place(&mut self, expr: &'a Expr) -> Result<(Load, Type)> {
+        if let Some(Local::Argument(passed, locals)) =
+            expr.name().and_then(|name| self.locals.get(name)).cloned()
+        {
+            let outer = std::mem::replace(&mut self.locals, locals);
+            let place = self.place(passed);
+            self.locals = outer;
+            return place;
+        }
         match &expr.kind {
             Kind::Name(name)
                 if self.env.buffers.contains_key(name) && !self.env.arguments.contains_key(name) =>
             {
-                let implied = Expr { kind: Kind::Name("i".into()), at: expr.at.clone() };
                 match self.target {
-                    Some(_) => self.element(name, &[implied], &expr.at),
+                    Some(_) => {
+                        let array = self.env.buffers[name].clone();
+                        let (index, ty) = (variable(0, &expr.at), array.ty.clone());
+                        let subscripts = vec![Subscript { index, bound: array.len(), step: ty.lanes() }];
+                        Ok((Load { name: name.clone(), array, first: 0, subscripts }, ty))
+                    }
                     None => Err(expr
                         .at
                         .error(format!("`{name}` is a whole buffer"))
@@ -293,7 +250,7 @@ impl Binder<'_> {
                 Ok((load, member))
             }
             Kind::Index(base, indices) => {
-                match base.name().filter(|name| self.env.buffers.contains_key(*name)) {
+                match self.locals.name_behind(base).filter(|name| self.env.buffers.contains_key(*name)) {
                     Some(name) => self.element(name, indices, &expr.at),
                     None => {
                         let place = self.place(base)?;
@@ -306,7 +263,7 @@ impl Binder<'_> {
     }
 
     /// One index is flat; otherwise there is one per dimension. Any more reach into the element.
-    fn element(&mut self, name: &str, indices: &[Expr], at: &Location) -> Result<(Load, Type)> {
+    fn element(&mut self, name: &str, indices: &'a [Expr], at: &Location) -> Result<(Load, Type)> {
         let array = self.env.buffers[name].clone();
         let shape = if indices.len() == 1 { vec![array.len()] } else { array.shape.clone() };
         if indices.len() < shape.len() || (indices.len() > shape.len() && array.ty.lanes() == 1) {
@@ -332,7 +289,7 @@ impl Binder<'_> {
         )
     }
 
-    fn within(&mut self, (mut load, mut ty): (Load, Type), indices: &[Expr]) -> Result<(Load, Type)> {
+    fn within(&mut self, (mut load, mut ty): (Load, Type), indices: &'a [Expr]) -> Result<(Load, Type)> {
         for index in indices {
             let (item, bound) = match ty {
                 Type::Vector(scalar, lanes) => (Type::Scalar(scalar), lanes),
@@ -345,7 +302,7 @@ impl Binder<'_> {
         Ok((load, ty))
     }
 
-    fn index(&mut self, expr: &Expr) -> Result<Node> {
+    fn index(&mut self, expr: &'a Expr) -> Result<Node> {
         let node = self.bind(expr)?;
         match node.constant().and_then(Number::exact_int) {
             Some(whole) => Ok(constant(Number::Int(whole), &expr.at)),
@@ -357,7 +314,10 @@ impl Binder<'_> {
         }
     }
 
-    fn call(&mut self, name: &str, args: &[Expr], at: &Location) -> Result<Node> {
+    fn call(&mut self, name: &str, args: &'a [Expr], at: &Location) -> Result<Node> {
+        if let Some(function) = self.env.functions.get(name) {
+            return self.inline(function, args, at);
+        }
         match (name, args) {
             ("sum" | "min" | "max" | "mean" | "len", [buffer]) => self.reduce(name, buffer, at),
             ("sum", [counter, count, term]) => {
@@ -366,20 +326,19 @@ impl Binder<'_> {
                     .ok_or_else(|| counter.at.error("expected a name to count with, such as `k`"))?;
                 let count = self.index(count)?;
                 let outer = std::mem::replace(&mut self.terms, 1);
-                self.counters.push(counter.to_owned());
-                let term = self.bind(term);
-                self.counters.pop();
+                let locals = self.locals.with_counter(counter, INDICES.len() + self.sums);
+                self.sums += 1;
+                let term = self.bind_with(locals, term);
+                self.sums -= 1;
                 let repeats = count
                     .constant()
                     .map_or(1, |count| usize::try_from(count.int().max(1)).unwrap_or(usize::MAX));
                 self.terms = outer.max(self.terms.saturating_mul(repeats));
-                term.map(|term| Node {
-                    is_float: term.is_float,
-                    op: Op::Sum(Box::new([count, term])),
-                    at: at.clone(),
-                })
+                let term = term?;
+                let is_float = term.is_float;
+                Ok(Node::new(Op::Sum(Box::new([count, term])), is_float, at))
             }
-            ("min" | "max", [first, rest @ ..]) if rest.len() < crate::host::limits::NESTING => {
+            ("min" | "max", [first, rest @ ..]) if rest.len() < limits::NESTING => {
                 let operator = if name == "min" { Binary::Min } else { Binary::Max };
                 let first = self.bind(first)?;
                 rest.iter().try_fold(first, |so_far, next| binary(operator, so_far, self.bind(next)?, at))
@@ -393,8 +352,17 @@ impl Binder<'_> {
         }
     }
 
-    fn function(&mut self, name: &str, args: &[Expr], at: &Location) -> Result<Node> {
-        const GENERATORS: [&str; 5] = ["random", "normal", "range", "sorted", "file"];
+    fn inline(&mut self, function: &'a DefinedFunction, args: &'a [Expr], at: &Location) -> Result<Node> {
+        let name = function.name.spelling();
+        check_arity(name, function.params.len(), args, at)?;
+        if self.env.functions.called_by(&function.body).iter().any(|called| called.name.spelling() == name) {
+            let error = function.name.error(format!("`{name}` calls itself"));
+            return Err(error.hint("use sum(k, COUNT, TERM), or `compare` with a plain kernel"));
+        }
+        self.bind_with(self.locals.of_call(&function.params, args), &function.body)
+    }
+
+    fn function(&mut self, name: &str, args: &'a [Expr], at: &Location) -> Result<Node> {
         let Some(function) = Function::named(name) else {
             if GENERATORS.contains(&name) {
                 let message = format!("`{name}(…)` fills a whole buffer and cannot be part of an expression");
@@ -404,40 +372,27 @@ impl Binder<'_> {
                 .iter()
                 .map(|(name, _)| *name)
                 .chain(GENERATORS)
-                .chain(["sum", "min", "max", "mean", "len"]);
+                .chain(REDUCTIONS)
+                .chain(self.env.functions.iter().map(|function| function.name.spelling()));
             return Err(at
                 .at(at.span().start..at.span().start + name.len())
                 .error(format!("unknown function `{name}`"))
                 .suggest(name, known));
         };
-        if args.len() != function.arity() {
-            return Err(at.error(format!(
-                "`{name}` takes {}, not {}",
-                crate::text::human::plural(function.arity(), "argument"),
-                args.len()
-            )));
-        }
+        check_arity(name, function.arity(), args, at)?;
         let args = args.iter().map(|arg| self.bind(arg)).collect::<Result<Vec<_>>>()?;
-        let constants: Option<Vec<Number>> = args.iter().map(Node::constant).collect();
-        if let Some(Ok(folded)) = constants.map(|constants| function.apply(&constants)) {
-            return Ok(constant(folded, at));
-        }
-        Ok(Node {
-            is_float: function.gives_float(args.iter().any(|arg| arg.is_float)),
-            op: Op::Call(function, args),
-            at: at.clone(),
-        })
+        Ok(node::call(name, function, args, at))
     }
 
     /// `sum(buffer)` and its like.
-    fn reduce(&mut self, function: &str, buffer: &Expr, at: &Location) -> Result<Node> {
+    fn reduce(&mut self, function: &str, buffer: &'a Expr, at: &Location) -> Result<Node> {
         let not_a_name = || {
             buffer
                 .at
                 .error(format!("`{function}` of one argument needs a buffer's name"))
                 .hint("to add up an expression, write sum(k, COUNT, a[k] * b[k])")
         };
-        let name = buffer.name().ok_or_else(not_a_name)?;
+        let name = self.locals.name_behind(buffer).ok_or_else(not_a_name)?;
         let array = self.env.buffers.get(name).ok_or_else(|| self.unknown(name, &buffer.at))?;
         if function == "len" {
             return Ok(constant(array.len().into(), at));
@@ -446,12 +401,26 @@ impl Binder<'_> {
         if matches!(function, "sum" | "mean") {
             self.terms = self.terms.max(array.lanes());
         }
-        let value = match function {
-            "min" => totals.min,
-            "max" => totals.max,
-            "mean" => Number::Float(totals.sum.float() / array.lanes() as f64),
-            _ => totals.sum,
-        };
-        Ok(constant(value, at))
+        let (sum, count) = (Estimate::sum_of_stored(totals.terms), array.lanes() as f64);
+        Ok(match function {
+            "min" => constant(totals.min, at),
+            "max" => constant(totals.max, at),
+            "mean" => {
+                let mean = totals.sum.float() / count;
+                folded(
+                    Number::Float(mean),
+                    || Estimate::binary(Binary::Divide, sum, Estimate::term(count)),
+                    at,
+                )
+            }
+            _ => folded(totals.sum, || sum, at),
+        })
     }
+}
+
+fn check_arity(name: &str, arity: usize, args: &[Expr], at: &Location) -> Result<()> {
+    if args.len() == arity {
+        return Ok(());
+    }
+    Err(at.error(format!("`{name}` takes {}, not {}", human::plural(arity, "argument"), args.len())))
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
+use super::Functions;
 use crate::data::{Array, Number};
 use crate::host::Cancel;
 
@@ -44,6 +45,7 @@ pub struct Target {
 pub struct Env {
     /// `let` and `define`.
     pub values: BTreeMap<String, Value>,
+    pub functions: Functions,
     /// The names among those that are constants of the source's enums.
     pub enums: BTreeSet<&'static str>,
     /// By-value arguments, each an array of one element.

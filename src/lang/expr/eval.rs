@@ -1,8 +1,9 @@
 //! Evaluates a bound expression over a block of lanes.
 
-use super::bind::{Binder, INDICES, Load, Node, Op};
+use super::bind::Binder;
 use super::column::{Column, combine};
 use super::functions::Function;
+use super::node::{INDICES, Load, Node, Op};
 use super::operators::{ArithmeticError, Binary};
 use super::{Env, Expr, Target};
 use crate::data::{BLOCK, Block, Number, Scalar};
@@ -48,12 +49,12 @@ impl Env {
 
 impl Formula {
     pub fn bind(expr: &Expr, env: &Env, target: Option<Target>) -> Result<Self> {
-        let mut binder = Binder { env, target: target.as_ref(), counters: Vec::new(), terms: 1 };
+        let mut binder = Binder::new(env, target.as_ref());
         let root = binder.bind(expr)?;
-        let terms = binder.terms;
+        let (terms, parts) = (binder.terms, env.functions.parts_of(expr));
         let lanes = target.as_ref().map_or(1, |target| target.shape.iter().product::<usize>() * target.lanes);
         let has_counted_sum =
-            expr.descendants().iter().any(|part| part.call_of("sum").is_some_and(|args| args.len() == 3));
+            parts.iter().any(|part| part.call_of("sum").is_some_and(|args| args.len() == 3));
         if has_counted_sum && terms as u128 * lanes as u128 > limits::SUM_TERMS {
             let message =
                 format!("this adds up {terms} terms for each of {lanes} values; the limit is 2^38 in all");
@@ -62,8 +63,9 @@ impl Formula {
                 .error(message)
                 .hint("check a smaller size, or use `compare` with a plain kernel"));
         }
-        let uses =
-            INDICES.map(|index| matches!(index, "i" | "lane") || expr.names().any(|name| name == index));
+        let uses = INDICES.map(|index| {
+            matches!(index, "i" | "lane") || parts.iter().any(|part| part.name() == Some(index))
+        });
         Ok(Self { root, target, uses, terms, cancel: env.cancel.clone() })
     }
 
@@ -83,6 +85,10 @@ impl Formula {
 
     /// The values of `count` lanes from `first` on.
     pub fn block(&self, first: usize, count: usize) -> Result<Block> {
+        Ok(self.frame(first, count).eval(&self.root, None)?.into_block(count))
+    }
+
+    pub(super) fn frame(&self, first: usize, count: usize) -> Frame<'_> {
         let zero = Column::Same(Number::Int(0));
         let (lanes, shape) =
             self.target.as_ref().map_or((1, &[][..]), |target| (target.lanes, &target.shape));
@@ -105,27 +111,26 @@ impl Formula {
             (_, 1) => zero.clone(),
             _ => each(&|lane| lane % lanes),
         });
-        let mut frame = Frame { len: count, variables: variables.collect(), formula: self };
-        Ok(frame.eval(&self.root, None)?.into_block(count))
+        Frame { len: count, variables: variables.collect(), formula: self }
     }
 }
 
 /// The lanes whose values matter. A fault in any other lane, such as the index in the untaken
 /// branch of `i > 0 ? a[i - 1] : 0`, is no error.
-type Active<'a> = Option<&'a [bool]>;
+pub(super) type Active<'a> = Option<&'a [bool]>;
 
 fn is_active(active: Active, at: usize) -> bool {
     active.is_none_or(|active| active[at])
 }
 
-struct Frame<'a> {
-    len: usize,
-    variables: Vec<Column>,
+pub(super) struct Frame<'a> {
+    pub len: usize,
+    pub variables: Vec<Column>,
     formula: &'a Formula,
 }
 
 impl Frame<'_> {
-    fn eval(&mut self, node: &Node, active: Active) -> Result<Column> {
+    pub fn eval(&mut self, node: &Node, active: Active) -> Result<Column> {
         match &node.op {
             Op::Constant(number) => Ok(Column::Same(*number)),
             Op::Variable(index) => Ok(self.variables[*index].clone()),
@@ -197,22 +202,25 @@ impl Frame<'_> {
         }
     }
 
-    fn choice(&mut self, [condition, then, otherwise]: &[Node; 3], active: Active) -> Result<Column> {
+    /// The active lanes in which a condition holds, and those in which it does not.
+    pub fn branches(&mut self, condition: &Node, active: Active) -> Result<[Vec<bool>; 2]> {
         let truths: Vec<bool> = match self.eval(condition, active)?.into_block(self.len) {
             Block::Int(values) => values.into_iter().map(|value| value != 0).collect(),
             block => block.numbers().map(Number::is_true).collect(),
         };
-        let lanes_where = |wanted: bool| -> Vec<bool> {
-            (0..self.len).map(|at| truths[at] == wanted && is_active(active, at)).collect()
-        };
-        let (taken, skipped) = (lanes_where(true), lanes_where(false));
+        Ok([true, false]
+            .map(|wanted| (0..self.len).map(|at| truths[at] == wanted && is_active(active, at)).collect()))
+    }
+
+    fn choice(&mut self, [condition, then, otherwise]: &[Node; 3], active: Active) -> Result<Column> {
+        let [taken, skipped] = self.branches(condition, active)?;
         match (taken.contains(&true), skipped.contains(&true)) {
             (_, false) => self.eval(then, active),
             (false, _) => self.eval(otherwise, active),
             _ => {
                 let (then, otherwise) =
                     (self.eval(then, Some(&taken))?, self.eval(otherwise, Some(&skipped))?);
-                Ok(self.select(&truths, then, otherwise))
+                Ok(self.select(&taken, then, otherwise))
             }
         }
     }
@@ -275,7 +283,8 @@ impl Frame<'_> {
         }
     }
 
-    fn sum(&mut self, count: &Node, term: &Node, active: Active) -> Result<Column> {
+    /// The terms of a sum in each lane.
+    pub fn counts(&mut self, count: &Node, active: Active) -> Result<Vec<usize>> {
         let counts = self.eval(count, active)?;
         let counts: Vec<usize> = (0..self.len)
             .map(|at| if is_active(active, at) { counts.get(at).int().clamp(0, 1 << 62) as usize } else { 0 })
@@ -284,7 +293,24 @@ impl Frame<'_> {
         if most as u128 > limits::SUM_TERMS {
             return Err(count.at.error(format!("this adds up {most} terms; the limit is 2^38")));
         }
-        if self.len < 32 && most > self.len {
+        Ok(counts)
+    }
+
+    /// With few lanes and many terms, blocks are better laid along the terms.
+    pub fn is_along_terms(&self, counts: &[usize]) -> bool {
+        self.len < 32 && counts.iter().any(|&count| count > self.len)
+    }
+
+    /// For one block of the `count` terms in lane `at`.
+    pub fn along_terms(&self, at: usize, first: usize, count: usize) -> Self {
+        let outer = self.variables.iter().map(|column| Column::Same(column.get(at)));
+        let variables = outer.chain([Column::Ramp(first as i64)]).collect();
+        Frame { len: BLOCK.min(count - first), variables, formula: self.formula }
+    }
+
+    fn sum(&mut self, count: &Node, term: &Node, active: Active) -> Result<Column> {
+        let counts = self.counts(count, active)?;
+        if self.is_along_terms(&counts) {
             return (0..self.len)
                 .map(|at| self.long_sum(at, counts[at], term))
                 .collect::<Result<Block>>()
@@ -292,7 +318,7 @@ impl Frame<'_> {
         }
         let fewest = counts.iter().copied().min().unwrap_or(0);
         let mut total = Column::Same(zero_of(term));
-        for k in 0..most {
+        for k in 0..counts.iter().copied().max().unwrap_or(0) {
             self.check_cancelled(term)?;
             let counting: Option<Vec<bool>> =
                 (k >= fewest).then(|| counts.iter().map(|&count| k < count).collect());
@@ -307,21 +333,12 @@ impl Frame<'_> {
         Ok(total)
     }
 
-    /// One lane's sum, with the blocks laid along the terms instead of along the lanes.
+    /// One lane's sum.
     fn long_sum(&self, at: usize, count: usize, term: &Node) -> Result<Number> {
         let mut total = zero_of(term);
         for first in (0..count).step_by(BLOCK) {
             self.check_cancelled(term)?;
-            let variables = self
-                .variables
-                .iter()
-                .map(|column| Column::Same(column.get(at)))
-                .chain([Column::Ramp(first as i64)]);
-            let mut frame = Frame {
-                len: BLOCK.min(count - first),
-                variables: variables.collect(),
-                formula: self.formula,
-            };
+            let mut frame = self.along_terms(at, first, count);
             let terms = frame.eval(term, None)?.into_block(frame.len);
             total = terms
                 .numbers()
@@ -331,7 +348,7 @@ impl Frame<'_> {
         Ok(total)
     }
 
-    fn check_cancelled(&self, node: &Node) -> Result<()> {
+    pub fn check_cancelled(&self, node: &Node) -> Result<()> {
         if self.formula.cancel.is_set() { Err(node.at.error("cancelled")) } else { Ok(()) }
     }
 }

@@ -19,6 +19,11 @@ pub enum Function {
 
 use Function::{Float1, Float2, Float3, Generic, Integer};
 
+/// The initializers that are written like calls.
+pub const GENERATORS: [&str; 5] = ["random", "normal", "range", "sorted", "file"];
+/// These take a whole buffer.
+pub const REDUCTIONS: [&str; 5] = ["sum", "min", "max", "mean", "len"];
+
 pub const FUNCTIONS: &[(&str, Function)] = &[
     ("abs", Generic(1, |x| Binary::Max.apply(x[0], Binary::Subtract.apply(Number::Int(0), x[0])?))),
     ("acos", Float1(f64::acos)),

@@ -2,20 +2,27 @@
 
 mod bind;
 mod column;
+mod defined;
 mod env;
+mod estimate;
 mod eval;
 mod functions;
+mod locals;
+mod node;
 mod operators;
 mod parse;
+mod rounding;
 mod syntax;
 mod tokens;
 
-pub use bind::{INDICES, Load, Node, Op};
+pub use defined::{DefinedFunction, Functions};
 pub use env::{Env, Target, Value};
 pub use eval::Formula;
-pub use functions::Function;
+pub use functions::{Function, GENERATORS, REDUCTIONS};
+pub use node::{INDICES, Load, Node, Op};
 pub use operators::Binary;
 pub use parse::expression;
+pub use rounding::Estimate;
 pub use syntax::{Expr, Kind};
 pub use tokens::{Token, Tokens, outside_quotes};
 

@@ -1,6 +1,7 @@
 //! Checks an initializer against a buffer's type and shape, and fills the buffer from it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -12,7 +13,7 @@ use super::random::Stream;
 use super::values::Values;
 use crate::data::{Array, BLOCK, Block, Layout, Number, Scalar, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::lang::expr::{Expr, Formula, Kind, Target};
+use crate::lang::expr::{Binary, Estimate, Expr, Formula, Kind, Target};
 use crate::text::human;
 use crate::text::human::with_article;
 
@@ -22,12 +23,32 @@ pub struct Part {
     pub scalar: Scalar,
     pub at: Location,
     pub values: Values,
+    /// The elements before the slice. A formula's `i` counts them too; sequences and lists do not.
+    skipped: usize,
 }
 
 impl Part {
     /// Counts only this part's lanes.
     pub fn block(&self, first: usize, count: usize) -> Result<Block> {
-        self.values.block(first, count)
+        match &self.values {
+            Values::Formula(formula) => formula.block(self.skipped * self.lanes.len() + first, count),
+            values => values.block(first, count),
+        }
+    }
+
+    /// How far a kernel that computes in `scalar` may be off from those values, where they have terms.
+    pub fn rounding(&self, first: usize, count: usize, scalar: Scalar) -> Result<Option<Vec<f64>>> {
+        Ok(match &self.values {
+            Values::Formula(formula) => {
+                Some(formula.rounding(self.skipped * self.lanes.len() + first, count, scalar)?)
+            }
+            Values::Ramp { start, step } => {
+                let term = |n: usize| Estimate::term(step.float() * n as f64);
+                let sum = |n: usize| Estimate::binary(Binary::Add, Estimate::term(start.float()), term(n));
+                Some((first..first + count).map(|n| sum(n).error * scalar.roundoff()).collect())
+            }
+            _ => None,
+        })
     }
 
     pub fn terms(&self) -> usize {
@@ -39,6 +60,8 @@ pub struct Recipe {
     pub parts: Vec<Part>,
     ty: Type,
     shape: Vec<usize>,
+    /// Those that it gives values for.
+    pub elements: Range<usize>,
 }
 
 /// One field of the elements, or the whole of them.
@@ -62,11 +85,22 @@ impl Place {
 impl Recipe {
     /// `path` is the buffer's name, then any fields that narrow the recipe to part of each element.
     pub fn new(init: &Expr, path: &[&str], ty: &Type, shape: &[usize], context: Context) -> Result<Self> {
+        Self::for_slice(init, path, ty, shape, 0..shape.iter().product(), context)
+    }
+
+    pub fn for_slice(
+        init: &Expr,
+        path: &[&str],
+        ty: &Type,
+        shape: &[usize],
+        elements: Range<usize>,
+        context: Context,
+    ) -> Result<Self> {
         let mut place = Place { name: path[0].to_owned(), ty: ty.clone(), lanes: (0..ty.lanes()).collect() };
         for field in &path[1..] {
             place = place.member(field).ok_or_else(|| no_field(&init.at, &place.ty, field))?;
         }
-        let mut recipe = Self { parts: Vec::new(), ty: ty.clone(), shape: shape.to_vec() };
+        let mut recipe = Self { parts: Vec::new(), ty: ty.clone(), shape: shape.to_vec(), elements };
         recipe.add(init, &place, context)?;
         Ok(recipe)
     }
@@ -75,8 +109,11 @@ impl Recipe {
     pub fn identity(init: &Expr, name: &str, ty: &Type, shape: &[usize], context: Context) -> u64 {
         let mut hasher = DefaultHasher::new();
         (init.text(), name, ty, shape, context.seed).hash(&mut hasher);
-        for name in init.names() {
-            let env = context.env;
+        let env = context.env;
+        for function in env.functions.called_by(init) {
+            (function.name.spelling(), &function.params, function.body.text()).hash(&mut hasher);
+        }
+        for name in env.functions.names_in(init) {
             (
                 env.values.get(name).map(|value| format!("{value:?}")),
                 env.arguments.get(name).map(|array| (&array.ty, &array.bytes[..])),
@@ -89,7 +126,11 @@ impl Recipe {
     }
 
     fn len(&self) -> usize {
-        self.shape.iter().product()
+        self.elements.len()
+    }
+
+    fn part(&self, lanes: Vec<usize>, scalar: Scalar, values: Values, at: &Location) -> Part {
+        Part { lanes, scalar, values, at: at.clone(), skipped: self.elements.start }
     }
 
     fn add(&mut self, init: &Expr, place: &Place, context: Context) -> Result<()> {
@@ -97,7 +138,7 @@ impl Recipe {
             return self.add_fields(init, place, context);
         };
         let values = self.values(init, place, scalar, context)?;
-        self.parts.push(Part { lanes: place.lanes.clone(), scalar, values, at: init.at.clone() });
+        self.parts.push(self.part(place.lanes.clone(), scalar, values, &init.at));
         Ok(())
     }
 
@@ -173,12 +214,7 @@ impl Recipe {
                 .map(|element| file.layout.get(&file.bytes, element * width + column))
                 .collect();
             check_fit(numbers.iter().copied(), layout.scalar(lane), &place.name, at)?;
-            self.parts.push(Part {
-                lanes: vec![lane],
-                scalar: layout.scalar(lane),
-                values: Values::List(numbers),
-                at: at.clone(),
-            });
+            self.parts.push(self.part(vec![lane], layout.scalar(lane), Values::List(numbers), at));
         }
         Ok(())
     }
@@ -187,6 +223,12 @@ impl Recipe {
         let needed = self.len() * place.lanes.len();
         if given == needed {
             return Ok(());
+        }
+        if self.len() < self.shape.iter().product() {
+            let given = human::plural(given, "value");
+            let error =
+                at.error(format!("this gives {given}, but the slice of `{}` takes {needed}", place.name));
+            return Err(error.hint("give one value for each element of the slice"));
         }
         let message = format!(
             "this gives {}, but `{}` is {}[{}] and takes {needed}",
@@ -243,14 +285,13 @@ impl Recipe {
                 })?
             }
             ("sorted", [inner]) => {
-                let part = Part {
-                    lanes: vec![0],
-                    scalar,
-                    values: self.values(inner, place, scalar, context)?,
-                    at: at.clone(),
-                };
-                let (mut array, _) = Self { parts: vec![part], ty: Type::Scalar(scalar), shape: vec![total] }
-                    .fill(&place.name)?;
+                let part =
+                    self.part(place.lanes.clone(), scalar, self.values(inner, place, scalar, context)?, at);
+                let (ty, shape) =
+                    (Type::Array(Box::new(Type::Scalar(scalar)), part.lanes.len()), vec![self.len()]);
+                let part = Part { lanes: (0..part.lanes.len()).collect(), ..part };
+                let (mut array, _) =
+                    Self { parts: vec![part], ty, shape, elements: 0..self.len() }.fill(&place.name)?;
                 scalar.sort(&mut array.bytes);
                 Values::Stored(Arc::new(array))
             }
@@ -307,6 +348,12 @@ impl Recipe {
             }));
         }
         Ok((Array::new(self.ty.clone(), self.shape.clone(), bytes), warning))
+    }
+
+    /// Stores the values among the bytes of a whole buffer.
+    pub fn write_into(&self, bytes: &mut [u8]) -> Result<()> {
+        let own = &mut bytes[self.elements.start * self.ty.size()..self.elements.end * self.ty.size()];
+        self.parts.iter().try_for_each(|part| self.fill_part(part, own).map(drop))
     }
 
     /// Returns the first value that wrapped.

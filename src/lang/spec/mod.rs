@@ -17,7 +17,7 @@ mod tests;
 mod values;
 
 pub use directives::Directives;
-pub use scope::{DefinitionKind, Expect, Scope};
+pub use scope::{DefinitionKind, Scope};
 pub use script::{Script, include_folders};
 pub use section::{Line, Reference, Section, Title};
 pub use sizes::StatedSize;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::distinct;
 use crate::data::Tolerance;
 use crate::diagnostic::Location;
-use crate::lang::directive::{Arg, View};
-use crate::lang::expr::Expr;
+use crate::lang::directive::{Arg, Expect, View};
+use crate::lang::expr::{Expr, Functions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DefinitionKind {
@@ -50,19 +50,15 @@ pub struct Condition {
     pub at: Location,
 }
 
-#[derive(Debug)]
-pub struct Expect {
-    pub result: Expr,
-    pub wanted: Expr,
-}
-
 /// Each list is in the order that its entries take effect: where two conflict, the later wins.
 /// Entries are shared, since every kernel's scope holds those of the shared section.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub definitions: Vec<Arc<Definition>>,
+    pub functions: Functions,
     pub args: Vec<Arc<Arg>>,
     pub scratch: Vec<Location>,
+    pub unordered: Vec<Location>,
     pub views: Vec<(Location, View)>,
     pub conditions: Vec<Arc<Condition>>,
     pub options: Vec<String>,
@@ -80,12 +76,12 @@ impl Scope {
     /// Adds what `other` says of values and buffers, and nothing of how to build, run or check.
     pub(super) fn add_declarations(&mut self, other: &Self) {
         self.definitions.extend_from_slice(&other.definitions);
-        self.add_buffers(other);
+        self.add_functions_and_buffers(other);
     }
 
     /// Adds all of `other` but its definitions, whose order is the caller's to choose.
     pub(super) fn add_all_but_definitions(&mut self, other: &Self) {
-        self.add_buffers(other);
+        self.add_functions_and_buffers(other);
         self.conditions.extend_from_slice(&other.conditions);
         self.options.extend_from_slice(&other.options);
         self.expects.extend_from_slice(&other.expects);
@@ -96,9 +92,11 @@ impl Scope {
         self.step_expressions.extend_from_slice(&other.step_expressions);
     }
 
-    fn add_buffers(&mut self, other: &Self) {
+    fn add_functions_and_buffers(&mut self, other: &Self) {
+        self.functions.add(&other.functions);
         self.args.extend_from_slice(&other.args);
         self.scratch.extend_from_slice(&other.scratch);
+        self.unordered.extend_from_slice(&other.unordered);
         self.views.extend_from_slice(&other.views);
     }
 
@@ -125,10 +123,11 @@ impl Scope {
         self.views.iter().rfind(|(name, _)| name.spelling() == buffer).map(|(_, view)| *view)
     }
 
-    /// The expressions of the definitions and of the `arg` lines.
+    /// The expressions of the definitions, the functions and the `arg` lines.
     pub fn declared_expressions(&self) -> impl Iterator<Item = &Expr> {
         let values = self.definitions.iter().flat_map(|definition| &definition.values);
-        values.chain(self.args.iter().flat_map(|arg| arg.shape.iter().chain(&arg.init)))
+        let bodies = self.functions.iter().map(|function| &function.body);
+        values.chain(bodies).chain(self.args.iter().flat_map(|arg| arg.shape.iter().chain(&arg.init)))
     }
 
     /// Every expression but the left sides of `expect`, which read results.
@@ -141,7 +140,7 @@ impl Scope {
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.input_expressions().chain(self.expects.iter().map(|expect| &expect.result))
+        self.input_expressions().chain(self.expects.iter().flat_map(|expect| expect.left_side()))
     }
 
     /// Whether anything here depends on a buffer's length.

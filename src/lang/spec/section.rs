@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::scope::{Condition, Definition, DefinitionKind, Expect, Scope};
+use super::scope::{Condition, Definition, DefinitionKind, Scope};
 use super::sizes::{Sizes, StatedSize};
 use super::steps::Step;
 use crate::diagnostic::{Location, Result};
@@ -129,6 +129,7 @@ impl Lowering {
             |name: &Location| Reference::Buffer { name: name.spelling().to_owned(), at: name.clone() };
         match statement {
             Statement::Let(sweep) => self.define(DefinitionKind::Let, sweep, at),
+            Statement::Function(function) => scope.functions.define(function),
             Statement::Define(sweep) => self.define(DefinitionKind::Define, sweep, at),
             Statement::Scale(sweep) => self.define(DefinitionKind::Scale, sweep, at),
             Statement::Where(test) => scope.conditions.push(Condition { test, at }.into()),
@@ -167,18 +168,21 @@ impl Lowering {
                 section.references.extend(names.iter().map(buffer));
                 scope.scratch.extend(names);
             }
+            Statement::Unordered(names) => {
+                section.references.extend(names.iter().map(buffer));
+                scope.unordered.extend(names);
+            }
             Statement::View(name, view) => {
                 section.references.push(buffer(&name));
                 scope.views.push((name, view));
             }
             Statement::Compare(names) => section.compares.push(names),
-            Statement::Expect { result, wanted } => {
-                if let Some(path) = result.path() {
-                    section
-                        .references
-                        .push(Reference::Buffer { name: path[0].to_owned(), at: result.at.clone() });
+            Statement::Expect(expect) => {
+                if let Some(path) = expect.result.path() {
+                    let (name, at) = (path[0].to_owned(), expect.result.at.clone());
+                    section.references.push(Reference::Buffer { name, at });
                 }
-                scope.expects.push(Expect { result, wanted }.into());
+                scope.expects.push(expect.into());
             }
             Statement::Tolerance(tolerance) => scope.tolerance = Some(tolerance),
             Statement::Bytes(amount) => scope.bytes.push(amount.into()),

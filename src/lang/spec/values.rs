@@ -20,7 +20,8 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(scope: &'a Scope, picks: &'a Picks, env: Env) -> Self {
+    pub fn new(scope: &'a Scope, picks: &'a Picks, mut env: Env) -> Self {
+        env.functions.add(&scope.functions);
         Self { scope, picks, provisional: env.values.keys().cloned().collect(), env, open: Vec::new() }
     }
 
@@ -37,7 +38,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn resolve_all_in(&mut self, expr: &'a Expr) -> Result<()> {
-        expr.names().try_for_each(|name| self.resolve(name))
+        self.scope.functions.names_in(expr).into_iter().try_for_each(|name| self.resolve(name))
     }
 
     /// The value that the first `end` definitions give.
@@ -86,7 +87,7 @@ impl<'a> Resolver<'a> {
     fn evaluate(&mut self, name: &'a str, expr: &'a Expr, position: usize) -> Result<Value> {
         let mut earlier = None;
         self.open.push(name);
-        let prepared = expr.names().try_for_each(|used| match used {
+        let prepared = self.scope.functions.names_in(expr).into_iter().try_for_each(|used| match used {
             _ if self.open.len() > limits::NESTING => {
                 Err(expr.at.error(format!("values depend on each other more than {} deep", limits::NESTING)))
             }

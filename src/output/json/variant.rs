@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::data::{Difference, Number};
 use crate::lang::expr::Value;
-use crate::results::{self, Outcome, StageResult, Timing, VariantResult};
+use crate::results::{self, Check, Outcome, StageResult, Timing, VariantResult};
 use crate::stats::Comparison;
 use crate::variants::Param;
 
@@ -57,6 +57,11 @@ impl<'a> Variant<'a> {
                     name: &buffer.name,
                     r#type: buffer.ty.to_string(),
                     shape: &buffer.shape,
+                    checked_by: match buffer.check {
+                        Check::Expect => Some("expect"),
+                        Check::Baseline => Some("baseline"),
+                        Check::Reference | Check::Unchecked => None,
+                    },
                 })
                 .collect(),
             mismatch: Mismatch::of(result),
@@ -109,6 +114,7 @@ struct Output<'a> {
     name: &'a str,
     r#type: String,
     shape: &'a [usize],
+    checked_by: Option<&'static str>,
 }
 
 #[derive(Serialize)]

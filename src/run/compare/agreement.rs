@@ -1,119 +1,178 @@
-//! Decides whether a variant does the same job as its baseline, and gets the same answer.
+//! Decides, buffer by buffer, whether a variant gets the same answer as its baseline.
 
-use super::{Agreement, Other};
-use crate::data::{self, Mismatch};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::results::{BufferResult, VariantResult};
-use crate::run::verify::{default_rule, describe_mismatch};
+use std::sync::Arc;
+
+use super::pairs::{self, Pair};
+use super::referee::Referee;
+use crate::data::{Array, Mismatch, Wanted};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::plan::Plan;
+use crate::results::{BufferResult, Check, Status, VariantResult};
+use crate::run::verify::wording::{IN_A_LATER_LAUNCH, describe_mismatch};
+use crate::run::verify::{matching, weak};
 use crate::text::human;
-
-/// A variant's buffer, and the other variant's buffer of that name.
-type Pair<'a> = (&'a BufferResult, &'a BufferResult);
 
 /// Why two variants are held against each other.
 #[derive(Clone, Copy)]
 pub struct Obligation {
-    /// A `compare` names both, so that not agreeing is a failure.
+    /// They are under one `compare` or in two files, so that not agreeing is a failure.
     pub must_agree: bool,
     /// They are one variant in two revisions or files, or on two devices.
     pub is_counterpart: bool,
 }
 
-/// Why a variant gets no verdict.
-struct Disagreement {
-    reason: Diagnostic,
-    mismatch: Option<(String, Mismatch)>,
+/// One buffer that was held against the baseline's.
+struct Held {
+    name: String,
+    /// That of the launch that differs, or else of the first.
+    result: Arc<Array>,
+    wanted: Wanted,
+    wrong: Option<(Mismatch, Diagnostic)>,
 }
 
-impl From<Diagnostic> for Disagreement {
-    fn from(reason: Diagnostic) -> Self {
-        Self { reason, mismatch: None }
+/// Notes down in `own`, which has passed its `expect` lines, how it stands. Returns the buffers of
+/// the baseline that have served to check it.
+pub fn judge(
+    own: &mut VariantResult,
+    baseline: &VariantResult,
+    obligation: Obligation,
+    referee: &mut Referee,
+) -> Vec<String> {
+    let Some(plan) = own.plan.clone() else { return Vec::new() };
+    // Unless a `compare` asks for more, a variant that meets its `expect` is right.
+    let is_bound = !own.has_expect() || own.spec.compared.is_some();
+    let (mut held, mut reasons, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
+    for pair @ (buffer, theirs) in pairs::outputs(own, baseline) {
+        let is_expected = buffer.check == Check::Expect;
+        if is_expected && theirs.check == Check::Expect {
+            continue;
+        }
+        match hold(pair, &plan, baseline, referee) {
+            Ok(Held { wrong: Some(_), .. }) if is_expected || !is_bound => {
+                doubts.push(doubt(own, baseline, buffer));
+            }
+            Ok(found) => held.push(found),
+            Err(reason) if is_bound && !is_expected => reasons.push(reason),
+            Err(_) => {}
+        }
     }
-}
-
-fn pairs<'a>(own: &'a VariantResult, other: &'a VariantResult) -> impl Iterator<Item = Pair<'a>> {
-    let all = own.buffers.iter().filter_map(|buffer| Some((buffer, other.buffer(&buffer.name)?)));
-    all.filter(|(a, b)| !a.is_scratch && !b.is_scratch)
-}
-
-/// The buffers that both write, or are meant to.
-fn shared_outputs<'a>(own: &'a VariantResult, other: &'a VariantResult) -> impl Iterator<Item = Pair<'a>> {
-    let is_output = |buffer: &BufferResult| buffer.is_written || buffer.is_target;
-    pairs(own, other).filter(move |(a, b)| is_output(a) && is_output(b))
-}
-
-/// Whether the inputs that both have are equally long, or without any, all their buffers.
-pub fn is_same_problem(own: &VariantResult, other: &VariantResult) -> bool {
-    let is_input = |buffer: &BufferResult| buffer.before.is_some() && !buffer.is_written;
-    let (inputs, others): (Vec<_>, Vec<_>) = pairs(own, other).partition(|(a, b)| is_input(a) && is_input(b));
-    let telling = if inputs.is_empty() { others } else { inputs };
-    telling.iter().all(|(a, b)| a.lanes() == b.lanes())
-}
-
-/// The first output whose values differ, by the variant's tolerance.
-pub fn first_difference(own: &VariantResult, other: &VariantResult) -> Option<(String, Mismatch)> {
-    let plan = own.plan.as_ref()?;
-    shared_outputs(own, other).filter(|(a, b)| a.lanes() == b.lanes()).find_map(|(got, want)| {
-        let rule = |scalar, sample: &[f64]| default_rule(plan, scalar, sample, got.lanes(), 1);
-        Some((got.name.clone(), data::compare(got.after.as_ref()?, want.after.as_ref()?, rule)?))
-    })
-}
-
-/// Whether two variants that nobody asked to compare look like two ways to do one job.
-fn are_related(own: &VariantResult, other: &VariantResult) -> bool {
-    let is_alike = |(a, b): Pair| a.ty == b.ty && a.shape == b.shape && (a.is_written || b.is_written);
-    // Two reductions may leave different numbers of partial sums, and still meet one `expect`.
-    let is_checked_alike = own.expected.iter().any(|name| other.expected.contains(name))
-        && shared_outputs(own, other).any(|(a, b)| a.ty.scalar() == b.ty.scalar())
-        && is_same_problem(own, other);
-    is_checked_alike || shared_outputs(own, other).any(is_alike)
-}
-
-/// For a variant that has passed its own checks. An unrelated one gets no baseline.
-pub fn judge(own: &VariantResult, (id, baseline): Other, obligation: Obligation) -> Agreement {
-    if !(obligation.must_agree || obligation.is_counterpart || are_related(own, baseline)) {
-        return Agreement::default();
+    reasons.extend(held.iter().filter_map(|held| held.wrong.as_ref()).map(|(_, reason)| reason.clone()));
+    if !own.has_expect() && held.is_empty() && reasons.is_empty() {
+        reasons.extend(nothing_in_common(own, baseline));
     }
-    let disagreement = if own.expected.is_empty() {
-        disagreement(own, baseline)
-    } else if obligation.is_counterpart {
-        unequal_work(own, baseline).map(Disagreement::from)
-    } else {
-        None
-    };
-    let mut found = Agreement {
-        baseline: Some(id),
-        is_comparable: disagreement.is_none(),
-        diagnostics: Vec::from_iter(doubt_about_baseline(own, baseline)),
-        ..Agreement::default()
-    };
-    let Some(Disagreement { mut reason, mismatch }) = disagreement else { return found };
-    found.mismatch = mismatch;
-    found.has_failed = obligation.must_agree && reason.is_error();
-    if !found.has_failed {
-        reason.severity = Severity::Warning;
-        reason.hint.get_or_insert_with(|| "it gets no speed verdict; `compare` makes this a failure".into());
+    let mut reasons: Vec<Diagnostic> = reasons.into_iter().map(|reason| reason.about(&own.name)).collect();
+    let has_failed = obligation.must_agree && !reasons.is_empty();
+    if own.has_expect() && obligation.is_counterpart && reasons.is_empty() {
+        reasons.extend(unequal_work(own, baseline));
     }
-    let at = own.plan.as_ref().and_then(|plan| plan.kernel_location());
-    found.diagnostics.push(reason.at(at.as_ref()));
-    found
+
+    let served = held.iter().filter(|held| held.wrong.is_none()).map(|held| held.name.clone()).collect();
+    record(own, held, has_failed);
+    own.is_comparable = reasons.is_empty();
+    if own.is_comparable {
+        doubts.extend(mark_weak_checks(own, &plan, obligation));
+    }
+    for mut reason in reasons {
+        if !has_failed {
+            reason.severity = Severity::Warning;
+            reason
+                .hint
+                .get_or_insert_with(|| "it gets no speed verdict; `compare` makes this a failure".into());
+        }
+        doubts.push(reason);
+    }
+    own.diagnostics.extend(doubts.into_iter().map(|doubt| doubt.at(plan.kernel_location().as_ref())));
+    served
 }
 
-/// A variant that meets its `expect` is right, so an unchecked baseline that differs may not be.
-fn doubt_about_baseline(own: &VariantResult, baseline: &VariantResult) -> Option<Diagnostic> {
-    if own.expected.is_empty() || !baseline.expected.is_empty() {
-        return None;
-    }
-    let (buffer, _) = first_difference(own, baseline)?;
+/// Every launch must agree. The error says why the two cannot be compared at all.
+fn hold((own, theirs): Pair, plan: &Plan, baseline: &VariantResult, referee: &mut Referee) -> Result<Held> {
     let (name, other) = (&own.name, &baseline.name);
-    let message =
-        format!("{name} meets its `expect`, but its baseline {other} has none and gives another {buffer}");
-    Some(Diagnostic::warning(message).hint(format!("give {other} an `expect` too")))
+    if own.lanes() != theirs.lanes() {
+        let [has, wanted] = [own, theirs].map(|buffer| human::count(buffer.lanes()));
+        let error = Diagnostic::kernel(format!("{name} has {has} values, but {wanted} in {other}"));
+        return Err(error.hint("give both the same length, or mark it with `scratch`"));
+    }
+    let (Some(first), Some(want)) = (&own.after, &theirs.after) else {
+        let error =
+            Diagnostic::kernel(format!("{name} of {other} was let go to save memory, and is not compared"));
+        return Err(error.hint("choose fewer variants with -k"));
+    };
+    let mut of_launch = |result: &Arc<Array>| -> Result<Held> {
+        let matched = referee.hold(name, (plan, result), (baseline.plan.as_deref(), want))?;
+        let mismatch = matched.misses.as_ref().map(|misses| misses.mismatch);
+        let wanted = matched.into_wanted();
+        let wrong = mismatch.map(|how| (how, describe_mismatch(plan, name, result, &wanted, &how, other)));
+        Ok(Held { name: name.clone(), result: result.clone(), wanted, wrong })
+    };
+    let held = of_launch(first)?;
+    if held.wrong.is_none() {
+        for result in &own.other_launches {
+            let mut later = of_launch(result)?;
+            if let Some((_, reason)) = &mut later.wrong {
+                reason.message += IN_A_LATER_LAUNCH;
+                return Ok(later);
+            }
+        }
+    }
+    Ok(held)
+}
+
+fn record(own: &mut VariantResult, held: Vec<Held>, has_failed: bool) {
+    for Held { name, result, wanted, wrong } in held {
+        let is_unjudged =
+            |buffer: &&mut BufferResult| buffer.name == name && buffer.check == Check::Unchecked;
+        let Some(buffer) = own.buffers.iter_mut().find(is_unjudged) else { continue };
+        (buffer.after, buffer.wanted) = (Some(result), Some(Arc::new(wanted)));
+        // A difference that nobody asked about may be meant, and is no check.
+        if wrong.is_none() || has_failed {
+            buffer.check = Check::Baseline;
+        }
+        if let Some((mismatch, _)) = wrong {
+            own.mismatch.get_or_insert((name, mismatch));
+        }
+    }
+    if has_failed {
+        own.status = Status::Mismatch;
+    }
+}
+
+/// Returns a warning for each, if the comparison was asked for.
+fn mark_weak_checks(own: &mut VariantResult, plan: &Plan, obligation: Obligation) -> Vec<Diagnostic> {
+    let compared = own.buffers.iter().filter(|buffer| buffer.check == Check::Baseline);
+    let found = compared.filter_map(|buffer| {
+        let want = &buffer.wanted.as_ref()?.values;
+        weak::find(buffer, false, |got, strictness| {
+            matching::is_within(plan, &buffer.name, got, want, strictness)
+        })
+    });
+    let checked =
+        own.buffers.iter().filter(|buffer| buffer.check != Check::Unchecked && !buffer.is_check_weak);
+    let weaknesses = weak::worth_telling(found.collect(), checked.count());
+    for buffer in &mut own.buffers {
+        buffer.is_check_weak |= weaknesses.iter().any(|weakness| weakness.buffer == buffer.name);
+    }
+    if obligation.must_agree { weaknesses.iter().map(weak::Weakness::warning).collect() } else { Vec::new() }
+}
+
+/// For a variant that meets its `expect`, and whose `buffer` differs from the baseline's.
+fn doubt(own: &VariantResult, baseline: &VariantResult, buffer: &BufferResult) -> Diagnostic {
+    let (name, other, is_expected, buffer) =
+        (&own.name, &baseline.name, buffer.check == Check::Expect, &buffer.name);
+    if is_expected {
+        let message = format!(
+            "{name} meets its `expect`, but its baseline {other} has none and gives another {buffer}"
+        );
+        Diagnostic::warning(message).hint(format!("give {other} an `expect` too"))
+    } else {
+        Diagnostic::warning(format!("{name} meets its `expect`, but gives another {buffer} than {other}"))
+            .hint(format!("check {buffer} with `expect` or `compare`, or state `scratch {buffer}`"))
+    }
 }
 
 /// Counterparts that are both right may still have been given different problems.
 fn unequal_work(own: &VariantResult, baseline: &VariantResult) -> Option<Diagnostic> {
-    (!is_same_problem(own, baseline)).then(|| {
+    (!pairs::is_same_problem(own, baseline)).then(|| {
         let (own, baseline) = (&own.name, &baseline.name);
         Diagnostic::warning(format!(
             "{own} has no verdict: its buffers are not the size of those of {baseline}"
@@ -122,39 +181,13 @@ fn unequal_work(own: &VariantResult, baseline: &VariantResult) -> Option<Diagnos
     })
 }
 
-/// How a variant without an `expect` fails to give its baseline's answer.
-fn disagreement(own: &VariantResult, baseline: &VariantResult) -> Option<Disagreement> {
-    let (name, other) = (&own.name, &baseline.name);
-    if let Some((a, b)) = shared_outputs(own, baseline).find(|(a, b)| a.lanes() != b.lanes()) {
-        let [has, wanted] = [a, b].map(|buffer| human::count(buffer.lanes()));
-        let message = format!("{} has {has} values, but {wanted} in {other}", a.name);
-        let hint = "give both the same length, or mark it with `scratch`";
-        return Some(Diagnostic::kernel(message).about(name).hint(hint).into());
+/// `None` for two that only print, and print the same.
+fn nothing_in_common(own: &VariantResult, baseline: &VariantResult) -> Option<Diagnostic> {
+    let only_prints = |result: &VariantResult| !result.buffers.iter().any(BufferResult::is_output);
+    if only_prints(own) && only_prints(baseline) && own.printf == baseline.printf {
+        return None;
     }
-    if shared_outputs(own, baseline).next().is_none() {
-        let only_prints = |result: &VariantResult| !result.buffers.iter().any(BufferResult::is_output);
-        if only_prints(own) && only_prints(baseline) && own.printf == baseline.printf {
-            return None;
-        }
-        let message =
-            format!("it writes no buffer of the same name as {other} does, so they cannot be compared");
-        let hint = "name their outputs alike, or give each an `expect`";
-        return Some(Diagnostic::kernel(message).about(name).hint(hint).into());
-    }
-    let (buffer, mismatch) = first_difference(own, baseline)?;
-    let got = own.buffer(&buffer)?.after.as_ref()?;
-    let reason = describe_mismatch(&buffer, got, &mismatch, other).about(name);
-    Some(Disagreement { reason, mismatch: Some((buffer, mismatch)) })
-}
-
-/// Lets identical results share one copy.
-pub fn share_buffers(own: &mut VariantResult, other: &VariantResult) {
-    for buffer in own.buffers.iter_mut().filter(|buffer| buffer.is_written) {
-        let theirs = other.buffer(&buffer.name).and_then(|theirs| theirs.after.as_ref());
-        if let (Some(mine), Some(theirs)) = (&mut buffer.after, theirs)
-            && mine.is_identical(theirs)
-        {
-            *mine = theirs.clone();
-        }
-    }
+    let message =
+        format!("it writes no buffer of the same name as {} does, so they cannot be compared", baseline.name);
+    Some(Diagnostic::kernel(message).hint("name their outputs alike, or give each an `expect`"))
 }

@@ -2,87 +2,91 @@
 
 mod agreement;
 mod earlier;
+mod pairs;
+mod referee;
+
+use std::sync::Arc;
 
 use agreement::Obligation;
 pub use earlier::{Earlier, EarlierResult, with_earlier};
+pub use referee::{BaselineNoise, Referee};
 
-use crate::data::Mismatch;
 use crate::diagnostic::Diagnostic;
 use crate::results::{Status, VariantId, VariantResult};
 
-type Other<'a> = (VariantId, &'a VariantResult);
+type Other = (VariantId, Arc<VariantResult>);
 
-/// The variants that could be a variant's baseline.
-#[derive(Clone, Copy)]
-pub struct Baselines<'a> {
+/// A verified variant, and those that could be its baseline.
+pub struct Candidate {
+    pub id: VariantId,
+    pub result: VariantResult,
     /// The same variant in the old revision, in the first file or on the first device.
-    pub counterpart: Option<Other<'a>>,
-    pub first_passed: Option<Other<'a>>,
+    pub counterpart: Option<Other>,
+    pub first_passed: Option<Other>,
 }
 
-/// A variant's baseline, and whether the two agree.
-#[derive(Default)]
-pub struct Agreement {
-    pub baseline: Option<VariantId>,
-    pub is_comparable: bool,
-    /// It had to agree, and does not.
-    pub has_failed: bool,
-    pub mismatch: Option<(String, Mismatch)>,
-    pub diagnostics: Vec<Diagnostic>,
+pub struct Compared {
+    pub id: VariantId,
+    pub result: VariantResult,
+    /// The variant whose buffers have served to check it, and their names.
+    pub served: Option<(VariantId, Vec<String>)>,
 }
 
-impl<'a> Baselines<'a> {
-    /// The variant whose outputs `own` is held against, and why.
-    fn reference(self, own: &VariantResult) -> Option<(Other<'a>, Obligation)> {
-        let must_agree = own.spec.compare_group().is_some();
-        match self.counterpart {
+impl Candidate {
+    /// The variant whose outputs it is held against, and why.
+    fn reference(&self) -> Option<(Other, Obligation)> {
+        let must_agree = self.result.spec.compare_group().is_some();
+        match &self.counterpart {
             Some(counterpart) if counterpart.1.status == Status::Ok => {
-                Some((counterpart, Obligation { must_agree, is_counterpart: true }))
+                Some((counterpart.clone(), Obligation { must_agree, is_counterpart: true }))
             }
             Some(_) if !must_agree => None,
-            _ => Some((self.first_passed?, Obligation { must_agree, is_counterpart: false })),
+            _ => Some((self.first_passed.clone()?, Obligation { must_agree, is_counterpart: false })),
         }
     }
 
-    /// Lets identical results share one copy, which also makes comparing them free.
-    pub fn share_buffers_with(self, own: &mut VariantResult) {
-        if own.status.has_completed()
-            && let Some(((_, reference), _)) = self.reference(own)
-        {
-            agreement::share_buffers(own, reference);
+    /// Without `compares_outputs`, it gets a baseline but is not held to it.
+    pub fn compare(self, referee: &mut Referee, compares_outputs: bool) -> Compared {
+        let reference = self.reference();
+        let Self { id, result: mut own, counterpart, .. } = self;
+        if !own.status.has_completed() {
+            return Compared { id, result: own, served: None };
         }
+        let (has_passed, mut served) = (own.status == Status::Ok, None);
+        match reference {
+            Some(((baseline_id, baseline), obligation)) => {
+                // That also makes comparing them free.
+                pairs::share_buffers(&mut own, &baseline);
+                let is_asked = obligation.must_agree || obligation.is_counterpart;
+                if !has_passed || !compares_outputs {
+                    own.baseline = Some(baseline_id);
+                } else if is_asked || pairs::are_related(&own, &baseline) {
+                    own.baseline = Some(baseline_id);
+                    served = Some((baseline_id, agreement::judge(&mut own, &baseline, obligation, referee)));
+                    if baseline.is_unstable && own.is_comparable {
+                        withhold_verdict(&mut own, &baseline, "changes between launches");
+                    }
+                }
+            }
+            None if has_passed => (own.baseline, own.is_comparable) = (Some(id), true),
+            None => {}
+        }
+        // No other baseline will do for a verdict, though `compare` has still held it to one.
+        if let Some((_, counterpart)) =
+            counterpart.filter(|(_, counterpart)| counterpart.status != Status::Ok)
+        {
+            own.baseline = None;
+            withhold_verdict(&mut own, &counterpart, "did not pass");
+        }
+        own.is_comparable &= !own.is_unstable;
+        Compared { id, result: own, served }
     }
 }
 
-/// Without `compares_outputs`, a variant gets a baseline but is not held to it.
-pub fn with_baseline(
-    id: VariantId,
-    own: &VariantResult,
-    baselines: Baselines,
-    compares_outputs: bool,
-) -> Agreement {
-    if !own.status.has_completed() {
-        return Agreement::default();
+fn withhold_verdict(own: &mut VariantResult, baseline: &VariantResult, fault: &str) {
+    own.is_comparable = false;
+    if own.status == Status::Ok {
+        let message = format!("{} has no verdict, as its baseline {} {fault}", own.name, baseline.name);
+        own.diagnostics.push(Diagnostic::note(message));
     }
-    let has_passed = own.status == Status::Ok;
-    let mut found = match baselines.reference(own) {
-        Some((reference, obligation)) if has_passed && compares_outputs => {
-            agreement::judge(own, reference, obligation)
-        }
-        Some(((reference, _), _)) => Agreement { baseline: Some(reference), ..Agreement::default() },
-        None if has_passed => Agreement { baseline: Some(id), is_comparable: true, ..Agreement::default() },
-        None => Agreement::default(),
-    };
-    // No other baseline will do for a verdict, though `compare` has still held it to one.
-    if let Some((_, counterpart)) = baselines.counterpart
-        && counterpart.status != Status::Ok
-    {
-        (found.baseline, found.is_comparable) = (None, false);
-        if has_passed && !found.has_failed {
-            let message =
-                format!("{} has no verdict, as its baseline {} did not pass", own.name, counterpart.name);
-            found.diagnostics.push(Diagnostic::note(message));
-        }
-    }
-    found
 }

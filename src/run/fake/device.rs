@@ -239,6 +239,9 @@ impl FakeWorker {
             let is_output = buffer.contents.is_none();
             effects.push(match &inspection.result {
                 Some(first) if execution.is_repeat => {
+                    if let Some(other) = &inspection.other_result {
+                        other.map_mut()?.copy_from_slice(bytemuck::cast_slice(now));
+                    }
                     repeated(bytemuck::cast_slice(&first.map()?), now, is_output, marker)
                 }
                 Some(result) if is_output || *now != start(buffer) => {

@@ -15,7 +15,7 @@ use pace::Budget;
 use participants::{Participants, Role};
 
 use super::results::Timed;
-use super::{Results, RunContext, VariantError};
+use super::{Results, RunContext, VariantError, audit};
 use crate::diagnostic::Diagnostic;
 use crate::results::{Progress, Stop, VariantId};
 
@@ -121,7 +121,8 @@ fn remarks(context: &RunContext, id: VariantId, results: &Results) -> Vec<Diagno
     if let (Some(allowed), Some(baseline)) = (context.options.fail_slower, result.baseline)
         && baseline != id
     {
-        remarks.extend(gate::judge(result, results.get(baseline), allowed));
+        let remark = gate::judge(result, results.get(baseline), allowed);
+        remarks.extend(if context.options.demands_checks { remark.map(audit::as_failure) } else { remark });
     }
     remarks
 }

@@ -89,7 +89,7 @@ impl Participants {
 
 /// One that disagrees with its baseline gets no verdict that way either.
 fn is_timed_against_earlier_build(result: &VariantResult) -> bool {
-    let disagrees = result.baseline.is_some() && !result.is_comparable;
+    let disagrees = result.is_unstable || (result.baseline.is_some() && !result.is_comparable);
     !disagrees && result.change.as_ref().is_some_and(|change| !change.is_unchanged && !change.has_new_sizes)
 }
 

@@ -5,16 +5,18 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use super::expect::{Checker, Judgement};
 use super::launch::Launcher;
-use super::{Attempt, Verification, Verifier, expect, wording};
-use crate::data::{Array, LaneSet};
+use super::noise::{Noise, Subject};
+use super::repeat::{Cause, Changed, Findings, repeat};
+use super::{Attempt, Verification, Verifier, matching, wording};
+use crate::data::{Array, LaneSet, Selection};
 use crate::device::WorkerLease;
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::plan::{Buffer, Pass, Plan};
 use crate::results::{BufferResult, Check, Status, VariantResult};
 use crate::run::{Occasion, VariantError};
 
-/// For each buffer of a pass, its contents afterwards if the pass has changed it.
-type Changed = Vec<Option<Arc<Array>>>;
 type SetupCell = OnceLock<Result<Changed, VariantError>>;
 
 /// Serves one run.
@@ -75,9 +77,10 @@ fn launch_setup(
 ) -> Result<Changed, VariantError> {
     let mut launcher = Launcher::new(lease, plan, setup, Occasion::Setup);
     let mut first = launcher.first(&mut result.printf)?;
+    let findings = repeat(&mut launcher, &first.iter().map(Option::as_ref).collect::<Vec<_>>())?;
     result
         .diagnostics
-        .extend(launcher.repeat(&first.iter().map(Option::as_ref).collect::<Vec<_>>())?.warnings);
+        .extend(findings.cause.map(|(Cause::ReadFirst(warning) | Cause::Chance(warning))| warning));
     // To the timed steps these are inputs like any other.
     first.iter_mut().flatten().for_each(|array| array.unwritten = LaneSet::default());
     Ok(first.into_iter().map(|array| array.map(Arc::new)).collect())
@@ -96,9 +99,10 @@ fn run_timed(
     // A lane that holds the marker may have been written with just that value, so in that case
     // nothing is shown until a second launch has settled it.
     let is_doubtful = first.iter().flatten().any(|array| !array.unwritten.is_empty());
-    let mut warnings = Vec::new();
+    let mut findings = Findings::default();
     if is_doubtful {
-        warnings = launcher.repeat(&first.iter().map(Option::as_ref).collect::<Vec<_>>())?.apply(&mut first);
+        findings = repeat(&mut launcher, &first.iter().map(Option::as_ref).collect::<Vec<_>>())?;
+        findings.settle_unwritten(&mut first);
     }
     let first: Changed = first.into_iter().map(|array| array.map(Arc::new)).collect();
     result.buffers = buffer_results(plan, &first);
@@ -107,25 +111,109 @@ fn run_timed(
         return Err(VariantError::WroteNothing);
     }
 
-    let judgement = expect::judge(plan, &result.buffers).map_err(VariantError::invalid)?;
-    result.status = if judgement.errors.is_empty() { Status::Ok } else { Status::Mismatch };
-    (result.expected, result.mismatch) = (judgement.expected, judgement.mismatch);
+    let checker = Checker::new(plan, &result.buffers).map_err(VariantError::invalid)?;
+    let judge = |lease: &mut WorkerLease, buffers: &[BufferResult]| {
+        checker.judge(lease, buffers, attempt.keeps_wanted).map_err(VariantError::invalid)
+    };
+    let mut judgement = judge(launcher.lease, &result.buffers)?;
+    record(&checker, &mut judgement, result);
+    let weak = if result.status == Status::Ok { mark_weak_checks(&checker, result) } else { Vec::new() };
     if !is_doubtful {
         if result.status == Status::Ok {
             (attempt.preview)(result);
         }
-        warnings = launcher.repeat(&first.iter().map(Option::as_deref).collect::<Vec<_>>())?.warnings;
+        findings = repeat(&mut launcher, &first.iter().map(Option::as_deref).collect::<Vec<_>>())?;
     }
     first.iter().flatten().for_each(|array| array.bytes.unshare());
 
-    // What explains a wrong result is the best hint for it.
-    let cause = warnings.first().and_then(|warning| warning.hint.clone());
+    // Every launch must pass, and the first that does not is the one to show.
+    for other in &findings.others {
+        if result.status != Status::Ok {
+            break;
+        }
+        let launch: Changed =
+            other.iter().zip(&first).map(|(own, first)| own.clone().or(first.clone())).collect();
+        let buffers = buffer_results(plan, &launch);
+        let later = judge(lease, &buffers)?;
+        if !later.errors.is_empty() {
+            (judgement, result.buffers) = (later, buffers);
+            judgement.errors.iter_mut().for_each(|error| error.message += wording::IN_A_LATER_LAUNCH);
+            record(&checker, &mut judgement, result);
+        }
+    }
+    if result.status == Status::Ok {
+        keep_other_launches(lease, plan, &findings.others, &judgement.covered, result)
+            .map_err(VariantError::invalid)?;
+        result.diagnostics.extend(weak);
+    }
+
+    let cause = findings.cause.map(|cause| match cause {
+        Cause::Chance(warning) if result.status == Status::Ok && !result.is_unstable => warning
+            .with_severity(Severity::Note)
+            .hint("that is within the tolerance, as with sums by atomics"),
+        Cause::Chance(warning) | Cause::ReadFirst(warning) => warning,
+    });
     for mut error in judgement.errors {
-        error.hint = cause.clone().or(error.hint);
+        // What explains a wrong result is the best hint for it.
+        error.hint = cause.as_ref().and_then(|warning| warning.hint.clone()).or(error.hint);
         result.diagnostics.push(error.about(&result.name));
     }
     let noticed = wording::notice(plan, result);
-    result.diagnostics.extend(plan.warnings.iter().cloned().chain(warnings).chain(noticed));
+    result.diagnostics.extend(plan.warnings.iter().cloned().chain(cause).chain(noticed));
+    Ok(())
+}
+
+/// Moves what the checks have found into the result, all but their errors.
+fn record(checker: &Checker, judgement: &mut Judgement, result: &mut VariantResult) {
+    result.status = if judgement.errors.is_empty() { Status::Ok } else { Status::Mismatch };
+    result.mismatch = judgement.mismatch.take();
+    for buffer in result.buffers.iter_mut().filter(|buffer| checker.place_of(&buffer.name).is_some()) {
+        buffer.check = Check::Expect;
+        buffer.wanted = judgement.wanted.remove(&buffer.name).map(Arc::new);
+    }
+}
+
+/// Returns a warning for each.
+fn mark_weak_checks(checker: &Checker, result: &mut VariantResult) -> Vec<Diagnostic> {
+    let weaknesses = checker.weaknesses(&result.buffers);
+    for buffer in &mut result.buffers {
+        buffer.is_check_weak = weaknesses.iter().any(|weakness| weakness.buffer == buffer.name);
+    }
+    weaknesses
+        .iter()
+        .map(|weakness| weakness.warning().at(checker.place_of(&weakness.buffer).as_ref()))
+        .collect()
+}
+
+/// Keeps the `others` for a baseline to judge, and finds out whether they stray from the first launch
+/// beyond the tolerance. The lanes that are `covered` by an `expect` have met theirs in each.
+fn keep_other_launches(
+    lease: &mut WorkerLease,
+    plan: &Plan,
+    others: &[Changed],
+    covered: &[(String, Selection)],
+    result: &mut VariantResult,
+) -> Result<()> {
+    for (at, planned) in plan.timed.buffers.iter().enumerate().filter(|(_, buffer)| !buffer.is_scratch) {
+        let name = &planned.final_name;
+        let Some(buffer) = result.buffers.iter_mut().find(|buffer| buffer.name == *name) else { continue };
+        let Some(first) = &buffer.after else { continue };
+        buffer.other_launches = others.iter().filter_map(|other| other[at].clone()).collect();
+        let is_covered = |lane: usize| {
+            covered
+                .iter()
+                .any(|(own, selection)| own == name && selection.contains(lane, first.layout.lanes()))
+        };
+        let mut noise = Noise::of_tested();
+        for other in &buffer.other_launches {
+            let mut matched = matching::against(plan, name, other, first)?;
+            if matched.misses.as_ref().is_some_and(|misses| !misses.lanes.iter().all(is_covered)) {
+                noise.excuse(lease, Subject { plan, buffer: name, result: first }, other, &mut matched);
+                result.is_unstable |=
+                    matched.misses.is_some_and(|misses| !misses.lanes.iter().all(is_covered));
+            }
+        }
+    }
     Ok(())
 }
 
@@ -146,6 +234,7 @@ fn buffer_results(plan: &Plan, results: &Changed) -> Vec<BufferResult> {
         check: Check::Unchecked,
         is_check_weak: false,
         wanted: None,
+        other_launches: Vec::new(),
     };
     let of_setup = |buffer: &Buffer| {
         let contents = plan.env.buffers.get(&buffer.name).cloned();

@@ -1,153 +1,246 @@
 //! Judges a variant's results by its `expect` lines.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::describe_mismatch;
-use crate::data::{self, Array, Block, Mismatch, Number, Rule, Scalar, Totals};
-use crate::diagnostic::{Diagnostic, Result};
+use super::elementwise::Elementwise;
+use super::matching::{Strictness, no_memory};
+use super::noise::{Noise, Subject};
+use super::total::Total;
+use super::weak::{self, Weakness};
+use super::wording::describe_mismatch;
+use crate::data::{Array, Mismatch, Selection, Wanted};
+use crate::device::WorkerLease;
+use crate::diagnostic::{Blame, Diagnostic, Location, Result};
 use crate::host::self_timing;
 use crate::lang::Expect;
-use crate::lang::expr::{Env, Formula};
-use crate::lang::init::{Context, Recipe, Store};
+use crate::lang::expr::{Env, Expr};
+use crate::lang::init::{self, Context, Recipe, Store};
 use crate::plan::Plan;
 use crate::results::BufferResult;
-use crate::text::human;
 
-/// Whether any input has both signs, so that its sums may cancel.
-fn has_signed_inputs(plan: &Plan) -> bool {
-    let is_signed = |array: &Arc<Array>| Rule::sample(array, &[0]).iter().any(|&value| value < 0.0);
-    plan.env.buffers.values().any(is_signed)
-}
+/// Wanted values that take no more numbers than this to work out are kept for viewing, right or wrong.
+const CHEAP: usize = 1 << 18;
 
-/// The rule for an output of `lanes` values like `sample`. Each is taken for a sum of `terms`
-/// numbers, or of its share of the largest input if that is more.
-pub fn default_rule(plan: &Plan, scalar: Scalar, sample: &[f64], lanes: usize, terms: usize) -> Rule {
-    let share = plan.env.buffers.values().map(|input| input.lanes()).max().unwrap_or(0) / lanes;
-    plan.tolerance.map_or_else(
-        || Rule::fitted(scalar, sample, terms.max(share).max(1) as f64, has_signed_inputs(plan)),
-        |stated| Rule::stated(stated, scalar),
-    )
-}
-
-/// What the `expect` lines say of a variant's results.
+/// What the `expect` lines say of one launch.
 #[derive(Default)]
 pub struct Judgement {
-    /// The buffers that they have checked.
-    pub expected: Vec<String>,
+    pub wanted: BTreeMap<String, Wanted>,
+    /// The lanes that were checked one by one, with their buffers.
+    pub covered: Vec<(String, Selection)>,
     /// The first buffer that is wrong, and how.
     pub mismatch: Option<(String, Mismatch)>,
     /// One for each failed check.
     pub errors: Vec<Diagnostic>,
 }
 
-/// `Err` means that a check itself is wrong.
-pub fn judge(plan: &Plan, buffers: &[BufferResult]) -> Result<Judgement> {
+/// As much of a check as is the same for any results.
+enum Prepared {
+    Values(Arc<Recipe>),
+    /// Its bounds are read from the results.
+    Slice,
+    Total(Total),
+}
+
+enum Test<'a> {
+    Elementwise(Elementwise<'a>),
+    Total(&'a Total),
+    /// The results give a slice that cannot be right.
+    Failed(Diagnostic),
+}
+
+/// An `Err` from it means that a check itself is wrong.
+pub struct Checker<'a> {
+    plan: &'a Plan,
+    store: Store,
+    checks: Vec<(&'a Expect, Prepared)>,
+}
+
+/// What the names on the left side stand for.
+fn results_of(plan: &Plan, buffers: &[BufferResult]) -> Env {
     let results = buffers.iter().filter_map(|buffer| Some((buffer.name.clone(), buffer.after.clone()?)));
-    let after = Env { buffers: results.collect(), outputs: Vec::new(), ..plan.env.clone() };
-    let mut judgement = Judgement::default();
-    for check in &plan.checks {
-        let read = check.result.names().filter(|name| after.buffers.contains_key(*name));
-        judgement.expected.extend(read.map(str::to_owned));
-        let Some((got, path)) =
-            check.result.path().and_then(|path| Some((after.buffers.get(path[0])?, path)))
-        else {
-            judgement.errors.extend(whole(plan, check, &after)?);
-            continue;
-        };
-        if let Some(mismatch) = elementwise(plan, check, &path, got)? {
-            let error = describe_mismatch(path[0], got, &mismatch, "`expect`");
-            judgement.errors.push(error.at(&check.result.at.through(&check.wanted.at)));
-            judgement.mismatch.get_or_insert((path[0].to_owned(), mismatch));
+    Env { buffers: results.collect(), outputs: Vec::new(), ..plan.env.clone() }
+}
+
+/// The buffer whose elements a check wants, and the path from it to a field.
+fn target<'a>(check: &'a Expect, results: &'a Env) -> Option<(&'a Array, Vec<&'a str>)> {
+    let path = check.result.path()?;
+    Some((results.buffers.get(path[0])?, path))
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(plan: &'a Plan, buffers: &[BufferResult]) -> Result<Self> {
+        let (mut checker, results) =
+            (Self { plan, store: Store::default(), checks: Vec::new() }, results_of(plan, buffers));
+        for check in &plan.checks {
+            let prepared = match (target(check, &results), &check.slice) {
+                (Some(_), Some(_)) => Prepared::Slice,
+                (Some((got, path)), None) => {
+                    Prepared::Values(checker.recipe(check, &path, got, 0..got.len())?)
+                }
+                (None, Some(_)) => {
+                    let error = check.result.at.error("only a buffer has a slice");
+                    return Err(error.hint("name one that the kernels are given"));
+                }
+                (None, None) => Prepared::Total(Total::new(plan, check, &results)?),
+            };
+            checker.checks.push((check, prepared));
         }
+        Ok(checker)
     }
-    Ok(judgement)
-}
 
-fn elementwise(plan: &Plan, check: &Expect, path: &[&str], got: &Array) -> Result<Option<Mismatch>> {
-    let context =
-        Context { env: &plan.env, seed: plan.seed, folder: &plan.data_folder, store: &Store::default() };
-    let _span = self_timing::span("expect");
-    let mut mismatch = None;
-    for part in Recipe::new(&check.wanted, path, &got.ty, &got.shape, context)?.parts {
-        // Wrong values of a wrong size cannot loosen the rule enough to pass: they would be most of
-        // the sample, and each is as far from its wanted value as it is large.
-        let rule =
-            default_rule(plan, part.scalar, &Rule::sample(got, &part.lanes), got.lanes(), part.terms());
-        mismatch = Mismatch::merge(
-            mismatch,
-            data::compare_with(got, &part.lanes, &rule, &|_| false, false, |first, count| {
-                part.block(first, count)
-            })?,
-        );
+    /// Those that read the buffer as a result.
+    fn checks_of(&self, buffer: &str) -> impl Iterator<Item = &(&'a Expect, Prepared)> {
+        let reads = move |side: &Expr| self.plan.env.functions.names_in(side).contains(&buffer);
+        self.checks.iter().filter(move |(check, _)| check.left_side().any(reads))
     }
-    Ok(mismatch)
-}
 
-/// A check of one number, such as `sum(partial) = sum(in)`.
-fn whole(plan: &Plan, check: &Expect, after: &Env) -> Result<Option<Diagnostic>> {
-    let at = check.result.at.through(&check.wanted.at);
-    let read: Vec<(&str, &Arc<Array>)> =
-        check.result.names().filter_map(|name| Some((name, after.buffers.get(name)?))).collect();
-    let is_reduced = |buffer: &str| {
-        check.result.descendants().iter().any(|part| {
-            ["sum", "min", "max", "mean"].iter().any(|function| {
-                part.call_of(function).is_some_and(|args| args.len() == 1 && args[0].name() == Some(buffer))
+    /// Where the first `expect` that reads the buffer as a result stands.
+    pub fn place_of(&self, buffer: &str) -> Option<Location> {
+        self.checks_of(buffer).next().map(|(check, _)| check.at())
+    }
+
+    /// The `lease` serves to measure the kernel's rounding. With `keeps_wanted`, large buffers that are
+    /// right get their wanted values too.
+    pub fn judge(
+        &self,
+        lease: &mut WorkerLease,
+        buffers: &[BufferResult],
+        keeps_wanted: bool,
+    ) -> Result<Judgement> {
+        let _span = self_timing::span("expect");
+        let (plan, results, mut judgement) =
+            (self.plan, results_of(self.plan, buffers), Judgement::default());
+        for (check, prepared) in &self.checks {
+            let test = match self.test(check, prepared, &results)? {
+                Test::Elementwise(test) => test,
+                Test::Total(total) => {
+                    judgement.errors.extend(total.failure(plan, check, &results, Strictness::Tolerant)?);
+                    continue;
+                }
+                Test::Failed(error) => {
+                    judgement.errors.push(error);
+                    continue;
+                }
+            };
+            let (buffer, got) = (test.buffer, test.got);
+            judgement.covered.push((buffer.to_owned(), test.selection()));
+            let Some(mut matched) = test.matched(keeps_wanted || test.cost() <= CHEAP)? else { continue };
+            Noise::of_tested().excuse(lease, Subject { plan, buffer, result: got }, got, &mut matched);
+            let mismatch = matched.misses.as_ref().map(|misses| misses.mismatch);
+            let mut wanted = matched.into_wanted();
+            if let Some(mismatch) = mismatch {
+                let error = describe_mismatch(plan, buffer, got, &wanted, &mismatch, "`expect`");
+                judgement.errors.push(error.at(&check.at()));
+                judgement.mismatch.get_or_insert((buffer.to_owned(), mismatch));
+            }
+            if let Some(earlier) = judgement.wanted.remove(buffer) {
+                wanted = earlier.with(&wanted).map_err(no_memory)?;
+            }
+            judgement.wanted.insert(buffer.to_owned(), wanted);
+        }
+        Ok(judgement)
+    }
+
+    /// For results that have passed.
+    pub fn weaknesses(&self, buffers: &[BufferResult]) -> Vec<Weakness> {
+        let is_checked = |buffer: &&BufferResult| {
+            (buffer.is_written || buffer.is_target) && self.checks_of(&buffer.name).next().is_some()
+        };
+        let checked: Vec<&BufferResult> = buffers.iter().filter(is_checked).collect();
+        let found = checked.iter().filter_map(|buffer| self.weakness(buffer, buffers));
+        weak::worth_telling(found.collect(), checked.len())
+    }
+
+    fn weakness(&self, buffer: &BufferResult, buffers: &[BufferResult]) -> Option<Weakness> {
+        let env = &self.plan.env;
+        let mut wanted_names =
+            self.checks_of(&buffer.name).flat_map(|(check, _)| env.functions.names_in(&check.wanted));
+        let spells_values = !wanted_names.any(|name| env.buffers.contains_key(name));
+        weak::find(buffer, spells_values, |stand_in, strictness| {
+            let mut results = results_of(self.plan, buffers);
+            results.buffers.insert(buffer.name.clone(), stand_in.clone());
+            self.checks_of(&buffer.name).all(|(check, prepared)| match self.test(check, prepared, &results) {
+                Ok(Test::Elementwise(test)) => test.passes(strictness).unwrap_or(false),
+                Ok(Test::Total(total)) => {
+                    matches!(total.failure(self.plan, check, &results, strictness), Ok(None))
+                }
+                Ok(Test::Failed(_)) | Err(_) => false,
             })
         })
-    };
-    if let Some((buffer, array, lane)) = read
-        .iter()
-        .filter(|(buffer, _)| is_reduced(buffer))
-        .find_map(|(buffer, array)| Some((buffer, array, array.unwritten.iter().next()?)))
-    {
-        let message = format!(
-            "`{}` takes in {} of {buffer} that were never written, first {}",
-            check.result.text(),
-            human::plural(array.unwritten.len(), "value"),
-            array.label(buffer, lane)
-        );
-        return Ok(Some(
-            Diagnostic::kernel(message)
-                .at(&at)
-                .hint(format!("make {buffer} as long as what the kernel writes, or start it `= zeros`")),
-        ));
     }
-    let wanted = Formula::bind(&check.wanted, &plan.env, None)?;
-    let (got, want) = (after.number(&check.result)?, wanted.block(0, 1).map(|block: Block| block.get(0))?);
-    let scalar = read
-        .iter()
-        .map(|(_, array)| array.layout.scalar(0))
-        .find(|scalar| scalar.is_float())
-        .unwrap_or(Scalar::Double);
-    let parts = check
-        .result
-        .call_of("sum")
-        .filter(|args| args.len() == 1 && plan.tolerance.is_none())
-        .and(read.first())
-        .and_then(|(_, array)| Some((array.lanes(), Totals::of(array)?.squares)));
-    let rule = match parts {
-        Some((count, squares)) if squares.is_finite() => {
-            Rule::for_total(scalar, count as f64, wanted.terms() as f64, squares, has_signed_inputs(plan))
+
+    fn context(&self) -> Context<'_> {
+        Context {
+            env: &self.plan.env,
+            seed: self.plan.seed,
+            folder: &self.plan.data_folder,
+            store: &self.store,
         }
-        _ => default_rule(plan, scalar, &[want.float()], usize::MAX, wanted.terms()),
-    };
-    let is_right = if let (Number::Int(got), Number::Int(want)) = (got, want) {
-        got == want
-    } else {
-        rule.accepts(got.float(), want.float())
-    };
-    let off = human::figure((got.float() - want.float()).abs());
-    let error = Diagnostic::kernel(format!(
-        "`{}` is {got}, but `{}` is {want}: they differ by {off}",
-        check.result.text(),
-        check.wanted.text()
-    ))
-    .at(&at);
-    Ok((!is_right).then(|| {
-        if got.is_float() {
-            error.hint(format!("the tolerance is {rule}; state another with `tolerance`"))
-        } else {
-            error
+    }
+
+    fn recipe(
+        &self,
+        check: &Expect,
+        path: &[&str],
+        got: &Array,
+        elements: Range<usize>,
+    ) -> Result<Arc<Recipe>> {
+        Recipe::for_slice(&check.wanted, path, &got.ty, &got.shape, elements, self.context()).map(Arc::new)
+    }
+
+    fn test<'t>(&'t self, check: &'t Expect, prepared: &'t Prepared, results: &'t Env) -> Result<Test<'t>> {
+        let (got, path) = match (prepared, target(check, results)) {
+            (Prepared::Total(total), _) => return Ok(Test::Total(total)),
+            (_, target) => target.expect("every launch of a plan gives the same buffers"),
+        };
+        let recipe = match prepared {
+            Prepared::Values(recipe) => recipe.clone(),
+            _ => match self.slice(check, &path, got, results) {
+                Err(error) if error.blame == Blame::Kernel => return Ok(Test::Failed(error)),
+                elements => self.recipe(check, &path, got, elements?)?,
+            },
+        };
+        Ok(Test::Elementwise(Elementwise { plan: self.plan, buffer: path[0], got, recipe }))
+    }
+
+    /// Bounds that read results are the kernel's to get right.
+    fn slice(&self, check: &Expect, path: &[&str], got: &Array, results: &Env) -> Result<Range<usize>> {
+        let bound = |expr: Option<&Expr>, default: usize| {
+            let Some(expr) = expr else { return Ok(default as i128) };
+            let not_whole = || expr.at.error(format!("`{}` is no whole number", expr.text()));
+            results.number(expr)?.exact_int().ok_or_else(|| not_whole().hint("convert it with int(…)"))
+        };
+        let slice = check.slice.as_ref();
+        let start = bound(slice.and_then(|slice| slice.start.as_ref()), 0)?;
+        let end = bound(slice.and_then(|slice| slice.end.as_ref()), got.len())?;
+        let mut names = check.left_side().skip(1).flat_map(|bound| results.functions.names_in(bound));
+        let read = names.find(|name| results.buffers.contains_key(*name));
+        let error = |fault: String| {
+            let message =
+                format!("`{}` is the elements from {start} up to {end}, but {fault}", check.result.text());
+            match read {
+                Some(buffer) => Diagnostic::kernel(message)
+                    .hint(format!("check what the kernel leaves in {buffer}; a count must start `= zeros`")),
+                None => Diagnostic::input(message).hint("a slice takes in its start and leaves out its end"),
+            }
+            .at(&check.result.at)
+        };
+        if start < 0 || end < start || end > got.len() as i128 {
+            return Err(error(format!("{} has {}", path[0], got.len())));
         }
-    }))
+        let elements = start as usize..end as usize;
+        let ty = path[1..].iter().try_fold(got.ty.clone(), |ty, field| Some(ty.member(field)?.1));
+        if let Some(ty) = ty
+            && let Some(shape) = init::given_shape(&check.wanted, &ty, self.context())?
+            && let given = shape.iter().product::<usize>()
+            // A list as long as one vector serves for every element.
+            && given != elements.len()
+            && (given > 1 || ty.lanes() == 1)
+        {
+            return Err(error(format!("{given} are wanted")));
+        }
+        Ok(elements)
+    }
 }

@@ -12,7 +12,7 @@ const BUFFER_ALIGNMENT: usize = 128;
 const LARGEST_PAGE: i64 = 64 << 10;
 
 pub struct Launcher<'a, 'b> {
-    lease: &'a mut WorkerLease<'b>,
+    pub lease: &'a mut WorkerLease<'b>,
     pub plan: &'a Plan,
     pub pass: &'a Pass,
     occasion: Occasion,
@@ -124,15 +124,15 @@ impl<'a, 'b> Launcher<'a, 'b> {
         if self.pass.buffers[buffer].usage.recast { BUFFER_ALIGNMENT } else { 1 }
     }
 
+    /// Memory for the result of each buffer. It costs nothing until a result is stored.
+    pub fn room(&mut self) -> Result<Vec<SharedBytes>, VariantError> {
+        let room = self.pass.buffers.iter().map(|buffer| SharedBytes::new(buffer.size()));
+        room.collect::<Result<_, _>>().map_err(|error| self.explain_error(error.into()))
+    }
+
     /// The buffers that it changed. Lanes that still hold the marker count as unwritten.
     pub fn first(&mut self, printf: &mut String) -> Result<Vec<Option<Array>>, VariantError> {
-        let room = self
-            .pass
-            .buffers
-            .iter()
-            .map(|buffer| SharedBytes::new(buffer.size()))
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(|error| self.explain_error(error.into()))?;
+        let room = self.room()?;
         let inspections = self.inspections(|at| room[at].name());
         let effects = self.launch(MARKER, false, inspections, printf).map_err(|error| self.sharpen(error))?;
         let array = |((buffer, bytes), effect): ((&Buffer, SharedBytes), Effect)| {

@@ -1,16 +1,20 @@
 //! The verify stage: runs one plan cleanly and finds out whether it is right.
 
 mod device;
+mod elementwise;
 mod expect;
 mod launch;
+pub mod matching;
+pub mod noise;
+mod perturb;
 mod repeat;
-mod wording;
+mod total;
+pub mod weak;
+pub mod wording;
 
 use std::sync::Arc;
 
 pub use device::DeviceVerifier;
-pub use expect::default_rule;
-pub use wording::describe_mismatch;
 
 use super::VariantError;
 use crate::device::WorkerLease;
@@ -32,6 +36,8 @@ pub struct Attempt<'a> {
     pub unverified: &'a VariantResult,
     /// Whether to give up if the kernels write nothing, as other guesses may do better.
     pub must_write: bool,
+    /// Whether even large buffers that are right need their wanted values.
+    pub keeps_wanted: bool,
     /// Takes the result as soon as a first launch looks right.
     pub preview: &'a dyn Fn(&VariantResult),
 }

@@ -1,12 +1,16 @@
 //! Puts what verification found into words.
 
-use crate::data::{Array, Difference, Mismatch};
+use rayon::prelude::*;
+
+use crate::data::{Array, Difference, Mismatch, Rule, Wanted};
 use crate::diagnostic::Diagnostic;
 use crate::guess::Guessed;
 use crate::lang::SizeKind;
 use crate::plan::{Buffer, Plan};
-use crate::results::VariantResult;
+use crate::results::{Check, VariantResult};
 use crate::text::human;
+
+pub const IN_A_LATER_LAUNCH: &str = "; an earlier launch on the same inputs passed";
 
 fn values(difference: &Difference) -> String {
     let show = |number| difference.scalar.show(number);
@@ -18,10 +22,18 @@ fn values(difference: &Difference) -> String {
 }
 
 /// `standard` is what the values should have matched.
-pub fn describe_mismatch(name: &str, got: &Array, mismatch: &Mismatch, standard: &str) -> Diagnostic {
-    let Mismatch { count, first, worst, rule } = mismatch;
+pub fn describe_mismatch(
+    plan: &Plan,
+    name: &str,
+    got: &Array,
+    wanted: &Wanted,
+    mismatch: &Mismatch,
+    standard: &str,
+) -> Diagnostic {
+    let Mismatch { count, first, worst, rule, is_rounding } = mismatch;
+    let in_any_order = if plan.is_unordered(name) { " when both are sorted" } else { "" };
     let mut message = format!(
-        "{count} of {} values of {name} differ from {standard}, first at {} ({})",
+        "{count} of {} values of {name} differ from {standard}{in_any_order}, first at {} ({})",
         human::count(got.lanes()),
         got.label(name, first.lane),
         values(first)
@@ -30,12 +42,11 @@ pub fn describe_mismatch(name: &str, got: &Array, mismatch: &Mismatch, standard:
         message += &format!(", worst at {} ({})", got.label(name, worst.lane), values(worst));
     }
     if worst.absolute().is_finite() {
-        let ulps = worst.ulps().map(|ulps| format!(", {ulps} ulp")).unwrap_or_default();
-        message += &format!(
-            "; worst error {} abs, {} rel{ulps}",
-            human::figure(worst.absolute()),
-            human::figure(worst.relative())
-        );
+        let [absolute, relative] = [worst.absolute(), worst.relative()].map(human::figure);
+        message += &format!("; worst error {absolute} abs, {relative} rel");
+        if let (true, Some(ulps)) = (is_rounding, worst.ulps()) {
+            message += &format!(", {ulps} ulp");
+        }
     }
     let error = Diagnostic::kernel(message);
     match first.want {
@@ -46,10 +57,35 @@ pub fn describe_mismatch(name: &str, got: &Array, mismatch: &Mismatch, standard:
                 first.scalar.name()
             ))
         }
-        _ if worst.scalar.is_float() && worst.relative() < 0.01 => error
-            .hint(format!("the tolerance is {rule}; if this much error is fine, state it with `tolerance`")),
+        _ if *is_rounding => error.hint(rounding_hint(&tolerance_that_passes(got, &wanted.values, rule))),
         _ => error,
     }
+}
+
+pub fn rounding_hint(tolerance: &str) -> String {
+    format!("rounding could explain this; if so much error is fine, state `tolerance {tolerance}`")
+}
+
+/// A round figure with some room above an error.
+pub fn above(error: f64) -> String {
+    format!("{:.0e}", 2.0 * error)
+}
+
+/// A stated tolerance replaces the default, so it has to cover the values that passed too.
+fn tolerance_that_passes(got: &Array, want: &Array, rule: &Rule) -> String {
+    let errors = || {
+        let floats = (0..got.lanes()).into_par_iter().filter(|&lane| got.layout.scalar(lane).is_float());
+        let differences = floats.map(|lane| Difference::at(lane, got, want));
+        differences.filter(|difference| difference.absolute() > 0.0 && difference.absolute().is_finite())
+    };
+    let relative = errors().map(|difference| difference.relative()).reduce(|| 0.0, f64::max);
+    if relative <= rule.near_rel {
+        return format!("{} rel", above(relative.max(rule.scalar.roundoff())));
+    }
+    let usual = Rule::default_for(rule.scalar, 1).rel;
+    let cancelled = errors().filter(|difference| difference.relative() > usual / 2.0);
+    let absolute = cancelled.map(|difference| difference.absolute()).reduce(|| 0.0, f64::max);
+    format!("{usual:e} rel, {} abs", above(absolute))
 }
 
 /// Warnings that need no standard to compare with.
@@ -60,7 +96,8 @@ pub fn notice(plan: &Plan, result: &VariantResult) -> Vec<Diagnostic> {
             continue;
         };
         let at = buffer.at.clone().or_else(|| plan.kernel_location());
-        let found = [unwritten(buffer, array, result), new_nans(plan, &buffer.final_name, array, result)];
+        let found =
+            [unwritten(plan, buffer, array, result), new_nans(plan, &buffer.final_name, array, result)];
         warnings.extend(found.into_iter().flatten().map(|warning| warning.at(at.as_ref())));
     }
     if plan.guesses.iter().any(|guess| matches!(guess.what, Guessed::Size { kind: SizeKind::Offset, .. })) {
@@ -73,13 +110,17 @@ pub fn notice(plan: &Plan, result: &VariantResult) -> Vec<Diagnostic> {
     warnings.into_iter().map(|warning| warning.about(&result.name)).collect()
 }
 
-fn unwritten(buffer: &Buffer, array: &Array, result: &VariantResult) -> Option<Diagnostic> {
+fn unwritten(plan: &Plan, buffer: &Buffer, array: &Array, result: &VariantResult) -> Option<Diagnostic> {
     let (name, first) = (&buffer.final_name, array.unwritten.iter().next()?);
     // A guessed length is often more than the kernel needs.
     let has_spare_room = buffer.is_length_guessed && array.unwritten.len() < array.lanes();
     let is_reported =
         matches!(&result.mismatch, Some((wrong, how)) if wrong == name && how.first.got.is_none());
-    if has_spare_room || is_reported {
+    let is_sliced = plan
+        .checks
+        .iter()
+        .any(|check| check.slice.is_some() && check.result.path().is_some_and(|path| path[0] == name));
+    if has_spare_room || is_reported || is_sliced {
         return None;
     }
     let (count, all, first) = (array.unwritten.len(), human::count(array.lanes()), array.label(name, first));
@@ -90,9 +131,10 @@ fn unwritten(buffer: &Buffer, array: &Array, result: &VariantResult) -> Option<D
     )
 }
 
-fn new_nans(plan: &Plan, name: &String, array: &Array, result: &VariantResult) -> Option<Diagnostic> {
+fn new_nans(plan: &Plan, name: &str, array: &Array, result: &VariantResult) -> Option<Diagnostic> {
     let has_floats = (0..array.layout.lanes()).any(|lane| array.layout.scalar(lane).is_float());
-    let is_wanted = result.expected.contains(name) && result.mismatch.is_none();
+    let is_wanted =
+        result.mismatch.is_none() && result.buffer(name).is_some_and(|own| own.check == Check::Expect);
     let has_nans = |array: &Array| array.summary().nans > 0;
     if !has_floats || is_wanted || !has_nans(array) || plan.env.buffers.values().any(|input| has_nans(input))
     {

@@ -113,9 +113,8 @@ fn count_of_changes(shown: &Shown) -> Option<Slow<usize>> {
     let previous = shown.buffer.previous.clone().filter(|previous| previous.id != shown.array.id)?;
     let (key, array) = (("changed", previous.id), shown.array.clone());
     let count = move || {
-        let differences =
-            data::compare(&array, &previous, |scalar, _| Rule::stated(Tolerance::EXACT, scalar));
-        differences.map_or(0, |found| found.count)
+        let differences = data::compare(&array, &previous, |scalar| Rule::stated(Tolerance::EXACT, scalar));
+        differences.map_or(0, |found| found.mismatch.count)
     };
     Some(shown.pass(key, count))
 }

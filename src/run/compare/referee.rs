@@ -1,0 +1,54 @@
+//! Holds one buffer against the same buffer of another variant. A close miss is settled by more launches.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::data::Array;
+use crate::device::WorkerLease;
+use crate::diagnostic::Result;
+use crate::plan::Plan;
+use crate::run::RunContext;
+use crate::run::verify::matching::{self, Matched};
+use crate::run::verify::noise::{Noise, Subject};
+
+/// The noise of each baseline's buffer, by the id of its array. All its followers share it.
+pub type BaselineNoise = HashMap<u64, Noise>;
+
+pub struct Referee<'a, 'b> {
+    pub context: &'a RunContext<'a>,
+    pub lease: &'a mut WorkerLease<'b>,
+    pub known: &'a mut BaselineNoise,
+}
+
+impl Referee<'_, '_> {
+    /// `got` is a result of `plan`, and `want` one of the `baseline`. Without that, only the rounding of
+    /// `plan` itself is allowed for.
+    pub fn hold(
+        &mut self,
+        buffer: &str,
+        (plan, got): (&Plan, &Array),
+        (baseline, want): (Option<&Plan>, &Arc<Array>),
+    ) -> Result<Matched> {
+        let mut matched = matching::against(plan, buffer, got, want)?;
+        if plan.is_unordered(buffer) {
+            return Ok(matched);
+        }
+        if let Some(plan) = baseline {
+            let mut noise = self.known.remove(&want.id).unwrap_or_else(Noise::of_baseline);
+            self.excuse(&mut noise, Subject { plan, buffer, result: want }, got, &mut matched);
+            self.known.insert(want.id, noise);
+        }
+        self.excuse(&mut Noise::of_tested(), Subject { plan, buffer, result: got }, got, &mut matched);
+        Ok(matched)
+    }
+
+    /// Devices take turns, so the workers of another one are idle.
+    fn excuse(&mut self, noise: &mut Noise, subject: Subject, got: &Array, matched: &mut Matched) {
+        let device = &subject.plan.program.device;
+        if device.index == self.lease.device().index {
+            noise.excuse(self.lease, subject, got, matched);
+        } else {
+            noise.excuse(&mut self.context.lease(device), subject, got, matched);
+        }
+    }
+}
