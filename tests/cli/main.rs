@@ -25,5 +25,6 @@ mod released;
 mod reports;
 mod samples;
 mod source_files;
+mod tolerance;
 mod ui;
 mod watching;

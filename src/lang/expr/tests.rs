@@ -3,7 +3,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 
 use super::*;
-use crate::data::{Array, Block, Number, Type};
+use crate::data::{Array, Block, Number, Scalar, Type};
 use crate::diagnostic::{Location, Result};
 use crate::host::seeded;
 
@@ -151,5 +151,90 @@ proptest! {
             Ok(block) => prop_assert_eq!(block.len(), 4),
             Err(error) => prop_assert!(error.location.unwrap().span().end <= text.len()),
         }
+    }
+}
+
+fn with_functions(definitions: &[(&str, &[&str], &str)], text: &str) -> Result<Vec<f64>> {
+    let mut env = env();
+    for (name, params, body) in definitions {
+        let params = params.iter().map(|&param| param.to_owned()).collect();
+        env.functions.define(DefinedFunction { name: parse(name)?.at, params, body: parse(body)? });
+    }
+    let formula = Formula::bind(&parse(text)?, &env, Some(Target { shape: vec![2, 2], lanes: 1 }))?;
+    Ok(formula.block(0, 4)?.into_floats())
+}
+
+#[test]
+fn a_function_reads_buffers_and_indices_but_none_of_its_caller_s_names() {
+    let functions: &[(&str, &[&str], &str)] = &[
+        ("near", &["r", "c"], "a[clamp(r, 0, 1), clamp(c, 0, 1)]"),
+        ("here", &[], "10 * col"),
+        ("times", &["x"], "sum(k, n, x)"),
+        ("last", &["buffer"], "buffer[len(buffer) - 1] + buffer"),
+    ];
+    for (text, want) in [
+        ("near(1, col - 1) + here()", [3.0, 13.0, 3.0, 13.0]),
+        ("sum(k, 3, times(k))", [6.0; 4]),
+        ("sum(n, 3, times(sum(k, n, 1)))", [6.0; 4]),
+        ("last(a)", [5.0, 6.0, 7.0, 8.0]),
+    ] {
+        assert_eq!(with_functions(functions, text).unwrap(), want, "{text}");
+    }
+}
+
+#[test]
+fn a_function_that_never_ends_or_grows_huge_is_refused() {
+    let functions: &[(&str, &[&str], &str)] =
+        &[("f", &["x"], "x > 0 ? g(x - 1) : 0"), ("g", &["x"], "f(x)"), ("twice", &["x"], "x + x")];
+    let huge = format!("{}i{}", "twice(".repeat(40), ")".repeat(40));
+    for (text, words) in [("f(2)", "`f` calls itself"), (&huge, "parts"), ("twice()", "takes 1 argument")] {
+        assert!(with_functions(functions, text).unwrap_err().message.contains(words), "{text}");
+    }
+}
+
+/// The value of `text` over the floats `x`, and how far rounding may move it.
+fn rounding_of(text: &str, x: &[f32]) -> (f64, f64) {
+    let values = Block::Float(x.iter().map(|&value| value.into()).collect());
+    let array = Array::from_block(Type::Scalar(Scalar::Float), vec![x.len()], &values).unwrap();
+    let env = Env { buffers: [("x".into(), Arc::new(array))].into(), ..Env::default() };
+    let formula = Formula::bind(&parse(text).unwrap(), &env, None).unwrap();
+    (formula.block(0, 1).unwrap().get(0).float(), formula.rounding(0, 1, Scalar::Float).unwrap()[0])
+}
+
+#[test]
+fn the_terms_of_a_sum_allow_any_order_and_no_dropped_term() {
+    for seed in 0..12 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let low = if seed % 3 == 0 { 0.0 } else { -1.0 };
+        let mut terms: Vec<f32> = (0..4096).map(|_| low + (1.0 - low) * rng.f32()).collect();
+        if seed % 3 == 2 {
+            terms.sort_by(f32::total_cmp);
+        }
+        for text in ["sum(x)", "sum(k, 4096, x[k])", "mean(x) * 4096"] {
+            let (want, rounding) = rounding_of(text, &terms);
+            let in_lanes = (0..4).map(|lane| terms[lane..].iter().step_by(4).sum::<f32>()).sum();
+            for got in [terms.iter().sum::<f32>(), terms.iter().rev().sum(), in_lanes] {
+                assert!((f64::from(got) - want).abs() <= rounding, "{text} with seed {seed}");
+            }
+            assert!(rounding < 0.02, "{text} with seed {seed} would hide a term of {rounding}");
+        }
+    }
+}
+
+#[test]
+fn only_the_terms_that_a_value_is_made_of_loosen_it() {
+    let x = [1e6, 1e6, 1e-3, 2.0];
+    for (text, least, most) in [
+        ("x[0] - x[1]", 0.1, 1.0),
+        ("x[2] < 1 ? x[2] : x[0]", 1e-10, 1e-9),
+        ("min(x[0], x[2])", 1e-10, 1e-9),
+        ("max(x[2] - x[0], 0)", 0.0, 0.0),
+        ("floor(x[3])", 0.0, 1e-5),
+        ("sign(x[0] - x[1])", 0.0, 0.0),
+        ("exp(10 * x[3]) / exp(20)", 1e-5, 1e-4),
+        ("1 / (x[3] - x[3]) > 0 ? 1.0 : 0.0", 0.0, 1e-6),
+    ] {
+        let (_, rounding) = rounding_of(text, &x);
+        assert!((least..=most).contains(&rounding), "{text} may be off by {rounding}");
     }
 }

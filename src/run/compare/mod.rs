@@ -2,6 +2,7 @@
 
 mod agreement;
 mod earlier;
+mod neighbours;
 mod pairs;
 mod referee;
 

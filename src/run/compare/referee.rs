@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::neighbours;
 use crate::data::Array;
 use crate::device::WorkerLease;
 use crate::diagnostic::Result;
@@ -39,6 +40,7 @@ impl Referee<'_, '_> {
             self.known.insert(want.id, noise);
         }
         self.excuse(&mut Noise::of_tested(), Subject { plan, buffer, result: got }, got, &mut matched);
+        neighbours::excuse(plan, got, &mut matched);
         Ok(matched)
     }
 

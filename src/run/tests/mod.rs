@@ -1,7 +1,9 @@
 //! The logic of a run, on a fake device. `tests/cli` covers the same ground on real ones.
 
 mod baselines;
+mod checks;
 mod growing;
+mod launches;
 mod retries;
 mod retry_budget;
 mod scheduling;
