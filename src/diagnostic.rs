@@ -43,7 +43,7 @@ impl Blame {
 }
 
 /// A stretch of one line. It carries the line's text, so it can be shown without the file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Location {
     pub file: Arc<str>,
     /// Counts from 1.
@@ -88,6 +88,14 @@ impl Location {
     /// An error in what the user wrote here.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::input(message).at(self)
+    }
+}
+
+/// `{:?}` gives the words alone, so that plans read the same wherever their directives stand.
+impl std::fmt::Debug for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let place = if f.alternate() { format!(" at {self}") } else { String::new() };
+        write!(f, "{:?}{place}", self.spelling())
     }
 }
 

@@ -69,7 +69,6 @@ struct Findings {
     macros: Vec<GuessedMacro>,
 }
 
-#[derive(Debug)]
 pub struct Program {
     pub code: Arc<Code>,
     pub device: Arc<DeviceInfo>,
@@ -85,6 +84,12 @@ pub struct Program {
     /// Macros whose text cannot pass through `-D`. It goes before the source.
     prelude: String,
     uses: Mutex<HashMap<String, Arc<KernelUse>>>,
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Program").field(&self.code).field(&self.device.name).finish()
+    }
 }
 
 impl Program {

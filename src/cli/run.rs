@@ -32,7 +32,8 @@ pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
         let note = |count: usize| {
             Diagnostic::note(format!("wrote {} into the file", human::plural(count, "directive")))
         };
-        outcome.diagnostics.push(session::write_settings(&outcome).map_or_else(|error| error, note));
+        let written = session::write_settings(&mut engine, settings, &outcome, &Cancel::default());
+        outcome.diagnostics.push(written.map_or_else(|error| error, note));
     }
     deliver(&mut outcome, flags);
     Ok(outcome.exit_code())

@@ -8,7 +8,6 @@ use super::{BLOCK, Block, LaneSet, Layout, Number, Scalar, SharedBytes, Summary,
 use crate::host::self_timing;
 use crate::text::human;
 
-#[derive(Debug)]
 pub struct Array {
     /// Two arrays with the same id have the same bytes.
     pub id: u64,
@@ -20,6 +19,13 @@ pub struct Array {
     /// Lanes of an output that the kernel never wrote.
     pub unwritten: LaneSet,
     summary: OnceLock<Summary>,
+}
+
+/// The id stands for the bytes.
+impl std::fmt::Debug for Array {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Array({}{:?}, {:x})", self.ty, self.shape, self.id)
+    }
 }
 
 impl Array {

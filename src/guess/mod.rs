@@ -11,7 +11,8 @@ mod record;
 mod rewrite;
 mod scalars;
 mod words;
-mod write_back;
+mod write_guesses;
+mod write_overrides;
 
 pub use contents::{image_format, initializer};
 pub use corrections::{BufferSet, GuessCorrections, RangeCorrection};
@@ -22,5 +23,7 @@ pub use range::{
     default_extent, extent, free_extent, largest_divisor, local_length, local_size, usual_group,
 };
 pub use record::{BufferGuess, Guess, Guessed, PLAIN_SAMPLER, Part};
+pub use rewrite::{Placement, Rewritten};
 pub use scalars::Scalars;
-pub use write_back::{VariantGuesses, write_back};
+pub use write_guesses::{VariantGuesses, with_guesses};
+pub use write_overrides::with_overrides;

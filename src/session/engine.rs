@@ -48,6 +48,7 @@ impl Engine {
             settings,
             earlier: &Earlier::new(),
             is_live: false,
+            plans_only: false,
             cancel,
         };
         self.perform(&task, Outcome { run: 1, save: 1, ..Outcome::new(settings.mode) }, publish)

@@ -6,6 +6,8 @@ mod devices;
 mod engine;
 mod history;
 mod persist;
+mod plan_only;
+mod sameness;
 mod server;
 mod service;
 mod settings;

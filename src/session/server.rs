@@ -6,9 +6,9 @@ use super::history::History;
 use super::snapshot::Snapshot;
 use super::task::Task;
 use super::watch::{SharedStamps, Watcher};
-use super::{Engine, Settings};
+use super::{Engine, Settings, write_settings};
 use crate::analysis::Listing;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::{Mode, Outcome, Progress, Save, VariantResult};
 use crate::run::Earlier;
@@ -27,6 +27,8 @@ pub enum Command {
     /// Compares later runs with this one; `None` unpins.
     Pin(Option<usize>),
     Disassemble(Arc<VariantResult>),
+    /// Writes this run's guesses and overrides into its file.
+    Write(Arc<Outcome>),
 }
 
 impl Command {
@@ -41,6 +43,8 @@ pub enum Update {
     /// The outcome of [`Command::Check`].
     Checked(Arc<Outcome>),
     Listing(Arc<VariantResult>, Result<Listing>),
+    /// How many directives [`Command::Write`] has written for this run. Its overrides then no longer apply.
+    Written(Arc<Outcome>, Result<usize>),
 }
 
 /// Why there is to be a run.
@@ -105,6 +109,14 @@ impl<'a> Server<'a> {
                     reason.get_or_insert(Reason::Refresh);
                 }
                 Command::Disassemble(variant) => listings.push(variant),
+                Command::Write(run) => {
+                    let written = self.write(&run, cancel);
+                    // The command has cut the run short, and no save follows to start another.
+                    if !run.is_finished() && !matches!(written, Ok(1..)) {
+                        reason.get_or_insert(Reason::Refresh);
+                    }
+                    (self.tell)(Update::Written(run, written));
+                }
             }
         }
         let has_run = reason.is_some() || wants_check;
@@ -122,6 +134,21 @@ impl<'a> Server<'a> {
         has_run
     }
 
+    fn write(&mut self, run: &Outcome, cancel: &Cancel) -> Result<usize> {
+        // The watcher may not have told of a save yet.
+        let is_current = run.run == self.runs
+            && run.overrides == self.settings.overrides
+            && self.stamps.as_ref().is_some_and(|stamps| !stamps.have_changed());
+        if !is_current {
+            let warning = Diagnostic::warning("nothing was written, as something has changed since that run");
+            return Err(warning.hint("wait for the next run"));
+        }
+        let count = write_settings(&mut self.engine, &self.settings, run, cancel)?;
+        // At once, or the run for the new text would apply `let n = 2 * n` twice.
+        self.settings.overrides.clear();
+        Ok(count)
+    }
+
     /// The settings for a run on the side, which must not replace the dumps of the main one.
     fn side_settings(&self, mode: Mode) -> Settings {
         let mut settings = Settings { mode, ..self.settings.clone() };
@@ -132,7 +159,14 @@ impl<'a> Server<'a> {
     fn complete_pin(&mut self, cancel: &Cancel) {
         let settings = &self.side_settings(Mode::Once);
         self.history.complete_pin(|snapshot| {
-            let task = Task { snapshot, settings, earlier: &Earlier::new(), is_live: true, cancel };
+            let task = Task {
+                snapshot,
+                settings,
+                earlier: &Earlier::new(),
+                is_live: true,
+                plans_only: false,
+                cancel,
+            };
             self.engine.perform(&task, Outcome::new(settings.mode), &|_| {})
         });
     }
@@ -144,6 +178,7 @@ impl<'a> Server<'a> {
             settings,
             earlier: &Earlier::new(),
             is_live: true,
+            plans_only: false,
             cancel,
         };
         let start = Outcome { run: self.runs, save: self.saves, ..Outcome::new(settings.mode) };
@@ -168,6 +203,7 @@ impl<'a> Server<'a> {
             settings: &self.settings,
             earlier: self.history.earlier(),
             is_live: true,
+            plans_only: false,
             cancel,
         };
         let tell = self.tell;

@@ -1,6 +1,7 @@
 //! An engine on a thread of its own that runs again on each save. The newest save wins.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -18,6 +19,8 @@ const BUSY_PAUSE: Duration = Duration::from_millis(20);
 const IDLE_PAUSE: Duration = Duration::from_secs(3600);
 /// A stuck engine is not waited for any longer: its workers clean up once this process has ended.
 const SHUTDOWN: Duration = Duration::from_secs(2);
+/// How long a write that the user has asked for may hold up the end.
+const LAST_WRITE: Duration = Duration::from_secs(10);
 
 enum Message {
     Command(Command),
@@ -45,6 +48,8 @@ impl Mailbox {
 pub struct Service {
     mailbox: Mailbox,
     thread: JoinHandle<()>,
+    /// Those that have been sent and not yet answered.
+    writes: Arc<AtomicUsize>,
 }
 
 impl Service {
@@ -59,14 +64,21 @@ impl Service {
         let mailbox = Mailbox { messages, cancel: Arc::default() };
         mailbox.send(Message::Command(Command::Saved));
         let (for_watcher, cancel) = (mailbox.clone(), mailbox.cancel.clone());
+        let writes = Arc::new(AtomicUsize::new(0));
+        let open_writes = writes.clone();
+        let tell = move |update| {
+            open_writes.fetch_sub(usize::from(matches!(update, Update::Written(..))), Ordering::Relaxed);
+            tell(update);
+        };
         let thread = std::thread::spawn(move || {
             let watcher = Watcher::new(poll, move || for_watcher.send(Message::Command(Command::Saved)));
             serve(Server::new(engine, settings, &tell, watcher), &inbox, &cancel);
         });
-        Ok(Self { mailbox, thread })
+        Ok(Self { mailbox, thread, writes })
     }
 
     pub fn send(&self, command: Command) {
+        self.writes.fetch_add(usize::from(matches!(command, Command::Write(_))), Ordering::Relaxed);
         self.mailbox.send(Message::Command(command));
     }
 
@@ -78,16 +90,21 @@ impl Service {
     pub fn has_stopped(&self) -> bool {
         self.thread.is_finished()
     }
+
+    fn wait(&self, limit: Duration, is_done: impl Fn() -> bool) {
+        let asked = Instant::now();
+        while !is_done() && !self.has_stopped() && asked.elapsed() < limit {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
 }
 
 impl Drop for Service {
     /// Waits for the workers and their folder to be gone.
     fn drop(&mut self) {
+        self.wait(LAST_WRITE, || self.writes.load(Ordering::Relaxed) == 0);
         self.mailbox.send(Message::Quit);
-        let asked = Instant::now();
-        while !self.has_stopped() && asked.elapsed() < SHUTDOWN {
-            std::thread::sleep(Duration::from_millis(2));
-        }
+        self.wait(SHUTDOWN, || false);
     }
 }
 

@@ -39,6 +39,7 @@ pub struct Snapshot {
     /// Old revisions come first, as they are the baselines.
     files: Vec<Loaded>,
     overrides: Arc<Script>,
+    draft: Option<Arc<SourceFile>>,
     pub errors: Vec<Diagnostic>,
     /// Warnings and notes, which stop nothing.
     pub remarks: Vec<Diagnostic>,
@@ -48,7 +49,16 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn take(settings: &Settings) -> Self {
-        let mut snapshot = Self::default();
+        Self::default().load_all(settings)
+    }
+
+    /// As if the one input had been saved with this text.
+    pub fn of_draft(settings: &Settings, draft: Arc<SourceFile>) -> Self {
+        Self { draft: Some(draft), ..Self::default() }.load_all(settings)
+    }
+
+    fn load_all(self, settings: &Settings) -> Self {
+        let mut snapshot = self;
         snapshot.overrides = Arc::new(snapshot.or_empty(Script::of_overrides(&settings.overrides)));
         // The files on disk load first, so that an old revision can borrow their directives.
         for revision in std::iter::once(None).chain(settings.against.as_deref().map(Some)) {
@@ -77,13 +87,16 @@ impl Snapshot {
 
     fn load(&mut self, input: &Input, position: usize, revision: Option<&str>) -> Result<Loaded> {
         let _timing = self_timing::span("front-end");
-        let file = Arc::new(match input {
-            Input::File(path) => {
+        let file = match (&self.draft, input) {
+            (Some(draft), _) => draft.clone(),
+            (None, Input::File(path)) => {
                 self.stamps.add(path);
-                SourceFile::read(path, revision)?
+                SourceFile::read(path, revision)?.into()
             }
-            Input::Piped(bytes) => SourceFile::new(Path::new("stdin.cl"), Origin::Piped, bytes.to_vec())?,
-        });
+            (None, Input::Piped(bytes)) => {
+                SourceFile::new(Path::new("stdin.cl"), Origin::Piped, bytes.to_vec())?.into()
+            }
+        };
         let lines = DirectiveLines::of(&file);
         let own = self.or_empty(Script::of_file(&lines.live));
         if revision.is_none() {

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::Settings;
 use super::devices::Devices;
+use super::plan_only::PlanOnly;
 use super::snapshot::Snapshot;
 use crate::analysis::Peaks;
 use crate::build::BuildCache;
@@ -22,6 +23,8 @@ pub struct Task<'a> {
     pub earlier: &'a Earlier,
     /// Whether more saves will follow.
     pub is_live: bool,
+    /// Whether to launch nothing.
+    pub plans_only: bool,
     pub cancel: &'a Cancel,
 }
 
@@ -48,7 +51,7 @@ pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publ
     let context = RunContext {
         options: &task.settings.run,
         proposers: PROPOSERS,
-        verifier: method.verifier,
+        verifier: if task.plans_only { &PlanOnly } else { method.verifier },
         measures: method.measures,
         is_live: task.is_live,
         earlier: task.earlier,
@@ -70,8 +73,8 @@ pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publ
     let mut publisher = results.finish();
     if !task.cancel.is_set() {
         publisher.add_diagnostics(ended.err().into_iter().flatten());
-        // A broken save says nothing of what is still needed.
-        if has_planned {
+        // Neither a broken save nor a run without launches says what is still needed.
+        if has_planned && !task.plans_only {
             store.sweep();
             pools.iter().for_each(Pool::age);
         }

@@ -63,7 +63,7 @@ impl State {
             Update::Checked(outcome) if outcome.run == self.latest.run => {
                 self.checked = Some(outcome.clone())
             }
-            Update::Checked(_) | Update::Listing(..) => {}
+            Update::Checked(_) | Update::Listing(..) | Update::Written(..) => {}
         }
     }
 

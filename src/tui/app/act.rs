@@ -6,8 +6,8 @@ use super::App;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output;
 use crate::plan::Plan;
-use crate::results::Status;
-use crate::session::{self, Command};
+use crate::results::{Outcome, Status};
+use crate::session::Command;
 use crate::text::human;
 use crate::tui::actions::{ACTIONS, Action};
 use crate::tui::keys::{self, HelpLine, MOTIONS, cycled};
@@ -118,14 +118,34 @@ impl App {
         if is_pending || latest.overrides != self.state.settings.overrides {
             return Err(Diagnostic::note("wait until every variant has run"));
         }
-        let written = session::write_settings(latest)?;
-        self.tell(format!("wrote {} into the file", human::plural(written, "directive")));
+        // A second press would cancel the first.
+        if !std::mem::replace(&mut self.is_writing, true) {
+            self.send(Command::Write(latest.clone()));
+        }
+        self.tell("writing…");
+        Ok(())
+    }
+
+    pub(super) fn finish_writing(&mut self, run: &Outcome, written: &Result<usize>) {
+        self.is_writing = false;
+        match written {
+            Ok(count) => self.tell(format!("wrote {} into the file", human::plural(*count, "directive"))),
+            Err(refusal) => {
+                self.notice = Some(refusal.clone());
+                return;
+            }
+        }
         self.undo.clear();
-        if !self.state.settings.overrides.is_empty() {
-            self.state.settings.overrides.clear();
+        if !run.overrides.is_empty() {
+            // Any that were typed in the meantime stay.
+            let overrides = &mut self.state.settings.overrides;
+            for written in &run.overrides {
+                if let Some(at) = overrides.iter().position(|own| own == written) {
+                    overrides.remove(at);
+                }
+            }
             self.apply_settings("settings written");
         }
-        Ok(())
     }
 
     pub(super) fn save_report(&mut self, name: &str) -> Result<()> {

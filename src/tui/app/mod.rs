@@ -27,6 +27,8 @@ pub struct App {
     undo: Vec<Vec<String>>,
     /// The directives typed so far, for the up arrow.
     typed: Vec<String>,
+    /// Whether `w` is still waiting for its answer.
+    is_writing: bool,
     /// Turns the spinner.
     pub ticks: usize,
     /// Those that the main loop has yet to carry out.
@@ -44,6 +46,7 @@ impl App {
             knob: 0,
             undo: Vec::new(),
             typed: Vec::new(),
+            is_writing: false,
             ticks: 0,
             effects: Vec::new(),
         }
@@ -60,6 +63,9 @@ impl App {
             pane.receive(update, &self.state);
         }
         self.state.receive(update);
+        if let Update::Written(run, written) = update {
+            self.finish_writing(run, written);
+        }
         if self.state.latest.run != run {
             self.problem = 0;
         }
