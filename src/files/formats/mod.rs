@@ -1,5 +1,6 @@
 //! Data files, in and out: `.npy`, `.csv`, `.txt`, `.bin` and `.png`.
 
+mod cell;
 mod npy;
 mod png;
 mod table;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::cell::Cell;
 use super::out_of_memory;
 use crate::data::{Array, Block, Field, Number, Scalar, Type};
 use crate::diagnostic::{Diagnostic, Result};
@@ -18,7 +19,7 @@ pub fn read(text: &str) -> Result<Array> {
     let delimiter = delimiter(text);
     let mut rows = split(text, delimiter)?;
     drop_empty_edges(&mut rows);
-    drop_row_numbers(&mut rows);
+    let has_row_numbers = drop_row_numbers(&mut rows);
     let is_number = |cell: &String| is_number(cell);
     // Titles and a header come first. A row that is half numbers is data, perhaps with a typo.
     let is_data = |row: &Row| 2 * row.cells.iter().filter(|cell| is_number(cell)).count() >= row.cells.len();
@@ -29,6 +30,10 @@ pub fn read(text: &str) -> Result<Array> {
         Diagnostic::input("it has no row of numbers")
             .hint("separate numbers with commas, semicolons, tabs or spaces, and remove columns of text")
     })?;
+    // Only a header leaves the column of row numbers unnamed.
+    for row in &rows[usize::from(has_row_numbers).min(first)..first] {
+        check_heading(row, rows[first].cells.len())?;
+    }
     let (header, rows) = (first.checked_sub(1).map(|above| &rows[above].cells), &rows[first..]);
     let values = numbers(rows, decimal_mark(rows, delimiter)?)?;
     let width = rows[0].cells.len();
@@ -50,16 +55,39 @@ fn is_number(cell: &str) -> bool {
     number(cell, '.').or_else(|| number(cell, ',')).is_some()
 }
 
+/// Refuses a row above the numbers that may be a row of them with a mistake in it.
+fn check_heading(row: &Row, width: usize) -> Result<()> {
+    let kind = |cell: &String| if is_number(cell) { Cell::Number } else { Cell::of_text(cell) };
+    let kinds: Vec<Cell> = row.cells.iter().filter(|cell| !cell.is_empty()).map(kind).collect();
+    let count = |kind: Cell| kinds.iter().filter(|own| **own == kind).count();
+    let is_heading = match (count(Cell::Word), count(Cell::Number)) {
+        (0, _) => kinds.is_empty(),
+        (_, 0) => true,
+        // A title may hold a number, as in `Run 3`, but is no row of the table.
+        (words, _) => row.cells.len() != width && (kinds[0] == Cell::Word || 2 * words >= kinds.len()),
+    };
+    match row.cells.iter().position(|cell| !is_number(cell)) {
+        Some(column) if !is_heading => Err(not_a_number(row, column).hint(
+            "write a plain number, or nan for a missing value; if the line is a title or a header, start it with #",
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn not_a_number(row: &Row, column: usize) -> Diagnostic {
+    let found = match row.cells[column].as_str() {
+        "" => "is empty".to_owned(),
+        cell => format!("holds `{cell:.60}`, which is not a number"),
+    };
+    Diagnostic::input(format!("line {}, column {} {found}", row.line, row.skipped + column + 1))
+}
+
 fn numbers(rows: &[Row], point: char) -> Result<Vec<Number>> {
     let mut values = Vec::new();
     for row in rows {
         for (column, cell) in row.cells.iter().enumerate() {
             values.push(number(cell, point).ok_or_else(|| {
-                let found = match cell.as_str() {
-                    "" => "is empty".to_owned(),
-                    _ => format!("holds `{cell:.60}`, which is not a number"),
-                };
-                Diagnostic::input(format!("line {}, column {} {found}", row.line, row.skipped + column + 1))
+                not_a_number(row, column)
                     .hint("correct it, or remove its row or column; write nan for a missing value")
             })?);
         }
@@ -179,25 +207,33 @@ fn drop_empty_edges(rows: &mut [Row]) {
     }
 }
 
-/// pandas and R number the rows in a first column that has no name.
-fn drop_row_numbers(rows: &mut Vec<Row>) {
-    let [header, data @ ..] = &rows[..] else { return };
+/// pandas and R number the rows in a first column that has no name. Returns whether
+/// that was so, and the first row is therefore a header.
+fn drop_row_numbers(rows: &mut Vec<Row>) -> bool {
+    let [header, data @ ..] = &rows[..] else { return false };
     let counts_from =
         |first: usize| data.iter().zip(first..).all(|(row, number)| row.cells[0].parse() == Ok(number));
     let is_table = header.cells.len() > 1
         && !data.is_empty()
         && data.iter().all(|row| row.cells.len() == header.cells.len());
     if !(is_table && header.cells[0].is_empty() && (counts_from(0) || counts_from(1))) {
-        return;
+        return false;
+    }
+    // Columns without names are numbered too.
+    let names = &header.cells[1..];
+    let is_numbered = names.iter().enumerate().all(|(column, name)| name.parse() == Ok(column));
+    // Other numbers may be a first row of values that lacks one.
+    if !is_numbered && names.iter().all(|name| is_number(name)) {
+        return false;
     }
     for row in rows.iter_mut() {
         row.cells.remove(0);
         row.skipped += 1;
     }
-    // Columns without names are numbered too.
-    if rows[0].cells.iter().enumerate().all(|(column, name)| name.parse() == Ok(column)) {
+    if is_numbered {
         rows.remove(0);
     }
+    !is_numbered
 }
 
 /// Whether `.` or `,` is the decimal mark. A file where `1,234` could be read both ways is refused.
@@ -293,6 +329,51 @@ mod tests {
             let message = read(text).unwrap_err().message;
             assert!(message.contains(want), "{text:?}: {message}");
         }
+    }
+
+    #[test]
+    fn a_first_row_that_may_be_values_is_never_dropped() {
+        for (text, want) in [
+            ("1.5f\n2\n3\n", "line 1, column 1 holds `1.5f`"),
+            ("NA\n2\n3\n", "line 1, column 1 holds `NA`"),
+            ("50%,60%\n1,2\n", "line 1, column 1 holds `50%`"),
+            ("$5;7 kg\n1;2\n", "line 1, column 1 holds `$5`"),
+            ("#N/A\n2\n", "line 1, column 1 holds `#N/A`"),
+            ("1,a,b\n1,2,3\n", "line 1, column 2 holds `a`"),
+            ("x\t1.5f\n1\t2\n", "line 1, column 1 holds `x`"),
+            (",,5\n1,2,3\n7,8,9\n", "line 1, column 1 is empty"),
+            (",2.5\n1,2\n2,3\n", "line 1, column 1 is empty"),
+            ("x,y\nnull,NA\n1,2\n", "line 2, column 1 holds `null`"),
+            ("1,2,3o\n4,5,6\n7\n", "line 1, column 3 holds `3o`"),
+            ("1 2 three\n4 5\n", "line 1, column 3 holds `three`"),
+            ("1.0D+00 2.0D+00\n4 5\n", "line 1, column 1 holds `1.0D+00`"),
+        ] {
+            let error = read(text).err().unwrap_or_else(|| panic!("{text:?} was read"));
+            assert!(error.message.contains(want) && error.hint.is_some(), "{text:?}: {}", error.message);
+        }
+    }
+
+    #[test]
+    fn real_headers_and_titles_are_passed_over() {
+        for heading in [
+            "x,y",
+            "\"time (s)\",\"load (%)\"",
+            "x1,x2",
+            "2theta,3D",
+            "1st,2nd",
+            "mean,50%",
+            "EU,NA",
+            "2024-01,2024-02",
+            "Run,3,of,4\nx,y",
+            "2024 results,\nx,y\ns,-",
+            "05.01.2024\nx,y",
+            "#50%,60%",
+        ] {
+            let array = read(&format!("{heading}\n1,2\n3,4\n")).unwrap_or_else(|error| panic!("{error:?}"));
+            assert_eq!(array.read(0, array.lanes()).into_floats(), [1.0, 2.0, 3.0, 4.0], "{heading}");
+        }
+        let quartiles = read(",25%,75%\n0,1,2\n1,3,4\n").unwrap();
+        assert_eq!(quartiles.read(0, 4).into_floats(), [1.0, 2.0, 3.0, 4.0]);
     }
 
     #[test]

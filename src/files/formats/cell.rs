@@ -1,0 +1,54 @@
+//! Tells a table's headings from values that are spelled in a way that cannot be read.
+
+/// What programs write for a value that is missing, or true or false.
+const STAND_INS: [&str; 19] = [
+    "NA", "N/A", "n/a", "<NA>", "NaT", "null", "NULL", "None", "nil", "\\N", "-", "–", "?", "true", "false",
+    "True", "False", "TRUE", "FALSE",
+];
+const C_SUFFIXES: [char; 7] = ['f', 'F', 'u', 'U', 'l', 'L', 'h'];
+/// More letters in a row are a word, as in `2theta`, and no unit.
+const LONGEST_UNIT: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cell {
+    /// Also one that only C would read, such as `1.5f`.
+    Number,
+    /// Such as `50%` or `NA`, which is a name only among words.
+    Doubtful,
+    Word,
+}
+
+impl Cell {
+    /// For a cell that does not read as a number.
+    pub fn of_text(text: &str) -> Self {
+        let bare = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let is_spreadsheet_error =
+            text.len() > 1 && text.starts_with('#') && !text.contains(char::is_lowercase);
+        if text.contains('.') && text.trim_end_matches(C_SUFFIXES).parse::<f64>().is_ok() {
+            Self::Number
+        } else if STAND_INS.contains(&text)
+            || is_spreadsheet_error
+            || (bare.starts_with(char::is_numeric) && !is_label(bare))
+        {
+            Self::Doubtful
+        } else {
+            Self::Word
+        }
+    }
+}
+
+/// Of the texts that start with a digit: words, ordinals, dates and ranges.
+fn is_label(text: &str) -> bool {
+    let is_hex = text.starts_with("0x") || text.starts_with("0X");
+    let mut words = text.split(|c: char| !c.is_alphabetic());
+    let has_word =
+        words.any(|word| word.chars().count() > LONGEST_UNIT || ["st", "nd", "rd", "th"].contains(&word));
+    let has_dash = text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1] == b'-');
+    let is_date = ['/', '.'].into_iter().any(|mark| {
+        let parts: Vec<&str> = text.split([mark, ' ']).take(3).collect();
+        parts.len() == 3
+            && parts.iter().all(|part| part.parse::<u16>().is_ok())
+            && parts.iter().any(|part| part.len() == 4)
+    });
+    !is_hex && (has_word || has_dash || is_date)
+}
