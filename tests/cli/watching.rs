@@ -252,3 +252,17 @@ fn a_headers_folder_is_still_followed_after_it_was_replaced() {
         watch.prints(&format!("{round}0"));
     }
 }
+
+#[test]
+fn the_working_folder_is_entered_again_after_it_was_replaced() {
+    let project = Project::with(&printing(0));
+    let watch = Watch::start(&project, &["--once"]);
+    watch.prints("0");
+    // As `git rebase` does to a folder that only the branch has.
+    fs::remove_dir_all(project.path("")).unwrap();
+    project.write("k.cl", printing(1));
+    watch.prints("1");
+    fs::rename(project.path(""), project.path("../old")).unwrap();
+    project.write("k.cl", printing(2));
+    watch.prints("2");
+}
