@@ -74,6 +74,7 @@ impl Engine {
                 Mode::Check => self.run_under_oclgrind(task, publisher),
             };
         }
+        publisher.add_diagnostics(snapshot.remarks_on_headers());
         publisher.set_compiles(self.caches.builds.compiles());
         publisher.finish(cancel.is_set())
     }

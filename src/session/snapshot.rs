@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::DataFolder;
 use crate::host::self_timing;
 use crate::lang::{Directives, Script};
-use crate::source::{Code, DirectiveLines, Origin, Revision, SourceFile};
+use crate::source::{self, Code, DirectiveLines, Origin, Revision, SourceFile};
 use crate::variants::{VariantKey, Workload};
 
 #[derive(Clone, Debug)]
@@ -77,6 +77,19 @@ impl Snapshot {
         self.files.iter().map(|file| file.code.clone()).collect()
     }
 
+    /// Call after the run, in which a macro may have named more headers.
+    pub fn remarks_on_headers(&self) -> Vec<Diagnostic> {
+        let mut remarks = Vec::new();
+        for Loaded { code, .. } in self.files.iter().filter(|file| file.revision().is_none()) {
+            remarks.extend(
+                code.files()[1..]
+                    .iter()
+                    .filter_map(|header| source::directives_in_header(header, &code.main)),
+            );
+        }
+        remarks
+    }
+
     /// A file with wrong directives still loads, so that it can be shown with its errors.
     fn or_empty(&mut self, script: Result<Script, Vec<Diagnostic>>) -> Script {
         script.unwrap_or_else(|errors| {
@@ -102,6 +115,7 @@ impl Snapshot {
         if revision.is_none() {
             let is_stated = |name: &str| own.defines(name) || self.overrides.defines(name);
             self.remarks.extend(lines.notes().chain(file.doubts(is_stated)));
+            self.remarks.extend(source::near_misses(&file, &lines));
         }
         let (script, data_folder, is_borrowing) = match self.lender(position) {
             Some(lender) if own.is_empty() => (lender.script.clone(), lender.data_folder.clone(), true),

@@ -52,6 +52,11 @@ impl Script {
         Ok(Self { sections: all_or_errors(section::lower(directives, is_override))? })
     }
 
+    /// Whether the text is one well-formed directive, whatever stands around it.
+    pub fn is_directive(text: &Location) -> bool {
+        matches!(directive::parse(text), Ok(Some(_)))
+    }
+
     pub fn shared(&self) -> &Section {
         &self.sections[0]
     }
