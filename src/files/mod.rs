@@ -2,11 +2,13 @@
 
 pub mod config;
 mod data_folder;
+mod draft;
 pub mod formats;
+mod in_place;
 pub mod library;
 mod read;
 mod write;
 
 pub use data_folder::DataFolder;
 pub use read::{folder_of, kernel_files, read_file, read_stream, stamp, too_large};
-pub use write::{Existing, write_file};
+pub use write::{Existing, edit_file, write_file};

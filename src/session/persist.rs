@@ -10,7 +10,7 @@ use super::snapshot::Snapshot;
 use super::task::Task;
 use super::{Engine, Settings, sameness};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{self, Existing};
+use crate::files;
 use crate::guess::{self, Guess, Guessed, Placement, Rewritten, VariantGuesses};
 use crate::host::Cancel;
 use crate::lang::{Script, Template};
@@ -43,8 +43,7 @@ pub fn write_settings(
     let stated = either_placement(|placement| writer.with_overrides(file, &before, placement))?;
     let whole = either_placement(|placement| writer.with_guesses(&stated, placement))?;
     if whole.file.bytes != file.bytes {
-        let existing = Existing::ReplaceIfStill(&file.bytes);
-        files::write_file(&file.path, existing, |out| out.write_all(&whole.file.bytes))?;
+        files::edit_file(&file.path, &file.bytes, &whole.file.bytes)?;
     }
     Ok(stated.count + whole.count)
 }

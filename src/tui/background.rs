@@ -3,13 +3,16 @@
 use std::any::Any;
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use parking_lot::Mutex;
 
 use super::message::{Message, Work};
 use crate::device::quiet;
+use crate::diagnostic::Diagnostic;
 
 /// More than one frame ever asks for.
 const REMEMBERED: usize = 8;
@@ -45,6 +48,8 @@ pub struct Background {
     questions: Arc<Questions>,
     tasks: Sender<(u64, Task)>,
     messages: Sender<Message>,
+    /// The work that keys have asked for, each with what it has to tell.
+    spawned: Mutex<Vec<JoinHandle<Option<Diagnostic>>>>,
 }
 
 impl Background {
@@ -53,16 +58,19 @@ impl Background {
         let questions = Arc::new(Questions::default());
         let (shared, wake) = (questions.clone(), messages.clone());
         std::thread::spawn(move || answer_all(&queue, &shared, &wake));
-        Self { questions, tasks, messages }
+        Self { questions, tasks, messages, spawned: Mutex::default() }
     }
 
     /// Does work that a key has asked for.
     pub fn spawn(&self, work: Work) {
         let messages = self.messages.clone();
-        std::thread::spawn(move || {
+        let mut spawned = self.spawned.lock();
+        spawned.retain(|thread| !thread.is_finished());
+        spawned.push(std::thread::spawn(move || {
             let notice = in_turn(work);
-            let _ = messages.send(Message::Finished(notice));
-        });
+            let _ = messages.send(Message::Finished(notice.clone()));
+            notice
+        }));
     }
 
     /// Has the value worked out, unless that is quick or has been asked for lately.
@@ -99,6 +107,22 @@ impl Background {
     }
 }
 
+impl Drop for Background {
+    /// A file that is being saved is finished, even if the user has quit.
+    fn drop(&mut self) {
+        for thread in self.spawned.get_mut().drain(..).filter(|thread| !thread.is_finished()) {
+            // Nobody reads the UI's signals any more, and the user must be able to give up.
+            for &signal in signal_hook::consts::TERM_SIGNALS {
+                let _ = signal_hook::flag::register_conditional_default(signal, Arc::new(true.into()));
+            }
+            let _ = writeln!(io::stderr(), "finishing; Ctrl-C gives up");
+            if let Ok(Some(notice)) = thread.join() {
+                let _ = writeln!(io::stderr(), "{}: {}", notice.severity.word(), notice.message);
+            }
+        }
+    }
+}
+
 fn in_turn<T>(work: impl FnOnce() -> T) -> T {
     let _turn = quiet::for_heavy_work();
     work()
@@ -126,6 +150,18 @@ mod tests {
     use super::*;
     use crate::device::protocol::{DeviceInfo, DeviceKind};
     use crate::host::Cancel;
+
+    #[test]
+    fn a_save_under_way_is_finished_before_the_end() {
+        let (background, (saved, has_saved)) = (Background::new(unbounded().0), unbounded());
+        background.spawn(Box::new(move || {
+            std::thread::sleep(Duration::from_millis(20));
+            saved.send(()).unwrap();
+            None
+        }));
+        drop(background);
+        assert_eq!(has_saved.try_recv(), Ok(()));
+    }
 
     #[test]
     fn no_work_starts_while_a_cpu_device_takes_samples() {
