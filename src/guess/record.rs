@@ -116,8 +116,10 @@ impl Guessed {
 
     /// The directive that would state it.
     pub fn directive(&self) -> String {
-        match self.key() {
-            Some(Key::Arg(_)) => format!("arg {}", self.setting()),
+        match (self, self.key()) {
+            // With its point, or an expression would divide it as an integer.
+            (Self::Scalar { name, value: Number::Float(value), .. }, _) => format!("arg {name} = {value:?}"),
+            (_, Some(Key::Arg(_))) => format!("arg {}", self.setting()),
             _ => self.setting(),
         }
     }

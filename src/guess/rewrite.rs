@@ -34,7 +34,7 @@ struct Lines {
     /// Byte-order marks after the first, which some tools add.
     extra_marks: String,
     newline: &'static str,
-    /// Each with its line end.
+    /// Each with its line end, or empty once it is removed.
     lines: Vec<String>,
 }
 
@@ -56,7 +56,8 @@ impl Lines {
     fn insert_after(&mut self, line: usize, directives: &[String]) {
         let newline = self.newline;
         let block: String = directives.iter().map(|directive| format!("//@ {directive}{newline}")).collect();
-        let is_unended = line > 0 && !self.lines[line - 1].ends_with(['\n', '\r']);
+        let before = self.lines[..line].iter().rfind(|kept| !kept.is_empty());
+        let is_unended = before.is_some_and(|before| !before.ends_with(['\n', '\r']));
         self.lines.insert(line, if is_unended { format!("{newline}{}", block.trim_end()) } else { block });
     }
 

@@ -124,13 +124,17 @@ pub fn with_guesses(
     for variant in tried() {
         // The variants of a template agree on all that is written, so the first speaks for them.
         let Some(own) = by_template.remove(variant.template.name.as_str()) else { continue };
-        for &guess in &variant.guesses {
-            if own.unopposed(guess.kernel.as_deref(), &guess.what).is_some_and(|votes| votes >= own.variants)
-            {
-                let setting = (placer.place(variant, guess), guess.what.key(), guess.what.directive());
-                if !settings.contains(&setting) {
-                    settings.push(setting);
-                }
+        let is_agreed = |guess: &&Guess| {
+            own.unopposed(guess.kernel.as_deref(), &guess.what).is_some_and(|votes| votes >= own.variants)
+        };
+        // The guesses that stay follow those that are stated, and so may change.
+        if placement == Placement::Narrow && !variant.guesses.iter().all(is_agreed) {
+            continue;
+        }
+        for guess in variant.guesses.iter().copied().filter(is_agreed) {
+            let setting = (placer.place(variant, guess), guess.what.key(), guess.what.directive());
+            if !settings.contains(&setting) {
+                settings.push(setting);
             }
         }
     }

@@ -40,6 +40,10 @@ impl<'a> Stated<'a> {
         definitions.any(|own| own.at == self.line.at && own.uses().any(|name| name == own.name()))
     }
 
+    fn is_after_first_step(self) -> bool {
+        first_step(self.section).is_some_and(|step| step < self.line.at.line)
+    }
+
     /// A step, or a line that is for some steps of its section and not for others.
     fn is_among_steps(self) -> bool {
         let Some(key) = self.key() else { return true };
@@ -147,6 +151,15 @@ fn write_setting(rewrite: &mut Rewrite, title: &Title, lines: &[Stated]) {
         for outranked in Stated::all_of(section).filter(|old| outranks(first, *old)) {
             rewrite.remove(outranked.line.at.line);
         }
+        // A `setup` keeps the sizes that are stated before it.
+        let setup = section.setups.last().filter(|_| matches!(first.key(), Some(Key::Size(_))));
+        let setup_line = setup.map_or(0, |setup| setup.at.line);
+        let (kept, old): (Vec<Stated>, Vec<Stated>) =
+            old.into_iter().partition(|old| old.line.at.line < setup_line);
+        if !kept.is_empty() && old.first().is_none_or(|old| old.is_after_first_step()) {
+            rewrite.add_after(setup_line, &texts);
+            is_in_place |= section.title == *title;
+        }
         let Some(last) = old.last().map(|old| old.line.at.line) else { continue };
         let loses_macro = !is_macro && old.iter().any(|old| old.is(DefinitionKind::Define));
         if first.is_relative() || (loses_macro && !first.is(DefinitionKind::Let)) {
@@ -163,8 +176,7 @@ fn write_setting(rewrite: &mut Rewrite, title: &Title, lines: &[Stated]) {
             }
             rewrite.add_after(last, &texts[1..]);
         }
-        let misses_a_step =
-            old[0].is_among_steps() && first_step(section).is_some_and(|step| step < old[0].line.at.line);
+        let misses_a_step = old[0].is_among_steps() && old[0].is_after_first_step();
         is_in_place |= first.is_relative() || (section.title == *title && !misses_a_step);
     }
     if !is_in_place {

@@ -69,6 +69,8 @@ fn without_origins(plan: &Plan, old: &Plan) -> Plan {
     let mut plan = Plan {
         // It holds the program's id, which the order of the options and `__LINE__` change.
         identity: Default::default(),
+        // A guessed initializer has another tree than a parsed one. The buffers hold what they gave.
+        inputs: Vec::new(),
         guesses: Vec::new(),
         is_range_guessed: false,
         warnings: Vec::new(),
@@ -78,6 +80,12 @@ fn without_origins(plan: &Plan, old: &Plan) -> Plan {
     };
     for buffer in plan.setup.iter_mut().chain([&mut plan.timed]).flat_map(|pass| &mut pass.buffers) {
         (buffer.is_length_guessed, buffer.is_unstated, buffer.at) = (false, false, None);
+    }
+    // A launched plan holds what its setup has made of these. What they started as stays in that pass.
+    for own in plan.setup.iter().flat_map(|setup| &setup.buffers) {
+        plan.env.buffers.remove(&own.name);
+        let timed = plan.timed.buffers.iter_mut().filter(|timed| timed.name == own.name);
+        timed.for_each(|timed| timed.contents = None);
     }
     plan.checks.sort_by_cached_key(|check| format!("{check:?}"));
     // A name that the old plan did without is one that nothing reads.

@@ -1,5 +1,7 @@
 //! The history of saves, on a fake device.
 
+mod writing;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,6 +11,7 @@ use super::server::Server;
 use super::watch::Watcher;
 use super::*;
 use crate::device::{Entry, Runtime};
+use crate::diagnostic::Result;
 use crate::host::Cancel;
 use crate::results::{Mode, Outcome};
 use crate::run::fake::{FakeDevice, Kernel};
@@ -18,6 +21,7 @@ struct Bench<'a> {
     device: FakeDevice,
     file: PathBuf,
     latest: &'a Mutex<Arc<Outcome>>,
+    written: &'a Mutex<Option<Result<usize>>>,
 }
 
 fn with_bench(test: impl FnOnce(&mut Bench)) {
@@ -33,16 +37,18 @@ fn with_bench(test: impl FnOnce(&mut Bench)) {
     let settings =
         Settings { inputs: vec![Input::File(file.clone())], mode: Mode::Once, ..Settings::default() };
     let latest = Mutex::new(Arc::new(Outcome::new(Mode::Once)));
-    let tell = |update| {
-        if let Update::Outcome(outcome) = update {
-            *latest.lock() = outcome;
-        }
+    let written = Mutex::new(None);
+    let tell = |update| match update {
+        Update::Outcome(outcome) => *latest.lock() = outcome,
+        Update::Written(_, result) => *written.lock() = Some(result),
+        _ => {}
     };
     test(&mut Bench {
         server: Server::new(engine, settings, &tell, Watcher::new(true, || {})),
         device,
         file,
         latest: &latest,
+        written: &written,
     });
 }
 
