@@ -40,7 +40,7 @@ struct Votes<'a> {
 impl<'a> Votes<'a> {
     fn count(&mut self, variant: &VariantGuesses<'a>) {
         self.variants += 1;
-        for Guess { kernel, what } in variant.guesses.iter().copied() {
+        for Guess { kernel, what } in &variant.guesses {
             let directives = self.directives.entry((kernel.as_deref(), what.key())).or_default();
             *directives.entry(what.directive()).or_default() += 1;
         }

@@ -40,9 +40,6 @@ impl Cell {
 /// Of the texts that start with a digit: words, ordinals, dates and ranges.
 fn is_label(text: &str) -> bool {
     let is_hex = text.starts_with("0x") || text.starts_with("0X");
-    let mut words = text.split(|c: char| !c.is_alphabetic());
-    let has_word =
-        words.any(|word| word.chars().count() > LONGEST_UNIT || ["st", "nd", "rd", "th"].contains(&word));
     let has_dash = text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1] == b'-');
     let is_date = ['/', '.'].into_iter().any(|mark| {
         let parts: Vec<&str> = text.split([mark, ' ']).take(3).collect();
@@ -50,5 +47,11 @@ fn is_label(text: &str) -> bool {
             && parts.iter().all(|part| part.parse::<u16>().is_ok())
             && parts.iter().any(|part| part.len() == 4)
     });
-    !is_hex && (has_word || has_dash || is_date)
+    !is_hex && (has_word(text) || has_dash || is_date)
+}
+
+/// Whether it has letters that are no unit.
+pub fn has_word(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_alphabetic());
+    words.any(|word| word.chars().count() > LONGEST_UNIT || ["st", "nd", "rd", "th"].contains(&word))
 }

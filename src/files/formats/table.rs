@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::cell::Cell;
+use super::cell::{self, Cell};
 use super::out_of_memory;
 use crate::data::{Array, Block, Field, Number, Scalar, Type};
 use crate::diagnostic::{Diagnostic, Result};
@@ -64,7 +64,11 @@ fn check_heading(row: &Row, width: usize) -> Result<()> {
         (0, _) => kinds.is_empty(),
         (_, 0) => true,
         // A title may hold a number, as in `Run 3`, but is no row of the table.
-        (words, _) => row.cells.len() != width && (kinds[0] == Cell::Word || 2 * words >= kinds.len()),
+        _ if row.cells.len() == width => false,
+        (words, _) => {
+            kinds[0] == Cell::Word
+                || (2 * words >= kinds.len() && row.cells.iter().any(|cell| cell::has_word(cell)))
+        }
     };
     match row.cells.iter().position(|cell| !is_number(cell)) {
         Some(column) if !is_heading => Err(not_a_number(row, column).hint(
@@ -335,6 +339,7 @@ mod tests {
     fn a_first_row_that_may_be_values_is_never_dropped() {
         for (text, want) in [
             ("1.5f\n2\n3\n", "line 1, column 1 holds `1.5f`"),
+            ("1.5 kg\n2\n3\n", "line 1, column 2 holds `kg`"),
             ("NA\n2\n3\n", "line 1, column 1 holds `NA`"),
             ("50%,60%\n1,2\n", "line 1, column 1 holds `50%`"),
             ("$5;7 kg\n1;2\n", "line 1, column 1 holds `$5`"),
@@ -366,6 +371,7 @@ mod tests {
             "2024-01,2024-02",
             "Run,3,of,4\nx,y",
             "2024 results,\nx,y\ns,-",
+            "2024,results,of,May\nx,y",
             "05.01.2024\nx,y",
             "#50%,60%",
         ] {
