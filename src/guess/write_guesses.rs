@@ -58,6 +58,8 @@ enum Place {
     /// That of the `arg` which it completes.
     Line(usize),
     Section(Title),
+    /// The lines of its kernel's steps.
+    BeforeSteps(Vec<usize>),
 }
 
 struct Placer<'a> {
@@ -84,6 +86,15 @@ impl<'a> Placer<'a> {
                 return Place::Line(line);
             }
         }
+        let home = home(self.directives, variant.template);
+        // Steps outside any section all take the sizes of their first kernel's section.
+        if self.placement == Placement::Narrow && home == Title::Shared && matches!(key, Some(Key::Size(_))) {
+            let own = variant.template.timed.iter().filter(|site| Some(site.kernel.as_str()) == kernel);
+            let lines: Vec<usize> = own.filter_map(|site| Some(site.at.as_ref()?.line)).collect();
+            if !lines.is_empty() {
+                return Place::BeforeSteps(lines);
+            }
+        }
         let is_wide = self.placement == Placement::Wide && is_unopposed(kernel);
         let is_everywhere = || {
             self.kernels
@@ -94,7 +105,7 @@ impl<'a> Placer<'a> {
             None if is_wide && completed.is_none() => Title::Shared,
             Some(_) if is_wide && completed.is_none() && is_everywhere() => Title::Shared,
             Some(kernel) if is_wide || variant.template.kernels.len() > 1 => Title::Kernel(kernel.to_owned()),
-            _ => home(self.directives, variant.template),
+            _ => home,
         })
     }
 }
@@ -149,6 +160,9 @@ pub fn with_guesses(
         match place {
             Place::Line(line) => rewrite.replace(line, &directive),
             Place::Section(title) => rewrite.add(&title, key.as_ref(), &[directive]),
+            Place::BeforeSteps(lines) => {
+                lines.iter().for_each(|line| rewrite.add_after(line - 1, std::slice::from_ref(&directive)))
+            }
         }
     }
     rewrite.finish()

@@ -144,6 +144,15 @@ fn a_guess_replaces_nothing_that_another_variant_states() {
 }
 
 #[test]
+fn each_step_keeps_its_own_guessed_range() {
+    with_bench(|bench| {
+        bench.start("run a; run b; kernel a; arg n = 2; kernel b; arg n = 8", "");
+        let written = bench.write().unwrap();
+        assert!(written.starts_with("global 2; arg out[8]; run a; global 8; run b"), "{written}");
+    });
+}
+
+#[test]
 fn a_guess_for_one_point_of_a_sweep_is_not_forced_on_the_others() {
     with_bench(|bench| {
         bench.server.settings.run.only = vec!["a[m=8]".into()];
