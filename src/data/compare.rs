@@ -131,6 +131,19 @@ impl Comparison<'_> {
         self.selection.lane(position, self.got.layout.lanes())
     }
 
+    /// For each of the `suspects` in a block. A right kernel has few, which are cheaper one by one.
+    fn roundings(&self, first: usize, count: usize, suspects: &[usize]) -> Result<Vec<f64>> {
+        let of = |first: usize, count: usize| match self.rule.scalar.is_float() {
+            true => Ok(self.standard.rounding(first, count)?.unwrap_or_else(|| vec![0.0; count])),
+            false => Ok(vec![0.0; count]),
+        };
+        if suspects.len() <= count / 16 {
+            return suspects.iter().map(|at| of(first + at, 1).map(|only| only[0])).collect();
+        }
+        let all: Result<Vec<f64>> = of(first, count);
+        all.map(|all| suspects.iter().map(|&at| all[at]).collect())
+    }
+
     fn block(&self, layout: &Layout, block: usize) -> Result<BlockMisses> {
         let Self { got, selection, standard, rule } = self;
         let (first, count) = (block * BLOCK, BLOCK.min(selection.len() - block * BLOCK));
@@ -141,15 +154,14 @@ impl Comparison<'_> {
         if is_all_written && surely_agree(&got_block, &want_block, rule) {
             return Ok(None);
         }
-        let rounding = if rule.scalar.is_float() { standard.rounding(first, count)? } else { None };
+        let is_suspect = |&at: &usize| match (is_all_written, &got_block, &want_block) {
+            (true, Block::Float(got), Block::Float(want)) => !rule.surely_accepts(got[at], want[at]),
+            _ => true,
+        };
+        let suspects: Vec<usize> = (0..count).filter(is_suspect).collect();
+        let roundings = self.roundings(first, count, &suspects)?;
         let (mut mismatch, mut positions) = (None, LaneSet::default());
-        for at in 0..count {
-            let rounding = rounding.as_ref().map_or(0.0, |rounding| rounding[at]);
-            if let (true, Block::Float(got), Block::Float(want)) = (is_all_written, &got_block, &want_block)
-                && rule.surely_accepts(got[at], want[at])
-            {
-                continue;
-            }
+        for (at, rounding) in suspects.into_iter().zip(roundings) {
             let lane = self.lane(first + at);
             let is_wanted = standard.unwritten().is_none_or(|unwritten| !unwritten.contains(first + at));
             let difference = Difference {

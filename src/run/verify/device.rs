@@ -7,12 +7,11 @@ use parking_lot::Mutex;
 
 use super::expect::{Checker, Judgement};
 use super::launch::Launcher;
-use super::noise::{Noise, Subject};
 use super::repeat::{Cause, Changed, Findings, repeat};
-use super::{Attempt, Verification, Verifier, matching, wording};
-use crate::data::{Array, LaneSet, Selection};
+use super::{Attempt, Verification, Verifier, stability, wording};
+use crate::data::{Array, LaneSet};
 use crate::device::WorkerLease;
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::plan::{Buffer, Pass, Plan};
 use crate::results::{BufferResult, Check, Status, VariantResult};
 use crate::run::{Occasion, VariantError};
@@ -142,7 +141,7 @@ fn run_timed(
         }
     }
     if result.status == Status::Ok {
-        keep_other_launches(lease, plan, &findings.others, &judgement.covered, result)
+        stability::keep_other_launches(lease, plan, &findings.others, &judgement.covered, result)
             .map_err(VariantError::invalid)?;
         result.diagnostics.extend(weak);
     }
@@ -183,38 +182,6 @@ fn mark_weak_checks(checker: &Checker, result: &mut VariantResult) -> Vec<Diagno
         .iter()
         .map(|weakness| weakness.warning().at(checker.place_of(&weakness.buffer).as_ref()))
         .collect()
-}
-
-/// Keeps the `others` for a baseline to judge, and finds out whether they stray from the first launch
-/// beyond the tolerance. The lanes that are `covered` by an `expect` have met theirs in each.
-fn keep_other_launches(
-    lease: &mut WorkerLease,
-    plan: &Plan,
-    others: &[Changed],
-    covered: &[(String, Selection)],
-    result: &mut VariantResult,
-) -> Result<()> {
-    for (at, planned) in plan.timed.buffers.iter().enumerate().filter(|(_, buffer)| !buffer.is_scratch) {
-        let name = &planned.final_name;
-        let Some(buffer) = result.buffers.iter_mut().find(|buffer| buffer.name == *name) else { continue };
-        let Some(first) = &buffer.after else { continue };
-        buffer.other_launches = others.iter().filter_map(|other| other[at].clone()).collect();
-        let is_covered = |lane: usize| {
-            covered
-                .iter()
-                .any(|(own, selection)| own == name && selection.contains(lane, first.layout.lanes()))
-        };
-        let mut noise = Noise::of_tested();
-        for other in &buffer.other_launches {
-            let mut matched = matching::against(plan, name, other, first)?;
-            if matched.misses.as_ref().is_some_and(|misses| !misses.lanes.iter().all(is_covered)) {
-                noise.excuse(lease, Subject { plan, buffer: name, result: first }, other, &mut matched);
-                result.is_unstable |=
-                    matched.misses.is_some_and(|misses| !misses.lanes.iter().all(is_covered));
-            }
-        }
-    }
-    Ok(())
 }
 
 fn buffer_results(plan: &Plan, results: &Changed) -> Vec<BufferResult> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::elementwise::Elementwise;
 use super::matching::{Strictness, no_memory};
 use super::noise::{Noise, Subject};
+use super::slice;
 use super::total::Total;
 use super::weak::{self, Weakness};
 use super::wording::describe_mismatch;
@@ -16,7 +17,7 @@ use crate::diagnostic::{Blame, Diagnostic, Location, Result};
 use crate::host::self_timing;
 use crate::lang::Expect;
 use crate::lang::expr::{Env, Expr};
-use crate::lang::init::{self, Context, Recipe, Store};
+use crate::lang::init::{Context, Recipe, Store};
 use crate::plan::Plan;
 use crate::results::BufferResult;
 
@@ -197,50 +198,11 @@ impl<'a> Checker<'a> {
         };
         let recipe = match prepared {
             Prepared::Values(recipe) => recipe.clone(),
-            _ => match self.slice(check, &path, got, results) {
+            _ => match slice::elements(self.context(), check, &path, got, results) {
                 Err(error) if error.blame == Blame::Kernel => return Ok(Test::Failed(error)),
                 elements => self.recipe(check, &path, got, elements?)?,
             },
         };
         Ok(Test::Elementwise(Elementwise { plan: self.plan, buffer: path[0], got, recipe }))
-    }
-
-    /// Bounds that read results are the kernel's to get right.
-    fn slice(&self, check: &Expect, path: &[&str], got: &Array, results: &Env) -> Result<Range<usize>> {
-        let bound = |expr: Option<&Expr>, default: usize| {
-            let Some(expr) = expr else { return Ok(default as i128) };
-            let not_whole = || expr.at.error(format!("`{}` is no whole number", expr.text()));
-            results.number(expr)?.exact_int().ok_or_else(|| not_whole().hint("convert it with int(…)"))
-        };
-        let slice = check.slice.as_ref();
-        let start = bound(slice.and_then(|slice| slice.start.as_ref()), 0)?;
-        let end = bound(slice.and_then(|slice| slice.end.as_ref()), got.len())?;
-        let mut names = check.left_side().skip(1).flat_map(|bound| results.functions.names_in(bound));
-        let read = names.find(|name| results.buffers.contains_key(*name));
-        let error = |fault: String| {
-            let message =
-                format!("`{}` is the elements from {start} up to {end}, but {fault}", check.result.text());
-            match read {
-                Some(buffer) => Diagnostic::kernel(message)
-                    .hint(format!("check what the kernel leaves in {buffer}; a count must start `= zeros`")),
-                None => Diagnostic::input(message).hint("a slice takes in its start and leaves out its end"),
-            }
-            .at(&check.result.at)
-        };
-        if start < 0 || end < start || end > got.len() as i128 {
-            return Err(error(format!("{} has {}", path[0], got.len())));
-        }
-        let elements = start as usize..end as usize;
-        let ty = path[1..].iter().try_fold(got.ty.clone(), |ty, field| Some(ty.member(field)?.1));
-        if let Some(ty) = ty
-            && let Some(shape) = init::given_shape(&check.wanted, &ty, self.context())?
-            && let given = shape.iter().product::<usize>()
-            // A list as long as one vector serves for every element.
-            && given != elements.len()
-            && (given > 1 || ty.lanes() == 1)
-        {
-            return Err(error(format!("{given} are wanted")));
-        }
-        Ok(elements)
     }
 }

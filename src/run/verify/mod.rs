@@ -8,6 +8,8 @@ pub mod matching;
 pub mod noise;
 mod perturb;
 mod repeat;
+mod slice;
+mod stability;
 mod total;
 pub mod weak;
 pub mod wording;
