@@ -7,8 +7,11 @@ pub const INCLUDE_DEPTH: usize = 200;
 pub const HEADER_PATHS: usize = 1 << 14;
 /// Tokens that the macros of one source take in and give out.
 pub const EXPANDED_TOKENS: usize = 1 << 24;
-/// Levels of a source's brackets, statements and macro calls.
+/// Levels of a source's macro calls, and of the brackets and statements that clplay parses.
 pub const SOURCE_NESTING: usize = 256;
+/// Levels of an `#if`'s condition, and of code. With these, PoCL's stack overflows whatever is nested.
+pub const CONDITION_NESTING: usize = 16_000;
+pub const CODE_NESTING: usize = 24_000;
 /// Levels of an expression's tree, of nested `repeat`s and of nested structs.
 pub const NESTING: usize = 128;
 pub const VARIANTS: usize = 4096;

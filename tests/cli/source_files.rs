@@ -80,6 +80,7 @@ fn input_past_a_limit_is_refused_with_the_limit() {
         (" ".repeat(17 << 20), "limit of 16"),
         (format!("//@ global {}1{}\n", "(".repeat(5000), ")".repeat(5000)), "128"),
         (format!("//@ global 1{}\n", "+1".repeat(50_000)), "128"),
+        (format!("#if {}1{}\n#endif\n", "(".repeat(100_000), ")".repeat(100_000)), "more than 16000 deep"),
         (sweep(&["a", "b"]), "limit of 4096 variants"),
         (sweep(&["a", "b", "c"]), "limit of 1048576 combinations"),
         ("//@ repeat 1G\n//@ run k\n//@ end\n".into(), "limit of 100000 launches"),

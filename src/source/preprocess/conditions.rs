@@ -103,6 +103,8 @@ impl Preprocessor<'_> {
         let mut needs_answer = false;
         let items = operands.iter().copied().map(Item::from).collect();
         let expanded = self.reading(items, |this| this.answered(&mut needs_answer))?;
+        self.condition = None;
+        self.check_condition_nesting(&expanded)?;
         let numbers: Vec<Token> = (0..expanded.len()).map(|at| self.as_number(&expanded, at)).collect();
         let holds = syntax::condition(&numbers);
         self.notes.errors += usize::from(holds.is_none());

@@ -35,6 +35,7 @@ impl Preprocessor<'_> {
             }
             live.push(token);
         }
+        self.check_code_nesting(&live)?;
         Ok(live)
     }
 

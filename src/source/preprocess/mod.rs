@@ -9,6 +9,7 @@ mod directives;
 mod expand;
 mod frame;
 mod includes;
+mod nesting;
 mod state;
 #[cfg(test)]
 mod tests;

@@ -223,6 +223,22 @@ fn what_has_no_end_is_refused() {
 }
 
 #[test]
+fn nesting_is_refused_only_past_what_compilers_take() {
+    let place = |source: String| {
+        let refusal = read(&[("k.cl", &source)]).0.notes.refusal?;
+        assert!(refusal.message.starts_with("this is nested more than"));
+        refusal.location.map(|at| (at.line, at.column()))
+    };
+    let condition = |depth| format!("\n#if {}1{}\n#endif", "(".repeat(depth), ")".repeat(depth));
+    assert_eq!(place(condition(100_000)), Some((2, 5 + 16_000)));
+    assert_eq!(place(condition(16_000)), None);
+    assert_eq!(place(format!("#if 0{}\n#endif", condition(20_000))), None);
+    assert_eq!(place(format!("#define NOT ~\n{}", "NOT\n".repeat(30_000))), Some((2 + 24_000, 1)));
+    assert_eq!(place("if (n) n = 1; else ".repeat(20_000)), None);
+    assert_eq!(place("#if 1\n".repeat(20_000) + &"#endif\n".repeat(20_000)), None);
+}
+
+#[test]
 fn a_header_cannot_run_on_into_its_includer() {
     for (header, wanted) in [
         ("#if 1", "ends inside an #if"),
