@@ -29,7 +29,7 @@ impl Flags {
     }
 
     /// The macros of `options -D`.
-    fn option_defines(&self) -> impl Iterator<Item = (String, String)> {
+    pub fn option_defines(&self) -> impl Iterator<Item = (String, String)> {
         let joined =
             self.options.iter().enumerate().filter_map(|(at, option)| match option.strip_prefix("-D")? {
                 "" => self.options.get(at + 1).map(String::as_str),

@@ -111,7 +111,7 @@ impl Batch<'_, '_> {
         let context = self.context;
         let unverified = VariantResult {
             build: Some(prepared.build.clone()),
-            diagnostics: prepared.warnings.clone(),
+            diagnostics: prepared.warnings_for(spec),
             ..VariantResult::pending(spec.clone())
         };
         let interface = match prepared.interface_for(spec, context) {

@@ -15,6 +15,7 @@ mod faults;
 mod groups;
 mod kernels;
 mod measure;
+mod overrides;
 mod overruns;
 mod prepare;
 mod publisher;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::error::once_more_if_interrupted;
-use super::{RunContext, VariantError};
+use super::{RunContext, VariantError, overrides};
 use crate::build::{self, Build, Compiled, Interface, Program};
 use crate::device::protocol::{DriverError, Feature};
 use crate::device::{WorkerError, WorkerLease};
@@ -15,7 +15,7 @@ use crate::variants::{Spec, Workload};
 
 pub struct Prepared {
     pub build: Build,
-    pub warnings: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
     interface: Result<Interface, VariantError>,
 }
 
@@ -61,9 +61,26 @@ pub fn build(
 }
 
 impl Prepared {
+    pub fn warnings_for(&self, spec: &Spec) -> Vec<Diagnostic> {
+        let mut warnings = overrides::of(spec, &self.build.program);
+        // The compiler's "macro redefined" would say the same again.
+        let is_new = |warning: &&Diagnostic| {
+            let name =
+                warning.message.strip_suffix("' macro redefined").and_then(|rest| rest.strip_prefix('\''));
+            !warnings.iter().filter_map(|own| own.location.as_ref()).any(|at| Some(at.spelling()) == name)
+        };
+        let others: Vec<Diagnostic> = self.warnings.iter().filter(is_new).cloned().collect();
+        warnings.retain(|warning| !warning.is_error());
+        warnings.extend(others);
+        warnings
+    }
+
     /// Some drivers build what they cannot run, and then hang or exit, so features come first.
     pub fn interface_for(&self, spec: &Spec, context: &RunContext) -> Result<&Interface, VariantError> {
         let Build { program, compiled } = &self.build;
+        if let Some(error) = overrides::of(spec, program).into_iter().find(Diagnostic::is_error) {
+            return Err(VariantError::invalid(error));
+        }
         if compiled.failure.is_none() {
             let kernels = spec.template.kernels.iter();
             for (feature, token) in

@@ -31,4 +31,4 @@ pub use near_misses::{directives_in_header, near_misses};
 pub use pasted::CompilerPlace;
 pub use preprocess::{BuildOptions, Predefined, preprocess};
 pub use token::Token;
-pub use unit::{Assumption, Unit};
+pub use unit::{Assumption, Override, Unit};

@@ -6,7 +6,7 @@ use ustr::Ustr;
 ///
 /// The lower half of the numbers are offsets into all the included files, laid end to end. The upper
 /// half count the tokens that have come out of macros' bodies. The limits keep both in their half.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place(u32);
 
 impl Place {

@@ -1,6 +1,6 @@
 //! What the preprocessor makes of a source under one set of macros.
 
-use ustr::Ustr;
+use ustr::{Ustr, UstrSet};
 
 use super::pasted::Pasted;
 use super::{SourceMap, Token};
@@ -35,6 +35,22 @@ pub struct Notes {
     pub defaults: Vec<Ustr>,
     /// The name of each live `#define`.
     pub macros: Vec<Ustr>,
+    /// The macros that have been expanded, and the names that conditions have asked for.
+    pub consulted: UstrSet,
+    pub overrides: Vec<Override>,
+}
+
+/// A `#define` or `#undef` that undoes a macro of `-D`.
+#[derive(Clone, Copy, Debug)]
+pub struct Override {
+    /// As it stands in that line.
+    pub name: Token,
+    pub is_undef: bool,
+    /// Whether anything before the line has read the value of `-D`.
+    pub was_read: bool,
+    /// Whether anything after the line uses the name, and whether that gets another value than `-D` gave.
+    pub(super) is_used: bool,
+    pub changes_value: bool,
 }
 
 /// A name that a condition has asked about, and that was taken to be no macro.

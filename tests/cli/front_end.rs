@@ -315,3 +315,22 @@ fn an_old_revision_is_read_through_gits_filters() {
     project.write("a.h", "#define V 2");
     assert_eq!(printed(&project, &["--against", "HEAD"]), ["1", "2"]);
 }
+
+#[test]
+fn a_sweep_that_the_source_undoes_is_refused_and_a_single_value_is_warned_of() {
+    let project = Project::with(&printing("//@ define TILE in 8, 16\n#define TILE 4", "%d", "TILE"));
+    for args in [&[][..], &["-e", "let t in 1, 2", "-e", "define TILE = 8 * t"]] {
+        let error = project.once(args).exits(2).says("undoes the sweep of `TILE`");
+        assert!(error["line"] == 3 && error["hint"].as_str().unwrap().contains("#ifndef TILE"), "{error}");
+    }
+    let single = project.once(&["-D", "TILE=8"]).exits(0);
+    assert_eq!(single.says("overrides the stated value of `TILE`")["line"], 3);
+    assert_eq!((single.column("printf"), single.diagnostics().len()), (vec!["4".into()], 1));
+
+    project.write("k.cl", "#define TILE 4\nkernel void k() { printf(\"%d\", TILE); }");
+    commit(&project);
+    project.write("k.cl", printing("//@ define TILE in 8, 16\n//@ options -DTILE=4", "%d", "TILE"));
+    let compared = project.once(&["--against", "HEAD"]).exits(0);
+    assert_eq!(compared.column("printf"), ["4", "4", "8", "16"]);
+    assert_eq!(compared.says("`options -DTILE=4` has no effect")["line"], 2);
+}

@@ -31,7 +31,7 @@ impl Preprocessor<'_> {
         let is_reached = frame.is_live();
         let is_live = match lacking.filter(|&name| frame.defines_next(name)) {
             Some(name) => is_reached && self.needs_default(name),
-            None => is_reached && self.holds(directive)?,
+            None => is_reached && self.holds(directive, directive.hash)?,
         };
         self.frame().branches.push(Branch {
             opening: directive.hash,
@@ -43,7 +43,7 @@ impl Preprocessor<'_> {
 
     pub fn next_branch(&mut self, directive: &Directive) -> Result<()> {
         let Some(Branch { opening, is_settled, .. }) = self.end_branch(directive)? else { return Ok(()) };
-        let is_live = !is_settled && (directive.tokens[0].is("else") || self.holds(directive)?);
+        let is_live = !is_settled && (directive.tokens[0].is("else") || self.holds(directive, opening)?);
         let frame = self.frame();
         if frame.branches.is_empty() {
             frame.guarding = Guarding::No;
@@ -72,7 +72,8 @@ impl Preprocessor<'_> {
         Err(self.refuse(directive.hash, Diagnostic::kernel(message).hint("open it in the same file")))
     }
 
-    fn has_macro(&self, name: Ustr) -> bool {
+    fn has_macro(&mut self, name: Ustr) -> bool {
+        self.note_use(name, false);
         self.macros.contains_key(&name) || QUESTIONS.contains(&name.as_str())
     }
 
@@ -93,7 +94,8 @@ impl Preprocessor<'_> {
         is_defined
     }
 
-    fn holds(&mut self, directive: &Directive) -> Result<bool> {
+    /// `opening` is the `#` of the `#if`, also for an `#elif`.
+    fn holds(&mut self, directive: &Directive, opening: Token) -> Result<bool> {
         let (word, operands) = (directive.tokens[0].spelling(), &directive.tokens[1..]);
         if word.ends_with("def") {
             return Ok(
@@ -102,6 +104,7 @@ impl Preprocessor<'_> {
         }
         let mut needs_answer = false;
         let items = operands.iter().copied().map(Item::from).collect();
+        self.condition = Some(opening.place);
         let expanded = self.reading(items, |this| this.answered(&mut needs_answer))?;
         self.condition = None;
         self.check_condition_nesting(&expanded)?;
@@ -176,7 +179,7 @@ impl Preprocessor<'_> {
             [equals, value, ..] if equals.is("==") || equals.is("!=") => Some(value.text),
             _ => None,
         };
-        if !self.macros.contains_key(&token.text) {
+        if !self.has_macro(token.text) {
             self.assume(token.text, value);
         }
         token.respelled("0")

@@ -39,7 +39,8 @@ impl Preprocessor<'_> {
         match word.spelling() {
             "define" => self.define(rest),
             "undef" => {
-                if let Some(name) = rest.first() {
+                if let Some(&name) = rest.first() {
+                    self.note_change(name, None);
                     self.macros.remove(&name.text);
                 }
             }
@@ -102,6 +103,7 @@ impl Preprocessor<'_> {
                 } else if word.is("pop_macro")
                     && let Some(pushed) = self.pushed.get_mut(&name).and_then(Vec::pop)
                 {
+                    self.note_restored(name);
                     self.macros.remove(&name);
                     self.macros.extend(pushed.map(|definition| (name, definition)));
                 }

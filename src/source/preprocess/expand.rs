@@ -110,6 +110,7 @@ impl Preprocessor<'_> {
                     (args, true)
                 }
             };
+            self.note_use(found.name, true);
             let mut call = Call { name, is_variadic, expanded: vec![None; args.len()], args };
             let (items, leaves_space) = self.substitute(&found.body, &mut call)?;
             self.spend(1, name)?;

@@ -8,6 +8,7 @@ mod definition;
 mod directives;
 mod expand;
 mod frame;
+mod given;
 mod includes;
 mod nesting;
 mod state;
@@ -44,13 +45,14 @@ pub struct BuildOptions<'a> {
 pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
     let mut preprocessor = Preprocessor::new(code.search(options.include_folders), options.predefined);
     for (name, body) in options.defines {
-        preprocessor.define(&super::lexer::tokens(&format!("{name} {body}")));
+        preprocessor.give(name, body);
     }
     preprocessor.enter(code.main.clone(), None);
     let live = preprocessor.expand_all().unwrap_or_else(|refusal| {
         preprocessor.notes.refusal = Some(*refusal);
         Vec::new()
     });
+    preprocessor.notes.overrides = preprocessor.overrides(&live);
     let Preprocessor { map, mut pieces, notes, used_line, used_file, may_stringify, .. } = preprocessor;
     let mentions = |names: &[&str]| {
         let defines = options.defines.iter().map(|(_, body)| body.as_str());

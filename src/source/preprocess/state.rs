@@ -9,11 +9,13 @@ use ustr::{Ustr, UstrMap};
 use super::Predefined;
 use super::definition::Macro;
 use super::frame::Frame;
+use super::given::Given;
 use crate::diagnostic::Diagnostic;
 use crate::host::limits;
 use crate::source::code::HeaderSearch;
 use crate::source::lexer;
 use crate::source::pasted::Piece;
+use crate::source::token::Place;
 use crate::source::unit::{Assumption, Notes};
 use crate::source::{SourceMap, Token};
 
@@ -61,6 +63,10 @@ pub struct Preprocessor<'a> {
     pub macros: UstrMap<Rc<Macro>>,
     /// By `#pragma push_macro`.
     pub pushed: UstrMap<Vec<Option<Rc<Macro>>>>,
+    /// Those of `-D`.
+    pub given: UstrMap<Given>,
+    /// The `#if` that the condition in hand belongs to.
+    pub condition: Option<Place>,
     pub contexts: Vec<Context>,
     /// The files that are open, the innermost last.
     pub frames: Vec<Frame>,
@@ -90,6 +96,8 @@ impl<'a> Preprocessor<'a> {
             predefined,
             macros: Macro::built_ins().map(|built_in| (built_in.name, Rc::new(built_in))).collect(),
             pushed: UstrMap::default(),
+            given: UstrMap::default(),
+            condition: None,
             contexts: Vec::new(),
             frames: Vec::new(),
             map: SourceMap::default(),
@@ -123,6 +131,7 @@ impl<'a> Preprocessor<'a> {
     pub fn define(&mut self, line: &[Token]) {
         match Macro::read(line) {
             Some(definition) => {
+                self.note_change(line[0], Some(&line[1..]));
                 self.notes.macros.push(definition.name);
                 self.may_stringify |= definition.stringifies();
                 self.macros.insert(definition.name, Rc::new(definition));

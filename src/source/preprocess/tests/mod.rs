@@ -87,6 +87,31 @@ fn only_what_could_come_from_outside_is_an_assumption() {
 }
 
 #[test]
+fn a_macro_of_the_options_is_undone_only_if_its_name_is_used_afterwards() {
+    // Its line, whether the value was read before, and whether later code gets another.
+    for (source, undone) in [
+        ("#define N 8\nN", Some((1, false, true))),
+        ("#define N 4\nN", Some((1, false, false))),
+        ("#ifdef N\n#undef N\n#endif\n#define N 8\n#define M N\nM", Some((2, false, true))),
+        ("#undef N\nN", Some((1, false, true))),
+        ("#undef N\n#if N\n#endif", Some((1, false, true))),
+        ("N\n#undef N\n#define N 8\nN", Some((2, true, true))),
+        ("#include \"a.h\"\nN", Some((3, false, true))),
+        ("#ifndef N\n#define N 8\n#endif\nN", None),
+        ("#if 0\n#define N 8\n#endif\nN", None),
+        ("N\n#undef N\nint N;", None),
+        ("#ifdef N\n#endif\n#undef N", None),
+        ("#if 0\n#elif N > 2\n#undef N\n#define N 2\n#endif\nN", None),
+        ("#pragma push_macro(\"N\")\n#define N 8\nN\n#pragma pop_macro(\"N\")\nN", None),
+    ] {
+        let unit = read(&[("k.cl", source), ("a.h", "\n\n#define N 8")]).0;
+        let found = unit.notes.overrides.first();
+        let found = found.map(|own| (unit.locate(own.name).line, own.was_read, own.changes_value));
+        assert_eq!(found, undone, "{source}");
+    }
+}
+
+#[test]
 fn tokens_map_back_through_macros_and_headers() {
     let (unit, live) = read(&[
         ("k.cl", "/*\n#include \"a.h\"\n*/\n#include \"a.h\"\n  TWICE(\n own)"),
