@@ -57,7 +57,7 @@ fn is_self_contained(program: &Program) -> bool {
         && !own_names.any(built_ins::is_reserved)
         && tree.variables.iter().all(|variable| tree.overloads(variable.name.text).next().is_none())
         && program.directive_lines().all(is_harmless)
-        && !unit.pasted.mentions(&PLACE_BOUND, &[])
+        && !unit.pasted.mentions(&PLACE_BOUND)
         && !tree.tokens.iter().any(|token| PLACE_BOUND.contains(&token.spelling()))
         && !unit.notes.counts
         && is_only_renamed(program)

@@ -83,23 +83,32 @@ pub fn newest_standard(device: &DeviceInfo) -> Option<&'static str> {
     }
 }
 
-pub fn wants_modern(unit: &Unit, tree: &Tree) -> bool {
-    const NEWER: [&str; 7] = [
-        "get_global_linear_id",
-        "get_local_linear_id",
-        "get_enqueued_local_size",
-        "work_group_barrier",
-        "ctz",
-        "read_write",
-        "__read_write",
-    ];
-    needed_features(tree, None).iter().any(|(feature, _)| feature.is_modern())
-        || unit.pasted.mentions(&NEWER, &["__opencl_c_", "memory_order_", "memory_scope_"])
+/// Whether the name came with OpenCL C 2 or 3, and belongs to no optional feature.
+fn is_newer(name: &str) -> bool {
+    matches!(
+        name,
+        "get_global_linear_id"
+            | "get_local_linear_id"
+            | "get_enqueued_local_size"
+            | "work_group_barrier"
+            | "ctz"
+            | "read_write"
+            | "__read_write"
+    ) || ["__opencl_c_", "memory_order_", "memory_scope_"].iter().any(|prefix| name.starts_with(prefix))
 }
 
-/// Plain pointers and variables outside functions use OpenCL 2 without naming any part of it.
+/// Code that an `#if` has switched off does not count.
+pub fn wants_modern(unit: &Unit, tree: &Tree) -> bool {
+    needed_features(tree, None).iter().any(|(feature, _)| feature.is_modern())
+        || tree.tokens.iter().any(|token| token.text.len() > 2 && is_newer(&token.text))
+        || unit.notes.consulted.iter().any(|name| is_newer(name))
+}
+
+/// Plain pointers and variables outside functions use OpenCL 2 without naming any part of it. And a
+/// macro that only the compiler has may switch on code that does name one.
 pub fn newer_standard_may_help(log: &str, device: &DeviceInfo) -> bool {
-    (log.contains("changes address space") && device.supports(Feature::GenericAddressSpace))
+    (newest_standard(device).is_some() && log.split('\'').any(is_newer))
+        || (log.contains("changes address space") && device.supports(Feature::GenericAddressSpace))
         || (["must reside in constant address space", "cannot be declared static"]
             .iter()
             .any(|words| log.contains(words))

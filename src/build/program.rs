@@ -161,7 +161,7 @@ impl Program {
         let is_modern =
             newest.is_some() && (findings.needs_newer_standard || dialect::wants_modern(&unit, &tree));
         let guessed_standard = if is_modern { newest } else { None };
-        if guessed_standard != newest && unit.pasted.mentions(&["__OPENCL_C_VERSION__"], &[]) {
+        if guessed_standard != newest && unit.pasted.mentions(&["__OPENCL_C_VERSION__"]) {
             (unit, tree) = read(None);
         }
         let (plain, odd): (Vec<_>, Vec<_>) = defines.iter().partition(|(_, value)| {
@@ -209,14 +209,20 @@ impl Program {
     }
 
     pub fn source(&self) -> Source {
-        // Neither of the added options changes the generated code.
+        // None of the added options changes the generated code.
         let verbose = self.device.verbose_option().map(|option| format!(" {option}")).unwrap_or_default();
         let arg_info = if self.bare_kernels().next().is_some() { "" } else { " -cl-kernel-arg-info" };
+        // PoCL's cache knows a program by its options and its preprocessed text, which has lost its places.
+        let places = if self.unit.notes.asks_for_places {
+            format!(" -DCLPLAY_PLACES={}", self.id)
+        } else {
+            String::new()
+        };
         let folder = self.code.main.folder();
         Source {
             id: self.id,
             text: self.text(),
-            options: format!("{} -I .{arg_info}{verbose}", self.options),
+            options: format!("{} -I .{arg_info}{verbose}{places}", self.options),
             folder: std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()),
         }
     }
@@ -296,6 +302,26 @@ pub(super) mod tests {
     }
 
     #[test]
+    fn only_live_words_of_opencl_2_raise_the_standard() {
+        let device = Arc::new(DeviceInfo { language: 300, ..DeviceInfo::default() });
+        let on_device = |text| Program::new(program(text).code, Flags::default(), device.clone());
+        for (text, standard) in [
+            ("int f(int a) { return ctz(a); }", Some("CL3.0")),
+            ("#define ORDER memory_order_relaxed\nint a = ORDER;", Some("CL3.0")),
+            ("#ifdef __opencl_c_fp64\n#endif", Some("CL3.0")),
+            ("#if 0\n#elif __opencl_c_fp64\n#endif", Some("CL3.0")),
+            ("#if 0\nctz(memory_order_relaxed);\n#if __opencl_c_fp64\n#endif\n#endif", None),
+            ("#define UNUSED work_group_barrier", None),
+        ] {
+            assert_eq!(on_device(text).guessed_standard, standard, "{text}");
+        }
+        // The compiler may have a macro that clplay does not know of.
+        let hidden = on_device("#ifdef VENDOR\nint f(int a) { return ctz(a); }\n#endif");
+        assert!(hidden.modernized("error: use of undeclared identifier 'ctz'").is_some());
+        assert!(hidden.modernized("error: use of undeclared identifier 'actz'").is_none());
+    }
+
+    #[test]
     fn only_an_edit_to_the_code_makes_a_new_program() {
         let id = |text| program(text).id;
         assert_eq!(
@@ -305,6 +331,10 @@ pub(super) mod tests {
         assert_ne!(id("#define F(x) x"), id("#define F (x) x"));
         assert_ne!(id("#define A\nint a;"), id("#define A int a;"));
         assert_ne!(id("int a = __LINE__;"), id("\nint a = __LINE__;"));
+        assert_ne!(id("int a = __builtin_COLUMN();"), id("/**/int a = __builtin_COLUMN();"));
+        assert_eq!(id("int a = __builtin_COLUMN();"), id("// note\nint a = __builtin_COLUMN(); // note"));
+        let pasting = "#define C(a, b) a##b\nint a = C(__builtin_, LINE)();";
+        assert_ne!(id(pasting), program(&format!("\n{pasting}")).id);
         assert_ne!(id("#define S(x) #x\nint a = *S(a+b);"), id("#define S(x) #x\nint a = *S(a + b);"));
     }
 }

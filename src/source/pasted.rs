@@ -105,8 +105,8 @@ impl Pasted {
     }
 
     /// The same for two texts that differ only in comments and layout, as far as those cannot be
-    /// seen: `#` shows the spaces between tokens, and `__LINE__` their lines.
-    pub fn meaning(&self, may_stringify: bool) -> u64 {
+    /// seen: `#` shows the spaces between tokens, `__LINE__` their lines, and `__builtin_COLUMN` their columns.
+    pub fn meaning(&self, may_stringify: bool, asks_column: bool) -> u64 {
         // Hashing one long text is much quicker than hashing each token.
         let mut visible = Vec::with_capacity(2 * self.text.len());
         let (mut is_in_directive, mut end) = (false, 0);
@@ -121,9 +121,14 @@ impl Pasted {
             } else if (is_at_directive || may_stringify) && (lexeme.spaced || lexeme.leads) {
                 visible.push(b' ');
             }
+            let passed = &self.text[std::mem::replace(&mut end, lexeme.span.start)..lexeme.span.start];
             if self.marks_lines {
-                visible.extend(self.text[end..lexeme.span.start].bytes().filter(|&byte| byte == b'\n'));
-                end = lexeme.span.start;
+                visible.extend(passed.bytes().filter(|&byte| byte == b'\n'));
+            }
+            if asks_column {
+                let last_line = passed.rsplit('\n').next().unwrap_or_default();
+                visible.extend(last_line.len().to_le_bytes());
+                visible.push(u8::from(lexeme.leads));
             }
             visible.extend_from_slice(lexeme.text.as_bytes());
         }
@@ -132,13 +137,11 @@ impl Pasted {
         hasher.finish()
     }
 
-    /// Whether any token, live or not, is one of the `names` or starts with one of the `prefixes`.
-    pub fn mentions(&self, names: &[&str], prefixes: &[&str]) -> bool {
-        let is_wanted =
-            |token: &str| names.contains(&token) || prefixes.iter().any(|prefix| token.starts_with(prefix));
+    /// Whether any token, live or not, is one of the `names`.
+    pub fn mentions(&self, names: &[&str]) -> bool {
         // Searching the text is much quicker than splitting it, and most often enough.
-        names.iter().chain(prefixes).any(|part| memmem::find(self.text.as_bytes(), part.as_bytes()).is_some())
-            && lexemes(&self.text).any(|lexeme| is_wanted(&lexeme.text))
+        names.iter().any(|name| memmem::find(self.text.as_bytes(), name.as_bytes()).is_some())
+            && lexemes(&self.text).any(|lexeme| names.contains(&&*lexeme.text))
     }
 
     /// Texts of one meaning have the same number of these, so an index into them outlasts an edit

@@ -30,6 +30,8 @@ pub struct Notes {
     pub chooses_headers: bool,
     /// Whether `__COUNTER__` has counted.
     pub counts: bool,
+    /// Whether it calls `__builtin_LINE` or its like.
+    pub asks_for_places: bool,
     pub assumptions: Vec<Assumption>,
     /// The names that an `#ifndef` has gone on to define. The compiler may have some of them already.
     pub defaults: Vec<Ustr>,

@@ -175,6 +175,18 @@ fn a_computed_header_and_the_spaces_of_a_string_are_never_stale() {
 }
 
 #[test]
+fn the_place_of_a_built_in_is_never_stale() {
+    let source = |before| printing(before, "%d %d", "__builtin_LINE(), __builtin_COLUMN()");
+    let project = Project::with(&source(""));
+    let watch = Watch::start(&project, &["--once"]);
+    watch.until(|result| result["variants"][0]["printf"] == "3 53");
+    project.write("k.cl", source("\n"));
+    watch.until(|result| result["variants"][0]["printf"] == "4 53");
+    project.write("k.cl", source("\n").replace("kernel", "  kernel"));
+    watch.until(|result| result["variants"][0]["printf"] == "4 55");
+}
+
+#[test]
 fn an_old_revision_gets_its_own_headers_and_data() {
     let project = Project::with(
         "//@ options -I inc\n//@ global 1\n//@ arg in = file(\"d.csv\")\n#define NAME \"a.h\"\n#include NAME

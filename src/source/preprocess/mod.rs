@@ -31,6 +31,9 @@ pub type Predefined = HashMap<Ustr, Option<String>>;
 /// Names that tell where they stand.
 const LINE_NAMES: [&str; 2] = ["__LINE__", "__builtin_LINE"];
 const FILE_NAMES: [&str; 3] = ["__FILE__", "__FILE_NAME__", "__builtin_FILE"];
+/// Those of them that are no macros, and so are still there after preprocessing.
+const PLACE_FUNCTIONS: [&str; 4] =
+    ["__builtin_LINE", "__builtin_COLUMN", "__builtin_FILE", "__builtin_FILE_NAME"];
 
 /// What the options of one build tell the preprocessor.
 pub struct BuildOptions<'a> {
@@ -53,7 +56,7 @@ pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
         Vec::new()
     });
     preprocessor.notes.overrides = preprocessor.overrides(&live);
-    let Preprocessor { map, mut pieces, notes, used_line, used_file, may_stringify, .. } = preprocessor;
+    let Preprocessor { map, mut pieces, mut notes, used_line, used_file, may_stringify, .. } = preprocessor;
     let mentions = |names: &[&str]| {
         let defines = options.defines.iter().map(|(_, body)| body.as_str());
         pieces
@@ -62,8 +65,13 @@ pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
             .chain(defines)
             .any(|text| names.iter().any(|name| memmem::find(text.as_bytes(), name.as_bytes()).is_some()))
     };
-    let marks_files = used_file || mentions(&FILE_NAMES);
-    let marks_lines = marks_files || used_line || mentions(&LINE_NAMES);
+    // `##` can make any of these, so the live tokens count too.
+    let [asks_line, asks_column, asks_file, asks_file_name] = PLACE_FUNCTIONS.map(|name| {
+        Ustr::from_existing(name).is_some_and(|name| live.iter().any(|token| token.text == name))
+    });
+    notes.asks_for_places = asks_line || asks_column || asks_file || asks_file_name;
+    let marks_files = used_file || asks_file || asks_file_name || mentions(&FILE_NAMES);
+    let marks_lines = marks_files || used_line || asks_line || mentions(&LINE_NAMES);
     if marks_lines && !marks_files {
         // A `#line` can give two lines one number, and a message must tell them apart.
         for (position, piece) in pieces.iter_mut().enumerate() {
@@ -71,5 +79,5 @@ pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
         }
     }
     let pasted = Pasted::new(pieces, marks_lines);
-    (Unit { meaning: pasted.meaning(may_stringify), map, pasted, notes }, live)
+    (Unit { meaning: pasted.meaning(may_stringify, asks_column), map, pasted, notes }, live)
 }
