@@ -8,12 +8,11 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Program, dialect, predefined};
+use super::{Program, predefined};
 use crate::device::JointSource;
 use crate::device::protocol::{Built, KernelInfo, Source};
-use crate::lang;
+use crate::source::Token;
 use crate::source::syntax::built_ins;
-use crate::source::{self, BuildOptions, Token};
 use crate::text::human;
 
 #[derive(Debug)]
@@ -78,13 +77,7 @@ fn macros(program: &Program, suffix: &str) -> Vec<(String, String)> {
 /// The macros that rename the functions can be seen, as by `#ifdef`, `#` and `##`. So this tries them.
 fn is_only_renamed(program: &Program) -> bool {
     let suffix = Bundle::suffix(0);
-    let standard = program.flags.standard().or(program.guessed_standard);
-    let options = BuildOptions {
-        predefined: &dialect::predefined(&program.device, standard),
-        defines: &macros(program, &suffix),
-        include_folders: &lang::include_folders(&program.flags.options, &program.code.base),
-    };
-    let (unit, renamed) = source::preprocess(&program.code, &options);
+    let (unit, renamed) = program.preprocess_with(&macros(program, &suffix));
     let is_alike = |(own, renamed): (&Token, &Token)| match program.tree.overloads(own.text).next() {
         Some(_) => renamed.text.strip_suffix(&suffix) == Some(own.spelling()),
         None => own.text == renamed.text,

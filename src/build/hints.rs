@@ -22,7 +22,6 @@ const REFERENCE: &str =
     "a reference is C++. Take a pointer, as in `void f(float *x)`, and call it with `f(&y)`";
 const CUDA: &str = "this is CUDA. OpenCL has `kernel`, `local`, get_local_id(0), get_group_id(0), get_local_size(0) and barrier(CLK_LOCAL_MEM_FENCE)";
 const TEMPLATE: &str = "`${…}` is filled in by the host before the build. Write a macro in its place, and give it with `//@ define` or -D";
-const SEVERAL_STRINGS: &str = "clplay builds all the kernels of a host as one program. If the host builds several, put what they share into one string, or save each as a .cl file";
 const PYOPENCL_HEADER: &str = "PyOpenCL adds its own headers to each build. Name the `cl` folder inside the pyopencl package with `-I FOLDER`";
 const ADDRESS_SPACE: &str =
     "a pointer with no address space points to private memory. Say where it points, as in `global float *p`";
@@ -140,9 +139,6 @@ pub fn for_message(message: &str, token: Option<usize>, program: &Program) -> Op
     }
     if line.windows(2).any(|pair| pair == ["$", "{"]) {
         return Some(TEMPLATE.into());
-    }
-    if message.starts_with("redefinition of") && program.code.main.is_embedded() {
-        return Some(SEVERAL_STRINGS.into());
     }
     if is_cpp(&line) {
         return Some(CPP.into());

@@ -8,6 +8,7 @@ mod log;
 mod predefined;
 mod probe;
 mod program;
+mod separate;
 
 pub use bundle::Bundle;
 pub use cache::{Build, BuildCache, Compiles};
@@ -18,3 +19,4 @@ pub use probe::{Interface, Param, ParamKind, Signature};
 #[cfg(test)]
 pub use program::tests::program as test_program;
 pub use program::{Flags, GuessedMacro, Program};
+pub use separate::SeparatePrograms;

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::dialect;
 use crate::device::protocol::{DeviceInfo, Source};
-use crate::diagnostic::Location;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::host::self_timing;
 use crate::lang;
 use crate::source::syntax::{self, Tree};
@@ -63,10 +63,13 @@ pub struct GuessedMacro {
 /// What has been found out about a program since the directives were read.
 #[derive(Clone, Debug, Default)]
 struct Findings {
+    /// Which of the programs of a host it is.
+    part: usize,
     needs_newer_standard: bool,
     /// What the device's compiler has said of its own macros.
     predefined: Predefined,
     macros: Vec<GuessedMacro>,
+    refusal: Option<Diagnostic>,
 }
 
 pub struct Program {
@@ -101,6 +104,16 @@ impl Program {
         let mut findings = self.findings.clone();
         amend(&mut findings);
         Self::with_findings(self.code.clone(), self.flags.clone(), self.device.clone(), findings)
+    }
+
+    /// Another of the host's programs, with the same options.
+    pub(super) fn of_part(&self, part: usize) -> Self {
+        self.amended(|findings| *findings = Findings { part, ..Findings::default() })
+    }
+
+    /// The same program, which gives this error in place of a build.
+    pub(super) fn refusing(&self, refusal: Diagnostic) -> Self {
+        self.amended(|findings| findings.refusal = Some(refusal))
     }
 
     /// The same program as OpenCL C 2 or 3, if that could get it past these errors.
@@ -144,16 +157,8 @@ impl Program {
             .chain(flags.defines.iter().cloned())
             .chain(findings.macros.iter().map(|guess| (guess.name.to_owned(), guess.value.clone())))
             .collect();
-        let include_folders = lang::include_folders(&flags.options, &code.base);
         let read = |standard: Option<&str>| {
-            let mut predefined = dialect::predefined(&device, standard);
-            predefined.extend(findings.predefined.clone());
-            let options = BuildOptions {
-                predefined: &predefined,
-                defines: &defines,
-                include_folders: &include_folders,
-            };
-            let (unit, live) = source::preprocess(&code, &options);
+            let (unit, live) = preprocess(&code, &flags, &device, &findings, standard, &defines);
             (unit, syntax::parse(live))
         };
         let newest = if flags.standard().is_some() { None } else { dialect::newest_standard(&device) };
@@ -164,6 +169,7 @@ impl Program {
         if guessed_standard != newest && unit.pasted.mentions(&["__OPENCL_C_VERSION__"]) {
             (unit, tree) = read(None);
         }
+        unit.notes.refusal = unit.notes.refusal.or_else(|| findings.refusal.clone());
         let (plain, odd): (Vec<_>, Vec<_>) = defines.iter().partition(|(_, value)| {
             !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || "_.+-".contains(c))
         });
@@ -178,6 +184,12 @@ impl Program {
         (unit.meaning, &options, &prelude, device.index, &device.platform).hash(&mut hasher);
         let (id, uses) = (hasher.finish(), Mutex::default());
         Self { id, code, device, flags, unit, tree, guessed_standard, options, findings, prelude, uses }
+    }
+
+    /// What the preprocessor makes of the source with these macros in place of its own.
+    pub(super) fn preprocess_with(&self, defines: &[(String, String)]) -> (Unit, Vec<Token>) {
+        let standard = self.flags.standard().or(self.guessed_standard);
+        preprocess(&self.code, &self.flags, &self.device, &self.findings, standard, defines)
     }
 
     /// The text that the compiler gets.
@@ -273,13 +285,34 @@ impl Program {
     }
 }
 
+fn preprocess(
+    code: &Code,
+    flags: &Flags,
+    device: &DeviceInfo,
+    findings: &Findings,
+    standard: Option<&str>,
+    defines: &[(String, String)],
+) -> (Unit, Vec<Token>) {
+    let mut predefined = dialect::predefined(device, standard);
+    predefined.extend(findings.predefined.clone());
+    let include_folders = &lang::include_folders(&flags.options, &code.base);
+    source::preprocess(
+        code,
+        &BuildOptions { part: findings.part, predefined: &predefined, defines, include_folders },
+    )
+}
+
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
     use crate::source::{Origin, SourceFile};
 
     pub fn program(text: &str) -> Program {
-        let file = SourceFile::new("k.cl".as_ref(), Origin::Disk, text.into()).unwrap();
+        program_in("k.cl", text)
+    }
+
+    pub fn program_in(name: &str, text: &str) -> Program {
+        let file = SourceFile::new(name.as_ref(), Origin::Disk, text.into()).unwrap();
         Program::new(
             Arc::new(Code::new(file.into(), ".".into(), Vec::new(), Box::new(|_| {}))),
             Flags::default(),

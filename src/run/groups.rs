@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use super::RunContext;
-use crate::build::{Bundle, Flags, Program};
+use crate::build::{Bundle, Flags, Program, SeparatePrograms};
 use crate::results::VariantId;
 use crate::variants::{Spec, Workload};
 
@@ -16,16 +16,21 @@ const BUNDLE_SIZE: usize = 16;
 
 /// The programs of one run, by workload and flags. Making one parses the source, so it is done once.
 #[derive(Default)]
-pub struct Programs(HashMap<(usize, Flags), Arc<Program>>);
+pub struct Programs(HashMap<(usize, Flags), SeparatePrograms>);
 
 impl Programs {
-    pub fn add(&mut self, workload: &Workload, program: Program) -> Arc<Program> {
-        self.0.entry((workload.index, program.flags.clone())).or_insert(Arc::new(program)).clone()
+    pub fn add(&mut self, workload: &Workload, program: Program) -> SeparatePrograms {
+        self.0
+            .entry((workload.index, program.flags.clone()))
+            .or_insert_with(|| SeparatePrograms::new(program))
+            .clone()
     }
 
-    fn of(&mut self, Spec { workload, flags, .. }: &Spec) -> Arc<Program> {
+    fn of(&mut self, Spec { workload, flags, template, .. }: &Spec) -> Arc<Program> {
         let entry = self.0.entry((workload.index, flags.clone()));
-        entry.or_insert_with(|| Arc::new(workload.program(flags.clone()))).clone()
+        entry
+            .or_insert_with(|| SeparatePrograms::new(workload.program(flags.clone())))
+            .with_kernels(&template.kernels)
     }
 }
 

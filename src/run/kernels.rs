@@ -1,5 +1,6 @@
 //! Which kernels each workload has: first by clplay's own reading, then by the compiler.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::groups::Programs;
@@ -8,6 +9,7 @@ use crate::build::{Compiled, Program};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::variants::{Space, Workload};
 
+/// That of one program. A host may have several.
 struct KernelList {
     workload: Arc<Workload>,
     program: Arc<Program>,
@@ -29,20 +31,23 @@ impl KernelLists {
     pub fn parse(workloads: &[Arc<Workload>], programs: &mut Programs) -> Result<Self> {
         let mut lists = Vec::new();
         for workload in workloads {
-            let program = programs.add(workload, workload.base_program()?);
-            if let Some(refusal) = &program.unit.notes.refusal {
-                return Err(refusal.clone());
+            for program in programs.add(workload, workload.base_program()?).all() {
+                if let Some(refusal) = &program.unit.notes.refusal {
+                    return Err(refusal.clone());
+                }
+                let names = program.tree.kernels().map(|kernel| kernel.name.text.to_string()).collect();
+                lists.push(KernelList { workload: workload.clone(), program: program.clone(), names });
             }
-            let names = program.tree.kernels().map(|kernel| kernel.name.text.to_string()).collect();
-            lists.push(KernelList { workload: workload.clone(), program, names });
         }
         Ok(Self(lists))
     }
 
     pub fn spaces(&self) -> Result<Vec<Space>> {
         let mut spaces = Vec::new();
-        for list in &self.0 {
-            spaces.extend(Space::all_of(&list.workload, &list.names)?);
+        for lists in self.0.chunk_by(|a, b| a.workload.index == b.workload.index) {
+            let mut seen = HashSet::new();
+            let names = lists.iter().flat_map(|list| &list.names).filter(|name| seen.insert(*name));
+            spaces.extend(Space::all_of(&lists[0].workload, &names.cloned().collect::<Vec<_>>())?);
         }
         Ok(spaces)
     }
@@ -51,7 +56,9 @@ impl KernelLists {
     pub fn confirm(&mut self, context: &RunContext, have_failed: bool) -> Confirmation {
         let mut confirmation = Confirmation::Same;
         for KernelList { program, names, workload } in &mut self.0 {
-            if context.cancel.is_set() || !(have_failed || context.builds.knows(program)) {
+            // The kernels of a host's other programs must not hide that this one has given none.
+            let is_needed = have_failed || (names.is_empty() && program.code.main.program_count() > 1);
+            if context.cancel.is_set() || !(is_needed || context.builds.knows(program)) {
                 continue;
             }
             let Ok(build) = prepare::build(context, &mut context.lease(&program.device), program, workload)
@@ -59,7 +66,7 @@ impl KernelLists {
                 continue;
             };
             if build.compiled.failure.is_some() {
-                if have_failed {
+                if is_needed {
                     return Confirmation::Broken(
                         build.compiled.diagnostics(&build.program, context.installed),
                     );

@@ -37,7 +37,9 @@ impl DirectiveLines {
                 list.extend(bodies(code, lexeme.span).map(|body| file.locate(body)));
             }
         }
-        lines.live.sort_by_key(|at| at.line);
+        lines.live.sort_by_key(|at| (at.line, at.span().start));
+        // A string that several of a host's programs share is in the code once for each.
+        lines.live.dedup();
         for line in &mut lines.live {
             restore_names(line, code);
         }

@@ -108,7 +108,7 @@ impl SourceFile {
     pub fn doubts(&self, is_stated: impl Fn(&str) -> bool) -> impl Iterator<Item = Diagnostic> {
         let is_open = move |doubt: &&Doubt| match &doubt.kind {
             DoubtKind::Sets(name) | DoubtKind::Replaces(name) => !is_stated(name),
-            DoubtKind::Joined | DoubtKind::Leaks(_) => true,
+            DoubtKind::Joined => true,
         };
         let doubts = self.embedded.iter().flat_map(|embedded| &embedded.doubts).filter(is_open);
         doubts.take(MOST_DOUBTS).map(|Doubt { at, kind }| {
@@ -127,10 +127,6 @@ impl SourceFile {
                     format!("the host may replace `{word}` at run time on line {line}, and the kernel runs as it is written"),
                     "keep the string constant and pass the value as a macro",
                 ),
-                DoubtKind::Leaks(name) => (
-                    format!("the string on line {line} defines `{name}`, and a later one sees that, as they run as one program"),
-                    "if the host builds them apart, save each as a .cl file",
-                ),
             };
             Diagnostic::warning(message).at(&place).hint(hint)
         })
@@ -139,6 +135,16 @@ impl SourceFile {
     /// The OpenCL C in it.
     pub fn code(&self) -> &str {
         self.embedded.as_ref().map_or(&self.text, |embedded| &embedded.code)
+    }
+
+    /// A host may build several programs.
+    pub fn program_count(&self) -> usize {
+        self.embedded.as_ref().map_or(1, |embedded| embedded.programs.len())
+    }
+
+    /// The stretch of the code that is one of them.
+    pub(super) fn program(&self, part: usize) -> Range<usize> {
+        self.embedded.as_ref().map_or(0..self.text.len(), |embedded| embedded.programs[part].clone())
     }
 
     /// The line after which a first directive can go.

@@ -70,12 +70,16 @@ pub fn ends_in_comment(line: &str, was_open: bool) -> bool {
     let Some(start) = (if was_open { line.find("*/").map(|end| end + 2) } else { Some(0) }) else {
         return true;
     };
-    let mut lexer = Lexer { at: start, ..Lexer::default() };
+    let mut lexer = Lexer::starting_at(start);
     while lexer.next(line).is_some() {}
     lexer.ended_in_comment
 }
 
 impl Lexer {
+    pub fn starting_at(at: usize) -> Self {
+        Self { at, ..Self::default() }
+    }
+
     #[inline]
     pub fn next<'a>(&mut self, text: &'a str) -> Option<Lexeme<'a>> {
         loop {

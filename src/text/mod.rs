@@ -5,3 +5,8 @@ pub mod human;
 pub mod literal;
 
 pub use encoding::{decode, decode_exactly, encode_like};
+
+/// Whether `word` is one of the `words`, which have a space between each two.
+pub fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|own| own == word)
+}

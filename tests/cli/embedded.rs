@@ -88,3 +88,30 @@ fn a_macro_among_the_hosts_options_is_named_until_it_is_stated() {
     assert_eq!(run(&project, "host.py", host, &[]).exits(0).says("the host may set `VALUE`")["line"], 2);
     assert!(run(&project, "host.py", host, &["-D", "VALUE=5"]).exits(0).diagnostics().is_empty());
 }
+
+#[test]
+fn programs_that_the_host_builds_apart_see_nothing_of_each_other() {
+    let host = r#"common = """
+//@ global 1
+int twice(int x) { return 2 * x; }
+"""
+first = common + """
+#define FAST
+int own() { return 1; }
+kernel void a() { printf("%d", twice(own())); }"""
+second = common + """
+int own() { return 2; }
+kernel void b() {
+#ifdef FAST
+    printf("leaked");
+#endif
+    printf("%d", twice(own()));
+}"""
+programs = cl.Program(context, first), cl.Program(context, second)
+"#;
+    let project = Project::new();
+    let apart = run(&project, "host.py", host, &[]).exits(0);
+    assert_eq!((apart.column("printf"), apart.diagnostics().len()), (vec!["2".into(), "4".into()], 0));
+    let mixed = run(&project, "host.py", host, &["-e", "run a", "-e", "run b"]).exits(2);
+    assert_eq!(mixed.says("is not in one program")["line"], 11);
+}

@@ -1,14 +1,17 @@
 //! What the well-known functions and methods do to a string.
 
-use super::expression::{Assembly, Change, Parts, Sum, Value, join, lone_name, single};
+use super::expression::{Assembly, Change, Part, Parts, Sum, Trim, Value, join, lone_name, single};
 use super::lexer::Token;
 use super::literal::Language;
 use super::parser::Parser;
+use crate::text::is_among;
 
-/// These keep the text, apart from the white space at the ends of it or of its lines.
-const KEEPING_METHODS: &str = "as_bytes as_ptr as_ref as_str c_str clone data decode encode expect into lstrip \
-    rstrip str strip to_owned to_str to_string trim trim_end trim_start unwrap";
-const KEEPING_FUNCTIONS: &str = "c_char_p cleandoc dedent from indoc str strdup string string_view";
+/// These keep the text, apart from the indentation of its lines.
+const KEEPING_METHODS: &str = "as_bytes as_ptr as_ref as_str c_str clone data decode encode expect into \
+    str to_owned to_str to_string unwrap";
+const KEEPING_FUNCTIONS: &str = "c_char_p dedent from str strdup string string_view";
+const REPLACING_METHODS: &str = "erase lower removeprefix removesuffix replace replace_range replacen \
+    to_lowercase to_uppercase translate trim_end_matches trim_matches trim_start_matches upper";
 /// What these are given is for people to read.
 const MESSAGES: &str =
     "critical debug eprint eprintln error fprintf info panic print printf println puts warn warning";
@@ -29,6 +32,50 @@ pub fn method<'a>(parser: &mut Parser<'a>, receiver: Parts<'a>, mut call: Call<'
         name => name == "push_str",
     };
     match (call.name.text, lone_name(&receiver)) {
+        ("append" | "push" | "push_back" | "emplace_back", Some(list))
+            if parser.lists.is_joined(list) && !appends && !call.arguments.is_empty() =>
+        {
+            // `append` in C++ takes a count to cut the text, and `emplace_back` the text's length.
+            let is_cut = call.name.text == "append" && call.arguments.len() > 1;
+            let element =
+                if is_cut { parser.keep_all(call.arguments) } else { without_length(parser, call.arguments) };
+            parser.push(list, element, at);
+            single(Value::Unknown)
+        }
+        ("extend" | "pop" | "pop_back" | "remove" | "reverse", Some(list))
+            if parser.lists.is_joined(list) =>
+        {
+            parser.append(list, single(Value::Unknown), at);
+            parser.keep_all(call.arguments)
+        }
+        ("clear", Some(list)) if parser.lists.is_joined(list) => {
+            parser.assign(list, Vec::new());
+            single(Value::Unknown)
+        }
+        ("join" | "concat", Some(list)) if parser.is(Language::Rust) && parser.lists.is_joined(list) => {
+            receiver
+        }
+        ("join", _) if parser.is(Language::Python) && is_joined_list(parser, &call.arguments) => {
+            call.arguments.remove(0)
+        }
+        // The builders of the `ocl` crate join all that a chain of these is given.
+        ("src", _) if parser.is(Language::Rust) && call.arguments.len() == 1 => {
+            let is_first = call.owner != ")" || matches!(receiver[..], [Part { value: Value::Unknown, .. }]);
+            if is_first {
+                return call.arguments.remove(0);
+            }
+            joined(parser, vec![receiver, call.arguments.remove(0)], Vec::new(), at)
+        }
+        (name @ ("strip" | "lstrip" | "rstrip" | "trim" | "trim_start" | "trim_end"), _) => {
+            let chars = match call.arguments.concat()[..] {
+                [] => None,
+                [Part { value: Value::Text(string), .. }] => Some(string),
+                _ => return parser.change(receiver, Change { at, how: Assembly::Replaced }, Vec::new()),
+            };
+            let (start, end) =
+                (!matches!(name, "rstrip" | "trim_end"), !matches!(name, "lstrip" | "trim_start"));
+            trimmed(receiver, Trim { start, end, chars }, at)
+        }
         (_, Some(name)) if appends => {
             parser.append(name, call.arguments.concat(), at);
             receiver
@@ -44,7 +91,7 @@ pub fn method<'a>(parser: &mut Parser<'a>, receiver: Parts<'a>, mut call: Call<'
         ("format" | "format_map" | "arg" | "substitute" | "safe_substitute", _) => {
             parser.change(receiver, Change { at, how: Assembly::Formatted }, call.arguments)
         }
-        ("replace" | "replacen" | "replace_range", _) => {
+        (name, _) if is_among(name, REPLACING_METHODS) => {
             parser.change(receiver, Change { at, how: Assembly::Replaced }, call.arguments)
         }
         (name, _) if is_among(name, KEEPING_METHODS) => receiver,
@@ -61,8 +108,12 @@ pub fn function<'a>(parser: &mut Parser<'a>, call: Call<'a>) -> Parts<'a> {
     let first_name = arguments.first().and_then(|first| lone_name(first));
     match (name.text, first_name) {
         ("concat", _) => joined(parser, arguments, Vec::new(), at),
-        ("new" | "with_capacity", _) if owner == "String" => Vec::new(),
+        ("new" | "with_capacity", _) if matches!(owner, "String" | "Vec") => Vec::new(),
         ("new", _) if owner == "CString" => arguments.concat(),
+        ("make_pair", _) if parser.follows_sized_string(&arguments) => without_length(parser, arguments),
+        ("cleandoc" | "indoc", _) if arguments.len() == 1 => {
+            trimmed(arguments.remove(0), Trim { start: true, end: name.text == "cleandoc", chars: None }, at)
+        }
         ("format" | "vformat" | "formatdoc" | "Template", _) => format(parser, arguments, at),
         ("sprintf" | "asprintf" | "snprintf" | "sprintf_s" | "write" | "writeln", _)
             if arguments.len() > 1 =>
@@ -116,6 +167,23 @@ pub fn joined<'a>(
     parts
 }
 
+fn is_joined_list(parser: &Parser, arguments: &[Parts]) -> bool {
+    matches!(arguments, [only] if lone_name(only).is_some_and(|list| parser.lists.is_joined(list)))
+}
+
+/// The first of the values. There must be one.
+pub fn without_length<'a>(parser: &mut Parser<'a>, mut values: Vec<Parts<'a>>) -> Parts<'a> {
+    parser.keep_all(values.split_off(1));
+    values.remove(0)
+}
+
+fn trimmed(subject: Parts, how: Trim, at: usize) -> Parts {
+    let mut parts = single(Value::TrimFrom);
+    join(&mut parts, subject, at);
+    join(&mut parts, single(Value::TrimTo(how)), at);
+    parts
+}
+
 /// The variables that a format string names, as in `{src}`.
 pub fn fields<'a>(parser: &Parser<'a>, string: usize) -> Vec<Parts<'a>> {
     let after_braces = parser.host.strings[string].value.text().split('{').skip(1);
@@ -132,10 +200,6 @@ fn format<'a>(parser: &mut Parser<'a>, mut arguments: Vec<Parts<'a>>, at: usize)
         arguments.extend(fields(parser, string));
     }
     parser.change(subject, Change { at, how: Assembly::Formatted }, arguments)
-}
-
-fn is_among(name: &str, names: &str) -> bool {
-    names.split(' ').any(|own| own == name)
 }
 
 fn is_exception(name: &str) -> bool {

@@ -19,12 +19,10 @@ pub struct Doubt {
 pub enum DoubtKind {
     /// The code is joined with text that is only known at run time.
     Joined,
-    /// A string that is no part of the code sets this macro of the code's, by `#define` or by `-D`.
+    /// A string that is no part of a program sets this macro of the program's, by `#define` or by `-D`.
     Sets(String),
     /// This word of the code's is replaced in some string.
     Replaces(String),
-    /// One program defines this macro, and a later one asks whether it is defined.
-    Leaks(String),
 }
 
 fn names(code: &str) -> impl Iterator<Item = &str> {
@@ -39,6 +37,13 @@ fn defined(code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The names in conditions.
+fn tested(code: &str) -> impl Iterator<Item = &str> {
+    let is_test =
+        |line: &&str| line.trim_start().starts_with('#') && names(line).next().is_some_and(is_condition);
+    code.lines().filter(is_test).flat_map(names)
+}
+
 /// The names after `-D`.
 fn options(text: &str) -> impl Iterator<Item = &str> {
     let after =
@@ -50,15 +55,16 @@ fn options(text: &str) -> impl Iterator<Item = &str> {
 
 /// `left_out` are the strings that the code has nothing of.
 pub fn of_other_strings<'a>(host: &Host, code: &str, left_out: impl Iterator<Item = &'a Text>) -> Vec<Doubt> {
-    let mut unmentioned: HashSet<&str> = names(code).collect();
-    let mut doubts = Vec::new();
+    let words: HashSet<&str> = Lexer::new(code, Language::C).map(|token| token.text).collect();
+    let (mut doubts, mut named) = (Vec::new(), HashSet::new());
     for string in left_out {
         let text = string.value.text();
-        for name in defined(text).chain(options(text)).filter(|name| unmentioned.remove(name)) {
+        for name in
+            defined(text).chain(options(text)).filter(|name| words.contains(name) && named.insert(*name))
+        {
             doubts.push(Doubt { at: string.opens_at, kind: DoubtKind::Sets(name.to_owned()) });
         }
     }
-    let words: HashSet<&str> = Lexer::new(code, Language::C).map(|token| token.text).collect();
     for call in host.tokens.windows(3) {
         if let [name, _, Token { kind: Kind::String(string), .. }] = *call
             && name.text == "replace"
@@ -70,31 +76,26 @@ pub fn of_other_strings<'a>(host: &Host, code: &str, left_out: impl Iterator<Ite
     doubts
 }
 
-/// Follows the macros from one program of the host to the next, since they all become one.
-#[derive(Default)]
-pub struct Leaks {
-    /// The string that has defined each.
-    defined_in: HashMap<String, usize>,
-    pub doubts: Vec<Doubt>,
-}
-
-impl Leaks {
-    /// `own` are all the strings of a program, and `new` those that no earlier one has had.
-    pub fn add(&mut self, strings: &[Text], own: &HashSet<usize>, new: &[usize]) {
-        let lines = new.iter().flat_map(|&string| strings[string].value.text().lines());
-        let conditions = lines.filter(|line| {
-            line.trim_start().starts_with('#') && names(line).next().is_some_and(is_condition)
-        });
-        for name in conditions.flat_map(names) {
-            if let Some(&string) = self.defined_in.get(name).filter(|string| !own.contains(string)) {
-                self.defined_in.remove(name);
-                self.doubts
-                    .push(Doubt { at: strings[string].opens_at, kind: DoubtKind::Leaks(name.to_owned()) });
+/// The macros of one program that another uses, in case the host joins the two after all. Each program
+/// is given as its strings.
+pub fn of_other_programs(strings: &[Text], programs: &[Vec<usize>]) -> Vec<Doubt> {
+    let text = |string: &usize| strings[*string].value.text();
+    let mut defined_in: HashMap<&str, usize> = HashMap::new();
+    for string in programs.iter().flatten() {
+        defined(text(string)).for_each(|name| _ = defined_in.entry(name).or_insert(*string));
+    }
+    let mut doubts = Vec::new();
+    for program in programs {
+        let own_strings: HashSet<&usize> = program.iter().collect();
+        let own_macros: HashSet<&str> = program.iter().map(text).flat_map(defined).collect();
+        let used = program.iter().map(text).flat_map(names).filter(|name| !own_macros.contains(name));
+        // A macro of its own may be only a default.
+        for name in used.chain(program.iter().map(text).flat_map(tested)) {
+            if let Some(&string) = defined_in.get(name).filter(|string| !own_strings.contains(string)) {
+                defined_in.remove(name);
+                doubts.push(Doubt { at: strings[string].opens_at, kind: DoubtKind::Sets(name.to_owned()) });
             }
         }
-        for &string in new {
-            self.defined_in
-                .extend(defined(strings[string].value.text()).map(|name| (name.to_owned(), string)));
-        }
     }
+    doubts
 }

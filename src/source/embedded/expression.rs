@@ -46,6 +46,18 @@ pub enum Value<'a> {
     Unknown,
     /// The end of a list's element, which may or may not be joined to the next.
     ElementEnd,
+    /// The start and the end of a value that is trimmed.
+    TrimFrom,
+    TrimTo(Trim),
+}
+
+/// Which ends lose their white space.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Trim {
+    pub start: bool,
+    pub end: bool,
+    /// The string with the characters that go in place of white space.
+    pub chars: Option<usize>,
 }
 
 #[derive(Clone, Copy)]

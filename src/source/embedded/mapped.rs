@@ -65,11 +65,20 @@ impl Mapped {
     }
 
     pub fn append(&mut self, other: &Mapped) {
-        if !other.text.is_empty() {
-            let shift = self.text.len();
-            self.map.runs.extend(other.map.runs.iter().map(|run| Run { code: run.code + shift, ..*run }));
-            self.grow(&other.text, other.map.host_end);
+        self.append_part(other, 0..other.text.len());
+    }
+
+    pub fn append_part(&mut self, other: &Mapped, part: Range<usize>) {
+        if part.is_empty() {
+            return;
         }
+        let first = other.map.runs.partition_point(|run| run.code <= part.start) - 1;
+        for run in other.map.runs[first..].iter().take_while(|run| run.code < part.end) {
+            let start = run.code.max(part.start);
+            let code = self.text.len() + start - part.start;
+            self.map.runs.push(Run { code, host: other.map.host_offset(start), ..*run });
+        }
+        self.grow(&other.text[part.clone()], other.map.host_offset(part.end));
     }
 
     fn push(&mut self, text: &str, host: Range<usize>, copied: bool) {

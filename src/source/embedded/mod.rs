@@ -1,8 +1,8 @@
 //! Finds OpenCL C where a host program keeps it: in string literals and stringifying macros.
 //!
 //! `lexer` and `strings` turn the host into tokens and decoded strings. `statements` finds the
-//! expressions that join them, `variables` follows the names, and `assemble` makes the code or refuses.
-//! `doubts` then looks for what all that may have missed.
+//! expressions that join them, with the help of `lists`. `variables` follows the names, and `assemble`
+//! makes the programs or refuses. `doubts` then looks for what all that may have missed.
 
 mod assemble;
 mod calls;
@@ -11,7 +11,9 @@ mod doubts;
 mod escapes;
 mod expression;
 mod kernel;
+mod leaves;
 mod lexer;
+mod lists;
 mod literal;
 mod mapped;
 mod parser;
@@ -29,6 +31,7 @@ use std::ops::Range;
 pub use self::doubts::{Doubt, DoubtKind};
 use self::expression::Change;
 pub use self::expression::{Assembly, EmbeddedError};
+use self::lists::Lists;
 use self::literal::Language;
 use self::mapped::Map;
 use self::strings::Host;
@@ -37,6 +40,8 @@ use self::strings::Host;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Embedded {
     pub code: String,
+    /// The stretches of the code that the host builds apart.
+    pub programs: Vec<Range<usize>>,
     map: Map,
     /// The host's own `//` comments that are first on their line, where directives may stand.
     pub comments: Vec<Range<usize>>,
@@ -72,7 +77,10 @@ pub fn extract(extension: &str, text: &str) -> Result<Option<Embedded>, Embedded
 
 fn from_program(text: &str, language: Language) -> Result<Option<Embedded>, EmbeddedError> {
     let host = Host::read(text, language);
-    let Some(found) = assemble::kernels(&host.strings, statements::sums(&host))? else { return Ok(None) };
+    let lists = Lists::of(&host);
+    let Some(mut found) = assemble::kernels(&host.strings, statements::sums(&host, &lists))? else {
+        return Ok(None);
+    };
     let directive_line = match language {
         Language::Python => text[..found.opens_at].matches('\n').count() + 1,
         _ => shebang_lines(text),
@@ -80,13 +88,24 @@ fn from_program(text: &str, language: Language) -> Result<Option<Embedded>, Embe
     let (code, map) = found.code.into_parts();
     let left_out =
         host.strings.iter().zip(found.taken).filter(|(_, is_taken)| !is_taken).map(|(string, _)| string);
-    let mut doubts = match found.joined_at {
-        Some(at) => vec![Doubt { at, kind: DoubtKind::Joined }],
-        None => doubts::of_other_strings(&host, &code, left_out),
+    found.joined_at.dedup();
+    let mut doubts = match &found.joined_at[..] {
+        [] => doubts::of_other_strings(&host, &code, left_out),
+        places => places.iter().map(|&at| Doubt { at, kind: DoubtKind::Joined }).collect(),
     };
-    doubts.extend(found.leaks.doubts);
+    if found.programs.len() > lists.builds.max(1) {
+        doubts.extend(doubts::of_other_programs(&host.strings, &found.strings));
+    }
     let Host { comments, dead_comments, .. } = host;
-    Ok(Some(Embedded { code, map, comments, dead_comments, doubts, directive_line }))
+    Ok(Some(Embedded {
+        code,
+        programs: found.programs,
+        map,
+        comments,
+        dead_comments,
+        doubts,
+        directive_line,
+    }))
 }
 
 fn from_wrapper(text: &str) -> Result<Option<Embedded>, EmbeddedError> {
@@ -100,7 +119,8 @@ fn from_wrapper(text: &str) -> Result<Option<Embedded>, EmbeddedError> {
     }
     let ((code, map), directive_line) = (code.into_parts(), shebang_lines(text));
     let Host { comments, dead_comments, .. } = host;
-    Ok(Some(Embedded { code, map, comments, dead_comments, doubts: Vec::new(), directive_line }))
+    let programs = std::iter::once(0..code.len()).collect();
+    Ok(Some(Embedded { code, programs, map, comments, dead_comments, doubts: Vec::new(), directive_line }))
 }
 
 fn shebang_lines(text: &str) -> usize {

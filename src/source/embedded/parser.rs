@@ -1,12 +1,21 @@
 //! A cursor over the host's tokens, and the sums that have been found in them.
 
+use std::collections::HashSet;
+
 use super::expression::{Change, Part, Parts, Sum, Value, join, lone_name, single};
 use super::lexer::{Kind, Token, closers};
+use super::lists::Lists;
 use super::literal::Language;
 use super::strings::Host;
 
+/// How many tokens the length of a string is taken to have at most.
+const MAX_LENGTH: usize = 12;
+
 pub struct Parser<'a> {
     pub host: &'a Host<'a>,
+    pub lists: &'a Lists<'a>,
+    /// The joined lists that have no element yet, and so need no separator before the next.
+    empty_lists: HashSet<&'a str>,
     pub closers: Vec<usize>,
     pub position: usize,
     /// The index of the token that closes the brackets in hand.
@@ -20,10 +29,12 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(host: &'a Host<'a>) -> Self {
+    pub fn new(host: &'a Host<'a>, lists: &'a Lists<'a>) -> Self {
         let closers = closers(&host.tokens, &["(", "[", "{"], &[")", "]", "}"]);
         Self {
             host,
+            lists,
+            empty_lists: HashSet::new(),
             closers,
             position: 0,
             end: host.tokens.len(),
@@ -130,6 +141,11 @@ impl<'a> Parser<'a> {
     }
 
     pub fn assign(&mut self, name: &'a str, parts: Parts<'a>) {
+        if parts.is_empty() {
+            self.empty_lists.insert(name);
+        } else {
+            self.empty_lists.remove(name);
+        }
         let is_guarded = matches!(self.before(self.statement, 1).text, ")" | ":" | "else");
         let mut sum = Sum { parts, target: Some(name), level: self.depth + self.indent, change: None };
         sum.level += usize::from(is_guarded && sum.extends());
@@ -140,6 +156,26 @@ impl<'a> Parser<'a> {
         let mut parts = single(Value::Name(name));
         join(&mut parts, added, at);
         self.assign(name, parts);
+    }
+
+    /// A list that the host joins is followed as the string that it will give.
+    pub fn push(&mut self, list: &'a str, element: Parts<'a>, at: usize) {
+        let mut added = if self.empty_lists.contains(list) { Vec::new() } else { self.separator(list) };
+        join(&mut added, element, at);
+        self.append(list, added, at);
+    }
+
+    pub fn separator(&self, list: &str) -> Parts<'a> {
+        self.lists.separator(list).map(single).unwrap_or_default()
+    }
+
+    /// Whether the brackets just read hold a string and its length, as in `{src.c_str(), src.size()}`.
+    pub fn follows_sized_string(&self, elements: &[Parts]) -> bool {
+        let last = (2..MAX_LENGTH).map(|count| self.before(self.position, count));
+        let mut names = last.take_while(|token| token.text != ",").filter(|token| token.kind == Kind::Name);
+        let is_length =
+            |name: String| name.ends_with("size") || name.ends_with("sizeof") || name.contains("len");
+        self.is(Language::C) && elements.len() == 2 && names.any(|name| is_length(name.text.to_lowercase()))
     }
 
     /// The result of a change to `subject`, into which the arguments go whole.

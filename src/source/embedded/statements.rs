@@ -3,6 +3,7 @@
 use super::calls::{self, Call};
 use super::expression::{Assembly, Change, Parts, Sum, Value, join, lone_name, single};
 use super::lexer::Kind;
+use super::lists::Lists;
 use super::literal::Language;
 use super::parser::Parser;
 use super::strings::Host;
@@ -12,8 +13,8 @@ use super::targets;
 const MAX_DEPTH: usize = 48;
 const KEYWORDS: [&str; 9] = ["return", "else", "case", "extern", "include", "if", "in", "while", "yield"];
 
-pub fn sums<'a>(host: &'a Host<'a>) -> Vec<Sum<'a>> {
-    let mut parser = Parser::new(host);
+pub fn sums<'a>(host: &'a Host<'a>, lists: &'a Lists<'a>) -> Vec<Sum<'a>> {
+    let mut parser = Parser::new(host, lists);
     let values = items(&mut parser);
     parser.keep_all(values);
     parser.sums
@@ -62,7 +63,11 @@ fn statement<'a>(parser: &mut Parser<'a>) -> Option<Parts<'a>> {
         assignment(parser, Some(name));
     } else if targets::is_constructed(parser) {
         parser.position += 1;
-        let parts = if parser.ahead(0).text == ";" { Vec::new() } else { group(parser).concat() };
+        // As in `Sources sources(1, source)`.
+        let is_counted = parser.ahead(1).text == "1";
+        let values = if parser.ahead(0).text == ";" { Vec::new() } else { group(parser) };
+        let mut parts = Vec::new();
+        values.into_iter().skip(is_counted.into()).for_each(|value| join(&mut parts, value, first.start));
         parser.assign(first.text, parts);
     } else if let Some(parts) = sum(parser) {
         return update(parser, parts);
@@ -74,7 +79,8 @@ fn statement<'a>(parser: &mut Parser<'a>) -> Option<Parts<'a>> {
 
 fn assignment<'a>(parser: &mut Parser<'a>, target: Option<&'a str>) {
     let statement = parser.statement;
-    let mut parts = sum(parser).unwrap_or_else(|| single(Value::Unknown));
+    let list = target.and_then(|name| joined_list(parser, name));
+    let mut parts = list.or_else(|| sum(parser)).unwrap_or_else(|| single(Value::Unknown));
     let is_keyword_argument = parser.is(Language::Python) && parser.depth > 0;
     let is_whole = parser.ahead(0).kind == Kind::LineEnd || matches!(parser.ahead(0).text, ";" | ",");
     parser.statement = statement;
@@ -89,6 +95,25 @@ fn assignment<'a>(parser: &mut Parser<'a>, target: Option<&'a str>) {
     }
 }
 
+/// Reads a list that is written in place, if it goes into a variable that the host joins.
+fn joined_list<'a>(parser: &mut Parser<'a>, name: &str) -> Option<Parts<'a>> {
+    let skipped = match (parser.ahead(0).text, parser.ahead(1).text, parser.ahead(2).text) {
+        ("vec", "!", "[") => 2,
+        ("&", "[", _) => 1,
+        ("[", ..) => 0,
+        ("(", ..) if parser.is(Language::Python) => 0,
+        _ => return None,
+    };
+    let (at, opening) = (parser.ahead(0).start, parser.position + skipped);
+    let after = parser.ahead(parser.closers[opening] + 1 - parser.position);
+    if !parser.lists.is_joined(name) || !(after.kind == Kind::LineEnd || after.text == ";") {
+        return None;
+    }
+    parser.position = opening;
+    let (elements, separator) = (group(parser), parser.separator(name));
+    Some(calls::joined(parser, elements, separator, at))
+}
+
 /// Reads `+=`, `<<` and `%=`, or else gives the value back.
 fn update<'a>(parser: &mut Parser<'a>, left: Parts<'a>) -> Option<Parts<'a>> {
     let is_update = |parser: &Parser| matches!(parser.ahead(0).text, "+=" | "<<" | "%=");
@@ -98,7 +123,9 @@ fn update<'a>(parser: &mut Parser<'a>, left: Parts<'a>) -> Option<Parts<'a>> {
     let Some(name) = lone_name(&left) else { return Some(left) };
     while is_update(parser) {
         let (statement, operator) = (parser.statement, parser.take());
-        let mut right = sum(parser).unwrap_or_else(|| single(Value::Unknown));
+        let list = if parser.ahead(0).text == "[" { joined_list(parser, name) } else { None };
+        let is_list = list.is_some();
+        let mut right = list.or_else(|| sum(parser)).unwrap_or_else(|| single(Value::Unknown));
         parser.statement = statement;
         if parser.ahead(0).text == "if" {
             right = parser.keep_all(vec![right]);
@@ -106,6 +133,8 @@ fn update<'a>(parser: &mut Parser<'a>, left: Parts<'a>) -> Option<Parts<'a>> {
         if operator.text == "%=" {
             let change = Change { at: operator.start, how: Assembly::Formatted };
             parser.change(left.clone(), change, vec![right]);
+        } else if is_list {
+            parser.push(name, right, operator.start);
         } else if !matches!(name, "cout" | "cerr" | "clog") {
             parser.append(name, right, operator.start);
         }
@@ -221,6 +250,8 @@ fn brackets<'a>(parser: &mut Parser<'a>) -> Parts<'a> {
             }
             calls::joined(parser, elements, Vec::new(), open.start)
         }
+        ("{", ..) if parser.follows_sized_string(&elements) => calls::without_length(parser, elements),
+        _ if parser.lists.is_built(index) => calls::joined(parser, elements, Vec::new(), open.start),
         _ if elements.len() > 1 => parser.keep_elements(elements, open.start),
         _ => parser.keep_all(elements),
     }

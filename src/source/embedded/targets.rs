@@ -28,20 +28,25 @@ pub fn assigned<'a>(parser: &Parser<'a>, equals: usize) -> Option<&'a str> {
     (name.kind == Kind::Name).then_some(name.text)
 }
 
-/// Whether the braces at this index hold strings for `clCreateProgramWithSource`, rather than a struct.
+/// Whether the braces at this index hold strings for `clCreateProgramWithSource`, rather than a struct
+/// or several programs.
 pub fn is_array(parser: &Parser, brace: usize) -> bool {
     let end = brace - usize::from(parser.before(brace, 1).text == "=");
     let (name, of_type) = (parser.before(end, 1), parser.before(end, 2));
     let is_list = name.kind == Kind::Name && matches!(of_type.text, ">" | "Sources");
-    parser.is(Language::C) && (name.text == "]" || is_list)
+    let variable = if is_list { Some(name.text) } else { assigned(parser, end) };
+    let is_apart = variable.is_some_and(|variable| parser.lists.is_apart(variable));
+    parser.is(Language::C) && (name.text == "]" || is_list) && !is_apart
 }
 
-/// Whether a C++ string is declared here without `=`, as in `string src("…")` and `string src;`.
+/// Whether a C++ string or joined list is declared here without `=`, as in `string src("…")` and `string src;`.
 pub fn is_constructed(parser: &Parser) -> bool {
-    let has_type = STRING_TYPES.contains(&parser.before(parser.position, 1).text);
-    let is_variable = parser.ahead(1).text == ";" || parser.ahead(2).is_string();
+    let of_type = parser.before(parser.position, 1).text;
+    let is_string =
+        STRING_TYPES.contains(&of_type) && (parser.ahead(1).text == ";" || parser.ahead(2).is_string());
+    let is_list = matches!(of_type, ">" | "Sources") && parser.lists.is_joined(parser.ahead(0).text);
     let follows = matches!(parser.ahead(1).text, ";" | "(" | "{");
-    parser.is(Language::C) && has_type && parser.ahead(0).kind == Kind::Name && follows && is_variable
+    parser.is(Language::C) && (is_string || is_list) && parser.ahead(0).kind == Kind::Name && follows
 }
 
 /// Parameters and loop variables get their values at run time, whatever else has the same name.

@@ -1,10 +1,10 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::Assembly::{Concatenated, Formatted, Replaced};
 use super::{Assembly, Doubt, DoubtKind, Embedded, EmbeddedError, extract};
+use crate::text::human;
 
-/// `§` stands for this in the hosts and in the expected code.
+/// `§` stands for this in the hosts and in the expected code, where `¦` parts the programs.
 const KERNEL: &str = "kernel void k() {}";
 
 /// The text without its `‸`, and where that was.
@@ -24,7 +24,8 @@ fn doubts(extension: &str, host: &str, code: &str, kind: DoubtKind) -> Embedded 
     let (text, at) = unmark(host);
     let embedded = extract(extension, &text).expect(host).expect(host);
     let doubts = Vec::from_iter(at.map(|at| Doubt { at, kind }));
-    assert_eq!((&embedded.code, &embedded.doubts), (&unmark(code).0, &doubts), "{host}");
+    let programs = human::join(embedded.programs.iter().map(|span| &embedded.code[span.clone()]), "¦");
+    assert_eq!((&programs, &embedded.doubts), (&unmark(code).0, &doubts), "{host}");
     embedded
 }
 
@@ -120,7 +121,7 @@ fn python_literals() {
     reads("py", "s = ('kernel ' # it's\n u\"void k() \" f'{{}}')", "§");
     reads("py", "s: str = textwrap.dedent('§').encode()", "§");
     reads("py", "s = '\\n'.join(['kernel void k() {', '}'])", "kernel void k() {\n}");
-    reads("py", "a = '§'\nProgram(c, source='kernel void b() {}')", "§\nkernel void b() {}");
+    reads("py", "a = '§'\nProgram(c, source='kernel void b() {}')", "§¦kernel void b() {}");
 }
 
 #[test]
@@ -143,7 +144,7 @@ fn rust_literals() {
     reads("rs", "fn f<'a>(q: &'a u8) { g('\"', '\\'', \"§\\\n   \\u{e9}\\x41\") }", "§éA");
     reads("rs", "const S: &'static str = r##\"§\"#\\n\"##;", "§\"#\\n");
     reads("rs", "let s = concat!(\"kernel \", \"void k() {}\",);", "§");
-    reads("rs", "f(b\"§\\0\", cr\"kernel void b() {}\");", "§\nkernel void b() {}");
+    reads("rs", "f(b\"§\\0\", cr\"kernel void b() {}\");", "§¦kernel void b() {}");
     reads("rs", "let s = [\"kernel void k() {\", \"}\"].join(\"\\n\");", "kernel void k() {\n}");
 }
 
@@ -159,7 +160,7 @@ fn constant_chains_are_joined() {
     reads(
         "py",
         "P = 'int a;\\n'\na = P + '§'\nb = P + 'kernel void b() {}'",
-        "int a;\n§\nkernel void b() {}",
+        "int a;\n§¦int a;\nkernel void b() {}",
     );
     reads("py", "s = '§'\nt = s\nprint('Source: ' + s, f'{s}')\nProgram(c, 'int a;' + t)", "int a;§");
     let stream = "void f() { std::stringstream s; s << \"kernel void k() {\" << std::endl; s << '}'; }";
@@ -168,6 +169,75 @@ fn constant_chains_are_joined() {
     reads("c", "char *a = \"int a;\", *b = \"§\"; char *all[2] = {a, b};", "int a;§");
     reads("rs", "let mut s: String = String::new(); s.push_str(\"§\"); s.push('\\n');", "§\n");
     reads("rs", "let s: String = \"int a;\".to_owned() + &String::from(\"§\");", "int a;§");
+}
+
+#[test]
+fn trimming_is_followed() {
+    let strings = "a = ' #define A 1\\n'\nb = '\\n§ '\n";
+    for (sum, code) in [
+        ("a.strip() + b.strip()", "#define A 1§"),
+        ("a.rstrip() + b", " #define A 1\n§ "),
+        ("a + b.lstrip()", " #define A 1\n§ "),
+        ("(' ' + a + b + ' ').strip()", "#define A 1\n\n§"),
+        ("a.strip('\\n1') + b", " #define A \n§ "),
+        ("inspect.cleandoc(a) + b", "#define A 1\n§ "),
+        ("0\na = a.strip()\nt = a + b", "#define A 1\n§ "),
+    ] {
+        reads("py", &format!("{strings}s = {sum}"), code);
+    }
+    reads("rs", "let s = \"int a; \".trim_end().to_owned() + \" §\".trim();", "int a;§");
+    reads("py", "s = more().‸strip() + '§'", "§");
+    refuses("py", "s = '§'.‸strip(chars)", Replaced);
+    maps("py", "s = ' \\t§‸x '.strip()", "§‸x");
+}
+
+#[test]
+fn a_list_that_is_joined_is_one_program() {
+    let (python, c) = ("a = 'int a;'\nb = '§'\n", "string a = \"int a;\", b = \"§\";\n");
+    for list in [
+        "p = [a, b]\ns = '-'.join(p)",
+        "p = (a, b)\ns = '-'.join(p)",
+        "self.p = []\nself.p.append(a)\nself.p.append(b)\nProgram(c, '-'.join(self.p))",
+        "p = [a]\np += [b]\ns = '-'.join(p)",
+    ] {
+        reads("py", &format!("{python}{list}"), "int a;-§");
+    }
+    for list in [
+        "Sources s; s.push_back({a.c_str(), a.length()}); s.push_back(std::make_pair(b.data(), b_len));",
+        "Sources s(1, make_pair(a.c_str(), a.size() + 1)); s.emplace_back(b.c_str(), n);",
+        "Sources s{{a.c_str(), a.size()}, {b.c_str(), b.size()}};",
+        "vector<string> v; v.push_back(a); v.push_back(b); cl::Program p(context, v);",
+        "vector<string> v = {a}; v.push_back(b); for (auto &part : v) all += part;",
+        "cl::Program p(context, {a, b});",
+        "char *v[] = {a, b}; n = strlen(v[i]); clCreateProgramWithSource(c, 2, v, 0, 0);",
+    ] {
+        reads("cpp", &format!("{c}{list}"), "int a;§");
+    }
+    for list in [
+        "let mut p = Vec::new(); p.push(A); p.push(B); p.concat()",
+        "let p = vec![A, B]; p.join(\"\")",
+        "Program::create_and_build_from_sources(&c, &[A, B], \"\")",
+        "ProQue::builder().src(A).src(B).build()",
+    ] {
+        reads("rs", &format!("const A: &str = \"int a;\"; const B: &str = \"§\"; {list}"), "int a;§");
+    }
+    reads("py", "p = ['kernel void k() {']\np.append('}')\ns = ''.join(p)", "§");
+    reads("py", "p = ['§']\nif a:\n  p.‸append('int a;')\ns = ''.join(p)", "§");
+    reads("cpp", "Sources s; s.‸push_back(read()); s.push_back(\"§\");", "§");
+}
+
+#[test]
+fn a_list_that_is_taken_apart_is_several_programs() {
+    let both = "\"§\", \"kernel void b() {}\"";
+    for (extension, host) in [
+        ("py", format!("all = [{both}]\nfor s in all: Program(c, s)")),
+        ("c", format!("char *all[2] = {{{both}}}; clCreateProgramWithSource(c, 1, &all[i], 0, 0);")),
+        ("c", format!("char *all[] = {{{both}}}; n = sizeof(all); build(all[0]); build(all[1]);")),
+        ("cpp", format!("vector<string> all = {{{both}}}; for (auto &s : all) build(s);")),
+        ("cpp", "Sources s; s.push_back(\"§\"); s.clear(); s.push_back(\"kernel void b() {}\");".into()),
+    ] {
+        reads(extension, &host, "§¦kernel void b() {}");
+    }
 }
 
 #[test]
@@ -194,16 +264,18 @@ fn a_string_that_may_change_the_kernel_in_another_way_is_marked() {
         code,
         sets(),
     );
-    doubts("rs", &format!("builder().src(‸\"# define V 5\\n\").src(\"{code}\")"), code, sets());
+    doubts("rs", &format!("b.src(‸\"# define V 5\\n\"); b.src(\"{code}\");"), code, sets());
     doubts("py", &format!("Program(c, '{code}').build(‸'-w -D V=%d -DW' % n)"), code, sets());
     reads("py", &format!("s = '{code}'\nt = 'a-DV'\nu = name.replace('a', 'b')"), code);
     let table = "all = {'a': 'int a = 111; §'}\nf(all['a'].‸replace('111', b))";
     doubts("py", table, "int a = 111; §", DoubtKind::Replaces("111".into()));
     let (first, second) = ("#define V 2\n§", "#ifndef V\n#endif\nkernel void b() {}");
     let apart = format!("a = ‸'''{first}'''\nb = '''{second}'''");
-    doubts("py", &apart, &format!("{first}\n{second}"), DoubtKind::Leaks("V".into()));
+    doubts("py", &apart, &format!("{first}¦{second}"), sets());
+    let built = apart.replace('‸', "") + "\nProgram(c, a)\nProgram(c, b)";
+    reads("py", &built, &format!("{first}¦{second}"));
     let shared = format!("p = '#define V 2\\n'\na = p + '§'\nb = p + '''{second}'''");
-    reads("py", &shared, &format!("{first}\n{second}"));
+    reads("py", &shared, &format!("{first}¦#define V 2\n{second}"));
 }
 
 #[test]
@@ -241,7 +313,7 @@ fn offsets_map_to_the_host() {
     maps("py", "é = 'é;\\n§\\t‸x'", "é;\n§\t‸x");
     maps("py", "s = '§‸\\u00e9x'", "§‸éx");
     maps("py", "s = f'kernel void k() {{‸x}}'", "kernel void k() {‸x}");
-    maps("py", "a = '§‸'\nb = 'kernel void b() {}'", "§‸\nkernel void b() {}");
+    maps("py", "a = '§‸'\nb = 'kernel void b() {}'", "§‸¦kernel void b() {}");
     maps("c", "char *s = \"§\"\n  \"‸x\";", "§‸x");
     maps("rs", "f(\"§\\\n    ‸x\")", "§‸x");
     maps("cl", "STRINGIFY(§ /* a */\n\n ‸x)", "§\n ‸x");
@@ -283,6 +355,9 @@ fn long_repetitions_neither_overflow_the_stack_nor_hide_the_kernel() {
         "a = [",
         "f(a % 1)\n",
         ".join([a, a])",
+        "a = a.strip()\n",
+        "a.append(a); ''.join(a)\n",
+        "Program(",
         "\\\n",
         "//\n",
     ];
@@ -296,18 +371,14 @@ fn long_repetitions_neither_overflow_the_stack_nor_hide_the_kernel() {
 
 fn hosts() -> impl Strategy<Value = String> {
     let words = "\"§\"~\"§\"~§~\"~'~'''~R\"(~)\"~r#\"~\"#~f\"~b'~\\~\\x~\\u{~\\N{~\\n~\\303~\n~ ~é~(~)~[~]~{~}~a~A~=~+~\
-        +=~<<~%~,~;~:~::~.~#~#define ~#if~//~/*~*/~STRINGIFY(~.join(~format!(~sprintf(~string ~endl~def ~for ~1~*";
+        +=~<<~%~,~;~:~::~.~#~#define ~#if~//~/*~*/~STRINGIFY(~.join(~format!(~sprintf(~string ~endl~def ~for ~1~*\
+        ~.strip()~.join(a)~.push_back(~Sources ~Program(~.size()~vec!";
     let word = prop::sample::select(words.split('~').collect::<Vec<_>>());
     prop::collection::vec(word, 0..30).prop_map(|words| unmark(&words.concat()).0)
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 2000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 2000, ..crate::host::seeded::config() })]
 
     #[test]
     fn every_place_is_in_the_host(text in hosts()) {

@@ -52,7 +52,7 @@ impl<'a> Variables<'a> {
         Self { visited: vec![false; sums.len()], sums, strings, is_left_out, repeats_left: REPEATS }
     }
 
-    /// The strings and unknown values of a sum, in order. It has none if it is only a part of another.
+    /// The parts of a sum and of the sums in it, in order. It has none if it is only a part of another.
     pub fn leaves(&mut self, index: usize) -> Parts<'a> {
         let mut leaves = Vec::new();
         if self.is_left_out[index] {
@@ -175,6 +175,7 @@ impl<'a, 'b> Scope<'a, 'b> {
         match value {
             Value::Text(string) => Facts { constant: true, has_kernel: self.strings[string].starts_kernel },
             Value::Sum(sum) => self.facts[sum],
+            Value::TrimFrom | Value::TrimTo(_) => Facts { constant: true, has_kernel: false },
             _ => Facts::default(),
         }
     }

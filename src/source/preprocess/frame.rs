@@ -42,6 +42,8 @@ pub struct Frame {
     pub file: Arc<SourceFile>,
     /// That of the file's first byte.
     pub start: Place,
+    /// Where the program ends in the file's code.
+    end: usize,
     pub lexer: Lexer,
     pub branches: Vec<Branch>,
     pub guarding: Guarding,
@@ -56,20 +58,26 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(file: Arc<SourceFile>, start: Place) -> Self {
+    pub fn new(file: Arc<SourceFile>, start: Place, span: Range<usize>) -> Self {
         let name = file.path.to_string_lossy().as_ref().into();
-        let (lexer, guarding) = (Lexer::default(), Guarding::NothingYet);
+        let (lexer, guarding) = (Lexer::starting_at(span.start), Guarding::NothingYet);
         Self {
             file,
             start,
+            end: span.end,
             lexer,
             branches: Vec::new(),
             guarding,
             name,
-            known_line: (0, 1),
-            uncut: (0, 1),
+            known_line: (span.start, 1),
+            uncut: (span.start, 1),
             answers: Vec::new(),
         }
+    }
+
+    /// Up to the end of the program.
+    pub fn code(&self) -> &str {
+        &self.file.code()[..self.end]
     }
 
     pub fn is_live(&self) -> bool {
@@ -79,7 +87,7 @@ impl Frame {
     /// Skips what is not live. A directive comes as its `#`, and [`Self::directive`] reads the rest.
     #[inline]
     pub fn next(&mut self) -> Option<Token> {
-        let (code, is_live) = (self.file.code(), self.is_live());
+        let (code, is_live) = (&self.file.code()[..self.end], self.is_live());
         let lexeme = std::iter::from_fn(|| self.lexer.next(code))
             .find(|lexeme| is_live || lexeme.starts_directive())?;
         if self.branches.is_empty() && !(self.guarding == Guarding::NothingYet && lexeme.starts_directive()) {
@@ -89,7 +97,7 @@ impl Frame {
     }
 
     pub fn peek(&self) -> Option<Lexeme<'_>> {
-        { self.lexer }.next(self.file.code())
+        { self.lexer }.next(self.code())
     }
 
     /// Whether the next line is `#define NAME`.
@@ -97,11 +105,11 @@ impl Frame {
         let mut ahead = self.lexer;
         ["#", "define", &name]
             .iter()
-            .all(|word| ahead.next(self.file.code()).is_some_and(|lexeme| lexeme.text == *word))
+            .all(|word| ahead.next(self.code()).is_some_and(|lexeme| lexeme.text == *word))
     }
 
     pub fn directive(&mut self, hash: Token) -> Directive {
-        let (code, start) = (self.file.code(), hash.place.since(self.start));
+        let (code, start) = (&self.file.code()[..self.end], hash.place.since(self.start));
         let mut directive =
             Directive { hash, tokens: Vec::new(), span: start..start + 1, operands_start: start };
         loop {
@@ -146,7 +154,7 @@ impl Frame {
 
     /// After a `#line` that has been cut: the next line has this number.
     pub fn renumber(&mut self, line: usize) {
-        let start = self.lexer.end_of_line(self.file.code());
+        let start = self.lexer.end_of_line(self.code());
         (self.known_line, self.uncut) = ((start, line), (start, line));
     }
 }

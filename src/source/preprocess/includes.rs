@@ -12,16 +12,17 @@ use crate::source::token::{self, Place};
 use crate::source::{SourceFile, Token};
 
 impl Preprocessor<'_> {
-    /// `from` is the `#include`.
-    pub fn enter(&mut self, file: Arc<SourceFile>, from: Option<Place>) {
-        self.included_bytes += file.code().len();
+    /// `part` is one of the file's programs, and `from` the `#include`.
+    pub fn enter(&mut self, file: Arc<SourceFile>, part: usize, from: Option<Place>) {
+        let span = file.program(part);
+        self.included_bytes += span.len();
         let start = self.map.include(file.clone(), from);
-        self.frames.push(Frame::new(file, start));
+        self.frames.push(Frame::new(file, start, span));
     }
 
     pub fn leave(&mut self) -> Result<()> {
         let Some(mut frame) = self.frames.pop() else { return Ok(()) };
-        let end = frame.file.code().len();
+        let end = frame.code().len();
         self.pieces.push(frame.cut(end..end));
         if let Guarding::Closed(name) = frame.guarding {
             self.guards.entry(frame.file.name.clone()).or_insert(Guard::Macro(name));
@@ -29,7 +30,7 @@ impl Preprocessor<'_> {
         let (unclosed, at) = match frame.branches.first() {
             Some(branch) => ("an #if", branch.opening.place),
             None if frame.lexer.ended_in_comment => {
-                ("a comment", frame.start.after(frame.file.code().rfind("/*").unwrap_or(0)))
+                ("a comment", frame.start.after(frame.code().rfind("/*").unwrap_or(0)))
             }
             None => return Ok(()),
         };
@@ -69,7 +70,7 @@ impl Preprocessor<'_> {
             let reason = files::too_large("the source with all it includes", limits::SOURCE_BYTES as u64);
             return Err(self.refuse(hash, reason));
         }
-        self.enter(header, Some(hash.place));
+        self.enter(header, 0, Some(hash.place));
         Ok(())
     }
 

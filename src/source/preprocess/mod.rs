@@ -37,6 +37,8 @@ const PLACE_FUNCTIONS: [&str; 4] =
 
 /// What the options of one build tell the preprocessor.
 pub struct BuildOptions<'a> {
+    /// Which of the programs of a host it is.
+    pub part: usize,
     pub predefined: &'a Predefined,
     /// As from `-D`.
     pub defines: &'a [(String, String)],
@@ -50,7 +52,7 @@ pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
     for (name, body) in options.defines {
         preprocessor.give(name, body);
     }
-    preprocessor.enter(code.main.clone(), None);
+    preprocessor.enter(code.main.clone(), options.part, None);
     let live = preprocessor.expand_all().unwrap_or_else(|refusal| {
         preprocessor.notes.refusal = Some(*refusal);
         Vec::new()

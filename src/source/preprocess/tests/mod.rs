@@ -23,7 +23,12 @@ fn read_in(folder: &Path, files: &[(&str, &str)]) -> (Unit, Vec<Token>) {
     let defines = [("N".into(), "4".into())];
     preprocess(
         &code,
-        &BuildOptions { predefined: &predefined, defines: &defines, include_folders: &include_folders },
+        &BuildOptions {
+            part: 0,
+            predefined: &predefined,
+            defines: &defines,
+            include_folders: &include_folders,
+        },
     )
 }
 
