@@ -3,9 +3,9 @@
 use super::Program;
 use crate::data::Type;
 use crate::diagnostic::Diagnostic;
-use crate::source::Token;
 use crate::source::syntax::{Role, Scope, built_ins};
-use crate::text::human;
+use crate::source::{Token, directive_lines};
+use crate::text::{human, is_among};
 
 const FUNCTION_POINTER: &str = "OpenCL C has no function pointers. Pass the operation as a macro, sweep it with `//@ define OP in add, mul`, or pass an int and `switch` on it";
 const RANDOM: &str = "a kernel has no rand(). Pass random data in with `//@ arg noise[n] = random(0, 1)`, or hash the work-item's id";
@@ -182,7 +182,7 @@ fn for_header(name: &str, message: &str) -> Option<String> {
         None
     } else if name.starts_with("pyopencl-") {
         Some(PYOPENCL_HEADER.into())
-    } else if CPP_HEADERS.split(' ').any(|header| header == name) {
+    } else if is_among(name, CPP_HEADERS) {
         Some(format!("remove the #include: {CPP}"))
     } else {
         Some(format!(
@@ -296,8 +296,7 @@ fn is_definition(tokens: &[Token], at: usize) -> bool {
 /// The macros that the innermost `#if` around a token asks about, with the directive that sets one.
 fn guards(tokens: &[Token], at: usize) -> Option<String> {
     let mut open: Vec<Vec<&str>> = Vec::new();
-    for line in tokens[..at].chunk_by(|_, next| !next.leads).filter(|line| line.len() > 1 && line[0].is("#"))
-    {
+    for line in directive_lines(&tokens[..at]) {
         let names = line[2..]
             .iter()
             .filter(|token| token.is_name() && !token.is("defined"))

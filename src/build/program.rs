@@ -261,7 +261,7 @@ impl Program {
 
     /// The lines of the compiler's text that start with `#`.
     pub(super) fn directive_lines(&self) -> impl Iterator<Item = &[Token]> {
-        self.written().chunk_by(|_, next| !next.leads).filter(|line| line.len() > 1 && line[0].is("#"))
+        source::directive_lines(self.written())
     }
 
     pub fn usage(&self, kernel: &str) -> Arc<KernelUse> {

@@ -5,6 +5,7 @@ use super::{GuessPreset, Initializer};
 use crate::build::{ParamKind, Signature};
 use crate::data::{Field, Number, Scalar, Type};
 use crate::source::usage::ParamUse;
+use crate::text::is_among;
 
 /// What an integer's name says that it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +37,7 @@ const SMALL: [(&str, usize); 8] = [
 
 impl Role {
     pub fn of(name: &str) -> Self {
-        let is_short =
-            |options: &str| words(name).iter().any(|word| options.split(' ').any(|option| word == option));
+        let is_short = |options: &str| words(name).iter().any(|word| is_among(word, options));
         match SMALL.iter().find(|(candidates, _)| has_word(name, candidates)) {
             Some((_, value)) => Self::Small(*value),
             None if words(name) == ["k", "size"] => Self::Small(3),

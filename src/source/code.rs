@@ -8,6 +8,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::lexer::{Lexer, lexemes};
+use super::real_path::real_path;
 use super::{Origin, Revision, SourceFile};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
@@ -43,6 +44,8 @@ pub struct Code {
     /// Those that any of its builds names.
     include_folders: Vec<PathBuf>,
     on_look: OnLook,
+    /// That of the main file, if it is an old one.
+    revision: Option<Revision>,
     headers: Mutex<Headers>,
 }
 
@@ -74,17 +77,14 @@ impl fmt::Debug for Code {
     }
 }
 
-fn real_path(path: &Path) -> PathBuf {
-    std::fs::canonicalize(path).unwrap_or_else(|_| path.components().collect())
-}
-
 impl Code {
     /// Reads the headers that are named outright, whatever `#if` they are under. One that a macro
     /// names is read when a build first needs it. All come from the main file's revision.
     pub fn new(main: Arc<SourceFile>, base: PathBuf, include_folders: Vec<PathBuf>, on_look: OnLook) -> Self {
         let by_real_path = HashMap::from([(real_path(&main.path), main.clone())]);
         let headers = Mutex::new(Headers { files: vec![main.clone()], by_real_path, ..Headers::default() });
-        let code = Self { main, base, include_folders, on_look, headers };
+        let revision = main.revision().map(|name| Revision::new(name, &main.path));
+        let code = Self { main, base, include_folders, on_look, revision, headers };
         for next in 0.. {
             let Some(file) = code.headers.lock().files.get(next).cloned() else { break };
             for name in written_includes(file.code()) {
@@ -106,7 +106,7 @@ impl Code {
         HeaderSearch { code: self, include_folders }
     }
 
-    fn open(&self, path: PathBuf, revision: Option<&str>) -> Result<Option<Arc<SourceFile>>> {
+    fn open(&self, path: PathBuf, revision: Option<&Revision>) -> Result<Option<Arc<SourceFile>>> {
         let (mut headers, key) = (self.headers.lock(), (path.clone(), revision.is_some()));
         if let Some(known) = headers.tried.get(&key) {
             return known.clone();
@@ -118,17 +118,16 @@ impl Code {
         let real = real_path(&path);
         let found = match headers.by_real_path.get(&real) {
             // At an old revision, a link may have led elsewhere.
-            Some(known) if self.main.revision().is_none() => Ok(Some(known.clone())),
+            Some(known) if self.revision.is_none() => Ok(Some(known.clone())),
             _ => self.read(&path, revision).map(|file| Some(headers.add(file?, real))),
         };
         headers.tried.insert(key, found.clone());
         found
     }
 
-    fn read(&self, path: &Path, revision: Option<&str>) -> Result<Option<SourceFile>> {
+    fn read(&self, path: &Path, revision: Option<&Revision>) -> Result<Option<SourceFile>> {
         let limit = limits::SOURCE_BYTES as u64;
         if let Some(revision) = revision {
-            let revision = Revision::new(revision, &self.main.path);
             if let Some(bytes) = revision.find(path, limit)? {
                 return SourceFile::plain(path, self.main.origin.clone(), bytes).map(Some);
             }
@@ -179,10 +178,10 @@ impl HeaderSearch<'_> {
     }
 
     fn first_in(&self, folders: &[&Path], header: HeaderName) -> Found {
-        self.first_at(self.code.main.revision(), folders, header)
+        self.first_at(self.code.revision.as_ref(), folders, header)
     }
 
-    fn first_at(&self, revision: Option<&str>, folders: &[&Path], header: HeaderName) -> Found {
+    fn first_at(&self, revision: Option<&Revision>, folders: &[&Path], header: HeaderName) -> Found {
         folders
             .iter()
             .find_map(|folder| self.code.open(header.path_in(folder), revision).transpose())
@@ -200,7 +199,7 @@ impl HeaderSearch<'_> {
         folders.extend(self.code.include_folders.iter().map(PathBuf::as_path));
         match self.first_in(&folders, header)? {
             // It may have been committed only later.
-            None if self.code.main.revision().is_some() => self.first_at(None, &folders, header),
+            None if self.code.revision.is_some() => self.first_at(None, &folders, header),
             found => Ok(found),
         }
     }

@@ -4,18 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use super::real_path::real_path;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
-
-/// With today's links followed, as far as the path exists.
-fn real_path(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let resolve = |start: &Path| {
-        let (real, rest) = (start.canonicalize().ok()?, path.strip_prefix(start).ok()?);
-        Some(real.components().chain(rest.components()).collect())
-    };
-    path.ancestors().find_map(resolve).unwrap_or(path)
-}
 
 /// The top folder of the innermost repository around a path.
 fn repository_of(path: &Path) -> Option<&Path> {

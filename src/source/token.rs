@@ -74,3 +74,8 @@ pub fn spell(tokens: impl IntoIterator<Item = Token>) -> String {
     }
     text
 }
+
+/// The lines that start with `#`, and have more than that.
+pub fn directive_lines(written: &[Token]) -> impl Iterator<Item = &[Token]> {
+    written.chunk_by(|_, next| !next.leads).filter(|line| line.len() > 1 && line[0].is("#"))
+}

@@ -56,21 +56,30 @@ fn nearest_double(mantissa: u64, exponent: i64) -> f64 {
 pub fn character(inside_quotes: &str) -> Option<i64> {
     let byte = match inside_quotes.as_bytes() {
         [b'\\' | b'\'' | b'\n'] => return None,
-        [plain] | [b'\\', plain @ (b'\\' | b'\'' | b'"' | b'?')] => *plain,
-        b"\\a" => 0x07,
-        b"\\b" => 0x08,
-        b"\\t" => b'\t',
-        b"\\n" => b'\n',
-        b"\\v" => 0x0b,
-        b"\\f" => 0x0c,
-        b"\\r" => b'\r',
+        [plain] | [b'\\', plain @ b'?'] => *plain,
         // Not standard, but every OpenCL compiler built on Clang knows it.
         b"\\e" => 0x1b,
         [b'\\', b'x', digits @ ..] if !digits.is_empty() => code(digits, 16)?,
+        [b'\\', letter] if !letter.is_ascii_digit() => escape(char::from(*letter))? as u8,
         [b'\\', digits @ ..] if digits.len() <= 3 => code(digits, 8)?,
         _ => return None,
     };
     Some(byte.cast_signed().into())
+}
+
+/// What a backslash makes of this letter, in C and in the languages that follow it.
+pub fn escape(letter: char) -> Option<char> {
+    match letter {
+        'a' => Some('\x07'),
+        'b' => Some('\x08'),
+        't' => Some('\t'),
+        'n' => Some('\n'),
+        'v' => Some('\x0b'),
+        'f' => Some('\x0c'),
+        'r' => Some('\r'),
+        '\\' | '\'' | '"' => Some(letter),
+        _ => None,
+    }
 }
 
 fn code(digits: &[u8], radix: u8) -> Option<u8> {

@@ -65,8 +65,7 @@ fn miscased(tree: &Tree) -> HashSet<&'static str> {
 
 fn meets_variable(tree: &Tree, id: ExprId) -> bool {
     let name = tree.token(id).spelling();
-    let mut outer = std::iter::successors(tree.parent(id), |&parent| tree.parent(parent)).take(4);
-    outer.any(|user| {
+    tree.ancestors(id).take(4).any(|user| {
         let is_contrast = tree.is_binary(user, &["<", "<=", ">", ">=", "==", "!="])
             || tree.expr(user).kind == ExprKind::Assign;
         let is_variable = |token: &Token| !token.is(name) && token.text.eq_ignore_ascii_case(name);

@@ -181,8 +181,7 @@ impl Numbers {
 fn meets_float(tree: &Tree, id: ExprId) -> bool {
     let is_float =
         |id: ExprId| matches!(tree.types.get(tree.expr(id).ty), Type::Number(scalar, _) if scalar.is_float());
-    let mut outer = std::iter::successors(tree.parent(id), |&parent| tree.parent(parent)).take(8);
-    let user = outer.find(|&parent| tree.expr(parent).kind != ExprKind::Unary);
+    let user = tree.ancestors(id).take(8).find(|&parent| tree.expr(parent).kind != ExprKind::Unary);
     user.is_some_and(|user| match tree.expr(user).kind {
         ExprKind::Index | ExprKind::Broken => false,
         ExprKind::List | ExprKind::Cast => is_float(user),

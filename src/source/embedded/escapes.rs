@@ -2,6 +2,7 @@
 
 use super::literal::{Language, Literal, past_splices};
 use super::mapped::Mapped;
+use crate::text::literal::escape;
 
 enum Escape {
     Char(char),
@@ -85,26 +86,11 @@ fn read(text: &str, start: usize, language: Language, bytes: bool) -> (Escape, u
             let end = text[next..].find('}').map_or(text.len(), |length| next + length + 1);
             (Escape::Char(char::REPLACEMENT_CHARACTER), end)
         }
-        _ => match control(letter) {
+        _ => match escape(letter) {
             Some(c) => (Escape::Char(c), next),
             None if language == Language::C => (Escape::Char(letter), next),
             None => (Escape::Unknown, start + 1),
         },
-    }
-}
-
-/// What a backslash makes of this letter.
-pub fn control(letter: char) -> Option<char> {
-    match letter {
-        'n' => Some('\n'),
-        't' => Some('\t'),
-        'r' => Some('\r'),
-        'a' => Some('\x07'),
-        'b' => Some('\x08'),
-        'f' => Some('\x0c'),
-        'v' => Some('\x0b'),
-        '\\' | '\'' | '"' => Some(letter),
-        _ => None,
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::escapes;
 use super::kernel;
 use super::lexer::{Kind, Token};
 use super::mapped::Mapped;
+use crate::text::literal::escape;
 
 pub struct Macros<'a> {
     defined: HashMap<&'a str, Role>,
@@ -103,7 +103,7 @@ pub fn decode(text: &str, argument: &[Token], value: &mut Mapped) {
         if let Some(end) = previous_end.replace(token.end()) {
             add_gap(text, end, token, value);
         }
-        match token.text.strip_prefix('\\').and_then(|rest| escapes::control(rest.chars().next()?)) {
+        match token.text.strip_prefix('\\').and_then(|rest| escape(rest.chars().next()?)) {
             Some(c) => value.put(c.encode_utf8(&mut [0; 4]), token.start..token.end()),
             None => value.copy(text, token.start..token.end()),
         }

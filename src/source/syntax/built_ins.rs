@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::types::Type;
 use crate::data::{self, Scalar};
-use crate::text::human;
+use crate::text::{human, is_among};
 
 const WORK_ITEM: &str = "get_work_dim get_global_size get_global_id get_local_size get_enqueued_local_size \
     get_local_id get_num_groups get_group_id get_global_offset get_global_linear_id get_local_linear_id \
@@ -49,10 +49,6 @@ const INTEGER_LIMITS: &str = "CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX SCHAR_MIN UCH
 const FLOAT_LIMITS: &str = "MAXFLOAT HUGE_VALF HUGE_VAL INFINITY NAN";
 const MATH_CONSTANTS: &str = "E LOG2E LOG10E LN2 LN10 PI PI_2 PI_4 1_PI 2_PI 2_SQRTPI SQRT2 SQRT1_2";
 const FLOAT_PROPERTIES: &str = "DIG MANT_DIG MAX_10_EXP MAX_EXP MIN_10_EXP MIN_EXP RADIX MAX MIN EPSILON";
-
-pub(super) fn is_among(name: &str, words: &str) -> bool {
-    words.split(' ').any(|word| word == name)
-}
 
 /// Each of the `words`, between each prefix and each suffix.
 fn spellings(prefixes: &[&str], words: &str, suffixes: &[&str]) -> Vec<String> {

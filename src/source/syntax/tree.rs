@@ -176,6 +176,11 @@ impl Tree {
         Some(ExprId(self.expr(id).parent)).filter(|&parent| parent != id)
     }
 
+    /// The expressions that it is part of, the innermost first.
+    pub fn ancestors(&self, id: ExprId) -> impl Iterator<Item = ExprId> {
+        std::iter::successors(self.parent(id), |&parent| self.parent(parent))
+    }
+
     /// From the last to the first.
     pub(super) fn roots_within(&self, exprs: Range<u32>) -> impl Iterator<Item = ExprId> {
         let before = move |end: u32| (end > exprs.start).then(|| ExprId(end - 1));

@@ -1,10 +1,11 @@
 //! The type of an expression, from those of its operands.
 
-use super::built_ins::{self, RELATIONAL, is_among};
+use super::built_ins::{self, RELATIONAL};
 use super::id::ExprId;
 use super::tree::{ExprKind, Scope, Tree};
 use super::types::{AddressSpace, Type, TypeId};
 use crate::data::Scalar;
+use crate::text::is_among;
 
 /// C's usual arithmetic conversions.
 pub fn common(a: Scalar, b: Scalar) -> Scalar {

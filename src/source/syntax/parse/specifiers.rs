@@ -4,9 +4,10 @@ use ustr::Ustr;
 
 use super::parser::{Meaning, Parser};
 use crate::data::Scalar;
-use crate::source::syntax::built_ins::{self, is_among};
+use crate::source::syntax::built_ins;
 use crate::source::syntax::tree::Role;
 use crate::source::syntax::types::{AddressSpace, Type, TypeId};
+use crate::text::is_among;
 
 #[derive(Clone, Copy, Default)]
 pub struct Qualifiers {
