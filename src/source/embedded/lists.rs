@@ -17,7 +17,7 @@ const BUILDERS: [&str; 7] = [
     "create_and_build_from_source",
     "create_and_build_from_sources",
 ];
-/// How many tokens the arguments of one are taken to have at most.
+/// How many tokens the arguments of a call are taken to have at most.
 const MAX_ARGUMENTS: usize = 64;
 
 #[derive(Default)]
@@ -72,6 +72,12 @@ impl<'a> Lists<'a> {
             (Language::Python, "join") if text(5) == "." && text(7) == ")" => {
                 (text(6), Some(value_of(host.tokens[at])))
             }
+            (Language::Python, "join") if host.tokens[at].is_string() => {
+                // As in `"".join(f(part) for part in list)`, where only the run knows the result.
+                let names = arguments(host, at + 3).filter(|&name| text_at(host, name, 1) != "(");
+                self.joined.extend(names.map(|name| (host.tokens[name].text, Some(Value::Unknown))));
+                return;
+            }
             (Language::Rust, "join") if text(5) == ")" => (text(0), Some(value_of(host.tokens[at + 4]))),
             (Language::Rust, "concat") => (text(0), None),
             _ => return,
@@ -98,16 +104,12 @@ impl<'a> Lists<'a> {
         if host.language == Language::Python {
             return;
         }
-        let mut depth = 0;
-        for offset in (opening..).take(MAX_ARGUMENTS) {
-            depth += i32::from(text(offset) == "(") - i32::from(text(offset) == ")");
-            let is_element = text(offset + 1) == "[" && (text(offset - 1), text(offset + 2)) != ("&", "0");
-            match text(offset) {
-                _ if depth == 0 => return,
-                "[" | "{" if matches!(text(offset - 1), "&" | "," | "Sources") => {
-                    self.built.insert(at + offset as usize);
-                }
-                name if !is_element && text(offset + 2) != "at" => _ = self.joined.entry(name).or_default(),
+        for argument in arguments(host, at + opening as usize) {
+            let text = |offset| text_at(host, argument, offset);
+            let is_element = text(1) == "[" && (text(-1), text(2)) != ("&", "0");
+            match text(0) {
+                "[" | "{" if matches!(text(-1), "&" | "," | "Sources") => _ = self.built.insert(argument),
+                name if !is_element && text(2) != "at" => _ = self.joined.entry(name).or_default(),
                 _ => {}
             }
         }
@@ -141,6 +143,15 @@ impl<'a> Lists<'a> {
         self.apart.extend(picked.difference(&whole).filter(|name| !self.joined.contains_key(*name)));
         self.joined.retain(|name, _| !self.apart.contains(name));
     }
+}
+
+/// The tokens from this `(` up to its partner.
+fn arguments(host: &Host, opening: usize) -> impl Iterator<Item = usize> {
+    let mut depth = 0;
+    (opening..host.tokens.len()).take(MAX_ARGUMENTS).take_while(move |&at| {
+        depth += i32::from(host.tokens[at].text == "(") - i32::from(host.tokens[at].text == ")");
+        depth > 0
+    })
 }
 
 /// Empty outside the file.

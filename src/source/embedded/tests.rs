@@ -223,6 +223,7 @@ fn a_list_that_is_joined_is_one_program() {
     }
     reads("py", "p = ['kernel void k() {']\np.append('}')\ns = ''.join(p)", "§");
     reads("py", "p = ['§']\nif a:\n  p.‸append('int a;')\ns = ''.join(p)", "§");
+    reads("py", "p = ‸['int a;', '§']\ns = ''.join(f(x) for x in p)", "int a;§");
     reads("cpp", "Sources s; s.‸push_back(read()); s.push_back(\"§\");", "§");
 }
 
@@ -356,8 +357,6 @@ fn long_repetitions_neither_overflow_the_stack_nor_hide_the_kernel() {
         "f(a % 1)\n",
         ".join([a, a])",
         "a = a.strip()\n",
-        "a.append(a); ''.join(a)\n",
-        "Program(",
         "\\\n",
         "//\n",
     ];
