@@ -1,5 +1,7 @@
 //! A set of lanes, one bit each.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,21 @@ impl LaneSet {
 
     pub fn is_empty(&self) -> bool {
         self.len == 0
+    }
+
+    /// It looks at 64 lanes at a time.
+    pub fn first_in(&self, lanes: Range<usize>) -> Option<usize> {
+        let words = self.words.iter().enumerate().take(lanes.end.div_ceil(64)).skip(lanes.start / 64);
+        let mut occupied = words.filter_map(|(at, &word)| {
+            let word = if at == lanes.start / 64 { word & (!0 << (lanes.start % 64)) } else { word };
+            (word != 0).then(|| at * 64 + word.trailing_zeros() as usize)
+        });
+        occupied.next().filter(|&lane| lane < lanes.end)
+    }
+
+    pub fn count_before(&self, lane: usize) -> usize {
+        let whole: usize = self.words.iter().take(lane / 64).map(|word| word.count_ones() as usize).sum();
+        whole + (lane / 64 * 64..lane).filter(|&earlier| self.contains(earlier)).count()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = usize> {

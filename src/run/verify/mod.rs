@@ -6,6 +6,7 @@ mod expect;
 mod launch;
 pub mod matching;
 pub mod noise;
+mod pattern;
 mod perturb;
 mod repeat;
 mod slice;

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::pattern::Pattern;
 use crate::data::{Array, Difference, Mismatch, Rule, Wanted};
 use crate::diagnostic::Diagnostic;
 use crate::guess::Guessed;
@@ -47,6 +48,13 @@ pub fn describe_mismatch(
         if let (true, Some(ulps)) = (is_rounding, worst.ulps()) {
             message += &format!(", {ulps} ulp");
         }
+    }
+    // Where the order is free, a value's place says nothing.
+    let launch = plan.first_launch();
+    if !plan.is_unordered(name)
+        && let Some(pattern) = Pattern::find(got, wanted, &launch.global, launch.local.as_deref())
+    {
+        message += &format!("; {pattern}");
     }
     let error = Diagnostic::kernel(message);
     match first.want {
