@@ -41,8 +41,8 @@ class Frame:
 
     @property
     def verified(self) -> int:
-        found = re.search(r"(\d+)/\d+ verified", self.lines[0])
-        return int(found[1]) if found else 0
+        """Those that have passed. The header counts a baseline, and one without checks, apart."""
+        return sum(map(int, re.findall(r"(\d+)(?:/\d+)? (?:verified|baseline|ran)", self.lines[0])))
 
     @property
     def is_idle(self) -> bool:

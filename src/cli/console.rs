@@ -93,8 +93,9 @@ fn show_stage(outcome: &Outcome) {
     let done = outcome.variants.iter().filter(|variant| variant.status != Status::Pending).count();
     let text = match outcome.progress {
         Progress::FindingDevices => "finding devices…".to_owned(),
-        Progress::Verifying if done == 0 => "building…".to_owned(),
-        Progress::Verifying => format!("verified {done} of {}…", outcome.variants.len()),
+        Progress::Building => "building…".to_owned(),
+        Progress::Verifying if done == 0 => "running…".to_owned(),
+        Progress::Verifying => format!("ran {done} of {}…", outcome.variants.len()),
         Progress::Measuring(share) => format!("measuring… {:.0}%", share * 100.0),
         Progress::Probing => "measuring the device's peak, once…".to_owned(),
         Progress::Done | Progress::Cancelled => String::new(),

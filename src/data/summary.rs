@@ -37,7 +37,7 @@ impl Summary {
         self.sum / self.finite as f64
     }
 
-    fn merge(self, other: Self) -> Self {
+    pub fn merge(self, other: Self) -> Self {
         Self {
             min: self.min.min(other.min),
             max: self.max.max(other.max),

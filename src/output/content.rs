@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{phrases, snippet};
-use crate::data::Array;
+use super::{assurance, phrases, snippet};
+use crate::data::{Array, Wanted};
 use crate::diagnostic::Severity;
-use crate::results::{BufferResult, Outcome, Status, VariantResult};
+use crate::results::{BufferResult, Outcome, VariantResult};
 use crate::source::SourceFile;
 use crate::text::human;
 
@@ -61,17 +61,16 @@ pub fn title(outcome: &Outcome) -> String {
     }
 }
 
-/// `✓ 3 variants ran on …`
+/// `✓ 3 of 3 verified on …`
 pub fn headline(outcome: &Outcome) -> String {
-    let passed = outcome.variants.iter().filter(|variant| variant.status == Status::Ok).count();
     let tally = match outcome.variants.len() {
         0 => "nothing ran".to_owned(),
-        all => format!("{passed} of {} ok", human::plural(all, "variant")),
+        all => assurance::tally(outcome, " of ").unwrap_or_else(|| format!("0 of {all} passed")),
     };
     let devices = human::join(outcome.devices.iter().map(|device| phrases::device(device)), ", ");
     let place = if devices.is_empty() { devices } else { format!(" on {devices}") };
     match outcome.exit_code() {
-        0 => format!("✓ {tally}{place}"),
+        0 => format!("{} {tally}{place}", outcome.grade().mark()),
         code => format!("✗ Failed with exit status {code}: {tally}{place}"),
     }
 }
@@ -85,7 +84,8 @@ pub fn results(outcome: &Outcome) -> Table {
         let baseline = variant.comparison.and(outcome.baseline_of(variant));
         let [bandwidth, compute] = phrases::throughput(variant).map(Option::unwrap_or_default);
         [
-            format!("{} {}", variant.status.mark(), variant.name),
+            format!("{} {}", assurance::mark(variant), variant.name),
+            assurance::in_full(variant).unwrap_or_default(),
             time(variant.timing.median()),
             interval.unwrap_or_default(),
             phrases::standing(variant),
@@ -96,6 +96,7 @@ pub fn results(outcome: &Outcome) -> Table {
     };
     let columns = [
         words("Variant"),
+        words("Checks"),
         numbers("Median"),
         numbers("99% interval"),
         words("Result"),
@@ -117,7 +118,8 @@ pub fn notes(outcome: &Outcome) -> Vec<String> {
             human::three_digits(peak.gigaflops)
         ))
     });
-    phrases::crossings(outcome).into_iter().chain(phrases::stop(outcome)).chain(distinct(peaks)).collect()
+    let found = assurance::clean_check(outcome).into_iter().chain(phrases::crossings(outcome));
+    found.chain(phrases::stop(outcome)).chain(distinct(peaks)).collect()
 }
 
 /// One row for each stage of each variant.
@@ -165,18 +167,27 @@ pub struct Output<'a> {
     pub array: &'a Array,
 }
 
-/// The first outputs, of the variants that do not merely agree with their baselines.
+impl<'a> Output<'a> {
+    /// What was wanted, if the output misses it.
+    pub fn wrong(&self) -> Option<&'a Wanted> {
+        self.buffer.wanted.as_deref().filter(|wanted| !wanted.wrong.is_empty())
+    }
+}
+
+/// The first outputs, of the variants that do not merely agree with their baselines. Wrong ones come first.
 pub fn outputs(outcome: &Outcome) -> Vec<Output<'_>> {
     let mut found = Vec::new();
     for (at, variant) in outcome.variants.iter().enumerate() {
         if variant.is_comparable && variant.baseline.is_some_and(|baseline| baseline != at) {
             continue;
         }
-        let written = variant.buffers.iter().filter(|buffer| buffer.is_output());
-        found.extend(
-            written.filter_map(|buffer| Some(Output { variant, buffer, array: buffer.after.as_ref()? })),
-        );
+        let kept = variant
+            .buffers
+            .iter()
+            .filter_map(|buffer| Some(Output { variant, buffer, array: buffer.after.as_ref()? }));
+        found.extend(kept.filter(|output| output.buffer.is_output() || output.wrong().is_some()));
     }
+    found.sort_by_key(|output| output.wrong().is_none());
     found.truncate(SHOWN_OUTPUTS);
     found
 }
@@ -191,12 +202,26 @@ pub fn output_table(outcome: &Outcome) -> Table {
             variant.name.clone(),
             buffer.name.clone(),
             array.describe(),
+            assurance::check_of(variant, buffer).unwrap_or_default(),
             phrases::summary(array),
             first.join(" ") + more,
         ]
     };
-    let columns = ["Variant", "Buffer", "Type", "Summary", "First values"].map(words);
+    let columns = ["Variant", "Buffer", "Type", "Checked by", "Summary", "First values"].map(words);
     Table::new(columns, outputs(outcome).into_iter().map(row).collect())
+}
+
+/// The first wrong values of each output.
+pub fn wrong_values(outcome: &Outcome) -> Table {
+    let mut rows = Vec::new();
+    for output in outputs(outcome) {
+        let (Some(wanted), array) = (output.wrong(), output.array) else { continue };
+        rows.extend(wanted.wrong.iter().take(SHOWN_ELEMENTS).map(|lane| {
+            let [got, want] = [array, &wanted.values].map(|values| phrases::lane_as(array, values, lane));
+            [output.variant.name.clone(), array.label(&output.buffer.name, lane), got, want]
+        }));
+    }
+    Table::new([words("Variant"), words("Value"), numbers("Got"), numbers("Want")], rows)
 }
 
 pub fn guesses(outcome: &Outcome) -> Table {

@@ -1,5 +1,6 @@
 //! One row per variant, for spreadsheets and scripts. The columns are always the same.
 
+use super::assurance;
 use crate::device::protocol::{DeviceInfo, Launch};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
@@ -71,6 +72,8 @@ fn row(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'static str,
         ("seed", outcome.seed.to_string()),
         ("guesses", of_plan(|plan| human::join(plan.guesses.iter().map(|guess| &guess.what), "; "))),
         ("diagnostics", text(Some(human::join(diagnostics.map(one_line), "; ")))),
+        ("assurance", text(variant.and_then(assurance::word))),
+        ("unchecked", text(variant.and_then(assurance::gap))),
     ]
 }
 

@@ -20,6 +20,7 @@ pub fn render(outcome: &Outcome) -> String {
         content::diagnostics(outcome).iter().map(|(_, text)| fenced("text", text)).collect(),
     );
     for (title, contents) in [
+        ("Mismatches", content::wrong_values(outcome)),
         ("Outputs", content::output_table(outcome)),
         ("Launches", content::launches(outcome)),
         ("Guesses", content::guesses(outcome)),

@@ -1,5 +1,7 @@
 //! An outcome for people and programs: one file per format, and the phrases and charts that the UI shares.
 
+pub mod assurance;
+pub mod beside;
 pub mod charts;
 mod content;
 mod csv;

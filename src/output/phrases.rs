@@ -47,7 +47,7 @@ pub fn standing(variant: &VariantResult) -> String {
         (Status::Ok, Some(found), _) => comparison(found),
         (Status::Ok, None, Some(verdict)) => verdict.word().to_owned(),
         (Status::Ok, ..)
-            if variant.baseline.is_some() && !variant.is_comparable && variant.counts.is_none() =>
+            if variant.baseline.is_some() && !variant.is_comparable && variant.inspection.is_none() =>
         {
             "no verdict: outputs differ".to_owned()
         }
@@ -68,11 +68,14 @@ pub fn failure(variant: &VariantResult) -> String {
             crate::data::label_lane(name, &buffer.ty, &buffer.shape, mismatch.first.lane)
         );
     }
-    match variant.counts {
-        // A simulator's finding names its own kind.
-        Some(_) => cause(variant).to_owned(),
-        None => format!("{}: {}", variant.status.words(), cause(variant)),
+    // A simulator's finding names its own kind.
+    if variant.inspection.is_some() {
+        return cause(variant).to_owned();
     }
+    if variant.status == Status::Pending {
+        return "not run".to_owned();
+    }
+    format!("{}: {}", variant.status.words(), cause(variant))
 }
 
 /// The message that explains a variant's status, without the variant's name.
@@ -174,8 +177,18 @@ pub fn summary(array: &Array) -> String {
 
 /// An element as one text: `3`, `(1, 2, 3)` or `{kind: 1, dir.x: 2, …}`. `·` was never written.
 pub fn element(array: &Array, element: usize) -> String {
+    element_as(array, array, element)
+}
+
+/// A lane of `values` as if it had the type of `array`.
+pub fn lane_as(array: &Array, values: &Array, lane: usize) -> String {
+    values.get(lane).map_or_else(|| "·".to_owned(), |value| array.layout.scalar(lane).show(value))
+}
+
+/// An element of `values` as if it had the type of `array`.
+pub fn element_as(array: &Array, values: &Array, element: usize) -> String {
     let lanes = array.layout.lanes();
-    let value = |lane: usize| array.show(element * lanes + lane).unwrap_or_else(|| "·".to_owned());
+    let value = |lane: usize| lane_as(array, values, element * lanes + lane);
     match (lanes, array.ty.scalar()) {
         (1, Some(_)) => value(0),
         (_, Some(_)) => format!("({})", human::some_of((0..lanes.min(64)).map(value))),

@@ -2,7 +2,7 @@
 
 use crossterm::style::{Attribute, Color, ContentStyle, Stylize};
 
-use super::{phrases, table};
+use super::{assurance, phrases, table};
 use crate::data::Array;
 use crate::results::{Outcome, Status, VariantResult};
 use crate::stats::Verdict;
@@ -32,6 +32,7 @@ pub fn render(outcome: &Outcome, is_coloured: bool) -> String {
     let sections = [
         paint(plain.bold(), &title(outcome)),
         variant_table(outcome, paint).join("\n"),
+        block(plain, summary(outcome)),
         block(plain.dim(), notes(outcome)),
         block(plain, phrases::crossings(outcome)),
         block(plain, outputs(outcome)),
@@ -84,7 +85,7 @@ fn headings(rows: &[Row]) -> Vec<String> {
 
 fn style(variant: &VariantResult) -> ContentStyle {
     let foreground_color = match (variant.status, variant.verdict) {
-        (Status::Ok, Some(Verdict::Faster)) => Some(Color::DarkGreen),
+        (Status::Ok, Some(Verdict::Faster)) if assurance::is_trusted(variant) => Some(Color::DarkGreen),
         (Status::Ok, Some(Verdict::Slower)) => Some(Color::DarkYellow),
         (Status::Ok, _) => None,
         (Status::Skipped | Status::Pending, _) => return ContentStyle::new().dim(),
@@ -94,19 +95,20 @@ fn style(variant: &VariantResult) -> ContentStyle {
 }
 
 fn cells(outcome: &Outcome, variant: &VariantResult) -> Vec<String> {
-    let name = format!("{} {}", variant.status.mark(), variant.name);
+    let name = format!("{} {}", assurance::mark(variant), variant.name);
     if variant.status != Status::Ok {
         return vec![name, phrases::failure(variant)];
     }
     if let Some(counts) = counts(variant) {
-        return vec![name, counts];
+        return vec![name, format!("clean  {counts}")];
     }
     let change = variant.change.as_ref().map(|change| (phrases::change(change), &change.since)).map_or_else(
         String::new,
         |(what, since)| if what.is_empty() { what } else { format!("{what} since {since}") },
     );
     let Some(median) = variant.timing.median() else {
-        let parts = ["ok".to_owned(), phrases::range(variant), phrases::standing(variant), change];
+        let word = assurance::word(variant).unwrap_or_default();
+        let parts = [word.to_owned(), phrases::range(variant), phrases::standing(variant), change];
         return vec![name, human::join(parts.iter().filter(|part| !part.is_empty()), "  ")];
     };
     let bar = phrases::bar(phrases::share_of_slowest(outcome, variant).unwrap_or(0.0), BAR_WIDTH);
@@ -149,6 +151,15 @@ fn counts(variant: &VariantResult) -> Option<String> {
     let counts = variant.counts.as_ref()?;
     let instructions = format!("{} instructions", counts.instructions);
     Some(human::join([instructions].into_iter().chain(phrases::accesses(counts)), ", "))
+}
+
+/// How many were verified, and what was left unchecked.
+fn summary(outcome: &Outcome) -> Vec<String> {
+    if let Some(clean) = assurance::clean_check(outcome) {
+        return vec![clean];
+    }
+    let Some(tally) = assurance::tally(outcome, " of ") else { return Vec::new() };
+    vec![human::join([tally].into_iter().chain(assurance::gaps(outcome)), "; ")]
 }
 
 /// Why measuring stopped, and what the percentages mean.

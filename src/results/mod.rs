@@ -2,13 +2,15 @@
 //! draw from them alone.
 
 mod buffer;
+mod inspection;
 mod outcome;
 mod retry;
 mod timing;
 mod variant;
 
 pub use buffer::{BufferResult, Check};
-pub use outcome::{Mode, Outcome, Progress, Save};
+pub use inspection::Inspection;
+pub use outcome::{Grade, Mode, Outcome, Progress, Save};
 pub use retry::{Remedy, Retry};
 pub use timing::{Change, Peak, Stop, Timing};
 #[cfg(test)]

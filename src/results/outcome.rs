@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Retry, Stop, VariantResult};
+use super::{Assurance, Retry, Status, Stop, VariantResult};
 use crate::build::{Build, Compiles};
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::{self, Diagnostic};
@@ -24,8 +24,8 @@ pub enum Mode {
 impl Mode {
     pub fn description(self) -> &'static str {
         match self {
-            Self::Measure => "verified and measured",
-            Self::Once => "verified, not measured",
+            Self::Measure => "run and measured",
+            Self::Once => "run, not measured",
             Self::Check => "checked under Oclgrind",
         }
     }
@@ -34,7 +34,9 @@ impl Mode {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Progress {
     FindingDevices,
-    /// Building and verifying.
+    /// No program is ready to launch yet.
+    Building,
+    /// Launching and judging, while other programs may still be building.
     Verifying,
     /// So far along, from 0 to 1.
     Measuring(f64),
@@ -44,14 +46,47 @@ pub enum Progress {
     Cancelled,
 }
 
+/// A whole run at a glance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grade {
+    Failed,
+    /// Some variant has not run yet, or was cancelled before it had.
+    Unfinished,
+    /// All have passed, but not all were checked.
+    Ran,
+    Verified,
+}
+
+impl Grade {
+    pub fn mark(self) -> &'static str {
+        ["✗", "·", "○", "✓"][self as usize]
+    }
+}
+
 /// One run in the history.
 #[derive(Clone, Debug)]
 pub struct Save {
     pub run: usize,
     /// `save 3`, or the directive that caused the run.
     pub label: String,
-    pub has_failed: bool,
+    pub grade: Grade,
     pub medians: Vec<(VariantKey, f64)>,
+    pub sources: Vec<Arc<Code>>,
+    pub overrides: Vec<String>,
+}
+
+impl Save {
+    pub fn of(outcome: &Outcome, run: usize, label: String) -> Self {
+        let median = |variant: &Arc<VariantResult>| Some((variant.key().clone(), variant.timing.median()?));
+        Self {
+            run,
+            label,
+            grade: outcome.grade(),
+            medians: outcome.variants.iter().filter_map(median).collect(),
+            sources: outcome.sources.clone(),
+            overrides: outcome.overrides.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -140,6 +175,20 @@ impl Outcome {
         diagnostic::exit_code(
             self.diagnostics.iter().chain(self.variants.iter().flat_map(|variant| &variant.diagnostics)),
         )
+    }
+
+    pub fn grade(&self) -> Grade {
+        let has = |assurance| self.variants.iter().any(|variant| variant.assurance() == Some(assurance));
+        let is_pending = self.variants.iter().any(|variant| variant.status == Status::Pending);
+        if self.exit_code() != 0 {
+            Grade::Failed
+        } else if is_pending || self.variants.is_empty() {
+            Grade::Unfinished
+        } else if has(Assurance::Verified) && !has(Assurance::Ran) {
+            Grade::Verified
+        } else {
+            Grade::Ran
+        }
     }
 
     /// Each program once.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{BufferResult, Change, Check, Peak, Timing};
+use super::{BufferResult, Change, Check, Inspection, Peak, Timing};
 use crate::build::{Build, Registers};
 use crate::data::Mismatch;
 use crate::device::protocol::{DeviceInfo, Event, Memory};
@@ -62,11 +62,11 @@ impl Status {
         matches!(self, Self::Ok | Self::Mismatch)
     }
 
-    /// Tells the state without colour.
+    /// Tells the state without colour. Passing alone earns no ✓.
     pub fn mark(self) -> &'static str {
         match self {
             Self::Pending => "·",
-            Self::Ok => "✓",
+            Self::Ok => "○",
             Self::Unsupported | Self::Skipped => "–",
             _ => "✗",
         }
@@ -130,6 +130,7 @@ pub struct VariantResult {
     /// Of the verified launch.
     pub events: Vec<Event>,
     pub counts: Option<Counts>,
+    pub inspection: Option<Inspection>,
 
     // From comparing.
     /// A baseline has its own id here.
@@ -160,6 +161,7 @@ impl VariantResult {
             printf: String::new(),
             events: Vec::new(),
             counts: None,
+            inspection: None,
             baseline: None,
             is_comparable: false,
             change: None,

@@ -15,7 +15,7 @@ use super::{Attempt, Results, RunContext, VariantError, compare, dump, retry, sc
 use crate::device::WorkerLease;
 use crate::guess::GuessCorrections;
 use crate::plan::{Misfit, Plan, PlanContext};
-use crate::results::{VariantId, VariantResult};
+use crate::results::{Progress, VariantId, VariantResult};
 use crate::variants::Spec;
 
 /// How often the variants are verified, at most, for their guessed sizes to settle.
@@ -83,6 +83,7 @@ impl Batch<'_, '_> {
             shared.built.get_or_init(|| context.builds.build_bundle(lease, &shared.bundle));
         }
         let prepared = prepare(context, lease, &group.program, &group.members[0].1.workload);
+        self.results.lock().record_progress(Progress::Verifying);
         for (done, (id, spec)) in group.members.iter().enumerate() {
             let verified = match &prepared {
                 _ if context.cancel.is_set() => return None,

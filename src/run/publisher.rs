@@ -47,8 +47,9 @@ impl<'a> Publisher<'a> {
     }
 
     pub fn publish_progress(&mut self, progress: Progress) {
-        self.outcome.progress = progress;
-        self.publish();
+        let was_building = std::mem::replace(&mut self.outcome.progress, progress) == Progress::Building;
+        // The first kernel may hang, and then nothing else would tell that the build is over.
+        if was_building { self.publish_now() } else { self.publish() }
     }
 
     pub fn set_devices(&mut self, chosen: Vec<Arc<DeviceInfo>>, installed: Vec<Arc<DeviceInfo>>) {

@@ -102,7 +102,7 @@ impl<'a> Results<'a> {
 
     fn show_all(&mut self) {
         self.publisher.set_variants(self.iter().cloned().collect());
-        self.publisher.publish_progress(Progress::Verifying);
+        self.publisher.publish_progress(Progress::Building);
     }
 
     /// Forgets every variant.

@@ -146,7 +146,7 @@ fn open(
     let infos = chosen.iter().flatten().map(|entry| entry.info.clone()).collect();
     publisher.set_devices(infos, catalog.devices().cloned().collect());
     publisher.add_diagnostics(catalog.warnings());
-    publisher.publish_progress(Progress::Verifying);
+    publisher.publish_progress(Progress::Building);
     devices.open(&chosen?);
     Ok(())
 }

@@ -77,10 +77,8 @@ impl History {
             self.last_good.retain(|key, _| outcome.variants.iter().any(|variant| variant.key() == key));
             self.last_good.extend(good);
         }
-        let median = |variant: &Arc<VariantResult>| Some((variant.key().clone(), variant.timing.median()?));
-        let medians = outcome.variants.iter().filter_map(median).collect();
         let saves = Arc::make_mut(&mut self.saves);
-        saves.push(Save { run, label, has_failed: outcome.exit_code() != 0, medians });
+        saves.push(Save::of(outcome, run, label));
         self.snapshots.insert(run, snapshot);
         for forgotten in saves.drain(..saves.len().saturating_sub(LENGTH)) {
             self.snapshots.remove(&forgotten.run);

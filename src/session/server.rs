@@ -193,7 +193,7 @@ impl<'a> Server<'a> {
         let start = Outcome {
             run: self.runs,
             save: self.saves,
-            progress: if self.runs == 1 { Progress::FindingDevices } else { Progress::Verifying },
+            progress: if self.runs == 1 { Progress::FindingDevices } else { Progress::Building },
             history: self.history.saves.clone(),
             pinned: self.history.pinned_run(),
             ..Outcome::new(self.settings.mode)

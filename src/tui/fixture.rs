@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::device::protocol::{Event, EventKind};
-use crate::results::{Outcome, Peak, Save, Status, Stop, Timing};
+use crate::results::{Grade, Outcome, Peak, Save, Status, Stop, Timing};
 use crate::run::fake::{Item, Kernel, Rig};
 use crate::stats::{Comparison, Margins, Spread, Verdict};
 
@@ -83,10 +83,9 @@ pub fn outcome() -> Outcome {
     }
     let first = outcome.variants[0].key();
     let save = |run: usize, ns: f64| Save {
-        run,
-        label: format!("save {run}"),
-        has_failed: run == 2,
+        grade: if run == 2 { Grade::Failed } else { Grade::Verified },
         medians: vec![(first.clone(), ns)],
+        ..Save::of(&outcome, run, format!("save {run}"))
     };
     let history = Arc::new(vec![save(1, 90_000.0), save(2, 40_000.0)]);
     Outcome { run: 2, save: 2, stop: Some((Stop::Tight, Duration::from_millis(200))), history, ..outcome }

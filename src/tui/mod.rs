@@ -7,6 +7,7 @@ mod actions;
 mod app;
 mod background;
 mod bars;
+mod checks;
 mod editor;
 #[cfg(test)]
 mod fixture;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ratatui_image::picker::ProtocolType;
 
 use super::background::Background;
+use super::checks::Checks;
 use super::highlight::Highlighter;
 use super::palette::Palette;
 use super::theme::Theme;
@@ -21,8 +22,7 @@ pub struct State {
     pub latest: Arc<Outcome>,
     /// The last run before the latest that had outputs.
     earlier: Option<Arc<Outcome>>,
-    /// Oclgrind's findings on the latest run.
-    pub checked: Option<Arc<Outcome>>,
+    pub checks: Checks,
     /// The variant that is shown beside the selected one, in place of its baseline.
     pub rival: Option<VariantKey>,
 
@@ -47,7 +47,7 @@ impl State {
             latest: Arc::new(Outcome::new(settings.mode)),
             settings,
             earlier: None,
-            checked: None,
+            checks: Checks::default(),
             rival: None,
             theme,
             palette,
@@ -60,17 +60,15 @@ impl State {
     pub fn receive(&mut self, update: &Update) {
         match update {
             Update::Outcome(outcome) => self.replace_latest(outcome.clone()),
-            Update::Checked(outcome) if outcome.run == self.latest.run => {
-                self.checked = Some(outcome.clone())
-            }
-            Update::Checked(_) | Update::Listing(..) | Update::Written(..) => {}
+            Update::Checked(outcome) => self.checks.receive(outcome, outcome.run == self.latest.run),
+            Update::Listing(..) | Update::Written(..) => {}
         }
     }
 
     fn replace_latest(&mut self, outcome: Arc<Outcome>) {
         let old = std::mem::replace(&mut self.latest, outcome);
         if old.run != self.latest.run {
-            self.checked = None;
+            self.checks.start_run();
             if old.variants.iter().any(|variant| variant.status.has_completed()) {
                 self.earlier = Some(old);
             }
@@ -138,7 +136,8 @@ impl State {
 
     /// Errors first. Those of a check come before the run's own.
     pub fn problems(&self) -> Vec<(&Diagnostic, Vec<&str>)> {
-        let mut all: Vec<_> = self.checked.iter().flat_map(|checked| checked.all_diagnostics()).collect();
+        let check = self.checks.on_show(&self.latest);
+        let mut all = check.map(|check| check.all_diagnostics()).unwrap_or_default();
         let own: Vec<_> = self
             .latest
             .all_diagnostics()
@@ -158,8 +157,13 @@ impl State {
         files
     }
 
+    /// The check that has found fault with the source of this run.
+    pub fn failed_check(&self, outcome: &Outcome) -> Option<&Arc<Outcome>> {
+        self.checks.failed(&outcome.sources, &outcome.overrides)
+    }
+
     pub fn is_checking(&self) -> bool {
-        self.checked.as_ref().is_some_and(|checked| !checked.is_finished())
+        self.checks.current().is_some_and(|checked| !checked.is_finished())
     }
 
     pub fn is_busy(&self) -> bool {

@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files;
 use crate::files::config;
 use crate::files::library::{self, Shelf};
+use crate::results::Grade;
 use crate::text;
 
 pub const DEFAULT: &str = "dark";
@@ -175,6 +176,14 @@ impl Theme {
 
     pub fn syntax(&self, class: &str) -> Style {
         self.syntax.get(class).copied().unwrap_or_default()
+    }
+
+    pub fn grade(&self, grade: Grade) -> Style {
+        match grade {
+            Grade::Failed => self.bad,
+            Grade::Verified => self.good,
+            Grade::Unfinished | Grade::Ran => Style::new(),
+        }
     }
 
     /// The colour of the `index`th line of a chart.

@@ -90,17 +90,16 @@ pub fn wrapped(state: &State, diagnostic: &Diagnostic, headline: &str, width: u1
         .as_ref()
         .map(|at| format!("{}:{}:{}: ", at.file.rsplit('/').next().unwrap_or_default(), at.line, at.column()))
         .unwrap_or_default();
-    let wrap = |text: String, indent: &str, style| {
-        let options = textwrap::Options::new(usize::from(width).max(20))
-            .initial_indent(indent)
-            .subsequent_indent("   ");
-        textwrap::wrap(&text, options)
-            .into_iter()
-            .map(|line| Line::from(span(line, style)))
-            .collect::<Vec<_>>()
-    };
-    let hint = diagnostic.hint.iter().flat_map(|hint| wrap(format!("hint: {hint}"), "   ", state.theme.text));
-    wrap(format!("{place}{headline}"), &format!(" {mark} "), style).into_iter().chain(hint).collect()
+    let hint = diagnostic.hint.iter();
+    let hint = hint.flat_map(|hint| wrap(&format!("hint: {hint}"), "   ", state.theme.text, width));
+    wrap(&format!("{place}{headline}"), &format!(" {mark} "), style, width).into_iter().chain(hint).collect()
+}
+
+/// `lead` takes the first three cells, which stay blank in the later lines.
+pub fn wrap(text: &str, lead: &str, style: Style, width: u16) -> Vec<Line<'static>> {
+    let options =
+        textwrap::Options::new(usize::from(width).max(20)).initial_indent(lead).subsequent_indent("   ");
+    textwrap::wrap(text, options).into_iter().map(|line| Line::from(span(line, style))).collect()
 }
 
 /// Writes the values at the ends of a plot's two axes, and returns the room for the plot itself.

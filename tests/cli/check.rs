@@ -171,6 +171,16 @@ fn a_big_range_runs_two_groups_and_says_so() {
 }
 
 #[test]
+fn a_clean_check_says_so_and_how_far_it_went() {
+    let project = Project::with(&[HEAD, &kernel("k", "char", "out[I] = 1;")].concat());
+    let clean = "Oclgrind found no race, invalid access, uninitialized value or divergent barrier";
+    let whole = project.clplay(&["check", "k.cl"]).exits(0).stdout;
+    assert!(whole.lines().any(|line| line == clean) && !whole.contains('✓'), "{whole}");
+    let part = project.clplay(&["check", "k.cl", "--global", "32K", "-e", "arg out[32K]"]).exits(0).stdout;
+    assert!(part.contains(&format!("{clean} in the part that it ran")), "{part}");
+}
+
+#[test]
 fn an_endless_kernel_times_out_under_the_simulator_too() {
     let project = Project::with(&[HEAD, &kernel("k", "volatile int", "for (;;) out[I] = 1;")].concat());
     check(&project, &["--timeout", "1"]).exits(1).says("`k` timed out under Oclgrind");

@@ -133,7 +133,8 @@ fn every_config_key_and_theme_key_is_still_read() {
     project.write("../config/clplay/themes/own.toml", released("theme-1.toml"));
     assert_eq!(project.clplay(&["devices"]).exits(0).stderr, "");
 
-    let mut ui = Terminal::open(&project, &["k.cl", "--once", "-k", "right"], (160, 40));
+    let mut ui =
+        Terminal::open(&project, &["k.cl", "--once", "-k", "right", "-e", "expect out = by"], (160, 40));
     ui.shows(&["1/1 verified", "idle"]);
     for grey in 1..=15 {
         wait_until(&format!("colour {grey} is drawn"), || ui.has_sent(&format!("38;2;{grey};{grey};{grey}")));

@@ -88,6 +88,32 @@ fn two_dimensional_outputs_are_pictured() {
 }
 
 #[test]
+fn a_wrong_output_is_pictured_beside_what_was_wanted_and_one_wrong_value_survives_scaling() {
+    let project = Project::with(
+        "//@ global 2048, 4
+        //@ arg in[4, 2048] = col
+        //@ arg out[4, 2048]
+        //@ expect out = in[row, col]
+        kernel void copy(global const int *in, global int *out) {
+            int i = get_global_id(1) * 2048 + get_global_id(0);
+            out[i] = i == 2048 + 7 ? 4094 : in[i];
+        }",
+    );
+    project.once(&ALL_FORMATS).exits(1);
+    let [input, got, want, map] = &pictures(&project.read("r.html"))[..] else {
+        panic!("expected four pictures")
+    };
+    let differing = |a: &image::RgbImage, b: &dyn Fn(u32) -> image::Rgb<u8>| {
+        (0..512).filter(|&x| a[(x, 0)] != b(x)).collect::<Vec<_>>()
+    };
+    assert_eq!(differing(map, &|_| map[(0, 0)]), [1]);
+    // The wrong value doubles the scale of got and want alike, but not that of the input.
+    assert_eq!(differing(got, &|x| want[(x, 0)]), [1]);
+    assert_eq!(want[(400, 0)], input[(200, 0)]);
+    assert!(project.read("r.md").contains(r"| copy | out\[1, 7\] | 4094 | 7 |"));
+}
+
+#[test]
 fn user_text_stays_text() {
     let (project, file) = (Project::new(), "=1+1|<i>&.cl");
     project.write(

@@ -15,7 +15,7 @@ fn kernel(body: &str) -> String {
 fn save_error_fix_and_quit() {
     let project = Project::with(&kernel("out[i] = 1000 + i;"));
     let mut ui = Terminal::open(&project, &["k.cl", "--time", "0.1"], (160, 48));
-    ui.shows(&["save 1", "1/1 verified", "idle", "baseline", "1003"]);
+    ui.shows(&["save 1", "1/1 ran", "idle", "baseline", "1003"]);
     project.write("k.cl", kernel("out[i] = oops;"));
     ui.shows(&[
         "save 2",
@@ -38,8 +38,8 @@ fn keys_steer_the_run_and_write_it_down() {
     let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
     ui.shows(&["int[64]", "idle"]);
     ui.press("+").shows(&["int[128]", "idle"]);
-    ui.press("L").shows(&["8/8 verified", "1 of 8", "fill[lx=64]", "idle"]);
-    ui.press("u:local 16\r").shows(&["1/1 verified", "min 16  max 16", "idle"]);
+    ui.press("L").shows(&["8/8 ran", "1 of 8", "fill[lx=64]", "idle"]);
+    ui.press("u:local 16\r").shows(&["1/1 ran", "min 16  max 16", "idle"]);
     ui.press("w").shows(&["wrote 2 directives"]);
     assert!(
         project
@@ -57,7 +57,7 @@ fn the_editor_opens_at_the_error() {
     project.write("editor.sh", "echo \"$@\" > asked; sed -i s/oops/4242/ \"$2\"");
     let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
     ui.shows(&["build failed", "^^^^"]);
-    ui.press("e").shows(&["1/1 verified", "max 4242"]);
+    ui.press("e").shows(&["1/1 ran", "max 4242"]);
     assert_eq!(project.read("asked"), "+6 k.cl\n");
 }
 
@@ -67,9 +67,9 @@ fn an_endless_kernel_is_cancelled_by_a_key_and_a_signal_restores_the_terminal() 
         "//@ arg gate[1] = zeros\nkernel void stall(volatile global int *gate) { while (!gate[0]) {} }",
     );
     let mut ui = Terminal::open(&project, &["k.cl", "--timeout", "1000"], (80, 24));
-    ui.shows(&["stall", "building"]);
+    ui.shows(&["stall", "running"]);
     ui.press("x").shows(&["cancelled", "not run"]);
-    ui.press("r").shows(&["building"]);
+    ui.press("r").shows(&["running"]);
     std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", ui.pid())]).status().unwrap();
     ui.ends_with(143);
     wait_until("nothing is left", || project.is_clean());
@@ -85,7 +85,7 @@ fn a_pinned_save_stays_the_baseline_and_a_check_finds_a_race() {
     ui.shows(&["save 2", "vs save 1", "idle"]);
     project.write("k.cl", kernel("out[i / 2] = i;"));
     ui.shows(&["save 3", "vs save 1", "idle"]);
-    ui.press("c").shows(&["data race", "^^^"]);
+    ui.press("c").shows(&["data race", "^^^", "✗ check failed"]);
 }
 
 #[test]
@@ -117,15 +117,15 @@ fn pictures_use_what_the_terminal_has() {
 fn the_device_is_switched_live() {
     let project = Project::with(&kernel("out[i] = i;")).beside_intel();
     let mut ui = Terminal::open(&project, &["k.cl", "--once"], (160, 48));
-    ui.shows(&["(PoCL)", "1/1 verified", "idle"]);
-    ui.press("d\x1b[B\x1b[B\r").shows(&["2 devices", "fill@0", "fill@1", "2/2 verified"]);
+    ui.shows(&["(PoCL)", "1/1 ran", "idle"]);
+    ui.press("d\x1b[B\x1b[B\r").shows(&["2 devices", "fill@0", "fill@1", "2/2 ran"]);
 }
 
 /// The short form of the soak benchmark.
 #[test]
 fn a_seeded_mix_of_bad_saves_never_ends_the_ui_or_mislabels_a_result() {
     const KINDS: [(&str, &str); 5] = [
-        ("out[i] = tag;", "1/1 verified"),
+        ("out[i] = tag;", "1/1 ran"),
         ("out[i] = ;", "build failed"),
         ("*(volatile global int *)(size_t)(8 * i + 8) = tag;", "crash"),
         ("for (out[i] = 1; ((volatile global int *)out)[i];) {}", "timeout"),
@@ -137,7 +137,7 @@ fn a_seeded_mix_of_bad_saves_never_ends_the_ui_or_mislabels_a_result() {
     let project = Project::with(&source(0, KINDS[0].0));
     let mut ui = Terminal::open(&project, &["k.cl", "--once", "--timeout", "1"], (160, 48));
     let descriptors = |ui: &Terminal| std::fs::read_dir(format!("/proc/{}/fd", ui.pid())).unwrap().count();
-    ui.shows(&["1/1 verified", "idle"]);
+    ui.shows(&["1/1 ran", "idle"]);
     wait_until("the spare is there", || project.workers().len() == 2);
     let at_first = descriptors(&ui);
     let mut kinds: Vec<usize> = (0..15).map(|save| save % KINDS.len()).collect();

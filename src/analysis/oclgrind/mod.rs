@@ -22,7 +22,7 @@ use crate::diagnostic::{Blame, Diagnostic};
 use crate::guess;
 use crate::host::{self, Cancel};
 use crate::plan::{Misfit, Pass, Plan};
-use crate::results::{Counts, Status, VariantResult};
+use crate::results::{Counts, Inspection, Status, VariantResult};
 use crate::run::{Attempt, Occasion, VariantError, Verification, Verifier};
 use crate::text::human;
 
@@ -66,6 +66,7 @@ struct Check<'a> {
     is_known_to_end: bool,
     /// Tells the user what was left out.
     omissions: Vec<Diagnostic>,
+    inspection: Inspection,
 }
 
 impl<'a> Check<'a> {
@@ -88,7 +89,13 @@ impl<'a> Check<'a> {
             // What is left out would leave holes for later steps to read.
             switches.zeroes_outputs = true;
         }
-        Self { oclgrind, plan, pass, launches, switches, is_known_to_end: false, omissions }
+        let inspection = Inspection {
+            has_findings: false,
+            covers_races: true,
+            covers_uninitialized: true,
+            is_sampled: launches.len() < all,
+        };
+        Self { oclgrind, plan, pass, launches, switches, is_known_to_end: false, omissions, inspection }
     }
 
     /// Adds what the simulator finds to the result.
@@ -96,6 +103,7 @@ impl<'a> Check<'a> {
         result.counts = self.count().map_err(|error| self.explain(error))?;
         let (findings, printed) = self.examine().map_err(|error| self.explain(error))?;
         self.doubt_guesses(&findings)?;
+        result.inspection = Some(Inspection { has_findings: !findings.is_empty(), ..self.inspection });
         result.status = findings.first().map_or(Status::Ok, Finding::status);
         result.diagnostics.extend(findings.into_iter().map(|finding| finding.diagnostic));
         match printed {
@@ -147,6 +155,7 @@ impl<'a> Check<'a> {
         );
         self.omissions.push(Diagnostic::note(message).hint("with a smaller global size, all groups run"));
         self.switches.is_quick = true;
+        self.inspection.is_sampled = true;
         self.switches.zeroes_outputs |= self.launches.len() > 1;
         Ok(sample)
     }
@@ -182,6 +191,8 @@ impl<'a> Check<'a> {
                 "uninitialized values were not looked for: Oclgrind cannot track them in this code",
             ));
         }
+        self.inspection.covers_races = finds_races;
+        self.inspection.covers_uninitialized = finds_uninitialized;
         let reports = report::parse(&simulation.log);
         if reports.iter().any(|report| report.kind == Kind::Overflow) {
             let message = format!("Oclgrind stopped after {} reports", simulator::MAX_REPORTS);

@@ -6,7 +6,7 @@ use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder, ImageFormat, ImageReader};
 
 use super::out_of_memory;
-use crate::data::{Array, Scalar, SharedBytes, Summary, Type};
+use crate::data::{Array, Layout, Scalar, SharedBytes, Summary, Type};
 use crate::diagnostic::{Diagnostic, Result};
 
 pub fn read(file: &[u8], wanted: &Type) -> Result<Array> {
@@ -48,8 +48,8 @@ fn channels_of<T: bytemuck::Pod>(rgba: &[T], grey: &[T], channels: usize) -> Vec
 }
 
 /// An element as RGBA. Values outside the usual range of their type are stretched to fit.
-pub fn pixel(array: &Array, summary: &Summary, element: usize) -> Option<[u8; 4]> {
-    let (lanes, scalar) = (array.layout.lanes(), array.layout.scalar(0));
+pub fn pixel(array: &Array, layout: &Layout, summary: &Summary, element: usize) -> Option<[u8; 4]> {
+    let (lanes, scalar) = (layout.lanes(), layout.scalar(0));
     let full = if scalar.is_float() && summary.max <= 1.001 { 1.0 } else { 255.0 };
     let (black, white) = if summary.min >= 0.0 && summary.max <= full * 1.001 {
         (0.0, full)
@@ -71,7 +71,7 @@ pub fn write(array: &Array, out: &mut dyn Write) -> io::Result<()> {
     };
     let side = |size: usize| u32::try_from(size).map_err(io::Error::other);
     let pixels: Vec<u8> = (0..array.len())
-        .flat_map(|element| pixel(array, array.summary(), element).unwrap_or([0; 4]))
+        .flat_map(|element| pixel(array, &array.layout, array.summary(), element).unwrap_or([0; 4]))
         .collect();
     PngEncoder::new(out)
         .write_image(&pixels, side(width)?, side(array.len() / width)?, ExtendedColorType::Rgba8)

@@ -5,7 +5,7 @@ mod plots;
 mod svg;
 
 use super::content::{self, Table};
-use crate::results::Outcome;
+use crate::results::{Grade, Outcome};
 use crate::text::human;
 
 const STYLE: &str = include_str!("style.css");
@@ -22,8 +22,9 @@ pub fn render(outcome: &Outcome) -> String {
     let sections = [
         ("Results", table(&content::results(outcome)) + &notes.collect::<String>()),
         ("Diagnostics", diagnostics.collect()),
+        ("Mismatches", picture::of_wrong_outputs(outcome) + &table(&content::wrong_values(outcome))),
         ("Plots", plots::all(outcome)),
-        ("Outputs", table(&content::output_table(outcome)) + &picture::all(outcome)),
+        ("Outputs", table(&content::output_table(outcome)) + &picture::of_other_outputs(outcome)),
         ("Launches", table(&content::launches(outcome))),
         ("Guesses", table(&content::guesses(outcome))),
         ("Conditions", table(&content::conditions(outcome))),
@@ -37,7 +38,11 @@ pub fn render(outcome: &Outcome) -> String {
         body += &format!("<section id=\"{id}\">\n<h2>{title}</h2>\n{contents}</section>\n");
     }
     let (title, headline) = (escape(&content::title(outcome)), escape(&content::headline(outcome)));
-    let state = if outcome.exit_code() == 0 { "passed" } else { "failed" };
+    let state = match outcome.grade() {
+        Grade::Verified => "verified",
+        Grade::Failed => "failed",
+        Grade::Ran | Grade::Unfinished => "ran",
+    };
     format!(
         r#"<!doctype html>
 <html lang="en">

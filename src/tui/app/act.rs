@@ -62,7 +62,10 @@ impl App {
             }
             Action::Theme => self.next_theme()?,
             Action::Help => self.overlay = Some(Overlay::Help(Help::new(self.help()))),
-            Action::Dismiss => (self.panes.is_maximized, self.state.checked) = (false, None),
+            Action::Dismiss => {
+                self.panes.is_maximized = false;
+                self.state.checks.dismiss();
+            }
             Action::Suspend => self.effects.push(Effect::Suspend),
             Action::Quit => self.effects.push(Effect::Quit),
         }
@@ -149,7 +152,7 @@ impl App {
     }
 
     pub(super) fn save_report(&mut self, name: &str) -> Result<()> {
-        let outcome = self.state.shown().clone();
+        let outcome = self.state.checks.amended(self.state.shown());
         let effect = save::as_new_file(name, move |path| output::file::save(&outcome, path))?;
         output::file::check(Path::new(name))?;
         self.effects.push(effect);

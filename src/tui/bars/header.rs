@@ -2,10 +2,11 @@
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use crate::output::phrases;
-use crate::results::{Progress, Status};
+use crate::output::{assurance, phrases};
+use crate::results::{Grade, Progress, Status};
 use crate::session::Input;
 use crate::text::human;
 use crate::tui::state::State;
@@ -16,7 +17,7 @@ const NAME_WIDTH: usize = 24;
 
 fn activity(state: &State, ticks: usize) -> String {
     let spinner = ['◐', '◓', '◑', '◒'][ticks % 4];
-    let running = match &state.checked {
+    let running = match state.checks.current() {
         Some(checked) if state.is_checking() => checked,
         _ => &state.latest,
     };
@@ -27,11 +28,7 @@ fn activity(state: &State, ticks: usize) -> String {
     match state.latest.progress {
         _ if state.is_checking() => format!("{spinner} checking"),
         Progress::FindingDevices => format!("{spinner} starting"),
-        Progress::Verifying
-            if state.latest.variants.iter().all(|variant| variant.status == Status::Pending) =>
-        {
-            format!("{spinner} building")
-        }
+        Progress::Building => format!("{spinner} building"),
         Progress::Verifying => format!("{spinner} running"),
         Progress::Measuring(share) => format!("timing {:2.0}%", share * 100.0),
         Progress::Probing => format!("{spinner} probing peak"),
@@ -40,20 +37,25 @@ fn activity(state: &State, ticks: usize) -> String {
     }
 }
 
+/// How the latest run has gone, once there is anything to say.
+fn verdict(state: &State) -> Option<(String, Style)> {
+    let (outcome, theme) = (&state.latest, &state.theme);
+    if state.failed_check(outcome).is_some() {
+        return Some(("✗ check failed".to_owned(), theme.bad));
+    }
+    let is_build = || outcome.variants.iter().any(|variant| variant.status == Status::BuildError);
+    match (outcome.grade(), assurance::tally(outcome, "/")) {
+        (Grade::Failed, None) if is_build() => Some(("✗ build failed".to_owned(), theme.bad)),
+        (Grade::Failed, None) => Some(("✗ failed".to_owned(), theme.bad)),
+        (grade, tally) => Some((tally?, theme.grade(grade))),
+    }
+}
+
 fn status(state: &State, ticks: usize) -> Vec<Span<'static>> {
     let (outcome, theme) = (&state.latest, &state.theme);
-    let verified = outcome.variants.iter().filter(|variant| variant.status == Status::Ok).count();
     let mut parts = Vec::new();
     parts.extend((outcome.save > 0).then(|| span(format!("save {}  ", outcome.save), theme.text)));
-    if outcome.exit_code() != 0 && verified == 0 {
-        let is_build = outcome.variants.iter().any(|variant| variant.status == Status::BuildError);
-        parts.push(span(if is_build { "✗ build failed  " } else { "✗ failed  " }, theme.bad));
-    } else if verified > 0 {
-        parts.push(span(
-            format!("{verified}/{} verified  ", outcome.variants.len()),
-            if outcome.exit_code() == 0 { theme.good } else { theme.bad },
-        ));
-    }
+    parts.extend(verdict(state).map(|(text, style)| span(format!("{text}  "), style)));
     parts.push(span(
         format!("{} ", activity(state, ticks)),
         if state.is_busy() { theme.warning } else { theme.dim },

@@ -7,7 +7,7 @@ use ratatui::widgets::Paragraph;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output::phrases;
-use crate::results::Save;
+use crate::results::{Grade, Save};
 use crate::session::{Command, Update};
 use crate::text::human;
 use crate::tui::keys::{HelpLine, Hint, Key, Motion, Topic};
@@ -95,12 +95,21 @@ impl Pane for SavesPane {
             let (save, is_selected) = (&saves[saves.len() - 1 - back], back == self.cursor);
             let time = median(save).map(human::duration).unwrap_or_default();
             let bar = median(save).map(|ns| phrases::bar(ns / slowest, 20)).unwrap_or_default();
+            let has_fault = state.checks.failed(&save.sources, &save.overrides).is_some();
+            let grade = if has_fault { Grade::Failed } else { save.grade };
+            let remark = match grade {
+                _ if has_fault => "check failed",
+                Grade::Unfinished => "cancelled",
+                Grade::Ran => "not verified",
+                Grade::Failed | Grade::Verified => "",
+            };
             let line = Line::from(vec![
                 span(if is_selected { "▸" } else { " " }, theme.accent),
-                if save.has_failed { span("✗ ", theme.bad) } else { span("✓ ", theme.good) },
+                span(format!("{} ", grade.mark()), theme.grade(grade)),
                 span(format!("{} {time:>8} ", fit(&save.label, 24)), Style::new()),
                 span(fit(&bar, 21), bars),
-                span(if state.latest.pinned == Some(save.run) { "pinned" } else { "" }, theme.warning),
+                span(if state.latest.pinned == Some(save.run) { "pinned " } else { "" }, theme.warning),
+                span(remark, theme.dim),
             ]);
             lines.push(line.style(if is_selected { theme.selection } else { Style::new() }));
         }

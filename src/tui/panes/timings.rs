@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use crate::device::protocol::EventKind;
-use crate::output::{phrases, table};
+use crate::output::{assurance, phrases, table};
 use crate::results::{Outcome, VariantResult};
 use crate::stats;
 use crate::text::human;
@@ -66,6 +66,11 @@ fn facts(state: &State, variant: &VariantResult) -> Vec<Line<'static>> {
         facts.push(("build".into(), format!("{time}  {}", build.program.options)));
     }
     facts.push(("rate".into(), human::join(phrases::throughput(variant).into_iter().flatten(), "  ")));
+    let checks = variant
+        .buffers
+        .iter()
+        .filter_map(|buffer| Some(format!("{} by {}", buffer.name, assurance::check_of(variant, buffer)?)));
+    facts.push(("checked".into(), human::join(checks, "; ")));
     let is_pipeline = !variant.timing.stages.is_empty();
     for stage in variant.stages() {
         let resources = phrases::resources(&stage);
@@ -77,7 +82,7 @@ fn facts(state: &State, variant: &VariantResult) -> Vec<Line<'static>> {
             _ => ("uses".into(), resources),
         });
     }
-    let mut checked = state.checked.iter().flat_map(|checked| &checked.variants);
+    let mut checked = state.checks.current().into_iter().flat_map(|checked| &checked.variants);
     if let Some(counts) =
         checked.find(|checked| checked.key() == variant.key()).and_then(|checked| checked.counts.as_ref())
     {
@@ -106,7 +111,7 @@ fn events(state: &State, variant: &VariantResult, width: usize) -> Vec<Line<'sta
         .map(|(_, event)| event)
         .collect();
     let mut rows =
-        vec![["verified launch", "queued", "submit", "start", "end", "took"].map(String::from).to_vec()];
+        vec![["first launch", "queued", "submit", "start", "end", "took"].map(String::from).to_vec()];
     for event in &shown {
         let times = [event.queued, event.submit, event.start, event.end]
             .map(since)

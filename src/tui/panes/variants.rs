@@ -6,10 +6,11 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::output::phrases;
+use crate::output::{assurance, phrases};
 use crate::results::{Change, Outcome, Peak, Status, VariantResult};
 use crate::stats::Verdict;
 use crate::text::human;
+use crate::tui::checks;
 use crate::tui::keys::{Hint, Motion};
 use crate::tui::pane::{Pane, Placement, Request, Slot};
 use crate::tui::state::State;
@@ -64,17 +65,37 @@ fn widths(shown: &[std::sync::Arc<VariantResult>], room: usize) -> Widths {
     Widths { name, standing, change, rate, bar: (least_bar + left - rate).min(25) }
 }
 
-fn verdict_style(state: &State, verdict: Option<Verdict>) -> Style {
+/// What speaks for a variant and against it, beyond its own status.
+#[derive(Clone, Copy)]
+struct Trust<'a> {
+    /// It was checked, it is current, and no check has found fault with its source.
+    is_earned: bool,
+    fault: Option<&'a VariantResult>,
+}
+
+impl<'a> Trust<'a> {
+    fn of(variant: &VariantResult, failed_check: Option<&'a Outcome>, is_stale: bool) -> Self {
+        Self {
+            is_earned: assurance::is_trusted(variant) && failed_check.is_none() && !is_stale,
+            fault: failed_check.and_then(|check| checks::fault_in(check, variant)).map(|faulty| &**faulty),
+        }
+    }
+}
+
+fn verdict_style(state: &State, verdict: Option<Verdict>, trust: Trust) -> Style {
     match verdict {
-        Some(Verdict::Faster) => state.theme.good,
+        Some(Verdict::Faster) if trust.is_earned => state.theme.good,
         Some(Verdict::Slower) => state.theme.changed,
         Some(Verdict::Baseline | Verdict::Unclear) => state.theme.dim,
         _ => Style::new(),
     }
 }
 
-fn cells(state: &State, outcome: &Outcome, at: usize, widths: &Widths) -> Vec<Span<'static>> {
+fn cells(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Widths) -> Vec<Span<'static>> {
     let (theme, variant) = (&state.theme, &outcome.variants[at]);
+    if let (Status::Ok, Some(faulty)) = (variant.status, trust.fault) {
+        return vec![span(format!(" check: {}", phrases::cause(faulty)), theme.bad)];
+    }
     // The bar has the colour of the variant's line in the charts.
     let series = outcome.variants[..at]
         .iter()
@@ -86,10 +107,13 @@ fn cells(state: &State, outcome: &Outcome, at: usize, widths: &Widths) -> Vec<Sp
             let bar = phrases::share_of_slowest(outcome, variant)
                 .map(|share| phrases::bar(share, widths.bar.saturating_sub(1)))
                 .unwrap_or_default();
-            let median = median.map(human::duration).unwrap_or_else(|| "ok".into());
+            let word = if trust.is_earned { assurance::word(variant).unwrap_or_default() } else { "ran" };
+            let median = median.map(human::duration).unwrap_or_else(|| word.to_owned());
             let change_style = match &variant.change {
                 Some(change) if change.has_new_output => theme.warning,
-                Some(Change { comparison: Some(found), .. }) => verdict_style(state, Some(found.verdict)),
+                Some(Change { comparison: Some(found), .. }) => {
+                    verdict_style(state, Some(found.verdict), trust)
+                }
                 _ => theme.dim,
             };
             vec![
@@ -97,7 +121,7 @@ fn cells(state: &State, outcome: &Outcome, at: usize, widths: &Widths) -> Vec<Sp
                 span(fit(&bar, widths.bar), Style::new().fg(theme.series(series))),
                 span(
                     fit(&phrases::standing(variant), widths.standing),
-                    verdict_style(state, variant.verdict),
+                    verdict_style(state, variant.verdict, trust),
                 ),
                 span(fit(&change(variant), widths.change), change_style),
                 span(fit(&rate(variant), widths.rate), theme.dim),
@@ -129,8 +153,9 @@ fn headings(outcome: &Outcome, current: &VariantResult, widths: &Widths) -> Stri
     )
 }
 
-fn row(state: &State, outcome: &Outcome, at: usize, is_selected: bool, widths: &Widths) -> Line<'static> {
+fn row(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Widths) -> Line<'static> {
     let (theme, variant) = (&state.theme, &outcome.variants[at]);
+    let is_selected = at == state.selected_index();
     let pointer = if is_selected {
         "▸"
     } else if state.rival.as_ref() == Some(variant.key()) {
@@ -138,17 +163,19 @@ fn row(state: &State, outcome: &Outcome, at: usize, is_selected: bool, widths: &
     } else {
         " "
     };
-    let mark_style = match variant.status {
-        Status::Ok => theme.good,
-        Status::Pending | Status::Skipped | Status::Unsupported => theme.dim,
-        _ => theme.bad,
+    let (mark, mark_style) = match variant.status {
+        _ if trust.is_earned => ("✓", theme.good),
+        _ if trust.fault.is_some() => ("✗", theme.bad),
+        status @ Status::Ok => (status.mark(), Style::new()),
+        status @ (Status::Pending | Status::Skipped | Status::Unsupported) => (status.mark(), theme.dim),
+        status => (status.mark(), theme.bad),
     };
     let mut line = Line::from(vec![
         span(pointer, theme.accent),
-        span(variant.status.mark(), mark_style),
+        span(mark, mark_style),
         span(format!(" {} ", fit(&variant.name, widths.name)), Style::new()),
     ]);
-    line.extend(cells(state, outcome, at, widths));
+    line.extend(cells(state, outcome, at, trust, widths));
     if state.staleness(outcome).is_some() {
         line.spans.iter_mut().for_each(|span| span.style = theme.dim);
     }
@@ -207,11 +234,15 @@ impl Pane for VariantsPane {
         };
         let widths = widths(&outcome.variants[rows.clone()], inner.width.into());
         frame.render_widget(span(headings(outcome, current, &widths), state.theme.dim), inner);
+        let failed_check = state.failed_check(outcome).map(|check| &**check);
+        // On the border, so that it takes no row from the list.
+        if let (Some(gap), None) = (assurance::gap(current), failed_check) {
+            let border = Rect { y: inner.bottom(), height: 1, ..inner }.intersection(slot.area);
+            frame.render_widget(span(format!(" ○ ran, but {gap} "), state.theme.text), border);
+        }
         for (at, y) in rows.zip(inner.y + 1..) {
-            frame.render_widget(
-                row(state, outcome, at, at == selected, &widths),
-                Rect { y, height: 1, ..inner },
-            );
+            let trust = Trust::of(&outcome.variants[at], failed_check, state.staleness(outcome).is_some());
+            frame.render_widget(row(state, outcome, at, trust, &widths), Rect { y, height: 1, ..inner });
         }
     }
 }

@@ -2,15 +2,21 @@
 //!
 //! A frame reads only as many values as it has cells, so it takes no longer for a gigabyte.
 
+mod blocks;
+mod cells;
+mod grid;
 mod moves;
 mod painter;
+mod panels;
 mod picture;
 mod pixels;
 mod plot;
+mod readout;
 mod shown;
 mod table;
 mod view;
 mod viewport;
+mod wrong_map;
 
 use crossbeam_channel::{Receiver, bounded};
 use ratatui::Frame;
@@ -19,6 +25,7 @@ use shown::{Cursor, Shown};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Existing, formats};
 use crate::lang::View;
+use crate::output::beside;
 use crate::tui::keys::Key::Char;
 use crate::tui::keys::{self, Binding, HelpLine, Hint, Key, Motion, Topic, cycled};
 use crate::tui::message::Effect;
@@ -34,6 +41,7 @@ enum Action {
     CycleBuffer(isize),
     CycleView(isize),
     CycleLane,
+    GridOrList,
     NextDifference,
     Zoom(i32),
     Groups,
@@ -59,9 +67,10 @@ const KEYS: &[Binding<Action>] = &[
         &[(Char('v'), Action::CycleView(1)), (Char('V'), Action::CycleView(-1))],
         "table, hex or a picture",
     ),
-    Binding(OWN, &[(Char('l'), Action::CycleLane)], "next lane in a picture"),
+    Binding(OWN, &[(Char('l'), Action::CycleLane)], "next lane"),
+    Binding(OWN, &[(Char('a'), Action::GridOrList)], "2-D as a grid or a list"),
     Binding(OWN, &[(Char('g'), Action::Ask(Question::Index))], "go to an index"),
-    Binding(OWN, &[(Char('n'), Action::NextDifference)], "next difference"),
+    Binding(OWN, &[(Char('n'), Action::NextDifference)], "next wrong or different"),
     Binding(OWN, &[(Char('z'), Action::Zoom(1)), (Char('Z'), Action::Zoom(-1))], "zoom in, out"),
     Binding(OWN, &[(Char('o'), Action::Groups)], "show work-groups"),
     Binding(OWN, &[(Char('s'), Action::Ask(Question::File))], "save as npy, csv or png"),
@@ -86,6 +95,11 @@ fn shown<'a>(state: &'a State, cursor: &'a Cursor) -> Result<Shown<'a>> {
     Shown::of(state, cursor).ok_or_else(|| Diagnostic::note("there is no buffer on show"))
 }
 
+/// Where the cursor is in a buffer of another shape: at the same row and column, if it has them.
+fn carried_over(shown: &Shown, shape: &[usize]) -> Option<usize> {
+    beside::element(&shown.array.shape, shown.element, shape).or(shown.cursor.element)
+}
+
 impl BuffersPane {
     fn act(&mut self, action: Action, state: &State) -> Result<Option<Request>> {
         let shown = shown(state, &self.cursor)?;
@@ -93,18 +107,28 @@ impl BuffersPane {
         match action {
             Action::CycleBuffer(step) => {
                 let at = buffers.iter().position(|buffer| buffer.name == name).unwrap_or(0);
-                self.cursor.buffer = Some(buffers[cycled(at, step, buffers.len())].name.clone());
+                let next = &buffers[cycled(at, step, buffers.len())];
+                (self.cursor.buffer, self.cursor.element) =
+                    (Some(next.name.clone()), carried_over(&shown, &next.shape));
             }
             Action::CycleView(step) => {
                 let view = View::ALL[cycled(shown.view as usize, step, View::ALL.len())];
                 self.cursor.views.insert(name, view);
             }
-            Action::CycleLane => self.cursor.lane = cycled(shown.lane, 1, shown.array.layout.lanes()),
+            Action::CycleLane => self.cursor.lane = Some(cycled(shown.lane, 1, shown.array.layout.lanes())),
+            Action::GridOrList => self.cursor.prefers_list ^= true,
             Action::Zoom(step) => {
                 self.cursor.zoom = self.cursor.zoom.saturating_add_signed(step).min(shown.array.len().ilog2())
             }
             Action::Groups => self.cursor.shows_groups ^= true,
             Action::NextDifference => {
+                if let Some(found) = moves::next_wrong(&shown).filter(|_| !shown.has_marked_rival(state)) {
+                    let (name, lanes) = (found.buffer.name.clone(), found.buffer.ty.lanes());
+                    let note = format!("wrong value {} of {} in {name}", found.number, found.count);
+                    let lane = found.lane;
+                    self.cursor.go_to(name, lane, lanes);
+                    return Ok(Some(Request::Tell(note)));
+                }
                 let search = moves::next_difference(&shown);
                 let (sender, found_lane) = bounded(1);
                 self.search = Some(Search { array: shown.array.id, found_lane });
@@ -146,8 +170,7 @@ impl BuffersPane {
         let Ok(lane) = found_lane.try_recv() else { return };
         if let Some(shown) = Shown::of(state, &self.cursor).filter(|shown| shown.array.id == *array) {
             let (name, lanes) = (shown.buffer.name.clone(), shown.array.layout.lanes());
-            (self.cursor.buffer, self.cursor.element, self.cursor.lane) =
-                (Some(name), lane / lanes, lane % lanes);
+            self.cursor.go_to(name, lane, lanes);
         }
     }
 }
@@ -161,8 +184,9 @@ impl Pane for BuffersPane {
         &[
             ("v", "view"),
             ("b", "buffer"),
-            ("n", "next difference"),
+            ("n", "next wrong"),
             ("g", "go to"),
+            ("a", "grid/list"),
             ("zZ", "zoom"),
             ("o", "groups"),
             ("s", "save"),
@@ -184,7 +208,7 @@ impl Pane for BuffersPane {
         let shown = shown(state, &self.cursor)?;
         match self.question {
             Question::Index => {
-                self.cursor.element = moves::element_named(text, &shown)?;
+                self.cursor.element = Some(moves::element_named(text, &shown)?);
                 Ok(Vec::new())
             }
             Question::File => {
@@ -200,17 +224,23 @@ impl Pane for BuffersPane {
     fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {
         let Some(shown) = Shown::of(state, &self.cursor) else { return Vec::new() };
         match (shown.view, motion) {
-            (view @ (View::Table | View::Hex), Motion::Columns(step)) => {
+            (view @ (View::Table | View::Hex), Motion::Columns(step)) if !shown.is_grid() => {
                 let Some((buffer, lane)) = moves::column_after(step, &shown) else { return Vec::new() };
                 if buffer != shown.buffer.name {
+                    let next = shown.variant.buffer(&buffer);
+                    self.cursor.element = next.and_then(|next| carried_over(&shown, &next.shape));
                     self.cursor.views.insert(buffer.clone(), view);
                     self.cursor.buffer = Some(buffer);
                 }
-                self.cursor.lane = lane;
+                self.cursor.lane = Some(lane);
             }
             _ => {
-                self.cursor.element =
-                    moves::element_after(motion, &shown, slot.page(), view::stride(slot, &shown))
+                self.cursor.element = Some(moves::element_after(
+                    motion,
+                    &shown,
+                    view::page(slot, &shown),
+                    view::stride(slot, &shown),
+                ))
             }
         }
         Vec::new()

@@ -6,6 +6,7 @@ use crate::data;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::View;
 use crate::lang::expr::{self, Env, Tokens};
+use crate::results::BufferResult;
 use crate::text::human;
 use crate::tui::keys::Motion;
 
@@ -16,7 +17,8 @@ pub fn element_after(motion: Motion, shown: &Shown, page: usize, stride: usize) 
     let (column, row) = (element % columns, element / columns);
     let cells = |step: isize| Motion::Rows(step * stride as isize);
     let target = match (shown.view, motion) {
-        (View::Table | View::Hex, _) | (_, Motion::Start | Motion::End) => motion.apply(element, len, page),
+        (_, Motion::Start | Motion::End) => motion.apply(element, len, page),
+        (View::Table | View::Hex, _) if !shown.is_grid() => motion.apply(element, len, page),
         (View::Plot | View::Histogram, Motion::Columns(step) | Motion::Rows(step)) => {
             cells(step).apply(element, len, 0)
         }
@@ -28,7 +30,7 @@ pub fn element_after(motion: Motion, shown: &Shown, page: usize, stride: usize) 
     target.min(len - 1)
 }
 
-/// In the table: the buffer and the lane one column to the left or right.
+/// In the list: the buffer and the lane one column to the left or right.
 pub fn column_after(step: isize, shown: &Shown) -> Option<(String, usize)> {
     if let Some(lane) = shown.lane.checked_add_signed(step).filter(|&lane| lane < shown.array.layout.lanes())
     {
@@ -63,20 +65,36 @@ pub fn element_named(text: &str, shown: &Shown) -> Result<usize> {
     }
 }
 
+/// A wrong value, and its place among those of its buffer.
+pub struct WrongValue<'a> {
+    pub buffer: &'a BufferResult,
+    pub lane: usize,
+    /// From 1.
+    pub number: usize,
+    pub count: usize,
+}
+
+/// The next one after the cursor, going on through the other buffers and round. The first if the
+/// cursor has not been moved yet.
+pub fn next_wrong<'a>(shown: &Shown<'a>) -> Option<WrongValue<'a>> {
+    let buffers = table::in_order(shown.variant);
+    let own = buffers.iter().position(|buffer| buffer.name == shown.buffer.name)?;
+    let start = if shown.cursor.element.is_some() { shown.lane_at_cursor() + 1 } else { 0 };
+    (0..=buffers.len()).find_map(|step| {
+        let buffer = buffers[(own + step) % buffers.len()];
+        let wrong = &buffer.wanted.as_ref()?.wrong;
+        let lane = wrong.first_in(if step == 0 { start } else { 0 }..buffer.lanes())?;
+        Some(WrongValue { buffer, lane, number: wrong.count_before(lane) + 1, count: wrong.len() })
+    })
+}
+
 /// A search for the lane of the next difference. It reads whole buffers, so it is for the background.
 pub fn next_difference(shown: &Shown) -> impl FnOnce() -> Result<usize> + use<> {
-    let (name, array) = (shown.buffer.name.clone(), shown.array.clone());
-    let here = shown.element * array.layout.lanes() + shown.lane;
+    let (name, array, here) = (shown.buffer.name.clone(), shown.array.clone(), shown.lane_at_cursor());
     let reference = shown.reference().map(|(name, other)| (name.to_owned(), other.clone()));
-    // Against an `expect` alone, only the first wrong value is known.
-    let has_differing_rival = shown.rival.is_some_and(|(_, rival)| rival.id != array.id);
-    let first_wrong = if has_differing_rival { None } else { shown.variant.first_wrong_in(shown.buffer) };
-    move || match (first_wrong, reference) {
-        (Some(lane), _) => Ok(lane),
-        (None, Some((other_name, other))) => data::next_difference(&array, &other, here + 1)
+    move || match reference {
+        Some((other_name, other)) => data::next_difference(&array, &other, here + 1)
             .ok_or_else(|| Diagnostic::note(format!("{name} is the same as in {other_name}"))),
-        (None, None) => {
-            Err(Diagnostic::note("there is nothing to compare it with; mark another variant with m"))
-        }
+        None => Err(Diagnostic::note("there is nothing to compare it with; mark another variant with m")),
     }
 }

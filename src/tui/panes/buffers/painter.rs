@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::viewport::Viewport;
-use crate::data::{Array, Difference, Number, Summary};
+use super::wrong_map::WrongDots;
+use crate::data::{Array, Difference, LaneSet, Layout, Number, Summary};
 use crate::files::formats;
 use crate::lang::View;
 use crate::tui::theme::Theme;
@@ -16,10 +17,17 @@ pub const UNWRITTEN: Rgb = [96, 96, 96];
 pub const NOT_FINITE: Rgb = [255, 0, 255];
 
 /// The greatest difference under each dot, so that a single wrong value shows at any zoom. With
-/// `most`, it looks at only so many elements per dot.
-pub fn differences(a: &Array, b: &Array, viewport: &Viewport, most: usize) -> Vec<f64> {
+/// `most`, it looks at only so many elements per dot. With `among`, other lanes count as equal.
+pub fn differences(
+    a: &Array,
+    b: &Array,
+    among: Option<&LaneSet>,
+    viewport: &Viewport,
+    most: usize,
+) -> Vec<f64> {
     let lanes = a.layout.lanes();
     let error = |lane: usize| match (a.get(lane), b.get(lane)) {
+        _ if among.is_some_and(|among| !among.contains(lane)) => 0.0,
         (got, want) if Number::is_same(got, want) => 0.0,
         (got, want) => Difference { lane, got, want, scalar: a.layout.scalar(lane) }.absolute(),
     };
@@ -41,17 +49,22 @@ pub fn differences(a: &Array, b: &Array, viewport: &Viewport, most: usize) -> Ve
 #[derive(Clone)]
 pub struct Painter {
     pub array: Arc<Array>,
+    /// What the array is read with. Wanted values may have another type than the result.
+    pub layout: Layout,
     pub view: View,
     pub lane: usize,
     pub theme: Theme,
     pub summary: Summary,
     /// For the difference map: each dot's error, and the greatest finite one.
     pub errors: Option<(Arc<Vec<f64>>, f64)>,
+    /// A dot with a wrong element under it shows that one.
+    pub wrong: Option<Arc<WrongDots>>,
 }
 
 impl Painter {
     pub fn colour(&self, viewport: &Viewport, x: usize, y: usize) -> Option<Rgb> {
-        let element = viewport.element(x, y)?;
+        let wrong = self.wrong.as_ref().and_then(|wrong| wrong.at(viewport, x, y));
+        let element = wrong.or(viewport.element(x, y))?;
         let ramp = |share: f64| if share.is_finite() { self.theme.ramp(share) } else { NOT_FINITE };
         Some(match (&self.errors, self.view) {
             (Some((errors, greatest)), _) => ramp(
@@ -59,12 +72,12 @@ impl Painter {
                     .filter(|&error| error > 0.0)
                     .map_or(0.0, |error| 0.4 + 0.6 * error / greatest),
             ),
-            (_, View::Image) => formats::pixel(&self.array, &self.summary, element)
+            (_, View::Image) => formats::pixel(&self.array, &self.layout, &self.summary, element)
                 .map_or(UNWRITTEN, |[red, green, blue, _]| [red, green, blue]),
             _ => {
                 let range = (self.summary.max - self.summary.min).max(f64::MIN_POSITIVE);
                 self.array
-                    .get(element * self.array.layout.lanes() + self.lane)
+                    .get(element * self.layout.lanes() + self.lane)
                     .map_or(UNWRITTEN, |value| ramp((value.float() - self.summary.min) / range))
             }
         })
@@ -86,8 +99,13 @@ mod tests {
             )
             .unwrap()
         };
-        let errors =
-            differences(&array(0), &array(3), &Viewport::new((300, 300), 90_000, 0, (70, 40), 0), usize::MAX);
+        let errors = differences(
+            &array(0),
+            &array(3),
+            None,
+            &Viewport::new((300, 300), 90_000, 0, (70, 40), 0),
+            usize::MAX,
+        );
         assert_eq!(errors.into_iter().filter(|&error| error > 0.0).collect::<Vec<_>>(), [3.0]);
     }
 }

@@ -1,4 +1,4 @@
-//! A picture in real pixels.
+//! Pictures in real pixels.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -7,15 +7,13 @@ use ratatui_image::protocol::Protocol;
 use ratatui_image::{FontSize, Image, Resize};
 
 use super::painter::Painter;
+use super::panels::Panel;
 use super::viewport::Viewport;
 use crate::tui::background::Slow;
 use crate::tui::state::State;
 
-/// A picture in the terminal's own format.
-pub struct Encoded {
-    area: Rect,
-    picture: Option<Protocol>,
-}
+/// The pictures of one frame in the terminal's own format, each with its area.
+pub struct Encoded(Vec<(Rect, Option<Protocol>)>);
 
 /// The pixels of one cell, if the terminal tells.
 fn cell_size() -> Option<FontSize> {
@@ -26,45 +24,48 @@ fn cell_size() -> Option<FontSize> {
 }
 
 /// `None` if the terminal takes no pixels.
-pub fn encoding(
-    area: Rect,
-    state: &State,
-    painter: &Painter,
-    mut viewport: Viewport,
-    cursor: usize,
-) -> Option<Slow<Encoded>> {
+pub fn encoding(state: &State, pictures: &[(&Panel, Painter)]) -> Option<Slow<Encoded>> {
     let (protocol, cell) = (state.pixels?, cell_size()?);
-    viewport.dots = (
-        usize::from(area.width) * usize::from(cell.width),
-        usize::from(area.height) * usize::from(cell.height),
-    );
-    let key = (painter.array.id, painter.view, painter.lane, &painter.theme.name, viewport, cursor, area);
-    let painter = painter.clone();
-    Some(Slow::new(key, move || Encoded {
-        area,
-        picture: encode(paint(&painter, &viewport, cursor), area, protocol, cell),
-    }))
+    let (mut key, mut jobs) = (Vec::new(), Vec::new());
+    for (Panel { area, viewport, cursor, .. }, painter) in pictures {
+        let mut viewport = *viewport;
+        viewport.dots = (
+            usize::from(area.width) * usize::from(cell.width),
+            usize::from(area.height) * usize::from(cell.height),
+        );
+        key.push((
+            painter.array.id,
+            painter.view,
+            painter.lane,
+            &painter.theme.name,
+            viewport,
+            *cursor,
+            *area,
+        ));
+        // The map's dots are half cells, not pixels.
+        jobs.push((Painter { wrong: None, ..painter.clone() }, viewport, *cursor, *area));
+    }
+    let encode = move |(painter, viewport, cursor, area): (Painter, Viewport, usize, Rect)| {
+        (area, encode(paint(&painter, &viewport, cursor), area, protocol, cell))
+    };
+    Some(Slow::new(key, move || Encoded(jobs.into_iter().map(encode).collect())))
 }
 
-/// Returns false if the terminal takes no pixels, or there is no picture to show yet.
-pub fn draw(
-    frame: &mut Frame,
-    area: Rect,
-    state: &State,
-    painter: &Painter,
-    viewport: Viewport,
-    cursor: usize,
-) -> bool {
-    let Some(encoding) = encoding(area, state, painter, viewport, cursor) else { return false };
-    // The last picture stays up while the next is made, or each move of the cursor would flicker.
+/// Returns false if the terminal takes no pixels, or there are no pictures to show yet.
+pub fn draw(frame: &mut Frame, state: &State, pictures: &[(&Panel, Painter)]) -> bool {
+    let Some(encoding) = encoding(state, pictures) else { return false };
+    // The last pictures stay up while the next are made, or each move of the cursor would flicker.
     let encoded = state.background.value(encoding).or_else(|| state.background.newest::<Encoded>());
-    match encoded.as_deref() {
-        Some(Encoded { area: own, picture: Some(picture) }) if *own == area => {
-            frame.render_widget(Image::new(picture), area);
-            true
-        }
-        _ => false,
+    let Some(Encoded(encoded)) = encoded.as_deref() else { return false };
+    let ready: Vec<_> =
+        encoded.iter().filter_map(|(area, picture)| Some((*area, picture.as_ref()?))).collect();
+    if !ready.iter().map(|(area, _)| *area).eq(pictures.iter().map(|(panel, _)| panel.area)) {
+        return false;
     }
+    for (area, picture) in ready {
+        frame.render_widget(Image::new(picture), area);
+    }
+    true
 }
 
 /// The cursor is a small cross in the opposite colours.

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::Style;
+use ratatui::style::{Color, Style};
 use ratatui::symbols::Marker;
 use ratatui::text::Line;
 use ratatui::widgets::canvas::{self, Canvas};
 use ratatui::widgets::{Sparkline, SparklineBar};
 use rayon::prelude::*;
 
+use super::readout;
 use super::shown::Shown;
 use crate::data::{Array, Summary};
 use crate::output::phrases;
@@ -22,19 +23,34 @@ use crate::tui::state::State;
 use crate::tui::widgets::{axes, placeholder, span};
 
 const LABEL_WIDTH: u16 = 9;
+/// In the built-in themes, the series before it look like the wanted line, or green.
+const RIVAL_SERIES: usize = 4;
 
 /// The least and the greatest value under each column of dots.
 type Envelope = Vec<Option<(f64, f64)>>;
 
-fn values(array: &Array, lane: usize, elements: impl Iterator<Item = usize>) -> impl Iterator<Item = f64> {
+/// One lane of each element. Wanted values are read with the result's number of lanes.
+#[derive(Clone, Copy, Hash)]
+struct Lane {
+    index: usize,
+    per_element: usize,
+}
+
+impl Lane {
+    fn of(shown: &Shown) -> Self {
+        Self { index: shown.lane, per_element: shown.array.layout.lanes() }
+    }
+}
+
+fn values(array: &Array, lane: Lane, elements: impl Iterator<Item = usize>) -> impl Iterator<Item = f64> {
     elements
-        .filter_map(move |element| array.get(element * array.layout.lanes() + lane))
+        .filter_map(move |element| array.get(element * lane.per_element + lane.index))
         .map(|value| value.float())
         .filter(|value| value.is_finite())
 }
 
 /// Looks at no more than `most` elements per column.
-fn envelope(array: &Array, lane: usize, window: &Range<usize>, columns: usize, most: usize) -> Envelope {
+fn envelope(array: &Array, lane: Lane, window: &Range<usize>, columns: usize, most: usize) -> Envelope {
     let column = |at: usize| {
         let elements =
             window.start + at * window.len() / columns..window.start + (at + 1) * window.len() / columns;
@@ -84,23 +100,50 @@ pub fn stride(area: Rect, shown: &Shown) -> usize {
 
 /// The rival's buffer, if it is worth a line of its own.
 fn plotted_rival<'a>(shown: &Shown<'a>) -> Option<(&'a str, &'a Arc<Array>)> {
-    shown.rival.filter(|(_, rival)| rival.id != shown.array.id && rival.ty == shown.array.ty)
+    shown.distinct_rival().filter(|(_, rival)| rival.ty == shown.array.ty)
+}
+
+/// Each line's values and colour. The buffer's own comes last, and so lies on top.
+fn lines<'a>(state: &State, shown: &Shown<'a>) -> Vec<(&'a Arc<Array>, Color)> {
+    let theme = &state.theme;
+    let rival = plotted_rival(shown).map(|(_, rival)| (rival, theme.series(RIVAL_SERIES)));
+    let wanted = shown.wanted().filter(|wanted| wanted.values.id != shown.array.id);
+    let want = wanted.map(|wanted| (&wanted.values, theme.warning.fg.unwrap_or_default()));
+    rival.into_iter().chain(want).chain([(shown.array, theme.series(0))]).collect()
+}
+
+/// For each cell across the plot, whether a wrong element lies under it.
+fn wrong_cells(area: Rect, shown: &Shown) -> Option<Slow<Vec<bool>>> {
+    let (wanted, lanes) = (shown.wrong()?.clone(), shown.array.layout.lanes());
+    let ((window, columns), width) = (window(area, shown), plot_width(area));
+    let key = ("wrong cells", wanted.values.id, wanted.wrong.len(), window.clone(), width);
+    Some(shown.pass(key, move || {
+        let mut cells = vec![false; width];
+        let start = |column: usize| (window.start + column * window.len() / columns) * lanes;
+        for column in (0..columns).filter(|&at| wanted.wrong.first_in(start(at)..start(at + 1)).is_some()) {
+            cells[column * (2 * width - 1) / (columns.max(2) - 1) / 2] = true;
+        }
+        cells
+    }))
 }
 
 fn exact_envelope(area: Rect, shown: &Shown, array: &Arc<Array>) -> Slow<Envelope> {
-    let ((window, columns), array, lane) = (window(area, shown), array.clone(), shown.lane);
+    let ((window, columns), array, lane) = (window(area, shown), array.clone(), Lane::of(shown));
     let key = ("plot", array.id, lane, window.clone(), columns);
     shown.pass(key, move || envelope(&array, lane, &window, columns, usize::MAX))
 }
 
 pub fn ask_for_values(area: Rect, state: &State, shown: &Shown) {
-    for array in plotted_rival(shown).map(|(_, rival)| rival).into_iter().chain([shown.array]) {
+    for (array, _) in lines(state, shown) {
         state.background.ask(exact_envelope(area, shown, array));
+    }
+    if let Some(cells) = wrong_cells(area, shown) {
+        state.background.ask(cells);
     }
 }
 
 pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
-    let (theme, lane) = (&state.theme, shown.lane);
+    let (theme, lane) = (&state.theme, Lane::of(shown));
     let (window, columns) = window(area, shown);
     // A few samples per column serve until every element has been looked at.
     let trace = |array: &Arc<Array>| {
@@ -108,8 +151,8 @@ pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) 
         exact.unwrap_or_else(|| Arc::new(envelope(array, lane, &window, columns, 8)))
     };
     let rival = plotted_rival(shown);
-    let traces: Vec<(usize, Arc<Envelope>)> =
-        rival.map(|(_, rival)| (1, trace(rival))).into_iter().chain([(0, trace(shown.array))]).collect();
+    let traces: Vec<(Color, Arc<Envelope>)> =
+        lines(state, shown).into_iter().map(|(array, colour)| (colour, trace(array))).collect();
     let Some((least, most)) = traces
         .iter()
         .flat_map(|(_, trace)| trace.iter().flatten().copied())
@@ -117,17 +160,26 @@ pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) 
     else {
         return placeholder(frame, area, state, "There is no finite value to plot here.");
     };
-    let mut readout = Line::from(span(format!(" {}", shown.readout()), Style::new().fg(theme.series(0))));
+    let mut readout = readout::got_and_want(state, shown);
+    // The readout is the legend too.
+    let colours = [theme.series(0), theme.warning.fg.unwrap_or_default()];
+    readout.spans.iter_mut().zip(colours).for_each(|(span, colour)| span.style = Style::new().fg(colour));
     readout.extend(rival.map(|(name, rival)| {
         span(
             format!("   {name}: {}", phrases::element(rival, shown.element)),
-            Style::new().fg(theme.series(1)),
+            Style::new().fg(theme.series(RIVAL_SERIES)),
         )
     }));
     readout.extend(shown.cursor.shows_groups.then(|| span(format!("   {}", shown.ids()), theme.accent)));
+    let marks = u16::from(shown.wrong().is_some() && area.height > 4);
+    let [marks, rest] = Layout::vertical([Constraint::Length(marks), Constraint::Fill(1)]).areas(area);
+    if let Some(cells) = wrong_cells(area, shown).and_then(|cells| state.background.value(cells)) {
+        let cells: String = cells.iter().map(|&is_wrong| if is_wrong { '✗' } else { ' ' }).collect();
+        frame.render_widget(span(format!("{:>1$} {cells}", "wrong", LABEL_WIDTH.into()), theme.bad), marks);
+    }
     let plot = frame_plot(
         frame,
-        area,
+        rest,
         state,
         [least, most].map(human::figure),
         [window.start, window.end - 1].map(|index| index.to_string()),
@@ -138,20 +190,14 @@ pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) 
     let paint = |context: &mut canvas::Context| {
         let cursor = ((shown.element - window.start) * columns / window.len()) as f64;
         context.draw(&canvas::Line::new(cursor, bottom, cursor, top, theme.dim.fg.unwrap_or_default()));
-        for (series, trace) in &traces {
+        for (colour, trace) in &traces {
             let mut last: Option<(f64, f64)> = None;
             for (x, (low, high)) in
                 trace.iter().enumerate().filter_map(|(x, range)| Some((x as f64, (*range)?)))
             {
                 let (from_x, from_y) = last.replace((x, low.midpoint(high))).unwrap_or((x, low));
-                context.draw(&canvas::Line::new(
-                    from_x,
-                    from_y,
-                    x,
-                    from_y.clamp(low, high),
-                    theme.series(*series),
-                ));
-                context.draw(&canvas::Line::new(x, low, x, high, theme.series(*series)));
+                context.draw(&canvas::Line::new(from_x, from_y, x, from_y.clamp(low, high), *colour));
+                context.draw(&canvas::Line::new(x, low, x, high, *colour));
             }
         }
     };
@@ -191,7 +237,7 @@ impl Bins {
     }
 
     fn counts(self, shown: &Shown) -> Slow<Vec<u64>> {
-        let (array, lane) = (shown.array.clone(), shown.lane);
+        let (array, lane) = (shown.array.clone(), Lane::of(shown));
         shown.pass(("histogram", lane, self.count), move || {
             let share =
                 |start: usize| self.fill(values(&array, lane, start..array.len().min(start + (1 << 16))));
@@ -215,20 +261,19 @@ pub fn draw_histogram(frame: &mut Frame, area: Rect, state: &State, shown: &Show
         return placeholder(frame, area, state, "Counting…");
     };
     let (summary, room) = (bins.summary, plot_width(area));
-    let own = values(shown.array, shown.lane, std::iter::once(shown.element));
+    let own = values(shown.array, Lane::of(shown), std::iter::once(shown.element));
     let own_bin = bins.fill(own).iter().position(|&count| count > 0);
-    let readout = format!(
-        " {}{}",
-        shown.readout(),
-        own_bin.map(|bin| format!(", in a bar of {}", counts[bin])).unwrap_or_default()
-    );
+    let mut readout = readout::got_and_want(state, shown);
+    readout
+        .spans
+        .splice(1..1, own_bin.map(|bin| span(format!(", in a bar of {}", counts[bin]), Style::new())));
     let plot = frame_plot(
         frame,
         area,
         state,
         [0, counts.iter().copied().max().unwrap_or(0)].map(|count| count.to_string()),
         [summary.min, summary.max].map(human::figure),
-        Line::from(span(readout, Style::new())),
+        readout,
     );
     let bar = |cell: usize| {
         let bin = cell * bins.count / room;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use crate::data::{self, Array, Scalar, Summary, Type};
+use crate::data::{Array, Summary, Wanted};
 use crate::lang::View;
-use crate::output::phrases;
+use crate::output::beside;
 use crate::results::{BufferResult, Outcome, VariantResult};
 use crate::text::human;
 use crate::tui::background::Slow;
@@ -19,13 +19,23 @@ const QUICK_LANES: usize = 1 << 16;
 pub struct Cursor {
     /// `None` is the first output.
     pub buffer: Option<String>,
-    pub element: usize,
-    pub lane: usize,
+    /// `None` until a key has moved it: then it is at the first wrong value, or else at the start.
+    pub element: Option<usize>,
+    pub lane: Option<usize>,
     /// The views that keys have chosen, by buffer.
     pub views: HashMap<String, View>,
     /// Each step doubles the size of a picture.
     pub zoom: u32,
     pub shows_groups: bool,
+    /// Whether a 2-D buffer is listed, one element to a line, and not drawn as a grid.
+    pub prefers_list: bool,
+}
+
+impl Cursor {
+    /// `lane` is counted through a buffer that has `lanes` in each element.
+    pub fn go_to(&mut self, buffer: String, lane: usize, lanes: usize) {
+        (self.buffer, self.element, self.lane) = (Some(buffer), Some(lane / lanes), Some(lane % lanes));
+    }
 }
 
 pub struct Shown<'a> {
@@ -50,6 +60,11 @@ fn first_to_show(variant: &VariantResult) -> Option<&BufferResult> {
         .or(variant.buffers.last())
 }
 
+pub fn summing_up(array: &Arc<Array>) -> Slow<Summary> {
+    let (array, is_quick) = (array.clone(), array.known_summary().is_some() || array.lanes() <= QUICK_LANES);
+    Slow::new((array.id, "summary"), move || *array.summary()).quick_if(is_quick)
+}
+
 impl<'a> Shown<'a> {
     pub fn of(state: &'a State, cursor: &'a Cursor) -> Option<Self> {
         let (variant, outcome) = state.variant_with_buffers()?;
@@ -64,11 +79,12 @@ impl<'a> Shown<'a> {
             (buffer.is_written && theirs.lanes() == array.lanes()).then_some((rival.name.as_str(), theirs))
         };
         let usual_view = if variant.is_image(buffer) { View::Image } else { View::Table };
+        let (start, lanes) = (variant.first_wrong_in(buffer).unwrap_or(0), array.layout.lanes());
         Some(Self {
             rival: state.rival_of(variant, outcome).and_then(same_buffer_of),
             view: cursor.views.get(&buffer.name).copied().or(buffer.view).unwrap_or(usual_view),
-            element: cursor.element.min(array.len() - 1),
-            lane: cursor.lane.min(array.layout.lanes() - 1),
+            element: cursor.element.unwrap_or(start / lanes).min(array.len() - 1),
+            lane: cursor.lane.unwrap_or(start % lanes).min(lanes - 1),
             cursor,
             outcome,
             variant,
@@ -77,7 +93,46 @@ impl<'a> Shown<'a> {
         })
     }
 
-    /// What differences are taken against: the rival if it differs, else the last run, else the input.
+    pub fn wanted(&self) -> Option<&'a Arc<Wanted>> {
+        self.buffer.wanted.as_ref()
+    }
+
+    /// What was wanted, if the buffer misses it.
+    pub fn wrong(&self) -> Option<&'a Arc<Wanted>> {
+        self.wanted().filter(|wanted| !wanted.wrong.is_empty())
+    }
+
+    /// The rival, unless it holds the very values that were got or wanted.
+    pub fn distinct_rival(&self) -> Option<(&'a str, &'a Arc<Array>)> {
+        let wanted = self.wanted().map(|wanted| wanted.values.id);
+        self.rival.filter(|(_, rival)| rival.id != self.array.id && Some(rival.id) != wanted)
+    }
+
+    pub fn inputs(&self) -> Vec<(String, &'a Arc<Array>)> {
+        beside::inputs(self.variant, self.buffer)
+    }
+
+    /// Counted through the whole array.
+    pub fn lane_at_cursor(&self) -> usize {
+        self.element * self.array.layout.lanes() + self.lane
+    }
+
+    pub fn is_grid(&self) -> bool {
+        matches!(self.view, View::Table | View::Hex)
+            && self.array.shape.len() > 1
+            && !self.cursor.prefers_list
+    }
+
+    /// The wanted values that `n` and the difference map go by. A variant that was marked comes first.
+    pub fn missed(&self, state: &State) -> Option<&'a Arc<Wanted>> {
+        self.wrong().filter(|_| !self.has_marked_rival(state))
+    }
+
+    pub fn has_marked_rival(&self, state: &State) -> bool {
+        self.distinct_rival().is_some() && state.rival.as_ref().is_some_and(|key| key != self.variant.key())
+    }
+
+    /// What other differences are taken against: the rival if it differs, else the last run, else the input.
     pub fn reference(&self) -> Option<(&'a str, &'a Arc<Array>)> {
         let earlier = [("the last run", &self.buffer.previous), ("the input", &self.buffer.before)]
             .into_iter()
@@ -97,14 +152,8 @@ impl<'a> Shown<'a> {
         Slow::new((self.array.id, key), work).quick_if(self.is_small())
     }
 
-    pub fn summing_up(&self) -> Slow<Summary> {
-        let (array, is_known) = (self.array.clone(), self.array.known_summary().is_some());
-        let is_quick = is_known || self.is_small();
-        Slow::new((array.id, "summary"), move || *array.summary()).quick_if(is_quick)
-    }
-
     pub fn summary(&self, state: &State) -> Option<Summary> {
-        state.background.value(self.summing_up()).map(|summary| *summary)
+        state.background.value(summing_up(self.array)).map(|summary| *summary)
     }
 
     /// Columns and rows as a picture. A flat buffer follows a 2-D range, or else is folded square.
@@ -174,12 +223,5 @@ impl<'a> Shown<'a> {
             tuple(&|at| global[at] + offset(at)),
             within.unwrap_or_else(|| "groups are the driver's choice; ] sets them".into())
         )
-    }
-
-    /// `out[3, 4] = 0.25`
-    pub fn readout(&self) -> String {
-        let label =
-            data::label_lane(&self.buffer.name, &Type::Scalar(Scalar::Int), &self.array.shape, self.element);
-        format!("{label} = {}", phrases::element(self.array, self.element))
     }
 }

@@ -1,4 +1,4 @@
-//! Values as text: inputs beside outputs, one column per lane.
+//! Values as a list, one element to a line: inputs beside outputs, one column per lane.
 
 use std::ops::Range;
 
@@ -9,9 +9,10 @@ use ratatui::text::Line;
 use ratatui::widgets::Paragraph;
 use unicode_width::UnicodeWidthStr;
 
+use super::cells::{self, Mark, right_aligned};
 use super::shown::Shown;
 use crate::data::{Array, Number};
-use crate::lang::View;
+use crate::output::beside;
 use crate::results::{BufferResult, VariantResult};
 use crate::text::human;
 use crate::tui::state::State;
@@ -48,29 +49,24 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// `lanes` is per row, so that a rival of another vector width lines up.
+    /// One lane of `values`, which are read as if they had the type and the shape of `like`.
+    /// A lane without a mark is left blank.
     fn column(
         &self,
         title: String,
-        array: &Array,
-        lanes: usize,
+        (values, like): (&Array, &Array),
         lane: usize,
-        mark: impl Fn(usize) -> (char, Style),
+        mark: impl Fn(usize) -> Option<Mark>,
     ) -> Column {
-        let cell = |at: usize| {
-            let scalar = array.layout.scalar(at);
-            let text = match (array.get(at), self.shown.view) {
-                _ if at >= array.lanes() => return Default::default(),
-                (None, _) => "·".to_owned(),
-                (Some(value), View::Hex) => format!("{:01$x}", scalar.bits(value), 2 * scalar.size()),
-                (Some(value), _) => scalar.show(value),
-            };
-            let (mark, style) = mark(at);
-            (format!("{text}{mark}"), style)
+        let cell = |row: usize| {
+            let at = beside::element(&self.shown.array.shape, row, &like.shape)? * like.layout.lanes() + lane;
+            let (mark, style) = mark(at)?;
+            let text = cells::text(values.get(at), like.layout.scalar(at), self.shown.view);
+            Some((format!("{text}{mark}"), style))
         };
         Column {
             title,
-            cells: self.rows.clone().map(|row| cell(row * lanes + lane)).collect(),
+            cells: self.rows.clone().map(|row| cell(row).unwrap_or_default()).collect(),
             has_cursor: false,
         }
     }
@@ -87,47 +83,52 @@ impl Builder<'_> {
         let is_named = |lane: usize| {
             buffer.name.len() <= 3 || lane.is_multiple_of(4) || (is_current && lane == shown.lane)
         };
+        let is_flat =
+            shown.array.shape.len() > 1 && beside::shape(&shown.array.shape, &array.shape).is_none();
         let title = |lane: usize| {
-            format!("{}{}", if is_named(lane) { &buffer.name[..] } else { "" }, array.ty.lane_path(lane))
+            let name = if is_named(lane) { &buffer.name[..] } else { "" };
+            format!("{name}{}{}", array.ty.lane_path(lane), if is_flat { " (flat)" } else { "" })
         };
         let mut columns = Vec::new();
         if let Some(before) =
             buffer.before.as_ref().filter(|before| buffer.is_written && before.ty == array.ty)
         {
             columns.extend(nearby.clone().map(|lane| {
-                self.column(format!("{} before", title(lane)), before, lanes, lane, |_| (' ', theme.dim))
+                self.column(format!("{} before", title(lane)), (before, before), lane, |_| {
+                    Some((' ', theme.dim))
+                })
             }));
         }
-        let rival = shown.rival.filter(|(_, rival)| is_current && (lanes == 1 || rival.id != array.id));
-        let first_wrong = shown.variant.first_wrong_in(buffer);
-        let mark = |at: usize| match &buffer.previous {
-            _ if first_wrong == Some(at) => ('✗', theme.bad),
-            Some(previous) if !Number::is_same(array.get(at), previous.get(at)) => ('*', theme.changed),
-            _ => (' ', if buffer.is_written { Style::new() } else { theme.dim }),
-        };
-        for lane in nearby.clone() {
+        // Beside each lane of a vector, or beside another buffer, only missed values are worth their room.
+        let wanted =
+            buffer.wanted.as_ref().filter(|wanted| (is_current && lanes == 1) || !wanted.wrong.is_empty());
+        let rival = if lanes == 1 && wanted.is_none() { shown.rival } else { shown.distinct_rival() };
+        for lane in nearby {
+            let mark = |at: usize| Some(cells::own_mark(theme, buffer, array, at));
             columns.push(Column {
                 has_cursor: is_current && lane == shown.lane,
-                ..self.column(title(lane), array, lanes, lane, mark)
+                ..self.column(title(lane), (array, array), lane, mark)
             });
-            if let Some((name, rival)) = rival {
-                let mark = |at: usize| {
-                    if Number::is_same(array.get(at), rival.get(at)) {
-                        (' ', theme.dim)
-                    } else {
-                        ('≠', theme.bad)
-                    }
-                };
-                columns.push(self.column(name.to_owned(), rival, lanes, lane, mark));
-                columns.extend((lanes == 1 && rival.id != array.id).then(|| self.deltas(array, rival)));
+            if let Some(wanted) = wanted {
+                let mark = |at: usize| cells::wanted_mark(theme, wanted, at);
+                columns.push(self.column("want".into(), (&wanted.values, array), lane, mark));
+                if is_current && lanes == 1 && !wanted.wrong.is_empty() {
+                    columns.push(self.deltas(&wanted.values, |at| wanted.wrong.contains(at)));
+                }
+            }
+            if let Some((name, rival)) = rival.filter(|_| is_current) {
+                let mark = |at: usize| Some(cells::rival_mark(theme, array, rival, at));
+                columns.push(self.column(name.to_owned(), (rival, array), lane, mark));
+                columns.extend((lanes == 1 && rival.id != array.id).then(|| self.deltas(rival, |_| true)));
             }
         }
         columns
     }
 
-    fn deltas(&self, own: &Array, rival: &Array) -> Column {
-        let delta = |row: usize| match (own.get(row), rival.get(row)) {
-            (a, b) if Number::is_same(a, b) => String::new(),
+    /// How far the buffer on show is from `other`, in the rows that count.
+    fn deltas(&self, other: &Array, counts: impl Fn(usize) -> bool) -> Column {
+        let delta = |row: usize| match (self.shown.array.get(row), other.get(row)) {
+            (a, b) if Number::is_same(a, b) || !counts(row) => String::new(),
             (Some(Number::Int(a)), Some(Number::Int(b))) => format!("{:+} ", a - b),
             (Some(a), Some(b)) => format!("{} ", human::figure(a.float() - b.float())),
             _ => String::new(),
@@ -153,20 +154,15 @@ fn visible(columns: &[Column], room: usize) -> Range<usize> {
 
 pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
     let theme = &state.theme;
-    let height = usize::from(area.height) - 1 - usize::from(shown.cursor.shows_groups && area.height > 2);
+    let height = usize::from(area.height) - 1;
     let builder = Builder { state, shown, rows: window(shown.element, shown.array.len(), height) };
     let columns: Vec<Column> = in_order(shown.variant)
         .into_iter()
         .flat_map(|buffer| buffer.after.iter().flat_map(|array| builder.columns(buffer, array)))
         .collect();
-    let index = |row: usize| match shown.array.shape[..] {
-        [.., _, columns] => format!("{}, {}", row / columns, row % columns),
-        _ => row.to_string(),
-    };
+    let index = |row: usize| human::join(beside::coordinates(&shown.array.shape, row), ", ");
     let index_width = builder.rows.clone().map(|row| index(row).len()).max().unwrap_or(0).max(2);
     let in_view = visible(&columns, usize::from(area.width).saturating_sub(index_width + 4));
-    let right =
-        |text: &str, width: usize| format!("{}{text}", " ".repeat(width.saturating_sub(text.width())));
 
     let mut titles = Line::from(span(
         format!(" {:>index_width$}{}", "i", if in_view.start > 0 { " ‹" } else { "  " }),
@@ -174,7 +170,7 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
     ));
     titles.extend(columns[in_view.clone()].iter().map(|column| {
         span(
-            right(&format!("{} ", column.title), column.width()),
+            right_aligned(&format!("{} ", column.title), column.width()),
             if column.has_cursor { theme.accent } else { theme.dim },
         )
     }));
@@ -194,12 +190,9 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
         line.extend(
             columns[in_view.clone()]
                 .iter()
-                .map(|column| span(right(&column.cells[at].0, column.width()), column.cells[at].1)),
+                .map(|column| span(right_aligned(&column.cells[at].0, column.width()), column.cells[at].1)),
         );
         lines.push(line.style(if is_current { theme.selection } else { Style::new() }));
     }
-    lines.extend(
-        shown.cursor.shows_groups.then(|| Line::from(span(format!(" {}", shown.ids()), theme.accent))),
-    );
     frame.render_widget(Paragraph::new(lines), area);
 }

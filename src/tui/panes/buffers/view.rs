@@ -4,8 +4,8 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Text};
 
-use super::shown::Shown;
-use super::{picture, plot, table};
+use super::shown::{Shown, summing_up};
+use super::{grid, picture, plot, readout, table};
 use crate::data::{self, Rule, Tolerance};
 use crate::guess::Guess;
 use crate::lang::View;
@@ -42,10 +42,16 @@ pub fn stride(slot: Slot, shown: &Shown) -> usize {
     }
 }
 
+/// The rows that a page key moves by: no more than are in view.
+pub fn page(slot: Slot, shown: &Shown) -> usize {
+    let [_, body, _] = areas(slot, shown);
+    usize::from(body.height).saturating_sub(3).max(1)
+}
+
 /// Asks for what [`draw`] cannot work out within a frame.
 pub fn ask(slot: Slot, state: &State, shown: &Shown) {
     let [_, body, _] = areas(slot, shown);
-    state.background.ask(shown.summing_up());
+    state.background.ask(summing_up(shown.array));
     if let Some(count) = count_of_changes(shown) {
         state.background.ask(count);
     }
@@ -66,13 +72,29 @@ pub fn draw(frame: &mut Frame, slot: Slot, state: &State, shown: &Shown) {
     frame.render_widget(Line::from(vec![label, span(list, state.theme.dim)]), bottom);
     match shown.view {
         _ if is_too_small(body) => {}
-        View::Table | View::Hex => table::draw(frame, body, state, shown),
+        View::Table | View::Hex => draw_values(frame, body, state, shown),
         View::Plot => plot::draw_values(frame, body, state, shown),
         View::Histogram => plot::draw_histogram(frame, body, state, shown),
         View::Heatmap | View::Image | View::Difference => {
             picture::draw(frame, body, state, shown, slot.is_covered)
         }
     }
+}
+
+/// The grid or the list, over the readout and the ids as far as there is room.
+fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
+    let readout = (shown.is_grid() || shown.wrong().is_some()).then(|| readout::with_inputs(state, shown));
+    let ids =
+        shown.cursor.shows_groups.then(|| Line::from(span(format!(" {}", shown.ids()), state.theme.accent)));
+    let lines: Vec<Line> = readout.into_iter().chain(ids).take(usize::from(area.height) - 2).collect();
+    let [body, below] =
+        Layout::vertical([Constraint::Fill(1), Constraint::Length(lines.len() as u16)]).areas(area);
+    if shown.is_grid() {
+        grid::draw(frame, body, state, shown);
+    } else {
+        table::draw(frame, body, state, shown);
+    }
+    frame.render_widget(Text::from(lines), below);
 }
 
 /// Says why there is no buffer, or shows what the variant printed.
@@ -100,7 +122,13 @@ fn figures(state: &State, shown: &Shown) -> Line<'static> {
     } else {
         "summing up…".to_owned()
     };
-    let mut line = Line::from(span(format!(" {text}"), state.theme.dim));
+    let mut line = Line::from_iter(shown.wrong().map(|wanted| {
+        span(
+            format!(" ✗ {} of {} wrong ", wanted.wrong.len(), human::count(shown.array.lanes())),
+            state.theme.bad,
+        )
+    }));
+    line.push_span(span(format!(" {text}"), state.theme.dim));
     let changes = count_of_changes(shown).and_then(|count| state.background.value(count));
     if let Some(count @ 1..) = changes.as_deref() {
         line.push_span(span(format!("  *{count} changed"), state.theme.changed));

@@ -1,3 +1,6 @@
+mod trust;
+mod wanted;
+
 use std::sync::Arc;
 use std::time::Duration;
 

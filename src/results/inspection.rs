@@ -1,0 +1,10 @@
+//! What `check` has looked for in one variant.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Inspection {
+    pub has_findings: bool,
+    pub covers_races: bool,
+    pub covers_uninitialized: bool,
+    /// Whether some work-groups or launches were left out.
+    pub is_sampled: bool,
+}
