@@ -48,7 +48,8 @@ pub fn gap(variant: &VariantResult) -> Option<String> {
     let unchecked: Vec<&str> = variant.unchecked().map(|buffer| buffer.name.as_str()).collect();
     let weak = variant.buffers.iter().filter(|buffer| buffer.is_check_weak);
     let weak = names(weak.map(|buffer| buffer.name.as_str()), "output");
-    let mut parts = Vec::new();
+    let mut parts =
+        Vec::from_iter(variant.is_unstable.then(|| "the result changes between launches".to_owned()));
     if !unchecked.is_empty() {
         let verb = if unchecked.len() == 1 { "is" } else { "are" };
         parts.push(format!("{} {verb} unchecked", names(unchecked, "output")));
@@ -135,7 +136,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::output::{csv, html, markdown, text};
+    use crate::output::{csv, html, markdown, phrases, text};
     use crate::results::Inspection;
     use crate::run::fake::{Kernel, Rig};
 
@@ -176,6 +177,15 @@ mod tests {
         let summary = "1 of 2 verified, 1 ran; in b, the check of out is too weak to tell";
         assert!(text::render(&outcome, false).lines().any(|line| line == summary));
         assert_eq!(mark(&outcome.variants[1]), "○");
+    }
+
+    #[test]
+    fn an_unstable_result_has_only_run_and_says_why_it_has_no_verdict() {
+        let mut outcome = run("//@ expect out = i + 1");
+        let unstable = Arc::make_mut(&mut outcome.variants[1]);
+        (unstable.is_unstable, unstable.is_comparable) = (true, false);
+        assert_eq!(in_full(unstable).unwrap(), "ran, but the result changes between launches");
+        assert_eq!(phrases::standing(unstable), "no verdict: result varies");
     }
 
     #[test]

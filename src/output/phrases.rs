@@ -46,6 +46,7 @@ pub fn standing(variant: &VariantResult) -> String {
     match (variant.status, &variant.comparison, variant.verdict) {
         (Status::Ok, Some(found), _) => comparison(found),
         (Status::Ok, None, Some(verdict)) => verdict.word().to_owned(),
+        (Status::Ok, ..) if variant.is_unstable => "no verdict: result varies".to_owned(),
         (Status::Ok, ..)
             if variant.baseline.is_some() && !variant.is_comparable && variant.inspection.is_none() =>
         {
