@@ -4,6 +4,7 @@ use crossterm::style::{Attribute, Color, ContentStyle, Stylize};
 
 use super::{assurance, phrases, table};
 use crate::data::Array;
+use crate::diagnostic::Diagnostic;
 use crate::results::{Outcome, Status, VariantResult};
 use crate::stats::Verdict;
 use crate::text::human;
@@ -159,6 +160,12 @@ fn summary(outcome: &Outcome) -> Vec<String> {
         return vec![clean];
     }
     let Some(tally) = assurance::tally(outcome, " of ") else { return Vec::new() };
+    let failed =
+        outcome.variants.iter().filter(|variant| variant.diagnostics.iter().any(Diagnostic::is_error));
+    let tally = match failed.count() {
+        0 => tally,
+        count => format!("{tally}, {count} failed"),
+    };
     vec![human::join([tally].into_iter().chain(assurance::gaps(outcome)), "; ")]
 }
 

@@ -105,11 +105,12 @@ fn pictures_use_what_the_terminal_has() {
     let source = "//@ global 16, 16\n//@ view out heatmap\nkernel void k(global int *out) { out[get_global_id(1) * 16 + get_global_id(0)] = get_global_id(0); printf(\"\\033]0;x\\007\"); }";
     let projects = [("NO_COLOR", "1"), ("TERM", "xterm-kitty")]
         .map(|(name, value)| Project::with(source).env(name, value));
-    let [plain, kitty] =
+    let [plain, mut kitty] =
         projects.each_ref().map(|project| Terminal::open(project, &["k.cl", "--once"], (80, 24)));
     plain.shows(&["░", "█", "out[0, 0] = 0"]);
     assert!(!plain.has_sent("38;") && !plain.has_sent("\x1b]0;"));
     wait_until("pixels are sent", || kitty.has_sent("\x1b_G"));
+    kitty.press(":expect out = row\r").shows(&["got", "want", "240 wrong", "transposed"]);
 }
 
 #[test]

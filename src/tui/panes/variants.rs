@@ -107,7 +107,11 @@ fn cells(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Wid
             let bar = phrases::share_of_slowest(outcome, variant)
                 .map(|share| phrases::bar(share, widths.bar.saturating_sub(1)))
                 .unwrap_or_default();
-            let word = if trust.is_earned { assurance::word(variant).unwrap_or_default() } else { "ran" };
+            let word = match assurance::word(variant) {
+                Some(word) if trust.is_earned => word,
+                _ if state.staleness(outcome).is_some() => "stale",
+                _ => "ran",
+            };
             let median = median.map(human::duration).unwrap_or_else(|| word.to_owned());
             let change_style = match &variant.change {
                 Some(change) if change.has_new_output => theme.warning,

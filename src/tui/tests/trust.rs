@@ -78,7 +78,7 @@ fn a_race_counts_against_its_source_until_that_changes() {
     let mut app = app_after(&first);
     check(&mut app, &first, Some("data race on best"));
     assert!(
-        !claims_success(&app) && text(&app).contains("✗ a    check: data race on best"),
+        !claims_success(&app) && text(&app).contains("✗ a     check: data race on best"),
         "{}",
         text(&app)
     );

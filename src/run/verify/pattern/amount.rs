@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rayon::prelude::*;
+
 use super::evidence::{Evidence, is_varied};
 use crate::data::Number;
 use crate::text::human;
@@ -47,7 +49,8 @@ impl Amount {
         let is_exact = |lane: usize| {
             likely != Self::Zero || evidence.got.get(lane).is_some_and(|got| got.float() == 0.0)
         };
-        evidence.wrong.iter().all(|lane| holds(&likely, lane) && is_exact(lane)).then_some(likely)
+        let wrong = (0..evidence.got.lanes()).into_par_iter().filter(|&lane| evidence.wrong.contains(lane));
+        wrong.all(|lane| holds(&likely, lane) && is_exact(lane)).then_some(likely)
     }
 
     /// Whole numbers stay exact.

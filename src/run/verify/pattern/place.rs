@@ -1,5 +1,6 @@
 //! Where the wrong values lie.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::geometry::{Extent, Geometry};
@@ -27,15 +28,17 @@ pub struct Place {
 impl Place {
     pub fn find(ty: &Type, wrong: &LaneSet, geometry: &Geometry) -> Option<Self> {
         let (whole, lanes) = (geometry.whole, ty.lanes());
-        let (mut elements, mut is_hit) = (LaneSet::default(), vec![false; lanes]);
-        for lane in wrong.iter() {
-            elements.insert(lane / lanes);
-            is_hit[lane % lanes] = true;
+        let mut is_hit = vec![false; lanes];
+        let mut elements = Cow::Borrowed(wrong);
+        if lanes > 1 {
+            let mut hit = LaneSet::default();
+            hit.extend(wrong.iter().inspect(|lane| is_hit[lane % lanes] = true).map(|lane| lane / lanes));
+            elements = Cow::Owned(hit);
         }
         if whole.len() < LEAST_ELEMENTS || elements.len() < LEAST_EACH {
             return None;
         }
-        let member = if elements.len() >= 2 * LEAST_EACH { member(ty, &is_hit) } else { None };
+        let member = if lanes > 1 && elements.len() >= 2 * LEAST_EACH { member(ty, &is_hit) } else { None };
         let region = region(&elements, geometry);
         (region.is_some() || member.is_some()).then_some(Self { whole, region, member })
     }
@@ -58,6 +61,9 @@ fn member(ty: &Type, is_hit: &[bool]) -> Option<String> {
 /// The smallest region that has all the wrong elements and hardly any others.
 fn region(wrong: &LaneSet, geometry: &Geometry) -> Option<(Region, usize)> {
     let whole = geometry.whole;
+    if whole.len() - wrong.len() < LEAST_EACH {
+        return None;
+    }
     let is_close = |(region, exceptions): &(Region, usize)| {
         let (inside, outside) = (region.len(whole), whole.len() - region.len(whole));
         outside >= LEAST_EACH

@@ -115,7 +115,7 @@ impl<'a> Grid<'a> {
 
     /// Room for `count` columns round the cursor. An input may go on where the buffer ends.
     fn columns(&self, count: usize) -> Range<usize> {
-        let start = window(self.cursor.1, self.shown.grid().0, count).start;
+        let start = self.cursor.1.saturating_sub(count / 2).min(self.shown.grid().0.saturating_sub(count));
         start..start + count
     }
 

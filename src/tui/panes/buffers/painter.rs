@@ -64,7 +64,7 @@ pub struct Painter {
 impl Painter {
     pub fn colour(&self, viewport: &Viewport, x: usize, y: usize) -> Option<Rgb> {
         let wrong = self.wrong.as_ref().and_then(|wrong| wrong.at(viewport, x, y));
-        let element = wrong.or(viewport.element(x, y))?;
+        let element = wrong.map(|dot| dot.element).or(viewport.element(x, y))?;
         let ramp = |share: f64| if share.is_finite() { self.theme.ramp(share) } else { NOT_FINITE };
         Some(match (&self.errors, self.view) {
             (Some((errors, greatest)), _) => ramp(

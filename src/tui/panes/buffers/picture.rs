@@ -128,6 +128,9 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown, is_cove
 
     let mut legend = blocks::legend(state, &pictures[own].1, &captions.join(", "));
     legend.spans.insert(0, " ".into());
+    legend.extend(
+        pictures[own].1.wrong.iter().filter(|_| panels.len() > 1).flat_map(|dots| dots.legend(state)),
+    );
     let mut readout = readout::got_and_want(state, shown);
     if shown.cursor.zoom > 0 {
         readout.push_span(span(format!("   zoom {}×", 1u64 << shown.cursor.zoom), state.theme.dim));

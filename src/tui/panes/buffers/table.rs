@@ -83,8 +83,7 @@ impl Builder<'_> {
         let is_named = |lane: usize| {
             buffer.name.len() <= 3 || lane.is_multiple_of(4) || (is_current && lane == shown.lane)
         };
-        let is_flat =
-            shown.array.shape.len() > 1 && beside::shape(&shown.array.shape, &array.shape).is_none();
+        let is_flat = beside::shape(&shown.array.shape, &array.shape).is_none();
         let title = |lane: usize| {
             let name = if is_named(lane) { &buffer.name[..] } else { "" };
             format!("{name}{}{}", array.ty.lane_path(lane), if is_flat { " (flat)" } else { "" })
