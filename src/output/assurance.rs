@@ -88,13 +88,13 @@ pub fn gaps(outcome: &Outcome) -> Vec<String> {
 /// What has checked a buffer, if it is an output or was checked all the same.
 pub fn check_of(variant: &VariantResult, buffer: &BufferResult) -> Option<String> {
     let check = match buffer.check {
-        Check::Unchecked if variant.unchecked().any(|output| output.name == buffer.name) => "nothing",
+        Check::Unchecked if variant.unchecked().any(|output| output.name == buffer.name) => "none",
         Check::Unchecked => return None,
         Check::Expect => "expect",
-        Check::Baseline => "the baseline",
-        Check::Reference => "nothing: it is the baseline",
+        Check::Baseline => "against the baseline",
+        Check::Reference => "none, as it is the baseline",
     };
-    Some(if buffer.is_check_weak { format!("{check}, too weakly to tell") } else { check.to_owned() })
+    Some(if buffer.is_check_weak { format!("{check}, too weak to tell") } else { check.to_owned() })
 }
 
 /// `3/4 verified, 1 baseline` or `2/2 ran`, with `of` in place of the slash. `None` if none has passed.

@@ -207,7 +207,7 @@ pub fn output_table(outcome: &Outcome) -> Table {
             first.join(" ") + more,
         ]
     };
-    let columns = ["Variant", "Buffer", "Type", "Checked by", "Summary", "First values"].map(words);
+    let columns = ["Variant", "Buffer", "Type", "Check", "Summary", "First values"].map(words);
     Table::new(columns, outputs(outcome).into_iter().map(row).collect())
 }
 

@@ -69,8 +69,8 @@ fn facts(state: &State, variant: &VariantResult) -> Vec<Line<'static>> {
     let checks = variant
         .buffers
         .iter()
-        .filter_map(|buffer| Some(format!("{} by {}", buffer.name, assurance::check_of(variant, buffer)?)));
-    facts.push(("checked".into(), human::join(checks, "; ")));
+        .filter_map(|buffer| Some(format!("{}: {}", buffer.name, assurance::check_of(variant, buffer)?)));
+    facts.push(("checks".into(), human::join(checks, "; ")));
     let is_pipeline = !variant.timing.stages.is_empty();
     for stage in variant.stages() {
         let resources = phrases::resources(&stage);

@@ -92,6 +92,21 @@ fn a_grid_scrolls_both_ways() {
 }
 
 #[test]
+fn every_view_gives_the_count_of_wrong_values_at_any_size() {
+    let directives = "global 60; arg in[4, 5, 6] = iota; arg out[3, 4, 5]; expect out = i + 1";
+    let mut app = app_of(directives, |id| if id % 7 == 0 { 0 } else { id + 1 });
+    for keys in ["3⇲", "a", "av", "v", "v", "v", "vzzo", "v"] {
+        press(&mut app, keys, SMALL);
+        for (width, height) in
+            [30, 31, 47, 119].into_iter().flat_map(|width| (11..18).map(move |height| (width, height)))
+        {
+            let screen = screen(&app, width, height);
+            assert!(screen.contains("✗ 9 of 60 wrong"), "{screen}");
+        }
+    }
+}
+
+#[test]
 fn pictures_show_input_got_want_and_the_map() {
     insta::assert_snapshot!("pictures", seen(&mut tiles_not_transposed(), "vvvv"));
 }
