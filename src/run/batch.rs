@@ -13,6 +13,7 @@ use super::prepare::{Prepared, prepare};
 use super::retry::Budget;
 use super::{Attempt, Results, RunContext, VariantError, compare, dump, retry, schedule};
 use crate::device::WorkerLease;
+use crate::device::protocol::DeviceInfo;
 use crate::guess::GuessCorrections;
 use crate::plan::{Misfit, Plan, PlanContext};
 use crate::results::{Progress, VariantId, VariantResult};
@@ -182,12 +183,13 @@ impl Batch<'_, '_> {
     /// Then compares all that can now be compared, which may take more launches.
     fn hand_in(&self, lease: &mut WorkerLease, id: VariantId, Verified { result, corrections }: Verified) {
         let context = self.context;
-        let referee = &mut Referee { context, lease, known: &mut BaselineNoise::new() };
+        let other_lease = &|device: &DeviceInfo| context.lease(device);
+        let referee = &mut Referee { lease, other_lease, known: &mut BaselineNoise::new() };
         let result = compare::with_earlier(result, context.earlier, referee);
         self.results.lock().complete(id, result, corrections, context.builds.compiles());
         let next = || self.results.lock().take_uncompared();
         while let Some(candidate) = next() {
-            let referee = &mut Referee { context, lease, known: &mut self.noise.lock() };
+            let referee = &mut Referee { lease, other_lease, known: &mut self.noise.lock() };
             let mut compared = candidate.compare(referee, context.verifier.reads_outputs());
             // A cancel cuts those launches short, and the miss that they would have settled is none.
             if context.cancel.is_set() {

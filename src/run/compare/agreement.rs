@@ -66,7 +66,8 @@ pub fn judge(
         reasons.extend(unequal_work(own, baseline));
     }
 
-    let served = held.iter().filter(|held| held.wrong.is_none()).map(|held| held.name.clone()).collect();
+    let served = held.iter().filter(|held| held.wrong.is_none() || has_failed);
+    let served = served.map(|held| held.name.clone()).collect();
     record(own, held, has_failed);
     own.is_comparable = reasons.is_empty();
     if own.is_comparable {

@@ -6,22 +6,23 @@ use std::sync::Arc;
 use super::neighbours;
 use crate::data::Array;
 use crate::device::WorkerLease;
+use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::Result;
 use crate::plan::Plan;
-use crate::run::RunContext;
 use crate::run::verify::matching::{self, Matched};
 use crate::run::verify::noise::{Noise, Subject};
 
 /// The noise of each baseline's buffer, by the id of its array. All its followers share it.
 pub type BaselineNoise = HashMap<u64, Noise>;
 
-pub struct Referee<'a, 'b> {
-    pub context: &'a RunContext<'a>,
+pub struct Referee<'a, 'b, 'c> {
     pub lease: &'a mut WorkerLease<'b>,
+    /// For a variant on another device.
+    pub other_lease: &'a dyn Fn(&DeviceInfo) -> WorkerLease<'c>,
     pub known: &'a mut BaselineNoise,
 }
 
-impl Referee<'_, '_> {
+impl Referee<'_, '_, '_> {
     /// `got` is a result of `plan`, and `want` one of the `baseline`. Without that, only the rounding of
     /// `plan` itself is allowed for.
     pub fn hold(
@@ -50,7 +51,7 @@ impl Referee<'_, '_> {
         if device.index == self.lease.device().index {
             noise.excuse(self.lease, subject, got, matched);
         } else {
-            noise.excuse(&mut self.context.lease(device), subject, got, matched);
+            noise.excuse(&mut (self.other_lease)(device), subject, got, matched);
         }
     }
 }
