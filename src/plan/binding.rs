@@ -1,10 +1,12 @@
 //! Binds one launch site to its kernel: its parameters and its named values.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::buffers::{self, stated_shape};
 use super::context::{Notes, PlanContext};
 use super::fill;
+use super::restated::Site;
 use crate::build::{Param, ParamKind, Signature};
 use crate::data::{Number, Type};
 use crate::diagnostic::Result;
@@ -17,6 +19,7 @@ use crate::text::human;
 pub struct Binding<'a> {
     pub site: &'a LaunchSite,
     pub signature: &'a Signature,
+    replaced: &'a BTreeMap<String, String>,
     pub usage: Arc<KernelUse>,
     pub env: Env,
     /// The size of the problem, which guessed buffers and scalars follow.
@@ -29,12 +32,12 @@ pub struct Binding<'a> {
 impl<'a> Binding<'a> {
     /// `counters` are those of the `repeat`s, which start at 0.
     pub fn new(
-        site: &'a LaunchSite,
-        signature: &'a Signature,
+        Site { launch: site, signature, replaced }: &'a Site,
         counters: &[&str],
         context: &'a PlanContext,
         notes: &mut Notes,
     ) -> Result<Self> {
+        let signature = *signature;
         check_argument_count(site, signature)?;
         let usage = context.program.usage(&site.kernel);
         let dimensions = match site.sizes.local.as_deref() {
@@ -46,6 +49,7 @@ impl<'a> Binding<'a> {
         let mut binding = Self {
             site,
             signature,
+            replaced,
             usage,
             env: Env::default(),
             extent: guess::free_extent(&alike, context.program, dimensions, preset),
@@ -86,6 +90,11 @@ impl<'a> Binding<'a> {
                 ))
                 .hint("declare one with `arg NAME[LENGTH]`")
         })
+    }
+
+    /// The plan's name for the buffer that this step knows as `stated`.
+    pub fn planned_name(&self, stated: &'a str) -> &'a str {
+        self.replaced.get(stated).map_or(stated, String::as_str)
     }
 
     fn resolve_values(&mut self, context: &PlanContext) -> Result<()> {

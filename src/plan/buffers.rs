@@ -3,6 +3,7 @@
 use super::Buffer;
 use super::context::{Notes, PlanContext};
 use super::model::items;
+use super::reading::Reading;
 use crate::build::ParamKind;
 use crate::data::{Scalar, Type};
 use crate::device::protocol::{ImageFormat, Memory};
@@ -16,6 +17,8 @@ use crate::text::human;
 /// What a parameter asks of the buffer that it is given.
 pub struct Demand<'a> {
     pub name: &'a str,
+    /// Its name in the plan, which is another if a later `arg` replaces the buffer.
+    pub planned_name: &'a str,
     pub kind: &'a ParamKind,
     pub is_constant: bool,
     /// Merged over all kernels that take a buffer of this name, so that they get the same guess.
@@ -28,6 +31,11 @@ pub struct Demand<'a> {
 pub struct Draft {
     pub buffer: Buffer,
     pub init: Option<Expr>,
+    pub reading: Reading,
+}
+
+pub fn is_memory(kind: &ParamKind) -> bool {
+    matches!(kind, ParamKind::Buffer(_) | ParamKind::Image(_) | ParamKind::Pipe(_))
 }
 
 /// The type after `as`, for a `void *` or a buffer that only expressions use.
@@ -103,7 +111,7 @@ fn guessed_shape(
     } else {
         usize::MAX
     };
-    match context.corrections.lengths.get(demand.name) {
+    match context.corrections.lengths.get(demand.planned_name) {
         Some(&needed) if needed > items.min(room) => {
             shape[0] = needed.div_ceil(items / shape[0]);
             (shape, "grown to fit the kernel's accesses")
@@ -187,19 +195,19 @@ pub fn draft(
         notes.guess(Guessed::Buffer(guess));
     }
     let buffer = Buffer {
-        name: name.to_owned(),
-        final_name: name.to_owned(),
+        name: demand.planned_name.to_owned(),
+        final_name: demand.planned_name.to_owned(),
         ty,
         shape,
         memory,
         contents: None,
         usage: ParamUse::default(),
         may_change: false,
-        is_scratch: memory == Memory::Pipe,
+        is_scratch: memory == Memory::Pipe || demand.planned_name != name,
         is_length_guessed: stated.is_none(),
         is_unstated: arg.is_none(),
         view: None,
         at: arg.map(|arg| arg.name.clone()),
     };
-    Ok(Draft { buffer, init })
+    Ok(Draft { buffer, init, reading: Reading { name: name.to_owned(), values: Default::default() } })
 }

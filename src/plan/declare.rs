@@ -1,7 +1,7 @@
 //! Lists the buffers that a variant's steps are given, each once.
 
 use super::binding::Binding;
-use super::buffers::{self, Demand, Draft};
+use super::buffers::{self, Demand, Draft, is_memory};
 use super::context::{Notes, PlanContext};
 use super::model::Buffer;
 use crate::build::{Param, ParamKind};
@@ -12,16 +12,13 @@ use crate::lang::expr::Expr;
 use crate::source::usage::ParamUse;
 use crate::text::human;
 
-fn is_memory(kind: &ParamKind) -> bool {
-    matches!(kind, ParamKind::Buffer(_) | ParamKind::Image(_) | ParamKind::Pipe(_))
-}
-
 /// How the buffer of this name is used: first by this variant's steps, then by the other kernels.
-fn shared_usage(name: &str, bindings: &[Binding], context: &PlanContext) -> ParamUse {
+fn shared_usage(name: &str, planned_name: &str, bindings: &[Binding], context: &PlanContext) -> ParamUse {
     let own = bindings.iter().flat_map(|binding| {
-        let params = binding
-            .params()
-            .filter(|(param, passed)| Binding::buffer_name(param, *passed).is_ok_and(|given| given == name));
+        let params = binding.params().filter(|(param, passed)| {
+            Binding::buffer_name(param, *passed)
+                .is_ok_and(|given| binding.planned_name(given) == planned_name)
+        });
         params.map(|(param, _)| (binding.usage.param(&param.info.name), param.info.is_read_only))
     });
     let own: Vec<ParamUse> = own
@@ -62,9 +59,10 @@ pub fn declare(
         notes.kernel = (bindings.len() == 1).then(|| binding.site.kernel.clone());
         for (param, passed) in binding.params().filter(|(param, _)| is_memory(&param.kind)) {
             let name = Binding::buffer_name(param, passed)?;
-            let usage = shared_usage(name, bindings, context);
+            let planned_name = binding.planned_name(name);
+            let usage = shared_usage(name, planned_name, bindings, context);
             if let Some(known) =
-                drafts.iter().find(|draft| draft.buffer.name == name).map(|draft| &draft.buffer)
+                drafts.iter().find(|draft| draft.buffer.name == planned_name).map(|draft| &draft.buffer)
             {
                 check_same_type(known, param, usage, binding)?;
                 continue;
@@ -77,16 +75,36 @@ pub fn declare(
             }
             let demand = Demand {
                 name,
+                planned_name,
                 kind: &param.kind,
                 is_constant: param.info.space == Space::Constant,
                 usage,
                 extent: &binding.extent,
             };
-            drafts.push(buffers::draft(&demand, &binding.site.scope, &binding.env, context, notes)?);
+            let mut draft = buffers::draft(&demand, &binding.site.scope, &binding.env, context, notes)?;
+            keep_earlier_values(&mut draft, binding)?;
+            drafts.push(draft);
         }
     }
     declare_partners(&mut drafts, &bindings[bindings.len() - 1], scope, context, notes)?;
     Ok(drafts)
+}
+
+/// An initializer is read as its buffer's first step would read it. Only numbers are kept for that.
+fn keep_earlier_values(draft: &mut Draft, binding: &Binding) -> Result<()> {
+    let later_args = &binding.site.later_args;
+    let Some(init) = draft.init.as_ref().filter(|_| !later_args.is_empty()) else { return Ok(()) };
+    for name in init.names() {
+        if let Some(value) = binding.env.values.get(name) {
+            draft.reading.values.insert(name.to_owned(), value.clone());
+        } else if later_args.iter().any(|later| later.name() == name) {
+            let message = format!("this reads `{name}`, which is stated again between the steps");
+            return Err(init.at.error(message).hint(format!(
+                "give the second `{name}` another name, and pass it as in `run KERNEL(other, …)`"
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn check_same_type(known: &Buffer, param: &Param, usage: ParamUse, binding: &Binding) -> Result<()> {
@@ -130,6 +148,7 @@ fn declare_partners(
             if let (None, Some(partner)) = (find(name), find(partner)) {
                 let demand = Demand {
                     name,
+                    planned_name: name,
                     kind: &ParamKind::Buffer(Some(partner.buffer.ty.clone())),
                     is_constant: false,
                     usage: ParamUse::default(),

@@ -60,9 +60,16 @@ impl Filler<'_> {
         self.open.push(name.to_owned());
         self.fill_inputs_of(init, env)?;
         self.open.pop();
-        let (array, warning) = make(init, name, &draft.buffer.ty, &draft.buffer.shape, env, self.context)?;
+        let (Draft { buffer, reading, .. }, context) = (draft, self.context);
+        let (array, warning) =
+            make(init, &reading.name, &buffer.ty, &buffer.shape, &reading.env(env), context)?;
         self.notes.warnings.extend(warning);
-        self.notes.inputs.push(Input { name: name.to_owned(), init: init.clone(), contents: array.clone() });
+        self.notes.inputs.push(Input {
+            name: name.to_owned(),
+            init: init.clone(),
+            reading: reading.clone(),
+            contents: array.clone(),
+        });
         env.buffers.insert(name.to_owned(), array);
         Ok(())
     }
@@ -76,6 +83,7 @@ impl Filler<'_> {
         }
         let demand = Demand {
             name,
+            planned_name: name,
             kind: &kind,
             is_constant: false,
             usage: ParamUse::default(),

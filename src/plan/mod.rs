@@ -14,6 +14,8 @@ mod model;
 mod names;
 mod planner;
 mod range;
+mod reading;
+mod restated;
 mod steps;
 
 pub use context::PlanContext;

@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::Knob;
+use super::reading::Reading;
 use crate::build::{Program, Signature};
 use crate::data::{Array, Tolerance, Type};
 use crate::device::protocol::{self, Job, Launch, Memory, Step};
@@ -124,6 +125,7 @@ fn first_launch(steps: &[Step]) -> Option<&Launch> {
 pub struct Input {
     pub name: String,
     pub init: Expr,
+    pub reading: Reading,
     pub contents: Arc<Array>,
 }
 

@@ -6,6 +6,7 @@ use super::binding::Binding;
 use super::context::{Notes, PlanContext};
 use super::declare::declare;
 use super::fill::Filler;
+use super::restated::{self, Site};
 use super::steps::PassBuilder;
 use super::{Pass, Plan, PlanError, fit, knobs, names};
 use crate::diagnostic::{Diagnostic, Result};
@@ -23,7 +24,8 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
     for guess in program.guessed_macros() {
         notes.guess(Guessed::Macro(guess.clone()));
     }
-    let mut bindings = bind(context, &mut notes)?;
+    let sites = restated::sites(context)?;
+    let mut bindings = bind(&sites, context, &mut notes)?;
     let drafts = declare(&bindings, scope, context, &mut notes)?;
     let mut total = 0;
     for draft in &drafts {
@@ -85,17 +87,19 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
 }
 
 /// One binding for each launch site, those of the setup first.
-fn bind<'a>(context: &'a PlanContext, notes: &mut Notes) -> Result<Vec<Binding<'a>>, PlanError> {
+fn bind<'a>(
+    sites: &'a [Site],
+    context: &'a PlanContext,
+    notes: &mut Notes,
+) -> Result<Vec<Binding<'a>>, PlanError> {
     let template = &context.spec.template;
-    let sites = || template.setup.iter().chain(&template.timed);
-    let signatures = sites().map(|site| context.signature(&site.kernel)).collect::<Result<Vec<_>, _>>()?;
     let kernels: Vec<_> = context.signatures.iter().map(|(info, _)| info).collect();
     names::check(&context.spec.workload, &kernels)?;
     let counters = Step::counters(&template.steps);
     let mut bindings = Vec::new();
-    for (site, signature) in sites().zip(signatures) {
-        notes.kernel = Some(site.kernel.clone());
-        bindings.push(Binding::new(site, signature, &counters, context, notes)?);
+    for site in sites {
+        notes.kernel = Some(site.launch.kernel.clone());
+        bindings.push(Binding::new(site, &counters, context, notes)?);
     }
     Ok(bindings)
 }

@@ -151,7 +151,7 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
         Ok(launch)
     }
 
-    fn argument(&mut self, launch: &Launch, param: &Param, passed: Option<&Expr>) -> Result<Argument> {
+    fn argument(&mut self, launch: &Launch, param: &'b Param, passed: Option<&'b Expr>) -> Result<Argument> {
         let binding = &mut self.bindings[self.first + launch.stage];
         match &param.kind {
             ParamKind::Value(ty) => {
@@ -168,7 +168,8 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
             ParamKind::Sampler => binding.sampler(param, passed, self.notes),
             ParamKind::Buffer(_) | ParamKind::Image(_) | ParamKind::Pipe(_) => {
                 let (used, site) = (binding.usage.param(&param.info.name), binding.site);
-                let named = self.buffer(Binding::buffer_name(param, passed)?, site.at.as_ref())?;
+                let name = binding.planned_name(Binding::buffer_name(param, passed)?);
+                let named = self.buffer(name, site.at.as_ref())?;
                 let buffer = &mut self.pass.buffers[self.swapped[named]];
                 buffer.usage = buffer.usage.merge(used);
                 // `const` can be cast away.

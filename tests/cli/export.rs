@@ -328,3 +328,24 @@ fn a_kernel_named_like_a_built_in_is_found_on_pocl() {
         assert!(program.contains("\"step\"") && !program.contains("_cl_step"));
     }
 }
+
+#[test]
+fn arguments_that_are_stated_again_between_steps_are_reproduced() {
+    let project = Project::with(
+        "//@ global 4
+        //@ arg out[4] = zeros
+        //@ arg by = 3
+        //@ arg a[4] = random(0, 100)
+        //@ arg b[4] = by * i
+        //@ run add
+        //@ arg by = 5
+        //@ arg a[4] = iota
+        //@ run add
+        kernel void add(global int *out, global const int *a, global const int *b, int by) {
+            int i = get_global_id(0);
+            out[i] = out[i] * 1000 + a[i] + b[i] + by;
+        }",
+    );
+    let [c, _] = assert_reproduces(&project, &[], &["add/out"]);
+    assert!(c.contains("stream(\"a\")"), "{c}");
+}

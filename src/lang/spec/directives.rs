@@ -46,6 +46,11 @@ impl Directives {
         if overrides.is_empty() { file } else { overrides }
     }
 
+    /// Whether any line is an `expect` or a `compare`.
+    pub fn has_checks(&self) -> bool {
+        self.sections().any(|section| !section.compares.is_empty() || !section.scope.expects.is_empty())
+    }
+
     /// Whether any `swap` names the buffer.
     pub fn swaps(&self, buffer: &str) -> bool {
         self.sections()

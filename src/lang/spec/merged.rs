@@ -2,6 +2,7 @@
 
 use super::section::{Call, Section, Title};
 use super::sizes::{SectionKind, Sizes};
+use super::timeline::Timeline;
 use super::{Script, Step};
 
 pub(super) struct MergedSections<'a> {
@@ -12,6 +13,10 @@ pub(super) struct MergedSections<'a> {
 impl<'a> MergedSections<'a> {
     pub fn new(script: &'a Script, title: &Title, kind: SectionKind) -> Self {
         Self { sections: script.titled(title), kind }
+    }
+
+    pub fn timeline(&self) -> Timeline<'a> {
+        Timeline::of(&self.sections)
     }
 
     pub fn has_runs(&self) -> bool {

@@ -6,6 +6,7 @@
 
 mod directives;
 mod merged;
+mod misplaced;
 mod scope;
 mod script;
 mod section;
@@ -14,6 +15,7 @@ mod steps;
 mod template;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod values;
 
 pub use directives::Directives;
@@ -23,6 +25,7 @@ pub use section::{Line, Reference, Section, Title};
 pub use sizes::StatedSize;
 pub use steps::Step;
 pub use template::{LaunchSite, Template};
+pub use timeline::LaterArg;
 pub use values::{Picks, Resolver};
 
 /// The first of each, in order.

@@ -35,6 +35,7 @@ impl fmt::Display for Title {
 #[derive(Clone, Debug)]
 pub struct Line {
     pub key: Option<Key>,
+    pub is_in_loop: bool,
     pub at: Location,
 }
 
@@ -123,7 +124,7 @@ pub(super) fn lower(directives: Vec<Directive>, is_override: bool) -> Vec<Result
 impl Lowering {
     fn add(&mut self, Directive { statement, at }: Directive) -> Result<()> {
         let section = &mut self.section;
-        section.lines.push(Line { key: statement.key(), at: at.clone() });
+        section.lines.push(Line { key: statement.key(), is_in_loop: !self.open.is_empty(), at: at.clone() });
         let scope = &mut section.scope;
         let buffer =
             |name: &Location| Reference::Buffer { name: name.spelling().to_owned(), at: name.clone() };

@@ -1,12 +1,13 @@
 //! Puts sections together into what one kernel or `variant` runs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::merged::MergedSections;
 use super::scope::{Definition, Scope};
 use super::section::{Call, Title};
 use super::sizes::{Precedence, SectionKind, SectionSizes, Sizes};
+use super::timeline::LaterArg;
 use super::{Directives, Step, distinct};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::expr::Expr;
@@ -16,6 +17,7 @@ use crate::lang::expr::Expr;
 pub struct Template {
     /// That of its kernel or its `variant` section.
     pub name: String,
+    pub title: Title,
     /// Those of its timed steps, then those of its setup.
     pub kernels: Vec<String>,
     timed_kernels: usize,
@@ -29,15 +31,28 @@ pub struct Template {
 }
 
 /// One place that launches a kernel.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LaunchSite {
     pub kernel: String,
     /// `None` binds by name.
     pub args: Option<Arc<[Expr]>>,
     pub sizes: Sizes,
+    /// As it is after the last step.
     pub scope: Arc<Scope>,
+    /// The lines of that scope that apply only to later steps, in their order.
+    pub later_args: Vec<LaterArg>,
     /// `None` where no `run` line is written.
     pub at: Option<Location>,
+}
+
+impl LaunchSite {
+    /// Its scope without its later `arg` lines.
+    pub fn scope_in_force(&self) -> Scope {
+        let later: HashSet<_> = self.later_args.iter().map(|later| Arc::as_ptr(&later.arg)).collect();
+        let mut scope = Scope::clone(&self.scope);
+        scope.args.retain(|arg| !later.contains(&Arc::as_ptr(arg)));
+        scope
+    }
 }
 
 impl Template {
@@ -128,8 +143,14 @@ impl Directives {
         let all_kernels =
             distinct(timed_kernels.iter().copied().chain(setups.map(|(call, _)| call.kernel.spelling())));
 
-        let mut sites =
-            Sites { directives: self, name, title: &title, kernels: &all_kernels, scopes: HashMap::new() };
+        let mut sites = Sites {
+            directives: self,
+            name,
+            title: &title,
+            kernels: &all_kernels,
+            scopes: HashMap::new(),
+            later_args: later_args(layers.iter().chain(&inherited), listing),
+        };
         let mut setup = Vec::new();
         for sections in layers[..1].iter().chain(&inherited).chain(&layers[1..]) {
             setup.extend(sections.setups().iter().map(|(call, here)| sites.setup(call, here, sections.kind)));
@@ -148,6 +169,7 @@ impl Directives {
         axes.sort_by_key(|axis| axis.is_scale());
         Ok(Template {
             name: name.to_owned(),
+            title,
             kernels: all_kernels.iter().map(|&kernel| kernel.to_owned()).collect(),
             timed_kernels: timed_kernels.len(),
             scope: self.with_all_macros(scope),
@@ -179,6 +201,23 @@ impl Directives {
     }
 }
 
+/// The `arg` lines after each call. A `setup` of another section comes before all that `listing` has.
+fn later_args<'a>(
+    all: impl Iterator<Item = &'a MergedSections<'a>>,
+    listing: Option<&MergedSections>,
+) -> HashMap<*const Call, Vec<LaterArg>> {
+    let listed = listing.map(|sections| sections.timeline().later_args()).unwrap_or_default();
+    let after_first = listed.first().map(|(_, later)| later.clone()).unwrap_or_default();
+    let mut found = HashMap::new();
+    for sections in all.filter(|sections| listing.is_none_or(|listing| !std::ptr::eq(*sections, listing))) {
+        for (call, own) in sections.timeline().later_args() {
+            found.insert(std::ptr::from_ref(call), [own, after_first.clone()].concat());
+        }
+    }
+    found.extend(listed.into_iter().map(|(call, later)| (std::ptr::from_ref(call), later)));
+    found
+}
+
 /// Makes the launch sites of one template.
 struct Sites<'a> {
     directives: &'a Directives,
@@ -186,6 +225,7 @@ struct Sites<'a> {
     title: &'a Title,
     kernels: &'a [&'a str],
     scopes: HashMap<String, Arc<Scope>>,
+    later_args: HashMap<*const Call, Vec<LaterArg>>,
 }
 
 impl Sites<'_> {
@@ -208,13 +248,33 @@ impl Sites<'_> {
     fn implied(&mut self, kernel: &str, here: &Sizes) -> LaunchSite {
         let [command, file] = &self.section_sizes(kernel);
         let sizes = Precedence { command, file, here }.of_run(SectionKind::Own);
-        LaunchSite { kernel: kernel.to_owned(), args: None, sizes, scope: self.scope(kernel), at: None }
+        let scope = self.scope(kernel);
+        LaunchSite { kernel: kernel.to_owned(), args: None, sizes, scope, later_args: Vec::new(), at: None }
     }
 
     fn written(&mut self, call: &Call, sizes: Sizes) -> LaunchSite {
         let kernel = call.kernel.spelling();
         let (args, at) = (call.args.clone(), Some(call.at.clone()));
-        LaunchSite { kernel: kernel.to_owned(), args, sizes, scope: self.scope(kernel), at }
+        let (scope, later_args) = (self.scope(kernel), self.later_args(call));
+        LaunchSite { kernel: kernel.to_owned(), args, sizes, scope, later_args, at }
+    }
+
+    /// A step for which nothing else states a name takes the first `arg` after it.
+    fn later_args(&self, call: &Call) -> Vec<LaterArg> {
+        let all = &self.later_args[&std::ptr::from_ref(call)];
+        if all.is_empty() {
+            return Vec::new();
+        }
+        let own = self.directives.scope(Some(self.name), &[call.kernel.spelling()], &[]);
+        let is_restated = |later: &&LaterArg| {
+            let mut earlier = own.args.iter().take_while(|arg| !Arc::ptr_eq(arg, &later.arg));
+            !later.is_first
+                || own.definition(later.name()).is_some()
+                || earlier.any(|arg| {
+                    arg.name.spelling() == later.name() && arg.is_override <= later.arg.is_override
+                })
+        };
+        all.iter().filter(is_restated).cloned().collect()
     }
 
     /// Those of the command line, then those of the file.

@@ -37,7 +37,7 @@ pub fn computation(input: &Input, context: Context, language: Language) -> Optio
         Some([inner]) if input.contents.layout.is_dense() && ty.scalar().is_some() => (inner, true),
         _ => (&input.init, false),
     };
-    let recipe = Recipe::new(init, &[&input.name], ty, shape, context).ok()?;
+    let recipe = Recipe::new(init, &[&input.reading.name], ty, shape, context).ok()?;
     let mut writer = Writer { input, seed: context.seed, language, reads: BTreeSet::new() };
     let fills = recipe.parts.iter().map(|part| writer.fill(part)).collect::<Option<_>>()?;
     // A by-value vector that is indexed is no buffer, so the program has no array for it.
@@ -143,7 +143,7 @@ impl Writer<'_> {
     }
 
     fn stream(&self, stream: Stream) -> Option<String> {
-        let name = self.name_of(stream, self.input.name.clone(), &self.input.contents.ty)?;
+        let name = self.name_of(stream, self.input.reading.name.clone(), &self.input.contents.ty)?;
         Some(format!("stream({})", self.language.string(&name)))
     }
 

@@ -36,7 +36,7 @@ impl Maker<'_> {
 
     /// `x: float[1K] = random(0, 1)`
     pub fn description(&self) -> String {
-        let Input { name, init, contents } = self.input;
+        let Input { name, init, contents, .. } = self.input;
         format!("{name}: {} = {}", contents.describe(), init.text())
     }
 }
@@ -167,6 +167,7 @@ impl<'a> Host<'a> {
             let at = known.unwrap_or_else(|| {
                 self.add_type(&input.contents.ty);
                 let function = self.names.fresh("make", &input.name);
+                let context = Context { env: &input.reading.env(&env), ..context };
                 self.makers.push(Maker {
                     function,
                     input,

@@ -24,6 +24,8 @@ pub struct Rig {
     pub earlier: Earlier,
     pub cancel: Cancel,
     pub cores: usize,
+    /// As from `-e`.
+    pub overrides: Vec<String>,
     pools: Vec<Pool>,
     builds: BuildCache,
     store: Store,
@@ -47,6 +49,7 @@ impl Rig {
             earlier: Earlier::new(),
             cancel: Cancel::default(),
             cores: 1,
+            overrides: Vec::new(),
             builds: BuildCache::default(),
             store: Store::default(),
         }
@@ -101,12 +104,13 @@ impl Rig {
     fn workloads(&self, source: &str) -> Vec<Arc<Workload>> {
         let file = SourceFile::new(Path::new("stdin.cl"), Origin::Piped, source.into()).unwrap();
         let script = Arc::new(Script::of_file(&DirectiveLines::of(&file).live).unwrap());
+        let overrides = Arc::new(Script::of_overrides(&self.overrides).unwrap());
         let code = Arc::new(Code::new(file.into(), ".".into(), Vec::new(), Box::new(|_| {})));
         let workload = |(index, device): (usize, &FakeDevice)| Workload {
             index,
             input: 0,
             code: code.clone(),
-            directives: Directives { file: script.clone(), ..Directives::default() },
+            directives: Directives { file: script.clone(), overrides: overrides.clone() },
             device: device.info.clone(),
             data_folder: Arc::default(),
             place: VariantKey { device: (self.devices.len() > 1).then_some(index), ..VariantKey::default() },
