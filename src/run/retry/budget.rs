@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::blame;
+use super::strays::Strays;
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
 use crate::results::{Remedy, Retry};
@@ -20,7 +21,8 @@ const MOMENT: Duration = Duration::from_secs(3);
 /// What a variant's tries have come to. It lasts for the whole run.
 #[derive(Clone, Debug, Default)]
 pub struct Spending {
-    has_run: bool,
+    pub strays: Strays,
+    pub(super) has_run: bool,
     time: Duration,
     remedies: Vec<Remedy>,
     /// Of the latest try that ended in an error for the user.

@@ -18,10 +18,21 @@ impl Corrector {
         Self { corrections, buffers, last_shortfall: None }
     }
 
-    /// `None` if nothing could be changed.
-    pub fn make_room(&mut self, strays: &[Overrun], pass: &Pass, plan: &Plan) -> Option<Remedy> {
+    pub fn range(&self) -> RangeCorrection {
+        self.corrections.range(&self.buffers)
+    }
+
+    /// `None` if nothing could be changed. With `grows_first`, the ids move only if no buffer grows.
+    pub fn make_room(
+        &mut self,
+        strays: &[Overrun],
+        pass: &Pass,
+        plan: &Plan,
+        grows_first: bool,
+    ) -> Option<Remedy> {
         let has_grown = self.grow(strays, pass);
-        let has_moved = plan.is_range_guessed && self.widen_margin(strays, pass);
+        let has_moved =
+            plan.is_range_guessed && !(has_grown && grows_first) && self.widen_margin(strays, pass);
         has_grown.then_some(Remedy::LongerBuffers).or(has_moved.then_some(Remedy::LaterIds))
     }
 
@@ -81,7 +92,7 @@ pub fn nearest(overruns: &[Overrun], pass: &Pass) -> Vec<Overrun> {
 }
 
 /// An unsigned index that went below zero shows as one just short of 2^32.
-fn unwrapped(stray: Overrun, pass: &Pass) -> Overrun {
+pub fn unwrapped(stray: Overrun, pass: &Pass) -> Overrun {
     let size = pass.buffers[stray.buffer].ty.size() as i64;
     let before = stray.nearest - (size << 32);
     if (-(size << 20)..0).contains(&before) { Overrun { nearest: before, ..stray } } else { stray }
