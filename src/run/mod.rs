@@ -7,6 +7,7 @@ mod audit;
 mod batch;
 mod compare;
 mod context;
+mod dropped;
 mod dump;
 mod error;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod faults;
 mod groups;
 mod kernels;
 mod measure;
+mod overreach;
 mod overrides;
 mod overruns;
 mod prepare;
@@ -59,13 +61,19 @@ pub fn run(
         Confirmation::Corrected => start(context, &kernels, &mut programs, results),
         Confirmation::Broken(errors) => return Err(errors),
     };
-    started
-        .and_then(|mut proposer| finish(context, &mut *proposer, &mut programs, results))
-        .map_err(|error| vec![error])?;
+    let Started { mut proposer, warnings } = started.map_err(|error| vec![error])?;
+    results.record_warnings(warnings);
+    finish(context, &mut *proposer, &mut programs, results).map_err(|error| vec![error])?;
     if context.verifier.reads_outputs() && !context.cancel.is_set() {
         audit::audit(context, results);
     }
     Ok(())
+}
+
+struct Started {
+    proposer: Box<dyn Proposer>,
+    /// Of directives that have come to nothing.
+    warnings: Vec<Diagnostic>,
 }
 
 /// Chooses the proposer and verifies its first batch, in place of any earlier try.
@@ -74,7 +82,7 @@ fn start(
     kernels: &KernelLists,
     programs: &mut Programs,
     results: &mut Results,
-) -> Result<Box<dyn Proposer>> {
+) -> Result<Started> {
     let selection = Selection { spaces: &kernels.spaces()?, only: &context.options.only };
     let mut started = context.proposers.iter().filter_map(|start| start(&selection));
     let mut proposer = started.next().expect("the sweep always starts");
@@ -82,7 +90,10 @@ fn start(
     results.clear();
     results.add(specs, proposer.has_more());
     batch::verify(context, programs, results);
-    Ok(proposer)
+    overreach::judge(results);
+    let verified: Vec<_> = results.iter().map(Arc::as_ref).collect();
+    let warnings = [proposer.warnings(), dropped::warnings(selection.spaces, &verified)].concat();
+    Ok(Started { proposer, warnings })
 }
 
 /// Measures what has been verified, and goes on with more batches for as long as they bring anything new.

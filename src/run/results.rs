@@ -305,6 +305,11 @@ impl<'a> Results<'a> {
         self.edit(id, |result| result.diagnostics.extend(remarks));
     }
 
+    /// For what belongs to no one variant.
+    pub(super) fn record_warnings(&mut self, warnings: Vec<Diagnostic>) {
+        self.publisher.add_diagnostics(warnings);
+    }
+
     pub(super) fn record_stop(&mut self, stop: Option<(Stop, Duration)>) {
         self.publisher.set_stop(stop);
         self.publisher.publish();

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use super::name::VariantName;
 use crate::lang::expr::Value;
 use crate::text::human;
 
@@ -79,15 +80,23 @@ impl VariantKey {
 
     /// Whether a name that the user gave to `-k` or `compare` means this variant.
     pub fn answers_to(&self, name: &str) -> bool {
-        let name = name.replace(' ', "");
-        let whole = self.to_string().replace(' ', "");
-        let starts_whole =
-            whole.strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '@']));
-        let local = self.without_place();
-        starts_whole
-            || name == self.template
-            || name == local.to_string()
-            || name == local.without_size().to_string()
+        VariantName::parse(name).is_some_and(|name| self.has_parts_of(&name))
+    }
+
+    pub(super) fn has_parts_of(&self, name: &VariantName) -> bool {
+        let swept = &self.params[..self.params.len() - self.size().len()];
+        let spells =
+            |text: &String| [&self.params[..], swept].iter().any(|params| human::join(*params, ",") == *text);
+        name.template == self.template
+            && (name.origin.is_none() || name.origin == self.origin())
+            && (name.device.is_none() || name.device == self.device)
+            && name.params.as_ref().is_none_or(spells)
+    }
+
+    /// Its revision and its file, as a name spells them.
+    pub(super) fn origin(&self) -> Option<String> {
+        let origin = human::join(self.revision.iter().chain(&self.file), ":").replace(' ', "");
+        (!origin.is_empty()).then_some(origin)
     }
 }
 
@@ -135,7 +144,10 @@ mod tests {
         for name in ["blur", "blur[T=unsigned int]", "blur[T=unsignedint, n=8]", "HEAD:my k.cl:blur"] {
             assert!(key().answers_to(name), "{name}");
         }
-        for name in ["blu", "blur[n=8]", "HEAD", "blur@1"] {
+        for name in ["blur@1", "blur[T=unsigned int]@1", "HEAD:my k.cl:blur[T=unsigned int]"] {
+            assert!(key().answers_to(name), "{name}");
+        }
+        for name in ["blu", "blur[n=8]", "HEAD", "blur@0", "blur@", "other.cl:blur"] {
             assert!(!key().answers_to(name), "{name}");
         }
     }

@@ -4,8 +4,11 @@
 //! [`Spec`]. A [`Proposer`] chooses the points to run.
 
 mod baseline;
+mod compare_names;
+mod compared;
 mod flags;
 mod key;
+mod name;
 mod proposer;
 mod space;
 mod sweep;

@@ -4,7 +4,7 @@
 //! function in [`super::PROPOSERS`], before the sweep. A flag that asks for it is a field of [`Selection`].
 
 use super::{Space, Spec};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 
 /// What there is to choose from, and what the user has asked for.
 pub struct Selection<'a> {
@@ -35,6 +35,11 @@ pub trait Proposer {
 
     /// Whether to ask for another batch.
     fn has_more(&self) -> bool;
+
+    /// What it has to say of the directives, after its first batch.
+    fn warnings(&self) -> Vec<Diagnostic> {
+        Vec::new()
+    }
 }
 
 /// Gives `None` if the user has not asked for what this source offers.

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::compared::{CompareGroups, ComparePlace};
 use super::flags::flags;
 use super::{Param, VariantKey, Workload};
 use crate::build::Flags;
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::lang::expr::{Env, Expr, Value};
 use crate::lang::{DefinitionKind, Picks, Resolver, Template, Title};
 
@@ -17,14 +18,8 @@ pub struct Spec {
     pub template: Arc<Template>,
     pub picks: Picks,
     pub flags: Flags,
-    /// Where a `compare` names it. Its outputs must then agree with the others of that line.
+    /// Where a `compare` names it. Its outputs must then agree with the others of its group.
     pub compared: Option<ComparePlace>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ComparePlace {
-    pub line: usize,
-    pub position: usize,
 }
 
 impl Spec {
@@ -50,6 +45,7 @@ impl Spec {
 pub struct Space {
     pub workload: Arc<Workload>,
     pub template: Arc<Template>,
+    groups: Arc<CompareGroups>,
 }
 
 impl Space {
@@ -62,8 +58,10 @@ impl Space {
         if names.is_empty() {
             return Err(no_kernel(workload));
         }
+        let groups = Arc::new(CompareGroups::new(&directives.compare_lines()));
         let space = |name| {
-            Ok(Self { workload: workload.clone(), template: directives.template(name, kernels)?.into() })
+            let template = directives.template(name, kernels)?.into();
+            Ok(Self { workload: workload.clone(), template, groups: groups.clone() })
         };
         names.into_iter().map(space).collect()
     }
@@ -75,7 +73,7 @@ impl Space {
 
     /// The combination with this number, unless a `where` drops it. The last axis changes fastest.
     pub fn point(&self, mut number: usize) -> Result<Option<Spec>> {
-        let Self { workload, template } = self;
+        let Self { workload, template, groups } = self;
         let mut picks = Picks::new();
         for axis in template.axes.iter().rev() {
             picks.insert(axis.name().to_owned(), number % axis.values.len());
@@ -100,7 +98,7 @@ impl Space {
             key.params.push(Param::new(axis.name(), value, axis.is_scale()));
         }
         let flags = flags(&workload.directives, &template.scope, &mut resolver, &picks)?;
-        let compared = compare_place(&key, &workload.directives.compare_lines());
+        let compared = groups.place_of(&key);
         Ok(Some(Spec { key, workload: workload.clone(), template: template.clone(), picks, flags, compared }))
     }
 }
@@ -108,16 +106,6 @@ impl Space {
 /// A variant is called `k[C='a']`, and not `k[C=97]`.
 fn reads_better_as_written(value: &Expr) -> bool {
     value.descendants().iter().any(|part| part.is_character() || part.is_hex_float())
-}
-
-fn compare_place(key: &VariantKey, lines: &[&[Location]]) -> Option<ComparePlace> {
-    lines.iter().enumerate().find_map(|(line, names)| {
-        let position = match names {
-            [] => 0,
-            _ => names.iter().position(|name| key.answers_to(name.spelling()))?,
-        };
-        Some(ComparePlace { line, position })
-    })
 }
 
 fn no_kernel(workload: &Workload) -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Proposer, Score, Selection, Space, Spec, Workload};
+use super::{Proposer, Score, Selection, Space, Spec, Workload, compare_names};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::limits;
 use crate::text::human;
@@ -11,18 +11,25 @@ struct Sweep {
     /// Emptied by the one batch.
     spaces: Vec<Space>,
     only: Vec<String>,
+    warnings: Vec<Diagnostic>,
 }
 
 pub fn start(selection: &Selection) -> Option<Box<dyn Proposer>> {
-    Some(Box::new(Sweep { spaces: selection.spaces.to_vec(), only: selection.only.to_vec() }))
+    Some(Box::new(Sweep {
+        spaces: selection.spaces.to_vec(),
+        only: selection.only.to_vec(),
+        warnings: Vec::new(),
+    }))
 }
 
 impl Proposer for Sweep {
     fn propose(&mut self, _: &[Score]) -> Result<Vec<Spec>> {
-        let mut specs = Vec::new();
-        for spaces in std::mem::take(&mut self.spaces).chunk_by(|a, b| a.workload.index == b.workload.index) {
+        let (all, mut workloads, mut specs) = (std::mem::take(&mut self.spaces), Vec::new(), Vec::new());
+        for spaces in all.chunk_by(|a, b| a.workload.index == b.workload.index) {
+            workloads.push(&*spaces[0].workload);
             specs.extend(of_workload(&spaces[0].workload, spaces)?);
         }
+        self.warnings = compare_names::check(&workloads, &specs)?;
         let specs = select(specs, &self.only)?;
         if specs.len() > limits::VARIANTS {
             let count = human::plural(specs.len(), "variant");
@@ -34,6 +41,10 @@ impl Proposer for Sweep {
 
     fn has_more(&self) -> bool {
         !self.spaces.is_empty()
+    }
+
+    fn warnings(&self) -> Vec<Diagnostic> {
+        self.warnings.clone()
     }
 }
 
@@ -48,7 +59,6 @@ fn of_workload(workload: &Workload, spaces: &[Space]) -> Result<Vec<Spec>> {
         let error = condition.at.error("`where` drops every combination");
         return Err(error.hint("loosen it, or sweep other values"));
     }
-    check_compared_names(workload, &specs)?;
     Ok(specs)
 }
 
@@ -71,23 +81,6 @@ fn add_points(space: &Space, specs: &mut Vec<Spec>) -> Result<()> {
             return Err(too_many("variants", limits::VARIANTS));
         }
         specs.push(spec);
-    }
-    Ok(())
-}
-
-fn check_compared_names(workload: &Workload, specs: &[Spec]) -> Result<()> {
-    for at in workload.directives.compare_lines().into_iter().flatten() {
-        let name = at.spelling();
-        let is_elsewhere = workload.is_lenient || name.contains([':', '@']);
-        let may_be_overridden = name.contains('[') && !workload.directives.overrides.is_empty();
-        if !is_elsewhere && !may_be_overridden && !specs.iter().any(|spec| spec.key.answers_to(name)) {
-            let known: Vec<String> = specs
-                .iter()
-                .flat_map(|spec| [spec.key.template.clone(), spec.key.without_place().to_string()])
-                .collect();
-            let error = at.error(format!("there is no variant `{name}`"));
-            return Err(error.suggest(name, known.iter().map(String::as_str)));
-        }
     }
     Ok(())
 }

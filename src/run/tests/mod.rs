@@ -2,12 +2,15 @@
 
 mod baselines;
 mod checks;
+mod dropped;
 mod growing;
 mod launches;
+mod restated;
 mod retries;
 mod retry_budget;
 mod scheduling;
 mod stopping;
+mod strays;
 
 use super::fake::{Call, Kernel, Rig};
 use crate::results::{Outcome, VariantResult};
