@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::console;
-use crate::diagnostic::{self, Blame, Diagnostic, Result};
+use crate::diagnostic::{self, Blame, Diagnostic, Result, Severity};
 use crate::files;
 use crate::host::Cancel;
 use crate::output::{json, phrases};
@@ -25,7 +25,7 @@ pub fn run(paths: &[PathBuf], settings: &Settings, as_json: bool) -> Result<u8> 
     let files = files_under(paths)?;
     let mut engine = Engine::new()?;
     engine.catalog(settings)?.choose(&settings.choice)?;
-    let (mut grades, mut failures) = (Vec::new(), Vec::new());
+    let (mut grades, mut failures, mut warnings) = (Vec::new(), Vec::new(), 0);
     for file in files {
         let mut settings =
             Settings { inputs: vec![Input::File(file.clone())], mode: Mode::Once, ..settings.clone() };
@@ -37,15 +37,17 @@ pub fn run(paths: &[PathBuf], settings: &Settings, as_json: bool) -> Result<u8> 
         console::print(&if as_json { json::render(&outcome) } else { line(grade, &file, &outcome) });
         if grade == Grade::Failed {
             failures.extend(outcome.all_diagnostics().into_iter().map(|(failure, _)| failure.clone()));
-            if !as_json {
-                console::show_diagnostics(&outcome);
-            }
+        }
+        warnings += count_warnings(&outcome);
+        if !as_json && (grade == Grade::Failed || count_warnings(&outcome) > 0) {
+            console::show_diagnostics(&outcome);
         }
     }
     let [passed, failed, skipped] = [Grade::Passed, Grade::Failed, Grade::Skipped]
         .map(|wanted| grades.iter().filter(|&&grade| grade == wanted).count());
     if !as_json {
-        console::print(&format!("\n{passed} passed, {failed} failed, {skipped} skipped\n"));
+        let warnings = warnings_after(", ", warnings);
+        console::print(&format!("\n{passed} passed, {failed} failed, {skipped} skipped{warnings}\n"));
     }
     Ok(if passed + failed == 0 { Blame::Device.exit_code() } else { diagnostic::exit_code(&failures) })
 }
@@ -72,10 +74,41 @@ fn grade(outcome: &Outcome) -> Grade {
     }
 }
 
+fn count_warnings(outcome: &Outcome) -> usize {
+    outcome
+        .all_diagnostics()
+        .iter()
+        .filter(|(diagnostic, _)| diagnostic.severity == Severity::Warning)
+        .count()
+}
+
+fn warnings_after(separator: &str, count: usize) -> String {
+    if count == 0 { String::new() } else { format!("{separator}{}", human::plural(count, "warning")) }
+}
+
+/// Why a file has failed, in one line: its own first error, or that of the first variant with one.
+fn reason(outcome: &Outcome) -> String {
+    let failed: Vec<_> = outcome
+        .variants
+        .iter()
+        .filter(|variant| variant.diagnostics.iter().any(Diagnostic::is_error))
+        .collect();
+    let reason = match (outcome.diagnostics.iter().find(|diagnostic| diagnostic.is_error()), &failed[..]) {
+        (Some(error), _) => error.message.clone(),
+        (None, [first, ..]) => format!("{}: {}", first.name, phrases::failure(first)),
+        (None, []) => String::new(),
+    };
+    let first_line = reason.lines().next().unwrap_or_default();
+    match failed.len() {
+        0 | 1 => first_line.to_owned(),
+        count => format!("{first_line}; {} failed", human::plural(count, "variant")),
+    }
+}
+
 fn line(grade: Grade, file: &Path, outcome: &Outcome) -> String {
     let file = file.display();
     let line = match grade {
-        Grade::Failed => format!("FAILED  {file}\n"),
+        Grade::Failed => format!("FAILED  {file}  ({})\n", reason(outcome)),
         Grade::Skipped => format!("skipped {file}  ({})\n", phrases::cause(&outcome.variants[0])),
         Grade::Passed => {
             let (skipped, ran): (Vec<_>, Vec<_>) =
@@ -84,7 +117,7 @@ fn line(grade: Grade, file: &Path, outcome: &Outcome) -> String {
             for variant in skipped.iter().take(SHOWN_SKIPS) {
                 note += &format!("; {} {}", variant.name, phrases::failure(variant));
             }
-            format!("ok      {file}  ({note})\n")
+            format!("ok      {file}  ({note}{})\n", warnings_after("; ", count_warnings(outcome)))
         }
     };
     human::printable(&line).into_owned()

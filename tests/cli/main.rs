@@ -12,6 +12,7 @@ mod commands;
 mod comparing;
 mod data_files;
 mod directives;
+mod dropped_checks;
 mod embedded;
 mod export;
 mod faults;
