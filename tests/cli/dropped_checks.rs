@@ -38,3 +38,9 @@ fn a_name_in_compare_may_be_that_of_another_file_but_not_of_none() {
     assert_eq!(project.once(&["new.cl"]).exits(1).variant("new.cl:bad")["status"], "mismatch");
     project.once(&["new.cl", "-e", "compare good, new.cl:bda"]).exits(2).says("did you mean `new.cl:bad`?");
 }
+
+#[test]
+fn a_stencil_that_only_reads_before_its_buffer_still_passes_its_checks() {
+    let source = std::fs::read_to_string(in_repository("tests/kernels/stencil_unsigned_wide.cl")).unwrap();
+    Project::with(&source).once(&["-e", "compare"]).exits(0).says("so ids start at");
+}

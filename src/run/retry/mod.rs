@@ -213,7 +213,8 @@ impl Retries<'_, '_> {
                 return Ending::Ran(corrector.corrections);
             };
             if let VariantError::Failed { status: Status::Crash, diagnostics } = &error {
-                self.budget.spending.strays.note_crash(diagnostics, &plan, range);
+                let is_at_edge = !self.has_skipped_edge && correct::may_have_wrapped(&plan);
+                self.budget.spending.strays.note_crash(diagnostics, &plan, range, is_at_edge);
             }
             match error {
                 VariantError::WroteNothing => return Ending::WroteNothing(corrector.corrections),

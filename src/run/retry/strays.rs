@@ -32,14 +32,14 @@ pub struct Fault {
     excuse: Excuse,
 }
 
-/// When the guessed arguments are a likelier cause than the kernel.
+/// When a guess is a likelier cause than the kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Excuse {
     None,
-    /// They make the index, and this buffer has to grow under smaller ones too.
+    /// Guessed values make the index, and this buffer has to grow under smaller ones too.
     IfGrown(String),
-    /// They make an index, and nothing more is known.
-    GuessedIndex,
+    /// Nothing is known of the access, and a guess can explain it.
+    Unknown,
 }
 
 fn has_guessed_index(plan: &Plan) -> bool {
@@ -66,8 +66,15 @@ impl Strays {
         }
     }
 
-    pub fn note_crash(&mut self, diagnostics: &[Diagnostic], plan: &Plan, range: RangeCorrection) {
-        let excuse = if has_guessed_index(plan) { Excuse::GuessedIndex } else { Excuse::None };
+    /// `is_at_edge` says that only the first ids are left out next, as for a stencil that reads before them.
+    pub fn note_crash(
+        &mut self,
+        diagnostics: &[Diagnostic],
+        plan: &Plan,
+        range: RangeCorrection,
+        is_at_edge: bool,
+    ) {
+        let excuse = if is_at_edge || has_guessed_index(plan) { Excuse::Unknown } else { Excuse::None };
         if let Some(diagnostic) = diagnostics.first().cloned() {
             self.note(Fault { status: Status::Crash, diagnostic, range, excuse }, plan);
         }
@@ -118,7 +125,7 @@ impl Fault {
         match &self.excuse {
             Excuse::None => false,
             Excuse::IfGrown(buffer) => corrections.lengths.contains_key(buffer),
-            Excuse::GuessedIndex => true,
+            Excuse::Unknown => true,
         }
     }
 
