@@ -94,7 +94,9 @@ impl Retries<'_, '_> {
         }
         let ended = self.try_presets();
         match (&ended, self.fault()) {
-            (Ok(corrections), Some(fault)) if self.has_checks && !fault.is_excused_by(corrections) => {
+            (Ok(corrections), Some(fault))
+                if self.has_checks && !fault.is_excused_by(corrections, corrections.range(&self.buffers)) =>
+            {
                 Err(fault.error())
             }
             _ => ended,

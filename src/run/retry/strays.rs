@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{blame, correct};
 use crate::device::protocol::{Access, Overrun};
 use crate::diagnostic::{Blame, Diagnostic, Severity};
-use crate::guess::{GuessCorrections, RangeCorrection};
+use crate::guess::{GuessCorrections, Guessed, Part, RangeCorrection};
 use crate::plan::{Pass, Plan};
 use crate::results::Status;
 use crate::run::{VariantError, overruns};
@@ -38,12 +38,26 @@ enum Excuse {
     None,
     /// Guessed values make the index, and this buffer has to grow under smaller ones too.
     IfGrown(String),
+    /// Made-up data gives an index, and other data mends it without moving the ids.
+    IfOtherData,
     /// Nothing is known of the access, and a guess can explain it.
     Unknown,
 }
 
 fn has_guessed_index(plan: &Plan) -> bool {
     blame::use_of_guessed_values(plan).is_some_and(|used| used.indexes)
+}
+
+fn has_guessed_index_buffer(plan: &Plan) -> bool {
+    let is_made_up = |name: &str| {
+        plan.guesses.iter().any(|guess| match &guess.what {
+            Guessed::Buffer(buffer) => {
+                buffer.name == name && matches!(buffer.contents, Some(Part::Guessed(_)))
+            }
+            _ => false,
+        })
+    };
+    plan.timed.buffers.iter().any(|buffer| buffer.usage.indexes && is_made_up(&buffer.name))
 }
 
 pub fn is_write(stray: &Overrun, pass: &Pass) -> bool {
@@ -58,6 +72,8 @@ impl Strays {
             let (stray, buffer) = (correct::unwrapped(*stray, pass), &pass.buffers[stray.buffer]);
             let excuse = if stray.nearest >= 0 && buffer.is_length_guessed && has_guessed_index(plan) {
                 Excuse::IfGrown(buffer.name.clone())
+            } else if has_guessed_index_buffer(plan) {
+                Excuse::IfOtherData
             } else {
                 Excuse::None
             };
@@ -120,11 +136,12 @@ impl Fault {
         self.excuse == Excuse::None
     }
 
-    /// `corrections` are those with which the variant has run in the end.
-    pub fn is_excused_by(&self, corrections: &GuessCorrections) -> bool {
+    /// `corrections` and `range` are those with which the variant has run in the end.
+    pub fn is_excused_by(&self, corrections: &GuessCorrections, range: RangeCorrection) -> bool {
         match &self.excuse {
             Excuse::None => false,
             Excuse::IfGrown(buffer) => corrections.lengths.contains_key(buffer),
+            Excuse::IfOtherData => range.preset != self.range.preset && range.margin == 0,
             Excuse::Unknown => true,
         }
     }

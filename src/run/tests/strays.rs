@@ -123,3 +123,17 @@ fn a_write_past_what_the_baseline_needs_fails_even_if_it_changes_nothing() {
     assert_eq!(statuses(&as_baseline), [Status::Ok; 2]);
     assert_says(&as_baseline.variants[0], "`bad` wrote out[1024]");
 }
+
+#[test]
+fn made_up_indices_excuse_a_write_only_if_other_data_mends_it() {
+    let source = "//@ compare\nkernel void k(global const int *in, global int *out) { out[in[get_global_id(0)]] = 0; }";
+    let from_one = Kernel::new(|item| {
+        let position = item.read("in", item.id);
+        item.write("out", position - 1, 0);
+    });
+    for (kernel, status) in [(from_one, Status::Ok), (straying(0, -1), Status::OutOfBounds)] {
+        let outcome = Rig::new([("k", kernel)]).verify(source);
+        assert_eq!(statuses(&outcome), [status]);
+        assert_says(&outcome.variants[0], "`k` wrote out[-1]");
+    }
+}
