@@ -64,8 +64,8 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
             other: flags.build_timeout.unwrap_or(usual.other),
         },
         cold: flags.cold,
+        requires_macros: flags.strict,
         is_strict: flags.strict,
-        demands_checks: flags.strict,
         fail_slower: flags.fail_slower,
         dump: flags.dump.clone(),
         ..RunOptions::default()

@@ -29,7 +29,7 @@ pub fn run(paths: &[PathBuf], settings: &Settings, as_json: bool) -> Result<u8> 
     for file in files {
         let mut settings =
             Settings { inputs: vec![Input::File(file.clone())], mode: Mode::Once, ..settings.clone() };
-        (settings.run.skips_unfit, settings.run.is_strict) = (true, true);
+        (settings.run.skips_unfit, settings.run.requires_macros) = (true, true);
         let progress = console::ProgressReport::default();
         let outcome = engine.run(&settings, &Cancel::default(), &|outcome| progress.show_retries(outcome));
         let grade = grade(&outcome);

@@ -13,7 +13,7 @@ pub fn audit(context: &RunContext, results: &mut Results) {
         if options.fail_slower.is_some() {
             gaps.extend(never_judged(id, &variants));
         }
-        if options.demands_checks {
+        if options.is_strict {
             gaps.extend(unchecked(variant));
             gaps = gaps.into_iter().map(as_failure).collect();
         }

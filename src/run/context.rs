@@ -28,9 +28,9 @@ pub struct RunOptions {
     /// Whether a variant that the device cannot run is skipped even outside a sweep.
     pub skips_unfit: bool,
     /// Whether a macro that the source lacks is always an error.
-    pub is_strict: bool,
+    pub requires_macros: bool,
     /// `--strict`: whether it is a failure that something was not checked.
-    pub demands_checks: bool,
+    pub is_strict: bool,
     /// The variant that the user is looking at. It goes first, and its buffers are always kept.
     pub focus: Option<VariantKey>,
 }

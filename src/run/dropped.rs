@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
+use crate::lang::expr::Expr;
 use crate::lang::{Expect, Key, Section, Template, Title};
 use crate::plan::Plan;
 use crate::results::VariantResult;
@@ -84,7 +85,7 @@ fn unused_expect(
     results: &[&VariantResult],
 ) -> Option<Diagnostic> {
     const NOTHING: &str = "this `expect` checks nothing";
-    let at = expect.result.at.through(&expect.wanted.at);
+    let at = expect.at();
     let templates = spaces.iter().map(|space| &space.template);
     let holders: Vec<&Arc<Template>> = templates
         .filter(|template| template.scope.expects.iter().any(|own| Arc::ptr_eq(own, expect)))
@@ -113,7 +114,7 @@ fn unused_expect(
         [only] => format!("`{}`", only.name),
         _ => "any variant".to_owned(),
     };
-    let warning = match expect.result.names().find(is_missing) {
+    let warning = match expect.left_side().flat_map(Expr::names).find(is_missing) {
         Some(name) => Diagnostic::warning(format!("{NOTHING}, as no timed step of {who} takes `{name}`"))
             .suggest(name, buffers()),
         None => Diagnostic::warning(format!("{NOTHING}, as no one variant takes all its buffers"))

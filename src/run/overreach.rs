@@ -5,7 +5,7 @@
 
 use super::{Results, VariantError};
 use crate::diagnostic::{Blame, Diagnostic, Severity};
-use crate::results::{Status, VariantId};
+use crate::results::{Check, Status, VariantId};
 
 pub fn judge(results: &mut Results) {
     let mut groups: Vec<Vec<VariantId>> = Vec::new();
@@ -45,9 +45,10 @@ fn write_beyond(id: VariantId, other: VariantId, results: &Results) -> Option<Di
     let (own, enough) = (results.spending(id).strays, results.spending(other).strays.own_lengths?);
     let is_compared = |name: &str| {
         [id, other].map(|id| results.get(id)).iter().all(|result| {
-            let is_output = result.buffer(name).is_some_and(|buffer| !buffer.is_scratch && buffer.is_target);
             // Two reductions may leave different numbers of partial sums, and meet one `expect`.
-            is_output && !result.expected.iter().any(|checked| checked == name)
+            result
+                .buffer(name)
+                .is_some_and(|buffer| buffer.is_target && !buffer.is_scratch && buffer.check != Check::Expect)
         })
     };
     let (name, (_, write)) = own.past_end.into_iter().find(|(name, (index, _))| {

@@ -48,7 +48,7 @@ pub fn build(
 ) -> Result<Build, WorkerError> {
     let is_usable = |build: &Build| build.compiled.failure.is_none() && !build.compiled.kernels.is_empty();
     let plain = context.builds.build(lease, program)?;
-    if is_usable(&plain) || context.options.is_strict || !workload.directives.file.is_empty() {
+    if is_usable(&plain) || context.options.requires_macros || !workload.directives.file.is_empty() {
         return Ok(plain);
     }
     for guessed in guess::with_host_macros(&plain.program) {

@@ -287,8 +287,8 @@ fn the_next_run_clears_up_after_one_that_was_killed_with_its_workers() {
     project.workers().into_iter().for_each(|worker| send(libc::SIGKILL, worker as u32));
     drop(clplay);
     assert!(!project.is_clean());
-    project.clplay(&["devices"]).exits(0);
-    wait_until("nothing is left", || project.is_clean());
+    // The folder counts as in use until the killed workers have really ended.
+    wait_until("nothing is left", || project.clplay(&["devices"]).code == 0 && project.is_clean());
 }
 
 #[test]

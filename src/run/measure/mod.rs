@@ -122,7 +122,7 @@ fn remarks(context: &RunContext, id: VariantId, results: &Results) -> Vec<Diagno
         && baseline != id
     {
         let remark = gate::judge(result, results.get(baseline), allowed);
-        remarks.extend(if context.options.demands_checks { remark.map(audit::as_failure) } else { remark });
+        remarks.extend(if context.options.is_strict { remark.map(audit::as_failure) } else { remark });
     }
     remarks
 }

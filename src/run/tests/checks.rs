@@ -20,7 +20,7 @@ fn counting(count: i32, value: fn(i32) -> i32) -> Kernel {
 }
 
 fn strict(mut rig: Rig) -> Rig {
-    rig.options.demands_checks = true;
+    rig.options.is_strict = true;
     rig
 }
 
