@@ -99,21 +99,22 @@ pub struct Comparison<'a> {
     pub rule: Rule,
 }
 
-/// The mismatch of one block, and which of its positions are wrong.
-type BlockMisses = Option<(Mismatch, LaneSet)>;
-
 impl Comparison<'_> {
     pub fn misses(&self) -> Result<Option<Misses>> {
         self.got.bytes.prepare_to_read();
         let layout = self.got.layout.select(&self.selection.lanes);
         let of_block = |block: usize| Ok(self.block(&layout, block)?.map(|found| (block, found)));
         let blocks = self.blocks().filter_map(|block| of_block(block).transpose());
-        let (mut lanes, mut mismatches) = (LaneSet::default(), Vec::new());
-        for (block, (mismatch, positions)) in blocks.collect::<Result<Vec<_>>>()? {
-            lanes.extend(positions.iter().map(|at| self.lane(block * BLOCK + at)));
-            mismatches.push(mismatch);
+        let (mut lanes, mut within_terms, mut mismatches) =
+            (LaneSet::default(), LaneSet::default(), Vec::new());
+        for (block, found) in blocks.collect::<Result<Vec<_>>>()? {
+            let lane = |at: usize| self.lane(block * BLOCK + at);
+            lanes.extend(found.lanes.iter().map(lane));
+            within_terms.extend(found.within_terms.iter().map(lane));
+            mismatches.push(found.mismatch);
         }
-        Ok(mismatches.into_iter().reduce(Mismatch::merge).map(|mismatch| Misses { mismatch, lanes }))
+        let mismatch = mismatches.into_iter().reduce(Mismatch::merge);
+        Ok(mismatch.map(|mismatch| Misses { mismatch, lanes, within_terms }))
     }
 
     /// Stops at the first miss.
@@ -144,7 +145,8 @@ impl Comparison<'_> {
         all.map(|all| suspects.iter().map(|&at| all[at]).collect())
     }
 
-    fn block(&self, layout: &Layout, block: usize) -> Result<BlockMisses> {
+    /// Its sets hold positions within the block.
+    fn block(&self, layout: &Layout, block: usize) -> Result<Option<Misses>> {
         let Self { got, selection, standard, rule } = self;
         let (first, count) = (block * BLOCK, BLOCK.min(selection.len() - block * BLOCK));
         let skipped = selection.elements.start * selection.lanes.len();
@@ -160,7 +162,9 @@ impl Comparison<'_> {
         };
         let suspects: Vec<usize> = (0..count).filter(is_suspect).collect();
         let roundings = self.roundings(first, count, &suspects)?;
-        let (mut mismatch, mut positions) = (None, LaneSet::default());
+        let sizes = want_block.numbers().map(|want| want.float().abs()).filter(|size| size.is_finite());
+        let on_trust = rule.most_on_trust(sizes.fold(0.0, f64::max));
+        let (mut mismatch, mut lanes, mut within_terms) = (None, LaneSet::default(), LaneSet::default());
         for (at, rounding) in suspects.into_iter().zip(roundings) {
             let lane = self.lane(first + at);
             let is_wanted = standard.unwritten().is_none_or(|unwritten| !unwritten.contains(first + at));
@@ -170,19 +174,25 @@ impl Comparison<'_> {
                 want: is_wanted.then(|| want_block.get(at)),
                 scalar: layout.scalar(first + at),
             };
-            if !agree(&difference, rule, rounding) {
+            if !agree(&difference, rule, rounding.min(on_trust)) {
                 let only = Mismatch::of(difference, *rule, is_near(&difference, rule, rounding));
                 mismatch = Some(mismatch.map_or(only, |earlier: Mismatch| earlier.merge(only)));
-                positions.insert(at);
+                lanes.insert(at);
+                if difference.absolute() <= rounding {
+                    within_terms.insert(at);
+                }
             }
         }
-        Ok(mismatch.map(|mismatch| (mismatch, positions)))
+        Ok(mismatch.map(|mismatch| Misses { mismatch, lanes, within_terms }))
     }
 }
 
 fn agree(pair: &Difference, rule: &Rule, rounding: f64) -> bool {
     match (pair.got, pair.want) {
-        (Some(Number::Int(got)), Some(want)) => want.float().is_finite() && got == want.int(),
+        // An integer output takes a wanted float as a cast would. Beside a float output, it is a float.
+        (Some(Number::Int(got)), Some(want)) if !rule.scalar.is_float() => {
+            want.float().is_finite() && got == want.int()
+        }
         (Some(got), Some(want)) => rule.accepts(got.float(), want.float(), rounding),
         (got, want) => got.is_none() && want.is_none(),
     }

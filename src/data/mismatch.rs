@@ -69,12 +69,15 @@ impl Mismatch {
 pub struct Misses {
     pub mismatch: Mismatch,
     pub lanes: LaneSet,
+    /// Those that are within the rounding of their own terms, but too large to pass on that alone.
+    pub within_terms: LaneSet,
 }
 
 impl Misses {
     pub fn merge(mut self, other: Self) -> Self {
         self.lanes.extend(other.lanes.iter());
-        Self { mismatch: self.mismatch.merge(other.mismatch), lanes: self.lanes }
+        self.within_terms.extend(other.within_terms.iter());
+        Self { mismatch: self.mismatch.merge(other.mismatch), ..self }
     }
 
     /// Those that remain once each lane may be off by so much `rounding`.
@@ -92,6 +95,6 @@ impl Misses {
             remaining = Some(remaining.map_or(only, |earlier: Mismatch| earlier.merge(only)));
             lanes.insert(lane);
         }
-        Some(Self { mismatch: remaining?, lanes })
+        Some(Self { mismatch: remaining?, lanes, ..self })
     }
 }

@@ -64,6 +64,12 @@ impl Rule {
         Self { near_rel, near_abs: 8.0 * roundoff * typical, ..self }
     }
 
+    /// Terms can be far larger than all the values that they leave, as with differences of times. Past this
+    /// share of the `largest` wanted value, their rounding has to be seen before it excuses a miss.
+    pub fn most_on_trust(&self, largest: f64) -> f64 {
+        (100.0 * self.rel).min(0.05) * largest
+    }
+
     /// True for most right values and no wrong one, without a branch.
     #[inline]
     pub(super) fn surely_accepts(&self, got: f64, want: f64) -> bool {

@@ -121,8 +121,10 @@ fn checks(scope: &Scope, timed: &Pass, env: &Env) -> Vec<Arc<Expect>> {
     let mut checks: Vec<Arc<Expect>> = Vec::new();
     for expect in &scope.expects {
         let result = &expect.result;
+        let target = result.path().map(|path| path[0]);
+        // Any other unknown name is a mistake, which working the check out will tell.
         let is_foreign = |name: &str| {
-            !is_own(name) && !env.knows(name) && (scope.arg(name).is_some() || result.path().is_some())
+            !is_own(name) && !env.knows(name) && (scope.arg(name).is_some() || target == Some(name))
         };
         if !expect.left_side().flat_map(|side| env.functions.names_in(side)).any(is_foreign) {
             checks.retain(|earlier| Key::of_expect(&earlier.result) != Key::of_expect(result));

@@ -11,11 +11,8 @@ const OF_A_TERM: f64 = 4.0;
 /// OpenCL allows a division 2.5 ULP, and its least exact functions 16.
 const OF_A_DIVISION: f64 = 5.0;
 const OF_A_FUNCTION: f64 = 32.0;
-/// Fast forms of these are exact only to a share of 1, even where their value is near 0.
-const EXACT_TO_ONE: [&str; 15] = [
-    "sin", "cos", "tan", "sinh", "tanh", "asinh", "atanh", "acos", "erf", "erfc", "expm1", "log", "log2",
-    "log10", "log1p",
-];
+/// The `native_` forms of these are exact only to a share of 1, even where their value is near 0.
+const EXACT_TO_ONE: [&str; 6] = ["sin", "cos", "tan", "log", "log2", "log10"];
 /// The roundoff of a `float`, over which slopes are taken.
 const STEP: f64 = 1.0 / (1 << 24) as f64;
 

@@ -44,12 +44,13 @@ pub fn judge(
     let (mut held, mut reasons, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
     for pair @ (buffer, theirs) in pairs::outputs(own, baseline) {
         let is_expected = buffer.check == Check::Expect;
-        if is_expected && theirs.check == Check::Expect {
+        let is_partial = own.spec.compared.is_some() && is_partly_expected(&plan, &buffer.name);
+        if is_expected && theirs.check == Check::Expect && !is_partial {
             continue;
         }
         match hold(pair, &plan, baseline, referee) {
             Ok(Held { wrong: Some(_), .. }) if is_expected || !is_bound => {
-                doubts.push(doubt(own, baseline, buffer));
+                doubts.push(doubt(own, baseline, pair));
             }
             Ok(found) => held.push(found),
             Err(reason) if is_bound && !is_expected => reasons.push(reason),
@@ -156,18 +157,31 @@ fn mark_weak_checks(own: &mut VariantResult, plan: &Plan, obligation: Obligation
     if obligation.must_agree { weaknesses.iter().map(weak::Weakness::warning).collect() } else { Vec::new() }
 }
 
-/// For a variant that meets its `expect`, and whose `buffer` differs from the baseline's.
-fn doubt(own: &VariantResult, baseline: &VariantResult, buffer: &BufferResult) -> Diagnostic {
-    let (name, other, is_expected, buffer) =
-        (&own.name, &baseline.name, buffer.check == Check::Expect, &buffer.name);
-    if is_expected {
-        let message = format!(
+/// Whether its `expect` lines are all of a slice or a field.
+fn is_partly_expected(plan: &Plan, buffer: &str) -> bool {
+    let of_buffer = plan.checks.iter().filter_map(|check| Some((check, check.result.path()?)));
+    let is_part: Vec<bool> = of_buffer
+        .filter(|(_, path)| path[0] == buffer)
+        .map(|(check, path)| check.slice.is_some() || path.len() > 1)
+        .collect();
+    is_part.contains(&true) && !is_part.contains(&false)
+}
+
+/// For a variant that meets its `expect`, but has a buffer that differs from the baseline's.
+fn doubt(own: &VariantResult, baseline: &VariantResult, (buffer, theirs): Pair) -> Diagnostic {
+    let (name, other, checks, buffer) =
+        (&own.name, &baseline.name, [buffer.check, theirs.check], &buffer.name);
+    let differs = format!("{name} meets its `expect`, but gives another {buffer} than {other}");
+    match checks {
+        [Check::Expect, Check::Expect] => Diagnostic::warning(differs).hint(format!(
+            "an `expect` of a part of {buffer} leaves the rest unchecked, even under `compare`"
+        )),
+        [Check::Expect, _] => Diagnostic::warning(format!(
             "{name} meets its `expect`, but its baseline {other} has none and gives another {buffer}"
-        );
-        Diagnostic::warning(message).hint(format!("give {other} an `expect` too"))
-    } else {
-        Diagnostic::warning(format!("{name} meets its `expect`, but gives another {buffer} than {other}"))
-            .hint(format!("check {buffer} with `expect` or `compare`, or state `scratch {buffer}`"))
+        ))
+        .hint(format!("give {other} an `expect` too")),
+        _ => Diagnostic::warning(differs)
+            .hint(format!("check {buffer} with `expect` or `compare`, or state `scratch {buffer}`")),
     }
 }
 

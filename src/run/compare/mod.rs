@@ -2,7 +2,6 @@
 
 mod agreement;
 mod earlier;
-mod neighbours;
 mod pairs;
 mod referee;
 

@@ -3,17 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::neighbours;
 use crate::data::Array;
 use crate::device::WorkerLease;
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::Result;
 use crate::plan::Plan;
 use crate::run::verify::matching::{self, Matched};
-use crate::run::verify::noise::{Noise, Subject};
+use crate::run::verify::rounding::{self, Excuses, Subject};
 
 /// The noise of each baseline's buffer, by the id of its array. All its followers share it.
-pub type BaselineNoise = HashMap<u64, Noise>;
+pub type BaselineNoise = HashMap<u64, Excuses>;
 
 pub struct Referee<'a, 'b, 'c> {
     pub lease: &'a mut WorkerLease<'b>,
@@ -36,22 +35,24 @@ impl Referee<'_, '_, '_> {
             return Ok(matched);
         }
         if let Some(plan) = baseline {
-            let mut noise = self.known.remove(&want.id).unwrap_or_else(Noise::of_baseline);
-            self.excuse(&mut noise, Subject { plan, buffer, result: want }, got, &mut matched);
-            self.known.insert(want.id, noise);
+            let (mut excuses, subject) =
+                (self.known.remove(&want.id).unwrap_or_default(), Subject { plan, buffer, result: want });
+            self.on_device(plan, |lease| excuses.of_baseline(lease, subject, got, &mut matched));
+            self.known.insert(want.id, excuses);
         }
-        self.excuse(&mut Noise::of_tested(), Subject { plan, buffer, result: got }, got, &mut matched);
-        neighbours::excuse(plan, got, &mut matched);
+        let subject = Subject { plan, buffer, result: got };
+        self.on_device(plan, |lease| Excuses::default().of_tested(lease, subject, got, &mut matched));
+        rounding::excuse_without_inputs(subject, &mut matched);
         Ok(matched)
     }
 
     /// Devices take turns, so the workers of another one are idle.
-    fn excuse(&mut self, noise: &mut Noise, subject: Subject, got: &Array, matched: &mut Matched) {
-        let device = &subject.plan.program.device;
+    fn on_device(&mut self, plan: &Plan, work: impl FnOnce(&mut WorkerLease)) {
+        let device = &plan.program.device;
         if device.index == self.lease.device().index {
-            noise.excuse(self.lease, subject, got, matched);
+            work(self.lease)
         } else {
-            noise.excuse(&mut (self.other_lease)(device), subject, got, matched);
+            work(&mut (self.other_lease)(device))
         }
     }
 }

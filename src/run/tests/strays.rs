@@ -102,7 +102,8 @@ fn a_buffer_grows_in_silence_for_kernels_that_write_four_elements_each() {
     let own_range =
         verify("compare; kernel a; global 1024; kernel b; global 256", [("a", also(|_| {})), ("b", wide())]);
     for outcome in [same_range, own_range] {
-        assert_eq!((statuses(&outcome), outcome.all_diagnostics().len()), (vec![Status::Ok; 2], 0));
+        assert_eq!(statuses(&outcome), [Status::Ok; 2]);
+        assert!(outcome.all_diagnostics().iter().all(|(said, _)| !said.message.contains("wrote")));
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Elementwise<'a> {
     pub buffer: &'a str,
     pub got: &'a Array,
     pub recipe: Arc<Recipe>,
+    /// Where the order is free, those of the checks of its other fields. An element is sorted as a whole.
+    pub siblings: Vec<Arc<Recipe>>,
 }
 
 struct PartStandard<'a> {
@@ -40,9 +42,14 @@ struct LinedUp {
 }
 
 impl Elementwise<'_> {
-    /// All the lanes that it checks.
+    fn recipes(&self) -> impl Iterator<Item = &Arc<Recipe>> {
+        self.siblings.iter().chain([&self.recipe])
+    }
+
+    /// All the lanes that it and its siblings check.
     pub fn selection(&self) -> Selection {
-        let mut lanes: Vec<usize> = self.recipe.parts.iter().flat_map(|part| part.lanes.clone()).collect();
+        let parts = self.recipes().flat_map(|recipe| &recipe.parts);
+        let mut lanes: Vec<usize> = parts.flat_map(|part| part.lanes.clone()).collect();
         lanes.sort_unstable();
         lanes.dedup();
         Selection { elements: self.recipe.elements.clone(), lanes }
@@ -78,7 +85,7 @@ impl Elementwise<'_> {
     /// The lanes that it does not check keep the bytes of the result, and count as unwritten.
     fn wanted_values(&self) -> Result<Array> {
         let (mut values, selection) = (self.got.copy().map_err(no_memory)?, self.selection());
-        self.recipe.write_into(&mut values.bytes)?;
+        self.recipes().try_for_each(|recipe| recipe.write_into(&mut values.bytes))?;
         if selection.len() < self.got.lanes() {
             let per_element = self.got.layout.lanes();
             values

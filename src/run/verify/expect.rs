@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::elementwise::Elementwise;
 use super::matching::{Strictness, no_memory};
-use super::noise::{Noise, Subject};
+use super::rounding::{Excuses, Subject};
 use super::slice;
 use super::total::Total;
 use super::weak::{self, Weakness};
@@ -128,7 +128,7 @@ impl<'a> Checker<'a> {
             let (buffer, got) = (test.buffer, test.got);
             judgement.covered.push((buffer.to_owned(), test.selection()));
             let Some(mut matched) = test.matched(keeps_wanted || test.cost() <= CHEAP)? else { continue };
-            Noise::of_tested().excuse(lease, Subject { plan, buffer, result: got }, got, &mut matched);
+            Excuses::default().of_tested(lease, Subject { plan, buffer, result: got }, got, &mut matched);
             let mismatch = matched.misses.as_ref().map(|misses| misses.mismatch);
             let mut wanted = matched.into_wanted();
             if let Some(mismatch) = mismatch {
@@ -191,18 +191,32 @@ impl<'a> Checker<'a> {
         Recipe::for_slice(&check.wanted, path, &got.ty, &got.shape, elements, self.context()).map(Arc::new)
     }
 
+    /// For a check of elements. An error that is the kernel's fault fails the check.
+    fn recipe_for(&self, check: &Expect, prepared: &Prepared, results: &Env) -> Result<Arc<Recipe>> {
+        if let Prepared::Values(recipe) = prepared {
+            return Ok(recipe.clone());
+        }
+        let (got, path) = target(check, results).expect("every launch of a plan gives the same buffers");
+        self.recipe(check, &path, got, slice::elements(self.context(), check, &path, got, results)?)
+    }
+
     fn test<'t>(&'t self, check: &'t Expect, prepared: &'t Prepared, results: &'t Env) -> Result<Test<'t>> {
-        let (got, path) = match (prepared, target(check, results)) {
+        let (got, buffer) = match (prepared, target(check, results)) {
             (Prepared::Total(total), _) => return Ok(Test::Total(total)),
-            (_, target) => target.expect("every launch of a plan gives the same buffers"),
+            (_, target) => target.map(|(got, path)| (got, path[0])).expect("it was prepared for a buffer"),
         };
-        let recipe = match prepared {
-            Prepared::Values(recipe) => recipe.clone(),
-            _ => match slice::elements(self.context(), check, &path, got, results) {
-                Err(error) if error.blame == Blame::Kernel => return Ok(Test::Failed(error)),
-                elements => self.recipe(check, &path, got, elements?)?,
-            },
+        let recipe = match self.recipe_for(check, prepared, results) {
+            Err(error) if error.blame == Blame::Kernel => return Ok(Test::Failed(error)),
+            recipe => recipe?,
         };
-        Ok(Test::Elementwise(Elementwise { plan: self.plan, buffer: path[0], got, recipe }))
+        let is_sibling = |other: &Expect| {
+            let is_of_buffer = other.result.path().is_some_and(|path| path[0] == buffer);
+            self.plan.is_unordered(buffer) && is_of_buffer && other != check
+        };
+        let siblings = (self.checks.iter().filter(|(other, _)| is_sibling(other)))
+            .filter_map(|(other, prepared)| self.recipe_for(other, prepared, results).ok())
+            .filter(|other| other.elements == recipe.elements)
+            .collect();
+        Ok(Test::Elementwise(Elementwise { plan: self.plan, buffer, got, recipe, siblings }))
     }
 }

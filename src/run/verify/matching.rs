@@ -34,19 +34,15 @@ pub fn rule(plan: &Plan, scalar: Scalar, terms: usize, strictness: Strictness) -
     match (strictness, plan.tolerance) {
         (Strictness::Exact, _) => Rule::stated(Tolerance::EXACT, scalar),
         (_, Some(stated)) => Rule::stated(stated, scalar),
-        (_, None) => Rule::default_for(scalar, terms),
+        // A long sum of halves would be allowed 5%, so that has to be measured instead.
+        (_, None) => Rule::default_for(scalar, if scalar == Scalar::Half { 1 } else { terms }),
     }
 }
 
 /// The type that a kernel may compute in for results of this one. `half` is most often only stored.
 pub fn working_type(plan: &Plan, scalar: Scalar) -> Scalar {
-    let halves = plan.timed.buffers.iter().filter(|buffer| buffer.ty.scalar() == Some(Scalar::Half));
-    let stores_steps = || halves.filter(|buffer| buffer.may_change && buffer.usage.written).count() > 1;
-    if scalar != Scalar::Half || stores_steps() || plan.program.text().contains("cl_khr_fp16") {
-        scalar
-    } else {
-        Scalar::Float
-    }
+    let is_only_stored = scalar == Scalar::Half && !plan.program.text().contains("cl_khr_fp16");
+    if is_only_stored { Scalar::Float } else { scalar }
 }
 
 pub fn no_memory(error: std::io::Error) -> Diagnostic {

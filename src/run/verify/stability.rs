@@ -1,8 +1,8 @@
 //! Whether a variant gives the same result in every launch, as far as its tolerance can tell.
 
 use super::matching;
-use super::noise::{Noise, Subject};
 use super::repeat::Changed;
+use super::rounding::{Excuses, Subject};
 use crate::data::Selection;
 use crate::device::WorkerLease;
 use crate::diagnostic::Result;
@@ -28,11 +28,11 @@ pub fn keep_other_launches(
                 .iter()
                 .any(|(own, selection)| own == name && selection.contains(lane, first.layout.lanes()))
         };
-        let mut noise = Noise::of_tested();
+        let mut excuses = Excuses::default();
         for other in &buffer.other_launches {
             let mut matched = matching::against(plan, name, other, first)?;
             if matched.misses.as_ref().is_some_and(|misses| !misses.lanes.iter().all(is_covered)) {
-                noise.excuse(lease, Subject { plan, buffer: name, result: first }, other, &mut matched);
+                excuses.of_tested(lease, Subject { plan, buffer: name, result: first }, other, &mut matched);
                 result.is_unstable |=
                     matched.misses.is_some_and(|misses| !misses.lanes.iter().all(is_covered));
             }

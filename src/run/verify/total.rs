@@ -54,6 +54,7 @@ impl Total {
         }
         let (got, want) = (results.number(&check.result)?, self.want);
         let mut rule = matching::rule(plan, self.scalar, self.terms, strictness);
+        let typical = read(check, results).map(|(_, array)| array.typical_size()).fold(0.0, f64::max);
         if rule.is_default {
             let own = (rule.rel * want.float().abs()).max(self.rounding);
             let abs = summed_buffer(check, results).map_or(own, |parts| self.bound_of_sum(plan, parts, own));
@@ -76,7 +77,7 @@ impl Total {
         let error = Diagnostic::kernel(message).at(&check.at());
         let terms = self.terms.max(matching::share_of_inputs(plan, 1));
         let is_near =
-            got.is_float() && rule.near(terms, 0.0).is_near(got.float(), want.float(), self.rounding);
+            got.is_float() && rule.near(terms, typical).is_near(got.float(), want.float(), self.rounding);
         Ok(Some(if is_near {
             error.hint(wording::rounding_hint(&format!("{} abs", wording::above(off))))
         } else {

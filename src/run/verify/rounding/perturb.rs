@@ -13,8 +13,10 @@ use crate::source::usage::ParamUse;
 /// Which inputs move, and how far.
 #[derive(Clone, Copy)]
 pub struct Perturbation {
-    /// Each number is scaled by a random factor that is at most this far from 1.
+    /// Each number has a random step of up to this share of its size.
     pub share: f64,
+    /// It takes so many of those towards zero, each exactly the same. `None` is one step either way.
+    pub steps: Option<u32>,
     /// The type of the output in question. Inputs that are at least as exact are its *fine* ones.
     pub output: Scalar,
     /// Whether those move, or else the others: integers and narrower floats.
@@ -65,16 +67,25 @@ impl Perturbation {
         fastrand::Rng::with_seed(self.seed << 56 ^ input << 40 ^ block).fork()
     }
 
-    fn scaled(&self, value: f64, random: &mut fastrand::Rng) -> f64 {
-        value * (1.0 + self.share * (2.0 * f64::from(random.f32()) - 1.0))
+    fn moved(&self, value: f64, scalar: Scalar, random: &mut fastrand::Rng) -> f64 {
+        let chance = f64::from(random.f32());
+        let Some(steps) = self.steps else { return value * (1.0 + self.share * (2.0 * chance - 1.0)) };
+        // A whole number of the value's last bits, so that no step is rounded.
+        let last_bit = 2.0 * scalar.roundoff() * f64::from_bits(value.to_bits() & f64::INFINITY.to_bits());
+        let step = (self.share * chance * value / last_bit).round() * last_bit;
+        if step.is_finite() { value - f64::from(steps) * step } else { value }
     }
 
     /// No value leaves the range from zero to the array's extremes, which is all that a kernel may rely on.
     fn of_array(&self, array: &Array, input: u64) -> std::io::Result<Array> {
         let (layout, summary) = (&array.layout, array.summary());
         let (low, high) = (summary.min.min(0.0), summary.max.max(0.0));
-        let float = |value: f64, random: &mut fastrand::Rng| {
-            if value.is_finite() { self.scaled(value, random).clamp(low, high) } else { value }
+        let float = |value: f64, lane: usize, random: &mut fastrand::Rng| {
+            if value.is_finite() {
+                self.moved(value, layout.scalar(lane), random).clamp(low, high)
+            } else {
+                value
+            }
         };
         let mut bytes = SharedBytes::new(array.bytes.len())?;
         let block_bytes = BLOCK.div_ceil(layout.lanes()) * layout.stride;
@@ -85,17 +96,17 @@ impl Perturbation {
                 (&mut self.random(input, block as u64), original.len() / layout.stride * layout.lanes());
             match layout.read(original, 0, lanes) {
                 Block::Float(values) if layout.is_dense() => {
-                    let values = values.into_iter().map(|value| float(value, random));
+                    let values = values.into_iter().map(|value| float(value, 0, random));
                     layout.write(moved, 0, &Block::Float(values.collect()));
                 }
                 numbers => {
                     for lane in (0..lanes).filter(|&lane| self.moves(layout.scalar(lane))) {
                         let number = match numbers.get(lane) {
-                            Number::Float(value) => Number::Float(float(value, random)),
+                            Number::Float(value) => Number::Float(float(value, lane, random)),
                             // Rounded by chance, so that small integers move too.
-                            whole => {
-                                Number::Int((float(whole.float(), random) + random.f64()).floor() as i128)
-                            }
+                            whole => Number::Int(
+                                (float(whole.float(), lane, random) + random.f64()).floor() as i128
+                            ),
                         };
                         layout.set(moved, lane, number);
                     }
@@ -117,7 +128,7 @@ impl Perturbation {
             }
             let (layout, random) = (Layout::of(ty), &mut self.random(0xffff, at as u64));
             for lane in (0..layout.lanes()).filter(|&lane| self.moves(layout.scalar(lane))) {
-                let value = self.scaled(layout.get(bytes, lane).float(), random);
+                let value = self.moved(layout.get(bytes, lane).float(), layout.scalar(lane), random);
                 layout.set(bytes, lane, Number::Float(value));
                 has_moved = true;
             }

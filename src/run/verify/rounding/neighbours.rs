@@ -1,7 +1,6 @@
-//! The last resort for kernels that make their values from ids alone. They have no input to perturb.
+//! Judges a miss by how the values around it have rounded.
 
-use crate::data::{Array, Difference, Misses};
-use crate::plan::Plan;
+use crate::data::{Array, Difference};
 use crate::run::verify::matching::Matched;
 
 /// How many values on each side are looked at.
@@ -13,14 +12,11 @@ const RARITY: usize = 20;
 
 /// Takes away the misses that are no larger than those in the last bits of the values around them. So
 /// two kernels that round alike are excused nothing, however large those values are.
-pub fn excuse(plan: &Plan, got: &Array, matched: &mut Matched) {
-    let has_inputs = plan.timed.buffers.iter().any(|buffer| buffer.contents.is_some() && buffer.usage.read);
+pub fn excuse(got: &Array, matched: &mut Matched, ceiling: f64) {
     let want = &*matched.values;
-    let may_be_chance = |misses: &mut Misses| {
-        !has_inputs && misses.mismatch.rule.is_default && misses.lanes.len() <= got.lanes() / RARITY
+    let Some(misses) = matched.misses.take_if(|misses| misses.lanes.len() <= got.lanes() / RARITY) else {
+        return;
     };
-    let Some(misses) = matched.misses.take_if(may_be_chance) else { return };
-    let ceiling = 3.0 * misses.mismatch.rule.rel * want.typical_size();
     let per_element = got.layout.lanes();
     let allowed = |lane: usize| {
         let first = lane.saturating_sub(REACH * per_element) / per_element * per_element + lane % per_element;
