@@ -86,14 +86,26 @@ class Clplay:
         return [str(self._binary), *map(str, arguments), *self._choice]
 
     def run(self, path: Path, *flags: str, environment: dict[str, str] | None = None) -> Result:
-        command = self.command("run", path, "--json", *flags)
+        return require_ok(self.attempt("run", path, *flags, environment=environment))
+
+    def attempt(
+        self, verb: str, path: Path, *flags: str, environment: dict[str, str] | None = None
+    ) -> Result:
+        """Returns the result of a failure too."""
+        command = self.command(verb, path, "--json", *flags)
+        if verb == "check":
+            # It has a device of its own.
+            command = [word for word in command if word not in self._choice]
         done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=PATIENCE)
         if not done.stdout:
             raise BenchError(f"clplay exited with {done.returncode} and no result\n{done.stderr}")
-        return require_ok(json.loads(done.stdout))
+        result: Result = json.loads(done.stdout)
+        return result
 
     @contextmanager
-    def watch(self, path: Path, *flags: str, environment: dict[str, str] | None = None) -> Iterator[Watcher]:
+    def watch(
+        self, path: Path, *flags: str, environment: dict[str, str] | None = None, must_pass: bool = True
+    ) -> Iterator[Watcher]:
         command = self.command("run", path, "--watch", "--json", *flags)
         process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=environment
@@ -101,7 +113,8 @@ class Clplay:
         assert process.stdout
         try:
             watcher = Watcher(path, process.pid, process.stdout)
-            require_ok(watcher.first)
+            if must_pass:
+                require_ok(watcher.first)
             yield watcher
         finally:
             processes.stop(process)

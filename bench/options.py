@@ -1,8 +1,12 @@
 """The command line."""
 
 import argparse
+import os
 from dataclasses import dataclass
 from pathlib import Path
+
+CORES = len(os.sched_getaffinity(0))
+REPOSITORY = Path(__file__).resolve().parent.parent
 
 # Each count's default, its value under --quick, and its meaning.
 COUNTS = {
@@ -12,6 +16,8 @@ COUNTS = {
     "at_once": (4, 2, "clplay processes that share the loaded trials on a CPU device"),
     "detections": (20, 2, "trials of a true difference"),
     "saves": (1000, 30, "saves in the soak"),
+    "mutants": (10, 1, "mutants drawn from each function"),
+    "jobs": (CORES, CORES, "clplay processes that share the mutants"),
 }
 
 
@@ -30,6 +36,12 @@ class Options:
     at_once: int
     detections: int
     saves: int
+    mutants: int
+    jobs: int
+    sources: Path
+    file: list[str] | None
+    clean: Path | None
+    save_clean: Path | None
 
 
 def count(text: str) -> int:
@@ -51,10 +63,21 @@ def parse(suites: dict[str, list[str]]) -> Options:
     parser.add_argument("--device", metavar="D", help="as for clplay")
     parser.add_argument("--only", action="append", metavar="ROW", help="only this row; repeatable")
     parser.add_argument("--quick", action="store_true", help="small sizes and counts, as a smoke test")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="seed of the soak (default 0)")
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="seed of saves and mutants (default 0)"
+    )
     for name, (default, _, meaning) in COUNTS.items():
         flag = "--" + name.replace("_", "-")
         parser.add_argument(flag, type=count, metavar="N", help=f"{meaning} (default {default})")
+    mutation = parser.add_argument_group("mutation")
+    mutation.add_argument(
+        "--sources", type=Path, default=REPOSITORY, metavar="DIR", help="holds samples/ and exercises/"
+    )
+    mutation.add_argument("--file", action="append", metavar="NAME", help="only this sample; repeatable")
+    mutation.add_argument(
+        "--save-clean", type=Path, metavar="FILE", help="list the mutants that a GPU may run"
+    )
+    mutation.add_argument("--clean", type=Path, metavar="FILE", help="run only the mutants on that list")
 
     given = parser.parse_args()
     for name, (default, quick, _) in COUNTS.items():

@@ -12,6 +12,8 @@ class Row:
     beside: str = ""
     target: str = ""
     met: bool | None = None
+    # Paragraphs to print below the table.
+    details: tuple[str, ...] = ()
 
     def markdown(self, name: str) -> str:
         met = {True: "yes", False: "**no**", None: ""}[self.met]
