@@ -12,6 +12,7 @@
 //@ arg next[n, n]
 //@ scratch next
 //@ view now heatmap
+//@ compare
 
 //@ variant diffuse
 //@ repeat steps
@@ -32,6 +33,25 @@ kernel void spread(global const float *now, global float *next,
                  + now[min(y + 1, n - 1) * n + x];
     float here = now[y * n + x];
     next[y * n + x] = here + rate * (around - 4 * here);
+}
+
+// A wrong stencil can keep the sum, so a second opinion checks each cell:
+// heat flows in from every neighbour, in proportion to the difference.
+//@ variant by_flows
+//@ repeat steps
+//@   run flow
+//@   swap now, next
+//@ end
+
+kernel void flow(global const float *now, global float *next,
+                 int n, float rate) {
+    int x = get_global_id(0), y = get_global_id(1), i = y * n + x;
+    float gain = 0;
+    if (x > 0) gain += now[i - 1] - now[i];
+    if (x < n - 1) gain += now[i + 1] - now[i];
+    if (y > 0) gain += now[i - n] - now[i];
+    if (y < n - 1) gain += now[i + n] - now[i];
+    next[i] = now[i] + rate * gain;
 }
 
 // Things to try

@@ -18,6 +18,19 @@
 // fused multiply-adds, so that both kernels round alike.
 #pragma OPENCL FP_CONTRACT OFF
 
+// The definition. It shares no code with the kernel that it checks.
+kernel void plain(global int *steps, int w, int h, int limit, int zoom,
+                  float centre_x, float centre_y) {
+    int col = get_global_id(0), row = get_global_id(1), step = 0;
+    float pitch = ldexp(3.0f / w, -zoom), x = 0, y = 0;
+    for (; step < limit && x * x + y * y <= 4; step++) {
+        float next_x = x * x - y * y + (centre_x + (col - w / 2.0f) * pitch);
+        y = 2 * x * y + (centre_y + (row - h / 2.0f) * pitch);
+        x = next_x;
+    }
+    steps[row * w + col] = step;
+}
+
 float2 point(int zoom, float2 centre) {
     float2 size = (float2)(get_global_size(0), get_global_size(1));
     float2 pixel = (float2)(get_global_id(0), get_global_id(1));
@@ -30,12 +43,6 @@ int escape(float2 c, int limit) {
     for (; step < limit && z.x * z.x + z.y * z.y <= 4; step++)
         z = (float2)(z.x * z.x - z.y * z.y, 2 * z.x * z.y) + c;
     return step;
-}
-
-kernel void plain(global int *steps, int w, int limit, int zoom,
-                  float centre_x, float centre_y) {
-    float2 c = point(zoom, (float2)(centre_x, centre_y));
-    steps[get_global_id(1) * w + get_global_id(0)] = escape(c, limit);
 }
 
 // Points inside cost the most. Two discs are known to lie inside, and the

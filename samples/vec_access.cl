@@ -61,9 +61,12 @@ kernel void vstore_array(global const int16 *in, global int *out, int hops) {
 
 // No copy at all: the vector is in memory already, and the cache serves
 // each lookup. Only for vectors that you have not changed since loading.
+// Its walk is written out, so that a slip in WALK shows as a difference.
 kernel void global_ptr(global const int16 *in, global int *out, int hops) {
     global const int *lanes = (global const int *)&in[get_global_id(0)];
-    WALK(lanes[i]);
+    int sum = 0;
+    for (int hop = 0; hop < hops; hop++) sum += lanes[(sum + hop) & 15];
+    out[get_global_id(0)] = sum;
 }
 
 // Portable and free of branches: clear 15 lanes, then add up all 16. But
@@ -106,5 +109,6 @@ kernel void subscript(global const int16 *in, global int *out, int hops) {
 // - Press d for another device. Does the same way win? A GPU needs more
 //   work to fill it: press : and type `let n = 1M`.
 // - `let hops = 1`: now memory sets the time, and the gaps close.
-// - Make the index `hop & 15`, so that all work-items agree on it.
+// - Make the index `hop & 15`, in WALK and in `global_ptr`, so that all
+//   work-items agree on it.
 // - Change one lane in `pick`, save, and press n to find the difference.
