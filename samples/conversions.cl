@@ -37,6 +37,7 @@ kernel void saturation(global const float *in, global uchar *pixel) {
 //@ kernel half_storage
 //@ arg stored[8]
 //@ arg back[8]
+//@ expect stored = [-300, -1.5, -0.5, 0.5, 1.5, 2.5, 254.75, 300]
 //@ expect back = [-300, -1.5, -0.5, 0.5, 1.5, 2.5, 254.75, 300]
 kernel void half_storage(global const float *in, global half *stored,
                          global float *back) {
