@@ -10,7 +10,9 @@
 //@ arg out[n] = zeros
 //@ arg count[1] = zeros
 //@ expect count = sum(k, n, in[k] > 0)
-//@ expect sum(out) = sum(k, n, max(in[k], 0))
+//@ unordered out
+//@ expect out = max(in[i], 0)
+//@ expect sum(k, count[0], out[k]) = sum(k, n, max(in[k], 0))  // in front
 
 kernel void keep_positive(global const int *in, global int *out,
                           global uint *count) {

@@ -13,9 +13,13 @@
 //@ arg exact[n] = sin(x[i])
 //@ arg y[n]
 //@ arg ulps[n]
-//@ scratch ulps
 //@ expect y = sin(x[i])
 //@ view ulps plot
+
+// No `ulps` may be miscounted. `bits` is as_int, in arithmetic.
+//@ let power(v) = max(floor(log2(abs(v))), -126)
+//@ let bits(v) = (power(v) + 126 + abs(v) / exp2(power(v))) * 8M - (v < 0) * 2G
+//@ expect sum(k, n, ulps[k] != abs(bits(y[k]) - bits(exact[k]))) = 0
 
 //@ variant standard
 //@ define SINE = sin

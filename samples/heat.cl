@@ -20,9 +20,6 @@
 //@   swap now, next
 //@ end
 
-// No heat is made or lost: the left side is after, the right side before.
-//@ expect sum(now) = sum(now)
-
 kernel void spread(global const float *now, global float *next,
                    int n, float rate) {
     int x = get_global_id(0), y = get_global_id(1);
@@ -35,8 +32,8 @@ kernel void spread(global const float *now, global float *next,
     next[y * n + x] = here + rate * (around - 4 * here);
 }
 
-// A wrong stencil can keep the sum, so a second opinion checks each cell:
-// heat flows in from every neighbour, in proportion to the difference.
+// A second opinion on every cell: heat flows in from each neighbour, in
+// proportion to the difference.
 //@ variant by_flows
 //@ repeat steps
 //@   run flow
@@ -57,4 +54,5 @@ kernel void flow(global const float *now, global float *next,
 // Things to try
 // - Pick `steps` with k, and step it with > and < to watch the heat flow.
 // - `let rate = 0.3`. Above 0.25 the method is unstable.
-// - Let the edges leak: take 0 for a neighbour outside. The check notices.
+// - `expect sum(now) = sum(now)`, after and before: no heat is lost. Then
+//   let the edges leak, by taking 0 for a neighbour outside.

@@ -184,7 +184,8 @@ def random(given: Given) -> Wanted:
     squared = (uniform**2).sum(axis=2)
     pi = 4 * (squared < 1).mean(axis=1)
     on_the_line = 4 * (np.abs(squared - 1) < 2.0**-22).mean(axis=1)
-    return {"first": Want(uniform[:, 0, 0]), "pi": Want(pi, rounded(pi, pi, 5).slack + on_the_line)}
+    first = {"first": Want(uniform[:, 0, 0])} if given.variant == "throw_darts" else {}
+    return {**first, "pi": Want(pi, rounded(pi, pi, 5).slack + on_the_line)}
 
 
 @reference

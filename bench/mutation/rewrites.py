@@ -70,12 +70,13 @@ SIGNED = {
     "vector_add": ("arg a[n] = random(-1, 1)", "arg b[n] = random(-1, 1)"),
 }
 # The kind of check that the file does not have, which then replaces its own.
-OTHER_CHECK = {"matmul": "expect c = sum(k, n, a[row, k] * b[k, col])", "async_copy": "compare"}
+OTHER_CHECK = {"matmul": "expect c = sum(k, n, a[row, k] * b[k, col])", "async_copy": "compare", "heat": "expect sum(now) = sum(now)"}
 
 
 def settings(subject: Subject) -> Iterator[Subject]:
     checks = [subject]
-    if other := OTHER_CHECK.get(subject.name):
+    other = OTHER_CHECK.get(subject.name)
+    if other and f"//@ {other}\n" not in subject.source:
         unchecked = re.sub(r"(?m)^//@ (?:expect|compare).*", "", subject.source)
         checks.append(Subject(subject.name, unchecked, (other,)))
     for checked in checks:

@@ -1,6 +1,6 @@
 // Solution: atomic_inc returns the count from before its own step, which
 // is a different number for every work-item that calls it. The order of
-// `out` may change from run to run, and clplay points that out.
+// `out` may change from run to run, which `unordered` allows.
 
 //@ let n = 1K
 //@ global n
@@ -8,7 +8,9 @@
 //@ arg out[n] = zeros
 //@ arg count[1] = zeros
 //@ expect count = sum(k, n, in[k] > 0)
-//@ expect sum(out) = sum(k, n, max(in[k], 0))
+//@ unordered out
+//@ expect out = max(in[i], 0)
+//@ expect sum(k, count[0], out[k]) = sum(k, n, max(in[k], 0))  // in front
 
 kernel void keep_positive(global const int *in, global int *out,
                           global uint *count) {
