@@ -49,12 +49,17 @@ def wrong_mutants(context: Context) -> Iterator[Row]:
         yield Row("Mutants saved as clean", f"{len(listed)}, of which {listed_wrong} are wrong")
 
 
-def allowed_mutants(context: Context) -> list[Change]:
+def require_clean_list(context: Context) -> None:
     options = context.options
     if not context.is_cpu and (options.save_clean or not options.clean):
         raise BenchError(
             "this device is no CPU: give it --clean FILE, which a CPU run makes with --save-clean"
         )
+
+
+def allowed_mutants(context: Context) -> list[Change]:
+    options = context.options
+    require_clean_list(context)
     files = subjects.load(options.sources, options.file)
     drawn = [mutant for file in files for mutant in mutants.draw(file, options.mutants, options.seed)]
     if not options.clean:
@@ -69,6 +74,7 @@ def allowed_mutants(context: Context) -> list[Change]:
 
 
 def right_rewrites(context: Context) -> Iterator[Row]:
+    require_clean_list(context)
     files = subjects.load(context.options.sources, context.options.file)
     changes = [change for file in files for change in rewrites.of(file)]
     judged = judge(context, changes[::10] if context.options.quick else changes, must_pass=False)

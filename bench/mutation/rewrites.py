@@ -70,15 +70,20 @@ SIGNED = {
     "vector_add": ("arg a[n] = random(-1, 1)", "arg b[n] = random(-1, 1)"),
 }
 # The kind of check that the file does not have, which then replaces its own.
-OTHER_CHECK = {"matmul": "expect c = sum(k, n, a[row, k] * b[k, col])", "async_copy": "compare", "heat": "expect sum(now) = sum(now)"}
+OTHER_CHECK = {
+    # At the default size, working this out for each variant takes many seconds.
+    "matmul": ("expect c = sum(k, n, a[row, k] * b[k, col])", "let n = 128"),
+    "async_copy": ("compare",),
+    "heat": ("expect sum(now) = sum(now)",),
+}
 
 
 def settings(subject: Subject) -> Iterator[Subject]:
     checks = [subject]
     other = OTHER_CHECK.get(subject.name)
-    if other and f"//@ {other}\n" not in subject.source:
+    if other and f"//@ {other[0]}\n" not in subject.source:
         unchecked = re.sub(r"(?m)^//@ (?:expect|compare).*", "", subject.source)
-        checks.append(Subject(subject.name, unchecked, (other,)))
+        checks.append(Subject(subject.name, unchecked, other))
     for checked in checks:
         yield checked
         if signed := SIGNED.get(subject.name):
