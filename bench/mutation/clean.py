@@ -17,8 +17,8 @@ VERSION = 1
 UNGUARDED = re.compile(r"\b(?:local|constant|barrier|image2d_t)\b|\w \w+\[\d|\*\)")
 # These change values, which is what a mutant is for.
 HARMLESS = re.compile(r"data race|uninitialized value")
-# The simulator takes most of a minute over the default size. The tiles do not depend on it.
-SMALLER = {"matmul": ["-e", "let n = 128"]}
+# The simulator takes too long over the default sizes. No local or private array depends on them.
+SMALLER = {"matmul": ["-e", "let n = 128"], "vec_access": ["-e", "let n = 16"]}
 
 
 def read(path: Path) -> set[str]:
