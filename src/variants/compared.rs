@@ -8,7 +8,7 @@ use crate::diagnostic::Location;
 pub struct ComparePlace {
     /// The first line of its group. Lines that share a variant are one group.
     pub line: usize,
-    /// Counts through the names of all lines.
+    /// Counts through the names of its group. The reference is at 0.
     pub position: usize,
 }
 
@@ -41,9 +41,10 @@ impl CompareGroups {
         let sharing = self.names.iter().filter(|(other, _)| overlaps(other));
         let joined: Vec<usize> = sharing.map(|(_, place)| place.line).chain([line]).collect();
         let first = joined.iter().copied().fold(line, usize::min);
-        self.names.push((name, ComparePlace { line, position: self.names.len() }));
-        for (_, place) in self.names.iter_mut().filter(|(_, place)| joined.contains(&place.line)) {
-            place.line = first;
+        self.names.push((name, ComparePlace { line, position: 0 }));
+        let group = self.names.iter_mut().filter(|(_, place)| joined.contains(&place.line));
+        for (position, (_, place)) in group.enumerate() {
+            *place = ComparePlace { line: first, position };
         }
     }
 

@@ -138,3 +138,57 @@ fn a_kernel_may_round_in_steps_that_its_expect_does_not_have() {
     );
     tells_right_from_wrong(&project.once(&[]));
 }
+
+#[test]
+fn an_offset_that_the_inputs_share_excuses_nothing() {
+    let project = Project::with(
+        "//@ global 1024
+        //@ arg t[1025] = 1e6 + i * 0.5 + sin(i) * 0.2
+        kernel void steps(global const float *t, global float *out) {
+            int i = get_global_id(0); out[i] = t[i + 1] - t[i];
+        }
+        kernel void wrong(global const float *t, global float *out) { out[get_global_id(0)] = 0.5f; }",
+    );
+    for check in ["compare", "expect out = t[i + 1] - t[i]"] {
+        tells_right_from_wrong(&project.once(&["-e", check]));
+    }
+}
+
+#[test]
+fn a_term_that_is_rounded_away_and_a_rounded_angle_are_no_mistakes() {
+    let project = Project::with(
+        "//@ global 4096
+        //@ arg x[4096] = normal(0, 3.0)
+        //@ compare by_tanh, by_exp, wrong_gelu
+        //@ compare times, over
+        #define KERNEL(name, value) kernel void name(global const float *x, global float *out) { \\
+            int i = get_global_id(0); float v = x[i], u = 0.8f * (v + 0.045f * v * v * v); out[i] = value; }
+        KERNEL(by_tanh, 0.5f * v * (1 + tanh(u)))
+        KERNEL(by_exp, v / (1 + exp(-2 * u)))
+        KERNEL(wrong_gelu, v < -4 ? 0 : v / (1 + exp(-2 * u)))
+        KERNEL(times, v * cos(i * 0.001f) - x[i ^ 1] * sin(i * 0.001f))
+        KERNEL(over, v * cos(i / 1000.0f) - x[i ^ 1] * sin(i / 1000.0f))",
+    );
+    tells_right_from_wrong(&project.once(&[]));
+}
+
+#[test]
+fn halves_fields_and_integers_are_held_to_what_they_are() {
+    let project = Project::with(
+        "//@ global 16
+        //@ arg table[16K] = random(1, 2)
+        //@ compare real, wrong_type
+        //@ kernel wrong_half
+        //@ expect h = table[i]
+        //@ kernel wrong_pairs
+        //@ unordered p
+        //@ expect p.x = i
+        //@ expect p.y = 15 - i
+        #define i get_global_id(0)
+        kernel void real(global float *out) { out[i] = i + 0.75f; }
+        kernel void wrong_type(global int *out) { out[i] = i; }
+        kernel void wrong_half(global const float *table, global half *h) { vstore_half(table[i] * 1.02f, i, h); }
+        kernel void wrong_pairs(global int2 *p) { p[i] = (int2)(i, i); }",
+    );
+    tells_right_from_wrong(&project.once(&[]));
+}

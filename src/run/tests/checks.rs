@@ -78,6 +78,21 @@ fn in_a_slice_an_index_is_the_buffer_s_and_a_sequence_starts_afresh() {
 }
 
 #[test]
+fn a_wrong_name_in_a_slice_is_an_error() {
+    let outcome =
+        Rig::new([("a", counting(3, |id| id))]).verify(&with_count("expect out[: cuont[0]] = i", &["a"]));
+    assert_eq!(outcome.exit_code(), 2);
+    assert_says(&outcome.variants[0], "did you mean `count`?");
+}
+
+#[test]
+fn what_a_slice_leaves_out_is_named_if_it_differs_under_compare() {
+    let rig = Rig::new([("a", right()), ("b", Kernel::writing(|id| 2 * id.min(3)))]);
+    let outcome = rig.verify(&source("expect out[:4] = 2 * i;compare", &["a", "b"]));
+    assert_says(&outcome.variants[1], "leaves the rest unchecked");
+}
+
+#[test]
 fn a_check_that_a_kernel_of_no_effect_would_pass_says_so() {
     let rig = strict(Rig::new([("a", counting(8, |id| 7 - id)), ("zero", counting(8, |_| 0))]));
     for (kernel, directives, weakness) in [
@@ -132,6 +147,9 @@ fn a_reference_that_has_not_run_is_named() {
     let mut rig = Rig::new([("a", right()), ("b", wrong()), ("c", wrong())]);
     let skipped = rig.verify(&source("compare;kernel a;let wg in 3;local wg", &["a", "b", "c"]));
     assert_says(&skipped.variants[1], "`compare` takes b as the baseline, as a[wg=3] was skipped");
+    rig.devices[0].define("d", right());
+    let two_groups = rig.verify(&source("compare a, d;compare b, c", &["a", "b", "c", "d"]));
+    assert_eq!(two_groups.all_diagnostics().len(), 0);
     rig.options.only = vec!["b".into()];
     let left_out = rig.verify(&source("compare a, b", &["a", "b"]));
     assert_says(&left_out.variants[0], "`compare` has not checked b");

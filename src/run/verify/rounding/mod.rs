@@ -10,7 +10,7 @@ mod perturb;
 pub use noise::Subject;
 use noise::{Noise, Probe};
 
-use super::matching::{Matched, share_of_inputs};
+use super::matching::{self, Matched, Strictness};
 use crate::data::{Array, Difference, Misses, Rule};
 use crate::device::WorkerLease;
 use crate::plan::Plan;
@@ -30,8 +30,10 @@ pub struct Excuses {
 struct Case<'a> {
     got: &'a Array,
     matched: &'a mut Matched,
-    /// For a sum of the output's share of the inputs.
+    /// The one that they have missed.
     rule: Rule,
+    /// The relative bound of a sum of the output's share of the inputs, for a `half` too.
+    rel_of_sum: f64,
     /// For the excuses that could be large by accident.
     ceiling: f64,
 }
@@ -54,9 +56,9 @@ impl Excuses {
                 case.rule.most_on_trust(extremes().filter(|size| size.is_finite()).fold(0.0, f64::max));
             case.excuse_by_noise(&mut self.sensitive, lease, (subject, Probe::Sensitive), &|_| most);
         }
-        let (ceiling, rel) = (case.ceiling, case.rule.rel);
+        let (ceiling, rel) = (case.ceiling, case.rel_of_sum);
         let cap = |miss: &Difference| ceiling.max(rel * size_of_wanted(miss));
-        case.excuse_by_noise(&mut self.capped, lease, (subject, Probe::AnyScale), &cap);
+        case.excuse_by_noise(&mut self.capped, lease, (subject, Probe::AnyScale { ceiling }), &cap);
     }
 
     /// The same by the rounding of the kernel under test, which may have steps that its reference has not.
@@ -73,12 +75,13 @@ impl Excuses {
         else {
             return;
         };
-        let (ceiling, rel, of_inputs) = (case.ceiling, case.rule.rel, rounding_of_inputs(subject.plan, got));
+        let (ceiling, rel, of_inputs) =
+            (case.ceiling, case.rel_of_sum, rounding_of_inputs(subject.plan, got));
         let cap = |miss: &Difference| match within_terms.contains(miss.lane) {
             true => f64::INFINITY,
             false => ceiling.max(rel * size_of_wanted(miss)).max(of_inputs(miss.lane)),
         };
-        case.excuse_by_noise(&mut self.capped, lease, (subject, Probe::AnyScale), &cap);
+        case.excuse_by_noise(&mut self.capped, lease, (subject, Probe::AnyScale { ceiling }), &cap);
     }
 }
 
@@ -117,11 +120,14 @@ impl<'a> Case<'a> {
         matched: &'a mut Matched,
     ) -> Option<Self> {
         let scalar = result.layout.coarsest_float()?;
+        let is_default = matched.misses.as_ref()?.mismatch.rule.is_default && plan.tolerance.is_none();
         // Where the order is free, a value is not in the same place twice.
-        if !matched.misses.as_ref()?.mismatch.rule.is_default || plan.is_unordered(buffer) {
+        if !is_default || plan.is_unordered(buffer) {
             return None;
         }
-        let (want, rule) = (&matched.values, Rule::default_for(scalar, share_of_inputs(plan, got.lanes())));
+        let (want, terms) = (&matched.values, matching::share_of_inputs(plan, got.lanes()));
+        let rule = matching::rule(plan, scalar, terms, Strictness::Tolerant);
+        let rel_of_sum = Rule::default_for(scalar, terms).rel;
         let is_signed = |array: &Array| array.sample().any(|value| value < 0.0);
         let cancellation = if want.sample().count() < 8 && plan.env.buffers.values().any(|own| is_signed(own))
         {
@@ -132,8 +138,8 @@ impl<'a> Case<'a> {
         } else {
             1.0
         };
-        let ceiling = cancellation * rule.rel * want.typical_size();
-        Some(Self { got, matched, rule, ceiling })
+        let ceiling = cancellation * rel_of_sum * want.typical_size();
+        Some(Self { got, matched, rule, rel_of_sum, ceiling })
     }
 
     fn miss(&self, lane: usize) -> Difference {

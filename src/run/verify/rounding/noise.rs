@@ -30,13 +30,14 @@ pub struct Subject<'a> {
     pub result: &'a Array,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Probe {
     /// The noise from the inputs' last bits, as far as the value's sensitivity to them explains it.
     Sensitive,
     /// Larger steps too, which reach roundings that the last bits do not. A jump or a kink in the function
-    /// then looks like noise, so this needs a cap.
-    AnyScale,
+    /// then looks like noise, so this needs a cap. The sensitivity counts by itself up to `ceiling`, for
+    /// the rounding of what comes from integers or ids.
+    AnyScale { ceiling: f64 },
 }
 
 /// For each lane of one subject, how far it may be off.
@@ -92,24 +93,23 @@ impl Round<'_, '_> {
     fn measure(&mut self, probe: Probe) -> Option<Vec<f64>> {
         let roundoff = self.rule.scalar.roundoff();
         let last_bits = (self.rule.rel / 10.0).max(4.0 * roundoff);
-        if probe == Probe::Sensitive {
-            let (noise, sensitivity) = (self.noise(last_bits, true)?, self.sensitivity(true)?);
+        let Probe::AnyScale { ceiling } = probe else {
+            let (noise, sensitivity) = (self.noise(last_bits, true)?, self.sensitivity(false)?);
             return Some(noise.into_iter().zip(sensitivity).map(|(a, b)| a.min(b)).collect());
-        }
+        };
         // Up to the step whose cube is a roundoff. From there on, the function itself would show.
         let growth = (roundoff.cbrt() / last_bits).max(1.0).powf(self.number as f64 / (ROUNDS - 1) as f64);
-        // Integers have no last bits to change.
-        let (noise, of_integers) = (self.noise(last_bits * growth, growth < 20.0)?, self.sensitivity(false)?);
-        Some(noise.into_iter().zip(of_integers).map(|(a, b)| a.max(b)).collect())
+        let (noise, sensitivity) = (self.noise(last_bits * growth, growth < 20.0)?, self.sensitivity(true)?);
+        Some(noise.into_iter().zip(sensitivity).map(|(a, b)| a.max(b.min(ceiling))).collect())
     }
 
-    fn perturbation(&self, share: f64, moves_fine: bool) -> Perturbation {
+    fn perturbation(&self, share: f64, moves_coarse: bool) -> Perturbation {
         let (output, seed) = (self.rule.scalar, self.number);
-        Perturbation { share, steps: None, output, moves_fine, moves_steering: false, seed }
+        Perturbation { share, steps: None, output, moves_coarse, moves_steering: false, seed }
     }
 
     fn noise(&mut self, share: f64, moves_steering: bool) -> Option<Vec<f64>> {
-        let line = Perturbation { moves_steering, ..self.perturbation(share, true) };
+        let line = Perturbation { moves_steering, ..self.perturbation(share, false) };
         self.combine(
             &[(1, -3.0), (2, 3.0), (3, -1.0)]
                 .map(|(steps, weight)| (Perturbation { steps: Some(steps), ..line }, weight)),
@@ -118,9 +118,9 @@ impl Round<'_, '_> {
     }
 
     /// Twice the relative bound, of the change that inputs would make if they moved by all their size.
-    fn sensitivity(&mut self, moves_fine: bool) -> Option<Vec<f64>> {
+    fn sensitivity(&mut self, moves_coarse: bool) -> Option<Vec<f64>> {
         let scale = 2.0 * self.rule.rel / (WIDE / 3f64.sqrt());
-        self.combine(&[(self.perturbation(WIDE, moves_fine), -1.0)], scale)
+        self.combine(&[(self.perturbation(WIDE, moves_coarse), -1.0)], scale)
     }
 
     /// For each lane: `scale` times the size of the result plus those of the weighted launches. All are

@@ -19,8 +19,8 @@ pub struct Perturbation {
     pub steps: Option<u32>,
     /// The type of the output in question. Inputs that are at least as exact are its *fine* ones.
     pub output: Scalar,
-    /// Whether those move, or else the others: integers and narrower floats.
-    pub moves_fine: bool,
+    /// Whether the others move too: integers and narrower floats.
+    pub moves_coarse: bool,
     /// Whether buffers move too whose values choose an index or end a loop.
     pub moves_steering: bool,
     pub seed: u64,
@@ -37,7 +37,7 @@ impl Perturbation {
         let mut has_moved = false;
         for (at, buffer) in pass.buffers.iter_mut().enumerate() {
             // An integer that is read through a cast may be anything.
-            let is_opaque = buffer.usage.recast && !self.moves_fine && buffer.ty.size() == 1;
+            let is_opaque = buffer.usage.recast && buffer.ty.size() == 1;
             if let Some(contents) = &mut buffer.contents
                 && self.moves_any(&contents.layout)
                 && !is_opaque
@@ -56,7 +56,7 @@ impl Perturbation {
     }
 
     fn moves(&self, scalar: Scalar) -> bool {
-        self.moves_fine == (scalar.is_float() && scalar.size() >= self.output.size())
+        self.moves_coarse || (scalar.is_float() && scalar.size() >= self.output.size())
     }
 
     fn moves_any(&self, layout: &Layout) -> bool {
@@ -123,11 +123,12 @@ impl Perturbation {
         let mut has_moved = false;
         for (at, (param, argument)) in params.iter().zip(&mut launch.arguments).enumerate() {
             let (ParamKind::Value(ty), Argument::Value(bytes)) = (&param.kind, argument) else { continue };
-            if !self.moves_fine || steers(ParamUse { read: true, ..usage.param(&param.info.name) }) {
+            if steers(ParamUse { read: true, ..usage.param(&param.info.name) }) {
                 continue;
             }
             let (layout, random) = (Layout::of(ty), &mut self.random(0xffff, at as u64));
-            for lane in (0..layout.lanes()).filter(|&lane| self.moves(layout.scalar(lane))) {
+            let moves = |scalar: Scalar| scalar.is_float() && self.moves(scalar);
+            for lane in (0..layout.lanes()).filter(|&lane| moves(layout.scalar(lane))) {
                 let value = self.moved(layout.get(bytes, lane).float(), layout.scalar(lane), random);
                 layout.set(bytes, lane, Number::Float(value));
                 has_moved = true;
