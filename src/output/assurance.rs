@@ -57,7 +57,8 @@ pub fn gap(variant: &VariantResult) -> Option<String> {
     if !weak.is_empty() {
         parts.push(format!("the check of {weak} is too weak to tell"));
     }
-    Some(if parts.is_empty() { "nothing is checked".to_owned() } else { parts.join("; ") })
+    let only_gap = if variant.is_preview { "a second launch is to come" } else { "nothing is checked" };
+    Some(if parts.is_empty() { only_gap.to_owned() } else { parts.join("; ") })
 }
 
 /// `verified`, or `ran, but out is unchecked`.

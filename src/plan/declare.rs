@@ -94,7 +94,7 @@ pub fn declare(
 fn keep_earlier_values(draft: &mut Draft, binding: &Binding) -> Result<()> {
     let later_args = &binding.site.later_args;
     let Some(init) = draft.init.as_ref().filter(|_| !later_args.is_empty()) else { return Ok(()) };
-    for name in init.names() {
+    for name in binding.env.functions.names_in(init) {
         if let Some(value) = binding.env.values.get(name) {
             draft.reading.values.insert(name.to_owned(), value.clone());
         } else if later_args.iter().any(|later| later.name() == name) {

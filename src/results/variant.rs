@@ -122,6 +122,8 @@ pub struct VariantResult {
     pub build: Option<Build>,
     pub plan: Option<Arc<Plan>>,
     pub buffers: Vec<BufferResult>,
+    /// Only its first launch has been judged so far.
+    pub is_preview: bool,
     /// Whether a result changes between launches by more than the tolerance.
     pub is_unstable: bool,
     /// The buffer that is wrong, and how.
@@ -156,6 +158,7 @@ impl VariantResult {
             build: None,
             plan: None,
             buffers: Vec::new(),
+            is_preview: false,
             is_unstable: false,
             mismatch: None,
             printf: String::new(),
@@ -198,7 +201,8 @@ impl VariantResult {
         let has_checks = self.buffers.iter().any(|buffer| buffer.check != Check::Unchecked);
         // Beside a checked buffer, an input that stayed as it was is no output.
         let should_be_checked = move |buffer: &BufferResult| {
-            buffer.is_written || (buffer.is_target && (buffer.before.is_none() || !has_checks))
+            let differs = buffer.wanted.as_ref().is_some_and(|wanted| !wanted.wrong.is_empty());
+            buffer.is_written || differs || (buffer.is_target && (buffer.before.is_none() || !has_checks))
         };
         let unchecked = self.buffers.iter().filter(|buffer| buffer.check == Check::Unchecked);
         unchecked.filter(move |buffer| !buffer.is_scratch && should_be_checked(buffer))
@@ -212,6 +216,7 @@ impl VariantResult {
         if self.status != Status::Ok {
             None
         } else if has_gaps
+            || self.is_preview
             || self.is_unstable
             || !(has(Check::Expect) || has(Check::Baseline) || has(Check::Reference))
         {

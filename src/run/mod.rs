@@ -17,7 +17,6 @@ mod groups;
 mod kernels;
 mod measure;
 mod overreach;
-mod overrides;
 mod overruns;
 mod prepare;
 mod publisher;
@@ -27,6 +26,7 @@ mod retry;
 mod schedule;
 #[cfg(test)]
 mod tests;
+mod undone;
 mod verify;
 
 use std::sync::Arc;

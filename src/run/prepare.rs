@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::error::once_more_if_interrupted;
-use super::{RunContext, VariantError, overrides};
+use super::{RunContext, VariantError, undone};
 use crate::build::{self, Build, Compiled, Interface, Program};
 use crate::device::protocol::{DriverError, Feature};
 use crate::device::{WorkerError, WorkerLease};
@@ -62,7 +62,7 @@ pub fn build(
 
 impl Prepared {
     pub fn warnings_for(&self, spec: &Spec) -> Vec<Diagnostic> {
-        let mut warnings = overrides::of(spec, &self.build.program);
+        let mut warnings = undone::of(spec, &self.build.program);
         // The compiler's "macro redefined" would say the same again.
         let is_new = |warning: &&Diagnostic| {
             let name =
@@ -78,7 +78,7 @@ impl Prepared {
     /// Some drivers build what they cannot run, and then hang or exit, so features come first.
     pub fn interface_for(&self, spec: &Spec, context: &RunContext) -> Result<&Interface, VariantError> {
         let Build { program, compiled } = &self.build;
-        if let Some(error) = overrides::of(spec, program).into_iter().find(Diagnostic::is_error) {
+        if let Some(error) = undone::of(spec, program).into_iter().find(Diagnostic::is_error) {
             return Err(VariantError::invalid(error));
         }
         if compiled.failure.is_none() {

@@ -1,7 +1,8 @@
 //! Whether two lists of variants plan the same run, and if not, how they differ.
 //!
 //! Plans are compared whole, by their `Debug` text, less what only tells where a value came from. So a
-//! field that is added to a plan counts at once, and a mistake here refuses rather than accepts.
+//! field that is added to a plan counts at once. A `Debug` that is written by hand must leave out nothing
+//! that changes a run.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -29,7 +29,7 @@ fn they_are_shown_as_guesses_and_can_be_written() {
     );
     project.once(&["--write-directives"]).exits(0);
     assert!(project.read("k.cl").starts_with("//@ define SINGLE_PRECISION = 1\n//@ define BLOCK_SIZE = 16\n//@ define N = 64\n//@ define GAIN = 0.5f\n"));
-    assert_eq!(project.once(&["--strict"]).exits(0).variant("flip")["guesses"], json!([]));
+    assert_eq!(project.once(&[]).exits(0).variant("flip")["guesses"], json!([]));
 }
 
 #[test]

@@ -119,7 +119,7 @@ fn the_device_is_switched_live() {
     let project = Project::with(&kernel("out[i] = i;")).beside_intel();
     let mut ui = Terminal::open(&project, &["k.cl", "--once"], (160, 48));
     ui.shows(&["(PoCL)", "1/1 ran", "idle"]);
-    ui.press("d\x1b[B\x1b[B\r").shows(&["2 devices", "fill@0", "fill@1", "2/2 ran"]);
+    ui.press("d\x1b[B\x1b[B\r").shows(&["2 devices", "fill@0", "fill@1", "1/2 verified, 1 baseline"]);
 }
 
 /// The short form of the soak benchmark.

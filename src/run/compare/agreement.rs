@@ -6,6 +6,8 @@ use super::pairs::{self, Pair};
 use super::referee::Referee;
 use crate::data::{Array, Mismatch, Wanted};
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::lang::Expect;
+use crate::lang::expr::Kind;
 use crate::plan::Plan;
 use crate::results::{BufferResult, Check, Status, VariantResult};
 use crate::run::verify::wording::{IN_A_LATER_LAUNCH, describe_mismatch};
@@ -49,7 +51,7 @@ pub fn judge(
             continue;
         }
         match hold(pair, &plan, baseline, referee) {
-            Ok(Held { wrong: Some(_), .. }) if is_expected || !is_bound => {
+            Ok(Held { wrong: Some(_), .. }) if is_expected || !(is_bound || is_forgotten(pair)) => {
                 doubts.push(doubt(own, baseline, pair));
             }
             Ok(found) => held.push(found),
@@ -62,13 +64,12 @@ pub fn judge(
         reasons.extend(nothing_in_common(own, baseline));
     }
     let mut reasons: Vec<Diagnostic> = reasons.into_iter().map(|reason| reason.about(&own.name)).collect();
-    let has_failed = obligation.must_agree && !reasons.is_empty();
+    let has_failed = obligation.must_agree && is_bound && !reasons.is_empty();
     if own.has_expect() && obligation.is_counterpart && reasons.is_empty() {
         reasons.extend(unequal_work(own, baseline));
     }
 
-    let served = held.iter().filter(|held| held.wrong.is_none() || has_failed);
-    let served = served.map(|held| held.name.clone()).collect();
+    let served = held.iter().filter(|held| held.wrong.is_none()).map(|held| held.name.clone()).collect();
     record(own, held, has_failed);
     own.is_comparable = reasons.is_empty();
     if own.is_comparable {
@@ -85,6 +86,11 @@ pub fn judge(
     }
     own.diagnostics.extend(doubts.into_iter().map(|doubt| doubt.at(plan.kernel_location().as_ref())));
     served
+}
+
+/// Whether both are meant to write it, and only one does.
+fn is_forgotten((own, theirs): Pair) -> bool {
+    own.is_target && theirs.is_target && own.is_written != theirs.is_written
 }
 
 /// Every launch must agree. The error says why the two cannot be compared at all.
@@ -151,20 +157,19 @@ fn mark_weak_checks(own: &mut VariantResult, plan: &Plan, obligation: Obligation
     let checked =
         own.buffers.iter().filter(|buffer| buffer.check != Check::Unchecked && !buffer.is_check_weak);
     let weaknesses = weak::worth_telling(found.collect(), checked.count());
-    for buffer in &mut own.buffers {
-        buffer.is_check_weak |= weaknesses.iter().any(|weakness| weakness.buffer == buffer.name);
-    }
+    weak::mark(&weaknesses, &mut own.buffers);
     if obligation.must_agree { weaknesses.iter().map(weak::Weakness::warning).collect() } else { Vec::new() }
 }
 
-/// Whether its `expect` lines are all of a slice or a field.
+/// Whether its `expect` lines are all of a slice, a field or one element.
 fn is_partly_expected(plan: &Plan, buffer: &str) -> bool {
-    let of_buffer = plan.checks.iter().filter_map(|check| Some((check, check.result.path()?)));
-    let is_part: Vec<bool> = of_buffer
-        .filter(|(_, path)| path[0] == buffer)
-        .map(|(check, path)| check.slice.is_some() || path.len() > 1)
-        .collect();
-    is_part.contains(&true) && !is_part.contains(&false)
+    let is_part = |check: &Arc<Expect>| match (&check.result.kind, check.result.path()) {
+        (Kind::Index(base, _), _) => (base.name() == Some(buffer)).then_some(true),
+        (_, Some(path)) if path[0] == buffer => Some(check.slice.is_some() || path.len() > 1),
+        _ => None,
+    };
+    let parts: Vec<bool> = plan.checks.iter().filter_map(is_part).collect();
+    parts.contains(&true) && !parts.contains(&false)
 }
 
 /// For a variant that meets its `expect`, but has a buffer that differs from the baseline's.

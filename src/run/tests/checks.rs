@@ -1,7 +1,7 @@
 //! What counts as checked, and what is said when a check is weak or never made.
 
 use super::*;
-use crate::results::{Assurance, Check, Status};
+use crate::results::{Assurance, Check, Mode, Status};
 
 /// Kernels of these names that take `out` and `count`.
 fn with_count(directives: &str, kernels: &[&str]) -> String {
@@ -88,8 +88,41 @@ fn a_wrong_name_in_a_slice_is_an_error() {
 #[test]
 fn what_a_slice_leaves_out_is_named_if_it_differs_under_compare() {
     let rig = Rig::new([("a", right()), ("b", Kernel::writing(|id| 2 * id.min(3)))]);
-    let outcome = rig.verify(&source("expect out[:4] = 2 * i;compare", &["a", "b"]));
-    assert_says(&outcome.variants[1], "leaves the rest unchecked");
+    for directives in ["expect out[:4] = 2 * i;compare", "expect out[1] = 2;compare"] {
+        let outcome = rig.verify(&source(directives, &["a", "b"]));
+        assert_says(&outcome.variants[1], "leaves the rest unchecked");
+    }
+}
+
+#[test]
+fn an_output_that_is_forgotten_gets_no_verdict_and_is_never_verified() {
+    let forgetful = || Kernel::new(|item| item.write("count", 0, 8));
+    let rig = Rig::new([("a", counting(8, |id| id)), ("b", forgetful()), ("c", forgetful())]);
+    let outcome = rig.measure(&with_count("arg out[8] = zeros;expect count = 8", &["a", "b"]));
+    let b = &outcome.variants[1];
+    assert_eq!((outcome.exit_code(), b.verdict, b.assurance()), (0, None, Some(Assurance::Ran)));
+
+    let neither = rig.verify(&with_count("scratch count;compare", &["b", "c"]));
+    assert_eq!(column(&neither, |variant| variant.assurance()), [Some(Assurance::Ran); 2]);
+    assert_says(&neither.variants[1], "a kernel that never writes it would pass too");
+}
+
+#[test]
+fn a_function_hides_no_unwritten_value() {
+    let rig = Rig::new([("a", counting(3, |id| id))]);
+    let outcome = rig.verify(&with_count("let top(b) = max(b);expect top(out) = 2", &["a"]));
+    assert_says(&outcome.variants[0], "5 values of out that were never written");
+}
+
+#[test]
+fn one_launch_is_not_yet_verified() {
+    let shown = parking_lot::Mutex::new(Vec::new());
+    let note =
+        |outcome: &Outcome| shown.lock().extend(outcome.variants.iter().filter_map(|own| own.assurance()));
+    Rig::new([("a", right())]).run(&source("expect out = 2 * i", &["a"]), Mode::Once, &note);
+    let mut shown = shown.into_inner();
+    shown.dedup();
+    assert_eq!(shown, [Assurance::Ran, Assurance::Verified]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::expect::{Checker, Judgement};
 use super::launch::Launcher;
 use super::repeat::{Cause, Changed, Findings, repeat};
-use super::{Attempt, Verification, Verifier, stability, wording};
+use super::{Attempt, Verification, Verifier, stability, weak, wording};
 use crate::data::{Array, LaneSet};
 use crate::device::WorkerLease;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -116,10 +116,11 @@ fn run_timed(
     };
     let mut judgement = judge(launcher.lease, &result.buffers)?;
     record(&checker, &mut judgement, result);
-    let weak = if result.status == Status::Ok { mark_weak_checks(&checker, result) } else { Vec::new() };
+    let weak_checks =
+        if result.status == Status::Ok { mark_weak_checks(&checker, result) } else { Vec::new() };
     if !is_doubtful {
         if result.status == Status::Ok {
-            (attempt.preview)(result);
+            (attempt.preview)(&VariantResult { is_preview: true, ..result.clone() });
         }
         findings = repeat(&mut launcher, &first.iter().map(Option::as_deref).collect::<Vec<_>>())?;
     }
@@ -143,7 +144,7 @@ fn run_timed(
     if result.status == Status::Ok {
         stability::keep_other_launches(lease, plan, &findings.others, &judgement.covered, result)
             .map_err(VariantError::invalid)?;
-        result.diagnostics.extend(weak);
+        result.diagnostics.extend(weak_checks);
     }
 
     let cause = findings.cause.map(|cause| match cause {
@@ -152,9 +153,14 @@ fn run_timed(
             .hint("that is within the tolerance, as with sums by atomics"),
         Cause::Chance(warning) | Cause::ReadFirst(warning) => warning,
     });
+    let is_gross = result.mismatch.as_ref().is_some_and(|(_, mismatch)| !mismatch.is_rounding);
     for mut error in judgement.errors {
-        // What explains a wrong result is the best hint for it.
-        error.hint = cause.as_ref().and_then(|warning| warning.hint.clone()).or(error.hint);
+        // What explains a wrong result is the best hint for it, unless rounding may.
+        if let Some(cause) = &cause
+            && (is_gross || error.hint.is_none())
+        {
+            error.hint.clone_from(&cause.hint);
+        }
         result.diagnostics.push(error.about(&result.name));
     }
     let noticed = wording::notice(plan, result);
@@ -175,9 +181,7 @@ fn record(checker: &Checker, judgement: &mut Judgement, result: &mut VariantResu
 /// Returns a warning for each.
 fn mark_weak_checks(checker: &Checker, result: &mut VariantResult) -> Vec<Diagnostic> {
     let weaknesses = checker.weaknesses(&result.buffers);
-    for buffer in &mut result.buffers {
-        buffer.is_check_weak = weaknesses.iter().any(|weakness| weakness.buffer == buffer.name);
-    }
+    weak::mark(&weaknesses, &mut result.buffers);
     weaknesses
         .iter()
         .map(|weakness| weakness.warning().at(checker.place_of(&weakness.buffer).as_ref()))

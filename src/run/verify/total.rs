@@ -56,7 +56,9 @@ impl Total {
         let mut rule = matching::rule(plan, self.scalar, self.terms, strictness);
         let typical = read(check, results).map(|(_, array)| array.typical_size()).fold(0.0, f64::max);
         if rule.is_default {
-            let own = (rule.rel * want.float().abs()).max(self.rounding);
+            // A sum may cancel by chance. A few huge terms that do are more likely exact, as with times.
+            let most = if self.terms > 1 { f64::INFINITY } else { rule.most_on_trust(want.float().abs()) };
+            let own = (rule.rel * want.float().abs()).max(self.rounding.min(most));
             let abs = summed_buffer(check, results).map_or(own, |parts| self.bound_of_sum(plan, parts, own));
             rule = Rule::stated(
                 Tolerance { ulp: Some(1.0), rel: None, abs: Some(abs.max(rule.abs)) },
@@ -99,7 +101,10 @@ impl Total {
         let of_parts = Rule::default_for(self.scalar, self.terms / count).rel * totals.terms.squares.sqrt();
         // Equal parts round alike, so a little of the error grows with the total after all.
         let bound = (cancellation * of_parts).max(2.0 * self.scalar.roundoff() * want);
-        if self.reads_inputs {
+        if self.reads_inputs && totals.terms.magnitude <= self.rounding {
+            // Every part has cancelled, so none tells the size of its terms.
+            own
+        } else if self.reads_inputs {
             bound.min(own)
         } else if want == 0.0 {
             bound
@@ -120,7 +125,9 @@ fn takes_in_unwritten(check: &Expect, results: &Env) -> Option<Diagnostic> {
     let is_reduced = |buffer: &str| {
         let mut calls =
             parts.iter().flat_map(|part| ["sum", "min", "max", "mean"].map(|name| part.call_of(name)));
-        calls.any(|args| matches!(args, Some([only]) if only.name() == Some(buffer)))
+        // A name that is no buffer is a function's parameter, which may stand for any.
+        let may_be_it = |name: &str| name == buffer || !results.buffers.contains_key(name);
+        calls.any(|args| matches!(args, Some([only]) if only.name().is_some_and(may_be_it)))
     };
     let (buffer, array) =
         read(check, results).find(|(buffer, array)| !array.unwritten.is_empty() && is_reduced(buffer))?;

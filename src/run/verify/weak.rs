@@ -11,6 +11,8 @@ use crate::results::BufferResult;
 enum StandIn {
     Input,
     Zeros,
+    /// An output that is never written.
+    Nothing,
 }
 
 pub struct Weakness {
@@ -30,6 +32,10 @@ pub fn find(
     passes: impl Fn(&Arc<Array>, Strictness) -> bool,
 ) -> Option<Weakness> {
     let result = buffer.after.as_ref()?;
+    if result.unwritten.len() == result.lanes() {
+        let buffer = buffer.name.clone();
+        return Some(Weakness { buffer, stand_in: StandIn::Nothing, is_exact: true, is_result: true });
+    }
     // After a `swap` the name may have had another length.
     let input = buffer.before.clone().filter(|input| input.lanes() == result.lanes());
     let stand_ins = [(StandIn::Input, input), (StandIn::Zeros, result.zeros_like().ok().map(Arc::new))];
@@ -51,11 +57,18 @@ pub fn worth_telling(mut found: Vec<Weakness>, checked_buffers: usize) -> Vec<We
     found
 }
 
+pub fn mark(weaknesses: &[Weakness], buffers: &mut [BufferResult]) {
+    for buffer in buffers {
+        buffer.is_check_weak |= weaknesses.iter().any(|weakness| weakness.buffer == buffer.name);
+    }
+}
+
 impl Weakness {
     pub fn warning(&self) -> Diagnostic {
         let stand_in = match self.stand_in {
             StandIn::Input => "its untouched input",
             StandIn::Zeros => "zeros",
+            StandIn::Nothing => "a kernel that never writes it",
         };
         let message = format!("the check of {} is too weak to tell: {stand_in} would pass too", self.buffer);
         Diagnostic::warning(message).hint(if self.is_exact {
