@@ -51,7 +51,9 @@ fn exercises_fail_until_solved(project: &Project) {
 
 #[test]
 fn samples_pass_on_pocl_or_say_what_it_lacks() {
-    let tested = test_shelf(&Project::new(), "samples").exits(0);
+    let project = Project::new();
+    project.clplay(&["new", "samples", "samples"]).exits(0);
+    let tested = project.clplay(&["test", "samples", "--strict"]).exits(0);
     let (beyond_pocl, runnable): (Vec<String>, Vec<String>) = kernel_files("samples")
         .into_iter()
         .partition(|name| name == "device_enqueue.cl" || name == "pipes.cl");
