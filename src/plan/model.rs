@@ -174,6 +174,12 @@ impl Plan {
         self.program.kernel_location(&self.first_launch().kernel)
     }
 
+    /// Whether an `expect` checks a slice of the buffer.
+    pub fn is_sliced(&self, buffer: &str) -> bool {
+        let mut sliced = self.checks.iter().filter(|check| check.slice.is_some());
+        sliced.any(|check| check.result.path().is_some_and(|path| path[0] == buffer))
+    }
+
     pub fn is_unordered(&self, buffer: &str) -> bool {
         self.unordered.iter().any(|name| name == buffer)
     }

@@ -15,6 +15,7 @@ pub mod fake;
 mod faults;
 mod groups;
 mod kernels;
+mod lone_writes;
 mod measure;
 mod overreach;
 mod overruns;
@@ -91,6 +92,7 @@ fn start(
     results.add(specs, proposer.has_more());
     batch::verify(context, programs, results);
     overreach::judge(results);
+    lone_writes::judge(results);
     let verified: Vec<_> = results.iter().map(Arc::as_ref).collect();
     let warnings = [proposer.warnings(), dropped::warnings(selection.spaces, &verified)].concat();
     Ok(Started { proposer, warnings })

@@ -18,6 +18,8 @@ pub struct Strays {
     /// For each buffer that has grown for its writes under the first guesses, the furthest index
     /// that was seen, and the words for the first.
     pub past_end: BTreeMap<String, (usize, Diagnostic)>,
+    /// The length that each of those had before it grew.
+    pub first_lengths: BTreeMap<String, usize>,
     /// The lengths with which it ran under the first guesses, before it shared any with others.
     pub own_lengths: Option<BTreeMap<String, usize>>,
 }
@@ -118,6 +120,7 @@ impl Strays {
         for stray in strays.iter().filter(|stray| stray.nearest >= 0 && is_write(stray, pass)) {
             let buffer = &pass.buffers[stray.buffer];
             let describe = || (0, overruns::describe(stray, pass, &plan.program));
+            self.first_lengths.entry(buffer.final_name.clone()).or_insert(buffer.len());
             let (furthest, _) = self.past_end.entry(buffer.final_name.clone()).or_insert_with(describe);
             *furthest = (stray.nearest as usize / buffer.ty.size()).max(*furthest);
         }

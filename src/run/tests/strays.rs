@@ -138,3 +138,17 @@ fn made_up_indices_excuse_a_write_only_if_other_data_mends_it() {
         assert_says(&outcome.variants[0], "`k` wrote out[-1]");
     }
 }
+
+#[test]
+fn a_lone_write_for_which_a_buffer_has_grown_is_named_beside_an_expect() {
+    let words = "`bad` wrote out[1024], but out has 1024 elements";
+    for (check, status) in
+        [("expect out[:1024] = 0", Status::OutOfBounds), ("expect out = 0", Status::Mismatch)]
+    {
+        let outcome = verify(check, [("bad", straying(1023, 1024))]);
+        assert_eq!(statuses(&outcome), [status]);
+        assert_says(&outcome.variants[0], words);
+    }
+    let meant = verify("expect out[:1025] = 0", [("total", straying(1023, 1024))]);
+    assert_eq!((statuses(&meant), meant.all_diagnostics().len()), (vec![Status::Ok], 0));
+}

@@ -158,7 +158,11 @@ impl<'a> Checker<'a> {
         let env = &self.plan.env;
         let mut wanted_names =
             self.checks_of(&buffer.name).flat_map(|(check, _)| env.functions.names_in(&check.wanted));
-        let spells_values = !wanted_names.any(|name| env.buffers.contains_key(name));
+        let wants_its_elements =
+            |(check, _): &(&Expect, Prepared)| check.result.path().is_some_and(|path| path[0] == buffer.name);
+        let is_all_zeros = || buffer.after.as_ref().is_some_and(|own| own.sample().all(|value| value == 0.0));
+        let spells_values = !wanted_names.any(|name| env.buffers.contains_key(name))
+            && (self.checks_of(&buffer.name).all(wants_its_elements) || is_all_zeros());
         weak::find(buffer, spells_values, |stand_in, strictness| {
             let mut results = results_of(self.plan, buffers);
             results.buffers.insert(buffer.name.clone(), stand_in.clone());

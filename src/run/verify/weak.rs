@@ -44,7 +44,7 @@ pub fn find(
         let is_exact = passes(&array, Strictness::Exact);
         let is_result =
             is_exact && data::is_within(result, &array, |scalar| Rule::stated(Tolerance::EXACT, scalar));
-        let is_meant = is_result && spells_values && stand_in == StandIn::Zeros;
+        let is_meant = is_exact && spells_values && stand_in == StandIn::Zeros;
         (!is_meant).then(|| Weakness { buffer: buffer.name.clone(), stand_in, is_exact, is_result })
     })
 }

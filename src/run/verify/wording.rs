@@ -124,11 +124,7 @@ fn unwritten(plan: &Plan, buffer: &Buffer, array: &Array, result: &VariantResult
     let has_spare_room = buffer.is_length_guessed && array.unwritten.len() < array.lanes();
     let is_reported =
         matches!(&result.mismatch, Some((wrong, how)) if wrong == name && how.first.got.is_none());
-    let is_sliced = plan
-        .checks
-        .iter()
-        .any(|check| check.slice.is_some() && check.result.path().is_some_and(|path| path[0] == name));
-    if has_spare_room || is_reported || is_sliced {
+    if has_spare_room || is_reported || plan.is_sliced(name) {
         return None;
     }
     let (count, all, first) = (array.unwritten.len(), human::count(array.lanes()), array.label(name, first));
