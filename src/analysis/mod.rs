@@ -3,6 +3,7 @@
 mod code;
 pub mod oclgrind;
 mod peak;
+pub mod profile;
 
 #[cfg(test)]
 pub use code::ListingKind;

@@ -4,6 +4,7 @@
 mod buffer;
 mod inspection;
 mod outcome;
+pub mod profile;
 mod retry;
 mod timing;
 mod variant;
@@ -15,4 +16,4 @@ pub use retry::{Remedy, Retry};
 pub use timing::{Change, Peak, Stop, Timing};
 #[cfg(test)]
 pub use variant::Accesses;
-pub use variant::{Assurance, Counts, StageResult, Status, VariantId, VariantResult};
+pub use variant::{Assurance, Counts, StageResult, Status, VariantId, VariantResult, Work};

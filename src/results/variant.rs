@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::profile::{Counter, Profile};
 use super::{BufferResult, Change, Check, Inspection, Peak, Timing};
 use crate::build::{Build, Registers};
 use crate::data::Mismatch;
@@ -96,6 +97,24 @@ pub struct StageResult {
     pub registers: Option<Registers>,
 }
 
+/// The bytes or the arithmetic of one run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Work {
+    pub amount: f64,
+    /// Whether the profile gave it, as no directive did.
+    pub is_modelled: bool,
+}
+
+impl Work {
+    fn of(stated: Option<f64>, modelled: Option<u64>) -> Option<Self> {
+        match (stated, modelled) {
+            (Some(amount), _) => Some(Self { amount, is_modelled: false }),
+            (None, Some(amount @ 1..)) => Some(Self { amount: amount as f64, is_modelled: true }),
+            (None, _) => None,
+        }
+    }
+}
+
 /// What a simulator has counted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -146,6 +165,9 @@ pub struct VariantResult {
     pub comparison: Option<Comparison>,
     pub verdict: Option<Verdict>,
     pub peak: Option<Peak>,
+
+    /// `None` until it has been profiled. The error says why it has no figures.
+    pub profile: Option<Result<Arc<Profile>, Diagnostic>>,
 }
 
 impl VariantResult {
@@ -172,6 +194,7 @@ impl VariantResult {
             comparison: None,
             verdict: None,
             peak: None,
+            profile: None,
         }
     }
 
@@ -249,12 +272,26 @@ impl VariantResult {
         }
     }
 
+    /// Its profile, if it has one with figures.
+    pub fn figures(&self) -> Option<&Profile> {
+        self.profile.as_ref()?.as_deref().ok()
+    }
+
+    /// Those that one run moves.
+    pub fn bytes(&self) -> Option<Work> {
+        Work::of(self.plan.as_ref()?.bytes, self.figures().map(|profile| profile.bytes_moved))
+    }
+
+    pub fn flops(&self) -> Option<Work> {
+        Work::of(self.plan.as_ref()?.flops, self.figures().map(|profile| profile.totals[Counter::Flops]))
+    }
+
     pub fn gigabytes_per_second(&self) -> Option<f64> {
-        Some(self.plan.as_ref()?.bytes? / self.timing.median()?)
+        Some(self.bytes()?.amount / self.timing.median()?)
     }
 
     pub fn gigaflops(&self) -> Option<f64> {
-        Some(self.plan.as_ref()?.flops? / self.timing.median()?)
+        Some(self.flops()?.amount / self.timing.median()?)
     }
 
     pub fn stages(&self) -> Vec<StageResult> {

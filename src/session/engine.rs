@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Settings;
 use super::devices::Devices;
+use super::profiling::Profiling;
 use super::snapshot::Snapshot;
 use super::task::{self, Caches, Method, Task};
 use crate::analysis::oclgrind::{self, Oclgrind};
@@ -18,7 +19,7 @@ pub struct Engine {
     pub(super) real: Devices,
     /// Apart from the real ones, so that a check costs those none of their warm workers.
     simulated: Devices,
-    caches: Caches,
+    pub(super) caches: Caches,
     scratch: Arc<Scratch>,
 }
 
@@ -51,7 +52,17 @@ impl Engine {
             plans_only: false,
             cancel,
         };
-        self.perform(&task, Outcome { run: 1, save: 1, ..Outcome::new(settings.mode) }, publish)
+        let mut outcome =
+            self.perform(&task, Outcome { run: 1, save: 1, ..Outcome::new(settings.mode) }, publish);
+        if let Some(model) = settings.profile {
+            let variants = &Vec::from_iter(0..outcome.variants.len());
+            self.profile(
+                &mut outcome,
+                &Profiling { variants, model, limits: settings.run.limits, cancel },
+                publish,
+            );
+        }
+        outcome
     }
 
     /// `start` says which run this is.

@@ -7,6 +7,7 @@ mod engine;
 mod history;
 mod persist;
 mod plan_only;
+mod profiling;
 mod sameness;
 mod server;
 mod service;

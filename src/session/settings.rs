@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::device::Choice;
 use crate::results::Mode;
+use crate::results::profile::Model;
 use crate::run::RunOptions;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,5 +26,7 @@ pub struct Settings {
     /// More folders of `.icd` files.
     pub runtimes: Vec<PathBuf>,
     pub mode: Mode,
+    /// What to profile the variants with after each run, if anything.
+    pub profile: Option<Model>,
     pub run: RunOptions,
 }

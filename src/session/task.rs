@@ -33,7 +33,7 @@ pub struct Task<'a> {
 pub struct Caches {
     pub builds: BuildCache,
     store: Store,
-    peaks: Peaks,
+    pub peaks: Peaks,
 }
 
 /// How a task is to be run.

@@ -1,0 +1,76 @@
+//! What the line profiler has worked out for one variant. All of it comes from a model of a GPU, fed
+//! with the accesses that the kernel really made.
+
+mod advice;
+mod counters;
+mod line;
+mod model;
+mod occupancy;
+mod request;
+
+pub use advice::Advice;
+pub use counters::{Counter, Counters};
+pub use line::{AccessKind, AccessProfile, ArrayShape, LineProfile, MemorySpace};
+pub use model::{Geometry, Model};
+pub use occupancy::{KernelProfile, Occupancy, OccupancyLimit};
+pub use request::{Example, Request};
+
+/// Every figure is for the timed steps of one run, scaled up from what was traced.
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    pub model: Model,
+    pub sampling: Sampling,
+    pub totals: Counters,
+    /// What global memory has to deliver and take if caches are perfect: the bytes that were asked
+    /// of each buffer or image, but no more than its size for each launch that reads or writes it.
+    pub bytes_moved: u64,
+    /// Those that ran, by file and line.
+    pub lines: Vec<LineProfile>,
+    /// One for each stage that was launched.
+    pub kernels: Vec<KernelProfile>,
+    /// Worst first.
+    pub advice: Vec<Advice>,
+    /// What this variant does that the trace has not seen.
+    pub omissions: Vec<Omission>,
+}
+
+impl Profile {
+    pub fn line(&self, file: &str, line: usize) -> Option<&LineProfile> {
+        self.lines.iter().find(|own| *own.at.file == *file && own.at.line == line)
+    }
+
+    pub fn accesses(&self) -> impl Iterator<Item = &AccessProfile> {
+        self.lines.iter().flat_map(|line| &line.accesses)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sampling {
+    /// Work-groups, over all launches.
+    pub traced_groups: u64,
+    pub total_groups: u64,
+    /// Whether only some rounds of long loops were put into warps. Executions are counted in all.
+    pub skips_rounds: bool,
+}
+
+impl Sampling {
+    pub fn is_exact(self) -> bool {
+        self.traced_groups == self.total_groups && !self.skips_rounds
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Omission {
+    /// Blocks, and so the kernels that the device enqueues.
+    Blocks,
+    Pipes,
+}
+
+impl Omission {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Blocks => "blocks and the kernels that they enqueue",
+            Self::Pipes => "the traffic through pipes",
+        }
+    }
+}
