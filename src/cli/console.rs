@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use crate::diagnostic::Diagnostic;
 use crate::output::snippet;
 use crate::results::{Outcome, Progress, Retry, Status};
+use crate::session::Settings;
 use crate::text::human;
 
 /// A broken header can cause hundreds of errors, of which the first few matter.
@@ -60,19 +61,28 @@ pub fn show_diagnostics(outcome: &Outcome) {
 pub struct ProgressReport {
     /// Those of the last outcome, which have had their lines.
     retries: Mutex<Vec<Retry>>,
+    /// Whether profiles follow a run that is done.
+    has_profiles: bool,
 }
 
 impl ProgressReport {
+    pub fn of(settings: &Settings) -> Self {
+        Self { has_profiles: settings.profile.is_some(), ..Self::default() }
+    }
+
     pub fn show(&self, outcome: &Outcome) {
         self.show_retries(outcome);
-        show_stage(outcome);
+        // One line on a terminal, which is blank again when the run has ended.
+        if std::io::stderr().is_terminal() {
+            complain(&format!("\r{:40}\r", self.stage(outcome)));
+        }
     }
 
     pub fn show_retries(&self, outcome: &Outcome) {
         complain(&self.new_lines(&outcome.retries));
     }
 
-    /// Each is longer than the line of [`show_stage`], and so covers it.
+    /// Each is longer than the line of [`Self::stage`], and so covers it.
     fn new_lines(&self, retries: &[Retry]) -> String {
         let told = std::mem::replace(&mut *self.retries.lock(), retries.to_vec());
         let line = |retry: &Retry| {
@@ -86,22 +96,27 @@ impl ProgressReport {
         };
         retries.iter().filter(|retry| !told.contains(retry)).map(line).collect()
     }
+
+    fn stage(&self, outcome: &Outcome) -> String {
+        let done = outcome.variants.iter().filter(|variant| variant.status != Status::Pending).count();
+        match outcome.progress {
+            Progress::FindingDevices => "finding devices…".to_owned(),
+            Progress::Building => "building…".to_owned(),
+            Progress::Verifying if done == 0 => "running…".to_owned(),
+            Progress::Verifying => format!("ran {done} of {}…", outcome.variants.len()),
+            Progress::Measuring(share) => format!("measuring… {:.0}%", share * 100.0),
+            Progress::Probing => "measuring the device's peak, once…".to_owned(),
+            Progress::Done if self.has_profiles => profiling(outcome),
+            Progress::Done | Progress::Cancelled => String::new(),
+        }
+    }
 }
 
-/// Keeps one line of progress on a terminal, and clears it when the run ends.
-fn show_stage(outcome: &Outcome) {
-    let done = outcome.variants.iter().filter(|variant| variant.status != Status::Pending).count();
-    let text = match outcome.progress {
-        Progress::FindingDevices => "finding devices…".to_owned(),
-        Progress::Building => "building…".to_owned(),
-        Progress::Verifying if done == 0 => "running…".to_owned(),
-        Progress::Verifying => format!("ran {done} of {}…", outcome.variants.len()),
-        Progress::Measuring(share) => format!("measuring… {:.0}%", share * 100.0),
-        Progress::Probing => "measuring the device's peak, once…".to_owned(),
-        Progress::Done | Progress::Cancelled => String::new(),
-    };
-    if std::io::stderr().is_terminal() {
-        complain(&format!("\r{text:40}\r"));
+fn profiling(outcome: &Outcome) -> String {
+    let all = outcome.variants.iter().filter(|variant| variant.status.has_completed()).count();
+    match outcome.variants.iter().filter(|variant| variant.profile.is_some()).count() {
+        done if done == all => String::new(),
+        done => format!("profiling {} of {all}…", done + 1),
     }
 }
 

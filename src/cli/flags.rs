@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
+
+use crate::results::profile::Model;
 
 const AFTER_HELP: &str = "\
 Start with:  clplay new vec_access && clplay vec_access.cl
@@ -30,6 +33,8 @@ pub struct Cli {
 pub enum Command {
     /// Build, verify, measure, print and exit
     Run(Files),
+    /// Run, and say which lines would be slow on a GPU, and why
+    Profile(Files),
     /// Find races, invalid accesses, uninitialized values and divergent barriers with Oclgrind
     Check(Files),
     /// Run every .cl file under the paths once, and check its `expect` and `compare` lines
@@ -127,6 +132,10 @@ pub struct Flags {
     #[arg(long, value_name = "PERCENT", value_parser = percent, conflicts_with = "once", global = true, help_heading = "Measuring")]
     pub fail_slower: Option<f64>,
 
+    /// The GPU that `profile` and the UI model [default: nvidia]
+    #[arg(long, value_name = "GPU", value_parser = model(), ignore_case = true, global = true, help_heading = "Profiling")]
+    pub model: Option<Model>,
+
     /// Print the result as JSON, and nothing else
     #[arg(long, global = true, help_heading = "Output")]
     pub json: bool,
@@ -155,6 +164,12 @@ pub struct Flags {
     /// The UI's colours: a name from `clplay new`, or a .toml file
     #[arg(long, value_name = "NAME", global = true, help_heading = "Watching")]
     pub theme: Option<String>,
+}
+
+fn model() -> impl TypedValueParser<Value = Model> {
+    const MODELS: [Model; 2] = [Model::Nvidia, Model::Amd];
+    let named = |word: String| MODELS.into_iter().find(|model| word.eq_ignore_ascii_case(model.word()));
+    PossibleValuesParser::new(MODELS.map(Model::word)).map(move |word| named(word).unwrap_or_default())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

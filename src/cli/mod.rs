@@ -5,6 +5,7 @@ mod doctor;
 mod export;
 mod flags;
 mod new;
+mod profile;
 mod resolve;
 mod run;
 mod test;
@@ -75,6 +76,14 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
     warnings.iter().for_each(console::show);
     let settings = resolve::settings(&flags, &config, arguments);
     match command {
+        Some(Command::Profile(source)) => {
+            let profile = Some(flags.model.unwrap_or_default());
+            without_ui(&source.files, Settings { profile, ..settings }, &flags, &config)
+        }
+        Some(_) if flags.model.is_some() => {
+            Err(Diagnostic::input("this command makes no profile, so it has no use for --model")
+                .hint("use it with `clplay profile FILE`, or with the UI"))
+        }
         Some(Command::Run(run)) => without_ui(&run.files, settings, &flags, &config),
         Some(Command::Check(check)) => {
             without_ui(&check.files, Settings { mode: Mode::Check, ..settings }, &flags, &config)
@@ -145,7 +154,8 @@ fn open(files: &[PathBuf], settings: Settings, flags: &Flags, config: &Config) -
             poll: flags.poll || config.poll,
             config: config.clone(),
         };
-        return crate::tui::run(files, settings, &options);
+        let profile = Some(flags.model.unwrap_or_default());
+        return crate::tui::run(files, Settings { profile, ..settings }, &options);
     }
     match files {
         [] => Err(Diagnostic::input("there is no file to run, and no terminal for the picker")

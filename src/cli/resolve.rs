@@ -77,7 +77,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         choice,
         runtimes: config.runtimes.clone(),
         mode: if flags.once { Mode::Once } else { Mode::Measure },
-        profile: None,
+        profile: flags.model,
         run,
     }
 }

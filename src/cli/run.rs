@@ -1,12 +1,12 @@
-//! `clplay run` and `clplay check`, once or on every save.
+//! `clplay run`, `profile` and `check`, once or on every save.
 
 use std::path::Path;
 use std::time::Duration;
 
 use crossbeam_channel::unbounded;
 
-use super::console;
 use super::flags::Flags;
+use super::{console, profile};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Existing};
 use crate::host::Cancel;
@@ -17,8 +17,9 @@ use crate::text::human;
 
 pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
     let mut engine = Engine::new()?;
-    let progress = console::ProgressReport::default();
+    let progress = console::ProgressReport::of(settings);
     let mut outcome = engine.run(settings, &Cancel::default(), &|outcome| progress.show(outcome));
+    profile::report_missing(&mut outcome);
     if let Some(folder) = &flags.code {
         let failures: Vec<_> = outcome
             .variants

@@ -1,4 +1,4 @@
-//! The object that `run`, `check` and `test` print.
+//! The object that `run`, `profile`, `check` and `test` print.
 
 use serde::Serialize;
 

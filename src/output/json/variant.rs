@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
+use super::profile::Profile;
 use crate::data::{Difference, Number};
 use crate::lang::expr::Value;
 use crate::results::{self, Check, Outcome, StageResult, Timing, VariantResult};
@@ -28,12 +29,15 @@ pub struct Variant<'a> {
     time_ns: Option<Time<'a>>,
     verdict: Option<&'static str>,
     ratio: Option<Ratio>,
+    bytes: Option<Work>,
+    flops: Option<Work>,
     gb_per_s: Option<f64>,
     gflop_per_s: Option<f64>,
     peak: Option<Peak>,
     steps: Vec<Step>,
     counts: Option<Counts>,
     previous: Option<Previous<'a>>,
+    profile: Option<Profile<'a>>,
 }
 
 impl<'a> Variant<'a> {
@@ -68,6 +72,8 @@ impl<'a> Variant<'a> {
             time_ns: Time::of(&result.timing),
             verdict: result.verdict.map(|verdict| verdict.word()),
             ratio: result.comparison.map(Ratio::of),
+            bytes: result.bytes().map(Work::of),
+            flops: result.flops().map(Work::of),
             gb_per_s: result.gigabytes_per_second(),
             gflop_per_s: result.gigaflops(),
             peak: result
@@ -76,6 +82,7 @@ impl<'a> Variant<'a> {
             steps: result.stages().into_iter().map(Step::of).collect(),
             counts: result.counts.as_ref().map(Counts::of),
             previous: result.change.as_ref().map(Previous::of),
+            profile: result.figures().map(Profile::of),
         }
     }
 }
@@ -184,6 +191,18 @@ struct Ratio {
 impl Ratio {
     fn of(Comparison { ratio, .. }: Comparison) -> Self {
         Self { estimate: ratio.estimate, low: ratio.low, high: ratio.high }
+    }
+}
+
+#[derive(Serialize)]
+struct Work {
+    amount: f64,
+    modelled: bool,
+}
+
+impl Work {
+    fn of(work: results::Work) -> Self {
+        Self { amount: work.amount, modelled: work.is_modelled }
     }
 }
 

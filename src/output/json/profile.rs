@@ -1,0 +1,216 @@
+//! A variant's `profile`.
+
+use serde::{Serialize, Serializer};
+
+use crate::results::profile::{
+    self, AccessKind, AccessProfile, Counters, KernelProfile, LineProfile, MemorySpace, OccupancyLimit,
+    Omission,
+};
+
+#[derive(Serialize)]
+pub struct Profile<'a> {
+    model: &'static str,
+    geometry: Geometry,
+    groups: Groups,
+    sampled: bool,
+    skips_rounds: bool,
+    #[serde(serialize_with = "by_name")]
+    totals: Counters,
+    bytes_moved: u64,
+    kernels: Vec<Kernel<'a>>,
+    lines: Vec<Line<'a>>,
+    advice: Vec<Advice<'a>>,
+    omissions: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+struct Geometry {
+    warp_size: usize,
+    sector_bytes: u64,
+    banks: u64,
+    bank_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct Groups {
+    traced: u64,
+    total: u64,
+}
+
+impl<'a> Profile<'a> {
+    pub fn of(profile: &'a profile::Profile) -> Self {
+        let (geometry, sampling) = (profile.model.geometry(), profile.sampling);
+        let omission = |omission: &Omission| match omission {
+            Omission::Blocks => "blocks",
+            Omission::Pipes => "pipes",
+        };
+        Self {
+            model: profile.model.word(),
+            geometry: Geometry {
+                warp_size: geometry.lanes,
+                sector_bytes: geometry.sector,
+                banks: geometry.banks,
+                bank_bytes: geometry.word,
+            },
+            groups: Groups { traced: sampling.traced_groups, total: sampling.total_groups },
+            sampled: !sampling.is_exact(),
+            skips_rounds: sampling.skips_rounds,
+            totals: profile.totals,
+            bytes_moved: profile.bytes_moved,
+            kernels: profile.kernels.iter().map(Kernel::of).collect(),
+            lines: profile.lines.iter().map(Line::of).collect(),
+            advice: profile.advice.iter().map(Advice::of).collect(),
+            omissions: profile.omissions.iter().map(omission).collect(),
+        }
+    }
+}
+
+fn by_name<S: Serializer>(counters: &Counters, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(counters.iter().map(|(counter, count)| (counter.name(), count)))
+}
+
+#[derive(Serialize)]
+struct Kernel<'a> {
+    name: &'a str,
+    file: &'a str,
+    line: usize,
+    launches: usize,
+    local: [usize; 3],
+    local_assumed: bool,
+    groups: u64,
+    local_memory: u64,
+    registers: Option<u64>,
+    occupancy: Occupancy,
+}
+
+#[derive(Serialize)]
+struct Occupancy {
+    warps: usize,
+    most_warps: usize,
+    limit: Option<&'static str>,
+}
+
+impl<'a> Kernel<'a> {
+    fn of(kernel: &'a KernelProfile) -> Self {
+        let profile::Occupancy { warps, most_warps, limit } = kernel.occupancy;
+        let limit = limit.map(|limit| match limit {
+            OccupancyLimit::GroupSize => "group_size",
+            OccupancyLimit::Registers => "registers",
+            OccupancyLimit::LocalMemory => "local_memory",
+        });
+        Self {
+            name: &kernel.name,
+            file: &kernel.at.file,
+            line: kernel.at.line,
+            launches: kernel.launches,
+            local: kernel.group,
+            local_assumed: kernel.is_group_assumed,
+            groups: kernel.groups,
+            local_memory: kernel.local_memory,
+            registers: kernel.registers,
+            occupancy: Occupancy { warps, most_warps, limit },
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    file: &'a str,
+    line: usize,
+    executions: u64,
+    active_lanes: f64,
+    heat: f64,
+    #[serde(flatten, serialize_with = "by_name")]
+    counters: Counters,
+    accesses: Vec<Access<'a>>,
+}
+
+impl<'a> Line<'a> {
+    fn of(line: &'a LineProfile) -> Self {
+        Self {
+            file: &line.at.file,
+            line: line.at.line,
+            executions: line.executions,
+            active_lanes: line.active_lanes,
+            heat: line.heat,
+            counters: line.counters,
+            accesses: line.accesses.iter().map(Access::of).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Access<'a> {
+    column: usize,
+    text: &'a str,
+    space: &'static str,
+    kind: &'static str,
+    array: Option<&'a str>,
+    requests: u64,
+    lanes: u64,
+    transactions: u64,
+    ideal_transactions: u64,
+    collisions: u64,
+    example: Example<'a>,
+}
+
+#[derive(Serialize)]
+struct Example<'a> {
+    group: [usize; 3],
+    warp: usize,
+    width: u64,
+    offsets: &'a [Option<u64>],
+}
+
+impl<'a> Access<'a> {
+    fn of(access: &'a AccessProfile) -> Self {
+        let example = &access.example;
+        Self {
+            column: access.at.column(),
+            text: access.at.spelling(),
+            space: match access.space {
+                MemorySpace::Global => "global",
+                MemorySpace::Constant => "constant",
+                MemorySpace::Local => "local",
+            },
+            kind: match access.kind {
+                AccessKind::Load => "load",
+                AccessKind::Store => "store",
+                AccessKind::Atomic => "atomic",
+            },
+            array: access.array.as_ref().map(|array| array.name.as_str()),
+            requests: access.requests,
+            lanes: access.lanes,
+            transactions: access.transactions,
+            ideal_transactions: access.ideal_transactions,
+            collisions: access.collisions,
+            example: Example {
+                group: example.group_id,
+                warp: example.warp,
+                width: example.request.width,
+                offsets: &example.request.offsets,
+            },
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Advice<'a> {
+    file: &'a str,
+    line: usize,
+    column: usize,
+    message: &'a str,
+    hint: &'a str,
+}
+
+impl<'a> Advice<'a> {
+    fn of(advice: &'a profile::Advice) -> Self {
+        Self {
+            file: &advice.at.file,
+            line: advice.at.line,
+            column: advice.at.column(),
+            message: &advice.message,
+            hint: &advice.hint,
+        }
+    }
+}
