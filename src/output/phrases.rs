@@ -143,9 +143,17 @@ pub fn resources(stage: &StageResult) -> String {
     human::join(parts.into_iter().flatten(), ", ")
 }
 
+/// `4096 instructions`, and whether that is an estimate.
+pub fn instructions(counts: &Counts) -> String {
+    format!("{} instructions{}", counts.instructions, if counts.is_scaled { " (scaled up)" } else { "" })
+}
+
 /// Like `1024 load global (4 KiB)`, for each kind.
 pub fn accesses(counts: &Counts) -> impl Iterator<Item = String> {
-    counts.memory.iter().map(|(kind, own)| format!("{} {kind} ({})", own.count, human::bytes(own.bytes)))
+    let kinds = counts.memory.iter();
+    let copies =
+        (counts.block_copies > 0).then(|| format!("{} block copy (size unknown)", counts.block_copies));
+    kinds.map(|(kind, own)| format!("{} {kind} ({})", own.count, human::bytes(own.bytes))).chain(copies)
 }
 
 /// `min 0  max 9120  mean 4410`, and whatever is no finite number.

@@ -150,8 +150,7 @@ fn details(variant: &VariantResult) -> Vec<Vec<String>> {
 
 fn counts(variant: &VariantResult) -> Option<String> {
     let counts = variant.counts.as_ref()?;
-    let instructions = format!("{} instructions", counts.instructions);
-    Some(human::join([instructions].into_iter().chain(phrases::accesses(counts)), ", "))
+    Some(human::join([phrases::instructions(counts)].into_iter().chain(phrases::accesses(counts)), ", "))
 }
 
 /// How many were verified, and what was left unchecked.

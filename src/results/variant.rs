@@ -121,6 +121,10 @@ pub struct Counts {
     pub instructions: u64,
     /// By the simulator's own name for their kind, such as `load global`.
     pub memory: BTreeMap<String, Accesses>,
+    /// Of whole structs or arrays. They are not among the accesses, as their sizes are not told.
+    pub block_copies: u64,
+    /// Whether they are scaled up to the whole run from the part that was simulated.
+    pub is_scaled: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -146,7 +146,9 @@ fn every_kernel_of_a_long_pipeline_is_checked_after_its_setup() {
         [("fill", "out[I] = in[I];"), ("bump", "out[I] = ++in[I];"), ("last", "out[I] = in[I + SLIP];")];
     let kernels = kernels.map(|(name, body)| kernel(name, "int", body)).concat();
     let project = Project::with(&[HEAD, steps, &kernels].concat());
-    check(&project, &["-D", "SLIP=0"]).exits(0).says("only 10 of 102 launches");
+    let checked = check(&project, &["-D", "SLIP=0"]).exits(0);
+    checked.says("only 10 of 102 launches");
+    assert_eq!(checked.variant("all")["counts"]["memory"]["load_global"]["accesses"], 102 * 64);
     check(&project, &["-D", "SLIP=1"]).exits(1).says("read mid[64]");
 }
 
@@ -167,7 +169,49 @@ fn a_big_range_runs_two_groups_and_says_so() {
     let checked = check(&project, &["--global", "1M", "-e", "arg out[1M]"]).exits(1);
     checked.says("work-item 1048575 wrote out[1048576]");
     checked.says("only the first and the last of 64K work-groups");
-    assert_eq!(checked.variant("k")["counts"]["memory"]["store_global"]["accesses"], 32);
+    assert_eq!(checked.variant("k")["counts"]["memory"]["store_global"]["accesses"], 1 << 20);
+}
+
+#[test]
+fn sampled_counts_are_scaled_to_the_whole_run() {
+    let project = Project::with(&[HEAD, &kernel("k", "float", "out[I] = in[I];")].concat());
+    let sizes = ["--global", "64K", "-e", "arg in[64K]", "-e", "arg out[64K]"];
+    let checked =
+        check(&project, &[&sizes[..], &["-e", "let wg in 16, 1024", "--local", "wg"]].concat()).exits(0);
+    let [small, large] = ["k[wg=16]", "k[wg=1024]"].map(|name| checked.variant(name)["counts"].clone());
+    assert_eq!(small, large);
+    assert_eq!(small["memory"]["load_global"], json!({"accesses": 65536, "bytes": 262144}));
+    assert_eq!(small["scaled"], true);
+    assert!(project.clplay(&[&["check", "k.cl"], &sizes[..]].concat()).stdout.contains("(scaled up)"));
+}
+
+#[test]
+fn built_in_functions_count_as_the_accesses_that_they_make() {
+    let copy = "local float t[16]; event_t e = async_work_group_strided_copy(t, in, 5, 2, 0);\n\
+        wait_group_events(1, &e); e = async_work_group_copy(out + I - L, t, 5, 0); wait_group_events(1, &e);";
+    let all = |accesses: u64, each: u64| json!({"accesses": accesses, "bytes": accesses * each});
+    let vectors = json!({"load_global": all(64, 16), "store_global": all(64, 16)});
+    let cases = [
+        ("vstore4(vload4(I, in), I, out);", vectors.clone()),
+        ("((global float4 *)out)[I] = ((global float4 *)in)[I];", vectors),
+        (
+            "vstore_half3(vload_half2(I, (global half *)in).xyx, I, (global half *)out);",
+            json!({"load_global": all(64, 4), "store_global": all(64, 6)}),
+        ),
+        ("atomic_inc((global int *)in);", json!({"atomic_global": all(64, 4)})),
+        (
+            copy,
+            json!({"load_global": all(20, 4), "store_local": all(20, 4), "load_local": all(20, 4), "store_global": all(20, 4)}),
+        ),
+    ];
+    let kernels = cases.iter().enumerate().map(|(at, (body, _))| kernel(&format!("k{at}"), "float", body));
+    let project = Project::with(&(HEAD.replace("[64]", "[256]") + &kernels.collect::<String>()));
+    let checked = check(&project, &[]).exits(0);
+    for (at, (body, wanted)) in cases.iter().enumerate() {
+        let mut counts = checked.variant(&format!("k{at}"))["counts"].clone();
+        counts["memory"].as_object_mut().unwrap().retain(|kind, _| !kind.ends_with("private"));
+        assert_eq!((&counts["memory"], &counts["scaled"]), (wanted, &json!(false)), "{body}");
+    }
 }
 
 #[test]

@@ -3,8 +3,10 @@
 //! Counts come from the optimized code. Findings come from unoptimized code, because an optimizer
 //! may assume that undefined behaviour never happens, and remove the evidence.
 
+mod calls;
 mod counts;
 mod findings;
+mod launches;
 mod report;
 mod simulator;
 
@@ -12,14 +14,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use findings::{Finding, Reader};
+use launches::{both_passes, group_weight, groups, items, items_by_kernel};
 use report::Kind;
 pub use simulator::runtime;
 use simulator::{Simulation, Switches};
 
-use crate::device::protocol::{Argument, Launch, Overrun, Step};
+use crate::device::protocol::{Launch, Overrun, Step};
 use crate::device::{Limits, Scratch, WorkerError, WorkerLease};
 use crate::diagnostic::{Blame, Diagnostic};
-use crate::guess;
 use crate::host::{self, Cancel};
 use crate::plan::{Misfit, Pass, Plan};
 use crate::results::{Counts, Inspection, Status, VariantResult};
@@ -61,6 +63,8 @@ struct Check<'a> {
     /// The setup and the timed steps as one pass, and its launches.
     pass: Pass,
     launches: Vec<Launch>,
+    /// For each kernel, the work-items of all its launches over those of the ones that are simulated.
+    launch_weights: HashMap<String, f64>,
     /// What counting and examining have in common.
     switches: Switches,
     is_known_to_end: bool,
@@ -72,18 +76,22 @@ struct Check<'a> {
 impl<'a> Check<'a> {
     fn new(oclgrind: &'a Oclgrind<'a>, plan: &'a Plan) -> Self {
         let (mut pass, mut launches) = both_passes(plan);
-        let all = launches.len();
+        let (all, all_items) = (launches.len(), items_by_kernel(&launches));
         let mut seen: HashMap<String, usize> = HashMap::new();
         launches.retain(|launch| {
             let count = seen.entry(launch.kernel.clone()).or_default();
             *count += 1;
             *count <= LAUNCHES_PER_KERNEL
         });
+        let launch_weights = (items_by_kernel(&launches).into_iter())
+            .map(|(kernel, items)| (kernel.clone(), all_items[&kernel] / items))
+            .collect();
         pass.steps = launches.iter().cloned().map(Step::Launch).collect();
         let (mut switches, mut omissions) = (Switches::default(), Vec::new());
         if launches.len() < all {
             omissions.push(Diagnostic::note(format!(
-                "to stay quick, only {} of {all} launches were checked and counted, the first of each kernel",
+                "to stay quick, only {} of {all} launches were checked, the first of each kernel; \
+                 the counts are scaled up from those",
                 launches.len()
             )));
             // What is left out would leave holes for later steps to read.
@@ -95,7 +103,17 @@ impl<'a> Check<'a> {
             covers_uninitialized: true,
             is_sampled: launches.len() < all,
         };
-        Self { oclgrind, plan, pass, launches, switches, is_known_to_end: false, omissions, inspection }
+        Self {
+            oclgrind,
+            plan,
+            pass,
+            launches,
+            launch_weights,
+            switches,
+            is_known_to_end: false,
+            omissions,
+            inspection,
+        }
     }
 
     /// Adds what the simulator finds to the result.
@@ -118,13 +136,14 @@ impl<'a> Check<'a> {
         simulator::simulate(self.oclgrind, &self.plan.program, &self.pass, switches)
     }
 
-    fn count_groups(&mut self, is_quick: bool) -> Result<Option<Counts>, WorkerError> {
+    /// What was printed, with the tables of counts.
+    fn count_groups(&mut self, is_quick: bool) -> Result<Option<String>, WorkerError> {
         let simulation =
             self.run(Switches { is_quick, counts: true, zeroes_outputs: true, ..self.switches })?;
         if !simulation.has_broken_down() {
             let printed = simulation.printed?;
             self.is_known_to_end = true;
-            return Ok(counts::read(&printed));
+            return Ok(Some(printed));
         }
         if std::mem::replace(&mut self.switches.is_unoptimized, true) {
             return Ok(None);
@@ -137,27 +156,36 @@ impl<'a> Check<'a> {
 
     /// Counts two groups, and decides from that whether there is time for all.
     fn count(&mut self) -> Result<Option<Counts>, WorkerError> {
+        let read = |printed: &Option<String>, weights: Vec<f64>| counts::read(printed.as_ref()?, &weights);
         let sample = self.count_groups(true)?;
-        let items = |launch: &Launch| launch.global.iter().product::<usize>();
-        let groups = |launch: &Launch| items(launch) / launch.local.iter().flatten().product::<usize>();
         let widest = self.launches.iter().max_by_key(|launch| groups(launch));
         let (items, groups) = widest.map_or((0, 0), |launch| (items(launch), groups(launch)));
         if groups <= 2 {
-            return Ok(sample);
+            return Ok(read(&sample, self.weights(false)));
         }
-        let instructions = sample.as_ref().map_or(0, |counts| counts.instructions);
-        if items <= FULL_ITEMS && instructions.saturating_mul(groups as u64 / 2) <= FULL_INSTRUCTIONS {
-            return self.count_groups(false);
+        let in_all_groups = read(&sample, self.launches.iter().map(group_weight).collect());
+        if items <= FULL_ITEMS && in_all_groups.is_none_or(|counts| counts.instructions <= FULL_INSTRUCTIONS)
+        {
+            return Ok(read(&self.count_groups(false)?, self.weights(false)));
         }
         let message = format!(
-            "to stay quick, only the first and the last of {} work-groups were checked and counted",
+            "to stay quick, only the first and the last of {} work-groups were checked; \
+             the counts are scaled up from those",
             human::count(groups)
         );
         self.omissions.push(Diagnostic::note(message).hint("with a smaller global size, all groups run"));
         self.switches.is_quick = true;
         self.inspection.is_sampled = true;
         self.switches.zeroes_outputs |= self.launches.len() > 1;
-        Ok(sample)
+        Ok(read(&sample, self.weights(true)))
+    }
+
+    /// For each launch, how many times its counts go into those of the whole run.
+    fn weights(&self, is_quick: bool) -> Vec<f64> {
+        let weight = |launch: &Launch| {
+            self.launch_weights[&launch.kernel] * if is_quick { group_weight(launch) } else { 1.0 }
+        };
+        self.launches.iter().map(weight).collect()
     }
 
     /// The findings, and what the kernels printed or the error that ended them.
@@ -249,27 +277,4 @@ impl<'a> Check<'a> {
             other => other,
         }
     }
-}
-
-/// A pass with the buffers of the setup and of the timed steps, and the launches of both over them.
-fn both_passes(plan: &Plan) -> (Pass, Vec<Launch>) {
-    let mut pass = plan.timed.clone();
-    let mut launches = Vec::new();
-    if let Some(setup) = &plan.setup {
-        launches = setup.unroll();
-        for argument in launches.iter_mut().flat_map(|launch| &mut launch.arguments) {
-            let Argument::Buffer(index) = argument else { continue };
-            let buffer = &setup.buffers[*index];
-            *index = pass.buffers.iter().position(|known| known.name == buffer.name).unwrap_or_else(|| {
-                pass.buffers.push(buffer.clone());
-                pass.buffers.len() - 1
-            });
-        }
-    }
-    launches.extend(plan.timed.unroll());
-    // Left to itself, Oclgrind makes groups of one work-item.
-    for launch in launches.iter_mut().filter(|launch| launch.local.is_none()) {
-        launch.local = Some(guess::usual_group(&launch.global));
-    }
-    (pass, launches)
 }

@@ -116,6 +116,9 @@ pub fn simulate(
     if switches.is_unoptimized {
         source.options += " -cl-opt-disable";
     }
+    if switches.counts && source.text.contains("async_work_group") {
+        source.text.insert_str(0, include_str!("copies.cl"));
+    }
     lease.load(program.id, || source)?;
     let job = pass.job(program);
     let addresses = if switches.counts { HashMap::new() } else { addresses(&mut lease, &job.buffers)? };

@@ -241,6 +241,8 @@ impl Step {
 struct Counts {
     instructions: u64,
     memory: BTreeMap<String, Accesses>,
+    block_copies: u64,
+    scaled: bool,
 }
 
 #[derive(Serialize)]
@@ -254,7 +256,12 @@ impl Counts {
         let memory = counts.memory.iter();
         let memory = memory
             .map(|(kind, own)| (kind.replace(' ', "_"), Accesses { accesses: own.count, bytes: own.bytes }));
-        Self { instructions: counts.instructions, memory: memory.collect() }
+        Self {
+            instructions: counts.instructions,
+            memory: memory.collect(),
+            block_copies: counts.block_copies,
+            scaled: counts.is_scaled,
+        }
     }
 }
 

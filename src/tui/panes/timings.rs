@@ -86,7 +86,7 @@ fn facts(state: &State, variant: &VariantResult) -> Vec<Line<'static>> {
     if let Some(counts) =
         checked.find(|checked| checked.key() == variant.key()).and_then(|checked| checked.counts.as_ref())
     {
-        facts.push(("executed".into(), format!("{} instructions", counts.instructions)));
+        facts.push(("executed".into(), phrases::instructions(counts)));
         facts.extend(phrases::accesses(counts).map(|accesses| (String::new(), accesses)));
     }
     let width = facts.iter().map(|(label, _)| label.len()).max().unwrap_or(0);

@@ -1,0 +1,51 @@
+//! The launches that a check simulates, and how much work each is.
+
+use std::collections::HashMap;
+
+use crate::device::protocol::{Argument, Launch};
+use crate::guess;
+use crate::plan::{Pass, Plan};
+
+pub fn items(launch: &Launch) -> usize {
+    launch.global.iter().product()
+}
+
+pub fn groups(launch: &Launch) -> usize {
+    items(launch) / launch.local.iter().flatten().product::<usize>()
+}
+
+/// All its groups over the two that a quick simulation runs.
+pub fn group_weight(launch: &Launch) -> f64 {
+    (groups(launch) as f64 / 2.0).max(1.0)
+}
+
+pub fn items_by_kernel(launches: &[Launch]) -> HashMap<String, f64> {
+    let mut totals = HashMap::new();
+    for launch in launches {
+        *totals.entry(launch.kernel.clone()).or_default() += items(launch) as f64;
+    }
+    totals
+}
+
+/// A pass with the buffers of the setup and of the timed steps, and the launches of both over them.
+pub fn both_passes(plan: &Plan) -> (Pass, Vec<Launch>) {
+    let mut pass = plan.timed.clone();
+    let mut launches = Vec::new();
+    if let Some(setup) = &plan.setup {
+        launches = setup.unroll();
+        for argument in launches.iter_mut().flat_map(|launch| &mut launch.arguments) {
+            let Argument::Buffer(index) = argument else { continue };
+            let buffer = &setup.buffers[*index];
+            *index = pass.buffers.iter().position(|known| known.name == buffer.name).unwrap_or_else(|| {
+                pass.buffers.push(buffer.clone());
+                pass.buffers.len() - 1
+            });
+        }
+    }
+    launches.extend(plan.timed.unroll());
+    // Left to itself, Oclgrind makes groups of one work-item.
+    for launch in launches.iter_mut().filter(|launch| launch.local.is_none()) {
+        launch.local = Some(guess::usual_group(&launch.global));
+    }
+    (pass, launches)
+}
