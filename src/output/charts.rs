@@ -1,7 +1,7 @@
 //! What the charts show. The UI draws them in cells and the HTML report in SVG; all axes are logarithmic.
 
 use super::phrases;
-use crate::results::{Outcome, Peak, VariantResult};
+use crate::results::{Outcome, Peak, VariantResult, Work};
 use crate::stats::Interval;
 use crate::text::human;
 
@@ -47,6 +47,15 @@ impl Chart<'_> {
     /// The points of each series that has any.
     pub fn lines(&self) -> impl Iterator<Item = &[Point<'_>]> {
         self.points.chunk_by(|a, b| a.of.series == b.of.series)
+    }
+
+    fn marked_if_modelled(mut self, works: &[fn(&VariantResult) -> Option<Work>]) -> Self {
+        let mut all =
+            self.points.iter().flat_map(|point| works.iter().filter_map(|work| work(point.of.variant)));
+        if all.any(|work| work.is_modelled) {
+            self.title += " (modelled)";
+        }
+        self
     }
 }
 
@@ -130,18 +139,28 @@ impl<'a> Charts<'a> {
     /// By `bytes`, or else by `flops`, or else by the size itself.
     pub fn throughput(&self) -> Option<Chart<'_>> {
         let per_microsecond = format!("{} per µs", self.scale?);
-        self.against_size("GB/s", human::figure, |measured, _| measured.variant.gigabytes_per_second())
-            .or_else(|| {
-                self.against_size("GFLOP/s", human::figure, |measured, _| measured.variant.gigaflops())
+        let rate = |unit, work: fn(&VariantResult) -> Option<Work>| {
+            let chart = self.against_size(unit, human::figure, |measured, _| {
+                Some(work(measured.variant)?.amount / measured.variant.timing.median()?)
+            });
+            chart.map(|chart| chart.marked_if_modelled(&[work]))
+        };
+        let is_stated = |work: Option<Work>| work.is_some_and(|work| !work.is_modelled);
+        let states = |work: fn(&VariantResult) -> Option<Work>| {
+            self.measured.iter().any(|measured| is_stated(work(measured.variant)))
+        };
+        // What the user has stated keeps its chart when a profile arrives.
+        if states(VariantResult::flops) && !states(VariantResult::bytes) {
+            return rate("GFLOP/s", VariantResult::flops);
+        }
+        rate("GB/s", VariantResult::bytes).or_else(|| rate("GFLOP/s", VariantResult::flops)).or_else(|| {
+            self.against_size(&per_microsecond, human::figure, |measured, size| {
+                Some(size / measured.median.estimate * 1e3)
             })
-            .or_else(|| {
-                self.against_size(&per_microsecond, human::figure, |measured, size| {
-                    Some(size / measured.median.estimate * 1e3)
-                })
-            })
+        })
     }
 
-    /// One for each device on which a variant states both `bytes` and `flops`.
+    /// One for each device on which a variant has both bytes and flops, stated or modelled.
     pub fn rooflines(&self) -> Vec<Roofline<'_>> {
         let (mut rooflines, mut seen) = (Vec::new(), Vec::new());
         for Measured { variant, .. } in &self.measured {
@@ -169,6 +188,7 @@ impl<'a> Charts<'a> {
             [least / 4.0, ridge, most * 4.0].map(|x| (x, peak.gigaflops.min(x * peak.gigabytes_per_second)));
         let title = "GFLOP/s against FLOP per byte".to_owned();
         let chart = Chart { title, points, roof: roof.into(), labels: [human::figure; 2] };
+        let chart = chart.marked_if_modelled(&[VariantResult::bytes, VariantResult::flops]);
         Some(Roofline { device: &first.device().name, peak, chart })
     }
 }

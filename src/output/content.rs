@@ -119,7 +119,11 @@ pub fn notes(outcome: &Outcome) -> Vec<String> {
         ))
     });
     let found = assurance::clean_check(outcome).into_iter().chain(phrases::crossings(outcome));
-    found.chain(phrases::stop(outcome)).chain(distinct(peaks)).collect()
+    found
+        .chain(phrases::stop(outcome))
+        .chain(distinct(peaks))
+        .chain(phrases::modelled_rates(outcome))
+        .collect()
 }
 
 /// One row for each stage of each variant.

@@ -12,6 +12,7 @@ mod html;
 pub mod json;
 mod markdown;
 pub mod phrases;
+pub mod profile;
 pub mod snippet;
 pub mod table;
 pub mod text;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::data::Array;
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::Diagnostic;
-use crate::results::{Change, Counts, Outcome, StageResult, Status, Stop, VariantResult};
+use crate::results::{Change, Counts, Outcome, Peak, StageResult, Status, Stop, VariantResult, Work};
 use crate::stats::{Comparison, Verdict};
 use crate::text::human;
 use crate::variants::{Param, VariantKey};
@@ -111,21 +111,28 @@ pub fn range(variant: &VariantResult) -> String {
     )
 }
 
-/// `2950 GB/s (97%)` and `512 GFLOP/s (1%)`, as far as `bytes` and `flops` are stated.
+/// Stands before a rate whose bytes or arithmetic come from the profile.
+pub const MODELLED: &str = "≈";
+
+/// `2950 GB/s (97%)` and `≈512 GFLOP/s (1%)`, as far as `bytes` and `flops` are stated or modelled.
 pub fn throughput(variant: &VariantResult) -> [Option<String>; 2] {
-    let rate = |rate: Option<f64>, unit: &str, peak: Option<f64>| {
-        rate.map(|rate| {
-            format!(
-                "{} {unit}{}",
-                human::three_digits(rate),
-                peak.map(|peak| format!(" ({:.0}%)", 100.0 * rate / peak)).unwrap_or_default()
-            )
-        })
+    let text = |work: Option<Work>, rate: Option<f64>, unit: &str, peak: fn(Peak) -> f64| {
+        let (mark, rate) = (if work?.is_modelled { MODELLED } else { "" }, rate?);
+        let share = variant.peak.map(|found| format!(" ({:.0}%)", 100.0 * rate / peak(found)));
+        Some(format!("{mark}{} {unit}{}", human::three_digits(rate), share.unwrap_or_default()))
     };
     [
-        rate(variant.gigabytes_per_second(), "GB/s", variant.peak.map(|peak| peak.gigabytes_per_second)),
-        rate(variant.gigaflops(), "GFLOP/s", variant.peak.map(|peak| peak.gigaflops)),
+        text(variant.bytes(), variant.gigabytes_per_second(), "GB/s", |peak| peak.gigabytes_per_second),
+        text(variant.flops(), variant.gigaflops(), "GFLOP/s", |peak| peak.gigaflops),
     ]
+}
+
+/// What [`MODELLED`] means, if any rate has it.
+pub fn modelled_rates(outcome: &Outcome) -> Option<String> {
+    let measured = outcome.variants.iter().filter(|variant| variant.timing.median().is_some());
+    let mut works = measured.flat_map(|variant| [variant.bytes(), variant.flops()]).flatten();
+    let text = format!("{MODELLED} marks modelled bytes or flops, divided by the measured time");
+    works.any(|work| work.is_modelled).then_some(text)
 }
 
 /// `32 registers, 1 KiB private`, leaving out what is zero or unknown.

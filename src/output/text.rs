@@ -181,6 +181,7 @@ fn notes(outcome: &Outcome) -> Vec<String> {
             "percentages are of the measured peak{owner}: {bandwidth} GB/s, {compute} GFLOP/s"
         ));
     }
+    notes.extend(phrases::modelled_rates(outcome));
     let is_above_peak = |variant: &VariantResult| {
         let rates = variant.gigabytes_per_second().zip(variant.peak);
         rates.is_some_and(|(rate, peak)| rate > 1.1 * peak.gigabytes_per_second)

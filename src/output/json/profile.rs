@@ -2,9 +2,9 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::output::profile::words;
 use crate::results::profile::{
-    self, AccessKind, AccessProfile, Counters, KernelProfile, LineProfile, MemorySpace, OccupancyLimit,
-    Omission,
+    self, AccessProfile, Counters, KernelProfile, LineProfile, OccupancyLimit, Omission,
 };
 
 #[derive(Serialize)]
@@ -168,16 +168,8 @@ impl<'a> Access<'a> {
         Self {
             column: access.at.column(),
             text: access.at.spelling(),
-            space: match access.space {
-                MemorySpace::Global => "global",
-                MemorySpace::Constant => "constant",
-                MemorySpace::Local => "local",
-            },
-            kind: match access.kind {
-                AccessKind::Load => "load",
-                AccessKind::Store => "store",
-                AccessKind::Atomic => "atomic",
-            },
+            space: words::space(access.space),
+            kind: words::kind(access.kind),
             array: access.array.as_ref().map(|array| array.name.as_str()),
             requests: access.requests,
             lanes: access.lanes,
