@@ -79,6 +79,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         mode: if flags.once { Mode::Once } else { Mode::Measure },
         profile: flags.model,
         run,
+        profiles_on_demand: false,
     }
 }
 

@@ -7,6 +7,7 @@ mod engine;
 mod history;
 mod persist;
 mod plan_only;
+mod profile_queue;
 mod profiling;
 mod sameness;
 mod server;

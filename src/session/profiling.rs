@@ -1,13 +1,15 @@
 //! Profiles the variants of a run that has ended, so that no verdict waits for it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Engine;
 use crate::analysis::profile;
-use crate::device::{Limits, WorkerLease};
+use crate::device::{Limits, Pool, WorkerLease};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
-use crate::results::profile::Model;
-use crate::results::{Outcome, VariantId};
+use crate::results::profile::{Model, Profile};
+use crate::results::{Outcome, VariantId, VariantResult};
 
 /// Which variants to profile, and how.
 pub struct Profiling<'a> {
@@ -18,24 +20,74 @@ pub struct Profiling<'a> {
     pub cancel: &'a Cancel,
 }
 
+fn pool_of<'a>(pools: &'a [Pool], variant: &VariantResult) -> Option<&'a Pool> {
+    pools.iter().find(|pool| pool.device == *variant.device() && variant.status.has_completed())
+}
+
 impl Engine {
-    /// `publish` is told of the outcome each time that it gains a profile.
+    /// `publish` is told of the outcome each time that it gains a profile or peaks.
     pub(super) fn profile(&mut self, outcome: &mut Outcome, job: &Profiling, publish: &dyn Fn(&Outcome)) {
         for &id in job.variants {
             let variant = &outcome.variants[id];
-            let pool = self.real.pools.iter().find(|pool| pool.device == *variant.device());
-            let Some(pool) = pool.filter(|_| variant.status.has_completed()) else { continue };
+            let Some(pool) = pool_of(&self.real.pools, variant) else { continue };
             let found =
                 profile::profile(&mut WorkerLease::new(pool, job.limits, job.cancel), variant, job.model);
             if job.cancel.is_set() {
                 return;
             }
-            let variant = Arc::make_mut(&mut outcome.variants[id]);
-            variant.profile = Some(found.map(Arc::new));
-            if variant.peak.is_none() && variant.gigabytes_per_second().or(variant.gigaflops()).is_some() {
-                variant.peak = self.caches.peaks.of(pool, job.cancel, || {});
-            }
+            Arc::make_mut(&mut outcome.variants[id]).profile = Some(found.map(Arc::new));
             publish(outcome);
         }
+        if self.add_peaks(outcome, job.limits, job.cancel) {
+            publish(outcome);
+        }
+    }
+
+    /// Traces on a spare worker, which a cancel ends at once. So the next run finds the main worker
+    /// warm and idle, and has no compile to wait for before it is timed.
+    ///
+    /// `None` after a cancel.
+    pub(super) fn profile_aside(
+        &self,
+        variant: &VariantResult,
+        model: Model,
+        limits: Limits,
+        cancel: &Cancel,
+    ) -> Option<Result<Profile>> {
+        let Some(pool) = pool_of(&self.real.pools, variant) else {
+            return Some(Err(Diagnostic::warning("it has not run on a real device").about(&variant.name)));
+        };
+        let (mut main, mut spare) =
+            (WorkerLease::new(pool, limits, cancel), WorkerLease::helper(pool, limits, cancel));
+        // The pool hands out its main worker first. If it has none to give, the trace will say why.
+        let _ = main.acquire(|| false);
+        let found = profile::profile(&mut spare, variant, model);
+        if cancel.is_set() {
+            spare.replace_worker();
+            return None;
+        }
+        Some(found)
+    }
+
+    /// For the variants whose throughput has come with their profile. Returns whether there were any.
+    pub(super) fn add_peaks(&mut self, outcome: &mut Outcome, limits: Limits, cancel: &Cancel) -> bool {
+        let mut has_added = false;
+        for variant in &mut outcome.variants {
+            let has_rate = variant.gigabytes_per_second().or(variant.gigaflops()).is_some();
+            if !has_rate || variant.peak.is_some() {
+                continue;
+            }
+            let Some(pool) = pool_of(&self.real.pools, variant) else { continue };
+            // A peak is kept for good, so it must not share the cores with a spare that is warming up.
+            let wait_for_spares = || {
+                while !cancel.is_set() && !pool.reap(limits) {
+                    std::thread::sleep(Duration::from_millis(5));
+                }
+            };
+            let Some(peak) = self.caches.peaks.of(pool, cancel, wait_for_spares) else { break };
+            Arc::make_mut(variant).peak = Some(peak);
+            has_added = true;
+        }
+        has_added
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::history::History;
+use super::profile_queue::ProfileQueue;
 use super::snapshot::Snapshot;
 use super::task::Task;
 use super::watch::{SharedStamps, Watcher};
@@ -10,6 +11,7 @@ use super::{Engine, Settings, write_settings};
 use crate::analysis::Listing;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
+use crate::results::profile::Model;
 use crate::results::{Mode, Outcome, Progress, Save, VariantResult};
 use crate::run::Earlier;
 use crate::variants::VariantKey;
@@ -21,8 +23,12 @@ pub enum Command {
     Apply(Box<Settings>, String),
     /// Does the last run again, keeping this variant's buffers.
     Refresh(Option<VariantKey>),
-    /// Takes effect with the next run.
+    /// This variant is the next to be profiled, and the next run keeps its buffers.
     Focus(VariantKey),
+    /// Profiles the last run again with this model, and later ones too.
+    Model(Model),
+    /// Stops the run, or gives up the profiles that are still to come.
+    Cancel,
     Check,
     /// Compares later runs with this one; `None` unpins.
     Pin(Option<usize>),
@@ -32,14 +38,24 @@ pub enum Command {
 }
 
 impl Command {
-    /// Whether the work in hand is of no more use.
+    /// Whether the run in hand is of no more use.
     pub(super) fn cancels(&self) -> bool {
-        !matches!(self, Self::Focus(_) | Self::Disassemble(_))
+        !matches!(self, Self::Focus(_) | Self::Model(_) | Self::Disassemble(_))
+    }
+
+    /// Whether it cannot wait for the profile in hand, which is begun anew if it is still wanted.
+    pub(super) fn interrupts_profile(&self) -> bool {
+        !matches!(self, Self::Focus(_))
     }
 }
 
 pub enum Update {
     Outcome(Arc<Outcome>),
+    /// The last outcome again, which was `Done`, with other profiles or peaks.
+    Profiled(Arc<Outcome>),
+    /// The same once no more profiles are waiting. If the settings ask for profiles, it follows each
+    /// run that is `Done`, even one without variants, unless another run comes first.
+    AllProfiled(Arc<Outcome>),
     /// The outcome of [`Command::Check`].
     Checked(Arc<Outcome>),
     Listing(Arc<VariantResult>, Result<Listing>),
@@ -72,6 +88,9 @@ pub struct Server<'a> {
     tell: &'a (dyn Fn(Update) + Sync),
     watcher: Watcher,
     history: History,
+    profiles: ProfileQueue,
+    /// Whether [`Update::AllProfiled`] has yet to be told.
+    is_profiling: bool,
     runs: usize,
     saves: usize,
     /// The files as the last run found them.
@@ -85,7 +104,18 @@ impl<'a> Server<'a> {
         tell: &'a (dyn Fn(Update) + Sync),
         watcher: Watcher,
     ) -> Self {
-        Self { engine, settings, tell, watcher, history: History::default(), runs: 0, saves: 0, stamps: None }
+        Self {
+            engine,
+            settings,
+            tell,
+            watcher,
+            history: History::default(),
+            profiles: ProfileQueue::default(),
+            is_profiling: false,
+            runs: 0,
+            saves: 0,
+            stamps: None,
+        }
     }
 
     /// Commands that have piled up lead to one run at most. Returns whether any kernel was run.
@@ -103,6 +133,17 @@ impl<'a> Server<'a> {
                     reason.get_or_insert(Reason::Refresh);
                 }
                 Command::Focus(key) => self.settings.run.focus = Some(key),
+                Command::Model(model) => {
+                    self.settings.profile = Some(model);
+                    if let Some(outcome) = self.profiles.outcome.take() {
+                        self.start_profiles(outcome);
+                    }
+                }
+                Command::Cancel => {
+                    if self.profiles.cancel() {
+                        self.tell_profiles(Update::Profiled);
+                    }
+                }
                 Command::Check => wants_check = true,
                 Command::Pin(run) => {
                     self.history.pin(run);
@@ -121,6 +162,7 @@ impl<'a> Server<'a> {
         }
         let has_run = reason.is_some() || wants_check;
         if let Some(reason) = reason {
+            (self.profiles.outcome, self.is_profiling) = (None, false);
             self.complete_pin(cancel);
             self.run(reason, cancel);
         }
@@ -131,7 +173,48 @@ impl<'a> Server<'a> {
             let listing = self.engine.listing(&variant, self.settings.run.limits, cancel);
             (self.tell)(Update::Listing(variant, listing));
         }
+        self.profiles.look_at(self.settings.run.focus.as_ref());
+        self.is_profiling |= self.profiles.next().is_some();
         has_run
+    }
+
+    /// Whether there is work for [`Self::profile_next`].
+    pub fn is_profiling(&self) -> bool {
+        self.is_profiling
+    }
+
+    /// One variant at a time, so that commands are served in between.
+    pub fn profile_next(&mut self, cancel: &Cancel) {
+        let limits = self.settings.run.limits;
+        if let Some((id, variant)) = self.profiles.next() {
+            if let Some(found) = self.engine.profile_aside(variant, self.profiles.model, limits, cancel) {
+                self.profiles.record(id, found);
+                self.tell_profiles(Update::Profiled);
+            }
+        } else if let Some(outcome) = &mut self.profiles.outcome {
+            if self.engine.add_peaks(outcome, limits, cancel) {
+                self.tell_profiles(Update::Profiled);
+            }
+            self.is_profiling = false;
+            self.tell_profiles(Update::AllProfiled);
+        }
+    }
+
+    fn start_profiles(&mut self, outcome: Outcome) {
+        let Some(model) = self.settings.profile else { return };
+        let has_profiles = |outcome: &Outcome| outcome.variants.iter().any(|own| own.profile.is_some());
+        let had_profiles = has_profiles(&outcome);
+        self.profiles.start(outcome, model, self.settings.profiles_on_demand);
+        self.is_profiling = true;
+        if had_profiles || self.profiles.outcome.as_ref().is_some_and(has_profiles) {
+            self.tell_profiles(Update::Profiled);
+        }
+    }
+
+    fn tell_profiles(&self, update: fn(Arc<Outcome>) -> Update) {
+        if let Some(outcome) = &self.profiles.outcome {
+            (self.tell)(update(Arc::new(outcome.clone())));
+        }
     }
 
     fn write(&mut self, run: &Outcome, cancel: &Cancel) -> Result<usize> {
@@ -223,7 +306,10 @@ impl<'a> Server<'a> {
             Entry::Repeat { before, .. } => self.history = *before,
         }
         outcome.history = self.history.saves.clone();
-        tell(Update::Outcome(Arc::new(outcome)));
+        tell(Update::Outcome(Arc::new(outcome.clone())));
+        if outcome.progress == Progress::Done {
+            self.start_profiles(outcome);
+        }
     }
 
     /// Counts one more run, and makes room for it in the history.

@@ -27,19 +27,30 @@ enum Message {
     Quit,
 }
 
+/// What the server's thread is doing.
+#[derive(Default)]
+struct Work {
+    cancel: Cancel,
+    is_profile: bool,
+}
+
 #[derive(Clone)]
 struct Mailbox {
     messages: Sender<Message>,
-    /// Of the work in hand.
-    cancel: Arc<Mutex<Cancel>>,
+    work: Arc<Mutex<Work>>,
 }
 
 impl Mailbox {
     fn send(&self, message: Message) {
         // Held so that work cannot start between the cancel and the send, and miss both.
-        let cancel = self.cancel.lock();
-        if !matches!(&message, Message::Command(command) if !command.cancels()) {
-            cancel.set();
+        let work = self.work.lock();
+        let stops_work = match &message {
+            Message::Command(command) if work.is_profile => command.interrupts_profile(),
+            Message::Command(command) => command.cancels(),
+            Message::Quit => true,
+        };
+        if stops_work {
+            work.cancel.set();
         }
         let _ = self.messages.send(message);
     }
@@ -61,9 +72,9 @@ impl Service {
     ) -> Result<Self> {
         let engine = Engine::new()?;
         let (messages, inbox) = unbounded();
-        let mailbox = Mailbox { messages, cancel: Arc::default() };
+        let mailbox = Mailbox { messages, work: Arc::default() };
         mailbox.send(Message::Command(Command::Saved));
-        let (for_watcher, cancel) = (mailbox.clone(), mailbox.cancel.clone());
+        let (for_watcher, work) = (mailbox.clone(), mailbox.work.clone());
         let writes = Arc::new(AtomicUsize::new(0));
         let open_writes = writes.clone();
         let tell = move |update| {
@@ -72,7 +83,7 @@ impl Service {
         };
         let thread = std::thread::spawn(move || {
             let watcher = Watcher::new(poll, move || for_watcher.send(Message::Command(Command::Saved)));
-            serve(Server::new(engine, settings, &tell, watcher), &inbox, &cancel);
+            serve(Server::new(engine, settings, &tell, watcher), &inbox, &work);
         });
         Ok(Self { mailbox, thread, writes })
     }
@@ -83,7 +94,7 @@ impl Service {
     }
 
     pub fn cancel(&self) {
-        self.mailbox.cancel.lock().set();
+        self.send(Command::Cancel);
     }
 
     /// True only if the engine has panicked.
@@ -108,9 +119,20 @@ impl Drop for Service {
     }
 }
 
-fn serve(mut server: Server, inbox: &Receiver<Message>, current: &Mutex<Cancel>) {
-    let mut are_workers_idle = true;
+fn serve(mut server: Server, inbox: &Receiver<Message>, work: &Mutex<Work>) {
+    let (mut are_workers_idle, mut wants_spares) = (true, false);
     loop {
+        while server.is_profiling()
+            && let Some(cancel) = begin_profile(inbox, work)
+        {
+            server.profile_next(&cancel);
+            wants_spares = true;
+        }
+        // A spare that starts now would slow any run that is waiting.
+        if wants_spares && inbox.is_empty() {
+            server.engine.add_spares(server.settings.run.limits);
+            (are_workers_idle, wants_spares) = (false, false);
+        }
         let first = match inbox.recv_timeout(if are_workers_idle { IDLE_PAUSE } else { BUSY_PAUSE }) {
             Ok(message) => message,
             Err(RecvTimeoutError::Disconnected) => return,
@@ -119,27 +141,26 @@ fn serve(mut server: Server, inbox: &Receiver<Message>, current: &Mutex<Cancel>)
                 continue;
             }
         };
-        let Some((commands, cancel)) = take_all(first, inbox, current) else { return };
-        // A spare that starts now would slow any run that is waiting.
-        if server.serve(commands, &cancel) && inbox.is_empty() {
-            server.engine.add_spares(server.settings.run.limits);
-            are_workers_idle = false;
-        }
+        let Some((commands, cancel)) = take_all(first, inbox, work) else { return };
+        wants_spares |= server.serve(commands, &cancel);
     }
 }
 
-/// The commands that are waiting, and the flag that any later one will set. `None` to quit.
-fn take_all(
-    first: Message,
-    inbox: &Receiver<Message>,
-    current: &Mutex<Cancel>,
-) -> Option<(Vec<Command>, Cancel)> {
-    let mut cancel = current.lock();
-    *cancel = Cancel::default();
+/// The flag that a later command may set. `None` if one is waiting already.
+fn begin_profile(inbox: &Receiver<Message>, work: &Mutex<Work>) -> Option<Cancel> {
+    let mut work = work.lock();
+    *work = Work { cancel: Cancel::default(), is_profile: true };
+    inbox.is_empty().then(|| work.cancel.clone())
+}
+
+/// The commands that are waiting, and the flag that a later one may set. `None` to quit.
+fn take_all(first: Message, inbox: &Receiver<Message>, work: &Mutex<Work>) -> Option<(Vec<Command>, Cancel)> {
+    let mut work = work.lock();
+    *work = Work::default();
     let mut commands = Vec::new();
     for message in std::iter::once(first).chain(inbox.try_iter()) {
         let Message::Command(command) = message else { return None };
         commands.push(command);
     }
-    Some((commands, cancel.clone()))
+    Some((commands, work.cancel.clone()))
 }

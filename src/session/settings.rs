@@ -28,5 +28,7 @@ pub struct Settings {
     pub mode: Mode,
     /// What to profile the variants with after each run, if anything.
     pub profile: Option<Model>,
+    /// Whether a long list of variants is profiled only as far as they get the focus.
+    pub profiles_on_demand: bool,
     pub run: RunOptions,
 }

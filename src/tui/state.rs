@@ -59,9 +59,9 @@ impl State {
 
     pub fn receive(&mut self, update: &Update) {
         match update {
-            Update::Outcome(outcome) => self.replace_latest(outcome.clone()),
+            Update::Outcome(outcome) | Update::Profiled(outcome) => self.replace_latest(outcome.clone()),
             Update::Checked(outcome) => self.checks.receive(outcome, outcome.run == self.latest.run),
-            Update::Listing(..) | Update::Written(..) => {}
+            Update::AllProfiled(_) | Update::Listing(..) | Update::Written(..) => {}
         }
     }
 

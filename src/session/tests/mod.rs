@@ -1,5 +1,6 @@
 //! The history of saves, on a fake device.
 
+mod profiles;
 mod writing;
 
 use std::path::PathBuf;
@@ -39,7 +40,7 @@ fn with_bench(test: impl FnOnce(&mut Bench)) {
     let latest = Mutex::new(Arc::new(Outcome::new(Mode::Once)));
     let written = Mutex::new(None);
     let tell = |update| match update {
-        Update::Outcome(outcome) => *latest.lock() = outcome,
+        Update::Outcome(outcome) | Update::Profiled(outcome) => *latest.lock() = outcome,
         Update::Written(_, result) => *written.lock() = Some(result),
         _ => {}
     };
