@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import mutation, options, soak, speed, table, verdicts
+from . import counters, mutation, options, soak, speed, table, verdicts
 from .context import Context, Experiment
 from .errors import BenchError
 
@@ -15,6 +15,7 @@ SUITES = {
     "verdicts": verdicts.EXPERIMENTS,
     "soak": soak.EXPERIMENTS,
     "mutation": mutation.EXPERIMENTS,
+    "counters": counters.EXPERIMENTS,
 }
 
 

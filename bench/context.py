@@ -10,6 +10,7 @@ from pathlib import Path
 
 from . import opencl
 from .clplay import Clplay
+from .errors import BenchError
 from .options import Options
 from .table import Row, size
 
@@ -33,6 +34,16 @@ class Context:
     def host(self) -> opencl.Host:
         """The device that clplay chose, opened in this process."""
         return opencl.Host(self.device["platform"], self.device["name"])
+
+    @cached_property
+    def raw_folder(self) -> Path:
+        """Where measurements go before they are judged."""
+        folder = self.options.save or self.new_folder()
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BenchError(f"cannot make {folder}: {error.strerror}") from None
+        return folder.resolve()
 
     def salt(self) -> int:
         """A number that makes a source new to every compiler cache."""

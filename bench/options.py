@@ -5,6 +5,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from .errors import BenchError
+
 CORES = len(os.sched_getaffinity(0))
 REPOSITORY = Path(__file__).resolve().parent.parent
 
@@ -42,6 +44,16 @@ class Options:
     file: list[str] | None
     clean: Path | None
     save_clean: Path | None
+    save: Path | None
+    saved: Path | None
+
+    def chosen(self, files: list[Path]) -> list[Path]:
+        """Those that --file names, or all."""
+        stems = [file.stem for file in files]
+        for name in self.file or ():
+            if name not in stems:
+                raise BenchError(f"there is no file `{name}`; choose from {', '.join(stems)}")
+        return [file for file in files if not self.file or file.stem in self.file]
 
 
 def count(text: str) -> int:
@@ -62,6 +74,7 @@ def parse(suites: dict[str, list[str]]) -> Options:
     parser.add_argument("--platform", metavar="P", help="as for clplay")
     parser.add_argument("--device", metavar="D", help="as for clplay")
     parser.add_argument("--only", action="append", metavar="ROW", help="only this row; repeatable")
+    parser.add_argument("--file", action="append", metavar="NAME", help="only this kernel file; repeatable")
     parser.add_argument("--quick", action="store_true", help="small sizes and counts, as a smoke test")
     parser.add_argument(
         "--seed", type=int, default=0, metavar="N", help="seed of saves and mutants (default 0)"
@@ -73,11 +86,13 @@ def parse(suites: dict[str, list[str]]) -> Options:
     mutation.add_argument(
         "--sources", type=Path, default=REPOSITORY, metavar="DIR", help="holds samples/ and exercises/"
     )
-    mutation.add_argument("--file", action="append", metavar="NAME", help="only this sample; repeatable")
     mutation.add_argument(
         "--save-clean", type=Path, metavar="FILE", help="list the mutants that a GPU may run"
     )
     mutation.add_argument("--clean", type=Path, metavar="FILE", help="run only the mutants on that list")
+    raw = parser.add_argument_group("counters and causes").add_mutually_exclusive_group()
+    raw.add_argument("--save", type=Path, metavar="DIR", help="keep what was measured")
+    raw.add_argument("--saved", type=Path, metavar="DIR", help="judge what was kept, without a GPU")
 
     given = parser.parse_args()
     for name, (default, quick, _) in COUNTS.items():
