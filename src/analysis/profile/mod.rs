@@ -1,9 +1,15 @@
 //! The line profiler: lays a trace over a model of a GPU.
 
+pub mod advice;
+pub mod cost;
+mod explain;
+pub mod occupancy;
+
 use crate::device::WorkerLease;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::results::VariantResult;
 use crate::results::profile::{Model, Profile};
+pub use explain::{Explanation, explain};
 
 /// For a variant that has run to its end.
 pub fn profile(_lease: &mut WorkerLease, variant: &VariantResult, _model: Model) -> Result<Profile> {

@@ -8,7 +8,7 @@ mod model;
 mod occupancy;
 mod request;
 
-pub use advice::Advice;
+pub use advice::{Advice, Cause};
 pub use counters::{Counter, Counters};
 pub use line::{AccessKind, AccessProfile, ArrayShape, LineProfile, MemorySpace};
 pub use model::{Geometry, Model};

@@ -34,3 +34,16 @@ pub enum OccupancyLimit {
     Registers,
     LocalMemory,
 }
+
+impl KernelProfile {
+    pub fn group_items(&self) -> usize {
+        self.group.iter().product()
+    }
+}
+
+impl Occupancy {
+    /// From 0 to 1.
+    pub fn share(self) -> f64 {
+        self.warps as f64 / self.most_warps.max(1) as f64
+    }
+}

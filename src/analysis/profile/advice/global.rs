@@ -1,0 +1,146 @@
+//! Loads and stores that use little of the sectors that they move.
+
+use super::finding::{Finding, about, array_name, verb};
+use super::pattern::{Pattern, fits_local_memory};
+use super::stages::Stage;
+use crate::results::profile::{AccessKind, AccessProfile, Cause, MemorySpace};
+
+/// Sectors over those needed. A shifted row of 16 floats stays just below it.
+const LEAST_RATIO: f64 = 1.6;
+/// Wasted sectors in a request. One more is what any ragged edge costs.
+const LEAST_EXCESS: f64 = 1.5;
+
+pub fn finding<'a>(stage: &Stage<'a>, access: &'a AccessProfile) -> Option<Finding> {
+    if !is_plain_global(access) {
+        return None;
+    }
+    let (request, sector) = (&access.example.request, stage.geometry().sector);
+    // Lanes that share an address may take as many sectors as they would with one each.
+    let needed =
+        (access.ideal_transactions as f64).max(access.lanes as f64 * request.width as f64 / sector as f64);
+    let excess = access.transactions as f64 - needed;
+    if (access.transactions as f64) < LEAST_RATIO * needed || excess < LEAST_EXCESS * access.requests as f64 {
+        return None;
+    }
+
+    let (name, verb) = (array_name(access), verb(access));
+    let (cause, what, hint) = match Pattern::of(request) {
+        Pattern::Uniform => return None,
+        Pattern::Adjacent { stretches } => {
+            let bytes = request.addresses() * request.width / stretches;
+            let (what, hint) = short_stretches(stage, access, bytes)?;
+            (Cause::PartialSectors, what, hint)
+        }
+        Pattern::Strided(stride) => {
+            let what = format!("neighbours {verb} {name} {stride} bytes apart");
+            (Cause::StridedAccess, what, stride_fix(stage, access, stride))
+        }
+        pattern @ (Pattern::Ascending | Pattern::Scattered) => {
+            let what = format!("neighbours {verb} {name} at scattered places");
+            (Cause::ScatteredAccess, what, scatter_fix(stage, access, pattern))
+        }
+    };
+    let one_in = about(access.transactions as f64 / access.ideal_transactions.max(1) as f64);
+    let message = format!("{what}, so 1 byte in {one_in} is used");
+    Some(Finding::of_access(access, cause, excess * stage.weights().sector, message, hint))
+}
+
+fn is_plain_global(access: &AccessProfile) -> bool {
+    access.space == MemorySpace::Global && access.kind != AccessKind::Atomic
+}
+
+fn is_in_loop(stage: &Stage, access: &AccessProfile) -> bool {
+    access.requests as f64 >= 1.5 * stage.warps()
+}
+
+fn wider_groups(stage: &Stage) -> String {
+    let lanes = stage.geometry().lanes;
+    let rows = (stage.kernel.group_items() / lanes).max(2);
+    format!("make the groups as wide as a warp, as with `local {lanes}, {rows}`")
+}
+
+/// What is wrong and its fix, where neighbours are side by side for only so many `bytes`.
+fn short_stretches(stage: &Stage, access: &AccessProfile, bytes: u64) -> Option<(String, String)> {
+    let (name, verb, geometry) = (array_name(access), verb(access), stage.geometry());
+    let [width, height, _] = access.example.group_size;
+    let is_narrow =
+        height > 1 && width < geometry.lanes && bytes >= width as u64 * access.example.request.width;
+    let (what, layout) = if bytes < geometry.sector {
+        let layout =
+            format!("lay {name} out so that neighbours {verb} {} bytes or more in a row", geometry.sector);
+        (format!("a warp {verb}s {name} in pieces of {bytes} bytes"), layout)
+    } else if access.kind == AccessKind::Store {
+        let layout =
+            format!("pad {name} so that each piece starts at a multiple of {} bytes", geometry.sector);
+        (format!("a warp writes {name} in pieces of {bytes} bytes that straddle sectors"), layout)
+    } else {
+        // A shifted read, as of a stencil. The cache keeps the rest of each sector for the next one.
+        return None;
+    };
+    Some((what, if is_narrow { wider_groups(stage) } else { layout }))
+}
+
+fn stride_fix<'a>(stage: &Stage<'a>, access: &'a AccessProfile, stride: u64) -> String {
+    let (name, verb, example) = (array_name(access), verb(access), &access.example);
+    let element = access.array.as_ref().map_or(example.request.width, |array| array.element);
+    let is_2d = example.group_size[1] > 1 || example.group_id[1] > 0;
+    let is_short = stride <= stage.geometry().sector;
+    let has_fields = stage.accesses_like(access).filter(|other| other.kind == access.kind).count() > 1;
+
+    if stride == element {
+        format!("give each field of {name} an array of its own (a structure of arrays)")
+    } else if is_2d && example.group_size[0] == 1 {
+        format!("{}, and let get_global_id(0) run along the rows of {name}", wider_groups(stage))
+    } else if is_short && (has_fields || !is_in_loop(stage, access)) {
+        format!(
+            "keep the values that this line {verb}s side by side, in an array of their own (a structure \
+             of arrays); or {verb} all of a work-item's values at once, through a pointer to a vector"
+        )
+    } else if is_2d && !stage.accesses().any(is_coalesced) {
+        format!("swap the ids, so that get_global_id(0) runs along the rows of {name}")
+    } else if is_2d {
+        format!(
+            "go through a tile in local memory: let the group {verb} {name} along its rows, and take \
+             the columns in the tile"
+        )
+    } else if is_in_loop(stage, access) {
+        format!(
+            "let neighbours take neighbouring elements in each round, as in `k * get_global_size(0) + \
+             get_global_id(0)`; if each needs a row of its own, store {name} transposed"
+        )
+    } else {
+        format!(
+            "let the index go up by one from each work-item to the next; if they need just these \
+             elements of {name}, store those side by side"
+        )
+    }
+}
+
+/// Whether swapping the ids would spoil it.
+fn is_coalesced(access: &AccessProfile) -> bool {
+    let request = &access.example.request;
+    is_plain_global(access)
+        && matches!(Pattern::of(request), Pattern::Adjacent { .. })
+        && matches!(request.offsets[..], [Some(first), Some(second), ..] if first != second)
+}
+
+fn scatter_fix(stage: &Stage, access: &AccessProfile, pattern: Pattern) -> String {
+    let name = array_name(access);
+    if pattern == Pattern::Ascending && is_in_loop(stage, access) {
+        format!(
+            "if each work-item walks a stretch of {name}, let a warp share one stretch, or interleave the \
+             stretches so that their first elements lie side by side"
+        )
+    } else if access.kind == AccessKind::Store {
+        "sort the work by where it writes, or collect a group's results in local memory and write them in order"
+            .into()
+    } else if fits_local_memory(&access.example.request) {
+        format!(
+            "if {name} is a small table, let each group copy it to local memory; if not, sort the work by index"
+        )
+    } else {
+        format!(
+            "sort the work by where it reads, or reorder {name} so that what neighbours need lies together"
+        )
+    }
+}

@@ -1,0 +1,87 @@
+//! Lines that warps run with many lanes idle.
+
+use super::finding::{Finding, about};
+use super::stages::Stage;
+use crate::analysis::profile::cost::Part;
+use crate::results::profile::{Cause, Counter, LineProfile};
+
+/// Of a warp's lanes. Nsight Compute advises below 24 of 32.
+const LEAST_ACTIVE: f64 = 0.75;
+
+struct IdleLine<'a> {
+    line: &'a LineProfile,
+    /// The mean number of active ones.
+    lanes: f64,
+    waste: f64,
+}
+
+/// One for each stretch of such lines, as they lie under one branch or loop.
+pub fn findings(stage: &Stage) -> Vec<Finding> {
+    let lines: Vec<Option<IdleLine>> = stage.lines.iter().map(|line| idle_line(stage, line)).collect();
+    let finding = |stretch: &[Option<IdleLine>]| {
+        let stretch = || stretch.iter().flatten();
+        let worst = stretch().reduce(|worst, next| if next.waste > worst.waste { next } else { worst })?;
+        let (message, hint) = words(stage, worst);
+        Some(Finding::new(
+            &worst.line.at,
+            Cause::IdleLanes,
+            stretch().map(|idle| idle.waste).sum(),
+            message,
+            hint,
+        ))
+    };
+    lines.split(Option::is_none).filter_map(finding).collect()
+}
+
+fn idle_line<'a>(stage: &Stage, line: &'a LineProfile) -> Option<IdleLine<'a>> {
+    let count = |counter: Counter| line.counters[counter] as f64;
+    if count(Counter::Instructions) == 0.0 || line.active_lanes == 0.0 {
+        return None;
+    }
+    let full = stage.launched_lanes();
+    // From one barrier to the next, a group may have one warp that is partly idle, however well its work is
+    // packed: at a bounds guard, under `if (id == 0)`, or at the tip of a tree.
+    let unavoidable = stage.groups + stage.totals[Counter::Barriers] as f64 / stage.group_warps() as f64;
+    let is_wasteful = |&(runs, lanes): &(f64, f64)| {
+        lanes < LEAST_ACTIVE * full && runs * (1.0 - lanes / full) > unavoidable
+    };
+
+    // A line may hold both a condition and what it guards, so its accesses tell more than its mean.
+    let mean_lanes = count(Counter::Operations) / count(Counter::Instructions);
+    let whole = (line.executions as f64 / line.active_lanes, mean_lanes);
+    let accesses = line
+        .accesses
+        .iter()
+        .map(|access| (access.requests as f64, access.lanes as f64 / access.requests as f64));
+    let parts = accesses.chain([whole]).filter(is_wasteful);
+    let lanes = parts.map(|(_, lanes)| lanes).min_by(f64::total_cmp)?;
+
+    let weights = stage.weights();
+    let requests = count(Counter::GlobalLoadRequests) + count(Counter::GlobalStoreRequests);
+    let memory = requests * weights.global_request + Part::LocalMemory.cost(&line.counters, stage.model);
+    let waste = count(Counter::Instructions) * weights.instruction * (1.0 - mean_lanes / full)
+        + memory * (1.0 - lanes / full);
+    Some(IdleLine { line, lanes, waste })
+}
+
+fn words(stage: &Stage, idle: &IdleLine) -> (String, String) {
+    let lanes = stage.geometry().lanes;
+    if idle.lanes < 1.05 {
+        return (
+            format!("one work-item runs this alone, while the other {} lanes of its warp wait", lanes - 1),
+            "share the work among the group: let each work-item take every get_local_size(0)-th element, and \
+             combine their results in a tree"
+                .into(),
+        );
+    }
+    (
+        format!(
+            "only {} of a warp's {lanes} lanes run this at a time, and the others wait",
+            about(idle.lanes)
+        ),
+        format!(
+            "let each {lanes} neighbours take the same branch and as many rounds: give the work to consecutive \
+             ids, or sort it by kind or length"
+        ),
+    )
+}

@@ -1,0 +1,94 @@
+//! A profile's lines, sorted by the kernel that they belong to.
+
+use crate::analysis::profile::cost::{self, Weights};
+use crate::results::profile::{
+    AccessProfile, Counters, Geometry, KernelProfile, LineProfile, Model, Profile,
+};
+
+/// One kernel with its lines: all that a rule looks at.
+pub struct Stage<'a> {
+    pub model: Model,
+    pub kernel: &'a KernelProfile,
+    pub lines: Vec<&'a LineProfile>,
+    pub totals: Counters,
+    /// Over all launches.
+    pub groups: f64,
+}
+
+pub struct Stages<'a>(Vec<Stage<'a>>);
+
+impl<'a> Stages<'a> {
+    /// A line goes to the last kernel that starts before it. One of a helper above them all goes to the
+    /// kernel with most work-items.
+    pub fn of(profile: &'a Profile) -> Self {
+        let mut stages: Vec<Stage> = Vec::new();
+        for kernel in &profile.kernels {
+            let groups = kernel.groups as f64 * kernel.launches as f64;
+            match stages.iter_mut().find(|stage| stage.kernel.name == kernel.name) {
+                Some(same) => same.groups += groups,
+                None => stages.push(Stage {
+                    model: profile.model,
+                    kernel,
+                    lines: Vec::new(),
+                    totals: Counters::default(),
+                    groups,
+                }),
+            }
+        }
+        stages.sort_by(|a, b| b.warps().total_cmp(&a.warps()));
+        for line in &profile.lines {
+            let starts = stages.iter().map(|stage| &stage.kernel.at).enumerate();
+            let before = starts.filter(|(_, at)| at.file == line.at.file && at.line <= line.at.line);
+            let owner = before.max_by_key(|(_, at)| at.line).map_or(0, |(index, _)| index);
+            if let Some(stage) = stages.get_mut(owner) {
+                stage.lines.push(line);
+                stage.totals += line.counters;
+            }
+        }
+        Self(stages)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Stage<'a>> {
+        self.0.iter()
+    }
+}
+
+impl<'a> Stage<'a> {
+    pub fn geometry(&self) -> Geometry {
+        self.model.geometry()
+    }
+
+    pub fn weights(&self) -> Weights {
+        cost::weights(self.model)
+    }
+
+    pub fn cost(&self) -> f64 {
+        cost::of(&self.totals, self.model)
+    }
+
+    pub fn group_warps(&self) -> usize {
+        self.kernel.group_items().div_ceil(self.geometry().lanes).max(1)
+    }
+
+    /// Over all launches.
+    pub fn warps(&self) -> f64 {
+        self.groups * self.group_warps() as f64
+    }
+
+    /// The mean number of work-items that a warp starts with.
+    pub fn launched_lanes(&self) -> f64 {
+        self.kernel.group_items() as f64 / self.group_warps() as f64
+    }
+
+    pub fn accesses(&self) -> impl Iterator<Item = &'a AccessProfile> {
+        self.lines.iter().flat_map(|line| &line.accesses).filter(|access| access.requests > 0)
+    }
+
+    /// All those to the same array as this one, itself included.
+    pub fn accesses_like(&self, access: &'a AccessProfile) -> impl Iterator<Item = &'a AccessProfile> {
+        self.accesses().filter(move |other| match (&access.array, &other.array) {
+            (Some(own), Some(other)) => own.name == other.name && own.declared_at == other.declared_at,
+            _ => std::ptr::eq(access, *other),
+        })
+    }
+}
