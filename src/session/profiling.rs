@@ -45,17 +45,15 @@ impl Engine {
 
     /// Traces on a spare worker, which a cancel ends at once. So the next run finds the main worker
     /// warm and idle, and has no compile to wait for before it is timed.
-    ///
-    /// `None` after a cancel.
     pub(super) fn profile_aside(
         &self,
         variant: &VariantResult,
         model: Model,
         limits: Limits,
         cancel: &Cancel,
-    ) -> Option<Result<Profile>> {
+    ) -> Result<Profile> {
         let Some(pool) = pool_of(&self.real.pools, variant) else {
-            return Some(Err(Diagnostic::warning("it has not run on a real device").about(&variant.name)));
+            return Err(Diagnostic::warning("it has not run on a real device").about(&variant.name));
         };
         let (mut main, mut spare) =
             (WorkerLease::new(pool, limits, cancel), WorkerLease::helper(pool, limits, cancel));
@@ -64,9 +62,8 @@ impl Engine {
         let found = profile::profile(&mut spare, variant, model);
         if cancel.is_set() {
             spare.replace_worker();
-            return None;
         }
-        Some(found)
+        found
     }
 
     /// For the variants whose throughput has come with their profile. Returns whether there were any.

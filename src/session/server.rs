@@ -187,7 +187,8 @@ impl<'a> Server<'a> {
     pub fn profile_next(&mut self, cancel: &Cancel) {
         let limits = self.settings.run.limits;
         if let Some((id, variant)) = self.profiles.next() {
-            if let Some(found) = self.engine.profile_aside(variant, self.profiles.model, limits, cancel) {
+            let found = self.engine.profile_aside(variant, self.profiles.model, limits, cancel);
+            if !cancel.is_set() {
                 self.profiles.record(id, found);
                 self.tell_profiles(Update::Profiled);
             }
