@@ -1,0 +1,1 @@
+"""Whether the profile names a true cause where one variant is much slower than another."""
