@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import counters, mutation, options, soak, speed, table, verdicts
+from . import causes, counters, mutation, options, profile, soak, speed, table, verdicts
 from .context import Context, Experiment
 from .errors import BenchError
 
@@ -16,6 +16,8 @@ SUITES = {
     "soak": soak.EXPERIMENTS,
     "mutation": mutation.EXPERIMENTS,
     "counters": counters.EXPERIMENTS,
+    "causes": causes.EXPERIMENTS,
+    "profile": profile.EXPERIMENTS,
 }
 
 
