@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use parking_lot::Mutex;
 
 use crate::diagnostic::Diagnostic;
+use crate::output::look::Look;
 use crate::output::snippet;
 use crate::results::{Outcome, Progress, Retry, Status};
 use crate::session::Settings;
@@ -39,6 +40,14 @@ fn complain(text: &str) {
 pub fn is_coloured(stream: impl IsTerminal) -> bool {
     let variable = |name: &str| std::env::var_os(name).unwrap_or_default();
     stream.is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
+}
+
+/// That of standard output.
+pub fn look() -> Look {
+    let size = std::io::stdout().is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
+    // A terminal that has not been told its size says 0.
+    let columns = size.map(|(columns, _)| usize::from(columns)).filter(|&columns| columns > 0);
+    Look { is_coloured: is_coloured(std::io::stdout()), columns }
 }
 
 pub fn show(diagnostic: &Diagnostic) {

@@ -19,7 +19,6 @@ pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
     let mut engine = Engine::new()?;
     let progress = console::ProgressReport::of(settings);
     let mut outcome = engine.run(settings, &Cancel::default(), &|outcome| progress.show(outcome));
-    profile::report_missing(&mut outcome);
     if let Some(folder) = &flags.code {
         let failures: Vec<_> = outcome
             .variants
@@ -50,6 +49,7 @@ fn save_code(engine: &Engine, variant: &VariantResult, settings: &Settings, fold
 
 /// Writes the files that the flags ask for, and prints. Returns false if nobody is reading.
 fn deliver(outcome: &mut Outcome, flags: &Flags) -> bool {
+    profile::report_missing(outcome);
     if let Some(path) = &flags.trace
         && !outcome.variants.is_empty()
     {
@@ -68,26 +68,31 @@ pub fn print(outcome: &Outcome, as_json: bool) -> bool {
     if as_json {
         return console::print(&json::render(outcome));
     }
-    let is_read = console::print(&table::render(outcome, console::is_coloured(std::io::stdout())));
+    let is_read = console::print(&table::render(outcome, console::look()));
     console::show_diagnostics(outcome);
     is_read
 }
 
 pub fn watch(settings: Settings, flags: &Flags, poll: bool) -> Result<u8> {
     let (sender, updates) = unbounded();
+    let (progress, waits_for_profiles) = (console::ProgressReport::of(&settings), settings.profile.is_some());
     let service = Service::start(settings, poll, move |update| drop(sender.send(update)))?;
-    let progress = console::ProgressReport::default();
     while !service.has_stopped() {
-        let Ok(Update::Outcome(outcome)) = updates.recv_timeout(Duration::from_millis(500)) else { continue };
+        let (is_complete, outcome) = match updates.recv_timeout(Duration::from_millis(500)) {
+            Ok(Update::Outcome(outcome)) => {
+                (outcome.progress == Progress::Done && !waits_for_profiles, outcome)
+            }
+            Ok(Update::Profiled(outcome)) => (false, outcome),
+            Ok(Update::AllProfiled(outcome)) => (true, outcome),
+            _ => continue,
+        };
         progress.show(&outcome);
         let heading = if flags.json {
             String::new()
         } else {
             format!("{}── save {} ──\n", if outcome.run > 1 { "\n" } else { "" }, outcome.save)
         };
-        if outcome.progress == Progress::Done
-            && !(console::print(&heading) && deliver(&mut Outcome::clone(&outcome), flags))
-        {
+        if is_complete && !(console::print(&heading) && deliver(&mut Outcome::clone(&outcome), flags)) {
             return Ok(0);
         }
     }

@@ -137,6 +137,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
+    use crate::output::look::Look;
     use crate::output::{csv, html, markdown, phrases, text};
     use crate::results::Inspection;
     use crate::run::fake::{Kernel, Rig};
@@ -149,7 +150,7 @@ mod tests {
 
     fn reports(outcome: &Outcome) -> [String; 4] {
         let page = html::render(outcome).split_once("</style>").unwrap().1.to_owned();
-        [text::render(outcome, false), markdown::render(outcome), csv::render(outcome), page]
+        [text::render(outcome, Look::default()), markdown::render(outcome), csv::render(outcome), page]
     }
 
     #[test]
@@ -176,7 +177,7 @@ mod tests {
         let mut outcome = run("//@ expect out = i + 1");
         Arc::make_mut(&mut outcome.variants[1]).buffers[0].is_check_weak = true;
         let summary = "1 of 2 verified, 1 ran; in b, the check of out is too weak to tell";
-        assert!(text::render(&outcome, false).lines().any(|line| line == summary));
+        assert!(text::render(&outcome, Look::default()).lines().any(|line| line == summary));
         assert_eq!(mark(&outcome.variants[1]), "○");
     }
 

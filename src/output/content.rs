@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::table::{Table, numbers, words};
 use super::{assurance, phrases, snippet};
 use crate::data::{Array, Wanted};
 use crate::diagnostic::Severity;
@@ -11,38 +12,6 @@ use crate::text::human;
 
 const SHOWN_OUTPUTS: usize = 16;
 const SHOWN_ELEMENTS: usize = 8;
-
-pub struct Column {
-    pub title: &'static str,
-    pub is_numeric: bool,
-}
-
-/// Has no column that is empty in every row.
-pub struct Table {
-    pub columns: Vec<Column>,
-    pub rows: Vec<Vec<String>>,
-}
-
-impl Table {
-    fn new<const N: usize>(columns: [Column; N], rows: Vec<[String; N]>) -> Self {
-        let is_used: [bool; N] = std::array::from_fn(|at| rows.iter().any(|row| !row[at].is_empty()));
-        fn used<T, const N: usize>(cells: [T; N], is_used: [bool; N]) -> Vec<T> {
-            cells.into_iter().zip(is_used).filter_map(|(cell, is_used)| is_used.then_some(cell)).collect()
-        }
-        Self {
-            columns: used(columns, is_used),
-            rows: rows.into_iter().map(|row| used(row, is_used)).collect(),
-        }
-    }
-}
-
-fn words(title: &'static str) -> Column {
-    Column { title, is_numeric: false }
-}
-
-fn numbers(title: &'static str) -> Column {
-    Column { title, is_numeric: true }
-}
 
 pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut found = Vec::new();

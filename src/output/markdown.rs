@@ -1,6 +1,9 @@
 //! A report to paste into a review, in GitHub's flavour of Markdown.
 
-use super::content::{self, Table};
+use super::content;
+use super::profile::listed::{self, Remark, Selection};
+use super::profile::{tables, words};
+use super::table::Table;
 use crate::results::Outcome;
 use crate::text::human;
 
@@ -19,6 +22,7 @@ pub fn render(outcome: &Outcome) -> String {
         "Diagnostics",
         content::diagnostics(outcome).iter().map(|(_, text)| fenced("text", text)).collect(),
     );
+    section("Profile", Selection::of(outcome).map(|selection| profiles(&selection)).unwrap_or_default());
     for (title, contents) in [
         ("Mismatches", content::wrong_values(outcome)),
         ("Outputs", content::output_table(outcome)),
@@ -39,6 +43,34 @@ pub fn render(outcome: &Outcome) -> String {
         content::sources(outcome).iter().map(|file| listing(&file.name, "c", &file.text)).collect(),
     );
     blocks.join("\n\n") + "\n"
+}
+
+fn profiles(selection: &Selection) -> Vec<String> {
+    let advice = |remarks: Vec<Remark>| {
+        let item = |own: &Remark| format!("1. **{}**  \n   Fix: {}", escape(&own.message), escape(&own.hint));
+        (!remarks.is_empty()).then(|| human::join(remarks.iter().map(item), "\n"))
+    };
+    let mut blocks = vec![escape(&selection.disclaimer())];
+    if selection.listed.len() + selection.others.len() > 1 {
+        blocks.extend(table(&tables::overview(selection)));
+    }
+    for &own in &selection.listed {
+        blocks.push(format!("### {}", escape(&own.variant.name)));
+        blocks.push(escape(&words::coverage(own.profile)));
+        blocks.extend(table(&tables::lines(own)));
+        let totals = tables::totals(own.profile).into_iter();
+        blocks.push(human::join(
+            totals.map(|event| format!("- {}: {}", event.title, escape(&event.text))),
+            "\n",
+        ));
+        blocks.extend(advice(listed::advice(own)));
+    }
+    if let Some(remainder) = selection.remainder() {
+        blocks.push("### Other variants".to_owned());
+        blocks.extend(advice(selection.other_advice()));
+        blocks.push(escape(&remainder));
+    }
+    blocks
 }
 
 /// `None` without rows.

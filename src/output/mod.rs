@@ -10,6 +10,7 @@ pub mod export;
 pub mod file;
 mod html;
 pub mod json;
+pub mod look;
 mod markdown;
 pub mod phrases;
 pub mod profile;

@@ -1,6 +1,38 @@
-//! Lines up columns of text.
+//! Tables: their cells for any format, and their columns lined up as text.
 
 use unicode_width::UnicodeWidthStr;
+
+pub struct Column {
+    pub title: &'static str,
+    pub is_numeric: bool,
+}
+
+/// Has no column that is empty in every row.
+pub struct Table {
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    pub fn new<const N: usize>(columns: [Column; N], rows: Vec<[String; N]>) -> Self {
+        let is_used: [bool; N] = std::array::from_fn(|at| rows.iter().any(|row| !row[at].is_empty()));
+        fn used<T, const N: usize>(cells: [T; N], is_used: [bool; N]) -> Vec<T> {
+            cells.into_iter().zip(is_used).filter_map(|(cell, is_used)| is_used.then_some(cell)).collect()
+        }
+        Self {
+            columns: used(columns, is_used),
+            rows: rows.into_iter().map(|row| used(row, is_used)).collect(),
+        }
+    }
+}
+
+pub fn words(title: &'static str) -> Column {
+    Column { title, is_numeric: false }
+}
+
+pub fn numbers(title: &'static str) -> Column {
+    Column { title, is_numeric: true }
+}
 
 /// Columns that are empty in every row are left out. A row may end early, and its last cell then
 /// runs on without widening its column. Those in `right` are aligned to the right.

@@ -1,8 +1,10 @@
-//! The readable result of `clplay run`.
+//! The readable result of `clplay run`, `profile` and `check`.
 
 use crossterm::style::{Attribute, Color, ContentStyle, Stylize};
 
-use super::{assurance, phrases, table};
+use super::look::Look;
+use super::profile::listed::Selection;
+use super::{assurance, phrases, profile, table};
 use crate::data::Array;
 use crate::diagnostic::Diagnostic;
 use crate::results::{Outcome, Status, VariantResult};
@@ -20,26 +22,25 @@ const HEADINGS: [&str; 8] =
 const NUMBER_COLUMNS: [usize; 3] = [1, 4, 5];
 
 /// Empty if there are no variants: the diagnostics then say everything.
-pub fn render(outcome: &Outcome, is_coloured: bool) -> String {
+pub fn render(outcome: &Outcome, look: Look) -> String {
     if outcome.variants.is_empty() {
         return String::new();
     }
-    let paint = |style: ContentStyle, text: &str| match is_coloured && !text.is_empty() {
-        true => style.apply(human::printable(text)).to_string(),
-        false => human::printable(text).into_owned(),
-    };
+    let selection = Selection::of(outcome);
+    let paint = |style: ContentStyle, text: &str| look.paint(style, text);
     let block = |style: ContentStyle, lines: Vec<String>| paint(style, &lines.join("\n"));
     let plain = ContentStyle::new();
-    let sections = [
+    let mut sections = vec![
         paint(plain.bold(), &title(outcome)),
         variant_table(outcome, paint).join("\n"),
         block(plain, summary(outcome)),
         block(plain.dim(), notes(outcome)),
         block(plain, phrases::crossings(outcome)),
-        block(plain, outputs(outcome)),
+        block(plain, if selection.is_some() { Vec::new() } else { outputs(outcome) }),
         block(plain.dim(), guesses(outcome)),
         block(plain, printf(outcome)),
     ];
+    sections.extend(selection.iter().flat_map(|selection| profile::text::render(selection, look)));
     human::join(sections.iter().filter(|section| !section.is_empty()), "\n\n") + "\n"
 }
 

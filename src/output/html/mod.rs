@@ -2,9 +2,12 @@
 
 mod picture;
 mod plots;
+mod profile;
 mod svg;
+mod table;
+mod warp;
 
-use super::content::{self, Table};
+use super::content;
 use crate::results::{Grade, Outcome};
 use crate::text::human;
 
@@ -20,14 +23,15 @@ pub fn render(outcome: &Outcome) -> String {
     let sources =
         content::sources(outcome).into_iter().map(|file| listing(&file.name, &source_lines(&file.text)));
     let sections = [
-        ("Results", table(&content::results(outcome)) + &notes.collect::<String>()),
+        ("Results", table::render(&content::results(outcome)) + &notes.collect::<String>()),
         ("Diagnostics", diagnostics.collect()),
-        ("Mismatches", picture::of_wrong_outputs(outcome) + &table(&content::wrong_values(outcome))),
+        ("Mismatches", picture::of_wrong_outputs(outcome) + &table::render(&content::wrong_values(outcome))),
+        ("Profile", profile::all(outcome)),
         ("Plots", plots::all(outcome)),
-        ("Outputs", table(&content::output_table(outcome)) + &picture::of_other_outputs(outcome)),
-        ("Launches", table(&content::launches(outcome))),
-        ("Guesses", table(&content::guesses(outcome))),
-        ("Conditions", table(&content::conditions(outcome))),
+        ("Outputs", table::render(&content::output_table(outcome)) + &picture::of_other_outputs(outcome)),
+        ("Launches", table::render(&content::launches(outcome))),
+        ("Guesses", table::render(&content::guesses(outcome))),
+        ("Conditions", table::render(&content::conditions(outcome))),
         ("Printed", printed.collect()),
         ("Sources", sources.collect()),
     ];
@@ -73,24 +77,6 @@ fn escape(text: &str) -> String {
         .replace('<', "&lt;")
         .replace('>', "&gt;")
         .replace('"', "&quot;")
-}
-
-/// Empty without rows.
-fn table(table: &Table) -> String {
-    if table.rows.is_empty() {
-        return String::new();
-    }
-    let row = |tag: &str, cells: Vec<&str>| {
-        let cells = cells.iter().zip(&table.columns).map(|(cell, column)| {
-            let class = if column.is_numeric { " class=\"number\"" } else { "" };
-            format!("<{tag}{class}>{}</{tag}>", escape(cell))
-        });
-        format!("<tr>{}</tr>\n", cells.collect::<String>())
-    };
-    let head = row("th", table.columns.iter().map(|column| column.title).collect());
-    let body: String =
-        table.rows.iter().map(|cells| row("td", cells.iter().map(String::as_str).collect())).collect();
-    format!("<div class=\"scroll\"><table>\n<thead>{head}</thead>\n<tbody>\n{body}</tbody></table></div>\n")
 }
 
 fn listing(name: &str, markup: &str) -> String {

@@ -100,13 +100,16 @@ impl Svg {
     }
 
     pub fn bar(&mut self, style: Style, across: Range<f64>, down: Range<f64>) {
+        self.frame(&format!("bar {}", style.class()), across, down);
+    }
+
+    pub fn frame(&mut self, class: &str, across: Range<f64>, down: Range<f64>) {
         self.shapes += &format!(
-            r#"<rect x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}" class="bar {}"/>"#,
+            r#"<rect x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}" class="{class}"/>"#,
             across.start,
             down.start,
             across.end - across.start,
             down.end - down.start,
-            style.class()
         );
     }
 

@@ -79,6 +79,12 @@ pub fn omissions(profile: &Profile) -> Option<String> {
     (!all.is_empty()).then(|| format!("the trace has not seen {all}"))
 }
 
+/// How much of the run the figures rest on, as a sentence.
+pub fn coverage(profile: &Profile) -> String {
+    let parts = [Some(sampling(profile.sampling)), omissions(profile)];
+    format!("Coverage: {}.", human::join(parts.into_iter().flatten(), "; "))
+}
+
 /// `line 12`, or `lib.h:12` outside the variant's own file.
 pub fn place(variant: &VariantResult, at: &Location) -> String {
     if *at.file == *variant.code().main.name {
