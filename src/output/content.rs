@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::table::{Table, numbers, words};
-use super::{assurance, phrases, snippet};
+use super::{assurance, phrases, profile, snippet};
 use crate::data::{Array, Wanted};
 use crate::diagnostic::Severity;
 use crate::results::{BufferResult, Outcome, VariantResult};
@@ -61,6 +61,7 @@ pub fn results(outcome: &Outcome) -> Table {
             baseline.map(|baseline| baseline.name.clone()).unwrap_or_default(),
             bandwidth,
             compute,
+            profile::words::explanation(outcome, variant).map(|found| found.to_string()).unwrap_or_default(),
         ]
     };
     let columns = [
@@ -72,6 +73,7 @@ pub fn results(outcome: &Outcome) -> Table {
         words("Against"),
         numbers("Bandwidth"),
         numbers("Compute"),
+        words("What differs, by the model"),
     ];
     Table::new(columns, outcome.variants.iter().map(row).collect())
 }

@@ -1,10 +1,12 @@
 //! One row per variant, for spreadsheets and scripts. The columns are always the same.
 
 use super::assurance;
+use super::profile::{listed, words};
 use crate::device::protocol::{DeviceInfo, Launch};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
-use crate::results::{Outcome, VariantResult};
+use crate::results::profile::{Counter, Profile};
+use crate::results::{Outcome, VariantResult, Work};
 use crate::stats::{Interval, Spread};
 use crate::text::human;
 
@@ -41,7 +43,7 @@ fn row(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'static str,
     let high = |interval: Interval| interval.high;
     let diagnostics =
         outcome.diagnostics.iter().chain(variant.iter().flat_map(|variant| &variant.diagnostics));
-    vec![
+    let mut cells = vec![
         ("variant", of_variant(|variant| variant.name.clone())),
         ("status", variant.map_or("error", |variant| variant.status.word()).to_owned()),
         ("params", of_variant(params)),
@@ -74,7 +76,43 @@ fn row(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'static str,
         ("diagnostics", text(Some(human::join(diagnostics.map(one_line), "; ")))),
         ("assurance", text(variant.and_then(assurance::word))),
         ("unchecked", text(variant.and_then(assurance::gap))),
-    ]
+    ];
+    cells.extend(profile_cells(outcome, variant));
+    cells
+}
+
+/// Empty without a profile, but for where the rates come from.
+fn profile_cells(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'static str, String)> {
+    let profile = variant.and_then(VariantResult::figures);
+    let of_profile = |pick: &dyn Fn(&Profile) -> String| text(profile.map(pick));
+    let source = |work: fn(&VariantResult) -> Option<Work>| {
+        text(variant.and_then(work).map(|work| if work.is_modelled { "modelled" } else { "stated" }))
+    };
+    let kernels = profile.iter().flat_map(|profile| &profile.kernels);
+    let occupancy = kernels.map(|kernel| words::occupied(kernel.occupancy)).reduce(f64::min);
+    let hottest = profile.and_then(|profile| profile.lines.iter().max_by(|a, b| a.heat.total_cmp(&b.heat)));
+    let advice = variant.zip(profile).map(|(variant, profile)| {
+        let remarks = listed::advice(listed::Profiled { variant, profile });
+        human::join(remarks.iter().map(|remark| format!("{} (fix: {})", remark.message, remark.hint)), "; ")
+    });
+    let explanation = variant.and_then(|variant| words::explanation(outcome, variant));
+    let mut cells = vec![
+        ("bytes_source", source(VariantResult::bytes)),
+        ("flops_source", source(VariantResult::flops)),
+        ("model", of_profile(&|profile| profile.model.word().to_owned())),
+        ("groups_traced", of_profile(&|profile| profile.sampling.traced_groups.to_string())),
+        ("groups_total", of_profile(&|profile| profile.sampling.total_groups.to_string())),
+        ("sampled", of_profile(&|profile| (!profile.sampling.is_exact()).to_string())),
+        ("bytes_moved", of_profile(&|profile| profile.bytes_moved.to_string())),
+        ("occupancy", number(occupancy)),
+        ("hottest_line", text(hottest.map(|line| format!("{}:{}", line.at.file, line.at.line)))),
+        ("advice", text(advice)),
+        ("explanation", text(explanation.map(|found| found.to_string()))),
+    ];
+    let total =
+        |&counter: &Counter| (counter.name(), of_profile(&|profile| profile.totals[counter].to_string()));
+    cells.extend(Counter::ALL.iter().map(total));
+    cells
 }
 
 fn params(variant: &VariantResult) -> String {

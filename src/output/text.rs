@@ -32,7 +32,7 @@ pub fn render(outcome: &Outcome, look: Look) -> String {
     let plain = ContentStyle::new();
     let mut sections = vec![
         paint(plain.bold(), &title(outcome)),
-        variant_table(outcome, paint).join("\n"),
+        variant_table(outcome, selection.as_ref(), look).join("\n"),
         block(plain, summary(outcome)),
         block(plain.dim(), notes(outcome)),
         block(plain, phrases::crossings(outcome)),
@@ -56,7 +56,7 @@ struct Row {
     style: ContentStyle,
 }
 
-fn variant_table(outcome: &Outcome, paint: impl Fn(ContentStyle, &str) -> String) -> Vec<String> {
+fn variant_table(outcome: &Outcome, profiles: Option<&Selection>, look: Look) -> Vec<String> {
     let minor = |cells| Row { cells, style: ContentStyle::new().attribute(Attribute::Dim) };
     let mut rows = Vec::new();
     for (at, variant) in outcome.variants.iter().enumerate() {
@@ -64,6 +64,14 @@ fn variant_table(outcome: &Outcome, paint: impl Fn(ContentStyle, &str) -> String
             rows.push(minor(Vec::new()));
         }
         rows.push(Row { cells: cells(outcome, variant), style: style(variant) });
+        if profiles.is_some_and(|profiles| profiles.lists(variant))
+            && let Some(explanation) = profile::words::explanation(outcome, variant)
+        {
+            let text = look.wrap("  └ ", &explanation.to_string());
+            rows.extend(
+                text.lines().map(|line| Row { cells: vec![line.to_owned()], style: ContentStyle::new() }),
+            );
+        }
         rows.extend(details(variant).into_iter().map(minor));
     }
     let is_measured = outcome.stop.is_some();
@@ -74,7 +82,7 @@ fn variant_table(outcome: &Outcome, paint: impl Fn(ContentStyle, &str) -> String
     let texts: Vec<Vec<String>> = rows.iter().map(printable).collect();
     table::align_painted(&texts, if is_measured { &NUMBER_COLUMNS } else { &[] }, |row, column, text| {
         let is_styled = column < 4 || rows[row].style.attributes.has(Attribute::Dim);
-        paint(if is_styled { rows[row].style } else { ContentStyle::new() }, text)
+        look.paint(if is_styled { rows[row].style } else { ContentStyle::new() }, text)
     })
 }
 
@@ -113,9 +121,15 @@ fn cells(outcome: &Outcome, variant: &VariantResult) -> Vec<String> {
         let parts = [word.to_owned(), phrases::range(variant), phrases::standing(variant), change];
         return vec![name, human::join(parts.iter().filter(|part| !part.is_empty()), "  ")];
     };
-    let bar = phrases::bar(phrases::share_of_slowest(outcome, variant).unwrap_or(0.0), BAR_WIDTH);
+    // A profile fills both rates, and has the resources beside its occupancy.
+    let has_profiles = outcome.variants.iter().any(|variant| variant.figures().is_some());
+    let bar_width = if has_profiles { BAR_WIDTH / 2 } else { BAR_WIDTH };
+    let bar = phrases::bar(phrases::share_of_slowest(outcome, variant).unwrap_or(0.0), bar_width);
     let [bandwidth, compute] = phrases::throughput(variant).map(Option::unwrap_or_default);
-    let resources = if let [only] = &variant.stages()[..] { phrases::resources(only) } else { String::new() };
+    let resources = match &variant.stages()[..] {
+        [only] if !has_profiles => phrases::resources(only),
+        _ => String::new(),
+    };
     vec![name, human::duration(median), bar, verdict(outcome, variant), bandwidth, compute, resources, change]
 }
 
@@ -140,7 +154,8 @@ fn details(variant: &VariantResult) -> Vec<Vec<String>> {
     for stage in stages.iter().filter(|stage| stages.len() > 1 || stage.launches > 1) {
         let Some(median) = stage.median_ns else { continue };
         let times = if stage.launches == 1 { String::new() } else { format!(" ×{}", stage.launches) };
-        let resources = if stages.len() > 1 { phrases::resources(stage) } else { String::new() };
+        let has_resources = stages.len() > 1 && variant.figures().is_none();
+        let resources = if has_resources { phrases::resources(stage) } else { String::new() };
         let mut row = vec![format!("    {}{times}", stage.kernel), human::duration(median)];
         row.resize(HEADINGS.len() - 2, String::new());
         row.extend([resources, String::new()]);

@@ -2,10 +2,12 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::analysis;
 use crate::output::profile::words;
 use crate::results::profile::{
     self, AccessProfile, Counters, KernelProfile, LineProfile, OccupancyLimit, Omission,
 };
+use crate::results::{Outcome, VariantResult};
 
 #[derive(Serialize)]
 pub struct Profile<'a> {
@@ -21,6 +23,7 @@ pub struct Profile<'a> {
     lines: Vec<Line<'a>>,
     advice: Vec<Advice<'a>>,
     omissions: Vec<&'static str>,
+    explanation: Option<Explanation>,
 }
 
 #[derive(Serialize)]
@@ -38,13 +41,14 @@ struct Groups {
 }
 
 impl<'a> Profile<'a> {
-    pub fn of(profile: &'a profile::Profile) -> Self {
+    pub fn of(variant: &'a VariantResult, outcome: &Outcome) -> Option<Self> {
+        let profile = variant.figures()?;
         let (geometry, sampling) = (profile.model.geometry(), profile.sampling);
         let omission = |omission: &Omission| match omission {
             Omission::Blocks => "blocks",
             Omission::Pipes => "pipes",
         };
-        Self {
+        Some(Self {
             model: profile.model.word(),
             geometry: Geometry {
                 warp_size: geometry.lanes,
@@ -61,7 +65,8 @@ impl<'a> Profile<'a> {
             lines: profile.lines.iter().map(Line::of).collect(),
             advice: profile.advice.iter().map(Advice::of).collect(),
             omissions: profile.omissions.iter().map(omission).collect(),
-        }
+            explanation: words::explanation(outcome, variant).map(Explanation::of),
+        })
     }
 }
 
@@ -203,6 +208,37 @@ impl<'a> Advice<'a> {
             column: advice.at.column(),
             message: &advice.message,
             hint: &advice.hint,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Explanation {
+    message: String,
+    explains: bool,
+    modelled_ratio: f64,
+    differences: Vec<Difference>,
+}
+
+#[derive(Serialize)]
+struct Difference {
+    message: String,
+    baseline: f64,
+    variant: f64,
+}
+
+impl Explanation {
+    fn of(explanation: analysis::profile::Explanation) -> Self {
+        let differences = explanation.differences.iter().map(|difference| Difference {
+            message: difference.to_string(),
+            baseline: difference.baseline,
+            variant: difference.variant,
+        });
+        Self {
+            message: explanation.to_string(),
+            explains: explanation.explains(),
+            modelled_ratio: explanation.modelled_ratio,
+            differences: differences.collect(),
         }
     }
 }

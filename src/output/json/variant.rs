@@ -82,7 +82,7 @@ impl<'a> Variant<'a> {
             steps: result.stages().into_iter().map(Step::of).collect(),
             counts: result.counts.as_ref().map(Counts::of),
             previous: result.change.as_ref().map(Previous::of),
-            profile: result.figures().map(Profile::of),
+            profile: Profile::of(result, outcome),
         }
     }
 }

@@ -53,6 +53,10 @@ impl<'a> Selection<'a> {
         (!listed.is_empty()).then_some(Self { listed, others })
     }
 
+    pub fn lists(&self, variant: &VariantResult) -> bool {
+        self.listed.iter().any(|own| own.variant.key() == variant.key())
+    }
+
     /// To stand over all the figures.
     pub fn disclaimer(&self) -> String {
         let model = words::model(self.listed[0].profile.model);
