@@ -16,5 +16,7 @@ pub mod phrases;
 pub mod profile;
 pub mod snippet;
 pub mod table;
+#[cfg(test)]
+mod tests;
 pub mod text;
 pub mod trace;

@@ -66,8 +66,8 @@ impl<'a> Selection<'a> {
     /// Says that some variants are not listed, and how to see them.
     pub fn remainder(&self) -> Option<String> {
         let count = human::plural(self.others.len(), "more variant");
-        let example = &self.others.first()?.variant.name;
-        Some(format!("For the lines of {count}, use --json, or name one as in -k '{example}'."))
+        let example = shlex::try_quote(&self.others.first()?.variant.name).unwrap_or_default();
+        Some(format!("For the lines of {count}, use --json, or name one as in -k {example}"))
     }
 
     /// The advice that only the other variants get: each piece once, the worst of each variant first.
