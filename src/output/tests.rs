@@ -9,8 +9,8 @@ use super::look::Look;
 use super::{csv, html, json, markdown, text};
 use crate::diagnostic::Location;
 use crate::results::profile::{
-    AccessKind, AccessProfile, Advice, Counter, Counters, Example, KernelProfile, LineProfile, MemorySpace,
-    Occupancy, OccupancyLimit, Omission, Profile, Request, Sampling,
+    AccessKind, AccessProfile, Advice, Cause, Counter, Counters, Example, KernelProfile, LineProfile,
+    MemorySpace, Occupancy, OccupancyLimit, Omission, Profile, Request, Sampling,
 };
 use crate::results::{Outcome, Peak, VariantResult};
 use crate::run::fake::{Kernel, Rig};
@@ -67,6 +67,7 @@ fn profile(variant: &VariantResult, stride: u64) -> Profile {
     };
     let advice = (stride > 1).then(|| Advice {
         at: load.at.clone(),
+        cause: Cause::StridedAccess,
         message: format!("neighbours read {} bytes apart <i>", 4 * stride),
         hint: "let neighbouring work-items read neighbouring elements, so that a warp's loads share their sectors"
             .into(),

@@ -9,7 +9,7 @@ use crate::device::WorkerLease;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::results::VariantResult;
 use crate::results::profile::{Model, Profile};
-pub use explain::{Explanation, explain};
+pub use explain::{Explanation, Quantity, explain};
 
 /// For a variant that has run to its end.
 pub fn profile(_lease: &mut WorkerLease, variant: &VariantResult, _model: Model) -> Result<Profile> {

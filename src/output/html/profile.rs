@@ -1,12 +1,11 @@
 //! Each profiled variant: its source with heat, its totals, and its advice with a picture of a warp.
 
 use super::{escape, table, warp};
-use crate::diagnostic::Location;
 use crate::output::profile::events::{self, Event};
 use crate::output::profile::listed::{self, Profiled, Remark, Selection};
 use crate::output::profile::{tables, words};
 use crate::results::Outcome;
-use crate::results::profile::{AccessProfile, LineProfile, Profile};
+use crate::results::profile::{AccessProfile, Advice, Cause, LineProfile, Profile};
 
 /// Up to this many lines that did not run are shown between two that did.
 const CONTEXT_LINES: usize = 4;
@@ -36,7 +35,7 @@ fn variant(own: Profiled) -> String {
     let mut pictured: Vec<&AccessProfile> = Vec::new();
     for (advice, words) in own.profile.advice.iter().zip(listed::advice(own)) {
         body += &remark(&words);
-        if let Some(access) = advised_access(own.profile, &advice.at)
+        if let Some(access) = advised_access(own.profile, advice)
             && pictured.len() < PICTURES_PER_VARIANT
             && !pictured.iter().any(|&known| std::ptr::eq(known, access))
         {
@@ -59,7 +58,17 @@ fn remark(Remark { message, hint }: &Remark) -> String {
 }
 
 /// The wasteful access at this place, or else the one on its line that wastes most.
-fn advised_access<'a>(profile: &'a Profile, at: &Location) -> Option<&'a AccessProfile> {
+fn advised_access<'a>(profile: &'a Profile, Advice { at, cause, .. }: &Advice) -> Option<&'a AccessProfile> {
+    if matches!(
+        cause,
+        Cause::IdleLanes
+            | Cause::PrivateIndexing
+            | Cause::LowOccupancy
+            | Cause::PartialWarps
+            | Cause::FewGroups
+    ) {
+        return None;
+    }
     let waste = |access: &AccessProfile| {
         access.transactions.saturating_sub(access.ideal_transactions) + access.collisions
     };

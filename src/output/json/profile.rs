@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::analysis;
+use super::explanation::Explanation;
 use crate::output::profile::words;
 use crate::results::profile::{
     self, AccessProfile, Counters, KernelProfile, LineProfile, OccupancyLimit, Omission,
@@ -196,6 +196,7 @@ struct Advice<'a> {
     file: &'a str,
     line: usize,
     column: usize,
+    cause: &'static str,
     message: &'a str,
     hint: &'a str,
 }
@@ -206,39 +207,9 @@ impl<'a> Advice<'a> {
             file: &advice.at.file,
             line: advice.at.line,
             column: advice.at.column(),
+            cause: advice.cause.word(),
             message: &advice.message,
             hint: &advice.hint,
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Explanation {
-    message: String,
-    explains: bool,
-    modelled_ratio: f64,
-    differences: Vec<Difference>,
-}
-
-#[derive(Serialize)]
-struct Difference {
-    message: String,
-    baseline: f64,
-    variant: f64,
-}
-
-impl Explanation {
-    fn of(explanation: analysis::profile::Explanation) -> Self {
-        let differences = explanation.differences.iter().map(|difference| Difference {
-            message: difference.to_string(),
-            baseline: difference.baseline,
-            variant: difference.variant,
-        });
-        Self {
-            message: explanation.to_string(),
-            explains: explanation.explains(),
-            modelled_ratio: explanation.modelled_ratio,
-            differences: differences.collect(),
         }
     }
 }

@@ -10,8 +10,7 @@ use crate::results::VariantResult;
 use crate::results::profile::Profile;
 use crate::stats::Verdict;
 use crate::text::human;
-pub use difference::Difference;
-use difference::Quantity;
+pub use difference::{Difference, Quantity};
 use effects::Effects;
 
 /// A ratio of modelled costs nearer to 1 is no difference.

@@ -1,0 +1,59 @@
+//! What differs between the profiles of a variant and its baseline.
+
+use serde::Serialize;
+
+use crate::analysis::profile::{self, Quantity};
+
+#[derive(Serialize)]
+pub struct Explanation {
+    message: String,
+    explains: bool,
+    modelled_ratio: f64,
+    differences: Vec<Difference>,
+}
+
+#[derive(Serialize)]
+struct Difference {
+    quantity: &'static str,
+    message: String,
+    baseline: f64,
+    variant: f64,
+}
+
+impl Explanation {
+    pub fn of(explanation: profile::Explanation) -> Self {
+        let differences = explanation.differences.iter().map(|difference| Difference {
+            quantity: name(difference.quantity),
+            message: difference.to_string(),
+            baseline: difference.baseline,
+            variant: difference.variant,
+        });
+        Self {
+            message: explanation.to_string(),
+            explains: explanation.explains(),
+            modelled_ratio: explanation.modelled_ratio,
+            differences: differences.collect(),
+        }
+    }
+}
+
+fn name(quantity: Quantity) -> &'static str {
+    match quantity {
+        Quantity::Launches => "launches",
+        Quantity::Groups => "groups",
+        Quantity::Occupancy => "occupancy",
+        Quantity::GlobalSectors => "global_sectors",
+        Quantity::GlobalRequests => "global_requests",
+        Quantity::LocalPasses => "local_passes",
+        Quantity::ConflictWays => "conflict_ways",
+        Quantity::ConstantPasses => "constant_passes",
+        Quantity::GlobalAtomics => "global_atomics",
+        Quantity::LocalAtomics => "local_atomics",
+        Quantity::AtomicCollisions => "atomic_collisions",
+        Quantity::ImageAccesses => "image_accesses",
+        Quantity::Barriers => "barriers",
+        Quantity::PrivateIndexed => "private_indexed",
+        Quantity::Instructions => "instructions",
+        Quantity::ActiveLanes => "active_lanes",
+    }
+}
