@@ -46,8 +46,8 @@ impl Simulation {
     }
 }
 
-/// Whether the code has a swizzle whose result Oclgrind takes for uninitialized: one that picks a
-/// lane beyond its own length, as `.hi` and `.zw` do.
+/// Whether the code has something whose result Oclgrind takes for uninitialized: a strided copy, or
+/// a swizzle that picks a lane beyond its own length, as `.hi` and `.zw` do.
 pub fn loses_track(code: &[Token]) -> bool {
     let reaches_beyond = |name: &str| {
         let lanes: Option<Vec<usize>> = match name.strip_prefix(['s', 'S']) {
@@ -58,6 +58,7 @@ pub fn loses_track(code: &[Token]) -> bool {
     };
     let mut members = code.windows(2).filter(|pair| pair[0].is(".")).map(|pair| pair[1].spelling());
     members.any(|name| matches!(name, "hi" | "odd" | "even") || reaches_beyond(name))
+        || code.iter().any(|token| token.is("async_work_group_strided_copy"))
 }
 
 /// The runtime that builds and plans for a check.
