@@ -12,7 +12,7 @@ PAPER = "#14171f"
 # Fonts leave gaps between block characters, so these are drawn: left, top, width and height.
 BLOCKS = {block: (0.0, 0.0, (at + 1) / 8, 1.0) for at, block in enumerate("▏▎▍▌▋▊▉█")}
 BLOCKS |= {block: (0.0, 1 - (at + 1) / 8, 1.0, (at + 1) / 8) for at, block in enumerate("▁▂▃▄▅▆▇")}
-BLOCKS["▀"] = (0.0, 0.0, 1.0, 0.5)
+BLOCKS |= {"▀": (0.0, 0.0, 1.0, 0.5), "▔": (0.0, 0.0, 1.0, 0.125)}
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Pen:
     paper: str = PAPER
     bold: bool = False
     italic: bool = False
+    reverse: bool = False
+
+    def as_shown(self) -> "Pen":
+        return replace(self, ink=self.paper, paper=self.ink) if self.reverse else self
 
     def after(self, codes: list[int]) -> "Pen":
         """The pen once an escape sequence with these numbers has changed it."""
@@ -34,6 +38,8 @@ class Pen:
             0: Pen(),
             1: replace(self, bold=True),
             3: replace(self, italic=True),
+            7: replace(self, reverse=True),
+            27: replace(self, reverse=False),
             39: replace(self, ink=Pen.ink),
             49: replace(self, paper=PAPER),
         }
@@ -46,7 +52,7 @@ def cells(capture: str) -> Iterator[tuple[int, int, str, Pen]]:
         column = 0
         for codes, character in re.findall(r"\x1b\[([\d;]*)m|(.)", line):
             if character:
-                yield column, row, character, pen
+                yield column, row, character, pen.as_shown()
                 column += 1
             else:
                 pen = pen.after([int(code or 0) for code in codes.split(";")])
@@ -61,6 +67,8 @@ def glyph(column: int, row: int, character: str, pen: Pen) -> str:
     if character in BLOCKS:
         left, top, width, height = BLOCKS[character]
         return rectangle(column + left, row + top, width, height, pen.ink)
+    if character == "░":
+        return f'<g opacity="0.25">{rectangle(column, row, 1, 1, pen.ink)}</g>'
     style = ' font-weight="bold"' * pen.bold + ' font-style="italic"' * pen.italic
     place = f'x="{column * WIDTH}" y="{row * HEIGHT + 14}"'
     return f'<text {place} fill="{pen.ink}"{style}>{escape(character)}</text>'

@@ -72,6 +72,10 @@ impl Location {
         self.at(self.span.start..end.span.end)
     }
 
+    pub fn is_on_line_of(&self, other: &Self) -> bool {
+        self.line == other.line && self.file == other.file
+    }
+
     pub fn span(&self) -> Range<usize> {
         self.span.clone()
     }

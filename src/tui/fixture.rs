@@ -8,7 +8,7 @@ use crate::results::{Grade, Outcome, Peak, Save, Status, Stop, Timing};
 use crate::run::fake::{Item, Kernel, Rig};
 use crate::stats::{Comparison, Margins, Spread, Verdict};
 
-const SOURCE: &str = "\
+pub const SOURCE: &str = "\
 //@ scale n in 1K, 4K
 //@ global 8, 8
 //@ local 4, 4

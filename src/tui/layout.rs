@@ -34,6 +34,11 @@ impl Panes {
 
     pub fn show(&mut self, pane: PaneId) {
         self.focus = pane;
+        self.reveal(pane);
+    }
+
+    /// Gives the pane its place on a wide screen.
+    pub fn reveal(&mut self, pane: PaneId) {
         match self.all[pane].placement() {
             Placement::Detail => self.detail = pane,
             Placement::Wide => self.detail = first(&self.all, Placement::Detail),

@@ -12,6 +12,7 @@ mod editor;
 #[cfg(test)]
 mod fixture;
 mod graphics;
+mod heat;
 mod highlight;
 mod keys;
 mod layout;

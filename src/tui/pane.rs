@@ -7,9 +7,9 @@
 //! To add one, write a file in `panes` and list it in `panes::all`.
 
 use ratatui::Frame;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType};
 
 use super::keys::{HelpLine, Hint, Key, Motion};
@@ -39,6 +39,11 @@ pub trait Pane {
 
     /// The arrow keys and their like, and the mouse's wheel.
     fn navigate(&mut self, _: Motion, _: Slot, _: &State) -> Vec<Request> {
+        Vec::new()
+    }
+
+    /// A click inside its border, which has given it the focus.
+    fn click(&mut self, _: Position, _: Slot, _: &State) -> Vec<Request> {
         Vec::new()
     }
 
@@ -72,6 +77,9 @@ pub trait Pane {
 
     /// The user's attention has moved to this place in a source.
     fn point_at(&mut self, _: &Location) {}
+
+    /// The user has picked a line of the profile in another pane.
+    fn pick_line(&mut self, _: &Location) {}
 }
 
 /// Where a pane goes on a wide screen.
@@ -92,6 +100,10 @@ pub enum Request {
     Focus,
     /// Selects the variant at this position.
     Select(usize),
+    /// Tells the other panes that this line of the profile was picked.
+    PickLine(Location),
+    /// Brings the pane of this title on screen, if there is room beside this one.
+    Reveal(&'static str),
     /// Opens a prompt, with some text already in it.
     Ask {
         title: &'static str,
@@ -120,6 +132,12 @@ impl Slot {
     /// The rows that a page key moves by.
     pub fn page(self) -> usize {
         usize::from(self.area.height).saturating_sub(4).max(1)
+    }
+
+    /// Writes on the lower border, where it takes no row from the pane.
+    pub fn draw_foot(self, frame: &mut Frame, text: Span) {
+        let inner = self.inner();
+        frame.render_widget(text, Rect { y: inner.bottom(), height: 1, ..inner }.intersection(self.area));
     }
 
     /// Draws the border and the title. `shown` is the run that the pane draws from, if it is about one.

@@ -10,6 +10,7 @@ use super::highlight::Highlighter;
 use super::palette::Palette;
 use super::theme::Theme;
 use crate::diagnostic::Diagnostic;
+use crate::results::profile::Profile;
 use crate::results::{Outcome, Status, VariantResult};
 use crate::session::{Settings, Update};
 use crate::source::SourceFile;
@@ -101,6 +102,11 @@ impl State {
 
     pub fn variant(&self) -> Option<&Arc<VariantResult>> {
         self.shown().variants.get(self.selected_index())
+    }
+
+    /// That of the selected variant, unless it is of another save than the source on screen.
+    pub fn profile(&self) -> Option<&Profile> {
+        self.variant()?.figures().filter(|_| self.staleness(self.shown()).is_none())
     }
 
     /// The selected variant where it last had buffers, and the run that this was.

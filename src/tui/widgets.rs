@@ -102,6 +102,32 @@ pub fn wrap(text: &str, lead: &str, style: Style, width: u16) -> Vec<Line<'stati
     textwrap::wrap(text, options).into_iter().map(|line| Line::from(span(line, style))).collect()
 }
 
+/// Wrapped to leave a cell free on the right. The later lines are indented as far as `lead` is wide.
+pub fn paragraph(text: &str, lead: &str, style: Style, width: usize) -> Vec<Line<'static>> {
+    let indent = " ".repeat(lead.width());
+    let options = textwrap::Options::new(width.saturating_sub(1).max(indent.len() + 12));
+    let lines = textwrap::wrap(text, options.initial_indent(lead).subsequent_indent(&indent));
+    lines.into_iter().map(|line| Line::from(span(line, style))).collect()
+}
+
+/// A line across a pane, with a title on the left, and a remark on the right if there is room.
+pub fn rule(
+    state: &State,
+    title: Vec<Span<'static>>,
+    remark: Vec<Span<'static>>,
+    width: usize,
+) -> Line<'static> {
+    let stroke = |text: &str| span(text, state.theme.border);
+    let mut line = Line::from([vec![stroke("─ ")], title, vec![stroke(" ")]].concat());
+    let mut end = Line::from([vec![stroke(" ")], remark, vec![stroke(" ─")]].concat());
+    if end.spans.len() == 2 || line.width() + end.width() > width {
+        end = Line::default();
+    }
+    line.push_span(stroke(&"─".repeat(width.saturating_sub(line.width() + end.width()))));
+    line.extend(end);
+    line
+}
+
 /// Writes the values at the ends of a plot's two axes, and returns the room for the plot itself.
 pub fn axes(
     frame: &mut Frame,

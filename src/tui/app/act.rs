@@ -5,7 +5,9 @@ use std::path::Path;
 use super::App;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output;
+use crate::output::profile::words;
 use crate::plan::Plan;
+use crate::results::profile::Model;
 use crate::results::{Outcome, Status};
 use crate::session::Command;
 use crate::text::human;
@@ -44,6 +46,7 @@ impl App {
                 self.apply_settings("undo");
             }
             Action::Device => self.overlay = Some(Overlay::Devices(DevicePicker::new(state))),
+            Action::SwitchModel => self.switch_model(),
             Action::ScaleGlobal(direction) => {
                 self.add_overrides(&[self.controls()?.scale_global(direction)?])?
             }
@@ -83,6 +86,16 @@ impl App {
         self.problem = cycled(self.problem, 1, problems.len());
         let location = problems.get(self.problem).and_then(|(problem, _)| problem.location.clone());
         self.point_at(location.as_ref());
+    }
+
+    fn switch_model(&mut self) {
+        let model = match self.state.settings.profile.unwrap_or_default() {
+            Model::Nvidia => Model::Amd,
+            Model::Amd => Model::Nvidia,
+        };
+        self.state.settings.profile = Some(model);
+        self.send(Command::Model(model));
+        self.tell(words::model(model));
     }
 
     fn plan(&self) -> Result<&Plan> {

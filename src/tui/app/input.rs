@@ -77,7 +77,15 @@ impl App {
             .position(|(_, area)| area.contains(position));
         let under = areas.panes.iter().find(|(_, area)| area.contains(position)).map(|(pane, _)| *pane);
         match (direction, tab, under) {
-            (None, Some(pane), _) | (None, _, Some(pane)) => self.panes.show(pane),
+            (None, Some(pane), _) => self.panes.show(pane),
+            (None, _, Some(pane)) => {
+                let slot = self.slot(pane, &areas);
+                self.panes.show(pane);
+                if slot.inner().contains(position) {
+                    let requests = self.panes.all[pane].click(position, slot, &self.state);
+                    self.grant(pane, requests);
+                }
+            }
             (Some(direction), _, Some(pane)) => {
                 self.navigate(pane, Motion::Rows(direction * self.panes.all[pane].wheel_rows()), screen);
             }

@@ -97,6 +97,15 @@ impl App {
             match request {
                 Request::Focus => self.panes.show(pane),
                 Request::Select(index) => self.select(index),
+                Request::PickLine(at) => {
+                    let others = self.panes.all.iter_mut().enumerate().filter(|(other, _)| *other != pane);
+                    others.for_each(|(_, other)| other.pick_line(&at));
+                }
+                Request::Reveal(title) => {
+                    if let Some(other) = self.panes.all.iter().position(|other| other.title() == title) {
+                        self.panes.reveal(other);
+                    }
+                }
                 Request::Ask { title, text } => self.ask(Question::OfPane(pane), title, text),
                 Request::Tell(note) => self.tell(note),
                 Request::Do(effect) => self.effects.push(effect),

@@ -17,8 +17,11 @@ pub fn pane_of(key: Key) -> Option<PaneId> {
     KEYS.chars().position(|own| Key::Char(own) == key)
 }
 
+/// What stands between a tab's key and its title, and after the title.
+type Padding = (&'static str, &'static str);
+
 /// `letters` is the most that is shown of a title, unless its pane has the focus.
-fn tab(id: PaneId, panes: &Panes, state: &State, gap: &str, letters: usize) -> Line<'static> {
+fn tab(id: PaneId, panes: &Panes, state: &State, (gap, end): Padding, letters: usize) -> Line<'static> {
     let (pane, theme) = (&panes.all[id], &state.theme);
     let (key_style, title_style, letters) = if id == panes.focus() {
         (theme.accent.patch(theme.selection), theme.accent.patch(theme.selection), usize::MAX)
@@ -28,14 +31,18 @@ fn tab(id: PaneId, panes: &Panes, state: &State, gap: &str, letters: usize) -> L
     let key = KEYS.chars().nth(id).map(|key| format!("{key}{gap}")).unwrap_or_default();
     let title: String = pane.title().chars().take(letters).collect();
     let dot = if pane.has_news(state) { "•" } else { "" };
-    Line::from(vec![span(format!(" {key}"), key_style), span(format!("{title}{dot} "), title_style)])
+    Line::from(vec![span(format!(" {key}"), key_style), span(format!("{title}{dot}{end}"), title_style)])
 }
 
 /// Each pane's tab and its area. Titles are shortened until all fit.
 pub fn arrange(panes: &Panes, state: &State, area: Rect) -> Vec<(Line<'static>, Rect)> {
-    let gap = if area.width >= 100 { " " } else { "" };
+    let padding = match area.width {
+        110.. => (" ", " "),
+        90.. => ("", " "),
+        _ => ("", ""),
+    };
     let with =
-        |letters| (0..panes.all.len()).map(|id| tab(id, panes, state, gap, letters)).collect::<Vec<_>>();
+        |letters| (0..panes.all.len()).map(|id| tab(id, panes, state, padding, letters)).collect::<Vec<_>>();
     let fits = |tabs: &Vec<Line>| tabs.iter().map(Line::width).sum::<usize>() <= area.width.into();
     let longest = panes.all.iter().map(|pane| pane.title().len()).max().unwrap_or(0);
     let tabs = (2..=longest).rev().map(with).find(fits).unwrap_or_else(|| with(1));

@@ -38,7 +38,7 @@ impl Pane for ChartsPane {
         let rooflines = all.rooflines().into_iter().map(|roofline| with_peak_in_title(roofline, state));
         let charts: Vec<Chart> = all.time().into_iter().chain(all.throughput()).chain(rooflines).collect();
         if charts.is_empty() {
-            let text = "Add `scale n in 1K, 32K, 1M` to plot time against size, or `bytes` and `flops` for a roofline.";
+            let text = "Add `scale n in 1K, 32K, 1M` to plot time against size. A roofline needs bytes and flops, from directives or the profile.";
             return placeholder(frame, inner, state, text);
         }
         let legend = legend(state, &all.series);

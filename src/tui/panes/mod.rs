@@ -5,6 +5,7 @@ mod charts;
 mod code;
 mod diff;
 mod log;
+mod profile;
 mod saves;
 mod source;
 mod timings;
@@ -12,7 +13,7 @@ mod variants;
 
 use super::pane::Pane;
 
-/// In the order of the tabs. The first nine keep their places, as the keys 1 to 9 go to them.
+/// In the order of the tabs. The first ten keep their places, as the keys 1 to 9 and 0 go to them.
 pub fn all() -> Vec<Box<dyn Pane>> {
     vec![
         Box::<source::SourcePane>::default(),
@@ -24,5 +25,6 @@ pub fn all() -> Vec<Box<dyn Pane>> {
         Box::<code::CodePane>::default(),
         Box::<charts::ChartsPane>::default(),
         Box::<saves::SavesPane>::default(),
+        Box::<profile::ProfilePane>::default(),
     ]
 }

@@ -1,22 +1,27 @@
-//! The source, highlighted, with each message under the place that it is about.
+//! The source, highlighted, with the heat of its lines, and each message under the place that it is about.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::Paragraph;
 
-use crate::diagnostic::{Diagnostic, Location, Result};
+use super::profile;
+use crate::diagnostic::{Diagnostic, Location, Result, Severity};
+use crate::results::profile::Profile;
 use crate::session::Input;
 use crate::source::SourceFile;
 use crate::tui::editor::Place;
+use crate::tui::heat;
 use crate::tui::keys::{HelpLine, Hint, Key, Motion, Topic};
 use crate::tui::message::Effect;
 use crate::tui::pane::{Pane, Placement, Request, Slot};
 use crate::tui::state::State;
-use crate::tui::widgets::{Scroll, highlighted, span, window};
+use crate::tui::widgets::{Scroll, highlighted, paragraph, span, window};
 
 const MESSAGES_PER_LINE: usize = 2;
 
@@ -28,11 +33,74 @@ pub struct SourcePane {
     column: usize,
     /// Only sideways: up and down, the view follows the line.
     scroll: Scroll,
+    /// The first row in view, which a click holds in place until the cursor next moves.
+    top: Option<usize>,
+}
+
+/// What stands under a line.
+struct Messages {
+    /// That of the first.
+    severity: Severity,
+    count: usize,
+    rows: Vec<Line<'static>>,
+}
+
+/// A file as it is laid out in a pane.
+struct Page {
+    lines: usize,
+    /// By the number of their line.
+    messages: BTreeMap<usize, Messages>,
+}
+
+impl Page {
+    fn of(file: &SourceFile, slot: Slot, state: &State) -> Self {
+        let mut page = Self { lines: file.text.lines().count(), messages: BTreeMap::new() };
+        let width = usize::from(slot.inner().width).saturating_sub(page.margin());
+        let mut add = |at: &Location, severity, rows: &dyn Fn() -> Vec<Line<'static>>| {
+            if at.file == file.name {
+                let own =
+                    page.messages.entry(at.line).or_insert(Messages { severity, count: 0, rows: Vec::new() });
+                own.count += 1;
+                if own.count <= MESSAGES_PER_LINE {
+                    own.rows.extend(rows());
+                }
+            }
+        };
+        for (problem, _) in state.problems() {
+            let Some(at) = &problem.location else { continue };
+            add(at, problem.severity, &|| vec![underline(state, problem, at)]);
+        }
+        for advice in state.profile().iter().flat_map(|profile| &profile.advice) {
+            let indent = cells(&advice.at.text[..advice.at.text.len() - advice.at.text.trim_start().len()]);
+            let lead = format!("{}└ ", " ".repeat(indent.min(width / 3)));
+            add(&advice.at, Severity::Warning, &|| {
+                paragraph(&advice.message, &lead, state.theme.warning, width)
+            });
+        }
+        page
+    }
+
+    fn digits(&self) -> usize {
+        self.lines.to_string().len()
+    }
+
+    /// The room for the heat is always kept, so that the code does not move when a profile arrives.
+    fn margin(&self) -> usize {
+        self.digits() + 2 + heat::WIDTH
+    }
+
+    /// For each row, the number of its line, and its text if it is part of a message.
+    fn rows(&self) -> impl Iterator<Item = (usize, Option<&Line<'static>>)> {
+        (1..=self.lines).flat_map(|number| {
+            let messages = self.messages.get(&number).into_iter().flat_map(|own| &own.rows);
+            [None].into_iter().chain(messages.map(Some)).map(move |message| (number, message))
+        })
+    }
 }
 
 impl Default for SourcePane {
     fn default() -> Self {
-        Self { file: None, line: 1, column: 1, scroll: Scroll::default() }
+        Self { file: None, line: 1, column: 1, scroll: Scroll::default(), top: None }
     }
 }
 
@@ -40,6 +108,19 @@ impl SourcePane {
     fn file(&self, state: &State) -> Option<Arc<SourceFile>> {
         let files = state.files();
         files.iter().find(|file| Some(&file.name) == self.file.as_ref()).or(files.first()).cloned()
+    }
+
+    fn rows_in_view(&self, page: &Page, slot: Slot) -> Range<usize> {
+        let (len, height) = (page.rows().count(), slot.inner().height.into());
+        let cursor = page.rows().position(|(number, _)| number == self.line.min(page.lines)).unwrap_or(0);
+        let held = self.top.map(|top| top..len.min(top + height)).filter(|rows| rows.contains(&cursor));
+        held.unwrap_or_else(|| window(cursor, len, height))
+    }
+
+    /// Returns the place if the profile has figures for it.
+    fn move_to(&mut self, file: &SourceFile, line: usize, state: &State) -> Option<Location> {
+        (self.file, self.line, self.column, self.top) = (Some(file.name.clone()), line, 1, None);
+        Some(state.profile()?.line(&file.name, line)?.at.clone())
     }
 }
 
@@ -49,7 +130,14 @@ impl Pane for SourcePane {
     }
 
     fn hints(&self) -> &'static [Hint<'static>] {
-        &[("e", "edit"), ("!", "next problem"), ("c", "check"), (":", "directive"), ("w", "write settings")]
+        &[
+            ("e", "edit"),
+            ("enter", "picture"),
+            ("!", "next problem"),
+            ("c", "check"),
+            (":", "directive"),
+            ("w", "write settings"),
+        ]
     }
 
     fn placement(&self) -> Placement {
@@ -74,49 +162,62 @@ impl Pane for SourcePane {
         if matches!(motion, Motion::Columns(_)) {
             self.scroll.apply(motion, 0, 0);
         } else if let Some(file) = self.file(state) {
-            self.file = Some(file.name.clone());
-            self.line = motion.apply(self.line - 1, file.text.lines().count(), slot.page()) + 1;
-            self.column = 1;
+            let line = motion.apply(self.line - 1, file.text.lines().count(), slot.page()) + 1;
+            return Vec::from_iter(self.move_to(&file, line, state).map(Request::PickLine));
         }
         Vec::new()
     }
 
+    fn click(&mut self, position: Position, slot: Slot, state: &State) -> Vec<Request> {
+        let Some(file) = self.file(state) else { return Vec::new() };
+        let page = Page::of(&file, slot, state);
+        let top = self.rows_in_view(&page, slot).start;
+        let Some((line, _)) = page.rows().nth(top + usize::from(position.y - slot.inner().y)) else {
+            return Vec::new();
+        };
+        let picked = self.move_to(&file, line, state);
+        self.top = Some(top);
+        picked.map(|at| vec![Request::PickLine(at), Request::Reveal(profile::TITLE)]).unwrap_or_default()
+    }
+
+    fn pick_line(&mut self, at: &Location) {
+        self.point_at(at);
+    }
+
     fn point_at(&mut self, at: &Location) {
-        (self.file, self.line, self.column) = (Some(at.file.clone()), at.line, at.column());
+        (self.file, self.line, self.column, self.top) = (Some(at.file.clone()), at.line, at.column(), None);
     }
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
         let (file, inner, theme) = (self.file(state), slot.inner(), &state.theme);
         slot.draw_border(frame, state, self.title(), file.as_ref().map_or("", |file| &file.name), None);
         let Some(file) = file else { return };
-        let len = file.text.lines().count();
-        let (cursor, digits) = (self.line.min(len), len.to_string().len());
-        let rows = window(cursor.saturating_sub(1), len + MESSAGES_PER_LINE, inner.height.into());
-        let problems = state.problems();
+        let page = Page::of(&file, slot, state);
+        let (cursor, digits, in_view) =
+            (self.line.min(page.lines), page.digits(), self.rows_in_view(&page, slot));
+        let rows: Vec<_> = page.rows().skip(in_view.start).take(in_view.len()).collect();
+        let first = rows.iter().find(|(_, message)| message.is_none()).map_or(0, |(number, _)| number - 1);
+        let mut lines = highlighted(state, &file.text, first..first + rows.len()).into_iter();
         let (mut gutter, mut code) = (Vec::new(), Vec::new());
-        for (line, number) in highlighted(state, &file.text, rows.clone()).into_iter().zip(rows.start + 1..) {
-            let placed =
-                problems.iter().filter_map(|(problem, _)| Some((*problem, problem.location.as_ref()?)));
-            let here: Vec<_> = placed
-                .filter(|(_, at)| at.file == file.name && at.line == number)
-                .take(MESSAGES_PER_LINE)
-                .collect();
-            let (mark, mark_style) = match here.first() {
-                Some((problem, _)) => theme.severity(problem.severity),
+        for (number, message) in rows {
+            if let Some(message) = message {
+                gutter.push(Line::default());
+                code.push(message.clone());
+                continue;
+            }
+            let (mark, mark_style) = match page.messages.get(&number) {
+                Some(messages) => theme.severity(messages.severity),
                 None => (if number == cursor { "▸" } else { " " }, theme.accent),
             };
             let number_style = if number == cursor { theme.accent } else { theme.dim };
-            gutter.push(Line::from(vec![
-                span(mark, mark_style),
-                span(format!("{number:>digits$}"), number_style),
-            ]));
-            code.push(line);
-            for (problem, at) in here {
-                gutter.push(Line::default());
-                code.push(underline(state, problem, at));
-            }
+            let mut margin =
+                Line::from(vec![span(mark, mark_style), span(format!("{number:>digits$} "), number_style)]);
+            let bar = |profile: &Profile| Some(heat::bar(state, profile, profile.line(&file.name, number)?));
+            margin.extend(state.profile().and_then(bar));
+            gutter.push(margin);
+            code.extend(lines.next());
         }
-        let margin = (digits as u16 + 2).min(inner.width);
+        let margin = (page.margin() as u16).min(inner.width);
         frame.render_widget(Paragraph::new(gutter), inner);
         frame.render_widget(
             self.scroll.paragraph(code),
@@ -125,11 +226,14 @@ impl Pane for SourcePane {
     }
 }
 
+fn cells(text: &str) -> usize {
+    span(text, Style::new()).width()
+}
+
 /// Carets under the place, and then the message.
 fn underline(state: &State, problem: &Diagnostic, at: &Location) -> Line<'static> {
-    let width = |text: &str| span(text, Style::new()).width();
-    let indent = " ".repeat(width(&at.text[..at.span().start]).min(500));
-    let carets = "^".repeat(width(at.spelling()).clamp(1, 40));
+    let indent = " ".repeat(cells(&at.text[..at.span().start]).min(500));
+    let carets = "^".repeat(cells(at.spelling()).clamp(1, 40));
     let (_, style) = state.theme.severity(problem.severity);
     Line::from(span(format!("{indent}{carets} {}", problem.message), style))
 }

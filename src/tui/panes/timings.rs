@@ -66,6 +66,7 @@ fn facts(state: &State, variant: &VariantResult) -> Vec<Line<'static>> {
         facts.push(("build".into(), format!("{time}  {}", build.program.options)));
     }
     facts.push(("rate".into(), human::join(phrases::throughput(variant).into_iter().flatten(), "  ")));
+    facts.extend(phrases::modelled_rates(state.shown()).map(|note| (String::new(), note)));
     let checks = variant
         .buffers
         .iter()

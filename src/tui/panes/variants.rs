@@ -6,6 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use crate::output::profile::words;
 use crate::output::{assurance, phrases};
 use crate::results::{Change, Outcome, Peak, Status, VariantResult};
 use crate::stats::Verdict;
@@ -40,6 +41,16 @@ fn rate(variant: &VariantResult) -> String {
 
 fn change(variant: &VariantResult) -> String {
     variant.change.as_ref().map(phrases::change).unwrap_or_default()
+}
+
+/// What the profiles say of its verdict. A caveat that would crowd out the rest is shortened.
+fn difference(outcome: &Outcome, variant: &VariantResult, room: usize) -> Option<String> {
+    let explanation = words::explanation(outcome, variant)?;
+    let whole = explanation.to_string();
+    if whole.width() <= room || explanation.explains() || explanation.differences.is_empty() {
+        return Some(whole);
+    }
+    Some(format!("unexplained; the model has {}", human::join(&explanation.differences, "; ")))
 }
 
 fn widths(shown: &[std::sync::Arc<VariantResult>], room: usize) -> Widths {
@@ -153,7 +164,10 @@ fn headings(outcome: &Outcome, current: &VariantResult, widths: &Widths) -> Stri
         fit("", widths.bar),
         fit(&baseline, widths.standing),
         fit(&since, widths.change),
-        fit("of peak", widths.rate)
+        fit(
+            if phrases::modelled_rates(outcome).is_some() { "of peak; ≈ model" } else { "of peak" },
+            widths.rate
+        )
     )
 }
 
@@ -239,10 +253,13 @@ impl Pane for VariantsPane {
         let widths = widths(&outcome.variants[rows.clone()], inner.width.into());
         frame.render_widget(span(headings(outcome, current, &widths), state.theme.dim), inner);
         let failed_check = state.failed_check(outcome).map(|check| &**check);
-        // On the border, so that it takes no row from the list.
-        if let (Some(gap), None) = (assurance::gap(current), failed_check) {
-            let border = Rect { y: inner.bottom(), height: 1, ..inner }.intersection(slot.area);
-            frame.render_widget(span(format!(" ○ ran, but {gap} "), state.theme.text), border);
+        let gap = assurance::gap(current).filter(|_| failed_check.is_none());
+        let room = usize::from(inner.width).saturating_sub(2);
+        let foot =
+            gap.map(|gap| format!("○ ran, but {gap}")).into_iter().chain(difference(outcome, current, room));
+        let foot = human::join(foot, "; ");
+        if !foot.is_empty() {
+            slot.draw_foot(frame, span(format!(" {} ", fit(&foot, room).trim_end()), state.theme.text));
         }
         for (at, y) in rows.zip(inner.y + 1..) {
             let trust = Trust::of(&outcome.variants[at], failed_check, state.staleness(outcome).is_some());

@@ -1,3 +1,4 @@
+mod profile;
 mod trust;
 mod wanted;
 
@@ -206,8 +207,8 @@ fn more_panes_get_a_tab_their_keys_and_their_help_at_80_columns() {
         let screen = screen(&app, 80, 24);
         assert!(texts.iter().all(|text| screen.contains(text)), "{screen}");
     };
-    shows("n", &["3Buffers", "9Sav", "0Cou"]);
-    shows("0nn", &["0Counter", "Counter at 2", "n count"]);
+    shows("n", &["3Buffers", "0Prof", " Coun"]);
+    shows("0⇥nn", &[" Counter ", "Counter at 2", "n count"]);
     shows("⇥n", &["Counter at 101"]);
     shows("?", &["Keys: ↑↓ scrolls", "count up"]);
     shows("⇲", &["quit"]);
@@ -268,7 +269,7 @@ proptest! {
 
     /// It also shows that no key panics at any size.
     #[test]
-    fn drawing_changes_nothing(keys in "[1-9↑↓←→⇲⎋⇥,.mf!bvVlgnzZo?dk<>+:⏎]{0,14}", width in 1..170u16, height in 1..50u16) {
+    fn drawing_changes_nothing(keys in "[0-9↑↓←→⇲⎋⇥,.mf!bvVlgnzZo?dk<>+:⏎]{0,14}", width in 1..170u16, height in 1..50u16) {
         let area = Rect::new(0, 0, width, height);
         let (mut drawn, mut undrawn) = (after(""), after(""));
         for key in keys.chars() {
