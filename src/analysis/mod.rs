@@ -4,6 +4,7 @@ mod code;
 pub mod oclgrind;
 mod peak;
 pub mod profile;
+mod trace;
 
 #[cfg(test)]
 pub use code::ListingKind;

@@ -115,11 +115,16 @@ pub fn newer_standard_may_help(log: &str, device: &DeviceInfo) -> bool {
             && device.supports(Feature::ProgramScopeVariables))
 }
 
-/// The macros that the device's compiler should define by itself.
-pub fn predefined(device: &DeviceInfo, standard: Option<&str>) -> Predefined {
+/// The `__OPENCL_C_VERSION__` of a build.
+pub fn language(device: &DeviceInfo, standard: Option<&str>) -> u32 {
     let stated =
         standard.and_then(|standard| standard.trim_start_matches(['C', 'L', 'c', 'l']).parse::<f32>().ok());
-    let version = stated.map_or(device.default_language(), |version| (version * 100.0).round() as u32);
+    stated.map_or(device.default_language(), |version| (version * 100.0).round() as u32)
+}
+
+/// The macros that the device's compiler should define by itself.
+pub fn predefined(device: &DeviceInfo, standard: Option<&str>) -> Predefined {
+    let version = language(device, standard);
     let versions = [
         ("__OPENCL_C_VERSION__", version),
         ("__OPENCL_VERSION__", device.language),

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 
 use super::dialect;
-use crate::device::protocol::{DeviceInfo, Source};
+use crate::device::protocol::{DeviceInfo, Feature, Source};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::host::self_timing;
 use crate::lang;
@@ -230,19 +231,39 @@ impl Program {
         } else {
             String::new()
         };
-        let folder = self.code.main.folder();
         Source {
             id: self.id,
             text: self.text(),
             options: format!("{} -I .{arg_info}{verbose}{places}", self.options),
-            folder: std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()),
+            folder: self.folder(),
         }
     }
 
-    /// The same, for a build whose variables must start from their initial values.
-    pub fn fresh_source(&self) -> Source {
+    /// A source of clplay's own making that is built like this one, but without its macros.
+    pub fn derived_source(&self, text: String, more_options: &[&str]) -> Source {
+        let standard = self.guessed_standard.map(|standard| format!("-cl-std={standard}"));
+        let options =
+            self.flags.other_options().chain(standard.as_deref()).chain(more_options.iter().copied());
+        let options = crate::text::human::join(options, " ");
+        let mut hasher = DefaultHasher::new();
+        (&text, &options, self.device.index, &self.device.platform).hash(&mut hasher);
+        Source { id: hasher.finish(), text, options, folder: self.folder() }
+    }
+
+    /// Whether a pointer without an address space can point into any.
+    pub fn has_generic_pointers(&self) -> bool {
+        let standard = self.flags.standard().or(self.guessed_standard);
+        dialect::language(&self.device, standard) >= 200 && self.device.supports(Feature::GenericAddressSpace)
+    }
+
+    fn folder(&self) -> PathBuf {
+        let folder = self.code.main.folder();
+        std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned())
+    }
+
+    /// A source of this program, for a build whose variables must start from their initial values.
+    pub fn afresh(&self, mut source: Source) -> Source {
         static BUILDS: AtomicU64 = AtomicU64::new(0);
-        let mut source = self.source();
         if self.device.shares_state_between_builds() {
             source.options += &format!(" -DCLPLAY_BUILD={}", BUILDS.fetch_add(1, Ordering::Relaxed));
         }

@@ -121,7 +121,12 @@ impl<'a> WorkerLease<'a> {
         {
             return self.split(&joint);
         }
-        let built = self.build(source())?;
+        self.rebuild(source())
+    }
+
+    /// Builds a program that should build, even if the worker has it.
+    pub fn rebuild(&mut self, source: Source) -> Result<()> {
+        let built = self.build(source)?;
         match built.failure {
             Some(code) => Err(DriverError::Build { code, log: built.log }.into()),
             None => Ok(()),

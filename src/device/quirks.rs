@@ -45,6 +45,11 @@ impl DeviceInfo {
         self.is_nvidia().then_some("-cl-nv-verbose")
     }
 
+    /// The option under which a kernel still fits the largest group, however many registers it would like.
+    pub fn largest_group_option(&self) -> Option<&'static str> {
+        self.is_nvidia().then_some("-cl-nv-maxrregcount=64")
+    }
+
     /// NVIDIA reports a group size of 256 for every kernel, though it launches larger groups where
     /// the registers allow, and adds up to 4 bytes of its own to the local memory.
     pub fn correct_kernel_info(&self, kernel: &mut KernelInfo) {

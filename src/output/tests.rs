@@ -81,6 +81,7 @@ fn profile(variant: &VariantResult, stride: u64) -> Profile {
             line(at(6), 0.96, counters, vec![load]),
         ],
         kernels: vec![KernelProfile {
+            range: [4096, 1, 1],
             name: "gather".into(),
             at: at(4),
             launches: 1,

@@ -42,7 +42,7 @@ use kernels::{Confirmation, KernelLists};
 use measure::Tally;
 pub use publisher::{Publish, Publisher};
 pub use results::Results;
-pub use verify::{Attempt, DeviceVerifier, Verification, Verifier};
+pub use verify::{Attempt, DeviceVerifier, Verification, Verifier, matching};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::variants::{Proposer, Selection, Workload};

@@ -40,6 +40,8 @@ pub struct Notes {
     /// The macros that have been expanded, and the names that conditions have asked for.
     pub consulted: UstrSet,
     pub overrides: Vec<Override>,
+    /// The words of each live pragma, after the number of live tokens before it.
+    pub pragmas: Vec<(usize, Vec<Token>)>,
 }
 
 /// A `#define` or `#undef` that undoes a macro of `-D`.

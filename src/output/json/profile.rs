@@ -47,6 +47,7 @@ impl<'a> Profile<'a> {
         let omission = |omission: &Omission| match omission {
             Omission::Blocks => "blocks",
             Omission::Pipes => "pipes",
+            Omission::Overloads => "overloads",
         };
         Some(Self {
             model: profile.model.word(),

@@ -53,6 +53,13 @@ pub struct AccessProfile {
     pub example: Example,
 }
 
+impl AccessProfile {
+    /// As the work-items ask for them.
+    pub fn bytes(&self) -> u64 {
+        self.lanes * self.example.request.width
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct ArrayShape {
     /// That of the kernel's parameter or of the variable, even where a helper has another for it.
@@ -60,6 +67,7 @@ pub struct ArrayShape {
     pub declared_at: Location,
     /// In bytes.
     pub element: u64,
+    pub is_vector: bool,
     /// The lengths in its declaration, the outermost first. A pointer has none.
     pub sides: Vec<u64>,
 }

@@ -64,6 +64,8 @@ pub enum Omission {
     /// Blocks, and so the kernels that the device enqueues.
     Blocks,
     Pipes,
+    /// The user's own overloads of built-in functions.
+    Overloads,
 }
 
 impl Omission {
@@ -71,6 +73,7 @@ impl Omission {
         match self {
             Self::Blocks => "blocks and the kernels that they enqueue",
             Self::Pipes => "the traffic through pipes",
+            Self::Overloads => "the insides of functions that overload a built-in one",
         }
     }
 }

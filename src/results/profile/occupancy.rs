@@ -8,6 +8,7 @@ pub struct KernelProfile {
     pub name: String,
     pub at: Location,
     pub launches: usize,
+    pub range: [usize; 3],
     pub group: [usize; 3],
     /// Whether the run left the size of the groups to the driver.
     pub is_group_assumed: bool,

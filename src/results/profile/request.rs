@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::model::Geometry;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Request {
     /// The bytes that each lane moves, 16 at most. A wider access is several requests.
     pub width: u64,

@@ -63,7 +63,7 @@ impl<'a, 'b> Launcher<'a, 'b> {
     ) -> Result<Vec<Effect>, VariantError> {
         let program = &self.plan.program;
         let loaded = if self.resets_program {
-            self.lease.build(program.fresh_source()).map(drop)
+            self.lease.build(program.afresh(program.source())).map(drop)
         } else {
             self.lease.load(program.id, || program.source())
         };

@@ -92,6 +92,7 @@ impl Preprocessor<'_> {
     }
 
     fn pragma(&mut self, words: &[Token]) {
+        self.notes.pragmas.push((self.live_tokens, words.to_vec()));
         match *words {
             [once] if once.is("once") => {
                 self.guards.extend(self.frames.last().map(|frame| (frame.file.name.clone(), Guard::Once)));

@@ -34,6 +34,7 @@ impl Preprocessor<'_> {
                 );
             }
             live.push(token);
+            self.live_tokens += 1;
         }
         self.check_code_nesting(&live)?;
         Ok(live)

@@ -78,6 +78,7 @@ pub struct Preprocessor<'a> {
     /// The position of each name among the assumptions.
     assumed: UstrMap<usize>,
     pub included_bytes: usize,
+    pub live_tokens: usize,
     expanded_tokens: usize,
     pub argument_depth: usize,
     pub counter: usize,
@@ -106,6 +107,7 @@ impl<'a> Preprocessor<'a> {
             notes: Notes::default(),
             assumed: UstrMap::default(),
             included_bytes: 0,
+            live_tokens: 0,
             expanded_tokens: 0,
             argument_depth: 0,
             counter: 0,

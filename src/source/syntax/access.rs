@@ -27,12 +27,16 @@ const WITH_SECOND_RESULT: [&str; 6] = ["fract", "frexp", "lgamma_r", "modf", "re
 impl Tree {
     /// Those of the function's own code. A call of another function of the source is none.
     pub fn accesses(&self, function: &Function) -> impl Iterator<Item = Access> {
-        self.exprs_of(function)
-            .flat_map(|id| match self.expr(id).kind {
-                ExprKind::Call => self.built_in_accesses(id),
-                _ => [self.access(id), None],
-            })
-            .flatten()
+        self.exprs_of(function).flat_map(|id| self.accesses_by(id))
+    }
+
+    /// Those of one expression, without those of its operands.
+    pub fn accesses_by(&self, id: ExprId) -> impl Iterator<Item = Access> + use<> {
+        let found = match self.expr(id).kind {
+            ExprKind::Call => self.built_in_accesses(id),
+            _ => [self.access(id), None],
+        };
+        found.into_iter().flatten()
     }
 
     fn is_object(&self, mut id: ExprId) -> bool {

@@ -15,7 +15,7 @@ impl Tree {
     /// `None` if it is no constant, or if C leaves its value undefined.
     pub fn constant(&self, id: ExprId) -> Option<i128> {
         let mut values: Vec<Option<i128>> = Vec::new();
-        for part in (self.expr(id).first..=id.0).map(ExprId) {
+        for part in self.parts(id) {
             let count = self.operands_backwards(part).count();
             let value = self.apply(part, &values[values.len() - count..]);
             values.truncate(values.len() - count);

@@ -19,6 +19,6 @@ mod typing;
 pub use access::Access;
 pub use id::{ExprId, StmtId, VariableId};
 pub use parse::{condition, parse};
-pub use statement::StmtKind;
-pub use tree::{ExprKind, Function, Role, Scope, Tree};
+pub use statement::{Stmt, StmtKind};
+pub use tree::{ExprKind, Function, Role, Scope, Tree, Variable};
 pub use types::{AddressSpace, Record, Type, TypeId};

@@ -51,10 +51,10 @@ pub enum ExprKind {
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: TypeId,
-    pub(super) token: u32,
+    pub token: u32,
     /// Its first token and the one after its last, with any brackets around it.
-    pub(super) start: u32,
-    pub(super) end: u32,
+    pub start: u32,
+    pub end: u32,
     /// The first expression that is inside it, or itself.
     pub(super) first: u32,
     /// Itself, if it is no operand.
@@ -106,7 +106,7 @@ pub struct Function {
     pub is_kernel: bool,
     pub params: Vec<VariableId>,
     /// From its first qualifier to its closing brace.
-    pub(super) tokens: Range<usize>,
+    pub tokens: Range<usize>,
     /// Its body first.
     pub(super) statements: Range<u32>,
     pub(super) variables: Range<usize>,
@@ -122,6 +122,8 @@ pub struct Tree {
     pub(super) known_values: Vec<i128>,
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
+    /// The position of the name in each declaration of a function, with a body or without.
+    pub function_heads: Vec<usize>,
     /// Several have one name where they are overloaded.
     pub(super) functions_by_name: UstrMap<Vec<usize>>,
     /// The types that are named outside functions, as `Name` or `struct Tag`.
@@ -217,8 +219,13 @@ impl Tree {
         })
     }
 
+    /// An expression and all that is inside it, operands first.
+    pub fn parts(&self, id: ExprId) -> impl Iterator<Item = ExprId> + use<> {
+        (self.expr(id).first..=id.0).map(ExprId)
+    }
+
     /// All those of a function, operands first.
-    pub fn exprs_of(&self, function: &Function) -> impl Iterator<Item = ExprId> + use<> {
+    pub fn exprs_of(&self, function: &Function) -> impl DoubleEndedIterator<Item = ExprId> + use<> {
         let exprs = &self.body(function).exprs;
         (exprs.start.0..exprs.end.0).map(ExprId)
     }
@@ -228,7 +235,7 @@ impl Tree {
     }
 
     /// In the order of the source.
-    pub fn statements_of(&self, function: &Function) -> impl Iterator<Item = StmtId> + use<> {
+    pub fn statements_of(&self, function: &Function) -> impl DoubleEndedIterator<Item = StmtId> + use<> {
         function.statements.clone().map(StmtId)
     }
 

@@ -22,7 +22,7 @@ fn swizzle_lanes(name: &str, lanes: usize) -> usize {
 }
 
 impl Tree {
-    fn type_of(&self, id: ExprId) -> Type {
+    pub fn type_of(&self, id: ExprId) -> Type {
         self.types.get(self.expr(id).ty)
     }
 
@@ -80,7 +80,7 @@ impl Tree {
     }
 
     /// Where the object that an expression stands for lies.
-    pub(super) fn space_of(&self, mut id: ExprId) -> AddressSpace {
+    pub fn space_of(&self, mut id: ExprId) -> AddressSpace {
         loop {
             let inner = match self.expr(id).kind {
                 ExprKind::Variable(variable) => {

@@ -141,6 +141,7 @@ impl Parser {
                 }
                 Type::Function(result) => {
                     self.declare(name.text, Meaning::Function(result));
+                    self.tree.function_heads.push(self.position_of(name)?);
                     if self.peek() == "{" && self.is_outside_functions() {
                         return self.function(start, name, declared);
                     }
@@ -152,6 +153,11 @@ impl Parser {
             }
         }
         Some(())
+    }
+
+    /// For a name that has just been read.
+    fn position_of(&self, name: Token) -> Option<usize> {
+        self.tree.tokens[..self.at].iter().rposition(|token| *token == name)
     }
 
     fn variable(&mut self, name: Token, declared: &Declared) -> Option<()> {
@@ -167,8 +173,7 @@ impl Parser {
         if self.peek() != "=" {
             return Some(());
         }
-        let (first, name_at) =
-            (self.mark(), self.tree.tokens[..self.at].iter().rposition(|token| *token == name)?);
+        let (first, name_at) = (self.mark(), self.position_of(name)?);
         self.add(ExprKind::Variable(variable), name_at, first, ty);
         let equals = self.advance();
         let value = self.initializer()?;

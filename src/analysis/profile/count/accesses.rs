@@ -1,0 +1,176 @@
+//! What the requests of one access cost.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::addresses::{Addresses, Place};
+use super::warps::{self, WarpVisit};
+use crate::analysis::trace::{AccessSite, Site, SiteId, Trace};
+use crate::results::profile::{AccessKind, AccessProfile, Example, Geometry, MemorySpace, Request};
+
+/// The most that one lane moves in one request.
+const WIDEST: u64 = 16;
+/// The further pieces of a large struct cost what these do.
+const MOST_PIECES: u64 = 32;
+/// Lanes of one request that go to other arrays than the first lane are put this far apart.
+const OTHER_ARRAY: u64 = 1 << 40;
+
+pub struct Counted {
+    /// One for each kind of access, and each array that it reaches.
+    pub accesses: Vec<(Option<SiteId>, AccessProfile)>,
+    /// The work-items whose generic pointer led to private memory.
+    pub private: u64,
+}
+
+/// The requests to one array, added up.
+#[derive(Default)]
+struct Tally {
+    requests: f64,
+    lanes: f64,
+    transactions: f64,
+    ideal_transactions: f64,
+    collisions: f64,
+    /// For each amount of waste, how many requests have it, and the first of them.
+    examples: BTreeMap<u64, (f64, Candidate)>,
+}
+
+/// The fields are in the order that decides which comes first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    active_lanes: Reverse<u64>,
+    group: usize,
+    warp: usize,
+    request: Request,
+}
+
+pub fn count(
+    trace: &Trace,
+    addresses: &Addresses,
+    id: SiteId,
+    site: &AccessSite,
+    geometry: Geometry,
+) -> Counted {
+    let visits = warps::visits(&trace.events[id], &trace.sample, geometry.lanes);
+    let place_all = |visit: &WarpVisit| -> Vec<Option<Place>> {
+        let lanes = visit.lanes.iter();
+        lanes.map(|event| addresses.place(visit.group, site.space, event.as_ref()?.address)).collect()
+    };
+    let places: Vec<_> = visits.iter().map(place_all).collect();
+    let (size, alignment) = trace.events[id].first().map_or((0, 1), |event| (event.size, event.alignment));
+    let proven = places.iter().flatten().flatten().fold(size, |bits, place| bits | place.offset);
+    let width = if site.may_be_aligned { 1 << (proven | WIDEST).trailing_zeros() } else { alignment.max(1) };
+    let (pieces, scale) = (size / width, warps::scale(&visits, trace.visits[id]));
+    let is_atomic = site.is_atomic && site.reads && site.writes;
+
+    let (mut tallies, mut private) = (BTreeMap::<_, Tally>::new(), 0.0);
+    for (visit, places) in visits.iter().zip(&places) {
+        let weight = visit.weight as f64 * scale;
+        private += weight * (visit.active_lanes() - places.iter().flatten().count() as u64) as f64;
+        for space in [MemorySpace::Global, MemorySpace::Constant, MemorySpace::Local] {
+            let Some((array, mut request)) = request_to(space, places, width) else { continue };
+            let tally = tallies.entry((space, array)).or_default();
+            let weight = weight * pieces as f64 / pieces.min(MOST_PIECES) as f64;
+            for _ in 0..pieces.min(MOST_PIECES) {
+                tally.add(&request, cost(&request, space, is_atomic, geometry), weight, visit);
+                request.offsets.iter_mut().flatten().for_each(|offset| *offset += width);
+            }
+        }
+    }
+    let mut accesses = Vec::new();
+    for ((space, array), tally) in &tallies {
+        let profile = |kind| Some((*array, tally.profile(trace, site, (*space, *array), kind)?));
+        accesses.extend(kinds(site, is_atomic).filter_map(profile));
+    }
+    Counted { accesses, private: private.round() as u64 }
+}
+
+fn kinds(site: &AccessSite, is_atomic: bool) -> impl Iterator<Item = AccessKind> {
+    let (loads, stores) = (site.reads && !is_atomic, site.writes && !is_atomic);
+    let all = [(AccessKind::Load, loads), (AccessKind::Store, stores), (AccessKind::Atomic, is_atomic)];
+    all.into_iter().filter(|(_, applies)| *applies).map(|(kind, _)| kind)
+}
+
+/// That of the lanes which go to one address space, with the array of the first.
+fn request_to(space: MemorySpace, places: &[Option<Place>], width: u64) -> Option<(Option<SiteId>, Request)> {
+    let own = || places.iter().map(|place| place.filter(|place| place.space == space));
+    let array = own().flatten().next()?.array;
+    // An address counts from the start of its line of 256 bytes, which keeps its sector and its bank.
+    let base = own().flatten().filter(|place| place.array.is_none()).map(|place| place.offset & !255).min();
+    let offset = |place: Place| {
+        let within = if place.array.is_none() { place.offset - base.unwrap_or(0) } else { place.offset };
+        let apart = if place.array == array { 0 } else { place.array.map_or(1, |other| other as u64 + 2) };
+        within % OTHER_ARRAY + apart * OTHER_ARRAY
+    };
+    Some((array, Request { width, offsets: own().map(|place| place.map(offset)).collect() }))
+}
+
+#[derive(Clone, Copy)]
+struct Cost {
+    transactions: u64,
+    ideal: u64,
+    /// `None` unless it is an atomic.
+    collisions: Option<u64>,
+}
+
+fn cost(request: &Request, space: MemorySpace, is_atomic: bool, geometry: Geometry) -> Cost {
+    let (transactions, ideal) = match space {
+        MemorySpace::Global => (request.sectors(geometry).len() as u64, request.ideal_sectors(geometry)),
+        MemorySpace::Constant => (request.addresses(), 1),
+        MemorySpace::Local => (request.passes(geometry), request.ideal_passes(geometry)),
+    };
+    let collisions = is_atomic.then(|| request.active_lanes() - request.addresses());
+    Cost { transactions, ideal: ideal.min(transactions), collisions }
+}
+
+impl Tally {
+    fn add(&mut self, request: &Request, cost: Cost, weight: f64, visit: &WarpVisit) {
+        self.requests += weight;
+        self.lanes += weight * request.active_lanes() as f64;
+        self.transactions += weight * cost.transactions as f64;
+        self.ideal_transactions += weight * cost.ideal as f64;
+        self.collisions += weight * cost.collisions.unwrap_or(0) as f64;
+
+        let (active_lanes, waste) =
+            (Reverse(request.active_lanes()), cost.collisions.unwrap_or(cost.transactions - cost.ideal));
+        let own = Candidate { active_lanes, group: visit.group, warp: visit.warp, request: request.clone() };
+        let (total, first) = self.examples.entry(waste).or_insert_with(|| (0.0, own.clone()));
+        *total += weight;
+        if own < *first {
+            *first = own;
+        }
+    }
+
+    fn profile(
+        &self,
+        trace: &Trace,
+        site: &AccessSite,
+        (space, array): (MemorySpace, Option<SiteId>),
+        kind: AccessKind,
+    ) -> Option<AccessProfile> {
+        let commonest = |(waste, (total, _)): &(&u64, &(f64, Candidate))| (**waste > 0, total.round() as u64);
+        let (_, (_, example)) = self.examples.iter().max_by_key(commonest)?;
+        let group = trace.sample.groups[example.group];
+        let grid = trace.sample.grids[group.launch];
+        let array = match array.map(|array| &trace.sites[array]) {
+            Some(Site::Array(array)) => Some(array.shape.clone()),
+            _ => None,
+        };
+        Some(AccessProfile {
+            at: site.at.clone(),
+            space,
+            kind,
+            array,
+            requests: self.requests.round() as u64,
+            lanes: self.lanes.round() as u64,
+            transactions: self.transactions.round() as u64,
+            ideal_transactions: self.ideal_transactions.round() as u64,
+            collisions: self.collisions.round() as u64,
+            example: Example {
+                request: example.request.clone(),
+                group_id: grid.group_id(group.number),
+                group_size: grid.group_size,
+                warp: example.warp,
+            },
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! How a launch falls into work-groups.
+
+use crate::device::protocol::{DeviceInfo, Launch};
+
+/// What GPUs' drivers tend to choose.
+const USUAL_GROUP: usize = 256;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    pub stage: usize,
+    pub group_size: [usize; 3],
+    /// In each dimension.
+    group_counts: [usize; 3],
+}
+
+pub fn three_sides(sides: &[usize]) -> [usize; 3] {
+    [0, 1, 2].map(|dimension| sides.get(dimension).copied().unwrap_or(1))
+}
+
+impl Grid {
+    /// A launch without a local size counts as having groups of one.
+    pub fn of(launch: &Launch) -> Self {
+        let (global, group_size) =
+            (three_sides(&launch.global), three_sides(launch.local.as_deref().unwrap_or(&[])));
+        let group_counts = [0, 1, 2].map(|dimension| global[dimension].div_ceil(group_size[dimension]));
+        Self { stage: launch.stage, group_size, group_counts }
+    }
+
+    pub fn group_items(self) -> usize {
+        self.group_size.iter().product()
+    }
+
+    pub fn groups(self) -> u64 {
+        self.group_counts.iter().map(|&count| count as u64).product()
+    }
+
+    /// Groups are numbered with their first dimension fastest.
+    pub fn group_id(self, number: u64) -> [usize; 3] {
+        let ([across, down, _], number) = (self.group_counts, number as usize);
+        [number % across, number / across % down, number / across / down]
+    }
+}
+
+/// A local size for a kernel that cannot tell one from another. A CPU's own choice would be no model of a GPU's.
+pub fn gpu_like_local(global: &[usize], device: &DeviceInfo) -> Vec<usize> {
+    let mut room = USUAL_GROUP.min(device.max_group);
+    let side = |(&size, &most): (&usize, &usize)| {
+        let divisors = (1..=room.min(most)).filter(|side| size.is_multiple_of(*side));
+        // Whole warps come before a larger group.
+        let side = divisors.max_by_key(|side| (side.is_multiple_of(32), *side)).unwrap_or(1);
+        room /= side;
+        side
+    };
+    global.iter().zip(&device.max_group_sides).map(side).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_open_local_size_becomes_whole_warps_that_divide_the_range() {
+        let device = DeviceInfo { max_group: 4096, max_group_sides: vec![4096; 3], ..DeviceInfo::default() };
+        assert_eq!(gpu_like_local(&[4096], &device), [256]);
+        assert_eq!(gpu_like_local(&[64, 64], &device), [64, 4]);
+        assert_eq!(gpu_like_local(&[8000], &device), [160]);
+        assert_eq!(gpu_like_local(&[1009], &device), [1]);
+    }
+}

@@ -1,0 +1,110 @@
+//! Chooses the functions to trace, and passes the log from each to those that it calls.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use ustr::UstrSet;
+
+use super::writer::{Path, Writer};
+use crate::source::Token;
+use crate::source::syntax::{ExprKind, Function, StmtKind, Tree, built_ins};
+
+pub fn broken_statement(tree: &Tree, function: &Function) -> Option<Token> {
+    let mut statements = tree.statements_of(function).map(|id| tree.statement(id));
+    let broken = statements.find(|statement| statement.kind == StmtKind::Broken)?;
+    Some(tree.tokens.get(broken.tokens.start as usize).copied().unwrap_or(function.name))
+}
+
+/// Whether calls of its name may be meant for a built-in function, and so must stay as they are.
+pub fn overloads_built_in(tree: &Tree, function: &Function) -> bool {
+    let head = &tree.tokens[function.tokens.start..tree.body(function).tokens.start as usize];
+    built_ins::is_function(&function.name.text)
+        && head.iter().any(|token| token.text.contains("overloadable"))
+}
+
+/// The tokens of each `^{ … }`. A block may run in another kernel, so it is not traced.
+pub fn blocks(tree: &Tree, function: &Function) -> Vec<Range<u32>> {
+    let lists = tree.exprs_of(function).filter(|&id| tree.expr(id).kind == ExprKind::List);
+    lists.filter(|&id| tree.token(id).is("^")).map(|id| tree.expr(id).token..tree.expr(id).end).collect()
+}
+
+pub struct Functions<'a> {
+    pub traced: Vec<&'a Function>,
+    /// Those that no kernel needs, and the kernels that did not parse.
+    pub dropped: Vec<&'a Function>,
+}
+
+impl<'a> Functions<'a> {
+    /// All kernels are traced in one copy, so that they share its build.
+    pub fn choose(tree: &'a Tree) -> Self {
+        let mut needed = UstrSet::default();
+        for kernel in tree.kernels() {
+            let reachable = tree.reachable(&kernel.name.text);
+            if reachable.iter().all(|function| broken_statement(tree, function).is_none()) {
+                needed.extend(reachable.iter().map(|function| function.name.text));
+            }
+        }
+        // A function that is only named, as under `sizeof` or in a block outside functions, has to stay too.
+        let named = names_used(tree, &needed);
+        let (kept, dropped): (Vec<_>, _) =
+            tree.functions.iter().partition(|own| named.contains(&own.name.text));
+        let is_traced = |own: &&Function| needed.contains(&own.name.text) && !overloads_built_in(tree, own);
+        Self { traced: kept.into_iter().filter(is_traced).collect(), dropped }
+    }
+
+    /// Gives each traced function the parameters of the trace. Its calls pass none on until [`trace_call`].
+    pub fn add_params(&self, writer: &mut Writer) {
+        let tokens = &writer.tree.tokens;
+        let traced: UstrSet = self.traced.iter().map(|function| function.name.text).collect();
+        for (at, pair) in tokens.windows(2).enumerate() {
+            if traced.contains(&pair[0].text) && pair[1].is("(") {
+                prepend(writer, at, "CLPLAY_UNTRACED");
+            } else if matches!(pair[0].spelling(), "inline" | "__inline" | "__inline__") {
+                // C has no code for an `inline` function that has grown too large to be inlined.
+                writer.edits.erase(at..at + 1);
+            }
+        }
+        for &at in writer.tree.function_heads.iter().filter(|&&at| traced.contains(&tokens[at].text)) {
+            prepend(writer, at, "CLPLAY_PARAMS");
+        }
+    }
+}
+
+/// The `needed` functions, and all whose names they or the code outside functions hold.
+fn names_used(tree: &Tree, needed: &UstrSet) -> UstrSet {
+    let mut mentions: HashMap<_, isize> = HashMap::new();
+    for token in tree.outside(false).flatten().chain(tree.functions.iter().map(|function| &function.name)) {
+        *mentions.entry(token.text).or_default() += 1;
+    }
+    for &at in &tree.function_heads {
+        *mentions.entry(tree.tokens[at].text).or_default() -= 1;
+    }
+    let outside = mentions.into_iter().filter(|(_, count)| *count > 0).map(|(name, _)| name);
+    let mut pending: Vec<_> = outside.chain(needed.iter().copied()).collect();
+    let mut used = UstrSet::default();
+    while let Some(name) = pending.pop() {
+        for function in tree.overloads(name).filter(|_| !used.contains(&name)) {
+            let called = tree.tokens_of(function).windows(2).filter(|pair| pair[1].is("("));
+            pending.extend(called.map(|pair| pair[0].text));
+        }
+        used.insert(name);
+    }
+    used
+}
+
+/// For the name of a traced function at `at`.
+pub fn trace_call(writer: &mut Writer, at: u32, path: Path) {
+    prepend(writer, at as usize, &format!("clplay_log, clplay_row, CLPLAY_ENTER({path}, {at}u)"));
+}
+
+/// Puts `first` at the start of the brackets that follow the name at `at`.
+fn prepend(writer: &mut Writer, at: usize, first: &str) {
+    let tokens = &writer.tree.tokens;
+    let Some(open) = (at..tokens.len()).find(|&open| tokens[open].is("(")) else { return };
+    let is_at = |ahead: usize, text: &str| tokens.get(open + ahead).is_some_and(|token| token.is(text));
+    let is_void = is_at(1, "void") && is_at(2, ")");
+    if is_void {
+        writer.edits.erase(open + 1..open + 2);
+    }
+    writer.edits.replace(open, format!("({first}{}", if is_void || is_at(1, ")") { "" } else { "," }));
+}
