@@ -14,6 +14,10 @@ agree_to() {
     fi
 }
 
+is_installed() {
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
 # Installs those of the named Debian packages that are missing.
 need_packages() {
     if ! command -v apt-get >/dev/null; then
@@ -22,11 +26,29 @@ need_packages() {
     fi
     local package missing=() as_root=()
     for package in "$@"; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     agree_to "${missing[*]} with apt-get" || exit 1
     ((EUID == 0)) || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Prints the version of clang and libclc to use: that of the installed libclc, since its packages
+# exclude each other, or else the one nearest to 19 that apt has.
+llvm_version() {
+    local version versions=(19 20 18 21 17 22 16)
+    if ! command -v apt-get >/dev/null; then
+        echo "${versions[0]}"
+        return
+    fi
+    for version in "${versions[@]}"; do
+        is_installed "libclc-$version" && echo "$version" && return
+    done
+    for version in "${versions[@]}"; do
+        [[ -n $(apt-cache madison "libclc-$version") ]] && echo "$version" && return
+    done
+    # apt has no lists yet, and gets them before it installs.
+    echo "${versions[0]}"
 }

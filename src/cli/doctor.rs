@@ -6,10 +6,12 @@ use serde::Serialize;
 
 use super::console;
 use super::flags::Flags;
+use crate::analysis::code::{CrossCompiler, Patience, Target};
 use crate::device::protocol::DeviceInfo;
 use crate::device::{self, Choice, Package, Runtime};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::config;
+use crate::host::Cancel;
 use crate::output::{devices, json, phrases};
 use crate::results::Mode;
 use crate::session::{Engine, Input, Settings};
@@ -84,6 +86,23 @@ impl Check {
         Self { ok, message: format!("{name} is {state}; {purpose}"), hint: (!ok).then(|| install.into()) }
     }
 
+    /// Tries one GPU of each vendor, both old enough for any clang.
+    fn of_cross_compiler(settings: &Settings) -> Self {
+        const PURPOSE: &str =
+            "--target needs clang and libclc to show the code for a GPU that you do not have";
+        let patience = Patience { limit: settings.run.limits.other, cancel: &Cancel::default() };
+        let targets = ["gfx900", "sm_75"].into_iter().flat_map(Target::parse);
+        match targets.map(|target| CrossCompiler::find(&target, patience)).collect::<Result<Vec<_>>>() {
+            Ok(found) => {
+                let message = format!("{} works with libclc; {PURPOSE}", found[0].clang.display());
+                Self { ok: true, message, hint: None }
+            }
+            Err(error) => {
+                Self { ok: false, message: format!("{}; {PURPOSE}", error.message), hint: error.hint }
+            }
+        }
+    }
+
     fn render(&self) -> String {
         let hint = self.hint.as_ref().map(|hint| format!("    {hint}\n")).unwrap_or_default();
         format!("{} {}\n{hint}", if self.ok { "✓" } else { "✗" }, self.message)
@@ -94,7 +113,7 @@ fn is_installed(program: &str) -> bool {
     Command::new(program).arg("--version").stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok()
 }
 
-fn tools() -> [Check; 3] {
+fn tools(settings: &Settings) -> [Check; 5] {
     [
         Check::of_tool(
             "Oclgrind",
@@ -108,6 +127,13 @@ fn tools() -> [Check; 3] {
             "it shows the code generated for CPU devices",
             "install binutils",
         ),
+        Check::of_cross_compiler(settings),
+        Check::of_tool(
+            "ptxas",
+            is_installed("ptxas"),
+            "only with it does --target count the registers for an NVIDIA GPU",
+            "it comes with the CUDA toolkit and needs no GPU; put it on the PATH",
+        ),
         Check::of_tool("git", is_installed("git"), "--against needs it", "install git"),
     ]
 }
@@ -119,7 +145,7 @@ pub fn examine(settings: &Settings, as_json: bool) -> Result<u8> {
     let mut checks = Vec::from_iter(catalog.lack().into_iter().chain(catalog.warnings()).map(Check::failed));
     checks.extend(catalog.devices().map(|device| Check::of_device(&mut engine, device, settings)));
     let exit_code = if checks.iter().any(|check| check.ok) { 0 } else { 3 };
-    checks.extend(tools());
+    checks.extend(tools(settings));
 
     if as_json {
         console::print(&json::line(&Examination { schema: json::SCHEMA, exit_code, checks }));

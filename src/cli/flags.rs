@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 
+use crate::analysis::code::Target;
 use crate::results::profile::Model;
 
 const AFTER_HELP: &str = "\
@@ -148,9 +149,12 @@ pub struct Flags {
     /// Save the event timeline in Chrome trace format
     #[arg(long, value_name = "FILE", global = true, help_heading = "Output")]
     pub trace: Option<PathBuf>,
-    /// Save the generated code as DIR/VARIANT.ptx or .asm
+    /// Save the generated code as DIR/VARIANT.ptx or .asm, and print its summary
     #[arg(long, value_name = "DIR", conflicts_with = "watch", global = true, value_hint = ValueHint::DirPath, help_heading = "Output")]
     pub code: Option<PathBuf>,
+    /// Show code, registers and occupancy for a GPU such as gfx1100 or sm_90; needs clang and libclc
+    #[arg(long, value_name = "GPU", value_parser = Target::parse, conflicts_with = "watch", global = true, help_heading = "Output")]
+    pub target: Option<Target>,
     /// Write the guesses and overrides into the file as directives
     #[arg(long, conflicts_with = "watch", global = true, help_heading = "Output")]
     pub write_directives: bool,

@@ -1,5 +1,6 @@
 //! The command line: reads it, and hands over to the UI or to a command.
 
+mod code;
 mod console;
 mod doctor;
 mod export;
@@ -74,7 +75,8 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
         _ => Config::load()?,
     };
     warnings.iter().for_each(console::show);
-    let settings = resolve::settings(&flags, &config, arguments);
+    let target = code::cross_compiler(&flags, command.as_ref())?;
+    let settings = Settings { target, ..resolve::settings(&flags, &config, arguments) };
     match command {
         Some(Command::Profile(source)) => {
             let profile = Some(flags.model.unwrap_or_default());

@@ -80,6 +80,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         profile: flags.model,
         run,
         profiles_on_demand: false,
+        target: None,
     }
 }
 

@@ -1,17 +1,16 @@
 //! `clplay run`, `profile` and `check`, once or on every save.
 
-use std::path::Path;
 use std::time::Duration;
 
 use crossbeam_channel::unbounded;
 
 use super::flags::Flags;
-use super::{console, profile};
+use super::{code, console, profile};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Existing};
 use crate::host::Cancel;
 use crate::output::{self, json, text as table, trace};
-use crate::results::{Outcome, Progress, VariantResult};
+use crate::results::{Outcome, Progress};
 use crate::session::{self, Engine, Service, Settings, Update};
 use crate::text::human;
 
@@ -19,15 +18,7 @@ pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
     let mut engine = Engine::new()?;
     let progress = console::ProgressReport::of(settings);
     let mut outcome = engine.run(settings, &Cancel::default(), &|outcome| progress.show(outcome));
-    if let Some(folder) = &flags.code {
-        let failures: Vec<_> = outcome
-            .variants
-            .iter()
-            .filter(|variant| variant.plan.is_some())
-            .filter_map(|variant| save_code(&engine, variant, settings, folder).err())
-            .collect();
-        outcome.diagnostics.extend(failures);
-    }
+    code::add_listings(&mut outcome, &engine, settings, flags);
     if flags.write_directives {
         let note = |count: usize| {
             Diagnostic::note(format!("wrote {} into the file", human::plural(count, "directive")))
@@ -37,14 +28,6 @@ pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
     }
     deliver(&mut outcome, flags);
     Ok(outcome.exit_code())
-}
-
-fn save_code(engine: &Engine, variant: &VariantResult, settings: &Settings, folder: &Path) -> Result<()> {
-    let listing = engine.listing(variant, settings.run.limits, &Cancel::default())?;
-    // If this fails, so does the write, with the better message.
-    let _ = std::fs::create_dir_all(folder);
-    let path = folder.join(format!("{}.{}", crate::run::file_name(&variant.name), listing.kind.extension()));
-    files::write_file(&path, Existing::Replace, |out| out.write_all(listing.text.as_bytes()))
 }
 
 /// Writes the files that the flags ask for, and prints. Returns false if nobody is reading.
@@ -68,7 +51,8 @@ pub fn print(outcome: &Outcome, as_json: bool) -> bool {
     if as_json {
         return console::print(&json::render(outcome));
     }
-    let is_read = console::print(&table::render(outcome, console::look()));
+    let is_read =
+        console::print(&(table::render(outcome, console::look()) + &output::code::summaries(outcome)));
     console::show_diagnostics(outcome);
     is_read
 }

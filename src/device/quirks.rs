@@ -50,6 +50,16 @@ impl DeviceInfo {
         self.is_nvidia().then_some("-cl-nv-maxrregcount=64")
     }
 
+    /// The option that ties the generated code to lines. Intel's CPU runtime changes the code less for
+    /// line tables than for `-g`.
+    pub fn line_option(&self) -> &'static str {
+        match self.is_nvidia() {
+            true => "-nv-line-info",
+            false if self.is_pocl() => "-g",
+            false => "-gline-tables-only",
+        }
+    }
+
     /// NVIDIA reports a group size of 256 for every kernel, though it launches larger groups where
     /// the registers allow, and adds up to 4 bytes of its own to the local memory.
     pub fn correct_kernel_info(&self, kernel: &mut KernelInfo) {

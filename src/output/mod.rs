@@ -3,6 +3,7 @@
 pub mod assurance;
 pub mod beside;
 pub mod charts;
+pub mod code;
 mod content;
 mod csv;
 pub mod devices;

@@ -7,7 +7,7 @@ use super::Knob;
 use super::reading::Reading;
 use crate::build::{Program, Signature};
 use crate::data::{Array, Tolerance, Type};
-use crate::device::protocol::{self, Job, Launch, Memory, Step};
+use crate::device::protocol::{self, Job, KernelInfo, Launch, Memory, Step};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files::DataFolder;
 use crate::guess::Guess;
@@ -67,6 +67,16 @@ pub struct Stage {
 impl Pass {
     pub fn launch_count(&self) -> usize {
         self.stages.iter().map(|stage| stage.launches).sum()
+    }
+
+    /// The first launch of each kernel, by their names.
+    pub fn kernels(&self) -> Vec<(&Launch, &KernelInfo)> {
+        let stages = self.stages.iter();
+        let mut kernels: Vec<_> =
+            stages.filter_map(|stage| Some((stage.first_launch.as_ref()?, &stage.signature.info))).collect();
+        kernels.sort_by_key(|(launch, _)| &launch.kernel);
+        kernels.dedup_by_key(|(launch, _)| &launch.kernel);
+        kernels
     }
 
     /// Every launch, with the buffers that it is really given.

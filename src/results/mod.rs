@@ -2,6 +2,7 @@
 //! draw from them alone.
 
 mod buffer;
+pub mod code;
 mod inspection;
 mod outcome;
 pub mod profile;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::code::Listing;
 use super::profile::{Counter, Profile};
 use super::{BufferResult, Change, Check, Inspection, Peak, Timing};
 use crate::build::{Build, Registers};
@@ -172,6 +173,8 @@ pub struct VariantResult {
 
     /// `None` until it has been profiled. The error says why it has no figures.
     pub profile: Option<Result<Arc<Profile>, Diagnostic>>,
+    /// Its generated code, if a flag has asked for that.
+    pub listing: Option<Arc<Listing>>,
 }
 
 impl VariantResult {
@@ -199,6 +202,7 @@ impl VariantResult {
             verdict: None,
             peak: None,
             profile: None,
+            listing: None,
         }
     }
 

@@ -7,11 +7,12 @@ use super::devices::Devices;
 use super::profiling::Profiling;
 use super::snapshot::Snapshot;
 use super::task::{self, Caches, Method, Task};
+use crate::analysis::code::{self, Patience};
 use crate::analysis::oclgrind::{self, Oclgrind};
-use crate::analysis::{self, Listing};
 use crate::device::{Catalog, Choice, Limits, Runtime, Scratch, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
+use crate::results::code::Listing;
 use crate::results::{Mode, Outcome, Progress, VariantResult};
 use crate::run::{DeviceVerifier, Earlier, Publish, Publisher};
 
@@ -133,11 +134,16 @@ impl Engine {
         self.real.pools.iter().for_each(|pool| pool.grow_warm(2));
     }
 
-    pub fn listing(&self, variant: &VariantResult, limits: Limits, cancel: &Cancel) -> Result<Listing> {
+    /// For the target of the settings, if they have one.
+    pub fn listing(&self, variant: &VariantResult, settings: &Settings, cancel: &Cancel) -> Result<Listing> {
+        let limits = settings.run.limits;
+        let patience = Patience { limit: limits.other, cancel };
         let mut pools = self.real.pools.iter().chain(&self.simulated.pools);
-        match (&variant.plan, pools.find(|pool| pool.device == *variant.device())) {
-            (Some(plan), Some(pool)) => {
-                analysis::listing(&mut WorkerLease::new(pool, limits, cancel), plan, &self.scratch)
+        match (&variant.plan, &settings.target, pools.find(|pool| pool.device == *variant.device())) {
+            (Some(plan), Some(compiler), _) => code::target_listing(compiler, plan, &self.scratch, patience),
+            (Some(plan), None, Some(pool)) => {
+                let lease = &mut WorkerLease::new(pool, limits, cancel);
+                code::driver_listing(lease, plan, variant.status.has_completed(), &self.scratch, patience)
             }
             _ => Err(Diagnostic::warning(format!("{} has not run, so it has no code to show", variant.name))),
         }

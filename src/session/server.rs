@@ -8,9 +8,9 @@ use super::snapshot::Snapshot;
 use super::task::Task;
 use super::watch::{SharedStamps, Watcher};
 use super::{Engine, Settings, write_settings};
-use crate::analysis::Listing;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
+use crate::results::code::Listing;
 use crate::results::profile::Model;
 use crate::results::{Mode, Outcome, Progress, Save, VariantResult};
 use crate::run::Earlier;
@@ -170,7 +170,7 @@ impl<'a> Server<'a> {
             self.check(cancel);
         }
         for variant in listings {
-            let listing = self.engine.listing(&variant, self.settings.run.limits, cancel);
+            let listing = self.engine.listing(&variant, &self.settings, cancel);
             (self.tell)(Update::Listing(variant, listing));
         }
         self.profiles.look_at(self.settings.run.focus.as_ref());

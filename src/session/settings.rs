@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::analysis::code::CrossCompiler;
 use crate::device::Choice;
 use crate::results::Mode;
 use crate::results::profile::Model;
@@ -30,5 +31,7 @@ pub struct Settings {
     pub profile: Option<Model>,
     /// Whether a long list of variants is profiled only as far as they get the focus.
     pub profiles_on_demand: bool,
+    /// What generates the code that is shown, in place of the driver.
+    pub target: Option<CrossCompiler>,
     pub run: RunOptions,
 }

@@ -8,6 +8,7 @@ mod builtin_names;
 mod bundles;
 mod cases;
 mod check;
+mod code;
 mod commands;
 mod comparing;
 mod data_files;

@@ -1,6 +1,7 @@
 //! The result for programs. A field that has been released keeps its name and its meaning;
 //! `docs/command-line.md` describes each.
 
+mod code;
 mod explanation;
 mod profile;
 mod run;

@@ -90,20 +90,25 @@ struct Kernel<'a> {
 }
 
 #[derive(Serialize)]
-struct Occupancy {
+pub struct Occupancy {
     warps: usize,
     most_warps: usize,
     limit: Option<&'static str>,
 }
 
-impl<'a> Kernel<'a> {
-    fn of(kernel: &'a KernelProfile) -> Self {
-        let profile::Occupancy { warps, most_warps, limit } = kernel.occupancy;
+impl Occupancy {
+    pub fn of(profile::Occupancy { warps, most_warps, limit }: profile::Occupancy) -> Self {
         let limit = limit.map(|limit| match limit {
             OccupancyLimit::GroupSize => "group_size",
             OccupancyLimit::Registers => "registers",
             OccupancyLimit::LocalMemory => "local_memory",
         });
+        Self { warps, most_warps, limit }
+    }
+}
+
+impl<'a> Kernel<'a> {
+    fn of(kernel: &'a KernelProfile) -> Self {
         Self {
             name: &kernel.name,
             file: &kernel.at.file,
@@ -114,7 +119,7 @@ impl<'a> Kernel<'a> {
             groups: kernel.groups,
             local_memory: kernel.local_memory,
             registers: kernel.registers,
-            occupancy: Occupancy { warps, most_warps, limit },
+            occupancy: Occupancy::of(kernel.occupancy),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
+use super::code::Code;
 use super::profile::Profile;
 use crate::data::{Difference, Number};
 use crate::lang::expr::Value;
@@ -38,6 +39,7 @@ pub struct Variant<'a> {
     counts: Option<Counts>,
     previous: Option<Previous<'a>>,
     profile: Option<Profile<'a>>,
+    code: Option<Code<'a>>,
 }
 
 impl<'a> Variant<'a> {
@@ -83,6 +85,7 @@ impl<'a> Variant<'a> {
             counts: result.counts.as_ref().map(Counts::of),
             previous: result.change.as_ref().map(Previous::of),
             profile: Profile::of(result, outcome),
+            code: result.listing.as_deref().map(Code::of),
         }
     }
 }

@@ -115,16 +115,19 @@ pub fn occupancy_share(kernel: &KernelProfile) -> String {
     percent(occupied(kernel.occupancy))
 }
 
-/// `50% (32 of 64 warps), limited by local memory`
 pub fn occupancy(kernel: &KernelProfile) -> String {
-    let limit = match kernel.occupancy.limit {
+    warps(kernel.occupancy)
+}
+
+/// `50% (32 of 64 warps), limited by local memory`
+pub fn warps(occupancy: Occupancy) -> String {
+    let limit = match occupancy.limit {
         None => "",
         Some(OccupancyLimit::GroupSize) => ", limited by the group's size",
         Some(OccupancyLimit::Registers) => ", limited by registers",
         Some(OccupancyLimit::LocalMemory) => ", limited by local memory",
     };
-    let (warps, most) = (kernel.occupancy.warps, kernel.occupancy.most_warps);
-    format!("{} ({warps} of {most} warps){limit}", occupancy_share(kernel))
+    format!("{} ({} of {} warps){limit}", percent(occupancy.share()), occupancy.warps, occupancy.most_warps)
 }
 
 /// What the occupancy follows from: `groups of 16×16, 4 KiB local, registers unknown`.

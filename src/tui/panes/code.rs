@@ -1,4 +1,4 @@
-//! The generated code of two variants side by side.
+//! The generated code of two variants side by side, among its source lines.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,33 +8,81 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use crate::analysis::Listing;
-use crate::diagnostic::Result;
-use crate::output::phrases;
+use crate::diagnostic::{Location, Result};
+use crate::output::code::{self, Entry};
 use crate::results::VariantResult;
+use crate::results::code::{Instruction, Language, Listing, Row};
 use crate::session::{Command, Update};
-use crate::text::human;
 use crate::tui::keys::{Hint, Motion};
 use crate::tui::message::Effect;
 use crate::tui::pane::{COMPARING_HINTS, Pane, Placement, Request, Slot};
 use crate::tui::state::State;
-use crate::tui::widgets::{Scroll, placeholder, span};
+use crate::tui::widgets::{Scroll, highlighted, placeholder, span, wrap};
 use crate::variants::VariantKey;
 
-/// Sets the operation apart from its address and its operands.
-fn instruction(state: &State, text: &str) -> Line<'static> {
-    let mut words = text.split_whitespace();
-    let operation = words
-        .find(|word| !word.ends_with(':') && !word.starts_with('@'))
-        .filter(|word| word.starts_with(char::is_alphabetic));
-    match operation.and_then(|operation| Some((operation, text.rsplit_once(&format!(" {operation}"))?))) {
-        Some((operation, (before, after))) => Line::from(vec![
-            span(format!(" {before} "), state.theme.dim),
-            span(operation, state.theme.syntax("keyword")),
-            span(after, Style::new()),
-        ]),
-        None => Line::from(span(format!(" {text}"), state.theme.dim)),
+/// A listing as it is drawn, so that a frame need not go over all of it.
+struct Page {
+    /// Each line with whether it is a caveat.
+    summary: Vec<(String, bool)>,
+    entries: Vec<Entry>,
+}
+
+impl Page {
+    fn of(listing: &Listing, variant: &VariantResult) -> Self {
+        let mut page = Self { summary: Vec::new(), entries: Vec::new() };
+        for kernel in &listing.kernels {
+            let mut figures = code::summary(kernel, listing.language, variant);
+            if listing.kernels.len() > 1 {
+                figures[0].insert_str(0, &format!("{}: ", kernel.name));
+                // PTX has a head of its own.
+                if listing.language != Language::Ptx {
+                    page.entries.push(Entry::Code(Row::Other(format!("{}:", kernel.name))));
+                }
+            }
+            page.summary.extend(figures.into_iter().map(|line| (line, false)));
+            page.summary.extend(kernel.caveats.iter().map(|caveat| (code::caveat(caveat, kernel), true)));
+            page.entries.extend(code::interleave(kernel));
+        }
+        page
     }
+
+    /// It scrolls with the code, which needs the room on a small screen.
+    fn head(&self, state: &State, width: u16) -> Vec<Line<'static>> {
+        let style = |is_caveat: bool| if is_caveat { state.theme.dim } else { Style::new() };
+        self.summary.iter().flat_map(|(text, is_caveat)| wrap(text, " ", style(*is_caveat), width)).collect()
+    }
+}
+
+/// Sets the operation apart, in the colour of a warning if it is a gather, a spill or the like.
+fn instruction(state: &State, instruction: &Instruction, mark: char) -> Line<'static> {
+    let (operation, _) = instruction.parts();
+    let (predicate, operands) = instruction.text.split_once(operation).unwrap_or_default();
+    let style = if instruction.kind.is_some() { state.theme.warning } else { state.theme.syntax("keyword") };
+    Line::from(vec![
+        span(format!(" {mark} {}{predicate}", code::address(instruction)), state.theme.dim),
+        span(operation, style),
+        span(operands, if instruction.kind.is_some() { style } else { Style::new() }),
+    ])
+}
+
+fn source_line(state: &State, at: &Location, variant: &VariantResult) -> Line<'static> {
+    let file = if at.file == variant.code().main.name { String::new() } else { format!("{}:", at.file) };
+    let mut line = Line::from(span(format!(" {file}{} │ ", at.line), state.theme.accent));
+    line.extend(highlighted(state, code::source_text(at), 0..1).into_iter().flatten());
+    line
+}
+
+fn entry(state: &State, entry: &Entry, variant: &VariantResult) -> Line<'static> {
+    match entry {
+        Entry::Source(at) => source_line(state, at, variant),
+        Entry::Unplaced(own) => instruction(state, own, '?'),
+        Entry::Code(Row::Instruction(own)) => instruction(state, own, ' '),
+        Entry::Code(Row::Other(text)) => Line::from(span(format!(" {text}"), state.theme.dim)),
+    }
+}
+
+fn halves(area: Rect, count: usize) -> Vec<Rect> {
+    Layout::horizontal(vec![Constraint::Fill(1); count]).spacing(1).split(area).to_vec()
 }
 
 /// The rival, if there is one, and the selected variant.
@@ -46,44 +94,46 @@ fn shown(state: &State) -> Vec<&Arc<VariantResult>> {
 #[derive(Default)]
 pub struct CodePane {
     /// Those of the latest run that have been asked for; `None` until the answer comes.
-    listings: HashMap<VariantKey, Option<Result<Listing>>>,
+    pages: HashMap<VariantKey, Option<Result<Page>>>,
     scroll: Scroll,
 }
 
 impl CodePane {
-    fn listing(&self, variant: &VariantResult) -> Option<&Result<Listing>> {
-        self.listings.get(variant.key())?.as_ref()
+    fn page(&self, variant: &VariantResult) -> Option<&Result<Page>> {
+        self.pages.get(variant.key())?.as_ref()
     }
 
-    /// The lines of the longer listing.
-    fn len(&self, state: &State) -> usize {
-        let listings = shown(state).into_iter().filter_map(|variant| self.listing(variant)?.as_ref().ok());
-        listings.map(|listing| listing.text.lines().count()).max().unwrap_or(0)
+    /// The lines of the longer page.
+    fn len(&self, state: &State, area: Rect) -> usize {
+        let variants = shown(state);
+        let len = |(variant, half): (&&Arc<VariantResult>, Rect)| {
+            let page = self.page(variant)?.as_ref().ok()?;
+            Some(page.head(state, half.width).len() + page.entries.len())
+        };
+        variants.iter().zip(halves(area, variants.len())).filter_map(len).max().unwrap_or(0)
     }
 
-    fn draw_listing(&self, frame: &mut Frame, area: Rect, state: &State, variant: &VariantResult) {
+    fn draw_page(&self, frame: &mut Frame, area: Rect, state: &State, variant: &VariantResult, len: usize) {
         let [title, body] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
-        let mut facts: Vec<String> =
-            variant.stages().iter().map(phrases::resources).filter(|facts| !facts.is_empty()).collect();
-        match self.listing(variant) {
+        frame.render_widget(Line::from(span(format!(" {}", variant.name), state.theme.accent)), title);
+        match self.page(variant) {
             None if state.is_busy() => placeholder(frame, body, state, "Waiting for the run to end…"),
-            None => placeholder(frame, body, state, "Asking the driver…"),
+            None => placeholder(frame, body, state, "Asking the compiler…"),
             Some(Err(error)) => {
-                let text = format!("{}. {}", error.message, error.hint.as_deref().unwrap_or_default());
+                let place = error.location.as_ref().map(|at| format!("{at}: ")).unwrap_or_default();
+                let text = format!("{place}{}. {}", error.message, error.hint.as_deref().unwrap_or_default());
                 placeholder(frame, body, state, &text);
             }
-            Some(Ok(listing)) => {
-                facts.insert(0, human::plural(listing.text.lines().count(), "line"));
-                let rows = self.scroll.rows(self.len(state), body.height);
-                let lines = listing.text.lines().skip(rows.start).take(rows.len());
-                frame.render_widget(
-                    self.scroll.paragraph(lines.map(|text| instruction(state, text)).collect()),
-                    body,
-                );
+            Some(Ok(page)) => {
+                let head = page.head(state, area.width);
+                let line = |row: usize| match row.checked_sub(head.len()) {
+                    Some(at) => Some(entry(state, page.entries.get(at)?, variant)),
+                    None => Some(head[row].clone()),
+                };
+                let lines = self.scroll.rows(len, body.height).filter_map(line);
+                frame.render_widget(self.scroll.paragraph(lines.collect()), body);
             }
         }
-        let name = span(format!(" {}  ", variant.name), state.theme.accent);
-        frame.render_widget(Line::from(vec![name, span(facts.join(", "), state.theme.dim)]), title);
     }
 }
 
@@ -101,16 +151,16 @@ impl Pane for CodePane {
     }
 
     fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {
-        self.scroll.apply(motion, self.len(state), slot.inner().height.saturating_sub(1));
+        self.scroll.apply(motion, self.len(state, slot.inner()), slot.inner().height.saturating_sub(1));
         Vec::new()
     }
 
     fn receive(&mut self, update: &Update, state: &State) {
         match update {
-            Update::Outcome(outcome) if outcome.run != state.latest.run => self.listings.clear(),
+            Update::Outcome(outcome) if outcome.run != state.latest.run => self.pages.clear(),
             Update::Listing(variant, listing) => {
-                if let Some(asked) = self.listings.get_mut(variant.key()) {
-                    *asked = Some(listing.clone());
+                if let Some(asked) = self.pages.get_mut(variant.key()) {
+                    *asked = Some(listing.as_ref().map(|own| Page::of(own, variant)).map_err(Clone::clone));
                 }
             }
             _ => {}
@@ -121,8 +171,8 @@ impl Pane for CodePane {
     fn refresh(&mut self, _: Slot, state: &State) -> Vec<Request> {
         let mut requests = Vec::new();
         for variant in shown(state) {
-            if state.latest.is_finished() && !self.listings.contains_key(variant.key()) {
-                self.listings.insert(variant.key().clone(), None);
+            if state.latest.is_finished() && !self.pages.contains_key(variant.key()) {
+                self.pages.insert(variant.key().clone(), None);
                 requests.push(Request::Do(Effect::Send(Command::Disassemble(variant.clone()))));
             }
         }
@@ -130,15 +180,15 @@ impl Pane for CodePane {
     }
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
-        slot.draw_border(frame, state, self.title(), "as the driver generated it", Some(state.shown()));
+        let target = state.settings.target.as_ref().map(|compiler| compiler.target.name());
+        slot.draw_border(frame, state, self.title(), &code::origin(target), Some(state.shown()));
         let variants = shown(state);
         if variants.is_empty() {
             return placeholder(frame, slot.inner(), state, "Nothing has run yet.");
         }
-        let halves =
-            Layout::horizontal(vec![Constraint::Fill(1); variants.len()]).spacing(1).split(slot.inner());
-        for (variant, &half) in variants.into_iter().zip(halves.iter()) {
-            self.draw_listing(frame, half, state, variant);
+        let len = self.len(state, slot.inner());
+        for (variant, half) in variants.iter().zip(halves(slot.inner(), variants.len())) {
+            self.draw_page(frame, half, state, variant, len);
         }
     }
 }

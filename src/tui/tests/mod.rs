@@ -20,8 +20,9 @@ use super::pane::{Pane, Request, Slot};
 use super::state::State;
 use super::theme::Theme;
 use super::{fixture, panes};
-use crate::analysis::{Listing, ListingKind};
+use crate::diagnostic::Location;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::results::code::{Caveat, Instruction, KernelCode, Language, Listing, Row};
 use crate::results::{Mode, Outcome, Progress, Remedy, Retry};
 use crate::run::fake::{Kernel, Rig};
 use crate::session::{Settings, Update};
@@ -116,8 +117,16 @@ fn the_wide_layout() {
 fn generated_code_is_asked_for_once_and_shown_side_by_side() {
     let mut app = after("↓");
     assert_eq!([press(&mut app, "7", SMALL), press(&mut app, "7", SMALL)], [2, 0]);
-    for (at, text) in ["  add.s32 %r2, %r1, %r1;", "  shl.b32 %r2, %r1, 1;"].into_iter().enumerate() {
-        let listing = Listing { kind: ListingKind::Ptx, text: text.into() };
+    let line = Location::line("<stdin>".into(), 7, "    out[i] = 2 * x;");
+    let listings = [
+        ("add.s32 %r2, %r1, %r1;", Some(line), vec![]),
+        ("shl.b32 %r2, %r1, 1;", None, vec![Caveat::NoLinesGiven]),
+    ];
+    for (at, (text, line, caveats)) in listings.into_iter().enumerate() {
+        let rows =
+            vec![Row::Instruction(Instruction { text: text.into(), at: line, ..Instruction::default() })];
+        let kernels = vec![KernelCode { name: "k".into(), rows, resources: None, caveats }];
+        let listing = Listing { language: Language::Ptx, target: None, kernels };
         app.receive(&Update::Listing(app.state.latest.variants[at].clone(), Ok(listing)));
     }
     insta::assert_snapshot!(screen(&app, 80, 14));

@@ -1,0 +1,213 @@
+//! The code that the driver generated for a variant's kernels, with lines from a second build.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::path::PathBuf;
+
+use object::{Object, ObjectSection};
+
+use super::function::{self, Function};
+use super::lines::LineMap;
+use super::tool::{Patience, ToolError};
+use super::{assembly, classify, matching, objdump};
+use crate::device::protocol::{DeviceInfo, DriverError, Execution, Inspection, Job, Launch, MARKER, Source};
+use crate::device::{Scratch, WorkerError, WorkerLease};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::Plan;
+use crate::results::code::{Caveat, KernelCode, Language, Listing, Row};
+use crate::text::human;
+
+/// `has_completed` tells whether the plan can be launched again without harm.
+pub fn driver_listing(
+    lease: &mut WorkerLease,
+    plan: &Plan,
+    has_completed: bool,
+    scratch: &Scratch,
+    patience: Patience,
+) -> Result<Listing> {
+    let (program, device) = (&plan.program, &*plan.program.device);
+    let loaded = lease.load(program.id, || program.source());
+    let bytes = loaded.and_then(|()| lease.binary(program.id)).map_err(|_| unavailable(device))?;
+    let plain = Binary { bytes, device, lines: None, scratch, patience };
+    let language = match device.is_nvidia() {
+        true => Language::Ptx,
+        false if cfg!(target_arch = "x86_64") => Language::X86,
+        false => Language::OtherCpu,
+    };
+    let launched = plan.timed.kernels();
+    let mut kernels = Vec::new();
+    for &(launch, info) in &launched {
+        let joint_name = format!("{}{}", launch.kernel, lease.suffix_of(program.id));
+        let mut rows = plain.rows(info.driver_name.as_ref().unwrap_or(&joint_name), launch)?;
+        classify::classify(&mut rows, language);
+        kernels.push(KernelCode { name: launch.kernel.clone(), rows, resources: None, caveats: Vec::new() });
+    }
+
+    let lines = LineMap::new(program);
+    let with_lines = build_with_lines(lease, plan, has_completed, &lines)
+        .map(|(bytes, names)| (Binary { bytes, lines: Some(&lines), ..plain }, names));
+    for (at, kernel) in kernels.iter_mut().enumerate() {
+        let rows = with_lines.as_ref().map_err(Caveat::clone).and_then(|(binary, names)| {
+            binary.rows(&names[at], launched[at].0).map_err(|error| Caveat::LineBuildFailed(error.message))
+        });
+        kernel.caveats.extend(rows.map_or_else(Some, |rows| matching::copy_lines(&mut kernel.rows, &rows)));
+    }
+    Ok(Listing { language, target: None, kernels })
+}
+
+fn unavailable(device: &DeviceInfo) -> Diagnostic {
+    Diagnostic::warning(format!("{} does not reveal its generated code", device.short_platform()))
+        .hint("NVIDIA, PoCL and Intel's CPU runtime do, and --target needs no driver's help")
+}
+
+/// Gives its binary, and the driver's name for each of the plan's kernels.
+fn build_with_lines(
+    lease: &mut WorkerLease,
+    plan: &Plan,
+    has_completed: bool,
+    lines: &LineMap,
+) -> Result<(Vec<u8>, Vec<String>), Caveat> {
+    let (program, device) = (&plan.program, &plan.program.device);
+    if device.generates_code_at_launch() && !has_completed {
+        return Err(Caveat::NotLaunched);
+    }
+    let mut hasher = DefaultHasher::new();
+    (program.id, &lines.text).hash(&mut hasher);
+    let (id, plain) = (hasher.finish(), program.source());
+    // The macro keeps a cache that knows only the preprocessed text from serving the lines of another save.
+    let options = format!("{} {} -DCLPLAY_LINES={id}", plain.options, device.line_option());
+    let source = Source { id, text: lines.text.clone(), options, ..plain };
+    let failed = |error: WorkerError| {
+        Caveat::LineBuildFailed(match error {
+            WorkerError::Driver(DriverError::Build { code, .. }, _) => format!("the driver says {code}"),
+            WorkerError::Cancelled => "it was cancelled".into(),
+            _ => "the driver failed".into(),
+        })
+    };
+    lease.load(id, || source).map_err(failed)?;
+    if device.generates_code_at_launch() {
+        let job = Job { program: id, ..plan.timed.job(program) };
+        let inspections = vec![Inspection::new(None); job.buffers.len()];
+        lease
+            .execute(Execution { job, marker: Some(MARKER), is_repeat: false, inspections })
+            .map_err(failed)?;
+    }
+    let prefix = device.builtin_prefix().unwrap_or_default();
+    let names = plan.timed.kernels().into_iter().map(|(_, info)| match &info.driver_name {
+        Some(name) if name.starts_with(prefix) => format!("{prefix}{}", info.name),
+        _ => info.name.clone(),
+    });
+    Ok((lease.binary(id).map_err(failed)?, names.collect()))
+}
+
+/// What the driver gives for one build of a program.
+struct Binary<'a> {
+    bytes: Vec<u8>,
+    device: &'a DeviceInfo,
+    /// Only for the build that has them.
+    lines: Option<&'a LineMap<'a>>,
+    scratch: &'a Scratch,
+    patience: Patience<'a>,
+}
+
+impl Binary<'_> {
+    /// `name` is the driver's name for the kernel of the launch.
+    fn rows(&self, name: &str, launch: &Launch) -> Result<Vec<Row>> {
+        let missing =
+            || Diagnostic::warning(format!("the driver's binary has no code for `{}`", launch.kernel));
+        if self.device.is_nvidia() {
+            let functions = assembly::parse_ptx(&String::from_utf8_lossy(&self.bytes), self.lines);
+            let entry = functions.iter().find(|function| function.name == name).ok_or_else(missing)?;
+            return Ok(function::reach(entry, &functions, |_| None).rows);
+        }
+        let functions = self.disassemble(name, launch)?;
+        let entry = match self.device.is_pocl() {
+            true => pocl_entry(&functions, name, self.lines.is_some()),
+            false => intel_entry(&functions, name, launch),
+        };
+        Ok(function::reach(entry.ok_or_else(missing)?, &functions, function::label).rows)
+    }
+
+    fn disassemble(&self, name: &str, launch: &Launch) -> Result<Vec<Function>> {
+        let functions = if self.device.is_pocl() {
+            let library = self.pocl_library(name, launch).ok_or_else(|| unavailable(self.device))?;
+            objdump::disassemble(&library, self.lines, self.patience)
+        } else {
+            let object = intel_object(&self.bytes).ok_or_else(|| unavailable(self.device))?;
+            tempfile::NamedTempFile::new_in(self.scratch.path()).map_err(ToolError::from).and_then(
+                |mut file| {
+                    file.write_all(&object)?;
+                    objdump::disassemble(file.path(), self.lines, self.patience)
+                },
+            )
+        };
+        functions.map_err(|error| {
+            Diagnostic::warning(format!("objdump {error}")).hint("a CPU device's code needs GNU binutils")
+        })
+    }
+
+    /// PoCL leaves a library per kernel and local size in its cache, under a hash that the binary holds.
+    fn pocl_library(&self, name: &str, launch: &Launch) -> Option<PathBuf> {
+        let head = String::from_utf8_lossy(&self.bytes[..self.bytes.len().min(256)]).into_owned();
+        let hash = head
+            .split(|c: char| !c.is_ascii_uppercase() && c != '/')
+            .find(|word| word.len() > 30 && word.contains('/'))?;
+        let hash = &hash[hash.find('/')?.saturating_sub(2)..];
+        let sizes = std::fs::read_dir(self.scratch.pocl_cache().join(hash).join(name)).ok()?.flatten();
+        let wanted = launch
+            .local
+            .as_ref()
+            .map(|local| human::join((0..3).map(|at| local.get(at).copied().unwrap_or(1)), "-") + "-");
+        // `0-0-0` is the version for any size, which is not the one that ran.
+        let rank = |entry: &std::fs::DirEntry| {
+            let size = format!("{}-", entry.file_name().to_string_lossy());
+            (
+                wanted.as_ref().is_some_and(|wanted| size.starts_with(wanted)),
+                !size.starts_with("0-"),
+                entry.metadata().and_then(|metadata| metadata.modified()).ok(),
+            )
+        };
+        Some(sizes.filter(|entry| entry.path().is_dir()).max_by_key(rank)?.path().join(format!("{name}.so")))
+    }
+}
+
+/// The function that runs a whole work-group is the one that is timed. PoCL 3.1 drops its lines, but
+/// keeps those of the function that was inlined to make it.
+fn pocl_entry<'a>(functions: &'a [Function], name: &str, needs_lines: bool) -> Option<&'a Function> {
+    let named = |name: String| functions.iter().find(|function| function.name == name);
+    match named(format!("_pocl_kernel_{name}_workgroup")) {
+        Some(entry) if needs_lines && !entry.has_lines() => {
+            named(format!("_pocl_kernel_{name}")).or(Some(entry))
+        }
+        entry => entry,
+    }
+}
+
+/// A kernel with a barrier has its vector code apart, under a name like `_ZGVdN8uu_NAME`. That runs if
+/// its 8 lanes divide the group.
+fn intel_entry<'a>(functions: &'a [Function], name: &str, launch: &Launch) -> Option<&'a Function> {
+    let lanes = |function: &Function| {
+        let (form, own_name) = function.name.strip_prefix("_ZGV")?.split_once('_')?;
+        let lanes = form.get(1..)?.strip_prefix('N')?.trim_end_matches(|c: char| !c.is_ascii_digit());
+        lanes.parse::<usize>().ok().filter(|_| own_name == name)
+    };
+    let side = launch.local.as_ref().unwrap_or(&launch.global)[0];
+    let vectorized =
+        functions.iter().find(|function| lanes(function).is_some_and(|lanes| side.is_multiple_of(lanes)));
+    vectorized.or_else(|| functions.iter().find(|function| function.name == name))
+}
+
+fn intel_object(binary: &[u8]) -> Option<Vec<u8>> {
+    let binary = with_elf_version(binary);
+    Some(object::File::parse(&*binary).ok()?.section_by_name(".ocl.obj")?.data().ok()?.to_vec())
+}
+
+/// Intel leaves the ELF format's version at 0, which the reader refuses.
+fn with_elf_version(binary: &[u8]) -> Vec<u8> {
+    const VERSION_BYTE: usize = 6;
+    let mut binary = binary.to_vec();
+    if let Some(version) = binary.get_mut(VERSION_BYTE) {
+        *version = 1;
+    }
+    binary
+}

@@ -1,0 +1,123 @@
+//! The code that clang generates for a GPU that is not installed, and what it takes of that GPU.
+
+use super::clang::CrossCompiler;
+use super::function::{self, Function};
+use super::lines::LineMap;
+use super::tool::{Patience, ToolError};
+use super::{assembly, classify, ptxas, units};
+use crate::device::Scratch;
+use crate::device::protocol::{Argument, KernelInfo, Launch};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::{self, Plan};
+use crate::results::code::{Caveat, KernelCode, Language, Listing, Resources, Row};
+
+/// The groups that a GPU's driver tends to choose, and the largest that clang compiles for on AMD
+/// unless the kernel requires a size.
+const USUAL_GROUP: usize = 256;
+
+pub fn target_listing(
+    compiler: &CrossCompiler,
+    plan: &Plan,
+    scratch: &Scratch,
+    patience: Patience,
+) -> Result<Listing> {
+    let (target, lines) = (&compiler.target, LineMap::new(&plan.program));
+    let text = compiler.compile(&plan.program, &lines, patience)?;
+    let (language, functions) = match target.is_nvidia() {
+        true => (Language::Ptx, assembly::parse_ptx(&text, Some(&lines))),
+        false => (Language::Amdgcn, assembly::parse_amdgcn(&text, &lines)),
+    };
+    let ptxas_log = target.is_nvidia().then(|| ptxas::assemble(&text, target, scratch, patience));
+
+    let mut kernels = Vec::new();
+    for (launch, info) in plan.timed.kernels() {
+        let name = launch.kernel.clone();
+        let entry = functions.iter().find(|function| function.name == name).ok_or_else(|| {
+            Diagnostic::kernel(format!("there is no kernel `{name}` when compiling for {}", target.name()))
+                .hint("an #if may depend on the device")
+        })?;
+        let heading = |name: &str| if target.is_nvidia() { None } else { function::label(name) };
+        let function::Reach { mut rows, missing } = function::reach(entry, &functions, heading);
+        classify::classify(&mut rows, language);
+        let mut caveats = Vec::from_iter((!missing.is_empty()).then_some(Caveat::MissingFunctions(missing)));
+        let mut resources = match &ptxas_log {
+            Some(log) => nvidia_resources(log, &name).unwrap_or_else(|caveat| {
+                caveats.push(caveat);
+                declared_resources(&rows, &text)
+            }),
+            None => amd_resources(entry),
+        };
+        add_launch(&mut resources, launch, info, target.name());
+        if !target.is_nvidia() && info.required_group.is_none() && resources.group > USUAL_GROUP {
+            caveats.push(Caveat::GroupTooLarge(USUAL_GROUP));
+        }
+        kernels.push(KernelCode { name, rows, resources: Some(resources), caveats });
+    }
+    Ok(Listing { language, target: Some(target.name().to_owned()), kernels })
+}
+
+fn amd_resources(kernel: &Function) -> Resources {
+    let figure = |name: &str| kernel.figures.get(name).copied();
+    Resources {
+        // The total has CDNA's accumulation registers too.
+        registers: figure("TotalNumVgprs").or(figure("NumVgprs")),
+        scalar_registers: figure("TotalNumSgprs").or(figure("NumSgprs")),
+        scratch: figure("ScratchSize"),
+        local_memory: figure("LDSByteSize").unwrap_or(0),
+        ..Resources::default()
+    }
+}
+
+fn nvidia_resources(log: &Result<String, ToolError>, kernel: &str) -> Result<Resources, Caveat> {
+    let usage = match log {
+        Ok(log) => ptxas::usage(log, kernel).ok_or(Caveat::PtxasFailed("did not tell them".into()))?,
+        Err(ToolError::NotInstalled) => return Err(Caveat::NoPtxas),
+        Err(error) => return Err(Caveat::PtxasFailed(error.to_string())),
+    };
+    Ok(Resources {
+        registers: Some(usage.registers),
+        spilled: Some(usage.spilled),
+        scratch: Some(usage.stack),
+        local_memory: usage.shared,
+        ..Resources::default()
+    })
+}
+
+/// What PTX itself tells. Its `.local` is OpenCL's private memory.
+fn declared_resources(rows: &[Row], ptx: &str) -> Resources {
+    let is_named = |name: &str| {
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_$".contains(c);
+        let mut instructions = rows.iter().filter_map(Row::instruction);
+        instructions.any(|instruction| instruction.text.split(|c| !is_in_name(c)).any(|word| word == name))
+    };
+    let bytes_in = |space: &str| -> u64 {
+        let variables = ptx.lines().filter_map(|line| declaration(line, space));
+        variables.filter(|&(name, _)| is_named(name)).fold(0, |sum, (_, bytes)| sum.saturating_add(bytes))
+    };
+    Resources { local_memory: bytes_in(".shared"), scratch: Some(bytes_in(".local")), ..Resources::default() }
+}
+
+/// The name and bytes of the likes of `.shared .align 4 .b8 tile[1024];`.
+fn declaration<'a>(line: &'a str, space: &str) -> Option<(&'a str, u64)> {
+    let words: Vec<&str> = line.trim().strip_suffix(';')?.split_whitespace().collect();
+    let [qualifiers @ .., ty, variable] = &words[..] else { return None };
+    let (name, len) = variable.trim_end_matches(']').split_once('[').unwrap_or((variable, "1"));
+    let bytes = len.parse::<u64>().ok()?.checked_mul(ty.get(2..)?.parse::<u64>().ok()? / 8)?;
+    qualifiers.contains(&space).then_some((name, bytes))
+}
+
+/// clang's own occupancy knows neither the size of the groups nor the `local` arguments.
+fn add_launch(resources: &mut Resources, launch: &Launch, info: &KernelInfo, target: &str) {
+    let stated = launch.local.as_deref().or(info.required_group.as_ref().map(|sides| &sides[..]));
+    resources.is_group_assumed = stated.is_none();
+    resources.group = stated.map_or(plan::items(&launch.global).min(USUAL_GROUP), plan::items);
+    for argument in &launch.arguments {
+        if let Argument::Local(bytes) = argument {
+            resources.local_memory = resources.local_memory.saturating_add(*bytes as u64);
+        }
+    }
+    resources.occupancy = units::of(target).map(|unit| {
+        let scalar = resources.scalar_registers.map(|count| units::scalar_as_vector_registers(&unit, count));
+        unit.occupancy(resources.group, resources.local_memory, resources.registers.max(scalar))
+    });
+}
