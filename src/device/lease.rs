@@ -32,6 +32,11 @@ impl<'a> WorkerLease<'a> {
         Self { pool, held: None, limits, cancel, is_main: false }
     }
 
+    /// For kernels that are known to be so many times slower than the user's own.
+    pub fn allow_slower_launches(&mut self, factor: u32) {
+        self.limits.launch *= factor;
+    }
+
     pub fn is_main(&self) -> bool {
         self.is_main
     }

@@ -20,7 +20,7 @@ pub struct Event {
     pub row: usize,
     pub path: u32,
     pub address: u64,
-    /// In bytes, of an access or of a `local` variable.
+    /// In bytes, of an access or of a variable.
     pub size: u64,
     pub alignment: u64,
 }

@@ -30,6 +30,9 @@ use crate::plan::Plan;
 use crate::results::VariantResult;
 use crate::results::profile::Omission;
 
+/// The copy keeps a compiler from vectorizing, so `--timeout` is stretched for it.
+const SLOWDOWN: u32 = 20;
+
 pub struct Trace {
     pub sites: Vec<Site>,
     /// The timed ones, each with a local size.
@@ -57,6 +60,7 @@ pub fn record(lease: &mut WorkerLease, plan: &Plan, variant: &VariantResult) -> 
         let _timing = self_timing::span("trace-build");
         lease.load(source.id, || source.clone())?;
     }
+    lease.allow_slower_launches(SLOWDOWN);
     let launcher = &mut Launcher { lease, plan, source, sites: sites.len() };
     let launches = with_local_sizes(launcher)?;
 

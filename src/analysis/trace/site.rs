@@ -47,7 +47,7 @@ pub struct AccessSite {
 pub struct ArraySite {
     pub shape: ArrayShape,
     pub space: MemorySpace,
-    /// `None` for a `local` variable.
+    /// `None` for a variable.
     pub param: Option<Param>,
 }
 

@@ -82,6 +82,14 @@ pub struct Variable {
     pub is_const: bool,
 }
 
+impl Variable {
+    /// Where it lies, whether that is stated or not.
+    pub fn address_space(&self) -> AddressSpace {
+        let lasts = matches!(self.scope, Scope::Program | Scope::Static);
+        self.space.unwrap_or(if lasts { AddressSpace::Global } else { AddressSpace::Private })
+    }
+}
+
 /// What a name is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -255,6 +263,10 @@ impl Tree {
     /// Its parameters and what it declares.
     pub fn variables_of(&self, function: &Function) -> &[Variable] {
         &self.variables[function.variables.clone()]
+    }
+
+    pub fn is_declared_before(&self, id: VariableId, function: &Function) -> bool {
+        (id.0 as usize) < function.variables.start
     }
 
     pub fn tokens_of(&self, function: &Function) -> &[Token] {

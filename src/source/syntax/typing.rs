@@ -2,7 +2,7 @@
 
 use super::built_ins::{self, RELATIONAL};
 use super::id::ExprId;
-use super::tree::{ExprKind, Scope, Tree};
+use super::tree::{ExprKind, Tree};
 use super::types::{AddressSpace, Type, TypeId};
 use crate::data::Scalar;
 use crate::text::is_among;
@@ -83,15 +83,7 @@ impl Tree {
     pub fn space_of(&self, mut id: ExprId) -> AddressSpace {
         loop {
             let inner = match self.expr(id).kind {
-                ExprKind::Variable(variable) => {
-                    let variable = self.variable(variable);
-                    let lasts = matches!(variable.scope, Scope::Program | Scope::Static);
-                    return variable.space.unwrap_or(if lasts {
-                        AddressSpace::Global
-                    } else {
-                        AddressSpace::Private
-                    });
-                }
+                ExprKind::Variable(variable) => return self.variable(variable).address_space(),
                 ExprKind::Index => self.address_in(id),
                 ExprKind::Member | ExprKind::Deref | ExprKind::Arrow => self.right(id),
                 _ => return AddressSpace::Private,

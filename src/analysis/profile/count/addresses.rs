@@ -8,7 +8,7 @@ use crate::results::profile::MemorySpace;
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     pub space: MemorySpace,
-    /// `None` for a variable outside the kernel, whose offset is then its address.
+    /// `None` for a variable that the kernel itself cannot name. Its offset is then its address.
     pub array: Option<SiteId>,
     pub offset: u64,
 }

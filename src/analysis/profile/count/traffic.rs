@@ -23,9 +23,13 @@ impl Traffic {
     pub fn bytes_moved(&self, trace: &Trace, pass: &Pass, totals: &Counters) -> u64 {
         let mut moved = 0;
         for (&array, asked) in &self.0 {
-            let Site::Array(ArraySite { param: Some(param), .. }) = &trace.sites[array] else { continue };
-            let launches = trace.launches.iter().filter(|launch| launch.kernel == param.kernel);
-            let most = launches.map(|launch| argument_size(&launch.arguments[param.position], pass)).sum();
+            let most = match (&trace.sites[array], trace.events[array].first()) {
+                (Site::Array(ArraySite { param: Some(param), .. }), _) => {
+                    let launches = trace.launches.iter().filter(|launch| launch.kernel == param.kernel);
+                    launches.map(|launch| argument_size(&launch.arguments[param.position], pass)).sum()
+                }
+                (_, variable) => variable.map_or(0, |variable| variable.size * trace.launches.len() as u64),
+            };
             moved += asked.iter().map(|&bytes| bytes.min(most)).sum::<u64>();
         }
         let images = [(true, Counter::ImageReads), (false, Counter::ImageWrites)];

@@ -58,6 +58,8 @@ impl Expressions<'_> {
         if tree.expr(id).kind == ExprKind::Call {
             if self.traced_functions.contains(&token.text) {
                 functions::trace_call(writer, tree.expr(id).token, context.path);
+            } else if self.varying.has_varying_mask(id) {
+                writer.work(context.region, token).private_indexed += 1;
             } else {
                 let traced = accesses.iter().filter(|access| accesses::is_traced(writer, access));
                 built_ins::instrument(writer, id, &traced.copied().collect::<Vec<_>>(), context.path);

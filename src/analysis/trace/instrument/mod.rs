@@ -44,10 +44,10 @@ pub fn instrument(program: &Program) -> Instrumented {
     for function in &functions.traced {
         if function.is_kernel {
             arrays::start_kernel(&mut writer, function);
+            arrays::report_variables(&mut writer, function);
         }
         let blocks = functions::blocks(tree, function);
         let contexts = statements::instrument(&mut writer, function, &blocks);
-        arrays::report_local_variables(&mut writer, function);
         expressions.instrument(&mut writer, function, &blocks, contexts);
     }
     functions.dropped.iter().for_each(|function| writer.edits.erase(function.tokens.clone()));

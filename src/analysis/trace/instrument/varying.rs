@@ -45,6 +45,12 @@ impl<'a> Varying<'a> {
         subscripts.any(|id| self.exprs.contains(&self.tree.right(id)))
     }
 
+    /// Whether it is a `shuffle` whose lanes are chosen at run time, which indexes a vector too.
+    pub fn has_varying_mask(&self, call: ExprId) -> bool {
+        matches!(self.tree.token(call).spelling(), "shuffle" | "shuffle2")
+            && self.exprs.contains(&self.tree.right(call))
+    }
+
     /// An object, and each that it is a part of.
     fn way_to(&self, object: ExprId) -> impl Iterator<Item = ExprId> + use<'a> {
         let tree = self.tree;
