@@ -29,6 +29,7 @@ mod reports;
 mod samples;
 mod source_files;
 mod tolerance;
+mod tracing;
 mod ui;
 mod watching;
 mod write_back;
