@@ -11,8 +11,7 @@ pub fn report_missing(outcome: &mut Outcome) {
     for variant in &mut outcome.variants {
         let Some(Err(reason)) = &variant.profile else { continue };
         // Without the variant's name, so that the points of a sweep share one message.
-        let mut warning =
-            Diagnostic::warning(format!("no profile: {}", reason.detail())).at(&reason.location);
+        let mut warning = Diagnostic::warning(reason.detail()).at(&reason.location);
         warning.hint = reason.hint.clone();
         Arc::make_mut(variant).diagnostics.push(warning);
         is_any_missing = true;

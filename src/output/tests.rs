@@ -117,9 +117,10 @@ fn profiled(strides: &[u64], directive: &str) -> Outcome {
 fn a_profile_fits_a_terminal_of_80_columns() {
     let printed =
         text::render(&profiled(&[8, 1], "flops 1M"), Look { is_coloured: false, columns: Some(80) });
-    let profiles = &printed[printed.find("These figures").unwrap()..];
-    assert!(profiles.lines().all(|line| line.width() <= 80), "{profiles}");
-    insta::assert_snapshot!(profiles);
+    // The title has the time of the build.
+    let (_, printed) = printed.split_once("\n\n").unwrap();
+    assert!(printed.lines().all(|line| line.width() <= 80), "{printed}");
+    insta::assert_snapshot!(printed);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The readable result of `clplay run`, `profile` and `check`.
 
 use crossterm::style::{Attribute, Color, ContentStyle, Stylize};
+use unicode_width::UnicodeWidthStr;
 
 use super::look::Look;
 use super::profile::listed::Selection;
@@ -19,6 +20,7 @@ const SHOWN_GUESSES: usize = 40;
 /// The columns of a measured run.
 const HEADINGS: [&str; 8] =
     ["  variant", "median", "", "verdict", "bandwidth", "compute", "resources", "last edit"];
+const BAR_COLUMN: usize = 2;
 const NUMBER_COLUMNS: [usize; 3] = [1, 4, 5];
 
 /// Empty if there are no variants: the diagnostics then say everything.
@@ -79,8 +81,14 @@ fn variant_table(outcome: &Outcome, profiles: Option<&Selection>, look: Look) ->
         rows.insert(0, minor(headings(&rows)));
     }
     let printable = |row: &Row| row.cells.iter().map(|cell| human::printable(cell).into_owned()).collect();
-    let texts: Vec<Vec<String>> = rows.iter().map(printable).collect();
-    table::align_painted(&texts, if is_measured { &NUMBER_COLUMNS } else { &[] }, |row, column, text| {
+    let mut texts: Vec<Vec<String>> = rows.iter().map(printable).collect();
+    let numbers: &[usize] = if is_measured { &NUMBER_COLUMNS } else { &[] };
+    let is_full = |row: &Vec<String>| row.len() == HEADINGS.len();
+    let is_too_wide = |(line, row): (&String, _)| is_full(row) && line.width() > look.width();
+    if profiles.is_some() && table::align(&texts, numbers).iter().zip(&texts).any(is_too_wide) {
+        texts.iter_mut().filter(|row| is_full(row)).for_each(|row| row[BAR_COLUMN].clear());
+    }
+    table::align_painted(&texts, numbers, |row, column, text| {
         let is_styled = column < 4 || rows[row].style.attributes.has(Attribute::Dim);
         look.paint(if is_styled { rows[row].style } else { ContentStyle::new() }, text)
     })

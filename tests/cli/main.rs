@@ -24,6 +24,7 @@ mod host_macros;
 mod memory;
 mod modern;
 mod near_misses;
+mod profile;
 mod released;
 mod reports;
 mod samples;

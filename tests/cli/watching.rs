@@ -19,7 +19,11 @@ pub struct Watch {
 
 impl Watch {
     pub fn start(project: &Project, args: &[&str]) -> Self {
-        let mut command = project.command(&[&["run", "k.cl", "--watch", "--json"], args].concat());
+        Self::of_command(project, "run", args)
+    }
+
+    pub fn of_command(project: &Project, name: &str, args: &[&str]) -> Self {
+        let mut command = project.command(&[&[name, "k.cl", "--watch", "--json"], args].concat());
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
         let (sender, results) = mpsc::channel();

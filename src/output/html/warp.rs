@@ -7,7 +7,7 @@ use crate::output::profile::words;
 use crate::results::profile::{AccessKind, AccessProfile, Geometry, MemorySpace, Request};
 use crate::text::human;
 
-const ACROSS: Range<f64> = 64.0..WIDTH - 4.0;
+const ACROSS: Range<f64> = 76.0..WIDTH - 4.0;
 const LANES: Range<f64> = 2.0..20.0;
 /// Where the memory starts, under the lanes.
 const TOP: f64 = 90.0;
@@ -24,11 +24,14 @@ pub fn figure(access: &AccessProfile, geometry: Geometry) -> String {
     let (svg, explanation) = match (access.kind, access.space) {
         (AccessKind::Atomic, _) => {
             let addresses = words::amount_of(request.addresses(), "address", "addresses");
-            (addresses_of(request), format!("{lanes} on {addresses}. Those that share an address take turns"))
+            (
+                addresses_of(request, WAITING),
+                format!("{lanes} on {addresses}. Those that share an address take turns"),
+            )
         }
         (_, MemorySpace::Constant) => {
             let addresses = words::amount_of(request.addresses(), "address", "addresses");
-            (addresses_of(request), format!("{lanes} on {addresses}. Each address takes a pass"))
+            (addresses_of(request, SERVED), format!("{lanes} on {addresses}. Each address takes a pass"))
         }
         (_, MemorySpace::Global) => {
             let sectors = request.sectors(geometry);
@@ -37,7 +40,7 @@ pub fn figure(access: &AccessProfile, geometry: Geometry) -> String {
                 "{lanes} take {cost}. Each box is {} bytes, coloured where they are used",
                 geometry.sector
             );
-            (blocks(request, &sectors, geometry.sector, "sectors"), text)
+            (blocks(request, &sectors, geometry.sector, "sectors", SERVED), text)
         }
         (_, MemorySpace::Local) => {
             let cost = words::cost(access.space, 1, request.passes(geometry), request.ideal_passes(geometry));
@@ -45,8 +48,7 @@ pub fn figure(access: &AccessProfile, geometry: Geometry) -> String {
             (banks(request, geometry), text)
         }
     };
-    let title =
-        format!("The {} of {} on line {}", words::access(access), access.at.spelling(), access.at.line);
+    let title = format!("The {} on line {}: {}", words::access(access), access.at.line, access.at.spelling());
     let group = human::join(example.group_id, ", ");
     svg.figure(&title, &format!("Warp {} of work-group ({group}): {explanation}.", example.warp))
 }
@@ -78,16 +80,17 @@ fn draw_lanes(svg: &mut Svg, request: &Request, target: impl Fn(u64) -> Point) {
     }
 }
 
-fn addresses_of(request: &Request) -> Svg {
+fn addresses_of(request: &Request, shared: Style) -> Svg {
     let size = request.width.max(1);
     let mut numbers: Vec<u64> = request.offsets.iter().flatten().map(|offset| offset / size).collect();
     numbers.sort_unstable();
     numbers.dedup();
-    blocks(request, &numbers, size, "addresses")
+    blocks(request, &numbers, size, "addresses", shared)
 }
 
-/// `numbers` are those of the blocks of `size` bytes that the request touches, in order.
-fn blocks(request: &Request, numbers: &[u64], size: u64, name: &str) -> Svg {
+/// `numbers` are those of the blocks of `size` bytes that the request touches, in order. Bytes that
+/// several lanes touch are drawn as `shared`.
+fn blocks(request: &Request, numbers: &[u64], size: u64, name: &str, shared: Style) -> Svg {
     let mut places = vec![0.0];
     for pair in numbers.windows(2) {
         places.push(places[places.len() - 1] + if pair[1] == pair[0] + 1 { 1.0 } else { 1.0 + GAP });
@@ -104,14 +107,20 @@ fn blocks(request: &Request, numbers: &[u64], size: u64, name: &str) -> Svg {
         };
         x(offset)..x(offset + request.width)
     };
+    let mut offsets: Vec<u64> = request.offsets.iter().flatten().copied().collect();
+    offsets.sort_unstable();
     let down = TOP..TOP + BLOCK_HEIGHT;
     let mut svg = Svg::new(down.end + 18.0);
     label(&mut svg, middle(&down), name);
     label(&mut svg, down.end + 10.0, "at byte");
     for (at, number) in numbers.iter().enumerate() {
         svg.frame("block", span(at), down.clone());
-        let used = request.offsets.iter().flatten().map(|&offset| bytes(at, offset));
-        used.filter(|across| !across.is_empty()).for_each(|across| svg.bar(SERVED, across, down.clone()));
+        for lanes in offsets.chunk_by(|a, b| a == b) {
+            let across = bytes(at, lanes[0]);
+            if !across.is_empty() {
+                svg.bar(if lanes.len() > 1 { shared } else { SERVED }, across, down.clone());
+            }
+        }
         if at % numbers.len().div_ceil(8) == 0 {
             svg.text((span(at).start, down.end + 10.0), "start", "small", &(number * size).to_string());
         }

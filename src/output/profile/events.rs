@@ -29,7 +29,8 @@ pub fn of(counters: &Counters) -> Vec<Event> {
     };
     let atomics = |title, count: Counter, collisions: Counter| {
         let share = counters[collisions] as f64 / counters[count].max(1) as f64;
-        let text = format!("{}, of which {} collide", words::amount(counters[count]), words::percent(share));
+        let colliding = if share > 0.0 { words::percent(share) } else { "none".to_owned() };
+        let text = format!("{}, of which {colliding} collide", words::amount(counters[count]));
         event(title, count, text, share > TOLERATED_WASTE)
     };
     let plain = |title, count, remark: &str| {

@@ -48,7 +48,7 @@ pub fn lines(Profiled { variant, profile }: Profiled) -> Table {
         numbers("Executions"),
         numbers("Lanes"),
         texts("Source"),
-        texts("Memory"),
+        texts("Accesses and barriers"),
     ];
     Table::new(columns, rows.collect())
 }

@@ -79,7 +79,8 @@ fn listing(own: Profiled, lines: &[&LineProfile], look: Look) -> Vec<String> {
         let (executions, lanes) = (words::amount(line.executions), words::mean(line.active_lanes));
         vec![line.at.line.to_string(), words::percent(line.heat), bar, executions, lanes]
     };
-    let headings = ["  line", "heat", "", "executions", "lanes"].map(str::to_owned).to_vec();
+    let headings =
+        ["  line", "heat", &" ".repeat(HEAT_BAR_WIDTH), "executions", "lanes"].map(str::to_owned).to_vec();
     let rows =
         table::align(&Vec::from_iter([headings].into_iter().chain(lines.iter().map(figures))), &[0, 1, 3, 4]);
     let margin = rows[0].width() + 2;

@@ -67,11 +67,11 @@ pub fn sampling(sampling: Sampling) -> String {
         (traced, total) if traced == total => format!("all {all}"),
         (traced, _) => format!("{} of {all}", amount(traced)),
     };
-    let rounds = if sampling.skips_rounds { " in some rounds of long loops" } else { "" };
+    let rounds = if sampling.skips_rounds { "some loop rounds of " } else { "" };
     if sampling.is_exact() {
         format!("{groups} traced")
     } else {
-        format!("sampled from {groups}{rounds}, and scaled up")
+        format!("sampled from {rounds}{groups}, and scaled up")
     }
 }
 
@@ -193,9 +193,6 @@ mod tests {
         };
         assert_eq!(of(4096, false), "all 4,096 work-groups traced");
         assert_eq!(of(16, false), "sampled from 16 of 4,096 work-groups, and scaled up");
-        assert_eq!(
-            of(4096, true),
-            "sampled from all 4,096 work-groups in some rounds of long loops, and scaled up"
-        );
+        assert_eq!(of(4096, true), "sampled from some loop rounds of all 4,096 work-groups, and scaled up");
     }
 }
