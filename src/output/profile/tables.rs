@@ -53,7 +53,7 @@ pub fn lines(Profiled { variant, profile }: Profiled) -> Table {
     Table::new(columns, rows.collect())
 }
 
-/// The totals of the variants side by side: of all if they are few, or else of the fastest.
+/// The totals of the variants side by side, fastest first. Far down, only those that are listed remain.
 pub fn overview(selection: &Selection) -> Table {
     let mut all = [&selection.listed[..], &selection.others].concat();
     let last_size = all[selection.listed.len() - 1].variant.key().size();
@@ -88,5 +88,7 @@ pub fn overview(selection: &Selection) -> Table {
         numbers("Occupancy"),
         numbers("Advice"),
     ];
-    Table::new(columns, all.iter().take(OVERVIEW_ROWS).map(row).collect())
+    let shown =
+        all.iter().enumerate().filter(|(at, own)| *at < OVERVIEW_ROWS || selection.lists(own.variant));
+    Table::new(columns, shown.map(|(_, own)| row(own)).collect())
 }

@@ -26,7 +26,8 @@ pub fn render(selection: &Selection, look: Look) -> Vec<String> {
     let mut paragraphs = vec![look.paint(dim, &folded.wrap("", &selection.disclaimer()))];
     paragraphs.extend(selection.listed.iter().map(|own| variant(*own, most_lines, look).join("\n")));
     if let Some(remainder) = selection.remainder() {
-        let mut lines = overview(selection, look);
+        let mut lines = vec![look.paint(ContentStyle::new().bold(), "totals side by side")];
+        lines.extend(overview(selection, look));
         lines.extend(advice(&selection.other_advice(), look));
         lines.push(look.paint(dim, &look.wrap("", &remainder)));
         paragraphs.push(lines.join("\n"));
