@@ -21,3 +21,4 @@ pub mod table;
 mod tests;
 pub mod text;
 pub mod trace;
+mod variant_table;

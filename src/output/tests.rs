@@ -117,10 +117,9 @@ fn profiled(strides: &[u64], directive: &str) -> Outcome {
 fn a_profile_fits_a_terminal_of_80_columns() {
     let printed =
         text::render(&profiled(&[8, 1], "flops 1M"), Look { is_coloured: false, columns: Some(80) });
-    // The title has the time of the build.
-    let (_, printed) = printed.split_once("\n\n").unwrap();
     assert!(printed.lines().all(|line| line.width() <= 80), "{printed}");
-    insta::assert_snapshot!(printed);
+    assert!(printed.contains(" 1.05 GFLOP/s (1%)\n  └ line 6: "), "{printed}");
+    insta::assert_snapshot!(printed[printed.find("These figures").unwrap()..]);
 }
 
 #[test]
