@@ -5,7 +5,6 @@ mod picture;
 mod table;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use details::Details;
 use picture::Room;
@@ -47,8 +46,26 @@ pub struct ProfilePane {
     scroll: Scroll,
     /// Whether the details have the table's room too.
     is_enlarged: bool,
-    /// The last run in which the selected variant had figures. They are shown until there are new ones.
-    earlier: Option<(Arc<VariantResult>, Outcome)>,
+    earlier: Option<Earlier>,
+}
+
+/// A variant's last figures, which are shown until it has new ones.
+struct Earlier {
+    variant: VariantResult,
+    outcome: Outcome,
+}
+
+impl Earlier {
+    /// Keeps none of the buffers, which may be large.
+    fn of(variant: &VariantResult, outcome: &Outcome) -> Self {
+        Self {
+            variant: VariantResult {
+                profile: variant.profile.clone(),
+                ..VariantResult::pending(variant.spec.clone())
+            },
+            outcome: Outcome { run: outcome.run, save: outcome.save, ..Outcome::new(outcome.mode) },
+        }
+    }
 }
 
 /// A profile, and what it is of.
@@ -95,8 +112,8 @@ impl ProfilePane {
         let current = state.variant()?;
         let is_coming = current.profile.is_none() && (current.status.has_completed() || state.is_busy());
         let (variant, outcome) = match &self.earlier {
-            Some((old, outcome)) if is_coming && old.key() == current.key() => (old, outcome),
-            _ => (current, &**state.shown()),
+            Some(old) if is_coming && old.variant.key() == current.key() => (&old.variant, &old.outcome),
+            _ => (&**current, &**state.shown()),
         };
         Some(Shown { outcome, variant, profile: variant.figures()? })
     }
@@ -243,17 +260,17 @@ impl Pane for ProfilePane {
     }
 
     fn receive(&mut self, update: &Update, state: &State) {
-        let Update::Outcome(new) = update else { return };
-        if let Some(variant) = state.variant().filter(|variant| variant.figures().is_some())
-            && new.run != state.latest.run
-        {
-            // Without the buffers, which may be large.
-            let variant = VariantResult {
-                profile: variant.profile.clone(),
-                ..VariantResult::pending(variant.spec.clone())
-            };
-            let (run, save) = (state.shown().run, state.shown().save);
-            self.earlier = Some((Arc::new(variant), Outcome { run, save, ..Outcome::new(new.mode) }));
+        match update {
+            Update::Outcome(new) if new.run != state.latest.run => {
+                if let Some(variant) = state.variant().filter(|variant| variant.figures().is_some()) {
+                    self.earlier = Some(Earlier::of(variant, state.shown()));
+                }
+            }
+            Update::Profiled(new) => {
+                let profiled = || new.variants.iter().filter(|variant| variant.profile.is_some());
+                self.earlier.take_if(|old| profiled().any(|variant| variant.key() == old.variant.key()));
+            }
+            _ => {}
         }
     }
 
