@@ -114,6 +114,32 @@ fn pictures_use_what_the_terminal_has() {
 }
 
 #[test]
+fn the_profile_follows_each_save_and_draws_the_picked_line() {
+    let source = |stride: usize| {
+        format!(
+            "//@ global 64\n//@ local 64\n//@ arg in[2048] = iota\n//@ arg out[64]\n\
+             kernel void gather(global const int *in, global int *out) {{\n\
+             int i = get_global_id(0);\nint value = in[{stride} * i];\nout[i] = value;\n}}\n"
+        )
+    };
+    let project = Project::with(&source(32));
+    let mut ui = Terminal::open(&project, &["k.cl", "--once"], (160, 48));
+    ui.shows(&["idle", "▲7 ███"]);
+    ui.press("0").shows(&[
+        "NVIDIA",
+        "global load in[32 * i]",
+        "32 lanes read 128 bytes in 32 sectors (ideal 4)",
+    ]);
+    ui.press("M").shows(&["64 lanes read 256 bytes in 64 sectors (ideal 4)"]);
+    project.write("k.cl", source(1));
+    let mended = ui.shows(&["save 2", "global load in[1 * i]", "64 lanes read 256 bytes in 4 sectors"]);
+    assert!(!mended.contains("▲7") && !mended.contains("stale"), "{mended}");
+    ui.press("\x1b[B").shows(&["▸8", "64 lanes write 256 bytes in 4 sectors"]);
+    ui.press("q").ends_with(0);
+    assert!(project.is_clean());
+}
+
+#[test]
 #[ignore = "needs Intel's CPU runtime"]
 fn the_device_is_switched_live() {
     let project = Project::with(&kernel("out[i] = i;")).beside_intel();
