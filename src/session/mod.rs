@@ -5,6 +5,7 @@
 mod devices;
 mod engine;
 mod history;
+mod messages;
 mod persist;
 mod plan_only;
 mod profile_queue;
@@ -20,7 +21,7 @@ mod tests;
 mod watch;
 
 pub use engine::Engine;
+pub use messages::{Command, Update};
 pub use persist::write_settings;
-pub use server::{Command, Update};
 pub use service::Service;
 pub use settings::{Input, Settings};

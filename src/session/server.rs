@@ -7,61 +7,11 @@ use super::profile_queue::ProfileQueue;
 use super::snapshot::Snapshot;
 use super::task::Task;
 use super::watch::{SharedStamps, Watcher};
-use super::{Engine, Settings, write_settings};
+use super::{Command, Engine, Settings, Update, write_settings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
-use crate::results::code::Listing;
-use crate::results::profile::Model;
-use crate::results::{Mode, Outcome, Progress, Save, VariantResult};
+use crate::results::{Mode, Outcome, Progress, Save};
 use crate::run::Earlier;
-use crate::variants::VariantKey;
-
-pub enum Command {
-    /// The files have changed.
-    Saved,
-    /// Runs with other settings. The text says what changed, for the history.
-    Apply(Box<Settings>, String),
-    /// Does the last run again, keeping this variant's buffers.
-    Refresh(Option<VariantKey>),
-    /// This variant is the next to be profiled, and the next run keeps its buffers.
-    Focus(VariantKey),
-    /// Profiles the last run again with this model, and later ones too.
-    Model(Model),
-    /// Stops the run, or gives up the profiles that are still to come.
-    Cancel,
-    Check,
-    /// Compares later runs with this one; `None` unpins.
-    Pin(Option<usize>),
-    Disassemble(Arc<VariantResult>),
-    /// Writes this run's guesses and overrides into its file.
-    Write(Arc<Outcome>),
-}
-
-impl Command {
-    /// Whether the run in hand is of no more use.
-    pub(super) fn cancels(&self) -> bool {
-        !matches!(self, Self::Focus(_) | Self::Model(_) | Self::Disassemble(_))
-    }
-
-    /// Whether it cannot wait for the profile in hand, which is begun anew if it is still wanted.
-    pub(super) fn interrupts_profile(&self) -> bool {
-        !matches!(self, Self::Focus(_))
-    }
-}
-
-pub enum Update {
-    Outcome(Arc<Outcome>),
-    /// The last outcome again, which was `Done`, with other profiles or peaks.
-    Profiled(Arc<Outcome>),
-    /// The same once no more profiles are waiting. If the settings ask for profiles, it follows each
-    /// run that is `Done`, even one without variants, unless another run comes first.
-    AllProfiled(Arc<Outcome>),
-    /// The outcome of [`Command::Check`].
-    Checked(Arc<Outcome>),
-    Listing(Arc<VariantResult>, Result<Listing>),
-    /// How many directives [`Command::Write`] has written for this run. Its overrides then no longer apply.
-    Written(Arc<Outcome>, Result<usize>),
-}
 
 /// Why there is to be a run.
 enum Reason {

@@ -9,8 +9,8 @@
 use ratatui::Frame;
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType};
+use ratatui::text::Line;
+use ratatui::widgets::{Block, BorderType, Widget};
 
 use super::keys::{HelpLine, Hint, Key, Motion};
 use super::message::Effect;
@@ -135,7 +135,7 @@ impl Slot {
     }
 
     /// Writes on the lower border, where it takes no row from the pane.
-    pub fn draw_foot(self, frame: &mut Frame, text: Span) {
+    pub fn draw_foot(self, frame: &mut Frame, text: impl Widget) {
         let inner = self.inner();
         frame.render_widget(text, Rect { y: inner.bottom(), height: 1, ..inner }.intersection(self.area));
     }

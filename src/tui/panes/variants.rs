@@ -50,7 +50,9 @@ fn difference(outcome: &Outcome, variant: &VariantResult, room: usize) -> Option
     if whole.width() <= room || explanation.explains() || explanation.differences.is_empty() {
         return Some(whole);
     }
-    Some(format!("unexplained; the model has {}", human::join(&explanation.differences, "; ")))
+    let has_verdict = matches!(variant.verdict, Some(Verdict::Faster | Verdict::Slower | Verdict::Same));
+    let caveat = if has_verdict { "times unexplained; in the model" } else { "in the model" };
+    Some(format!("{caveat}: {}", human::join(&explanation.differences, "; ")))
 }
 
 fn widths(shown: &[std::sync::Arc<VariantResult>], room: usize) -> Widths {

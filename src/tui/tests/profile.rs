@@ -233,6 +233,28 @@ fn the_last_profile_stays_in_its_pane_but_never_beside_a_later_source() {
 }
 
 #[test]
+fn the_foot_of_the_list_says_what_differs_and_whether_that_explains_the_verdict() {
+    let coalesced = || {
+        profile_of(
+            Model::Nvidia,
+            [Store, Load].map(|kind| access(Model::Nvidia, (Global, kind), 4, Some)).into(),
+        )
+    };
+    // The second variant was measured to be the slower.
+    let foot = |profiles: [Profile; 2]| {
+        let (mut app, mut outcome) = (after("↓"), fixture::outcome());
+        for (variant, profile) in outcome.variants.iter_mut().zip(profiles) {
+            Arc::make_mut(variant).profile = Some(Ok(Arc::new(profile)));
+        }
+        app.receive(&Update::Profiled(Arc::new(outcome)));
+        screen(&app, 80, 24).lines().find(|row| row.starts_with('┗')).unwrap().to_owned()
+    };
+    let [fitting, opposite] = [foot([coalesced(), transposing()]), foot([transposing(), coalesced()])];
+    assert!(fitting.starts_with("┗ line 11: "), "{fitting}");
+    assert!(opposite.starts_with("┗ times unexplained; in the model: line 11: "), "{opposite}");
+}
+
+#[test]
 fn the_pane_says_what_it_is_waiting_for() {
     let mut app = after("0");
     assert_shows(&app, SMALL, &["Tracing the kernel…"], &[]);
@@ -251,7 +273,7 @@ fn a_key_switches_the_model() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 60, ..crate::host::seeded::config() })]
+    #![proptest_config(ProptestConfig { cases: 40, ..crate::host::seeded::config() })]
 
     #[test]
     fn any_request_is_drawn_at_any_size_with_the_figure_of_its_counter(

@@ -83,7 +83,7 @@ impl Details<'_> {
         if let Some((baseline, explanation)) =
             self.outcome.baseline_of(self.variant).zip(words::explanation(self.outcome, self.variant))
         {
-            lines.push(self.heading(&format!("{} vs {}", phrases::standing(self.variant), baseline.name)));
+            lines.push(self.heading(&format!("vs {}: {}", baseline.name, phrases::standing(self.variant))));
             lines.extend(paragraph(&explanation.to_string(), " ", Style::new(), self.room.width));
         }
         lines.push(self.heading("advice, worst first"));
@@ -111,6 +111,7 @@ impl Details<'_> {
             let text = format!("{name}{}; {}", words::occupancy(kernel), words::footprint(kernel));
             lines.extend(self.fact("occupancy", &text, Style::new()));
         }
+        lines.extend(self.fact("trace", &words::sampling(profile.sampling), Style::new()));
         let caveats = [words::LEFT_OUT.to_owned()].into_iter().chain(words::omissions(profile));
         let model = format!("This is {}: {}.", words::model(profile.model), human::join(caveats, "; "));
         lines.extend(paragraph(&model, " ", theme.dim, self.room.width));

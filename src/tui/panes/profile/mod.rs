@@ -1,12 +1,14 @@
 //! The selected variant's profile: a table of its lines, and a picture of the picked one.
 
 mod details;
+mod pick;
 mod picture;
 mod table;
 
 use std::ops::Range;
 
 use details::Details;
+use pick::Pick;
 use picture::Room;
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
@@ -14,7 +16,7 @@ use ratatui::text::{Line, Text};
 
 use crate::diagnostic::{Location, Result};
 use crate::output::profile::words;
-use crate::results::profile::{LineProfile, Profile};
+use crate::results::profile::{LineProfile, Profile, Sampling};
 use crate::results::{Outcome, Progress, VariantResult};
 use crate::session::Update;
 use crate::tui::keys::{HelpLine, Hint, Key, Motion, Topic, cycled};
@@ -28,18 +30,10 @@ const DETAIL_ROWS: usize = 24;
 const TABLE_ROWS: Range<usize> = 3..12;
 
 #[derive(Default)]
-enum Pick {
-    /// Until there is a profile to pick from.
-    #[default]
-    Worst,
-    WholeVariant,
-    /// It stays from one variant or save to the next, as long as they have the line.
-    Line(Location),
-}
-
-#[derive(Default)]
 pub struct ProfilePane {
     pick: Pick,
+    /// The template whose worst line it is, unless the user has picked it.
+    worst_of: Option<String>,
     /// How many accesses the arrow keys have moved on from the line's worst.
     access_steps: isize,
     /// Of the details.
@@ -76,22 +70,16 @@ struct Shown<'a> {
     profile: &'a Profile,
 }
 
-/// The line with the worst advice, or else the hottest, with those that have a picture first.
-fn worst_line(profile: &Profile) -> Option<usize> {
-    let lines = || profile.lines.iter().enumerate();
-    let advised =
-        profile.advice.iter().find_map(|advice| lines().find(|(_, line)| line.at.is_on_line_of(&advice.at)));
-    let rank = |line: &LineProfile| f64::from(u8::from(!line.accesses.is_empty())) + line.heat;
-    let (at, _) = advised.or_else(|| lines().max_by(|(_, a), (_, b)| rank(a).total_cmp(&rank(b))))?;
-    Some(at)
-}
-
-/// An edit may have moved the line, or changed its text.
-fn same_line(profile: &Profile, at: &Location) -> Option<usize> {
-    let find = |is_same: &dyn Fn(&Location) -> bool| profile.lines.iter().position(|line| is_same(&line.at));
-    find(&|own| own.is_on_line_of(at) && own.text == at.text)
-        .or_else(|| find(&|own| own.text == at.text))
-        .or_else(|| find(&|own| own.is_on_line_of(at)))
+/// Short enough for the border. The totals have it in full.
+fn sampling(sampling: Sampling) -> String {
+    if sampling.is_exact() {
+        return words::sampling(sampling);
+    }
+    let [traced, total] = [sampling.traced_groups, sampling.total_groups].map(words::amount);
+    format!(
+        "{traced} of {total} groups traced{}, scaled",
+        if sampling.skips_rounds { " in part" } else { "" }
+    )
 }
 
 fn why_there_is_none(state: &State) -> &'static str {
@@ -118,31 +106,19 @@ impl ProfilePane {
         Some(Shown { outcome, variant, profile: variant.figures()? })
     }
 
-    /// Row 0 is the whole variant, and each later one a line.
-    fn row(&self, profile: &Profile) -> usize {
-        let line = match &self.pick {
-            Pick::WholeVariant => None,
-            Pick::Worst => worst_line(profile),
-            Pick::Line(at) => same_line(profile, at).or_else(|| worst_line(profile)),
-        };
-        line.map_or(0, |at| at + 1)
-    }
-
-    fn line<'a>(&self, profile: &'a Profile) -> Option<&'a LineProfile> {
-        profile.lines.get(self.row(profile).checked_sub(1)?)
-    }
-
     /// The rows of the table that are in view, under its titles.
     fn table_rows(&self, profile: &Profile, slot: Slot) -> Option<Range<usize>> {
         let height = usize::from(slot.inner().height)
             .saturating_sub(DETAIL_ROWS)
             .clamp(TABLE_ROWS.start, TABLE_ROWS.end);
-        (!self.is_enlarged).then(|| window(self.row(profile), profile.lines.len() + 1, height))
+        (!self.is_enlarged).then(|| window(self.pick.row(profile), profile.lines.len() + 1, height))
     }
 
     fn details_area(&self, profile: &Profile, slot: Slot) -> Rect {
         let inner = slot.inner();
-        let table = self.table_rows(profile, slot).map_or(0, |rows| rows.len() as u16 + 1).min(inner.height);
+        let gap = usize::from(usize::from(inner.height) > DETAIL_ROWS);
+        let table = self.table_rows(profile, slot).map_or(0, |rows| 1 + rows.len() + gap);
+        let table = (table as u16).min(inner.height);
         Rect { y: inner.y + table, height: inner.height - table, ..inner }
     }
 
@@ -151,28 +127,23 @@ impl ProfilePane {
         let area = self.details_area(profile, slot);
         let room = Room { width: area.width.into(), height: area.height.into() };
         let details = Details { state, outcome, variant, profile, room };
-        let Some(line) = self.line(profile) else { return details.of_variant() };
+        let Some(line) = self.pick.line(profile) else { return details.of_variant() };
         let access = cycled(details::worst_access(line), self.access_steps, line.accesses.len());
         let of_line = details.of_line(line, access, self.is_enlarged);
         [of_line, vec![Line::default()], details.of_variant()].concat()
     }
 
     fn set_pick(&mut self, pick: Pick) {
-        (self.pick, self.access_steps, self.scroll) = (pick, 0, Scroll::default());
+        (self.pick, self.worst_of, self.access_steps, self.scroll) = (pick, None, 0, Scroll::default());
     }
 
-    /// `at` is the line of the row, if it is not the first.
-    fn pick_row(&mut self, at: Option<Location>, is_current: bool) -> Vec<Request> {
-        self.set_pick(at.clone().map_or(Pick::WholeVariant, Pick::Line));
-        // An older profile's numbers may mean other lines of the source.
-        at.filter(|_| is_current).map(Request::PickLine).into_iter().collect()
-    }
-
-    fn move_to(&mut self, row: impl FnOnce(&Self, &Profile) -> Option<usize>, state: &State) -> Vec<Request> {
+    fn pick_row(&mut self, row: usize, state: &State) -> Vec<Request> {
         let Some(Shown { outcome, profile, .. }) = self.shown(state) else { return Vec::new() };
-        let Some(row) = row(self, profile) else { return Vec::new() };
         let at = row.checked_sub(1).map(|at| profile.lines[at].at.clone());
-        self.pick_row(at, state.staleness(outcome).is_none())
+        // An older profile's numbers may mean other lines of the source.
+        let request = at.clone().filter(|_| state.staleness(outcome).is_none()).map(Request::PickLine);
+        self.set_pick(at.map_or(Pick::WholeVariant, Pick::Line));
+        Vec::from_iter(request)
     }
 
     fn draw_absence(&self, frame: &mut Frame, slot: Slot, state: &State) {
@@ -200,14 +171,7 @@ impl Pane for ProfilePane {
     }
 
     fn hints(&self) -> &'static [Hint<'static>] {
-        &[
-            ("↑↓", "line"),
-            ("←→", "access"),
-            ("enter", "enlarge"),
-            (",.", "variant"),
-            ("M", "model"),
-            ("pgdn", "more"),
-        ]
+        &[("↑↓", "line"), ("←→", "access"), ("enter", "enlarge"), ("M", "model"), (",.", "variant")]
     }
 
     fn has_news(&self, state: &State) -> bool {
@@ -239,20 +203,18 @@ impl Pane for ProfilePane {
                 self.scroll.apply(motion, len, area.height);
             }
             Motion::Rows(_) | Motion::Start | Motion::End => {
-                let row = |pane: &Self, profile: &Profile| {
-                    Some(motion.apply(pane.row(profile), profile.lines.len() + 1, 1))
-                };
-                return self.move_to(row, state);
+                let row = motion.apply(self.pick.row(shown.profile), shown.profile.lines.len() + 1, 1);
+                return self.pick_row(row, state);
             }
         }
         Vec::new()
     }
 
     fn click(&mut self, position: Position, slot: Slot, state: &State) -> Vec<Request> {
-        let row = |pane: &Self, profile: &Profile| {
-            pane.table_rows(profile, slot)?.nth(position.y.checked_sub(slot.inner().y + 1)?.into())
-        };
-        self.move_to(row, state)
+        let rows = self.shown(state).and_then(|shown| self.table_rows(shown.profile, slot));
+        let below_titles = position.y.checked_sub(slot.inner().y + 1);
+        let row = rows.zip(below_titles).and_then(|(mut rows, y)| rows.nth(y.into()));
+        row.map(|row| self.pick_row(row, state)).unwrap_or_default()
     }
 
     fn pick_line(&mut self, at: &Location) {
@@ -274,12 +236,18 @@ impl Pane for ProfilePane {
         }
     }
 
-    /// Settles on the line that is shown, so that the next variant shows the same one.
-    fn refresh(&mut self, _: Slot, state: &State) -> Vec<Request> {
-        if let Some(line) = state.profile().and_then(|profile| self.line(profile)) {
-            self.pick = Pick::Line(line.at.clone());
+    /// Settles on the line that is shown, so that the next point of a sweep or the next save shows it too.
+    fn refresh(&mut self, slot: Slot, state: &State) -> Vec<Request> {
+        let (Some(variant), Some(profile)) = (state.variant(), state.profile()) else { return Vec::new() };
+        let template = &variant.key().template;
+        if matches!(self.pick, Pick::Worst) || self.worst_of.as_ref().is_some_and(|old| old != template) {
+            self.set_pick(Pick::Worst);
+            self.worst_of = Some(template.clone());
         }
-        Vec::new()
+        let Some(LineProfile { at, .. }) = self.pick.line(profile) else { return Vec::new() };
+        let is_new = !matches!(&self.pick, Pick::Line(old) if old == at);
+        self.pick = Pick::Line(at.clone());
+        if is_new && slot.has_focus { vec![Request::PickLine(at.clone())] } else { Vec::new() }
     }
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
@@ -288,13 +256,17 @@ impl Pane for ProfilePane {
         };
         let detail = format!("{}  a model of an {} GPU", variant.name, words::vendor(profile.model));
         slot.draw_border(frame, state, TITLE, &detail, Some(outcome));
-        slot.draw_foot(frame, span(format!(" {} ", words::sampling(profile.sampling)), state.theme.dim));
         let inner = slot.inner();
         if let Some(rows) = self.table_rows(profile, slot) {
-            let lines = table::lines(state, profile, rows, self.row(profile), inner.width.into());
+            let lines = table::lines(state, profile, rows, self.pick.row(profile), inner.width.into());
             frame.render_widget(Text::from(lines), inner);
         }
         let (lines, area) = (self.details(shown, slot, state), self.details_area(profile, slot));
-        frame.render_widget(Text::from(lines[self.scroll.rows(lines.len(), area.height)].to_vec()), area);
+        let rows = self.scroll.rows(lines.len(), area.height);
+        if rows.end < lines.len() {
+            slot.draw_foot(frame, Line::from(span(" pgdn: more ", state.theme.dim)).right_aligned());
+        }
+        slot.draw_foot(frame, span(format!(" {} ", sampling(profile.sampling)), state.theme.dim));
+        frame.render_widget(Text::from(lines[rows].to_vec()), area);
     }
 }

@@ -13,7 +13,7 @@ use crate::tui::state::State;
 use crate::tui::widgets::{fit, span};
 
 /// Columns are dropped to leave the source this much.
-const LEAST_SOURCE: usize = 20;
+const LEAST_SOURCE: usize = 18;
 /// A smaller multiple of the ideal is not shown.
 const NOTABLE: f64 = 1.1;
 
@@ -24,7 +24,7 @@ struct Column {
     title: &'static str,
     /// Of a line, or of all lines.
     cell: fn(Option<&LineProfile>, &Counters) -> Cell,
-    /// The lowest is dropped first.
+    /// The highest is the first to get room.
     rank: u8,
 }
 
@@ -123,9 +123,12 @@ fn columns(profile: &Profile, room: usize) -> Vec<(&'static Column, usize)> {
         (widest > 0).then_some((column, widest.max(column.title.len()) + 2))
     };
     let mut columns: Vec<_> = COLUMNS.iter().filter_map(with_width).collect();
-    for rank in 0..COLUMNS.len() as u8 {
-        if columns.iter().map(|(_, width)| width).sum::<usize>() > room {
-            columns.retain(|(column, _)| column.rank != rank);
+    let mut left = room;
+    for rank in (0..COLUMNS.len() as u8).rev() {
+        match columns.iter().position(|(column, _)| column.rank == rank) {
+            Some(at) if columns[at].1 <= left => left -= columns[at].1,
+            Some(_) => columns.retain(|(column, _)| column.rank != rank),
+            None => {}
         }
     }
     columns

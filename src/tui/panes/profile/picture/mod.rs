@@ -119,7 +119,7 @@ pub fn of_access(
         .find_map(|rows| wire(&nets, rows));
     let remark = if all.is_some() { Vec::new() } else { vec!["such as".to_owned()] };
     let wires = all.or_else(|| wire(&nets[..1], *WIRE_ROWS.start()));
-    let warp = [format!("warp {}", access.example.warp), "lanes".to_owned()];
+    let warp = ["lane".to_owned(), format!("warp {}", access.example.warp)];
     [
         vec![heading(scene, position, margin + scene.width() > room.width, room.width)],
         with_margin(state, lanes(state, &colours, pitch), &warp, margin),
@@ -139,8 +139,9 @@ pub fn of_activity(
 ) -> Vec<Line<'static>> {
     let (theme, count) = (&state.theme, geometry.lanes);
     let (margin, pitch) = scale(width, count);
-    let (mut sheet, whole) = (Sheet::new(count * pitch, 1), count * pitch);
-    let active = (line.active_lanes * pitch as f64).round() as usize;
+    let whole = (count * pitch).min(width.saturating_sub(2));
+    let (mut sheet, active) =
+        (Sheet::new(whole, 1), (line.active_lanes / count as f64 * whole as f64).round() as usize);
     sheet.write(0, 0, &"░".repeat(whole), theme.dim);
     sheet.write(0, 0, &"█".repeat(active.min(whole)), Style::new().fg(theme.series(0)));
     let caption = if line.active_lanes > count as f64 - 0.05 {

@@ -1,0 +1,57 @@
+//! What the UI and `--watch` ask of the server, and what it tells them.
+
+use std::sync::Arc;
+
+use super::Settings;
+use crate::diagnostic::Result;
+use crate::results::code::Listing;
+use crate::results::profile::Model;
+use crate::results::{Outcome, VariantResult};
+use crate::variants::VariantKey;
+
+pub enum Command {
+    /// The files have changed.
+    Saved,
+    /// Runs with other settings. The text says what changed, for the history.
+    Apply(Box<Settings>, String),
+    /// Does the last run again, keeping this variant's buffers.
+    Refresh(Option<VariantKey>),
+    /// This variant is the next to be profiled, and the next run keeps its buffers.
+    Focus(VariantKey),
+    /// Profiles the last run again with this model, and later ones too.
+    Model(Model),
+    /// Stops the run, or gives up the profiles that are still to come.
+    Cancel,
+    Check,
+    /// Compares later runs with this one; `None` unpins.
+    Pin(Option<usize>),
+    Disassemble(Arc<VariantResult>),
+    /// Writes this run's guesses and overrides into its file.
+    Write(Arc<Outcome>),
+}
+
+impl Command {
+    /// Whether the run in hand is of no more use.
+    pub(super) fn cancels(&self) -> bool {
+        !matches!(self, Self::Focus(_) | Self::Model(_) | Self::Disassemble(_))
+    }
+
+    /// Whether it cannot wait for the profile in hand, which is begun anew if it is still wanted.
+    pub(super) fn interrupts_profile(&self) -> bool {
+        !matches!(self, Self::Focus(_))
+    }
+}
+
+pub enum Update {
+    Outcome(Arc<Outcome>),
+    /// The last outcome again, which was `Done`, with other profiles or peaks.
+    Profiled(Arc<Outcome>),
+    /// The same once no more profiles are waiting. If the settings ask for profiles, it follows each
+    /// run that is `Done`, even one without variants, unless another run comes first.
+    AllProfiled(Arc<Outcome>),
+    /// The outcome of [`Command::Check`].
+    Checked(Arc<Outcome>),
+    Listing(Arc<VariantResult>, Result<Listing>),
+    /// How many directives [`Command::Write`] has written for this run. Its overrides then no longer apply.
+    Written(Arc<Outcome>, Result<usize>),
+}
