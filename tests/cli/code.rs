@@ -183,3 +183,20 @@ fn what_fails_only_for_the_target_is_an_error_on_its_line() {
     let error = project.once(&["--target", "gfx1100"]).exits(1).says("cannot compile for gfx1100: not here");
     assert_eq!(error["line"], 12);
 }
+
+#[test]
+fn native_functions_compile_and_what_libclc_lacks_is_named() {
+    let project = Project::with(
+        "//@ global 64
+        __attribute__((overloadable)) float absent(float x);
+        kernel void k(global float4 *out) {
+            out[get_global_id(0)] = native_sin((float4)get_global_id(0));
+        #ifdef __NVPTX__
+            out[0].x = absent(0);
+        #endif
+        }",
+    );
+    let code = summary(&project.once(&["--target", "sm_90", "--code", "code"]).exits(0));
+    assert_eq!(places(&project.read("code/k.ptx"), "sin.approx"), ["k.cl:4"]);
+    assert_eq!(code["notes"][0], "the figures leave out what libclc lacks: absent");
+}

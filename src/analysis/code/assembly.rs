@@ -52,7 +52,7 @@ impl<'a> Places<'a> {
 pub fn is_for_debugging(line: &str) -> bool {
     let word = line.split_whitespace().next().unwrap_or_default();
     let label = word.trim_start_matches(['$', '.', 'L', '_']);
-    matches!(word, ".loc" | ".file" | ".section")
+    matches!(word, ".loc" | ".file")
         || (word.ends_with(':')
             && ["tmp", "func_begin", "func_end"].iter().any(|name| label.starts_with(name)))
 }

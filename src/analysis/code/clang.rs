@@ -32,6 +32,8 @@ const STANDARD_OPTIONS: &str = "-cl-opt-disable -cl-mad-enable -cl-no-signed-zer
     -cl-fp32-correctly-rounded-divide-sqrt -cl-uniform-work-group-size -cl-strict-aliasing \
     -cl-std=CL1.0 -cl-std=CL1.1 -cl-std=CL1.2 -cl-std=CL2.0 -cl-std=CL3.0";
 
+const PRELUDE: &str = include_str!("prelude.cl");
+
 /// Needs libclc, so that bitcode which this clang cannot read shows.
 const TRIAL_KERNEL: &str = "kernel void trial(global int *out) { out[get_global_id(0)] = 0; }";
 
@@ -153,7 +155,7 @@ impl CrossCompiler {
         for folder in std::iter::once(program.source().folder).chain(folders) {
             clang.arg("-I").arg(std::path::absolute(&folder).unwrap_or(folder));
         }
-        match tool::run(&mut clang, &lines.text, patience) {
+        match tool::run(&mut clang, &[PRELUDE, &lines.text].concat(), patience) {
             Ok(printed) => Ok(printed.stdout),
             Err(error) => Err(self.explain(&error, lines)),
         }

@@ -27,7 +27,10 @@ pub fn driver_listing(
 ) -> Result<Listing> {
     let (program, device) = (&plan.program, &*plan.program.device);
     let loaded = lease.load(program.id, || program.source());
-    let bytes = loaded.and_then(|()| lease.binary(program.id)).map_err(|_| unavailable(device))?;
+    let bytes = loaded.and_then(|()| lease.binary(program.id)).map_err(|error| match error {
+        WorkerError::Cancelled => Diagnostic::warning("the listing was cancelled"),
+        _ => unavailable(device),
+    })?;
     let plain = Binary { bytes, device, lines: None, scratch, patience };
     let language = match device.is_nvidia() {
         true => Language::Ptx,

@@ -26,7 +26,8 @@ pub fn assemble(
     let folder = tempfile::tempdir_in(scratch.path())?;
     let input = folder.path().join("kernels.ptx");
     // clang puts labels for the lines in the middle of a call, where ptxas refuses them.
-    let code: Vec<&str> = ptx.lines().filter(|line| !assembly::is_for_debugging(line)).collect();
+    let before_debug_sections = ptx.lines().take_while(|line| !line.trim().starts_with(".section"));
+    let code: Vec<&str> = before_debug_sections.filter(|line| !assembly::is_for_debugging(line)).collect();
     std::fs::write(&input, code.join("\n"))?;
     let mut ptxas = Command::new("ptxas");
     ptxas.args(["--verbose", "--gpu-name", target.name(), "--output-file"]);

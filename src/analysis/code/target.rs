@@ -1,5 +1,7 @@
 //! The code that clang generates for a GPU that is not installed, and what it takes of that GPU.
 
+use std::collections::BTreeSet;
+
 use super::clang::CrossCompiler;
 use super::function::{self, Function};
 use super::lines::LineMap;
@@ -33,13 +35,13 @@ pub fn target_listing(
     for (launch, info) in plan.timed.kernels() {
         let name = launch.kernel.clone();
         let entry = functions.iter().find(|function| function.name == name).ok_or_else(|| {
-            Diagnostic::kernel(format!("there is no kernel `{name}` when compiling for {}", target.name()))
-                .hint("an #if may depend on the device")
+            Diagnostic::warning(format!("there is no kernel `{name}` when compiling for {}", target.name()))
+                .hint("an #if may ask for a feature that clang and libclc lack, such as sub-groups")
         })?;
         let heading = |name: &str| if target.is_nvidia() { None } else { function::label(name) };
         let function::Reach { mut rows, missing } = function::reach(entry, &functions, heading);
         classify::classify(&mut rows, language);
-        let mut caveats = Vec::from_iter((!missing.is_empty()).then_some(Caveat::MissingFunctions(missing)));
+        let mut caveats = Vec::from_iter(missing_functions(&missing));
         let mut resources = match &ptxas_log {
             Some(log) => nvidia_resources(log, &name).unwrap_or_else(|caveat| {
                 caveats.push(caveat);
@@ -54,6 +56,18 @@ pub fn target_listing(
         kernels.push(KernelCode { name, rows, resources: Some(resources), caveats });
     }
     Ok(Listing { language, target: Some(target.name().to_owned()), kernels })
+}
+
+fn missing_functions(symbols: &[String]) -> Option<Caveat> {
+    let names: BTreeSet<&str> = symbols.iter().map(|symbol| demangled(symbol).unwrap_or(symbol)).collect();
+    (!names.is_empty()).then(|| Caveat::MissingFunctions(names.into_iter().map(str::to_owned).collect()))
+}
+
+/// `vload2` from `_Z6vload2mPKh`.
+fn demangled(symbol: &str) -> Option<&str> {
+    let rest = symbol.strip_prefix("_Z")?;
+    let (len, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+    rest.get(..len.parse().ok()?)
 }
 
 fn amd_resources(kernel: &Function) -> Resources {
