@@ -1,0 +1,119 @@
+use super::*;
+use crate::analysis::profile::occupancy;
+use crate::diagnostic::Location;
+use crate::results::profile::Counter::{self, *};
+use crate::results::profile::{
+    AccessKind, AccessProfile, Counters, Example, KernelProfile, LineProfile, MemorySpace, Model,
+};
+
+const GPU: Option<usize> = Some(132);
+const CPU: Option<usize> = None;
+
+/// Of a kernel that fills a GPU, and has all its counts on one line.
+fn profile(line: usize, counts: &[(Counter, u64)]) -> Profile {
+    let at = Location::line("k.cl".into(), line, "x = y;");
+    let mut totals = Counters::default();
+    (totals[Instructions], totals[Operations]) = (1000, 32_000);
+    counts.iter().for_each(|&(counter, count)| totals[counter] = count);
+    let local_load = AccessProfile {
+        at: at.clone(),
+        space: MemorySpace::Local,
+        kind: AccessKind::Load,
+        array: None,
+        requests: totals[LocalLoadIdealPasses],
+        lanes: 32 * totals[LocalLoadIdealPasses],
+        transactions: totals[LocalLoadPasses],
+        ideal_transactions: totals[LocalLoadIdealPasses],
+        collisions: 0,
+        example: Example::default(),
+    };
+    let kernel = KernelProfile {
+        name: "k".into(),
+        at: at.clone(),
+        launches: 1,
+        group: [256, 1, 1],
+        is_group_assumed: false,
+        groups: 4096,
+        local_memory: 0,
+        registers: None,
+        occupancy: occupancy::of(Model::Nvidia, 256, 0, None),
+    };
+    let line = LineProfile {
+        at,
+        executions: 1,
+        active_lanes: 32.0,
+        counters: totals,
+        accesses: vec![local_load],
+        heat: 1.0,
+    };
+    Profile { totals, lines: vec![line], kernels: vec![kernel], ..Profile::default() }
+}
+
+fn conflict(ways: u64) -> Profile {
+    profile(14, &[(LocalLoadPasses, 100 * ways), (LocalLoadIdealPasses, 100)])
+}
+
+/// Beside a baseline that takes 100 µs.
+fn told(variant: &Profile, baseline: &Profile, ratio: f64, device: Option<usize>) -> (Fit, String) {
+    let measured = Measured { ratio, baseline_ns: 100_000.0 };
+    let explanation = Explanation::of(variant, baseline, Some(measured), device).unwrap();
+    (explanation.fit, explanation.to_string())
+}
+
+#[test]
+fn a_cause_is_named_with_its_line_on_either_side() {
+    let (strided, coalesced) =
+        (profile(9, &[(GlobalLoadSectors, 3200)]), profile(20, &[(GlobalLoadSectors, 400)]));
+    for (variant, baseline, ratio, want) in [
+        (&conflict(2), &conflict(8), 0.5, "line 14: 8-way bank conflict → 2-way"),
+        (&conflict(32), &conflict(1), 3.0, "line 14: no bank conflict → 32-way"),
+        (&coalesced, &strided, 0.2, "8× fewer global sectors (baseline's line 9)"),
+        (&strided, &coalesced, 5.0, "line 9: 8× the global sectors"),
+        (&profile(3, &[(Instructions, 4000)]), &profile(3, &[]), 3.0, "line 3: 32 active lanes → 8"),
+    ] {
+        assert_eq!(told(variant, baseline, ratio, GPU), (Fit::Explains, want.into()));
+    }
+}
+
+#[test]
+fn what_does_not_match_the_times_is_offered_as_no_cause() {
+    for (variant, ratio, device, want) in [
+        (2, 1.5, GPU, Fit::Opposite),
+        (2, 1.0, GPU, Fit::Overstates),
+        (2, 0.98, GPU, Fit::Overstates),
+        (8, 0.5, GPU, Fit::Understates),
+        (7, 0.05, GPU, Fit::Understates),
+        (2, 0.5, CPU, Fit::Coincides),
+    ] {
+        let (fit, words) = told(&conflict(variant), &conflict(8), ratio, device);
+        assert_eq!(fit, want, "{words}");
+        assert!(words.starts_with("the model does not explain"), "{words}");
+    }
+    let same = Measured { ratio: 1.0, baseline_ns: 1e5 };
+    assert_eq!(Explanation::of(&conflict(8), &conflict(8), Some(same), GPU), None);
+}
+
+#[test]
+fn a_cpu_is_given_only_the_causes_that_it_has() {
+    let mut lean = conflict(1);
+    (lean.totals[Instructions], lean.totals[Operations]) = (500, 16_000);
+    assert_eq!(told(&lean, &conflict(8), 0.5, CPU).1, "line 14: half the instructions");
+    assert!(told(&lean, &conflict(8), 0.5, GPU).1.contains("bank conflict"));
+}
+
+#[test]
+fn launches_are_a_cause_only_where_they_are_a_fair_part_of_the_time() {
+    let mut many = conflict(1);
+    many.kernels[0].launches = 12;
+    assert_eq!(told(&conflict(1), &many, 0.4, GPU), (Fit::Explains, "12 launches → 1".into()));
+    let long = Measured { ratio: 0.4, baseline_ns: 1e8 };
+    assert_eq!(Explanation::of(&conflict(1), &many, Some(long), GPU).unwrap().fit, Fit::Understates);
+}
+
+#[test]
+fn less_work_can_lose_by_leaving_a_gpu_empty() {
+    let mut few = conflict(1);
+    few.kernels[0].groups = 4;
+    assert_eq!(told(&few, &conflict(8), 4.0, GPU), (Fit::Explains, "4096 work-groups → 4".into()));
+    assert_eq!(told(&few, &conflict(8), 4.0, CPU).0, Fit::Opposite);
+}
