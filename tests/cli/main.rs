@@ -3,6 +3,7 @@
 mod support;
 mod terminal;
 
+mod advice;
 mod arguments;
 mod builtin_names;
 mod bundles;
