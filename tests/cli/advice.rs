@@ -21,7 +21,11 @@ fn is_cured(source: &str, message: &str, hint: &str) {
     let json = profile(&format!("{source}\n//@ compare\n")).json();
     let [slow, fixed] = &json["variants"].as_array().unwrap()[..] else { panic!("{json:#}") };
     let [told] = advice(slow) else { panic!("{:#?}", advice(slow)) };
-    assert_eq!(told["line"], source.lines().position(|line| line.ends_with("// here")).unwrap() + 1, "{told}");
+    assert_eq!(
+        told["line"],
+        source.lines().position(|line| line.ends_with("// here")).unwrap() + 1,
+        "{told}"
+    );
     assert!(told["message"].as_str().unwrap().contains(message), "{told}");
     assert!(told["hint"].as_str().unwrap().contains(hint), "{told}");
     assert_eq!(advice(fixed), [] as [Value; 0]);
@@ -196,7 +200,7 @@ fn reduction(levels: &str, marked: usize) -> String {
 
 #[test]
 fn a_packed_tree_cures_each_worse_reduction() {
-    is_cured(&reduction("0, 3", 0), "one address of `total`", "in a tree");
+    is_cured(&reduction("0, 3", 0), "one address of `total`", "with a tree");
     is_cured(&reduction("1, 3", 1), "lanes run this at a time", "consecutive ids");
     is_cured(&reduction("2, 3", 2), "bank conflict on average", "halve the step");
 }

@@ -40,7 +40,7 @@ pub fn profile(lease: &mut WorkerLease, variant: &VariantResult, model: Model) -
     let (kernels, omissions) = (kernels(variant, plan, &trace, model), trace.omissions);
     let profile =
         Profile { model, sampling, totals, bytes_moved, lines, kernels, advice: Vec::new(), omissions };
-    Ok(Profile { advice: advice::advise(&profile), ..profile })
+    Ok(Profile { advice: advice::advise(&profile, &plan.guesses), ..profile })
 }
 
 fn kernels(variant: &VariantResult, plan: &Plan, trace: &Trace, model: Model) -> Vec<KernelProfile> {

@@ -21,7 +21,9 @@ pub fn finding(stage: &Stage, access: &AccessProfile) -> Option<Finding> {
         () => 0.25,
     };
     let share = access.collisions as f64 / access.lanes.max(1) as f64;
-    if share < least_share {
+    // One turn at a group's own counter is the usual cure for a global one.
+    let is_group_counter = is_local && has_one_address && !stage.repeats(access);
+    if share < least_share || is_group_counter {
         return None;
     }
 
@@ -32,12 +34,17 @@ pub fn finding(stage: &Stage, access: &AccessProfile) -> Option<Finding> {
         let others = if is_small_table { ", and other warps want the same addresses" } else { "" };
         format!("{:.0}% of the atomics on {name} wait for another of their warp{others}", 100.0 * share)
     };
-    let hint = if has_one_address {
-        "combine the group's values first, in a tree in local memory (a scan, if each needs its own place), \
-         and let one work-item do the atomic"
-            .into()
+    let hint = if has_one_address && is_local {
+        "let each work-item combine its own values in a variable, and do one atomic at the end".into()
+    } else if has_one_address {
+        format!(
+            "combine the group's values in local memory first, with a tree or a local atomic, and let one \
+             work-item update {name}"
+        )
     } else if is_small_table {
-        format!("let each group update a copy of {name} in local memory, and merge that into {name} once")
+        format!(
+            "to count or add, let each group update a copy of {name} in local memory, and merge that once"
+        )
     } else if is_local {
         format!(
             "keep several copies of {name}, let get_local_id(0) choose among them, and merge them at the end"

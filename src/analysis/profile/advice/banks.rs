@@ -1,6 +1,6 @@
 //! Bank conflicts, with a fix that has been tried on the requests to the same array.
 
-use super::finding::{Finding, about, array_name, verb};
+use super::finding::{Finding, about, array_name, own_arrays, verb};
 use super::pattern::Pattern;
 use super::stages::Stage;
 use crate::results::profile::{AccessKind, AccessProfile, Cause, Geometry, MemorySpace, Request};
@@ -18,7 +18,8 @@ pub fn finding<'a>(stage: &Stage<'a>, access: &'a AccessProfile) -> Option<Findi
     let ways = access.transactions as f64 / access.ideal_transactions.max(1) as f64;
     let pattern = Pattern::of(request);
     let is_random = matches!(pattern, Pattern::Scattered | Pattern::Ascending) && ways < RANDOM_WAYS;
-    if ways < LEAST_WAYS || is_random || (ways <= 2.0 && is_slight(request, geometry)) {
+    let is_merged = matches!(pattern, Pattern::Strided(stride) if stride <= 16 && stage.takes_whole_vectors(access, stride));
+    if ways < LEAST_WAYS || is_random || is_merged || (ways <= 2.0 && is_slight(request, geometry)) {
         return None;
     }
 
@@ -64,7 +65,7 @@ fn fix<'a>(stage: &Stage<'a>, access: &'a AccessProfile, pattern: Pattern, ways:
     let cure = |row: u64| best_padding(stage, access, row, element);
 
     if pattern == Pattern::Strided(element) {
-        return Some(format!("give each field of {name} an array of its own (a structure of arrays)"));
+        return Some(own_arrays(access));
     }
     if let (Some(array), [outer @ .., row]) = (&access.array, sides)
         && !outer.is_empty()

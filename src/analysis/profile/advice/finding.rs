@@ -32,14 +32,25 @@ impl Finding {
         own.cause == other.cause && own.at.line == other.at.line && own.at.file == other.at.file
     }
 
+    pub fn repeats(&self, other: &Self) -> bool {
+        let (own, told) = (&self.advice, &other.advice);
+        self.shares_fix(other)
+            && (&own.at.file, &own.message, &own.hint) == (&told.at.file, &told.message, &told.hint)
+    }
+
     pub fn shares_fix(&self, other: &Self) -> bool {
         self.advice.cause == other.advice.cause && self.array == other.array
     }
 }
 
-/// "`tile`", or the access as it is written where the array is not known.
 pub fn array_name(access: &AccessProfile) -> String {
-    format!("`{}`", access.array.as_ref().map_or(access.at.spelling(), |array| &array.name))
+    access.array.as_ref().map_or("the array".into(), |array| format!("`{}`", array.name))
+}
+
+/// The fix for an access to one part of each element.
+pub fn own_arrays(access: &AccessProfile) -> String {
+    let part = if access.array.as_ref().is_some_and(|array| array.is_vector) { "lane" } else { "field" };
+    format!("give each {part} of {} an array of its own (a structure of arrays)", array_name(access))
 }
 
 pub fn verb(access: &AccessProfile) -> &'static str {

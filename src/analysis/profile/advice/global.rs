@@ -1,7 +1,7 @@
 //! Loads and stores that use little of the sectors that they move.
 
-use super::finding::{Finding, about, array_name, verb};
-use super::pattern::{Pattern, fits_local_memory};
+use super::finding::{Finding, about, array_name, own_arrays, verb};
+use super::pattern::{Pattern, fits_local_memory, reach};
 use super::stages::Stage;
 use crate::results::profile::{AccessKind, AccessProfile, Cause, MemorySpace};
 
@@ -9,23 +9,33 @@ use crate::results::profile::{AccessKind, AccessProfile, Cause, MemorySpace};
 const LEAST_RATIO: f64 = 1.6;
 /// Wasted sectors in a request. One more is what any ragged edge costs.
 const LEAST_EXCESS: f64 = 1.5;
+/// A table of so few bytes stays in the first cache, which serves it in a few cycles in any order.
+const TINY_TABLE: u64 = 512;
 
 pub fn finding<'a>(stage: &Stage<'a>, access: &'a AccessProfile) -> Option<Finding> {
     if !is_plain_global(access) {
         return None;
     }
-    let (request, sector) = (&access.example.request, stage.geometry().sector);
-    // Lanes that share an address may take as many sectors as they would with one each.
-    let needed =
-        (access.ideal_transactions as f64).max(access.lanes as f64 * request.width as f64 / sector as f64);
+    let request = &access.example.request;
+    let pattern = Pattern::of(request);
+    // Lanes that share an address may take as many sectors as they would with one each. The holes that
+    // idle lanes leave are a matter for the rule on those.
+    let lanes = match pattern {
+        Pattern::Adjacent { .. } => access.requests as f64 * stage.launched_lanes(),
+        _ => access.lanes as f64,
+    };
+    let needed = lanes * request.width as f64 / stage.geometry().sector as f64;
+    let needed = needed.max(access.ideal_transactions as f64);
     let excess = access.transactions as f64 - needed;
     if (access.transactions as f64) < LEAST_RATIO * needed || excess < LEAST_EXCESS * access.requests as f64 {
         return None;
     }
 
     let (name, verb) = (array_name(access), verb(access));
-    let (cause, what, hint) = match Pattern::of(request) {
+    let (cause, what, hint) = match pattern {
         Pattern::Uniform => return None,
+        Pattern::Strided(stride) if stage.takes_whole_vectors(access, stride) => return None,
+        Pattern::Scattered if access.kind == AccessKind::Load && reach(request) <= TINY_TABLE => return None,
         Pattern::Adjacent { stretches } => {
             let bytes = request.addresses() * request.width / stretches;
             let (what, hint) = short_stretches(stage, access, bytes)?;
@@ -35,7 +45,7 @@ pub fn finding<'a>(stage: &Stage<'a>, access: &'a AccessProfile) -> Option<Findi
             let what = format!("neighbours {verb} {name} {stride} bytes apart");
             (Cause::StridedAccess, what, stride_fix(stage, access, stride))
         }
-        pattern @ (Pattern::Ascending | Pattern::Scattered) => {
+        Pattern::Ascending | Pattern::Scattered => {
             let what = format!("neighbours {verb} {name} at scattered places");
             (Cause::ScatteredAccess, what, scatter_fix(stage, access, pattern))
         }
@@ -47,10 +57,6 @@ pub fn finding<'a>(stage: &Stage<'a>, access: &'a AccessProfile) -> Option<Findi
 
 fn is_plain_global(access: &AccessProfile) -> bool {
     access.space == MemorySpace::Global && access.kind != AccessKind::Atomic
-}
-
-fn is_in_loop(stage: &Stage, access: &AccessProfile) -> bool {
-    access.requests as f64 >= 1.5 * stage.warps()
 }
 
 fn wider_groups(stage: &Stage) -> String {
@@ -65,7 +71,7 @@ fn short_stretches(stage: &Stage, access: &AccessProfile, bytes: u64) -> Option<
     let [width, height, _] = access.example.group_size;
     let is_narrow =
         height > 1 && width < geometry.lanes && bytes >= width as u64 * access.example.request.width;
-    let (what, layout) = if bytes < geometry.sector {
+    let (what, layout) = if bytes <= geometry.sector * 3 / 4 {
         let layout =
             format!("lay {name} out so that neighbours {verb} {} bytes or more in a row", geometry.sector);
         (format!("a warp {verb}s {name} in pieces of {bytes} bytes"), layout)
@@ -83,35 +89,37 @@ fn short_stretches(stage: &Stage, access: &AccessProfile, bytes: u64) -> Option<
 fn stride_fix<'a>(stage: &Stage<'a>, access: &'a AccessProfile, stride: u64) -> String {
     let (name, verb, example) = (array_name(access), verb(access), &access.example);
     let element = access.array.as_ref().map_or(example.request.width, |array| array.element);
-    let is_2d = example.group_size[1] > 1 || example.group_id[1] > 0;
-    let is_short = stride <= stage.geometry().sector;
-    let has_fields = stage.accesses_like(access).filter(|other| other.kind == access.kind).count() > 1;
+    let is_2d = stage.kernel.range[1] > 1;
+    let has_fields =
+        stage.accesses_like(access).any(|other| other.kind == access.kind && other.at != access.at);
+    let are_fields = stride <= 16 || (stride <= 32 && (has_fields || !stage.repeats(access)));
 
     if stride == element {
-        format!("give each field of {name} an array of its own (a structure of arrays)")
+        own_arrays(access)
     } else if is_2d && example.group_size[0] == 1 {
         format!("{}, and let get_global_id(0) run along the rows of {name}", wider_groups(stage))
-    } else if is_short && (has_fields || !is_in_loop(stage, access)) {
+    } else if are_fields {
+        let fits_vector = stride.is_power_of_two();
         format!(
-            "keep the values that this line {verb}s side by side, in an array of their own (a structure \
-             of arrays); or {verb} all of a work-item's values at once, through a pointer to a vector"
+            "store the values that neighbours {verb} side by side, in an array of their own (a structure of arrays){}",
+            if fits_vector { ", or take each work-item's values as one vector" } else { "" }
         )
     } else if is_2d && !stage.accesses().any(is_coalesced) {
         format!("swap the ids, so that get_global_id(0) runs along the rows of {name}")
     } else if is_2d {
         format!(
-            "go through a tile in local memory: let the group {verb} {name} along its rows, and take \
-             the columns in the tile"
+            "go through a tile in local memory, so that the group can {verb} {name} along its rows and only \
+             the tile along its columns"
         )
-    } else if is_in_loop(stage, access) {
+    } else if stage.repeats(access) {
         format!(
             "let neighbours take neighbouring elements in each round, as in `k * get_global_size(0) + \
              get_global_id(0)`; if each needs a row of its own, store {name} transposed"
         )
     } else {
         format!(
-            "let the index go up by one from each work-item to the next; if they need just these \
-             elements of {name}, store those side by side"
+            "make the index go up by one from each work-item to the next; if only these elements of {name} \
+             are needed, store them side by side"
         )
     }
 }
@@ -126,7 +134,7 @@ fn is_coalesced(access: &AccessProfile) -> bool {
 
 fn scatter_fix(stage: &Stage, access: &AccessProfile, pattern: Pattern) -> String {
     let name = array_name(access);
-    if pattern == Pattern::Ascending && is_in_loop(stage, access) {
+    if pattern == Pattern::Ascending && stage.repeats(access) {
         format!(
             "if each work-item walks a stretch of {name}, let a warp share one stretch, or interleave the \
              stretches so that their first elements lie side by side"

@@ -3,7 +3,7 @@
 use super::finding::{Finding, about};
 use super::stages::Stage;
 use crate::analysis::profile::cost::Part;
-use crate::results::profile::{Cause, Counter, LineProfile};
+use crate::results::profile::{AccessKind, AccessProfile, Cause, Counter, LineProfile, MemorySpace};
 
 /// Of a warp's lanes. Nsight Compute advises below 24 of 32.
 const LEAST_ACTIVE: f64 = 0.75;
@@ -35,7 +35,7 @@ pub fn findings(stage: &Stage) -> Vec<Finding> {
 
 fn idle_line<'a>(stage: &Stage, line: &'a LineProfile) -> Option<IdleLine<'a>> {
     let count = |counter: Counter| line.counters[counter] as f64;
-    if count(Counter::Instructions) == 0.0 || line.active_lanes == 0.0 {
+    if count(Counter::Instructions) == 0.0 || line.active_lanes == 0.0 || fills_halo(stage, line) {
         return None;
     }
     let full = stage.launched_lanes();
@@ -64,24 +64,37 @@ fn idle_line<'a>(stage: &Stage, line: &'a LineProfile) -> Option<IdleLine<'a>> {
     Some(IdleLine { line, lanes, waste })
 }
 
+/// Whether it brings a few more elements into local memory, as around a stencil's tile. Only some lanes can.
+fn fills_halo(stage: &Stage, line: &LineProfile) -> bool {
+    let has = |space: MemorySpace, kind: AccessKind| {
+        line.accesses.iter().any(|access| (access.space, access.kind) == (space, kind))
+    };
+    let is_one_long_loop = |access: &AccessProfile| access.lanes == access.requests && stage.repeats(access);
+    has(MemorySpace::Global, AccessKind::Load)
+        && has(MemorySpace::Local, AccessKind::Store)
+        && !has(MemorySpace::Local, AccessKind::Load)
+        && !line.accesses.iter().any(is_one_long_loop)
+}
+
 fn words(stage: &Stage, idle: &IdleLine) -> (String, String) {
     let lanes = stage.geometry().lanes;
     if idle.lanes < 1.05 {
-        return (
-            format!("one work-item runs this alone, while the other {} lanes of its warp wait", lanes - 1),
-            "share the work among the group: let each work-item take every get_local_size(0)-th element, and \
-             combine their results in a tree"
-                .into(),
-        );
+        let message =
+            format!("one work-item runs this alone, while the other {} lanes of its warp wait", lanes - 1);
+        let hint = "share the work among the group: let each work-item take every get_local_size(0)-th \
+                    element, and combine any results in a tree";
+        return (message, hint.into());
     }
-    (
-        format!(
-            "only {} of a warp's {lanes} lanes run this at a time, and the others wait",
-            about(idle.lanes)
-        ),
-        format!(
-            "let each {lanes} neighbours take the same branch and as many rounds: give the work to consecutive \
-             ids, or sort it by kind or length"
-        ),
-    )
+    let message = format!(
+        "only {} of a warp's {lanes} lanes run this at a time, and the others wait",
+        about(idle.lanes)
+    );
+    let mut hint = String::from(
+        "let neighbours take the same branch and the same number of rounds: give like work to consecutive \
+         ids, or sort it by kind or length",
+    );
+    if stage.kernel.range[1] > 1 && stage.kernel.group[0] > 8 {
+        hint += "; if nearby points of the grid do alike, try `local 8, 8`";
+    }
+    (message, hint)
 }

@@ -3,6 +3,7 @@
 use super::finding::Finding;
 use super::stages::Stage;
 use crate::analysis::profile::occupancy;
+use crate::guess::{Guess, Guessed};
 use crate::results::profile::{Cause, Counter, OccupancyLimit};
 use crate::text::human;
 
@@ -17,17 +18,20 @@ const LONG_WORK: f64 = 1000.0;
 /// A launch of fewer work-items, each with little to do, is a demonstration or a last step.
 const FEWEST_ITEMS: f64 = 256.0;
 
-pub fn findings(stage: &Stage) -> Vec<Finding> {
+pub fn finding(stage: &Stage, guesses: &[Guess]) -> Option<Finding> {
     let kernel = stage.kernel;
     let items = kernel.group_items() as f64;
     let has_long_work = stage.totals[Counter::Operations] as f64 >= LONG_WORK * items * stage.groups;
     if kernel.groups < FEWEST_GROUPS && has_long_work && !(kernel.is_group_assumed && items > 64.0) {
-        return vec![few_groups(stage)];
+        return Some(few_groups(stage));
     }
     if kernel.is_group_assumed || (kernel.groups as f64 * items < FEWEST_ITEMS && !has_long_work) {
-        return Vec::new();
+        return None;
     }
-    partial_warps(stage).or_else(|| low_occupancy(stage)).into_iter().collect()
+    // A guess for a `local` argument errs on the large side, which is not the kernel's fault.
+    let is_guessed = kernel.occupancy.limit == Some(OccupancyLimit::LocalMemory)
+        && guesses.iter().any(|guess| matches!(guess.what, Guessed::LocalMemory { .. }));
+    partial_warps(stage).or_else(|| if is_guessed { None } else { low_occupancy(stage) })
 }
 
 fn few_groups(stage: &Stage) -> Finding {

@@ -12,16 +12,16 @@ mod pattern;
 mod stages;
 
 use super::cost;
+use crate::guess::Guess;
 use crate::results::profile::{Advice, Cause, Profile};
+use crate::text::human;
 use finding::Finding;
-use stages::Stages;
 
 /// Worst first.
-pub fn advise(profile: &Profile) -> Vec<Advice> {
-    let stages = Stages::of(profile);
+pub fn advise(profile: &Profile, guesses: &[Guess]) -> Vec<Advice> {
     let mut findings = Vec::new();
-    for stage in stages.iter() {
-        findings.extend(launch::findings(stage));
+    for stage in &stages::of(profile) {
+        findings.extend(launch::finding(stage, guesses));
         findings.extend(lanes::findings(stage));
         for line in &stage.lines {
             findings.extend(lookups::private_array(stage, line));
@@ -65,5 +65,25 @@ fn worth_telling(mut findings: Vec<Finding>, whole_cost: f64) -> Vec<Advice> {
         }
     }
     told.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-    told.into_iter().map(|(finding, _)| finding.advice.clone()).collect()
+    without_repeats(&told.into_iter().map(|(finding, _)| finding).collect::<Vec<_>>())
+}
+
+/// The same words for one array are told once, with the other lines that they hold for.
+fn without_repeats(findings: &[&Finding]) -> Vec<Advice> {
+    let mut advice = Vec::new();
+    for (at, finding) in findings.iter().enumerate() {
+        if findings[..at].iter().any(|earlier| finding.repeats(earlier)) {
+            continue;
+        }
+        let repeats = findings[at + 1..].iter().filter(|later| later.repeats(finding));
+        let mut lines: Vec<usize> = repeats.map(|later| later.advice.at.line).collect();
+        lines.sort_unstable();
+        let also = match lines[..] {
+            [] => String::new(),
+            [line] => format!(" (also on line {line})"),
+            _ => format!(" (also on lines {})", human::some_of(lines)),
+        };
+        advice.push(Advice { message: finding.advice.message.clone() + &also, ..finding.advice.clone() });
+    }
+    advice
 }

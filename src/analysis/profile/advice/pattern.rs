@@ -21,22 +21,25 @@ impl Pattern {
     pub fn of(request: &Request) -> Self {
         let active: Vec<(u64, u64)> =
             (0..).zip(&request.offsets).filter_map(|(lane, offset)| Some((lane, (*offset)?))).collect();
-        let mut steps = Vec::new();
-        for (&(lane, offset), &(next_lane, next)) in active.iter().zip(active.iter().skip(1)) {
-            // An idle lane leaves a hole, which is no stride.
-            let (lanes, bytes) = (next_lane - lane, next.abs_diff(offset));
-            if bytes > 0 {
-                steps.push(if bytes == lanes * request.width { request.width } else { bytes });
-            }
-        }
-        let times = |step: u64| steps.iter().filter(|&&other| other == step).count();
-        let Some(common) = steps.iter().copied().max_by_key(|&step| times(step)) else {
-            return Self::Uniform;
-        };
+        // The lanes and the bytes from each to the next that has another address.
+        let pairs = active.iter().zip(active.iter().skip(1));
+        let moves: Vec<(u64, u64)> = pairs
+            .map(|(&(lane, offset), &(next_lane, next))| (next_lane - lane, next.abs_diff(offset)))
+            .filter(|&(_, bytes)| bytes > 0)
+            .collect();
+        // An idle lane leaves a hole, which does not change the stride.
+        let direct: Vec<u64> =
+            moves.iter().filter(|&&(lanes, _)| lanes == 1).map(|&(_, bytes)| bytes).collect();
+        let usual = most_common(&direct).map_or(request.width, |(step, _)| step);
+        let step =
+            |&(lanes, bytes): &(u64, u64)| if bytes == lanes.saturating_mul(usual) { usual } else { bytes };
+        let steps: Vec<u64> = moves.iter().map(step).collect();
+
+        let Some((common, times)) = most_common(&steps) else { return Self::Uniform };
         let adjacent = steps.iter().filter(|&&step| step <= request.width).count();
         if 2 * adjacent >= steps.len() {
             Self::Adjacent { stretches: (steps.len() - adjacent + 1) as u64 }
-        } else if 3 * times(common) >= 2 * steps.len() {
+        } else if times >= 3 && 3 * times >= 2 * steps.len() {
             Self::Strided(common)
         } else if active.is_sorted_by_key(|&(_, offset)| offset) {
             Self::Ascending
@@ -44,6 +47,12 @@ impl Pattern {
             Self::Scattered
         }
     }
+}
+
+/// A value, and how often it comes.
+fn most_common(values: &[u64]) -> Option<(u64, usize)> {
+    let times = |value: u64| values.iter().filter(|&&other| other == value).count();
+    values.iter().map(|&value| (value, times(value))).max_by_key(|&(_, times)| times)
 }
 
 /// The bytes from the start of the array to the end of the farthest access. For random indices, that is
@@ -72,6 +81,8 @@ mod tests {
         assert_eq!(pattern(|lane| (lane % 3 == 0).then_some(lane)), Pattern::Adjacent { stretches: 1 });
         assert_eq!(pattern(|lane| Some(lane / 2 * 512 + lane % 2)), Pattern::Adjacent { stretches: 16 });
         assert_eq!(pattern(|lane| Some(lane % 8 * 512 + lane / 8)), Pattern::Strided(2048));
+        assert_eq!(pattern(|lane| (lane * lane % 7 < 2).then_some(3 * lane)), Pattern::Strided(12));
+        assert_eq!(pattern(|lane| (lane < 2).then_some(90 - 45 * lane)), Pattern::Scattered);
         assert_eq!(pattern(|lane| Some(lane * lane)), Pattern::Ascending);
         assert_eq!(pattern(|lane| Some(lane * lane * 37 % 1009)), Pattern::Scattered);
     }

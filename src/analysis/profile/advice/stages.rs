@@ -15,42 +15,34 @@ pub struct Stage<'a> {
     pub groups: f64,
 }
 
-pub struct Stages<'a>(Vec<Stage<'a>>);
-
-impl<'a> Stages<'a> {
-    /// A line goes to the last kernel that starts before it. One of a helper above them all goes to the
-    /// kernel with most work-items.
-    pub fn of(profile: &'a Profile) -> Self {
-        let mut stages: Vec<Stage> = Vec::new();
-        for kernel in &profile.kernels {
-            let groups = kernel.groups as f64 * kernel.launches as f64;
-            match stages.iter_mut().find(|stage| stage.kernel.name == kernel.name) {
-                Some(same) => same.groups += groups,
-                None => stages.push(Stage {
-                    model: profile.model,
-                    kernel,
-                    lines: Vec::new(),
-                    totals: Counters::default(),
-                    groups,
-                }),
-            }
+/// A line goes to the last kernel that starts before it. One of a helper above them all goes to the
+/// kernel with most work-items.
+pub fn of(profile: &Profile) -> Vec<Stage<'_>> {
+    let mut stages: Vec<Stage> = Vec::new();
+    for kernel in &profile.kernels {
+        let groups = kernel.groups as f64 * kernel.launches as f64;
+        match stages.iter_mut().find(|stage| stage.kernel.name == kernel.name) {
+            Some(same) => same.groups += groups,
+            None => stages.push(Stage {
+                model: profile.model,
+                kernel,
+                lines: Vec::new(),
+                totals: Counters::default(),
+                groups,
+            }),
         }
-        stages.sort_by(|a, b| b.warps().total_cmp(&a.warps()));
-        for line in &profile.lines {
-            let starts = stages.iter().map(|stage| &stage.kernel.at).enumerate();
-            let before = starts.filter(|(_, at)| at.file == line.at.file && at.line <= line.at.line);
-            let owner = before.max_by_key(|(_, at)| at.line).map_or(0, |(index, _)| index);
-            if let Some(stage) = stages.get_mut(owner) {
-                stage.lines.push(line);
-                stage.totals += line.counters;
-            }
+    }
+    stages.sort_by(|a, b| b.warps().total_cmp(&a.warps()));
+    for line in &profile.lines {
+        let starts = stages.iter().map(|stage| &stage.kernel.at).enumerate();
+        let before = starts.filter(|(_, at)| at.file == line.at.file && at.line <= line.at.line);
+        let owner = before.max_by_key(|(_, at)| at.line).map_or(0, |(index, _)| index);
+        if let Some(stage) = stages.get_mut(owner) {
+            stage.lines.push(line);
+            stage.totals += line.counters;
         }
-        Self(stages)
     }
-
-    pub fn iter(&self) -> impl Iterator<Item = &Stage<'a>> {
-        self.0.iter()
-    }
+    stages
 }
 
 impl<'a> Stage<'a> {
@@ -82,6 +74,21 @@ impl<'a> Stage<'a> {
 
     pub fn accesses(&self) -> impl Iterator<Item = &'a AccessProfile> {
         self.lines.iter().flat_map(|line| &line.accesses).filter(|access| access.requests > 0)
+    }
+
+    /// Whether a warp makes it several times, as in a loop.
+    pub fn repeats(&self, access: &AccessProfile) -> bool {
+        access.requests as f64 >= 1.5 * self.warps()
+    }
+
+    /// Whether it is a piece of a vector whose other lanes are taken too, as with `v[i].x + v[i].y`.
+    /// Compilers make wide accesses of those.
+    pub fn takes_whole_vectors(&self, access: &'a AccessProfile, stride: u64) -> bool {
+        let lane =
+            |access: &AccessProfile| Some(access.example.request.offsets.iter().flatten().next()? % stride);
+        let is_other_lane = |other: &AccessProfile| other.kind == access.kind && lane(other) != lane(access);
+        access.array.as_ref().is_some_and(|array| array.is_vector && array.element == stride)
+            && (access.example.request.width == 16 || self.accesses_like(access).any(is_other_lane))
     }
 
     /// All those to the same array as this one, itself included.
