@@ -34,21 +34,3 @@ need_packages() {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
-
-# Prints the version of clang and libclc to use: that of the installed libclc, since its packages
-# exclude each other, or else the one nearest to 19 that apt has.
-llvm_version() {
-    local version versions=(19 20 18 21 17 22 16)
-    if ! command -v apt-get >/dev/null; then
-        echo "${versions[0]}"
-        return
-    fi
-    for version in "${versions[@]}"; do
-        is_installed "libclc-$version" && echo "$version" && return
-    done
-    for version in "${versions[@]}"; do
-        [[ -n $(apt-cache madison "libclc-$version") ]] && echo "$version" && return
-    done
-    # apt has no lists yet, and gets them before it installs.
-    echo "${versions[0]}"
-}

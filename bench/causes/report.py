@@ -31,7 +31,12 @@ MORE = {
     "private_indexed": {Cause.PRIVATE},
     "instructions": {Cause.WORK},
 }
-LESS = {"groups": {Cause.IDLE_UNITS}, "occupancy": {Cause.IDLE_UNITS}, "active_lanes": {Cause.DIVERGENCE}}
+LESS = {
+    "groups": {Cause.IDLE_UNITS},
+    "warps": {Cause.IDLE_UNITS},
+    "occupancy": {Cause.IDLE_UNITS},
+    "active_lanes": {Cause.DIVERGENCE},
+}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::flags::{Command, Flags};
-use crate::analysis::code::{CrossCompiler, Patience};
+use crate::analysis::code::{CrossCompiler, ToolLimits};
 use crate::device::Limits;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Existing};
@@ -21,8 +21,8 @@ pub fn cross_compiler(flags: &Flags, command: Option<&Command>) -> Result<Option
         return Err(Diagnostic::input("this command shows no code, so it has no use for --target")
             .hint("use it with `clplay run FILE`, or with the UI"));
     }
-    let patience = Patience { limit: Limits::default().other, cancel: &Cancel::default() };
-    CrossCompiler::find(target, patience).map(Some)
+    let tool_limits = ToolLimits { time: Limits::default().other, cancel: &Cancel::default() };
+    CrossCompiler::find(target, tool_limits).map(Some)
 }
 
 /// Gives each variant that has been planned its code, if a flag asks for that, and saves it.

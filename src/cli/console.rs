@@ -46,8 +46,7 @@ pub fn is_coloured(stream: impl IsTerminal) -> bool {
 pub fn look() -> Look {
     let size = std::io::stdout().is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
     // A terminal that has not been told its size says 0.
-    let own = size.map(|(columns, _)| usize::from(columns)).filter(|&columns| columns > 0);
-    let columns = own.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok());
+    let columns = size.map(|(columns, _)| usize::from(columns)).filter(|&columns| columns > 0);
     Look { is_coloured: is_coloured(std::io::stdout()), columns }
 }
 

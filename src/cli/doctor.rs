@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::console;
 use super::flags::Flags;
-use crate::analysis::code::{CrossCompiler, Patience, Target};
+use crate::analysis::code::{CrossCompiler, Target, ToolLimits};
 use crate::device::protocol::DeviceInfo;
 use crate::device::{self, Choice, Package, Runtime};
 use crate::diagnostic::{Diagnostic, Result};
@@ -90,9 +90,9 @@ impl Check {
     fn of_cross_compiler(settings: &Settings) -> Self {
         const PURPOSE: &str =
             "--target needs clang and libclc to show the code for a GPU that you do not have";
-        let patience = Patience { limit: settings.run.limits.other, cancel: &Cancel::default() };
+        let tool_limits = ToolLimits { time: settings.run.limits.other, cancel: &Cancel::default() };
         let targets = ["gfx900", "sm_75"].into_iter().flat_map(Target::parse);
-        match targets.map(|target| CrossCompiler::find(&target, patience)).collect::<Result<Vec<_>>>() {
+        match targets.map(|target| CrossCompiler::find(&target, tool_limits)).collect::<Result<Vec<_>>>() {
             Ok(found) => {
                 let message = format!("{} works with libclc; {PURPOSE}", found[0].clang.display());
                 Self { ok: true, message, hint: None }

@@ -156,8 +156,7 @@ fn open(files: &[PathBuf], settings: Settings, flags: &Flags, config: &Config) -
             poll: flags.poll || config.poll,
             config: config.clone(),
         };
-        let profile = Some(flags.model.unwrap_or_default());
-        return crate::tui::run(files, Settings { profile, ..settings }, &options);
+        return crate::tui::run(files, Settings { profile: flags.model, ..settings }, &options);
     }
     match files {
         [] => Err(Diagnostic::input("there is no file to run, and no terminal for the picker")

@@ -137,7 +137,7 @@ fn occupancy(resources: &Resources) -> String {
     };
     let bound = if resources.registers.is_none() { "at most " } else { "" };
     let assumed = if resources.is_group_assumed { " (assumed)" } else { "" };
-    format!("occupancy {bound}{}, with groups of {}{assumed}", words::warps(occupancy), resources.group)
+    format!("occupancy {bound}{}, with groups of {}{assumed}", words::occupancy(occupancy), resources.group)
 }
 
 pub fn caveat(caveat: &Caveat, kernel: &KernelCode) -> String {
@@ -149,7 +149,7 @@ pub fn caveat(caveat: &Caveat, kernel: &KernelCode) -> String {
         Caveat::CodeDiffers => "no source lines, as the driver's debug build has other code".into(),
         Caveat::LineBuildFailed(why) => format!("no source lines, as the debug build failed: {why}"),
         Caveat::NoLinesGiven => "no source lines, as the driver gives none".into(),
-        Caveat::NotLaunched => "no source lines, as they need a launch that ends well".into(),
+        Caveat::NotLaunched => "no source lines, as they need a launch that ends well without a setup".into(),
         Caveat::MissingFunctions(names) => {
             format!("the figures leave out what libclc lacks: {}", human::some_of(names))
         }

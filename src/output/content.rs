@@ -61,7 +61,9 @@ pub fn results(outcome: &Outcome) -> Table {
             baseline.map(|baseline| baseline.name.clone()).unwrap_or_default(),
             bandwidth,
             compute,
-            profile::words::explanation(outcome, variant).map(|found| found.to_string()).unwrap_or_default(),
+            profile::explanation::Wording::of(outcome, variant)
+                .map(|found| found.sentence())
+                .unwrap_or_default(),
         ]
     };
     let columns = [

@@ -1,7 +1,8 @@
 //! One row per variant, for spreadsheets and scripts. The columns are always the same.
 
 use super::assurance;
-use super::profile::{listed, words};
+use super::profile::explanation::Wording;
+use super::profile::listed;
 use crate::device::protocol::{DeviceInfo, Launch};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
@@ -89,13 +90,13 @@ fn profile_cells(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'s
         text(variant.and_then(work).map(|work| if work.is_modelled { "modelled" } else { "stated" }))
     };
     let kernels = profile.iter().flat_map(|profile| &profile.kernels);
-    let occupancy = kernels.map(|kernel| words::occupied(kernel.occupancy)).reduce(f64::min);
+    let occupancy = kernels.map(|kernel| kernel.occupancy.share()).reduce(f64::min);
     let hottest = profile.and_then(|profile| profile.lines.iter().max_by(|a, b| a.heat.total_cmp(&b.heat)));
     let advice = variant.zip(profile).map(|(variant, profile)| {
         let remarks = listed::advice(listed::Profiled { variant, profile });
         human::join(remarks.iter().map(|remark| format!("{} (fix: {})", remark.message, remark.hint)), "; ")
     });
-    let explanation = variant.and_then(|variant| words::explanation(outcome, variant));
+    let explanation = variant.and_then(|variant| Wording::of(outcome, variant));
     let mut cells = vec![
         ("bytes_source", source(VariantResult::bytes)),
         ("flops_source", source(VariantResult::flops)),
@@ -107,7 +108,7 @@ fn profile_cells(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'s
         ("occupancy", number(occupancy)),
         ("hottest_line", text(hottest.map(|line| format!("{}:{}", line.at.file, line.at.line)))),
         ("advice", text(advice)),
-        ("explanation", text(explanation.map(|found| found.to_string()))),
+        ("explanation", text(explanation.map(|found| found.sentence()))),
     ];
     let total =
         |&counter: &Counter| (counter.name(), of_profile(&|profile| profile.totals[counter].to_string()));

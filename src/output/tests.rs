@@ -59,6 +59,7 @@ fn profile(variant: &VariantResult, stride: u64) -> Profile {
     };
     let line = |at: Location, heat, counters, accesses| LineProfile {
         at,
+        kernel: "gather".into(),
         executions: 32 * REQUESTS,
         active_lanes: 32.0,
         counters,

@@ -4,8 +4,9 @@ use crossterm::style::{Attribute, Color, ContentStyle, Stylize};
 use unicode_width::UnicodeWidthStr;
 
 use super::look::Look;
+use super::profile::explanation::Wording;
 use super::profile::listed::Selection;
-use super::{assurance, phrases, profile, table};
+use super::{assurance, phrases, table};
 use crate::results::{Outcome, Status, VariantResult};
 use crate::stats::Verdict;
 use crate::text::human;
@@ -35,9 +36,9 @@ pub fn render(outcome: &Outcome, profiles: Option<&Selection>, look: Look) -> Ve
         }
         rows.push(Row { cells: cells(outcome, variant), style: style(variant) });
         if profiles.is_some_and(|profiles| profiles.lists(variant))
-            && let Some(explanation) = profile::words::explanation(outcome, variant)
+            && let Some(explanation) = Wording::of(outcome, variant)
         {
-            let text = look.wrap("  └ ", &explanation.to_string());
+            let text = look.wrap("  └ ", &explanation.sentence());
             rows.extend(
                 text.lines().map(|line| Row { cells: vec![line.to_owned()], style: ContentStyle::new() }),
             );
@@ -51,10 +52,14 @@ pub fn render(outcome: &Outcome, profiles: Option<&Selection>, look: Look) -> Ve
     if is_measured && profiles.is_some() {
         rows = narrowed(rows, look.width());
     }
-    table::align_painted(&texts(&rows), if is_measured { &NUMBER_COLUMNS } else { &[] }, |row, column, text| {
-        let is_styled = column < 4 || rows[row].style.attributes.has(Attribute::Dim);
-        look.paint(if is_styled { rows[row].style } else { ContentStyle::new() }, text)
-    })
+    table::align_painted(
+        &texts(&rows),
+        if is_measured { &NUMBER_COLUMNS } else { &[] },
+        |row, column, text| {
+            let is_styled = column < 4 || rows[row].style.attributes.has(Attribute::Dim);
+            look.paint(if is_styled { rows[row].style } else { ContentStyle::new() }, text)
+        },
+    )
 }
 
 fn texts(rows: &[Row]) -> Vec<Vec<String>> {

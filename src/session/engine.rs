@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::Settings;
 use super::devices::Devices;
-use super::profiling::Profiling;
 use super::snapshot::Snapshot;
 use super::task::{self, Caches, Method, Task};
-use crate::analysis::code::{self, Patience};
+use crate::analysis::code::{self, ToolLimits};
 use crate::analysis::oclgrind::{self, Oclgrind};
 use crate::device::{Catalog, Choice, Limits, Runtime, Scratch, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
@@ -56,12 +55,7 @@ impl Engine {
         let mut outcome =
             self.perform(&task, Outcome { run: 1, save: 1, ..Outcome::new(settings.mode) }, publish);
         if let Some(model) = settings.profile {
-            let variants = &Vec::from_iter(0..outcome.variants.len());
-            self.profile(
-                &mut outcome,
-                &Profiling { variants, model, limits: settings.run.limits, cancel },
-                publish,
-            );
+            self.profile(&mut outcome, model, (settings.run.limits, cancel), publish);
         }
         outcome
     }
@@ -137,13 +131,15 @@ impl Engine {
     /// For the target of the settings, if they have one.
     pub fn listing(&self, variant: &VariantResult, settings: &Settings, cancel: &Cancel) -> Result<Listing> {
         let limits = settings.run.limits;
-        let patience = Patience { limit: limits.other, cancel };
+        let tool_limits = ToolLimits { time: limits.other, cancel };
         let mut pools = self.real.pools.iter().chain(&self.simulated.pools);
         match (&variant.plan, &settings.target, pools.find(|pool| pool.device == *variant.device())) {
-            (Some(plan), Some(compiler), _) => code::target_listing(compiler, plan, &self.scratch, patience),
+            (Some(plan), Some(compiler), _) => {
+                code::target_listing(compiler, plan, &self.scratch, tool_limits)
+            }
             (Some(plan), None, Some(pool)) => {
                 let lease = &mut WorkerLease::new(pool, limits, cancel);
-                code::driver_listing(lease, plan, variant.status.has_completed(), &self.scratch, patience)
+                code::driver_listing(lease, plan, variant.status.has_completed(), &self.scratch, tool_limits)
             }
             _ => Err(Diagnostic::warning(format!("{} has not run, so it has no code to show", variant.name))),
         }

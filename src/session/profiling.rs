@@ -9,38 +9,34 @@ use crate::device::{Limits, Pool, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::profile::{Model, Profile};
-use crate::results::{Outcome, VariantId, VariantResult};
-
-/// Which variants to profile, and how.
-pub struct Profiling<'a> {
-    /// In this order. Those that have not run to their end are passed over.
-    pub variants: &'a [VariantId],
-    pub model: Model,
-    pub limits: Limits,
-    pub cancel: &'a Cancel,
-}
+use crate::results::{Outcome, Progress, VariantResult};
 
 fn pool_of<'a>(pools: &'a [Pool], variant: &VariantResult) -> Option<&'a Pool> {
     pools.iter().find(|pool| pool.device == *variant.device() && variant.status.has_completed())
 }
 
 impl Engine {
-    /// `publish` is told of the outcome each time that it gains a profile or peaks.
-    pub(super) fn profile(&mut self, outcome: &mut Outcome, job: &Profiling, publish: &dyn Fn(&Outcome)) {
-        for &id in job.variants {
+    /// `publish` is told of the outcome each time that it gains a profile, and of a probe for peaks.
+    pub(super) fn profile(
+        &mut self,
+        outcome: &mut Outcome,
+        model: Model,
+        (limits, cancel): (Limits, &Cancel),
+        publish: &dyn Fn(&Outcome),
+    ) {
+        for id in 0..outcome.variants.len() {
             let variant = &outcome.variants[id];
             let Some(pool) = pool_of(&self.real.pools, variant) else { continue };
-            let found =
-                profile::profile(&mut WorkerLease::new(pool, job.limits, job.cancel), variant, job.model);
-            if job.cancel.is_set() {
+            let found = profile::profile(&mut WorkerLease::new(pool, limits, cancel), variant, model);
+            if cancel.is_set() {
                 return;
             }
             Arc::make_mut(&mut outcome.variants[id]).profile = Some(found.map(Arc::new));
             publish(outcome);
         }
-        if self.add_peaks(outcome, job.limits, job.cancel) {
-            publish(outcome);
-        }
+        let probing = Outcome { progress: Progress::Probing, ..outcome.clone() };
+        self.add_peaks(outcome, limits, cancel, || publish(&probing));
+        publish(outcome);
     }
 
     /// Traces on a spare worker, which a cancel ends at once. So the next run finds the main worker
@@ -67,7 +63,13 @@ impl Engine {
     }
 
     /// For the variants whose throughput has come with their profile. Returns whether there were any.
-    pub(super) fn add_peaks(&mut self, outcome: &mut Outcome, limits: Limits, cancel: &Cancel) -> bool {
+    pub(super) fn add_peaks(
+        &mut self,
+        outcome: &mut Outcome,
+        limits: Limits,
+        cancel: &Cancel,
+        on_probe: impl Fn(),
+    ) -> bool {
         let mut has_added = false;
         for variant in &mut outcome.variants {
             let has_rate = variant.gigabytes_per_second().or(variant.gigaflops()).is_some();
@@ -77,6 +79,7 @@ impl Engine {
             let Some(pool) = pool_of(&self.real.pools, variant) else { continue };
             // A peak is kept for good, so it must not share the cores with a spare that is warming up.
             let wait_for_spares = || {
+                on_probe();
                 while !cancel.is_set() && !pool.reap(limits) {
                     std::thread::sleep(Duration::from_millis(5));
                 }

@@ -93,6 +93,7 @@ impl<'a> Server<'a> {
                     if self.profiles.cancel() {
                         self.tell_profiles(Update::Profiled);
                     }
+                    self.end_profiles();
                 }
                 Command::Check => wants_check = true,
                 Command::Pin(run) => {
@@ -143,10 +144,18 @@ impl<'a> Server<'a> {
                 self.tell_profiles(Update::Profiled);
             }
         } else if let Some(outcome) = &mut self.profiles.outcome {
-            if self.engine.add_peaks(outcome, limits, cancel) {
+            if self.engine.add_peaks(outcome, limits, cancel, || {}) {
                 self.tell_profiles(Update::Profiled);
             }
-            self.is_profiling = false;
+            // A probe that another command has cut short is begun anew.
+            if !cancel.is_set() {
+                self.end_profiles();
+            }
+        }
+    }
+
+    fn end_profiles(&mut self) {
+        if std::mem::take(&mut self.is_profiling) {
             self.tell_profiles(Update::AllProfiled);
         }
     }

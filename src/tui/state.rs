@@ -11,7 +11,7 @@ use super::palette::Palette;
 use super::theme::Theme;
 use crate::diagnostic::Diagnostic;
 use crate::results::profile::Profile;
-use crate::results::{Outcome, Status, VariantResult};
+use crate::results::{Outcome, Progress, Status, VariantResult};
 use crate::session::{Settings, Update};
 use crate::source::SourceFile;
 use crate::variants::VariantKey;
@@ -24,6 +24,8 @@ pub struct State {
     /// The last run before the latest that had outputs.
     earlier: Option<Arc<Outcome>>,
     pub checks: Checks,
+    /// Whether the server has yet to say that it has no more profiles of the latest run to make.
+    awaits_profiles: bool,
     /// The variant that is shown beside the selected one, in place of its baseline.
     pub rival: Option<VariantKey>,
 
@@ -49,6 +51,7 @@ impl State {
             settings,
             earlier: None,
             checks: Checks::default(),
+            awaits_profiles: false,
             rival: None,
             theme,
             palette,
@@ -60,9 +63,13 @@ impl State {
 
     pub fn receive(&mut self, update: &Update) {
         match update {
-            Update::Outcome(outcome) | Update::Profiled(outcome) => self.replace_latest(outcome.clone()),
+            Update::Outcome(outcome) | Update::Profiled(outcome) => {
+                self.awaits_profiles = self.settings.profile.is_some();
+                self.replace_latest(outcome.clone());
+            }
+            Update::AllProfiled(_) => self.awaits_profiles = false,
             Update::Checked(outcome) => self.checks.receive(outcome, outcome.run == self.latest.run),
-            Update::AllProfiled(_) | Update::Listing(..) | Update::Written(..) => {}
+            Update::Listing(..) | Update::Written(..) => {}
         }
     }
 
@@ -170,6 +177,10 @@ impl State {
 
     pub fn is_checking(&self) -> bool {
         self.checks.current().is_some_and(|checked| !checked.is_finished())
+    }
+
+    pub fn is_profiling(&self) -> bool {
+        self.awaits_profiles && self.latest.progress == Progress::Done
     }
 
     pub fn is_busy(&self) -> bool {

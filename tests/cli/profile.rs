@@ -1,4 +1,4 @@
-//! `clplay profile`: its JSON, its text and its exit status. `profile_counters.rs` checks the counting.
+//! `clplay profile`: its JSON, its text and its exit status. `tracing.rs` checks the counting.
 
 use serde_json::{Value, json};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::lines::LineMap;
-use super::tool::{self, Patience, ToolError};
+use super::tool::{self, ToolError, ToolLimits};
 use crate::build::{self, Program};
 use crate::device::protocol::Feature;
 use crate::diagnostic::{Diagnostic, Result};
@@ -80,7 +80,7 @@ pub struct CrossCompiler {
 
 impl CrossCompiler {
     /// Takes the newest clang on the `PATH` that builds a kernel with the installed libclc.
-    pub fn find(target: &Target, patience: Patience) -> Result<Self> {
+    pub fn find(target: &Target, tool_limits: ToolLimits) -> Result<Self> {
         let clangs = clangs();
         let libclc = match (clangs.is_empty(), libclc(target)) {
             (false, Some(libclc)) => libclc,
@@ -98,23 +98,23 @@ impl CrossCompiler {
         let mut refusals = Vec::new();
         for clang in clangs {
             let compiler = Self { target: target.clone(), clang, libclc: libclc.clone() };
-            match tool::run(&mut compiler.command(), TRIAL_KERNEL, patience) {
+            match tool::run(&mut compiler.command(), TRIAL_KERNEL, tool_limits) {
                 Ok(_) => return Ok(compiler),
                 Err(error) => refusals.push((compiler, error)),
             }
         }
         let (newest, error) = &refusals[0];
-        Err(newest.unknown_target(patience).unwrap_or_else(|| {
+        Err(newest.unknown_target(tool_limits).unwrap_or_else(|| {
             let (clang, libclc) = (newest.clang.display(), newest.libclc.display());
             Diagnostic::device(format!("with {libclc}, {clang} {error}")).hint(INSTALL)
         }))
     }
 
     /// The error for a target that is not in clang's list, if it is not.
-    fn unknown_target(&self, patience: Patience) -> Option<Diagnostic> {
+    fn unknown_target(&self, tool_limits: ToolLimits) -> Option<Diagnostic> {
         let mut list = Command::new(&self.clang);
         list.args(["-target", self.target.triple(), "--print-supported-cpus"]);
-        let printed = tool::run(&mut list, "", patience).ok()?;
+        let printed = tool::run(&mut list, "", tool_limits).ok()?;
         let listed = printed.stderr.lines().chain(printed.stdout.lines());
         let known: Vec<Target> = listed.filter_map(|line| Target::parse(line.trim()).ok()).collect();
         (!known.is_empty() && !known.contains(&self.target)).then(|| {
@@ -139,7 +139,12 @@ impl CrossCompiler {
     }
 
     /// Gives the assembly.
-    pub(super) fn compile(&self, program: &Program, lines: &LineMap, patience: Patience) -> Result<String> {
+    pub(super) fn compile(
+        &self,
+        program: &Program,
+        lines: &LineMap,
+        tool_limits: ToolLimits,
+    ) -> Result<String> {
         let mut clang = self.command();
         clang.args(passed_on(&program.options));
         // libclc's built-ins take no generic pointers, so those are left off where the source allows.
@@ -155,7 +160,7 @@ impl CrossCompiler {
         for folder in std::iter::once(program.source().folder).chain(folders) {
             clang.arg("-I").arg(std::path::absolute(&folder).unwrap_or(folder));
         }
-        match tool::run(&mut clang, &[PRELUDE, &lines.text].concat(), patience) {
+        match tool::run(&mut clang, &[PRELUDE, &lines.text].concat(), tool_limits) {
             Ok(printed) => Ok(printed.stdout),
             Err(error) => Err(self.explain(&error, lines)),
         }

@@ -96,7 +96,9 @@ fn x86_width(operation: &str, operands: &str) -> Option<Width> {
     // `pmaxsd` is packed, and so is a broadcast of one number.
     let is_packed = name.starts_with('p') || name.starts_with("broadcast");
     let is_scalar = !is_packed
-        && (["ss", "sd", "sh"].iter().any(|end| name.ends_with(end) || name.contains(&format!("{end}2si")))
+        && (["ss", "sd", "sh"].iter().any(|end| name.ends_with(end))
+            || name.ends_with("2si")
+            || name.ends_with("2usi")
             || matches!(name, "movd" | "movq" | "movw"));
     // Scalar code has no other way than these to clear, copy, negate or choose a number.
     let serves_scalars_too = ["xorp", "pxor", "andp", "andnp", "orp", "blendvp", "broadcasts", "pbroadcast"]
@@ -163,6 +165,7 @@ mod tests {
             &[
                 ("vfmadd213ss xmm0,xmm1,xmm2", None, Some(Width::Scalar)),
                 ("vcvttss2si eax,xmm0", None, Some(Width::Scalar)),
+                ("vcvttss2usi eax,xmm0", None, Some(Width::Scalar)),
                 ("vxorps xmm0,xmm0,xmm0", None, None),
                 ("vmovaps xmm1,xmm0", None, None),
                 ("vpmaxsd xmm0,xmm0,xmm1", None, bits(128)),

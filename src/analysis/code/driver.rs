@@ -8,7 +8,7 @@ use object::{Object, ObjectSection};
 
 use super::function::{self, Function};
 use super::lines::LineMap;
-use super::tool::{Patience, ToolError};
+use super::tool::{ToolError, ToolLimits};
 use super::{assembly, classify, matching, objdump};
 use crate::device::protocol::{DeviceInfo, DriverError, Execution, Inspection, Job, Launch, MARKER, Source};
 use crate::device::{Scratch, WorkerError, WorkerLease};
@@ -23,15 +23,15 @@ pub fn driver_listing(
     plan: &Plan,
     has_completed: bool,
     scratch: &Scratch,
-    patience: Patience,
+    tool_limits: ToolLimits,
 ) -> Result<Listing> {
     let (program, device) = (&plan.program, &*plan.program.device);
     let loaded = lease.load(program.id, || program.source());
     let bytes = loaded.and_then(|()| lease.binary(program.id)).map_err(|error| match error {
-        WorkerError::Cancelled => Diagnostic::warning("the listing was cancelled"),
+        WorkerError::Cancelled => Diagnostic::warning("the listing was cancelled").hint("`r` asks again"),
         _ => unavailable(device),
     })?;
-    let plain = Binary { bytes, device, lines: None, scratch, patience };
+    let plain = Binary { bytes, device, lines: None, scratch, tool_limits };
     let language = match device.is_nvidia() {
         true => Language::Ptx,
         false if cfg!(target_arch = "x86_64") => Language::X86,
@@ -53,7 +53,11 @@ pub fn driver_listing(
         let rows = with_lines.as_ref().map_err(Caveat::clone).and_then(|(binary, names)| {
             binary.rows(&names[at], launched[at].0).map_err(|error| Caveat::LineBuildFailed(error.message))
         });
-        kernel.caveats.extend(rows.map_or_else(Some, |rows| matching::copy_lines(&mut kernel.rows, &rows)));
+        let caveat = match rows {
+            Ok(rows) => matching::copy_lines(&mut kernel.rows, &rows),
+            Err(caveat) => Some(caveat),
+        };
+        kernel.caveats.extend(caveat);
     }
     Ok(Listing { language, target: None, kernels })
 }
@@ -71,7 +75,9 @@ fn build_with_lines(
     lines: &LineMap,
 ) -> Result<(Vec<u8>, Vec<String>), Caveat> {
     let (program, device) = (&plan.program, &plan.program.device);
-    if device.generates_code_at_launch() && !has_completed {
+    // A fresh build has none of what the setup left in the program's own variables.
+    let can_launch = has_completed && !(program.has_state() && plan.setup.is_some());
+    if device.generates_code_at_launch() && !can_launch {
         return Err(Caveat::NotLaunched);
     }
     let mut hasher = DefaultHasher::new();
@@ -110,7 +116,7 @@ struct Binary<'a> {
     /// Only for the build that has them.
     lines: Option<&'a LineMap<'a>>,
     scratch: &'a Scratch,
-    patience: Patience<'a>,
+    tool_limits: ToolLimits<'a>,
 }
 
 impl Binary<'_> {
@@ -134,13 +140,13 @@ impl Binary<'_> {
     fn disassemble(&self, name: &str, launch: &Launch) -> Result<Vec<Function>> {
         let functions = if self.device.is_pocl() {
             let library = self.pocl_library(name, launch).ok_or_else(|| unavailable(self.device))?;
-            objdump::disassemble(&library, self.lines, self.patience)
+            objdump::disassemble(&library, self.lines, self.tool_limits)
         } else {
             let object = intel_object(&self.bytes).ok_or_else(|| unavailable(self.device))?;
             tempfile::NamedTempFile::new_in(self.scratch.path()).map_err(ToolError::from).and_then(
                 |mut file| {
                     file.write_all(&object)?;
-                    objdump::disassemble(file.path(), self.lines, self.patience)
+                    objdump::disassemble(file.path(), self.lines, self.tool_limits)
                 },
             )
         };

@@ -18,4 +18,4 @@ mod units;
 pub use clang::{CrossCompiler, Target};
 pub use driver::driver_listing;
 pub use target::target_listing;
-pub use tool::Patience;
+pub use tool::ToolLimits;

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::function::{Function, single_spaced};
 use super::lines::LineMap;
-use super::tool::{self, Patience, ToolError};
+use super::tool::{self, ToolError, ToolLimits};
 use crate::diagnostic::Location;
 use crate::results::code::{Instruction, Row};
 use crate::source::CompilerPlace;
@@ -13,7 +13,7 @@ use crate::source::CompilerPlace;
 pub fn disassemble(
     object: &Path,
     lines: Option<&LineMap>,
-    patience: Patience,
+    tool_limits: ToolLimits,
 ) -> Result<Vec<Function>, ToolError> {
     let mut objdump = Command::new("objdump");
     objdump.args(["--disassemble", "--reloc", "--no-show-raw-insn"]);
@@ -23,7 +23,7 @@ pub fn disassemble(
     if lines.is_some() {
         objdump.args(["--line-numbers", "--inlines"]);
     }
-    Ok(parse(&tool::run(objdump.arg(object), "", patience)?.stdout, lines))
+    Ok(parse(&tool::run(objdump.arg(object), "", tool_limits)?.stdout, lines))
 }
 
 /// Reads `FILE:LINE`, which a remark in brackets may follow.

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use super::assembly;
 use super::clang::Target;
-use super::tool::{self, Patience, ToolError};
+use super::tool::{self, ToolError, ToolLimits};
 use crate::device::Scratch;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub fn assemble(
     ptx: &str,
     target: &Target,
     scratch: &Scratch,
-    patience: Patience,
+    tool_limits: ToolLimits,
 ) -> Result<String, ToolError> {
     let folder = tempfile::tempdir_in(scratch.path())?;
     let input = folder.path().join("kernels.ptx");
@@ -35,7 +35,7 @@ pub fn assemble(
     if ptx.contains(".extern .func") {
         ptxas.arg("--compile-only");
     }
-    tool::run(&mut ptxas, "", patience).map(|printed| printed.stderr + &printed.stdout)
+    tool::run(&mut ptxas, "", tool_limits).map(|printed| printed.stderr + &printed.stdout)
 }
 
 pub fn usage(log: &str, kernel: &str) -> Option<Usage> {

@@ -5,31 +5,31 @@ use std::collections::BTreeSet;
 use super::clang::CrossCompiler;
 use super::function::{self, Function};
 use super::lines::LineMap;
-use super::tool::{Patience, ToolError};
+use super::tool::{ToolError, ToolLimits};
 use super::{assembly, classify, ptxas, units};
+use crate::analysis::trace;
 use crate::device::Scratch;
-use crate::device::protocol::{Argument, KernelInfo, Launch};
+use crate::device::protocol::{Argument, DeviceInfo, KernelInfo, Launch};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, Plan};
 use crate::results::code::{Caveat, KernelCode, Language, Listing, Resources, Row};
 
-/// The groups that a GPU's driver tends to choose, and the largest that clang compiles for on AMD
-/// unless the kernel requires a size.
-const USUAL_GROUP: usize = 256;
+/// The largest group that clang compiles for on AMD, unless the kernel requires a size.
+const LARGEST_GROUP: usize = 256;
 
 pub fn target_listing(
     compiler: &CrossCompiler,
     plan: &Plan,
     scratch: &Scratch,
-    patience: Patience,
+    tool_limits: ToolLimits,
 ) -> Result<Listing> {
     let (target, lines) = (&compiler.target, LineMap::new(&plan.program));
-    let text = compiler.compile(&plan.program, &lines, patience)?;
+    let text = compiler.compile(&plan.program, &lines, tool_limits)?;
     let (language, functions) = match target.is_nvidia() {
         true => (Language::Ptx, assembly::parse_ptx(&text, Some(&lines))),
         false => (Language::Amdgcn, assembly::parse_amdgcn(&text, &lines)),
     };
-    let ptxas_log = target.is_nvidia().then(|| ptxas::assemble(&text, target, scratch, patience));
+    let ptxas_log = target.is_nvidia().then(|| ptxas::assemble(&text, target, scratch, tool_limits));
 
     let mut kernels = Vec::new();
     for (launch, info) in plan.timed.kernels() {
@@ -49,9 +49,9 @@ pub fn target_listing(
             }),
             None => amd_resources(entry),
         };
-        add_launch(&mut resources, launch, info, target.name());
-        if !target.is_nvidia() && info.required_group.is_none() && resources.group > USUAL_GROUP {
-            caveats.push(Caveat::GroupTooLarge(USUAL_GROUP));
+        add_launch(&mut resources, launch, info, &plan.program.device, target.name());
+        if !target.is_nvidia() && info.required_group.is_none() && resources.group > LARGEST_GROUP {
+            caveats.push(Caveat::GroupTooLarge(LARGEST_GROUP));
         }
         kernels.push(KernelCode { name, rows, resources: Some(resources), caveats });
     }
@@ -121,10 +121,16 @@ fn declaration<'a>(line: &'a str, space: &str) -> Option<(&'a str, u64)> {
 }
 
 /// clang's own occupancy knows neither the size of the groups nor the `local` arguments.
-fn add_launch(resources: &mut Resources, launch: &Launch, info: &KernelInfo, target: &str) {
+fn add_launch(
+    resources: &mut Resources,
+    launch: &Launch,
+    info: &KernelInfo,
+    device: &DeviceInfo,
+    target: &str,
+) {
     let stated = launch.local.as_deref().or(info.required_group.as_ref().map(|sides| &sides[..]));
     resources.is_group_assumed = stated.is_none();
-    resources.group = stated.map_or(plan::items(&launch.global).min(USUAL_GROUP), plan::items);
+    resources.group = plan::items(stated.unwrap_or(&trace::gpu_like_local(&launch.global, device)));
     for argument in &launch.arguments {
         if let Argument::Local(bytes) = argument {
             resources.local_memory = resources.local_memory.saturating_add(*bytes as u64);

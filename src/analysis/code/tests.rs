@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Patience, classify, function, objdump, tool};
+use super::{ToolLimits, classify, function, objdump, tool};
 use crate::host::Cancel;
 use crate::results::code::{Costly, KernelCode, Language, Width};
 
@@ -19,13 +19,13 @@ float scalar(float x, int n) { float table[4] = {x, -x, x * x, 1}; return x > 0 
 
 #[test]
 fn gathers_scatters_spills_and_widths_are_found() {
-    let patience = Patience { limit: Duration::from_secs(120), cancel: &Cancel::default() };
+    let tool_limits = ToolLimits { time: Duration::from_secs(120), cancel: &Cancel::default() };
     let folder = tempfile::tempdir().unwrap();
     let object = folder.path().join("code.o");
     let mut cc = Command::new("cc");
     cc.args("-x c - -c -O2 -march=skylake-avx512 -fno-tree-vectorize -fno-stack-protector -o".split(' '));
-    tool::run(cc.arg(&object), SOURCE, patience).unwrap();
-    let functions = objdump::disassemble(&object, None, patience).unwrap();
+    tool::run(cc.arg(&object), SOURCE, tool_limits).unwrap();
+    let functions = objdump::disassemble(&object, None, tool_limits).unwrap();
     let summary = |name: &str| {
         let entry = functions.iter().find(|function| function.name == name).unwrap();
         let mut rows = function::reach(entry, &functions, function::label).rows;

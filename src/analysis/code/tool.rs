@@ -13,8 +13,8 @@ const POLL: Duration = Duration::from_millis(2);
 
 /// How long to wait for a tool.
 #[derive(Clone, Copy)]
-pub struct Patience<'a> {
-    pub limit: Duration,
+pub struct ToolLimits<'a> {
+    pub time: Duration,
     pub cancel: &'a Cancel,
 }
 
@@ -61,7 +61,7 @@ pub struct Printed {
     pub stderr: String,
 }
 
-pub fn run(command: &mut Command, input: &str, patience: Patience) -> Result<Printed, ToolError> {
+pub fn run(command: &mut Command, input: &str, tool_limits: ToolLimits) -> Result<Printed, ToolError> {
     // Files without a name: unlike pipes they never fill up, and they leave nothing behind.
     let [mut stdin, stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
     stdin.write_all(input.as_bytes())?;
@@ -71,7 +71,7 @@ pub fn run(command: &mut Command, input: &str, patience: Patience) -> Result<Pri
         io::ErrorKind::NotFound => ToolError::NotInstalled,
         _ => ToolError::System(error),
     })?;
-    let status = wait(&mut child, [&stdout, &stderr], patience).inspect_err(|_| {
+    let status = wait(&mut child, [&stdout, &stderr], tool_limits).inspect_err(|_| {
         let _ = child.kill();
         let _ = child.wait();
     })?;
@@ -79,7 +79,7 @@ pub fn run(command: &mut Command, input: &str, patience: Patience) -> Result<Pri
     if status.success() { Ok(printed) } else { Err(ToolError::Failed(printed.stderr)) }
 }
 
-fn wait(child: &mut Child, outputs: [&File; 2], patience: Patience) -> Result<ExitStatus, ToolError> {
+fn wait(child: &mut Child, outputs: [&File; 2], tool_limits: ToolLimits) -> Result<ExitStatus, ToolError> {
     let started = Instant::now();
     loop {
         let status = child.try_wait()?;
@@ -88,8 +88,10 @@ fn wait(child: &mut Child, outputs: [&File; 2], patience: Patience) -> Result<Ex
         }
         match status {
             Some(status) => return Ok(status),
-            None if patience.cancel.is_set() => return Err(ToolError::Cancelled),
-            None if started.elapsed() > patience.limit => return Err(ToolError::TimedOut(patience.limit)),
+            None if tool_limits.cancel.is_set() => return Err(ToolError::Cancelled),
+            None if started.elapsed() > tool_limits.time => {
+                return Err(ToolError::TimedOut(tool_limits.time));
+            }
             None => std::thread::sleep(POLL),
         }
     }
@@ -110,7 +112,7 @@ mod tests {
     #[cfg(unix)]
     fn a_tool_is_ended_by_its_limit_or_by_a_cancel() {
         let cancel = &Cancel::default();
-        let sleep = |limit| run(Command::new("sleep").arg("1000"), "", Patience { limit, cancel });
+        let sleep = |limit| run(Command::new("sleep").arg("1000"), "", ToolLimits { time: limit, cancel });
         assert!(matches!(sleep(Duration::from_millis(10)), Err(ToolError::TimedOut(_))));
         cancel.set();
         assert!(matches!(sleep(Duration::MAX), Err(ToolError::Cancelled)));

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use crate::device::protocol::{Argument, Launch};
 use crate::guess;
-use crate::plan::{Pass, Plan};
+use crate::plan::{self, Pass, Plan};
 
 pub fn items(launch: &Launch) -> usize {
-    launch.global.iter().product()
+    plan::items(&launch.global)
 }
 
 pub fn groups(launch: &Launch) -> usize {

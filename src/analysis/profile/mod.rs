@@ -6,7 +6,7 @@ mod count;
 mod explain;
 pub mod occupancy;
 
-pub use explain::{Explanation, Quantity, explain};
+pub use explain::{Difference, Explanation, Fit, Quantity, Side, explain};
 
 use super::trace::{self, Trace, TraceError};
 use crate::device::WorkerLease;

@@ -15,7 +15,7 @@ mod site;
 mod visits;
 
 pub use error::TraceError;
-pub use grid::{Grid, three_sides};
+pub use grid::{Grid, gpu_like_local, three_sides};
 use launcher::Launcher;
 pub use log::Event;
 use log::{Log, Thinning};
@@ -40,6 +40,8 @@ pub struct Trace {
     pub sample: Sample,
     /// By work-items to each site, scaled to the whole run.
     pub visits: Vec<u64>,
+    /// For each site, the stage that visits it most.
+    pub stages: Vec<usize>,
     /// For each site. Those of one work-item are in the order that it made them.
     pub events: Vec<Vec<Event>>,
     /// Whether some visits of the traced groups have left no event.
@@ -82,6 +84,7 @@ pub fn record(lease: &mut WorkerLease, plan: &Plan, variant: &VariantResult) -> 
                 launches,
                 sample,
                 visits: visits.in_whole_run(),
+                stages: visits.busiest_stages(),
                 events,
                 is_thinned,
                 omissions,
@@ -97,7 +100,7 @@ fn with_local_sizes(launcher: &mut Launcher) -> Result<Vec<Launch>, TraceError> 
     for launch in launches.iter_mut().filter(|launch| launch.local.is_none()) {
         let required = launcher.plan.timed.stages[launch.stage].signature.info.required_group;
         if !program.usage(&launch.kernel).uses_groups && required.is_none() {
-            launch.local = Some(grid::gpu_like_local(&launch.global, &program.device));
+            launch.local = Some(gpu_like_local(&launch.global, &program.device));
         }
     }
     if launches.iter().any(|launch| launch.local.is_none()) {

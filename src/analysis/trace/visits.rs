@@ -33,6 +33,12 @@ impl Visits {
         (0..self.0[0].len()).map(|site| self.0.iter().map(|stage| stage[site]).sum()).collect()
     }
 
+    /// For each site, the stage that visits it most.
+    pub fn busiest_stages(&self) -> Vec<usize> {
+        let of_site = |site: usize| (0..self.0.len()).max_by_key(|&stage| self.0[stage][site]).unwrap_or(0);
+        (0..self.0[0].len()).map(of_site).collect()
+    }
+
     /// Those that a sample should expect.
     fn in_sample(&self, sample: &Sample) -> Vec<f64> {
         let shares: Vec<f64> = (0..self.0.len()).map(|stage| sample.share_of(stage)).collect();

@@ -39,7 +39,8 @@ fn variant(own: Profiled) -> String {
             && pictured.len() < PICTURES_PER_VARIANT
             && !pictured.iter().any(|&known| std::ptr::eq(known, access))
         {
-            body += &warp::figure(access, own.profile.model.geometry());
+            body +=
+                &warp::figure(access, &words::place(own.variant, &access.at), own.profile.model.geometry());
             pictured.push(access);
         }
     }
@@ -69,11 +70,8 @@ fn advised_access<'a>(profile: &'a Profile, Advice { at, cause, .. }: &Advice) -
     ) {
         return None;
     }
-    let waste = |access: &AccessProfile| {
-        access.transactions.saturating_sub(access.ideal_transactions) + access.collisions
-    };
-    let wasteful = profile.line(&at.file, at.line)?.accesses.iter().filter(|access| waste(access) > 0);
-    wasteful.max_by_key(|access| (access.at == *at, waste(access)))
+    let wasteful = profile.line(&at.file, at.line)?.accesses.iter().filter(|access| access.waste() > 0);
+    wasteful.max_by_key(|access| (access.at == *at, access.waste()))
 }
 
 fn source(Profiled { variant, profile }: Profiled) -> String {

@@ -18,7 +18,7 @@ const GAP: f64 = 0.3;
 const SERVED: Style = Style(0);
 const WAITING: Style = Style(1);
 
-pub fn figure(access: &AccessProfile, geometry: Geometry) -> String {
+pub fn figure(access: &AccessProfile, place: &str, geometry: Geometry) -> String {
     let (example, request) = (&access.example, &access.example.request);
     let lanes = human::plural(request.active_lanes() as usize, "lane");
     let (svg, explanation) = match (access.kind, access.space) {
@@ -48,7 +48,7 @@ pub fn figure(access: &AccessProfile, geometry: Geometry) -> String {
             (banks(request, geometry), text)
         }
     };
-    let title = format!("The {} on line {}: {}", words::access(access), access.at.line, access.at.spelling());
+    let title = format!("The {} on {place}: {}", words::access(access), access.at.spelling());
     let group = human::join(example.group_id, ", ");
     svg.figure(&title, &format!("Warp {} of work-group ({group}): {explanation}.", example.warp))
 }
@@ -82,8 +82,7 @@ fn draw_lanes(svg: &mut Svg, request: &Request, target: impl Fn(u64) -> Point) {
 
 fn addresses_of(request: &Request, shared: Style) -> Svg {
     let size = request.width.max(1);
-    let mut numbers: Vec<u64> = request.offsets.iter().flatten().map(|offset| offset / size).collect();
-    numbers.sort_unstable();
+    let mut numbers: Vec<u64> = request.distinct_offsets().iter().map(|offset| offset / size).collect();
     numbers.dedup();
     blocks(request, &numbers, size, "addresses", shared)
 }

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::analysis::profile::{self, Quantity};
+use crate::analysis::profile::Quantity;
+use crate::output::profile::explanation::Wording;
 
 #[derive(Serialize)]
 pub struct Explanation {
@@ -21,15 +22,19 @@ struct Difference {
 }
 
 impl Explanation {
-    pub fn of(explanation: profile::Explanation) -> Self {
-        let differences = explanation.differences.iter().map(|difference| Difference {
-            quantity: name(difference.quantity),
-            message: difference.to_string(),
-            baseline: difference.baseline,
-            variant: difference.variant,
-        });
+    pub fn of(wording: Wording) -> Self {
+        let explanation = &wording.explanation;
+        let differences =
+            explanation.differences.iter().zip(&wording.differences).map(|(difference, message)| {
+                Difference {
+                    quantity: name(difference.quantity),
+                    message: message.clone(),
+                    baseline: difference.baseline,
+                    variant: difference.variant,
+                }
+            });
         Self {
-            message: explanation.to_string(),
+            message: wording.sentence(),
             explains: explanation.explains(),
             modelled_ratio: explanation.modelled_ratio,
             differences: differences.collect(),
@@ -41,6 +46,7 @@ fn name(quantity: Quantity) -> &'static str {
     match quantity {
         Quantity::Launches => "launches",
         Quantity::Groups => "groups",
+        Quantity::Warps => "warps",
         Quantity::Occupancy => "occupancy",
         Quantity::GlobalSectors => "global_sectors",
         Quantity::GlobalRequests => "global_requests",

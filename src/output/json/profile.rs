@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::explanation::Explanation;
+use crate::output::profile::explanation::Wording;
 use crate::output::profile::words;
 use crate::results::profile::{
     self, AccessProfile, Counters, KernelProfile, LineProfile, OccupancyLimit, Omission,
@@ -66,7 +67,7 @@ impl<'a> Profile<'a> {
             lines: profile.lines.iter().map(Line::of).collect(),
             advice: profile.advice.iter().map(Advice::of).collect(),
             omissions: profile.omissions.iter().map(omission).collect(),
-            explanation: words::explanation(outcome, variant).map(Explanation::of),
+            explanation: Wording::of(outcome, variant).map(Explanation::of),
         })
     }
 }

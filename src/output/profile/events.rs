@@ -4,7 +4,7 @@ use super::words;
 use crate::results::profile::{Counter, Counters, MemorySpace};
 
 /// Any more than this over the ideal stands out.
-const TOLERATED_WASTE: f64 = 0.1;
+pub const TOLERATED_WASTE: f64 = 0.1;
 
 pub struct Event {
     /// `global loads`

@@ -15,8 +15,9 @@ pub fn totals(profile: &Profile) -> Vec<Event> {
     let mut add = |title, text| rows.push(Event { title, text, is_wasteful: false });
     let flops = words::amount_of(profile.totals[Counter::Flops], "flop", "flops");
     add("work", format!("{} of global memory moved, {flops}", human::bytes(profile.bytes_moved)));
-    let describe =
-        |kernel: &KernelProfile| format!("{}; {}", words::occupancy(kernel), words::footprint(kernel));
+    let describe = |kernel: &KernelProfile| {
+        format!("{}; {}", words::occupancy(kernel.occupancy), words::footprint(kernel))
+    };
     let mut kernels: Vec<String> = Vec::new();
     for kernel in &profile.kernels {
         let owner = if profile.kernels.len() > 1 { format!("{}: ", kernel.name) } else { String::new() };
@@ -30,7 +31,7 @@ pub fn totals(profile: &Profile) -> Vec<Event> {
 }
 
 /// One row for each line that ran.
-pub fn lines(Profiled { variant, profile }: Profiled) -> Table {
+pub(in crate::output) fn lines(Profiled { variant, profile }: Profiled) -> Table {
     let rows = profile.lines.iter().map(|line| {
         let events = events::of(&line.counters).into_iter();
         [
@@ -54,7 +55,7 @@ pub fn lines(Profiled { variant, profile }: Profiled) -> Table {
 }
 
 /// The totals of the variants side by side, fastest first. Far down, only those that are listed remain.
-pub fn overview(selection: &Selection) -> Table {
+pub(in crate::output) fn overview(selection: &Selection) -> Table {
     let mut all = [&selection.listed[..], &selection.others].concat();
     let last_size = all[selection.listed.len() - 1].variant.key().size();
     all.sort_by_key(|own| (own.variant.key().size() != last_size, own.time()));
@@ -76,7 +77,7 @@ pub fn overview(selection: &Selection) -> Table {
             ),
             against_ideal([LocalLoadPasses, LocalStorePasses], [LocalLoadIdealPasses, LocalStoreIdealPasses]),
             words::mean(lanes),
-            emptiest.map(words::occupancy_share).unwrap_or_default(),
+            emptiest.map(|kernel| words::percent(kernel.occupancy.share())).unwrap_or_default(),
             if profile.advice.is_empty() { String::new() } else { profile.advice.len().to_string() },
         ]
     };

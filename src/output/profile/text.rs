@@ -63,9 +63,8 @@ fn variant(own: Profiled, most_lines: usize, look: Look) -> Vec<String> {
 
 /// Those with advice and then the hottest, in the order of the source.
 fn shown_lines(profile: &Profile, most: usize) -> Vec<&LineProfile> {
-    let is_advised = |line: &LineProfile| {
-        profile.advice.iter().any(|advice| advice.at.line == line.at.line && advice.at.file == line.at.file)
-    };
+    let is_advised =
+        |line: &LineProfile| profile.advice.iter().any(|advice| advice.at.is_on_line_of(&line.at));
     let mut lines: Vec<_> = profile.lines.iter().enumerate().collect();
     lines.sort_by(|(_, a), (_, b)| is_advised(b).cmp(&is_advised(a)).then(b.heat.total_cmp(&a.heat)));
     lines.truncate(most);

@@ -1,12 +1,11 @@
 //! The short texts about a profile as a whole, its kernels and its accesses.
 
-use crate::analysis::profile::{self, Explanation};
 use crate::diagnostic::Location;
+use crate::results::VariantResult;
 use crate::results::profile::{
     AccessKind, AccessProfile, KernelProfile, MemorySpace, Model, Occupancy, OccupancyLimit, Profile,
     Sampling,
 };
-use crate::results::{Outcome, VariantResult};
 use crate::text::human;
 
 /// To be said once beside any figures.
@@ -87,15 +86,6 @@ pub fn coverage(profile: &Profile) -> String {
     format!("Coverage: {}.", human::join(parts.into_iter().flatten(), "; "))
 }
 
-/// What differs from the baseline, if the two do the same job.
-pub fn explanation(outcome: &Outcome, variant: &VariantResult) -> Option<Explanation> {
-    let baseline = outcome.baseline_of(variant)?;
-    if !variant.is_comparable || baseline.key() == variant.key() {
-        return None;
-    }
-    profile::explain(variant, baseline)
-}
-
 /// `line 12`, or `lib.h:12` outside the variant's own file.
 pub fn place(variant: &VariantResult, at: &Location) -> String {
     if *at.file == *variant.code().main.name {
@@ -105,22 +95,8 @@ pub fn place(variant: &VariantResult, at: &Location) -> String {
     }
 }
 
-/// From 0 to 1.
-pub fn occupied(occupancy: Occupancy) -> f64 {
-    occupancy.warps as f64 / occupancy.most_warps.max(1) as f64
-}
-
-/// `50%`
-pub fn occupancy_share(kernel: &KernelProfile) -> String {
-    percent(occupied(kernel.occupancy))
-}
-
-pub fn occupancy(kernel: &KernelProfile) -> String {
-    warps(kernel.occupancy)
-}
-
 /// `50% (32 of 64 warps), limited by local memory`
-pub fn warps(occupancy: Occupancy) -> String {
+pub fn occupancy(occupancy: Occupancy) -> String {
     let limit = match occupancy.limit {
         None => "",
         Some(OccupancyLimit::GroupSize) => ", limited by the group's size",

@@ -8,6 +8,8 @@ use crate::diagnostic::Location;
 #[derive(Clone, Debug)]
 pub struct LineProfile {
     pub at: Location,
+    /// For a line of a helper, the one that runs it most.
+    pub kernel: String,
     /// By work-items. Where parts of the line differ, this and `active_lanes` are of the one that runs most.
     pub executions: u64,
     /// The mean number of work-items with which a warp runs it.
@@ -39,7 +41,7 @@ pub struct AccessProfile {
     pub at: Location,
     pub space: MemorySpace,
     pub kind: AccessKind,
-    /// What the example's offsets count from, if that is known.
+    /// What the example's offsets count from, if that is one known array.
     pub array: Option<ArrayShape>,
     pub requests: u64,
     /// The work-items that take part, added over the requests.
@@ -53,7 +55,22 @@ pub struct AccessProfile {
     pub example: Example,
 }
 
+impl AccessKind {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Load => "read",
+            Self::Store => "write",
+            Self::Atomic => "update",
+        }
+    }
+}
+
 impl AccessProfile {
+    /// The transactions or the turns that a better access would save.
+    pub fn waste(&self) -> u64 {
+        self.transactions.saturating_sub(self.ideal_transactions).max(self.collisions)
+    }
+
     /// As the work-items ask for them.
     pub fn bytes(&self) -> u64 {
         self.lanes * self.example.request.width

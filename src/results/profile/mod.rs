@@ -21,8 +21,8 @@ pub struct Profile {
     pub model: Model,
     pub sampling: Sampling,
     pub totals: Counters,
-    /// What global memory has to deliver and take if caches are perfect: the bytes that were asked
-    /// of each buffer or image, but no more than its size for each launch that reads or writes it.
+    /// The most that global memory has to deliver and take if caches are perfect: the different bytes
+    /// of each request to a buffer or image, but no more than its size for each launch.
     pub bytes_moved: u64,
     /// Those that ran, by file and line.
     pub lines: Vec<LineProfile>,

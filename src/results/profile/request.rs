@@ -44,8 +44,13 @@ impl Request {
         self.blocks(0..self.offsets.len(), geometry.sector)
     }
 
+    /// In order.
+    pub fn distinct_offsets(&self) -> Vec<u64> {
+        distinct(self.offsets.iter().flatten().copied().collect())
+    }
+
     pub fn addresses(&self) -> u64 {
-        distinct(self.offsets.iter().flatten().copied().collect()).len() as u64
+        self.distinct_offsets().len() as u64
     }
 
     pub fn ideal_sectors(&self, geometry: Geometry) -> u64 {

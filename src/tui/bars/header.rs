@@ -33,6 +33,7 @@ fn activity(state: &State, ticks: usize) -> String {
         Progress::Measuring(share) => format!("timing {:2.0}%", share * 100.0),
         Progress::Probing => format!("{spinner} probing peak"),
         Progress::Cancelled => "cancelled".to_owned(),
+        Progress::Done if state.is_profiling() => "profiling".to_owned(),
         Progress::Done => "idle".to_owned(),
     }
 }

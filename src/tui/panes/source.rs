@@ -12,6 +12,7 @@ use ratatui::widgets::Paragraph;
 
 use super::profile;
 use crate::diagnostic::{Diagnostic, Location, Result, Severity};
+use crate::output::profile::words;
 use crate::results::profile::Profile;
 use crate::session::Input;
 use crate::source::SourceFile;
@@ -35,6 +36,8 @@ pub struct SourcePane {
     scroll: Scroll,
     /// The first row in view, which a click holds in place until the cursor next moves.
     top: Option<usize>,
+    /// The line of the profile that the other panes last had from this one, or gave to it.
+    picked: Option<Location>,
 }
 
 /// What stands under a line.
@@ -100,7 +103,7 @@ impl Page {
 
 impl Default for SourcePane {
     fn default() -> Self {
-        Self { file: None, line: 1, column: 1, scroll: Scroll::default(), top: None }
+        Self { file: None, line: 1, column: 1, scroll: Scroll::default(), top: None, picked: None }
     }
 }
 
@@ -117,10 +120,13 @@ impl SourcePane {
         held.unwrap_or_else(|| window(cursor, len, height))
     }
 
-    /// Returns the place if the profile has figures for it.
-    fn move_to(&mut self, file: &SourceFile, line: usize, state: &State) -> Option<Location> {
+    fn move_to(&mut self, file: &SourceFile, line: usize) {
         (self.file, self.line, self.column, self.top) = (Some(file.name.clone()), line, 1, None);
-        Some(state.profile()?.line(&file.name, line)?.at.clone())
+    }
+
+    /// That of the cursor, if the profile has figures for it.
+    fn profiled_line(&self, state: &State) -> Option<Location> {
+        Some(state.profile()?.line(&self.file(state)?.name, self.line)?.at.clone())
     }
 }
 
@@ -163,7 +169,7 @@ impl Pane for SourcePane {
             self.scroll.apply(motion, 0, 0);
         } else if let Some(file) = self.file(state) {
             let line = motion.apply(self.line - 1, file.text.lines().count(), slot.page()) + 1;
-            return Vec::from_iter(self.move_to(&file, line, state).map(Request::PickLine));
+            self.move_to(&file, line);
         }
         Vec::new()
     }
@@ -175,13 +181,26 @@ impl Pane for SourcePane {
         let Some((line, _)) = page.rows().nth(top + usize::from(position.y - slot.inner().y)) else {
             return Vec::new();
         };
-        let picked = self.move_to(&file, line, state);
-        self.top = Some(top);
-        picked.map(|at| vec![Request::PickLine(at), Request::Reveal(profile::TITLE)]).unwrap_or_default()
+        self.move_to(&file, line);
+        (self.top, self.picked) = (Some(top), self.profiled_line(state));
+        let Some(at) = self.picked.clone() else { return Vec::new() };
+        vec![Request::PickLine(at), Request::Reveal(profile::TITLE)]
+    }
+
+    /// The profile follows the cursor, however that has got to its line, and even if the profile comes later.
+    fn refresh(&mut self, slot: Slot, state: &State) -> Vec<Request> {
+        match self.profiled_line(state) {
+            Some(at) if slot.has_focus && self.picked.as_ref() != Some(&at) => {
+                self.picked = Some(at.clone());
+                vec![Request::PickLine(at)]
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn pick_line(&mut self, at: &Location) {
         self.point_at(at);
+        self.picked = Some(at.clone());
     }
 
     fn point_at(&mut self, at: &Location) {
@@ -192,6 +211,10 @@ impl Pane for SourcePane {
         let (file, inner, theme) = (self.file(state), slot.inner(), &state.theme);
         slot.draw_border(frame, state, self.title(), file.as_ref().map_or("", |file| &file.name), None);
         let Some(file) = file else { return };
+        if let Some(profile) = state.profile() {
+            let legend = format!(" bars: cost in a model of an {} GPU ", words::vendor(profile.model));
+            slot.draw_foot(frame, span(legend, theme.dim));
+        }
         let page = Page::of(&file, slot, state);
         let (cursor, digits, in_view) =
             (self.line.min(page.lines), page.digits(), self.rows_in_view(&page, slot));

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::output::profile::words;
+use crate::output::profile::explanation::Wording;
 use crate::output::{assurance, phrases};
 use crate::results::{Change, Outcome, Peak, Status, VariantResult};
 use crate::stats::Verdict;
@@ -45,14 +45,9 @@ fn change(variant: &VariantResult) -> String {
 
 /// What the profiles say of its verdict. A caveat that would crowd out the rest is shortened.
 fn difference(outcome: &Outcome, variant: &VariantResult, room: usize) -> Option<String> {
-    let explanation = words::explanation(outcome, variant)?;
-    let whole = explanation.to_string();
-    if whole.width() <= room || explanation.explains() || explanation.differences.is_empty() {
-        return Some(whole);
-    }
-    let has_verdict = matches!(variant.verdict, Some(Verdict::Faster | Verdict::Slower | Verdict::Same));
-    let caveat = if has_verdict { "times unexplained; in the model" } else { "in the model" };
-    Some(format!("{caveat}: {}", human::join(&explanation.differences, "; ")))
+    let wording = Wording::of(outcome, variant)?;
+    let whole = wording.sentence();
+    Some(if whole.width() <= room { whole } else { wording.short_sentence() })
 }
 
 fn widths(shown: &[std::sync::Arc<VariantResult>], room: usize) -> Widths {

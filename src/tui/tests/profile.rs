@@ -83,6 +83,7 @@ fn profile_of(model: Model, accesses: Vec<AccessProfile>) -> Profile {
     }
     let line = |number, active_lanes, heat, counters, accesses| LineProfile {
         at: line_at(number),
+        kernel: "add".into(),
         executions: 32 * REQUESTS,
         active_lanes,
         counters,

@@ -14,11 +14,11 @@ pub fn finding(stage: &Stage, access: &AccessProfile) -> Option<Finding> {
     let has_one_address = Pattern::of(request) == Pattern::Uniform
         && access.collisions >= access.lanes.saturating_sub(access.requests) / 10 * 9;
     let is_small_table = !is_local && !has_one_address && fits_local_memory(request);
-    let least_share = match () {
-        // Only collisions within a warp are counted. On a small table, a few stand for many between warps.
-        () if is_small_table => 0.01,
-        () if is_local => 0.5,
-        () => 0.25,
+    // Only collisions within a warp are counted. On a small table, a few stand for many between warps.
+    let least_share = match (is_small_table, is_local) {
+        (true, _) => 0.01,
+        (_, true) => 0.5,
+        _ => 0.25,
     };
     let share = access.collisions as f64 / access.lanes.max(1) as f64;
     // One turn at a group's own counter is the usual cure for a global one.

@@ -1,6 +1,6 @@
 //! Bank conflicts, with a fix that has been tried on the requests to the same array.
 
-use super::finding::{Finding, about, array_name, own_arrays, verb};
+use super::finding::{Finding, about, array_name, own_arrays};
 use super::pattern::Pattern;
 use super::stages::Stage;
 use crate::results::profile::{AccessKind, AccessProfile, Cause, Geometry, MemorySpace, Request};
@@ -23,7 +23,7 @@ pub fn finding<'a>(stage: &Stage<'a>, access: &'a AccessProfile) -> Option<Findi
         return None;
     }
 
-    let (name, verb) = (array_name(access), verb(access));
+    let (name, verb) = (array_name(access), access.kind.verb());
     let conflict = format!("{}-way bank conflict", about(ways));
     let message = match pattern {
         _ if varies(access, geometry) => {

@@ -1,7 +1,7 @@
 //! What a rule has found, before it is weighed against the rest.
 
 use crate::diagnostic::Location;
-use crate::results::profile::{AccessKind, AccessProfile, Advice, Cause};
+use crate::results::profile::{AccessProfile, Advice, Cause};
 
 pub struct Finding {
     pub advice: Advice,
@@ -29,7 +29,7 @@ impl Finding {
 
     pub fn shares_line(&self, other: &Self) -> bool {
         let (own, other) = (&self.advice, &other.advice);
-        own.cause == other.cause && own.at.line == other.at.line && own.at.file == other.at.file
+        own.cause == other.cause && own.at.is_on_line_of(&other.at)
     }
 
     pub fn repeats(&self, other: &Self) -> bool {
@@ -51,14 +51,6 @@ pub fn array_name(access: &AccessProfile) -> String {
 pub fn own_arrays(access: &AccessProfile) -> String {
     let part = if access.array.as_ref().is_some_and(|array| array.is_vector) { "lane" } else { "field" };
     format!("give each {part} of {} an array of its own (a structure of arrays)", array_name(access))
-}
-
-pub fn verb(access: &AccessProfile) -> &'static str {
-    match access.kind {
-        AccessKind::Load => "read",
-        AccessKind::Store => "write",
-        AccessKind::Atomic => "update",
-    }
 }
 
 /// A mean, with a decimal only where that tells something: `8`, `2.5`, `21`.

@@ -1,6 +1,6 @@
 //! Loads and stores that use little of the sectors that they move.
 
-use super::finding::{Finding, about, array_name, own_arrays, verb};
+use super::finding::{Finding, about, array_name, own_arrays};
 use super::pattern::{Pattern, fits_local_memory, reach};
 use super::stages::Stage;
 use crate::results::profile::{AccessKind, AccessProfile, Cause, MemorySpace};
@@ -31,7 +31,7 @@ pub fn finding<'a>(stage: &Stage<'a>, access: &'a AccessProfile) -> Option<Findi
         return None;
     }
 
-    let (name, verb) = (array_name(access), verb(access));
+    let (name, verb) = (array_name(access), access.kind.verb());
     let (cause, what, hint) = match pattern {
         Pattern::Uniform => return None,
         Pattern::Strided(stride) if stage.takes_whole_vectors(access, stride) => return None,
@@ -67,7 +67,7 @@ fn wider_groups(stage: &Stage) -> String {
 
 /// What is wrong and its fix, where neighbours are side by side for only so many `bytes`.
 fn short_stretches(stage: &Stage, access: &AccessProfile, bytes: u64) -> Option<(String, String)> {
-    let (name, verb, geometry) = (array_name(access), verb(access), stage.geometry());
+    let (name, verb, geometry) = (array_name(access), access.kind.verb(), stage.geometry());
     let [width, height, _] = access.example.group_size;
     let is_narrow =
         height > 1 && width < geometry.lanes && bytes >= width as u64 * access.example.request.width;
@@ -87,7 +87,7 @@ fn short_stretches(stage: &Stage, access: &AccessProfile, bytes: u64) -> Option<
 }
 
 fn stride_fix<'a>(stage: &Stage<'a>, access: &'a AccessProfile, stride: u64) -> String {
-    let (name, verb, example) = (array_name(access), verb(access), &access.example);
+    let (name, verb, example) = (array_name(access), access.kind.verb(), &access.example);
     let element = access.array.as_ref().map_or(example.request.width, |array| array.element);
     let is_2d = stage.kernel.range[1] > 1;
     let has_fields =

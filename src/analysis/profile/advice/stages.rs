@@ -15,8 +15,6 @@ pub struct Stage<'a> {
     pub groups: f64,
 }
 
-/// A line goes to the last kernel that starts before it. One of a helper above them all goes to the
-/// kernel with most work-items.
 pub fn of(profile: &Profile) -> Vec<Stage<'_>> {
     let mut stages: Vec<Stage> = Vec::new();
     for kernel in &profile.kernels {
@@ -32,12 +30,8 @@ pub fn of(profile: &Profile) -> Vec<Stage<'_>> {
             }),
         }
     }
-    stages.sort_by(|a, b| b.warps().total_cmp(&a.warps()));
     for line in &profile.lines {
-        let starts = stages.iter().map(|stage| &stage.kernel.at).enumerate();
-        let before = starts.filter(|(_, at)| at.file == line.at.file && at.line <= line.at.line);
-        let owner = before.max_by_key(|(_, at)| at.line).map_or(0, |(index, _)| index);
-        if let Some(stage) = stages.get_mut(owner) {
+        if let Some(stage) = stages.iter_mut().find(|stage| stage.kernel.name == line.kernel) {
             stage.lines.push(line);
             stage.totals += line.counters;
         }

@@ -1,7 +1,7 @@
 //! What the requests of one access cost.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::addresses::{Addresses, Place};
 use super::warps::{self, WarpVisit};
@@ -12,12 +12,14 @@ use crate::results::profile::{AccessKind, AccessProfile, Example, Geometry, Memo
 const WIDEST: u64 = 16;
 /// The further pieces of a large struct cost what these do.
 const MOST_PIECES: u64 = 32;
-/// Lanes of one request that go to other arrays than the first lane are put this far apart.
-const OTHER_ARRAY: u64 = 1 << 40;
+/// A move by a multiple of so many bytes keeps an address's place in its sector, and its bank.
+const PERIOD: u64 = 256;
 
 pub struct Counted {
     /// One for each kind of access, and each array that it reaches.
-    pub accesses: Vec<(Option<SiteId>, AccessProfile)>,
+    pub accesses: Vec<AccessProfile>,
+    /// For each array outside local memory, the different bytes of each request, added up.
+    pub bytes: BTreeMap<SiteId, f64>,
     /// The work-items whose generic pointer led to private memory.
     pub private: u64,
 }
@@ -62,12 +64,15 @@ pub fn count(
     let (pieces, scale) = (size / width, warps::scale(&visits, trace.visits[id]));
     let is_atomic = site.is_atomic && site.reads && site.writes;
 
-    let (mut tallies, mut private) = (BTreeMap::<_, Tally>::new(), 0.0);
+    let (mut tallies, mut bytes, mut private) = (BTreeMap::<_, Tally>::new(), BTreeMap::new(), 0.0);
     for (visit, places) in visits.iter().zip(&places) {
         let weight = visit.weight as f64 * scale;
         private += weight * (visit.active_lanes() - places.iter().flatten().count() as u64) as f64;
+        for array in arrays_of_distinct(places) {
+            *bytes.entry(array).or_default() += weight * size as f64;
+        }
         for space in [MemorySpace::Global, MemorySpace::Constant, MemorySpace::Local] {
-            let Some((array, mut request)) = request_to(space, places, width) else { continue };
+            let Some((array, mut request)) = request_to(space, places, width, size) else { continue };
             let tally = tallies.entry((space, array)).or_default();
             let weight = weight * pieces as f64 / pieces.min(MOST_PIECES) as f64;
             for _ in 0..pieces.min(MOST_PIECES) {
@@ -78,10 +83,10 @@ pub fn count(
     }
     let mut accesses = Vec::new();
     for ((space, array), tally) in &tallies {
-        let profile = |kind| Some((*array, tally.profile(trace, site, (*space, *array), kind)?));
+        let profile = |kind| tally.profile(trace, site, (*space, *array), kind);
         accesses.extend(kinds(site, is_atomic).filter_map(profile));
     }
-    Counted { accesses, private: private.round() as u64 }
+    Counted { accesses, bytes, private: private.round() as u64 }
 }
 
 fn kinds(site: &AccessSite, is_atomic: bool) -> impl Iterator<Item = AccessKind> {
@@ -90,18 +95,36 @@ fn kinds(site: &AccessSite, is_atomic: bool) -> impl Iterator<Item = AccessKind>
     all.into_iter().filter(|(_, applies)| *applies).map(|(kind, _)| kind)
 }
 
-/// That of the lanes which go to one address space, with the array of the first.
-fn request_to(space: MemorySpace, places: &[Option<Place>], width: u64) -> Option<(Option<SiteId>, Request)> {
+/// The array of each different place outside local memory.
+fn arrays_of_distinct(places: &[Option<Place>]) -> impl Iterator<Item = SiteId> {
+    let shared = places.iter().flatten().filter(|place| place.space != MemorySpace::Local);
+    let distinct: BTreeSet<_> = shared.filter_map(|place| Some((place.array?, place.offset))).collect();
+    distinct.into_iter().map(|(array, _)| array)
+}
+
+/// That of the lanes which go to one address space, with their array if they agree on one.
+fn request_to(
+    space: MemorySpace,
+    places: &[Option<Place>],
+    width: u64,
+    size: u64,
+) -> Option<(Option<SiteId>, Request)> {
     let own = || places.iter().map(|place| place.filter(|place| place.space == space));
-    let array = own().flatten().next()?.array;
-    // An address counts from the start of its line of 256 bytes, which keeps its sector and its bank.
-    let base = own().flatten().filter(|place| place.array.is_none()).map(|place| place.offset & !255).min();
-    let offset = |place: Place| {
-        let within = if place.array.is_none() { place.offset - base.unwrap_or(0) } else { place.offset };
-        let apart = if place.array == array { 0 } else { place.array.map_or(1, |other| other as u64 + 2) };
-        within % OTHER_ARRAY + apart * OTHER_ARRAY
-    };
-    Some((array, Request { width, offsets: own().map(|place| place.map(offset)).collect() }))
+    let first = own().flatten().next()?.array;
+    if first.is_some() && own().flatten().all(|place| place.array == first) {
+        return Some((first, Request { width, offsets: own().map(|place| Some(place?.offset)).collect() }));
+    }
+    // What is touched of each array is laid end to end.
+    let (mut offsets, mut start) = (vec![None; places.len()], 0u64);
+    for array in own().flatten().map(|place| place.array).collect::<BTreeSet<_>>() {
+        let lanes = || own().enumerate().filter_map(|(lane, place)| Some((lane, place?)));
+        let lanes = || lanes().filter(|(_, place)| place.array == array);
+        let base = lanes().map(|(_, place)| place.offset / PERIOD * PERIOD).min()?;
+        // The remainder keeps the sums of wild addresses from overflowing.
+        lanes().for_each(|(lane, place)| offsets[lane] = Some(start + (place.offset - base) % (1 << 40)));
+        start = (offsets.iter().flatten().max()? + size).next_multiple_of(PERIOD);
+    }
+    Some((None, Request { width, offsets }))
 }
 
 #[derive(Clone, Copy)]

@@ -14,6 +14,7 @@ impl Lines {
     fn at(&mut self, at: &Location) -> &mut LineProfile {
         self.0.entry((at.file.clone(), at.line)).or_insert_with(|| LineProfile {
             at: Location::line(at.file.clone(), at.line, &at.text),
+            kernel: String::new(),
             executions: 0,
             active_lanes: 0.0,
             counters: Counters::default(),
@@ -26,11 +27,12 @@ impl Lines {
         self.at(at).counters[counter] += count;
     }
 
-    /// So many work-items have passed through the region, in so many warps.
-    pub fn add_work(&mut self, work: &LineWork, items: u64, warps: f64) {
+    /// So many work-items have passed through the region, in so many warps, mostly of this kernel.
+    pub fn add_work(&mut self, work: &LineWork, kernel: &str, items: u64, warps: f64) {
         let line = self.at(&work.at);
         if items > line.executions {
             (line.executions, line.active_lanes) = (items, items as f64 / warps);
+            line.kernel = kernel.to_owned();
         }
         line.counters[Counter::Flops] += work.flops * items;
         line.counters[Counter::Operations] += work.operations * items;

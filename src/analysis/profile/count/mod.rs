@@ -46,7 +46,8 @@ pub fn count(trace: &Trace, pass: &Pass, geometry: Geometry) -> Counted {
         let items = trace.visits[id];
         match (&trace.sites[id], in_warps) {
             (Site::Region(work), InWarps::Other(warps)) => {
-                work.iter().for_each(|work| lines.add_work(work, items, warps));
+                let kernel = &pass.stages[trace.stages[id]].signature.info.name;
+                work.iter().for_each(|work| lines.add_work(work, kernel, items, warps));
             }
             (Site::Barrier(at), InWarps::Other(warps)) => {
                 lines.add(at, Counter::Barriers, warps.round() as u64)
@@ -57,10 +58,8 @@ pub fn count(trace: &Trace, pass: &Pass, geometry: Geometry) -> Counted {
                 if site.has_varying_index {
                     lines.add(&site.at, Counter::PrivateIndexed, counted.private);
                 }
-                for (array, access) in counted.accesses {
-                    traffic.add(array, &access);
-                    lines.add_access(access);
-                }
+                counted.bytes.into_iter().for_each(|(array, bytes)| traffic.add(site, array, bytes));
+                counted.accesses.into_iter().for_each(|access| lines.add_access(access));
             }
             _ => {}
         }

@@ -1,23 +1,22 @@
-//! The bytes that global memory moves if its caches are perfect, and empty at each launch.
+//! The bytes that global memory moves at most if its caches are perfect, and empty at each launch.
 
 use std::collections::HashMap;
 
 use super::addresses::argument_size;
-use crate::analysis::trace::{ArraySite, Site, SiteId, Trace};
+use crate::analysis::trace::{AccessSite, ArraySite, Site, SiteId, Trace};
 use crate::device::protocol::{Argument, Memory};
 use crate::plan::Pass;
-use crate::results::profile::{AccessKind, AccessProfile, Counter, Counters, MemorySpace};
+use crate::results::profile::{Counter, Counters};
 
 /// The bytes that were asked of each array, and those that were stored in it.
 #[derive(Default)]
 pub struct Traffic(HashMap<SiteId, [u64; 2]>);
 
 impl Traffic {
-    pub fn add(&mut self, array: Option<SiteId>, access: &AccessProfile) {
-        let Some(array) = array.filter(|_| access.space != MemorySpace::Local) else { return };
+    pub fn add(&mut self, site: &AccessSite, array: SiteId, bytes: f64) {
         let [loaded, stored] = self.0.entry(array).or_default();
-        *loaded += if access.kind == AccessKind::Store { 0 } else { access.bytes() };
-        *stored += if access.kind == AccessKind::Load { 0 } else { access.bytes() };
+        *loaded += if site.reads { bytes.round() as u64 } else { 0 };
+        *stored += if site.writes { bytes.round() as u64 } else { 0 };
     }
 
     pub fn bytes_moved(&self, trace: &Trace, pass: &Pass, totals: &Counters) -> u64 {
@@ -32,12 +31,9 @@ impl Traffic {
             };
             moved += asked.iter().map(|&bytes| bytes.min(most)).sum::<u64>();
         }
-        let images = [(true, Counter::ImageReads), (false, Counter::ImageWrites)];
         moved
-            + images
-                .map(|(is_read, counter)| image_bytes(trace, pass, is_read, totals[counter]))
-                .iter()
-                .sum::<u64>()
+            + image_bytes(trace, pass, true, totals[Counter::ImageReads])
+            + image_bytes(trace, pass, false, totals[Counter::ImageWrites])
     }
 }
 

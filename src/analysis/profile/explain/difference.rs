@@ -1,17 +1,16 @@
-//! One way in which two profiles differ, and its words.
-
-use std::fmt;
+//! One way in which two profiles differ.
 
 use crate::analysis::profile::cost::Part;
 use crate::diagnostic::Location;
 use crate::results::profile::{AccessKind, AccessProfile, Counter, LineProfile, MemorySpace, Profile};
-use crate::text::human;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantity {
     Launches,
     /// Those of one launch.
     Groups,
+    /// Those of one launch too.
+    Warps,
     /// The warps that a unit holds.
     Occupancy,
     GlobalSectors,
@@ -30,12 +29,10 @@ pub enum Quantity {
     ActiveLanes,
 }
 
-/// Where a difference mostly comes from: a line of whichever side has more of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
-    /// A line of the variant, or one that the baseline has alike.
-    Variant(Location),
-    Baseline(Location),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Variant,
+    Baseline,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +40,8 @@ pub struct Difference {
     pub quantity: Quantity,
     pub baseline: f64,
     pub variant: f64,
-    pub place: Option<Place>,
+    /// Where it mostly comes from: a line of whichever side has more of it. One that both have is the variant's.
+    pub place: Option<(Side, Location)>,
 }
 
 impl Difference {
@@ -83,29 +81,14 @@ impl Difference {
             }
         };
         let place = if is_dearer {
-            dearest_line(part, variant).map(|line| Place::Variant(line.at.clone()))
+            dearest_line(part, variant).map(|line| (Side::Variant, line.at.clone()))
         } else {
             dearest_line(part, baseline).map(|line| match variant.line(&line.at.file, line.at.line) {
-                Some(own) if own.at.text == line.at.text => Place::Variant(own.at.clone()),
-                _ => Place::Baseline(line.at.clone()),
+                Some(own) if own.at.text == line.at.text => (Side::Variant, own.at.clone()),
+                _ => (Side::Baseline, line.at.clone()),
             })
         };
         Self { place, ..difference }
-    }
-
-    /// "8× fewer global sectors"
-    fn write_ratio(&self, f: &mut fmt::Formatter<'_>, things: &str) -> fmt::Result {
-        let ratio = self.variant / self.baseline;
-        match () {
-            () if self.variant == 0.0 => write!(f, "no {things}"),
-            () if self.baseline == 0.0 => write!(f, "adds {things}"),
-            () if (ratio - 0.5).abs() < 0.02 => write!(f, "half the {things}"),
-            () if (ratio - 2.0).abs() < 0.08 => write!(f, "twice the {things}"),
-            () if ratio >= 1.5 => write!(f, "{}× the {things}", round(ratio)),
-            () if ratio >= 1.0 => write!(f, "{:.0}% more {things}", 100.0 * (ratio - 1.0)),
-            () if ratio > 0.5 => write!(f, "{:.0}% fewer {things}", 100.0 * (1.0 - ratio)),
-            () => write!(f, "{}× fewer {things}", round(1.0 / ratio)),
-        }
     }
 }
 
@@ -114,7 +97,7 @@ fn amount(quantity: Quantity, profile: &Profile) -> f64 {
     let sum =
         |counters: &[Counter]| counters.iter().map(|&counter| profile.totals[counter] as f64).sum::<f64>();
     match quantity {
-        Quantity::Launches | Quantity::Groups | Quantity::Occupancy => 0.0,
+        Quantity::Launches | Quantity::Groups | Quantity::Warps | Quantity::Occupancy => 0.0,
         Quantity::GlobalSectors => sum(&[GlobalLoadSectors, GlobalStoreSectors]),
         Quantity::GlobalRequests => sum(&[GlobalLoadRequests, GlobalStoreRequests]),
         Quantity::LocalPasses => sum(&[LocalLoadPasses, LocalStorePasses]),
@@ -145,41 +128,4 @@ fn dearest_line(part: Part, profile: &Profile) -> Option<&LineProfile> {
     let cost = |line: &LineProfile| part.cost(&line.counters, profile.model);
     let dearest = profile.lines.iter().max_by(|a, b| cost(a).total_cmp(&cost(b)))?;
     (cost(dearest) >= 0.4 * part.cost(&profile.totals, profile.model)).then_some(dearest)
-}
-
-fn round(value: f64) -> f64 {
-    if value >= 10.0 { value.round() } else { (value * 10.0).round() / 10.0 }
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Place::Variant(at)) = &self.place {
-            write!(f, "line {}: ", at.line)?;
-        }
-        let (from, to) = (round(self.baseline), round(self.variant));
-        match self.quantity {
-            Quantity::Launches => write!(f, "{from} launch{} → {to}", if from == 1.0 { "" } else { "es" }),
-            Quantity::Groups => write!(f, "{} → {to}", human::plural(from as usize, "work-group")),
-            Quantity::Occupancy => write!(f, "{} on a unit → {to}", human::plural(from as usize, "warp")),
-            Quantity::ActiveLanes => write!(f, "{from} active lanes → {to}"),
-            Quantity::ConflictWays if to <= 1.0 => write!(f, "{from}-way bank conflict → none"),
-            Quantity::ConflictWays if from <= 1.0 => write!(f, "no bank conflict → {to}-way"),
-            Quantity::ConflictWays => write!(f, "{from}-way bank conflict → {to}-way"),
-            Quantity::GlobalSectors => self.write_ratio(f, "global sectors"),
-            Quantity::GlobalRequests => self.write_ratio(f, "global requests"),
-            Quantity::LocalPasses => self.write_ratio(f, "passes of local memory"),
-            Quantity::ConstantPasses => self.write_ratio(f, "passes of constant memory"),
-            Quantity::GlobalAtomics => self.write_ratio(f, "global atomics"),
-            Quantity::LocalAtomics => self.write_ratio(f, "local atomics"),
-            Quantity::AtomicCollisions => self.write_ratio(f, "colliding atomics"),
-            Quantity::ImageAccesses => self.write_ratio(f, "image accesses"),
-            Quantity::Barriers => self.write_ratio(f, "barriers"),
-            Quantity::PrivateIndexed => self.write_ratio(f, "run-time indices into private arrays"),
-            Quantity::Instructions => self.write_ratio(f, "instructions"),
-        }?;
-        match &self.place {
-            Some(Place::Baseline(at)) => write!(f, " (baseline's line {})", at.line),
-            _ => Ok(()),
-        }
-    }
 }

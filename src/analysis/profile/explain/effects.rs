@@ -49,8 +49,7 @@ impl<'a> Effects<'a> {
         let by_occupancy = (kernel.occupancy.warps.max(1) as f64 / busy_warps).min(1.0);
         let Some(units) = self.gpu_units else { return by_occupancy };
         let groups = kernel.groups.max(1) as f64 / units.max(1) as f64;
-        let group_warps = kernel.group_items().div_ceil(profile.model.geometry().lanes).max(1) as f64;
-        by_occupancy.min(groups).min(groups * group_warps / busy_warps)
+        by_occupancy.min(groups).min(warps(kernel, profile) / units.max(1) as f64 / busy_warps)
     }
 
     /// The variant's modelled time over the baseline's.
@@ -94,14 +93,22 @@ impl<'a> Effects<'a> {
     fn difference_in_fill(&self) -> Option<Difference> {
         let (own, base) = (main_kernel(self.variant)?, main_kernel(self.baseline)?);
         let emptier = if self.fill_ratio() > 1.0 { own } else { base };
-        let is_by_occupancy = emptier.occupancy.share() < BUSY_OCCUPANCY;
-        let (quantity, baseline, variant) = if is_by_occupancy {
+        let (quantity, baseline, variant) = if emptier.occupancy.share() < BUSY_OCCUPANCY {
             (Quantity::Occupancy, base.occupancy.warps as f64, own.occupancy.warps as f64)
-        } else {
+        } else if own.group_items() == base.group_items()
+            || emptier.groups < self.gpu_units? as u64 && own.groups != base.groups
+        {
             (Quantity::Groups, base.groups as f64, own.groups as f64)
+        } else {
+            (Quantity::Warps, warps(base, self.baseline), warps(own, self.variant))
         };
         (baseline != variant).then_some(Difference { quantity, baseline, variant, place: None })
     }
+}
+
+/// Of one launch.
+fn warps(kernel: &KernelProfile, profile: &Profile) -> f64 {
+    kernel.groups.max(1) as f64 * kernel.group_items().div_ceil(profile.model.geometry().lanes).max(1) as f64
 }
 
 /// The one with most work-items.

@@ -3,14 +3,11 @@
 mod difference;
 mod effects;
 
-use std::fmt;
-
 use crate::device::protocol::DeviceInfo;
 use crate::results::VariantResult;
 use crate::results::profile::Profile;
 use crate::stats::Verdict;
-use crate::text::human;
-pub use difference::{Difference, Quantity};
+pub use difference::{Difference, Quantity, Side};
 use effects::Effects;
 
 /// A ratio of modelled costs nearer to 1 is no difference.
@@ -52,16 +49,7 @@ pub fn explain(variant: &VariantResult, baseline: &VariantResult) -> Option<Expl
     if own.model != base.model || variant.device().index != baseline.device().index {
         return None;
     }
-    let measured =
-        variant.comparison.zip(baseline.timing.median()).and_then(|(comparison, baseline_ns)| match variant
-            .verdict?
-        {
-            Verdict::Faster | Verdict::Slower => {
-                Some(Measured { ratio: comparison.ratio.estimate, baseline_ns })
-            }
-            Verdict::Same => Some(Measured { ratio: 1.0, baseline_ns }),
-            Verdict::Baseline | Verdict::Unclear => None,
-        });
+    let measured = Measured::of(variant, baseline);
     Explanation::of(own, base, measured, gpu_units(variant.device()))
 }
 
@@ -74,6 +62,18 @@ struct Measured {
     /// The variant's time over the baseline's.
     ratio: f64,
     baseline_ns: f64,
+}
+
+impl Measured {
+    /// `None` without a clear verdict.
+    fn of(variant: &VariantResult, baseline: &VariantResult) -> Option<Self> {
+        let ratio = match variant.verdict? {
+            Verdict::Faster | Verdict::Slower => variant.comparison?.ratio.estimate,
+            Verdict::Same => 1.0,
+            Verdict::Baseline | Verdict::Unclear => return None,
+        };
+        Some(Self { ratio, baseline_ns: baseline.timing.median()? })
+    }
 }
 
 impl Explanation {
@@ -93,6 +93,9 @@ impl Explanation {
             Some(measured) if differs || measured.ratio != 1.0 => fit(modelled_ratio, measured.ratio),
             _ => return None,
         };
+        if fit == Fit::Explains && differences.is_empty() {
+            fit = Fit::Understates;
+        }
         if let Some(measured) = measured {
             if fit == Fit::Explains && gpu_units.is_none() {
                 match effects.on_cpu() {
@@ -116,30 +119,20 @@ impl Explanation {
     pub fn explains(&self) -> bool {
         self.fit == Fit::Explains
     }
-
-    /// What has to stand before the differences, lest they be taken for causes.
-    pub fn caveat(&self) -> Option<String> {
-        let way = if self.modelled_ratio < 1.0 { "faster" } else { "slower" };
-        let reason = match self.fit {
-            Fit::Explains => return None,
-            Fit::Unmeasured => return Some(format!("the model expects it to be {way} on a GPU")),
-            Fit::Understates if self.differences.is_empty() => "it sees no difference".into(),
-            Fit::Understates => "it sees only a small difference".into(),
-            Fit::Opposite | Fit::Overstates => format!("it expects this to be {way} on a GPU"),
-            Fit::Coincides => "what differs matters on a GPU, not on this CPU".into(),
-        };
-        Some(format!("the model does not explain the times, as {reason}"))
-    }
 }
 
 fn fit(modelled_ratio: f64, measured_ratio: f64) -> Fit {
     let (modelled, measured) = (modelled_ratio.ln(), measured_ratio.ln());
-    match () {
-        () if modelled.abs() < LEAST_RATIO.ln() => Fit::Understates,
-        () if modelled * measured < 0.0 => Fit::Opposite,
-        () if measured.abs() > MOST_DISPROPORTION * modelled.abs() => Fit::Understates,
-        () if modelled.abs() > MOST_DISPROPORTION * measured.abs() => Fit::Overstates,
-        () => Fit::Explains,
+    if modelled.abs() < LEAST_RATIO.ln() {
+        Fit::Understates
+    } else if modelled * measured < 0.0 {
+        Fit::Opposite
+    } else if measured.abs() > MOST_DISPROPORTION * modelled.abs() {
+        Fit::Understates
+    } else if modelled.abs() > MOST_DISPROPORTION * measured.abs() {
+        Fit::Overstates
+    } else {
+        Fit::Explains
     }
 }
 
@@ -155,18 +148,6 @@ fn launches_as_cause(variant: &Profile, baseline: &Profile, measured: Measured) 
         variant,
         place: None,
     })
-}
-
-/// One line, to stand beside the verdict.
-impl fmt::Display for Explanation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let differences = human::join(&self.differences, "; ");
-        match self.caveat() {
-            None => f.write_str(&differences),
-            Some(caveat) if differences.is_empty() => f.write_str(&caveat),
-            Some(caveat) => write!(f, "{caveat}: {differences}"),
-        }
-    }
 }
 
 #[cfg(test)]

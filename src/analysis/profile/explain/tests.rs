@@ -31,6 +31,7 @@ fn profile(line: usize, counts: &[(Counter, u64)]) -> Profile {
         name: "k".into(),
         at: at.clone(),
         launches: 1,
+        range: [1 << 20, 1, 1],
         group: [256, 1, 1],
         is_group_assumed: false,
         groups: 4096,
@@ -40,6 +41,7 @@ fn profile(line: usize, counts: &[(Counter, u64)]) -> Profile {
     };
     let line = LineProfile {
         at,
+        kernel: "k".into(),
         executions: 1,
         active_lanes: 32.0,
         counters: totals,
@@ -53,25 +55,31 @@ fn conflict(ways: u64) -> Profile {
     profile(14, &[(LocalLoadPasses, 100 * ways), (LocalLoadIdealPasses, 100)])
 }
 
+/// The quantity, its two amounts, and its side and line.
+type Told = (Quantity, f64, f64, Option<(Side, usize)>);
+
 /// Beside a baseline that takes 100 µs.
-fn told(variant: &Profile, baseline: &Profile, ratio: f64, device: Option<usize>) -> (Fit, String) {
+fn told(variant: &Profile, baseline: &Profile, ratio: f64, device: Option<usize>) -> (Fit, Vec<Told>) {
     let measured = Measured { ratio, baseline_ns: 100_000.0 };
     let explanation = Explanation::of(variant, baseline, Some(measured), device).unwrap();
-    (explanation.fit, explanation.to_string())
+    let told = |own: Difference| {
+        (own.quantity, own.baseline, own.variant, own.place.map(|(side, at)| (side, at.line)))
+    };
+    (explanation.fit, explanation.differences.into_iter().map(told).collect())
 }
 
 #[test]
 fn a_cause_is_named_with_its_line_on_either_side() {
     let (strided, coalesced) =
         (profile(9, &[(GlobalLoadSectors, 3200)]), profile(20, &[(GlobalLoadSectors, 400)]));
+    let (diverging, together) = (profile(3, &[(Instructions, 4000)]), profile(3, &[]));
     for (variant, baseline, ratio, want) in [
-        (&conflict(2), &conflict(8), 0.5, "line 14: 8-way bank conflict → 2-way"),
-        (&conflict(32), &conflict(1), 3.0, "line 14: no bank conflict → 32-way"),
-        (&coalesced, &strided, 0.2, "8× fewer global sectors (baseline's line 9)"),
-        (&strided, &coalesced, 5.0, "line 9: 8× the global sectors"),
-        (&profile(3, &[(Instructions, 4000)]), &profile(3, &[]), 3.0, "line 3: 32 active lanes → 8"),
+        (&conflict(2), &conflict(8), 0.5, (Quantity::ConflictWays, 8.0, 2.0, Some((Side::Variant, 14)))),
+        (&coalesced, &strided, 0.2, (Quantity::GlobalSectors, 3200.0, 400.0, Some((Side::Baseline, 9)))),
+        (&strided, &coalesced, 5.0, (Quantity::GlobalSectors, 400.0, 3200.0, Some((Side::Variant, 9)))),
+        (&diverging, &together, 3.0, (Quantity::ActiveLanes, 32.0, 8.0, Some((Side::Variant, 3)))),
     ] {
-        assert_eq!(told(variant, baseline, ratio, GPU), (Fit::Explains, want.into()));
+        assert_eq!(told(variant, baseline, ratio, GPU), (Fit::Explains, vec![want]));
     }
 }
 
@@ -85,9 +93,7 @@ fn what_does_not_match_the_times_is_offered_as_no_cause() {
         (7, 0.05, GPU, Fit::Understates),
         (2, 0.5, CPU, Fit::Coincides),
     ] {
-        let (fit, words) = told(&conflict(variant), &conflict(8), ratio, device);
-        assert_eq!(fit, want, "{words}");
-        assert!(words.starts_with("the model does not explain"), "{words}");
+        assert_eq!(told(&conflict(variant), &conflict(8), ratio, device).0, want, "{variant} {ratio}");
     }
     let same = Measured { ratio: 1.0, baseline_ns: 1e5 };
     assert_eq!(Explanation::of(&conflict(8), &conflict(8), Some(same), GPU), None);
@@ -97,23 +103,32 @@ fn what_does_not_match_the_times_is_offered_as_no_cause() {
 fn a_cpu_is_given_only_the_causes_that_it_has() {
     let mut lean = conflict(1);
     (lean.totals[Instructions], lean.totals[Operations]) = (500, 16_000);
-    assert_eq!(told(&lean, &conflict(8), 0.5, CPU).1, "line 14: half the instructions");
-    assert!(told(&lean, &conflict(8), 0.5, GPU).1.contains("bank conflict"));
+    let quantities =
+        |device| Vec::from_iter(told(&lean, &conflict(8), 0.5, device).1.iter().map(|own| own.0));
+    assert_eq!(quantities(CPU), [Quantity::Instructions]);
+    assert_eq!(quantities(GPU), [Quantity::ConflictWays]);
 }
 
 #[test]
 fn launches_are_a_cause_only_where_they_are_a_fair_part_of_the_time() {
     let mut many = conflict(1);
     many.kernels[0].launches = 12;
-    assert_eq!(told(&conflict(1), &many, 0.4, GPU), (Fit::Explains, "12 launches → 1".into()));
+    let want = vec![(Quantity::Launches, 12.0, 1.0, None)];
+    assert_eq!(told(&conflict(1), &many, 0.4, GPU), (Fit::Explains, want));
     let long = Measured { ratio: 0.4, baseline_ns: 1e8 };
     assert_eq!(Explanation::of(&conflict(1), &many, Some(long), GPU).unwrap().fit, Fit::Understates);
 }
 
 #[test]
 fn less_work_can_lose_by_leaving_a_gpu_empty() {
-    let mut few = conflict(1);
-    few.kernels[0].groups = 4;
-    assert_eq!(told(&few, &conflict(8), 4.0, GPU), (Fit::Explains, "4096 work-groups → 4".into()));
-    assert_eq!(told(&few, &conflict(8), 4.0, CPU).0, Fit::Opposite);
+    let launch = |groups, items| {
+        let mut profile = conflict(1);
+        (profile.kernels[0].groups, profile.kernels[0].group) = (groups, [items, 1, 1]);
+        profile
+    };
+    let few_groups = vec![(Quantity::Groups, 4096.0, 4.0, None)];
+    assert_eq!(told(&launch(4, 256), &conflict(8), 4.0, GPU), (Fit::Explains, few_groups));
+    assert_eq!(told(&launch(4, 256), &conflict(8), 4.0, CPU).0, Fit::Opposite);
+    let few_warps = vec![(Quantity::Warps, 128.0, 16.0, None)];
+    assert_eq!(told(&launch(16, 32), &launch(16, 256), 4.0, GPU), (Fit::Explains, few_warps));
 }

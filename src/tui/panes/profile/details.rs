@@ -5,8 +5,10 @@ use ratatui::text::Line;
 
 use super::picture::{self, Room};
 use crate::output::phrases;
-use crate::output::profile::{events, words};
-use crate::results::profile::{AccessProfile, Advice, Counter, Counters, LineProfile, Profile};
+use crate::output::profile::events::{self, Event};
+use crate::output::profile::explanation::Wording;
+use crate::output::profile::{tables, words};
+use crate::results::profile::{AccessProfile, Advice, LineProfile, Profile};
 use crate::results::{Outcome, VariantResult};
 use crate::text::human;
 use crate::tui::state::State;
@@ -28,11 +30,8 @@ pub struct Details<'a> {
 
 /// The position of the access that wastes most.
 pub fn worst_access(line: &LineProfile) -> usize {
-    let waste = |access: &AccessProfile| {
-        let extra = access.transactions.saturating_sub(access.ideal_transactions);
-        (extra.max(access.collisions), access.transactions)
-    };
-    (0..line.accesses.len()).rev().max_by_key(|&at| waste(&line.accesses[at])).unwrap_or(0)
+    let rank = |access: &AccessProfile| (access.waste(), access.transactions);
+    (0..line.accesses.len()).rev().max_by_key(|&at| rank(&line.accesses[at])).unwrap_or(0)
 }
 
 impl Details<'_> {
@@ -73,7 +72,7 @@ impl Details<'_> {
             geometry.lanes
         );
         lines.extend(self.fact("executions", &runs, Style::new()));
-        lines.extend(self.events(&line.counters));
+        lines.extend(self.events(events::of(&line.counters)));
         lines
     }
 
@@ -81,10 +80,10 @@ impl Details<'_> {
         let (theme, profile) = (&self.state.theme, self.profile);
         let mut lines = Vec::new();
         if let Some((baseline, explanation)) =
-            self.outcome.baseline_of(self.variant).zip(words::explanation(self.outcome, self.variant))
+            self.outcome.baseline_of(self.variant).zip(Wording::of(self.outcome, self.variant))
         {
             lines.push(self.heading(&format!("vs {}: {}", baseline.name, phrases::standing(self.variant))));
-            lines.extend(paragraph(&explanation.to_string(), " ", Style::new(), self.room.width));
+            lines.extend(paragraph(&explanation.sentence(), " ", Style::new(), self.room.width));
         }
         lines.push(self.heading("advice, worst first"));
         for advice in &profile.advice {
@@ -99,18 +98,7 @@ impl Details<'_> {
             ));
         }
         lines.push(self.heading("totals"));
-        lines.extend(self.events(&profile.totals));
-        let flops = words::amount_of(profile.totals[Counter::Flops], "flop", "flops");
-        lines.extend(self.fact(
-            "work",
-            &format!("{} moved, {flops}", human::bytes(profile.bytes_moved)),
-            Style::new(),
-        ));
-        for kernel in &profile.kernels {
-            let name = if profile.kernels.len() > 1 { format!("{}: ", kernel.name) } else { String::new() };
-            let text = format!("{name}{}; {}", words::occupancy(kernel), words::footprint(kernel));
-            lines.extend(self.fact("occupancy", &text, Style::new()));
-        }
+        lines.extend(self.events(tables::totals(profile)));
         lines.extend(self.fact("trace", &words::sampling(profile.sampling), Style::new()));
         let caveats = [words::LEFT_OUT.to_owned()].into_iter().chain(words::omissions(profile));
         let model = format!("This is {}: {}.", words::model(profile.model), human::join(caveats, "; "));
@@ -125,7 +113,7 @@ impl Details<'_> {
     fn advice(&self, advice: &Advice, place: &str) -> Vec<Line<'static>> {
         let (theme, width) = (&self.state.theme, self.room.width);
         let message = paragraph(&format!("{place}{}", advice.message), " ▲ ", theme.warning, width);
-        [message, paragraph(&format!("hint: {}", advice.hint), "   ", Style::new(), width)].concat()
+        [message, paragraph(&format!("fix: {}", advice.hint), "   ", Style::new(), width)].concat()
     }
 
     fn fact(&self, label: &str, text: &str, style: Style) -> Vec<Line<'static>> {
@@ -137,9 +125,11 @@ impl Details<'_> {
         lines
     }
 
-    fn events(&self, counters: &Counters) -> Vec<Line<'static>> {
+    fn events(&self, events: Vec<Event>) -> Vec<Line<'static>> {
         let style = |is_wasteful| if is_wasteful { self.state.theme.warning } else { Style::new() };
-        let events = events::of(counters).into_iter();
-        events.flat_map(|event| self.fact(event.title, &event.text, style(event.is_wasteful))).collect()
+        events
+            .iter()
+            .flat_map(|event| self.fact(event.title, &event.text, style(event.is_wasteful)))
+            .collect()
     }
 }

@@ -258,7 +258,8 @@ impl Pane for ProfilePane {
         slot.draw_border(frame, state, TITLE, &detail, Some(outcome));
         let inner = slot.inner();
         if let Some(rows) = self.table_rows(profile, slot) {
-            let lines = table::lines(state, profile, rows, self.pick.row(profile), inner.width.into());
+            let lines =
+                table::lines(state, (variant, profile), rows, self.pick.row(profile), inner.width.into());
             frame.render_widget(Text::from(lines), inner);
         }
         let (lines, area) = (self.details(shown, slot, state), self.details_area(profile, slot));

@@ -5,7 +5,8 @@ use std::ops::Range;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
-use crate::output::profile::words;
+use crate::output::profile::{events, words};
+use crate::results::VariantResult;
 use crate::results::profile::{Counter, Counters, LineProfile, Profile};
 use crate::text::human;
 use crate::tui::heat;
@@ -15,7 +16,7 @@ use crate::tui::widgets::{fit, span};
 /// Columns are dropped to leave the source this much.
 const LEAST_SOURCE: usize = 18;
 /// A smaller multiple of the ideal is not shown.
-const NOTABLE: f64 = 1.1;
+const NOTABLE: f64 = 1.0 + events::TOLERATED_WASTE;
 
 /// A figure, and whether it is a fault.
 type Cell = (String, bool);
@@ -134,10 +135,20 @@ fn columns(profile: &Profile, room: usize) -> Vec<(&'static Column, usize)> {
     columns
 }
 
+/// With the name of its file, unless that is the variant's own.
+fn code(variant: &VariantResult, line: &LineProfile) -> String {
+    let (file, text) = (&line.at.file, line.at.text.trim().replace('\t', " "));
+    if *file == variant.code().main.name {
+        text
+    } else {
+        format!("{}: {text}", file.rsplit('/').next().unwrap_or(file))
+    }
+}
+
 /// The titles, and then these rows.
 pub fn lines(
     state: &State,
-    profile: &Profile,
+    (variant, profile): (&VariantResult, &Profile),
     rows: Range<usize>,
     picked: usize,
     width: usize,
@@ -165,10 +176,7 @@ pub fn lines(
                 span(if has_advice { "▲" } else { " " }, theme.warning),
                 span(format!("{:>digits$} {:>4} ", line.at.line, words::percent(line.heat)), Style::new()),
                 heat::bar(state, profile, line),
-                span(
-                    format!(" {}", fit(&span(line.at.text.trim(), Style::new()).content, source)),
-                    Style::new(),
-                ),
+                span(format!(" {}", fit(&human::printable(&code(variant, line)), source)), Style::new()),
             ]);
         } else {
             let advice = match profile.advice.len() {

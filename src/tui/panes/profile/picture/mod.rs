@@ -1,17 +1,17 @@
 //! One warp's lanes, wired to the memory that they touch.
 
+mod canvas;
 mod scene;
 mod sectors;
-mod sheet;
 mod turns;
 mod wires;
 
 use std::ops::RangeInclusive;
 
+use canvas::Canvas;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use scene::{Memory, Scene, drawn_width};
-use sheet::Sheet;
 use turns::Turns;
 
 use crate::output::profile::words;
@@ -40,18 +40,18 @@ fn scale(width: usize, lanes: usize) -> (usize, usize) {
     (margin, (width.saturating_sub(margin) / lanes.max(1)).clamp(1, WIDEST_PITCH))
 }
 
-fn with_margin(state: &State, sheet: Sheet, names: &[String], margin: usize) -> Vec<Line<'static>> {
+fn with_margin(state: &State, canvas: Canvas, names: &[String], margin: usize) -> Vec<Line<'static>> {
     let line = |(row, spans): (usize, Vec<Span<'static>>)| {
         let name = names.get(row).filter(|_| margin == MARGIN).map_or("", String::as_str);
         let name = span(format!("{name:>0$} ", margin - 1), state.theme.dim);
         Line::from_iter([name].into_iter().chain(spans))
     };
-    sheet.into_rows().enumerate().map(line).collect()
+    canvas.into_rows().enumerate().map(line).collect()
 }
 
 /// A row of numbers over a row of marks. A lane without a colour is idle.
-fn lanes(state: &State, colours: &[Option<Style>], pitch: usize) -> Sheet {
-    let (mut sheet, width) = (Sheet::new(colours.len() * pitch, 2), drawn_width(pitch));
+fn lanes(state: &State, colours: &[Option<Style>], pitch: usize) -> Canvas {
+    let (mut canvas, width) = (Canvas::new(colours.len() * pitch, 2), drawn_width(pitch));
     let mut numbers = Vec::new();
     for (lane, colour) in colours.iter().enumerate() {
         let mark = match colour {
@@ -59,11 +59,11 @@ fn lanes(state: &State, colours: &[Option<Style>], pitch: usize) -> Sheet {
             Some(_) if width == 1 => "●".to_owned(),
             Some(_) => "▆".repeat(width),
         };
-        sheet.write(lane * pitch, 1, &mark, colour.unwrap_or(state.theme.dim));
+        canvas.write(lane * pitch, 1, &mark, colour.unwrap_or(state.theme.dim));
         numbers.push((lane * pitch, format!("{lane:^width$}"), state.theme.dim));
     }
-    sheet.label(0, &numbers);
-    sheet
+    canvas.label(0, &numbers);
+    canvas
 }
 
 /// `position` tells which of the line's accesses this is.
@@ -76,7 +76,7 @@ fn heading(scene: &Scene, position: &str, is_cut: bool, width: usize) -> Line<'s
         span(access.at.spelling(), theme.accent),
         span(position, theme.dim),
     ];
-    let is_waste = access.transactions > access.ideal_transactions || access.collisions > 0;
+    let is_waste = access.waste() > 0;
     let legend = vec![
         span("█", scene.colour(0)),
         span(format!(" {used}  "), theme.dim),
@@ -108,9 +108,9 @@ pub fn of_access(
 
     let free = room.height.saturating_sub(FIXED_ROWS + caption.len());
     let rows = free.saturating_sub(*WIRE_ROWS.start()).max(2);
-    let Memory { sheet, names, colours, nets } =
+    let Memory { canvas, names, colours, nets } =
         turns.map_or_else(|| sectors::memory(scene, rows), |turns| turns.memory(scene, rows));
-    let spare_rows = (free + 1).saturating_sub(sheet.height());
+    let spare_rows = (free + 1).saturating_sub(canvas.height());
     let wire = |nets: &[_], rows| {
         wires::draw(nets, |lane| lane * pitch + (drawn_width(pitch) - 1) / 2, scene.width(), rows)
     };
@@ -124,7 +124,7 @@ pub fn of_access(
         vec![heading(scene, position, margin + scene.width() > room.width, room.width)],
         with_margin(state, lanes(state, &colours, pitch), &warp, margin),
         wires.map(|wires| with_margin(state, wires, &remark, margin)).unwrap_or_default(),
-        with_margin(state, sheet, &names, margin),
+        with_margin(state, canvas, &names, margin),
         caption,
     ]
     .concat()
@@ -140,10 +140,10 @@ pub fn of_activity(
     let (theme, count) = (&state.theme, geometry.lanes);
     let (margin, pitch) = scale(width, count);
     let whole = (count * pitch).min(width.saturating_sub(2));
-    let (mut sheet, active) =
-        (Sheet::new(whole, 1), (line.active_lanes / count as f64 * whole as f64).round() as usize);
-    sheet.write(0, 0, &"░".repeat(whole), theme.dim);
-    sheet.write(0, 0, &"█".repeat(active.min(whole)), Style::new().fg(theme.series(0)));
+    let (mut canvas, active) =
+        (Canvas::new(whole, 1), (line.active_lanes / count as f64 * whole as f64).round() as usize);
+    canvas.write(0, 0, &"░".repeat(whole), theme.dim);
+    canvas.write(0, 0, &"█".repeat(active.min(whole)), Style::new().fg(theme.series(0)));
     let caption = if line.active_lanes > count as f64 - 0.05 {
         format!("All {count} lanes of a warp run this line together.")
     } else {
@@ -153,7 +153,7 @@ pub fn of_activity(
     let title = vec![span(line.at.text.trim(), theme.accent)];
     [
         vec![rule(state, title, Vec::new(), width)],
-        with_margin(state, sheet, &["lanes".to_owned()], margin),
+        with_margin(state, canvas, &["lanes".to_owned()], margin),
         paragraph(&caption, " ", theme.text.bold(), width),
     ]
     .concat()

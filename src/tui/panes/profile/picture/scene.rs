@@ -2,9 +2,9 @@
 
 use ratatui::style::{Color, Style};
 
-use super::sheet::Sheet;
+use super::canvas::Canvas;
 use super::wires::Net;
-use crate::results::profile::{AccessKind, AccessProfile, Geometry, Request};
+use crate::results::profile::{AccessProfile, Geometry, Request};
 use crate::text::human;
 use crate::tui::palette::Palette;
 use crate::tui::state::State;
@@ -20,7 +20,7 @@ pub struct Scene<'a> {
 /// The lower half of a picture: the memory that the lanes are wired to.
 pub struct Memory {
     /// Its last row holds labels.
-    pub sheet: Sheet,
+    pub canvas: Canvas,
     /// For the left margin, one for each row.
     pub names: Vec<String>,
     /// For each lane. `None` for an idle one.
@@ -85,11 +85,7 @@ impl Scene<'_> {
 
     /// `32 lanes read`.
     pub fn lanes_do(&self) -> String {
-        let verb = match self.access.kind {
-            AccessKind::Load => "read",
-            AccessKind::Store => "write",
-            AccessKind::Atomic => "update",
-        };
+        let verb = self.access.kind.verb();
         let lanes = self.request().active_lanes() as usize;
         format!("{} {verb}{}", human::plural(lanes, "lane"), if lanes == 1 { "s" } else { "" })
     }

@@ -7,8 +7,8 @@ use std::collections::HashSet;
 
 use ratatui::style::Style;
 
+use super::canvas::Canvas;
 use super::scene::{Memory, Scene, drawn_width};
-use super::sheet::Sheet;
 use super::wires::Net;
 use crate::text::human;
 
@@ -65,7 +65,7 @@ pub fn memory(scene: &Scene, most_rows: usize) -> Memory {
     let (column_bytes, cell_bytes) = (size / columns as u64, size / (columns * rows) as u64);
     let left_of = |at: usize, offset: u64| lefts[at] + (offset % size / column_bytes) as usize * pitch;
 
-    let (mut sheet, mut labels) = (Sheet::new(scene.width(), rows + 1), Vec::new());
+    let (mut canvas, mut labels) = (Canvas::new(scene.width(), rows + 1), Vec::new());
     for (at, sector) in sectors.iter().enumerate() {
         let bytes = sector * size..(sector + 1) * size;
         for (cell, start) in bytes.clone().step_by(cell_bytes as usize).enumerate() {
@@ -78,13 +78,13 @@ pub fn memory(scene: &Scene, most_rows: usize) -> Memory {
                 Some(glyph) => (glyph, Style { bg: unused.bg, ..scene.colour(at) }),
             };
             let width = if is_last_column { drawn_width(pitch) } else { pitch };
-            sheet.write(left_of(at, start), cell % rows, &glyph.to_string().repeat(width), style);
+            canvas.write(left_of(at, start), cell % rows, &glyph.to_string().repeat(width), style);
         }
         if let Some(first) = bytes.into_iter().find(|byte| used.contains(byte)) {
             labels.push((left_of(at, first), format!("└{}", scene.element_at(first)), scene.state.theme.dim));
         }
     }
-    sheet.label(rows, &labels);
+    canvas.label(rows, &labels);
 
     let sector_of = |offset: &Option<u64>| sectors.binary_search(&((*offset)? / size)).ok();
     let of_lanes: Vec<Option<usize>> = request.offsets.iter().map(sector_of).collect();
@@ -94,7 +94,7 @@ pub fn memory(scene: &Scene, most_rows: usize) -> Memory {
         colour: scene.colour(at),
     };
     Memory {
-        sheet,
+        canvas,
         names: vec!["sectors".into()],
         colours: of_lanes.iter().map(|at| at.map(|at| scene.colour(at))).collect(),
         // A sector may hold only the end of what a lane wants.

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use ratatui::style::Style;
 
+use super::canvas::Canvas;
 use super::scene::{Memory, Scene, drawn_width};
-use super::sheet::Sheet;
 use super::wires::Net;
 use crate::output::profile::words;
 use crate::text::human;
@@ -49,10 +49,7 @@ fn passes(count: u64) -> String {
 
 /// The different offsets in order, and the position of each lane's among them.
 fn addresses(scene: &Scene) -> (Vec<u64>, Vec<Option<usize>>) {
-    let offsets = &scene.request().offsets;
-    let mut addresses: Vec<u64> = offsets.iter().flatten().copied().collect();
-    addresses.sort_unstable();
-    addresses.dedup();
+    let (offsets, addresses) = (&scene.request().offsets, scene.request().distinct_offsets());
     let columns = offsets.iter().map(|offset| addresses.binary_search(offset.as_ref()?).ok()).collect();
     (addresses, columns)
 }
@@ -186,7 +183,7 @@ impl Turns {
     /// If there are more turns than rows, some before the last are left out.
     pub fn memory(&self, scene: &Scene, most_rows: usize) -> Memory {
         let ((pitch, lefts), rows) = (self.columns(scene), self.turns.len().min(most_rows.max(3)));
-        let (mut sheet, mut names) = (Sheet::new(scene.width(), rows + 1), Vec::new());
+        let (mut canvas, mut names) = (Canvas::new(scene.width(), rows + 1), Vec::new());
         let width = drawn_width(pitch);
         // A lane's number takes two cells, of which one may be the gap before an idle column.
         let is_sparse = |turn: &Turn| turn.served.windows(2).all(|pair| pair.contains(&None));
@@ -195,7 +192,7 @@ impl Turns {
             if rows < self.turns.len() && row + 2 == rows {
                 for turn in &self.turns[row..self.turns.len() - 1] {
                     for (&left, _) in lefts.iter().zip(&turn.served).filter(|(_, lane)| lane.is_some()) {
-                        sheet.write(
+                        canvas.write(
                             left,
                             row,
                             &format!("{:^width$}", "⋮"),
@@ -215,18 +212,18 @@ impl Turns {
                     Some(lane) if has_numbers => (format!("{lane:^0$}", width.max(2)), served.reversed()),
                     Some(_) => (if pitch > 1 { "█" } else { "▊" }.to_owned(), served),
                 };
-                sheet.write(left, row, &text, style);
+                canvas.write(left, row, &text, style);
             }
             names.push(format!("{} {}", self.word, at + 1));
         }
         let labels = lefts.iter().zip(&self.labels);
-        sheet.label(
+        canvas.label(
             rows,
             &Vec::from_iter(labels.map(|(&left, text)| (left, text.clone(), scene.state.theme.dim))),
         );
         names.extend(self.has_banks.then(|| "bank".to_owned()));
         let colours = self.lanes.iter().map(|seat| seat.map(|seat| colour(scene, seat.phase, seat.is_late)));
-        Memory { sheet, names, colours: colours.collect(), nets: self.nets(scene) }
+        Memory { canvas, names, colours: colours.collect(), nets: self.nets(scene) }
     }
 }
 

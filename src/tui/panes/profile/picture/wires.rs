@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use ratatui::style::Style;
 
-use super::sheet::Sheet;
+use super::canvas::Canvas;
 
 const UP: usize = 1;
 const DOWN: usize = 2;
@@ -56,19 +56,19 @@ impl Path {
 }
 
 /// `None` if the nets cannot all be drawn in so many rows.
-pub fn draw(nets: &[Net], x_of_lane: impl Fn(usize) -> usize, width: usize, rows: usize) -> Option<Sheet> {
+pub fn draw(nets: &[Net], x_of_lane: impl Fn(usize) -> usize, width: usize, rows: usize) -> Option<Canvas> {
     let mut paths: Vec<Path> = nets.iter().map(|net| Path::of(net, &x_of_lane)).collect();
     // Of the wires that turn one way, the one in front has to turn first.
     paths
         .sort_by_key(|path| if path.end > path.starts[0] { -(path.end as isize) } else { path.end as isize });
-    let (mut sheet, mut taken) = (Sheet::new(width, rows), HashMap::new());
+    let (mut canvas, mut taken) = (Canvas::new(width, rows), HashMap::new());
     for path in &paths {
         let mut routes = (0..rows).map(|track| path.cells(track, rows));
         let cells = routes.find(|cells| cells.keys().all(|cell| !taken.contains_key(cell)))?;
         for (&(x, y), &sides) in &cells {
-            sheet.write(x, y, &GLYPHS[sides].to_string(), path.colour);
+            canvas.write(x, y, &GLYPHS[sides].to_string(), path.colour);
         }
         taken.extend(cells);
     }
-    Some(sheet)
+    Some(canvas)
 }

@@ -6,11 +6,11 @@ use ratatui::text::Span;
 use crate::tui::widgets::span;
 
 /// Whatever falls outside is left out.
-pub struct Sheet {
+pub struct Canvas {
     rows: Vec<Vec<(char, Style)>>,
 }
 
-impl Sheet {
+impl Canvas {
     pub fn new(width: usize, height: usize) -> Self {
         Self { rows: vec![vec![(' ', Style::new()); width]; height] }
     }
