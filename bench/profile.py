@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import time
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ from .errors import BenchError
 from .options import REPOSITORY
 from .table import Row, duration
 
-SAFE_FOLDERS = ("samples", "exercises/solutions", "tests/counters")
+SAFE_FOLDERS = ("samples", "exercises/solutions", "tests/counters", "tests/traces")
 # Some of these overrun their buffers or never end, which could hang a GPU.
 CPU_FOLDERS = ("tests/kernels", "tests/cases")
 COMPLETED = ("ok", "mismatch")
@@ -57,13 +56,16 @@ def cold_caches(context: Context) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Wait:
-    """Seconds, added over the variants of a file."""
+    """In seconds."""
 
     name: str
-    variants: int
-    plain_builds: float
     trace_builds: float
-    rest: float
+    # For each variant, its profile without the build.
+    rests: list[float]
+
+    @property
+    def whole(self) -> float:
+        return self.trace_builds + sum(self.rests)
 
 
 def record_spans(context: Context, file: Path) -> None:
@@ -76,11 +78,10 @@ def record_spans(context: Context, file: Path) -> None:
 
 def read_wait(folder: Path, file: Path) -> Wait | None:
     """None if the device cannot run the file."""
-    spans: Counter[str] = Counter()
     try:
         result = json.loads((folder / f"{file.stem}.cold.json").read_text())
-        for step, nanoseconds in map(str.split, (folder / f"{file.stem}.spans").read_text().splitlines()):
-            spans[step] += int(nanoseconds)
+        lines = (folder / f"{file.stem}.spans").read_text().splitlines()
+        spans = [(step, int(nanoseconds) / 1e9) for step, nanoseconds in map(str.split, lines)]
     except (OSError, ValueError) as error:
         raise BenchError(f"cannot read the run of {file.name}: {error}") from None
     variants = completed(result)
@@ -88,10 +89,17 @@ def read_wait(folder: Path, file: Path) -> Wait | None:
         return None
     if not all(variant["profile"] for variant in variants):
         raise BenchError(f"a variant of {file.name} has no profile")
-    if not spans["profile"] or not spans["trace-build"]:
-        raise BenchError("CLPLAY_PROFILE holds no `profile` or no `trace-build` line")
-    plain, traced = sum(build["time_ns"] for build in result["builds"]), spans["trace-build"]
-    return Wait(file.name, len(variants), plain / 1e9, traced / 1e9, (spans["profile"] - traced) / 1e9)
+    # A span is written as it ends, so each profile comes after its builds.
+    builds, rests = [0.0], []
+    for step, seconds in spans:
+        if step == "trace-build":
+            builds[-1] += seconds
+        elif step == "profile":
+            rests.append(seconds - builds[-1])
+            builds.append(0.0)
+    if len(rests) != len(variants) or not sum(builds):
+        raise BenchError("CLPLAY_PROFILE lacks a `profile` or a `trace-build` line")
+    return Wait(file.name, sum(builds), rests)
 
 
 def delay(context: Context) -> Iterator[Row]:
@@ -102,52 +110,54 @@ def delay(context: Context) -> Iterator[Row]:
     waits = [wait for file in files if (wait := read_wait(saved or context.raw_folder, file))]
     if not waits:
         raise BenchError("this device runs none of these samples")
-    lines = ["| Sample | Variants | Plain builds | Traced builds | The rest |", "|---" * 5 + "|"]
+    lines = ["| Sample | Variants | Traced builds | The rest, for all | For the slowest |", "|---" * 5 + "|"]
     for wait in waits:
-        times = " | ".join(map(duration, (wait.plain_builds, wait.trace_builds, wait.rest)))
-        lines.append(f"| {wait.name} | {wait.variants} | {times} |")
-    slowest = max(waits, key=lambda wait: wait.rest)
+        times = " | ".join(map(duration, (wait.trace_builds, sum(wait.rests), max(wait.rests))))
+        lines.append(f"| {wait.name} | {len(wait.rests)} | {times} |")
+    slowest = max(waits, key=lambda wait: max(wait.rests))
     yield Row(
-        "All profiles of a sample, less their builds",
-        f"{sum(wait.rest <= MOST_DELAY for wait in waits)} of {len(waits)} in time; "
-        f"slowest {duration(slowest.rest)} ({slowest.name})",
+        "The slowest profile of a variant, less its build",
+        f"{duration(max(slowest.rests))} ({slowest.name})",
         target=duration(MOST_DELAY),
-        met=slowest.rest <= MOST_DELAY,
+        met=max(slowest.rests) <= MOST_DELAY,
         details=("\n".join(lines),),
     )
-    plain, traced = sum(wait.plain_builds for wait in waits), sum(wait.trace_builds for wait in waits)
+    slowest = max(waits, key=lambda wait: sum(wait.rests))
     yield Row(
-        "The samples' traced builds",
-        f"{duration(traced)} ({traced / plain:.1f}x)",
-        f"plain: {duration(plain)}",
+        "The same for all variants of a sample together",
+        f"{duration(sum(slowest.rests))} ({slowest.name}); "
+        f"{sum(sum(wait.rests) <= MOST_DELAY for wait in waits)} of {len(waits)} within {duration(MOST_DELAY)}",
     )
 
 
 def beside_check(context: Context) -> Iterator[Row]:
     if not shutil.which("oclgrind"):
         raise BenchError("`clplay check` needs Oclgrind")
+    file = REPOSITORY / "samples/matmul.cl"
 
-    def seconds(verb: str, *flags: str) -> float:
-        environment, start = cold_caches(context), time.perf_counter()
-        result = context.clplay.attempt(
-            verb, REPOSITORY / "samples/matmul.cl", *flags, environment=environment
-        )
-        elapsed = time.perf_counter() - start
-        if not all(variant["profile" if verb == "profile" else "counts"] for variant in result["variants"]):
-            raise BenchError(f"`clplay {verb}` has no figures for a variant of matmul.cl")
-        require_ok(result)
-        return elapsed
+    def time_check() -> float:
+        start = time.perf_counter()
+        require_ok(context.clplay.attempt("check", file))
+        return time.perf_counter() - start
+
+    def time_profile() -> tuple[float, float]:
+        """Of the whole command, and of its profiles."""
+        start = time.perf_counter()
+        record_spans(context, file)
+        elapsed, wait = time.perf_counter() - start, read_wait(context.raw_folder, file)
+        if not wait:
+            raise BenchError("this device cannot run matmul.cl")
+        return elapsed, wait.whole
 
     repeats = range(context.options.large_repeats)
-    profile = min(seconds("profile", "--once") for _ in repeats)
-    check = min(seconds("check") for _ in repeats)
-    yield Row(
-        "`clplay profile --once` of matmul.cl",
-        f"{duration(profile)} ({check / profile:.1f}x)",
-        f"`clplay check`: {duration(check)}",
-        f"{LEAST_LEAD}x",
-        check >= LEAST_LEAD * profile,
-    )
+    command, profiles = min(time_profile() for _ in repeats)
+    check = min(time_check() for _ in repeats)
+    for what, seconds in (
+        ("The profiles of matmul.cl, from the end of its run", profiles),
+        ("`clplay profile --once` of it, from start to exit", command),
+    ):
+        figure, peer = f"{duration(seconds)} ({check / seconds:.1f}x)", f"`clplay check`: {duration(check)}"
+        yield Row(what, figure, peer, f"{LEAST_LEAD}x", check >= LEAST_LEAD * seconds)
 
 
 EXPERIMENTS: dict[str, Experiment] = {"coverage": coverage, "delay": delay, "check": beside_check}

@@ -3,7 +3,7 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Ends when it is dropped.
 pub struct Span(&'static str, Instant);
@@ -14,13 +14,15 @@ pub fn span(name: &'static str) -> Span {
 
 impl Drop for Span {
     fn drop(&mut self) {
-        let line = format!("{} {}\n", self.0, self.1.elapsed().as_nanos());
-        if let Some(path) = std::env::var_os("CLPLAY_PROFILE") {
-            let _ = File::options()
-                .append(true)
-                .create(true)
-                .open(path)
-                .and_then(|mut file| file.write_all(line.as_bytes()));
-        }
+        record(self.0, self.1.elapsed());
+    }
+}
+
+/// For a time that another clock has taken.
+pub fn record(name: &str, time: Duration) {
+    if let Some(path) = std::env::var_os("CLPLAY_PROFILE") {
+        let line = format!("{name} {}\n", time.as_nanos());
+        let file = File::options().append(true).create(true).open(path);
+        let _ = file.and_then(|mut file| file.write_all(line.as_bytes()));
     }
 }

@@ -149,7 +149,8 @@ pub fn caveat(caveat: &Caveat, kernel: &KernelCode) -> String {
         Caveat::CodeDiffers => "no source lines, as the driver's debug build has other code".into(),
         Caveat::LineBuildFailed(why) => format!("no source lines, as the debug build failed: {why}"),
         Caveat::NoLinesGiven => "no source lines, as the driver gives none".into(),
-        Caveat::NotLaunched => "no source lines, as they need a launch that ends well without a setup".into(),
+        Caveat::NotLaunched => "no source lines, as they need a launch that ends well".into(),
+        Caveat::NeedsSetup => "no source lines, as their build would lack the setup's variables".into(),
         Caveat::MissingFunctions(names) => {
             format!("the figures leave out what libclc lacks: {}", human::some_of(names))
         }

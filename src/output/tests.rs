@@ -119,7 +119,7 @@ fn a_profile_fits_a_terminal_of_80_columns() {
     let printed =
         text::render(&profiled(&[8, 1], "flops 1M"), Look { is_coloured: false, columns: Some(80) });
     assert!(printed.lines().all(|line| line.width() <= 80), "{printed}");
-    assert!(printed.contains(" 1.05 GFLOP/s (1%)\n  └ line 6: "), "{printed}");
+    assert!(printed.contains(" 1.05 GFLOP/s (1%)\n  └ in the model: line 6: "), "{printed}");
     insta::assert_snapshot!(printed[printed.find("These figures").unwrap()..]);
 }
 

@@ -104,6 +104,8 @@ pub enum Caveat {
     NoLinesGiven,
     /// PoCL generates code at a launch, and this variant's does not end well.
     NotLaunched,
+    /// The launch would need what a setup leaves in the program's own variables.
+    NeedsSetup,
     /// Neither the source nor libclc defines these.
     MissingFunctions(Vec<String>),
     NoPtxas,

@@ -262,6 +262,18 @@ fn the_named_sizes_cure_a_launch() {
 }
 
 #[test]
+fn a_helper_is_judged_by_the_kernel_that_calls_it() {
+    let source =
+        "//@ global 1024\n//@ arg a[1024]\n//@ local 256\n//@ run wide(a)\n//@ local 8\n//@ run narrow(a)
+        kernel void wide(global int *a) { a[get_global_id(0)] = 1; }
+        int mixed(int x) { for (int k = 0; k < 20; k++) x = x * 3 % 1001; return x; }
+        kernel void narrow(global int *a) { a[get_global_id(0)] = mixed(a[get_global_id(0)]); }";
+    let json = profile(source).json();
+    let told: Vec<_> = advice(&json["variants"][0]).iter().map(|own| (&own["cause"], &own["line"])).collect();
+    assert_eq!(told, [(&"partial_warps".into(), &9.into())]);
+}
+
+#[test]
 fn the_samples_of_good_matrix_products_get_none() {
     let source = std::fs::read_to_string(in_repository("samples/matmul.cl")).unwrap();
     for variant in profile(&source).json()["variants"].as_array().unwrap() {

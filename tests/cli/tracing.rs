@@ -120,6 +120,22 @@ fn a_large_range_is_sampled_and_scaled_with_its_first_and_last_group() {
 }
 
 #[test]
+fn bytes_that_a_warp_shares_move_once_and_a_request_may_span_arrays() {
+    let project = Project::with(
+        "//@ global 64\n//@ local 32\n//@ arg a[64] = 1\n//@ arg b[64] = 2\n//@ arg out[64]\n\
+        kernel void k(global const int *a, global const int *b, global int *out) {\n\
+            int i = get_global_id(0), first = a[0];\n\
+            out[i] = first + (i % 2 ? b : a)[i];\n}",
+    );
+    let profile = &profiles(&profile(&project, "k.cl", &[]).exits(0))[0];
+    assert_eq!(profile["bytes_moved"], 2 * 4 + 64 * 4 + 64 * 4);
+    let mixed = &profile["lines"][1]["accesses"][1];
+    assert_eq!([&mixed["requests"], &mixed["transactions"]], [2, 16]);
+    assert_eq!(mixed["array"], Value::Null);
+    assert_eq!(mixed["example"]["offsets"].as_array().unwrap()[..4], [0, 260, 8, 268]);
+}
+
+#[test]
 fn a_pipeline_counts_its_timed_launches_and_not_its_setup() {
     let project = Project::with(
         "//@ global 64\n//@ local 32\n//@ arg a[64]\n//@ arg b[64]\n//@ setup fill(a)\n\
@@ -145,14 +161,12 @@ fn a_kernel_that_asks_for_its_group_gets_the_drivers_own() {
 
 #[test]
 fn a_copy_that_disagrees_or_does_not_build_gives_no_figures() {
-    // A column is another in the copy, and so is the number of parameters.
+    // A column is another in the copy, which also has names of its own.
     for (statement, reason) in [
         ("out[0] = __builtin_COLUMN();", "the traced run left `out` other than the plain run did"),
-        ("out[0] = (one)();", "the instrumented copy does not build"),
+        ("int clplay_row = 1; out[0] = clplay_row;", "the instrumented copy does not build"),
     ] {
-        let source = format!(
-            "//@ global 1\nint one(void) {{ return 1; }}\nkernel void k(global int *out) {{ one(); {statement} }}"
-        );
+        let source = format!("//@ global 1\nkernel void k(global int *out) {{ {statement} }}");
         let finished = profile(&Project::with(&source), "k.cl", &[]);
         finished.says(reason);
         assert_eq!(

@@ -75,10 +75,11 @@ fn build_with_lines(
     lines: &LineMap,
 ) -> Result<(Vec<u8>, Vec<String>), Caveat> {
     let (program, device) = (&plan.program, &plan.program.device);
-    // A fresh build has none of what the setup left in the program's own variables.
-    let can_launch = has_completed && !(program.has_state() && plan.setup.is_some());
-    if device.generates_code_at_launch() && !can_launch {
+    if device.generates_code_at_launch() && !has_completed {
         return Err(Caveat::NotLaunched);
+    }
+    if device.generates_code_at_launch() && program.has_state() && plan.setup.is_some() {
+        return Err(Caveat::NeedsSetup);
     }
     let mut hasher = DefaultHasher::new();
     (program.id, &lines.text).hash(&mut hasher);

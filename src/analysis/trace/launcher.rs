@@ -1,6 +1,7 @@
 //! Runs a plan's steps, with the instrumented copy or with the plain program.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::error::TraceError;
 use super::grid::Grid;
@@ -9,8 +10,9 @@ use super::sample::Sample;
 use crate::data::{Array, SharedBytes};
 use crate::device::WorkerLease;
 use crate::device::protocol::{
-    Argument, Buffer, Execution, Inspection, Job, Launch, MARKER, Memory, Source, Step,
+    Argument, Buffer, Event, EventKind, Execution, Inspection, Job, Launch, MARKER, Memory, Source, Step,
 };
+use crate::host::self_timing;
 use crate::plan::{Pass, Plan};
 
 /// As in `runtime.cl`.
@@ -93,6 +95,9 @@ impl<'a> Launcher<'a, '_> {
             Execution { job, marker: Some(MARKER), is_repeat: false, inspections: inspections.collect() };
         let executed = self.lease.execute(execution).map(|(executed, _printed)| executed);
         let executed = executed.inspect_err(|_| self.lease.replace_worker())?;
+        if self.plan.program.device.generates_code_at_launch() {
+            self_timing::record("trace-build", time_before_starts(&executed.events));
+        }
         if !executed.overruns.is_empty() {
             self.lease.replace_worker();
             return Err(TraceError::Strayed);
@@ -115,4 +120,14 @@ impl<'a> Launcher<'a, '_> {
         self.lease.rebuild(program.afresh(source))?;
         Ok(self.plan.setup.as_ref())
     }
+}
+
+/// How long the launches have waited to start, with nothing ahead of them.
+fn time_before_starts(events: &[Event]) -> Duration {
+    let (mut waited, mut last_end) = (0, 0);
+    for event in events.iter().filter(|event| event.kind == EventKind::Kernel) {
+        waited += event.start.saturating_sub(event.queued.max(last_end));
+        last_end = event.end;
+    }
+    Duration::from_nanos(waited)
 }

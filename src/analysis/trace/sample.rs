@@ -6,7 +6,7 @@ use super::grid::Grid;
 
 /// A short run is traced whole.
 pub const EXACT_EVENTS: f64 = 1_048_576.0;
-const EXACT_ROWS: u64 = 1 << 18;
+const EXACT_ROWS: u64 = 1 << 16;
 /// Of a longer one, the work-items and the visits that are counted.
 pub const FEWEST_ROWS: usize = 4096;
 const MOST_ROWS: usize = 16_384;

@@ -258,7 +258,7 @@ fn the_foot_of_the_list_says_what_differs_and_whether_that_explains_the_verdict(
         screen(&app, 80, 24).lines().find(|row| row.starts_with('┗')).unwrap().to_owned()
     };
     let [fitting, opposite] = [foot([coalesced(), transposing()]), foot([transposing(), coalesced()])];
-    assert!(fitting.starts_with("┗ line 11: "), "{fitting}");
+    assert!(fitting.starts_with("┗ in the model: line 11: "), "{fitting}");
     assert!(opposite.starts_with("┗ times unexplained; in the model: line 11: "), "{opposite}");
 }
 

@@ -4,7 +4,7 @@ use super::finding::{Finding, about, array_name};
 use super::pattern::Pattern;
 use super::stages::Stage;
 use crate::analysis::profile::cost::Part;
-use crate::results::profile::{AccessProfile, Cause, LineProfile, MemorySpace, Model};
+use crate::results::profile::{AccessKind, AccessProfile, Cause, LineProfile, MemorySpace, Model};
 
 /// Addresses in a request. A warp over two rows of a group may well have two.
 const MOST_ADDRESSES: f64 = 2.0;
@@ -13,6 +13,14 @@ pub fn constant(stage: &Stage, access: &AccessProfile) -> Option<Finding> {
     let addresses = access.transactions as f64 / access.requests as f64;
     // AMD's GPUs read it like global memory once the lanes differ.
     if access.space != MemorySpace::Constant || stage.model == Model::Amd || addresses <= MOST_ADDRESSES {
+        return None;
+    }
+    // A copy to local memory is the cure.
+    let fills_local = |other: &AccessProfile| {
+        (other.space, other.kind) == (MemorySpace::Local, AccessKind::Store)
+            && other.at.is_on_line_of(&access.at)
+    };
+    if stage.accesses().any(fills_local) {
         return None;
     }
     let name = array_name(access);

@@ -82,7 +82,7 @@ mod tests {
         assert_eq!(pattern(|lane| Some(lane / 2 * 512 + lane % 2)), Pattern::Adjacent { stretches: 16 });
         assert_eq!(pattern(|lane| Some(lane % 8 * 512 + lane / 8)), Pattern::Strided(2048));
         assert_eq!(pattern(|lane| (lane * lane % 7 < 2).then_some(3 * lane)), Pattern::Strided(12));
-        assert_eq!(pattern(|lane| (lane < 2).then_some(90 - 45 * lane)), Pattern::Scattered);
+        assert_eq!(pattern(|lane| [90, 45].get(lane as usize).copied()), Pattern::Scattered);
         assert_eq!(pattern(|lane| Some(lane * lane)), Pattern::Ascending);
         assert_eq!(pattern(|lane| Some(lane * lane * 37 % 1009)), Pattern::Scattered);
     }

@@ -84,6 +84,8 @@ struct Inside {
     path: Path,
     /// That of a block's next statement or a loop's first part, unless it needs a new one.
     next: Option<Context>,
+    /// That of a loop's body, if its step has needed it first.
+    body: Option<Context>,
 }
 
 impl Regions<'_, '_> {
@@ -92,7 +94,7 @@ impl Regions<'_, '_> {
         let tree = self.writer.tree;
         let statement = tree.statement(id);
         let Some(parent) = statement.parent else { return self.open_block(statement, Path::Function) };
-        let (outer, Inside { path, next }) = (tree.statement(parent), self.inside[&parent]);
+        let (outer, inside @ Inside { path, next, body }) = (tree.statement(parent), self.inside[&parent]);
         let start = start_with_attributes(tree, statement) as u32;
         let is_in_expression = statement.kind == StmtKind::Block && tree.tokens[start as usize - 1].is("(");
         let is_else_if = outer.kind == StmtKind::If && statement.kind == StmtKind::If;
@@ -110,11 +112,11 @@ impl Regions<'_, '_> {
                     context
                 });
                 let next = (!self.jumps.contains(&id)).then_some(context);
-                self.inside.insert(parent, Inside { path, next });
+                self.inside.insert(parent, Inside { next, ..inside });
                 context
             }
             _ => {
-                let context = self.writer.new_region(path);
+                let context = body.unwrap_or_else(|| self.writer.new_region(path));
                 let round =
                     if outer.kind.is_loop() { format!("CLPLAY_NEXT_ROUND({path}); ") } else { String::new() };
                 self.writer.edits.wrap(
@@ -138,10 +140,10 @@ impl Regions<'_, '_> {
         let tree = self.writer.tree;
         let statement = tree.statement(id);
         let first_token = tree.tokens[statement.tokens.start as usize];
-        let mut path = context.path;
+        let mut inside = Inside { path: context.path, next: Some(context), body: None };
         match statement.kind {
             StmtKind::Block => {}
-            StmtKind::For | StmtKind::While | StmtKind::Do => path = self.fill_loop(statement, context),
+            StmtKind::For | StmtKind::While | StmtKind::Do => inside = self.fill_loop(id, context),
             StmtKind::Declaration | StmtKind::Expression => {
                 self.roots.extend(tree.roots(id).into_iter().map(|root| (root, context)));
             }
@@ -151,23 +153,29 @@ impl Regions<'_, '_> {
                 self.roots.extend(roots.into_iter().chain(statement.condition).map(|root| (root, context)));
             }
         }
-        self.inside.insert(id, Inside { path, next: Some(context) });
+        self.inside.insert(id, inside);
     }
 
-    fn fill_loop(&mut self, statement: &Stmt, outer: Context) -> Path {
-        let (tree, at) = (self.writer.tree, statement.tokens.start);
-        let path = Path::Loop(at);
+    fn fill_loop(&mut self, id: StmtId, outer: Context) -> Inside {
+        let (tree, statement) = (self.writer.tree, self.writer.tree.statement(id));
+        let (at, path) = (statement.tokens.start, Path::Loop(statement.tokens.start));
         // An attribute to unroll it would no longer stand before the loop.
         self.writer.edits.erase(start_with_attributes(tree, statement)..at as usize);
         let open = format!("{{ {path} = CLPLAY_ENTER({}, {at}u); ", outer.path);
         self.writer.edits.wrap(statement.tokens.clone(), &open, " }");
         self.writer.work(outer.region, tree.tokens[at as usize]);
-        for part in statement.condition.into_iter().chain(statement.step) {
-            let context = self.writer.wrap_in_region(part, path);
-            self.writer.work(context.region, tree.token(part)).operations +=
-                u64::from(Some(part) == statement.condition);
-            self.roots.insert(part, context);
+        if let Some(condition) = statement.condition {
+            let context = self.writer.wrap_in_region(condition, path);
+            self.writer.work(context.region, tree.token(condition)).operations += 1;
+            self.roots.insert(condition, context);
         }
-        path
+        // Without a jump, all that enter the body take the step, so it needs no report of its own.
+        let body = (!self.jumps.contains(&id)).then(|| self.writer.new_region(path));
+        if let Some(step) = statement.step {
+            let context = body.unwrap_or_else(|| self.writer.wrap_in_region(step, path));
+            self.writer.work(context.region, tree.token(step));
+            self.roots.insert(step, context);
+        }
+        Inside { path, next: Some(outer), body }
     }
 }
