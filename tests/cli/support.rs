@@ -8,6 +8,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_clplay");
+const NVIDIA_DRIVER: &str = "/etc/OpenCL/vendors/nvidia.icd";
 
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -59,6 +60,11 @@ impl Project {
     /// For tests marked `#[ignore = "needs Intel's CPU runtime"]`, which `scripts/test` runs.
     pub fn on_intel(self) -> Self {
         self.env("OCL_ICD_VENDORS", intel_driver())
+    }
+
+    /// For tests whose names end in `_on_nvidia`, which `scripts/test` runs where there is such a GPU.
+    pub fn on_nvidia(self) -> Self {
+        self.env("OCL_ICD_VENDORS", NVIDIA_DRIVER)
     }
 
     /// PoCL is device 0 and Intel's runtime device 1.

@@ -52,6 +52,12 @@ fn each_construct_counts_on_its_line_on_intel() {
     assert_marked_lines(&Project::new().on_intel(), &["modern.cl"]);
 }
 
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn each_construct_counts_on_its_line_on_nvidia() {
+    assert_marked_lines(&Project::new().on_nvidia(), &["constructs.cl", "helpers.h"]);
+}
+
 /// `table` holds what Nsight Compute has counted for the kernels of `file`.
 fn assert_hardware_counters(project: &Project, file: &str, table: &str) {
     let folder = in_repository("tests/counters");
@@ -75,6 +81,12 @@ fn the_counters_are_those_of_the_hardware() {
 #[ignore = "needs Intel's CPU runtime"]
 fn the_counters_are_those_of_the_hardware_on_intel() {
     assert_hardware_counters(&Project::new().on_intel(), "patterns.cl", "counters.csv");
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn the_counters_are_those_of_the_hardware_on_nvidia() {
+    assert_hardware_counters(&Project::new().on_nvidia(), "patterns.cl", "counters.csv");
 }
 
 #[test]
