@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..clplay import Result, require_ok
+from ..clplay import Result
 from ..context import Context
 from ..errors import BenchError
 
@@ -75,7 +75,7 @@ def measure(context: Context, job: Job) -> None:
     while True:
         runs.append(context.clplay.attempt("profile", job.file, *flags, *(f"-k{name}" for name in chosen)))
         job.path(context.raw_folder, len(runs) - 1).write_text(json.dumps(runs[-1]))
-        pairs = far_apart(job, require_ok(runs[0]))
+        pairs = far_apart(job, runs[0])
         left = {name for pair in pairs if not pair.answer(runs) for name in (pair.slower, pair.faster)}
         if not left or left == chosen:
             return
