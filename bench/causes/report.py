@@ -29,6 +29,7 @@ MORE = {
     "image_accesses": {Cause.IMAGES},
     "barriers": {Cause.BARRIERS},
     "private_indexed": {Cause.PRIVATE},
+    "vector_lanes_stored": {Cause.PRIVATE},
     "instructions": {Cause.WORK},
 }
 LESS = {

@@ -1,7 +1,7 @@
 """Why one variant of a sample can be slower than another on a GPU.
 
 The table is model-labelled: a language model wrote it from the kernels' sources, before it had
-seen their profiles or clplay's explanations.
+seen their profiles or clplay's explanations. The entry for `shuffled` was corrected from its PTX.
 """
 
 from enum import Enum
@@ -61,8 +61,8 @@ BURDENS: dict[str, dict[str, dict[Cause, int]]] = {
         "vstore_array": {Cause.PRIVATE: 1},
         "global_ptr": {Cause.UNCOALESCED: 1, Cause.GLOBAL_TRAFFIC: 1},
         "mask_sum": {Cause.CONSTANT: 1, Cause.WORK: 2},
-        # These may copy the vector to memory for each lookup.
-        "shuffled": {Cause.PRIVATE: 2, Cause.WORK: 1},
+        # In NVIDIA's PTX, one is a tree of selects, and the other stores the vector for each lookup.
+        "shuffled": {Cause.WORK: 1},
         "subscript": {Cause.PRIVATE: 2, Cause.WORK: 1},
     },
 }

@@ -10,14 +10,17 @@ from .cuda import HEADERS, Launch
 from .records import METRICS, Counters
 
 NVCC = ["nvcc", "-O3", "-arch=sm_90", "-lineinfo", f"-I{HEADERS}", "main.cu", "-o", "main"]
-# A compiler may turn a short branch into predicates, and `local_*_requests` then counts the warps
-# in which no lane takes it. The raw log keeps their number, to tell that from a fault of the model.
-IDLE_REQUESTS = [f"smsp__inst_executed_op_shared_{kind}_pred_off_all.sum" for kind in ("ld", "st")]
+# A compiler may turn a short branch into predicates. The metrics of local requests then count the warps
+# in which no lane takes it too, and these have to be taken off.
+IDLE_REQUESTS = {
+    "local_load_requests": "smsp__inst_executed_op_shared_ld_pred_off_all.sum",
+    "local_store_requests": "smsp__inst_executed_op_shared_st_pred_off_all.sum",
+}
 LOG = "ncu.log"
 NCU = [
     "ncu",
     *("--clock-control", "none", "--cache-control", "none"),
-    *("--metrics", ",".join([*METRICS.values(), *IDLE_REQUESTS])),
+    *("--metrics", ",".join([*METRICS.values(), *IDLE_REQUESTS.values()])),
     *("--csv", "--page", "raw", "--print-units", "base", "--print-kernel-base", "function"),
     *("--log-file", LOG, "./main"),
 ]
@@ -50,6 +53,13 @@ def read_log(log: str, launches: list[Launch]) -> list[Counters]:
     if [row["Kernel Name"].rpartition(":")[2] for row in rows] != [launch.kernel for launch in launches]:
         raise BenchError(f"ncu has not listed the {len(launches)} launches in order\n{log}")
     try:
-        return [{name: int(row[metric].replace(",", "")) for name, metric in METRICS.items()} for row in rows]
+        return [counters(row) for row in rows]
     except (KeyError, ValueError) as error:
         raise BenchError(f"ncu has not read a counter: {error}\n{log}") from None
+
+
+def counters(row: dict[str, str]) -> Counters:
+    found = {name: int(row[metric].replace(",", "")) for name, metric in METRICS.items()}
+    for name, metric in IDLE_REQUESTS.items():
+        found[name] -= int(row[metric].replace(",", ""))
+    return found

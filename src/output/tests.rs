@@ -44,7 +44,8 @@ fn profile(variant: &VariantResult, stride: u64) -> Profile {
     ] {
         counters[counter] = each * REQUESTS;
     }
-    let request = Request { width: 4, offsets: (0..32).map(|lane| Some(4 * stride * lane)).collect() };
+    let request =
+        Request { width: 4, offsets: (0..32).map(|lane| Some(4 * stride * lane)).collect(), is_load: true };
     let load = AccessProfile {
         at: at(6).at(13..30),
         space: MemorySpace::Global,
@@ -54,6 +55,7 @@ fn profile(variant: &VariantResult, stride: u64) -> Profile {
         lanes: 32 * REQUESTS,
         transactions: sectors * REQUESTS,
         ideal_transactions: 4 * REQUESTS,
+        repeated_sectors: 0,
         collisions: 0,
         example: Example { request, ..Example::default() },
     };

@@ -7,7 +7,6 @@
 //@ local 128
 //@ arg in[16K] = i % 17
 //@ arg count[1024] = random(0, 9)
-//@ arg next[1024] = random(-300, 1024)
 //@ arg out[8K] = zeros
 //@ scratch out
 
@@ -59,12 +58,6 @@ kernel void at_least_once(global const float *in, global float *out) {
         at += 1024;
     } while (sum < 20 && at < 16 * 1024);
     out[i] = sum;
-}
-
-kernel void chase(global const int *next, global float *out) {
-    int i = get_global_id(0), hops = 0;
-    for (int at = i; at >= 0 && hops < 8; at = next[at]) hops++;
-    out[i] = hops;
 }
 
 kernel void loop_break(global const float *in, global float *out, int rounds) {

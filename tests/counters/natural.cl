@@ -5,6 +5,7 @@
 //@ local 128
 //@ arg in[16K] = i % 17
 //@ arg count[1024] = random(0, 9)
+//@ arg next[1024] = random(-300, 1024)
 //@ arg out[4K] = zeros
 //@ scratch out
 
@@ -48,6 +49,19 @@ kernel void sum_in_memory(global const float *in, global float *out, int n) {
 kernel void lane_by_lane(global const float4 *in, global float *out) {
     int i = get_global_id(0);
     out[i] = in[i].x + in[i].y + in[i].z + in[i].w;
+}
+
+// Nothing uses what the eighth round loads.
+kernel void chase(global const int *next, global float *out) {
+    int i = get_global_id(0), hops = 0;
+    for (int at = i; at >= 0 && hops < 8; at = next[at]) hops++;
+    out[i] = hops;
+}
+
+// The addresses are aligned for a vector, but the calls do not promise that.
+kernel void vload_vstore_4(global const float *in, global float *out) {
+    int i = get_global_id(0);
+    vstore4(vload4(i, in), i, out);
 }
 
 //@ kernel matmul_tiled

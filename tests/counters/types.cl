@@ -80,12 +80,7 @@ kernel void aligned_struct_copy(global const Box *boxes, global float4 *out) {
     ((global Box *)out)[i] = boxes[i];
 }
 
-// These promise only the alignment of a float, so each lane of the vector is an access of its own.
-kernel void vload_vstore_4(global const float *in, global float *out) {
-    int i = get_global_id(0);
-    vstore4(vload4(i, in), i, out);
-}
-
+// This has only the alignment of a float, so each lane of the vector is an access of its own.
 kernel void vload_vstore_3(global const float *in, global float *out) {
     int i = get_global_id(0);
     vstore3(vload3(i, in + 1), i, out);

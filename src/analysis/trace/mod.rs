@@ -20,7 +20,7 @@ use launcher::Launcher;
 pub use log::Event;
 use log::{Log, Thinning};
 pub use sample::Sample;
-pub use site::{AccessSite, ArraySite, LineWork, Site, SiteId};
+pub use site::{AccessSite, ArraySite, LineWork, Region, Site, SiteId};
 use visits::Visits;
 
 use crate::device::WorkerLease;

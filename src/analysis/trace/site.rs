@@ -8,8 +8,7 @@ pub type SiteId = usize;
 
 #[derive(Clone, Debug)]
 pub enum Site {
-    /// Code that a work-item runs all of or none of, with what it does on each line.
-    Region(Vec<LineWork>),
+    Region(Region),
     Access(AccessSite),
     Barrier(Location),
     Image {
@@ -20,6 +19,14 @@ pub enum Site {
     Array(ArraySite),
 }
 
+/// Code that a work-item runs all of or none of.
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub work: Vec<LineWork>,
+    /// For an arm of an `if`, `switch`, `?:`, `&&` or `||`, the region that holds the test.
+    pub branch: Option<SiteId>,
+}
+
 /// What one work-item does on one line, each time that it passes through a region.
 #[derive(Clone, Debug)]
 pub struct LineWork {
@@ -27,6 +34,7 @@ pub struct LineWork {
     pub operations: u64,
     pub flops: u64,
     pub private_indexed: u64,
+    pub vector_lanes_stored: u64,
 }
 
 #[derive(Clone, Debug)]

@@ -59,6 +59,7 @@ fn name(quantity: Quantity) -> &'static str {
         Quantity::ImageAccesses => "image_accesses",
         Quantity::Barriers => "barriers",
         Quantity::PrivateIndexed => "private_indexed",
+        Quantity::VectorLanesStored => "vector_lanes_stored",
         Quantity::Instructions => "instructions",
         Quantity::ActiveLanes => "active_lanes",
     }

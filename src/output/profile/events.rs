@@ -34,7 +34,12 @@ pub fn of(counters: &Counters) -> Vec<Event> {
         event(title, count, text, share > TOLERATED_WASTE)
     };
     let plain = |title, count, remark: &str| {
-        event(title, count, format!("{}{remark}", words::amount(counters[count])), count == PrivateIndexed)
+        event(
+            title,
+            count,
+            format!("{}{remark}", words::amount(counters[count])),
+            matches!(count, PrivateIndexed | VectorLanesStored),
+        )
     };
     let all = [
         requests("global loads", Global, [GlobalLoadRequests, GlobalLoadSectors, GlobalLoadIdealSectors]),
@@ -47,7 +52,9 @@ pub fn of(counters: &Counters) -> Vec<Event> {
         plain("image reads", ImageReads, ""),
         plain("image writes", ImageWrites, ""),
         plain("barriers", Barriers, ", counted by warp"),
+        plain("branches", DivergentBranches, " taken by a part of a warp"),
         plain("private arrays", PrivateIndexed, " indexed at run time"),
+        plain("vector lanes", VectorLanesStored, " stored for that"),
     ];
     all.into_iter().flatten().collect()
 }

@@ -88,6 +88,7 @@ fn change(difference: &Difference) -> String {
         Quantity::ImageAccesses => ratio("image accesses"),
         Quantity::Barriers => ratio("barriers"),
         Quantity::PrivateIndexed => ratio("run-time indices into private arrays"),
+        Quantity::VectorLanesStored => ratio("stores of a whole vector to pick one lane"),
         Quantity::Instructions => ratio("instructions"),
     }
 }

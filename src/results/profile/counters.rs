@@ -28,6 +28,8 @@ counters! {
     GlobalLoadIdealSectors "global_load_ideal_sectors",
     /// As the work-items ask for them.
     GlobalLoadBytes "global_load_bytes",
+    /// Those beyond the sectors that their buffer has, which a cache may still hold.
+    GlobalLoadRepeatedSectors "global_load_repeated_sectors",
     GlobalStoreRequests "global_store_requests",
     GlobalStoreSectors "global_store_sectors",
     GlobalStoreIdealSectors "global_store_ideal_sectors",
@@ -52,8 +54,12 @@ counters! {
     ImageWrites "image_writes",
     /// By warps.
     Barriers "barriers",
+    /// The times that a warp takes an arm of a branch with only some of the lanes that came to it.
+    DivergentBranches "divergent_branches",
     /// Accesses by work-items to a private array, at an index that the compiler cannot know.
     PrivateIndexed "private_indexed",
+    /// A vector is stored whole for each such access to one of its lanes.
+    VectorLanesStored "vector_lanes_stored",
     /// Each lane of a vector counts, and `fma` and `mad` count twice.
     Flops "flops",
     /// All that work-items do: arithmetic, accesses and branches.

@@ -49,6 +49,8 @@ pub struct AccessProfile {
     /// Sectors of global memory; passes of local or constant memory.
     pub transactions: u64,
     pub ideal_transactions: u64,
+    /// Of a global load: its share of the sectors beyond those that its buffer has.
+    pub repeated_sectors: u64,
     /// Of atomics.
     pub collisions: u64,
     /// A request whose waste is the most common one among those that waste anything.

@@ -17,6 +17,8 @@ pub struct Geometry {
     pub banks: u64,
     /// The bytes that one bank delivers in a pass.
     pub word: u64,
+    /// Whether local memory serves twice the lanes at a time where pairs of them load the same.
+    pub joins_pairs: bool,
 }
 
 impl Model {
@@ -29,8 +31,8 @@ impl Model {
 
     pub fn geometry(self) -> Geometry {
         match self {
-            Self::Nvidia => Geometry { lanes: 32, sector: 32, banks: 32, word: 4 },
-            Self::Amd => Geometry { lanes: 64, sector: 64, banks: 32, word: 4 },
+            Self::Nvidia => Geometry { lanes: 32, sector: 32, banks: 32, word: 4, joins_pairs: true },
+            Self::Amd => Geometry { lanes: 64, sector: 64, banks: 32, word: 4, joins_pairs: false },
         }
     }
 }

@@ -10,6 +10,7 @@ pub struct Request {
     pub width: u64,
     /// For each lane of the warp, in bytes from the start of the array. `None` for an idle one.
     pub offsets: Vec<Option<u64>>,
+    pub is_load: bool,
 }
 
 /// A request, with the warp that made it.
@@ -57,10 +58,20 @@ impl Request {
         (self.addresses() * self.width).div_ceil(geometry.sector)
     }
 
+    /// Whether each lane has the offset of the one whose number differs in this bit, unless one is idle.
+    fn agrees_in_pairs(&self, bit: usize) -> bool {
+        let pairs =
+            self.offsets.iter().enumerate().map(|(lane, own)| own.zip(*self.offsets.get(lane ^ bit)?));
+        pairs.flatten().all(|(own, other)| own == other)
+    }
+
     /// The lanes that local memory serves together: as many as the banks could serve in one pass.
     /// Only lanes of one phase can conflict.
     pub fn phases(&self, geometry: Geometry) -> Vec<Range<usize>> {
-        let together = (geometry.banks / self.width.div_ceil(geometry.word)) as usize;
+        let mut together = (geometry.banks / self.width.div_ceil(geometry.word)) as usize;
+        if geometry.joins_pairs && self.is_load && (self.agrees_in_pairs(1) || self.agrees_in_pairs(2)) {
+            together *= 2;
+        }
         let starts = (0..self.offsets.len()).step_by(together);
         let phases = starts.map(|start| start..self.offsets.len().min(start + together));
         phases.filter(|phase| self.offsets[phase.clone()].iter().any(Option::is_some)).collect()

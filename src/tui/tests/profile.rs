@@ -37,7 +37,7 @@ fn access(
 ) -> AccessProfile {
     let geometry = model.geometry();
     let offsets = (0..geometry.lanes as u64).map(|lane| Some(index(lane)? * width)).collect();
-    let request = Request { width, offsets };
+    let request = Request { width, offsets, is_load: kind == Load };
     let (transactions, ideal) = match space {
         Global => (request.sectors(geometry).len() as u64, request.ideal_sectors(geometry)),
         Local => (request.passes(geometry), request.ideal_passes(geometry)),
@@ -60,6 +60,7 @@ fn access(
         lanes: REQUESTS * request.active_lanes(),
         transactions: REQUESTS * transactions,
         ideal_transactions: REQUESTS * ideal,
+        repeated_sectors: 0,
         collisions: if kind == Atomic {
             REQUESTS * (request.active_lanes() - request.addresses())
         } else {

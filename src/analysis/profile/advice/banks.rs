@@ -145,5 +145,5 @@ fn best_padding<'a>(stage: &Stage<'a>, access: &'a AccessProfile, row: u64, elem
 fn padded(request: &Request, row_bytes: u64, padding: u64) -> Option<Request> {
     let moved = |offset: u64| offset.saturating_add((offset / row_bytes).saturating_mul(padding));
     let offsets = request.offsets.iter().map(|offset| offset.map(moved)).collect();
-    padding.is_multiple_of(request.width).then_some(Request { width: request.width, offsets })
+    padding.is_multiple_of(request.width).then_some(Request { offsets, ..*request })
 }

@@ -3,6 +3,7 @@
 use super::finding::{Finding, about, array_name, own_arrays};
 use super::pattern::{Pattern, fits_local_memory, reach};
 use super::stages::Stage;
+use crate::analysis::profile::cost;
 use crate::results::profile::{AccessKind, AccessProfile, Cause, MemorySpace};
 
 /// Sectors over those needed. A shifted row of 16 floats stays just below it.
@@ -52,7 +53,13 @@ pub fn finding<'a>(stage: &Stage<'a>, access: &'a AccessProfile) -> Option<Findi
     };
     let one_in = about(access.transactions as f64 / access.ideal_transactions.max(1) as f64);
     let message = format!("{what}, so 1 byte in {one_in} is used");
-    Some(Finding::of_access(access, cause, excess * stage.weights().sector, message, hint))
+    Some(Finding::of_access(
+        access,
+        cause,
+        cost::of_excess_sectors(access, excess, stage.model),
+        message,
+        hint,
+    ))
 }
 
 fn is_plain_global(access: &AccessProfile) -> bool {

@@ -60,6 +60,7 @@ fn idle_line<'a>(stage: &Stage, line: &'a LineProfile) -> Option<IdleLine<'a>> {
     let requests = count(Counter::GlobalLoadRequests) + count(Counter::GlobalStoreRequests);
     let memory = requests * weights.global_request + Part::LocalMemory.cost(&line.counters, stage.model);
     let waste = count(Counter::Instructions) * weights.instruction * (1.0 - mean_lanes / full)
+        + count(Counter::DivergentBranches) * weights.divergent_branch
         + memory * (1.0 - lanes / full);
     Some(IdleLine { line, lanes, waste })
 }

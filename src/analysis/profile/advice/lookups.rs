@@ -4,7 +4,7 @@ use super::finding::{Finding, about, array_name};
 use super::pattern::Pattern;
 use super::stages::Stage;
 use crate::analysis::profile::cost::Part;
-use crate::results::profile::{AccessKind, AccessProfile, Cause, LineProfile, MemorySpace, Model};
+use crate::results::profile::{AccessKind, AccessProfile, Cause, Counter, LineProfile, MemorySpace, Model};
 
 /// Addresses in a request. A warp over two rows of a group may well have two.
 const MOST_ADDRESSES: f64 = 2.0;
@@ -43,8 +43,17 @@ pub fn private_array(stage: &Stage, line: &LineProfile) -> Option<Finding> {
     if waste == 0.0 {
         return None;
     }
-    let message = "a private array is indexed at run time, so it lies in slow memory and not in registers";
-    let hint = "index it only with constants or in loops of a fixed length, which can be unrolled; or move it \
-                to local memory, with get_local_id(0) as the last index";
+    let (message, hint) = if line.counters[Counter::VectorLanesStored] > 0 {
+        (
+            "a vector is subscripted at run time, so all of it is stored to slow memory each time",
+            "pick the lane with `shuffle`, as in `shuffle(v, (uint2)(i)).x`, or keep the values in an array",
+        )
+    } else {
+        (
+            "a private array is indexed at run time, so it lies in slow memory and not in registers",
+            "index it only with constants or in loops of a fixed length, which can be unrolled; or move it \
+             to local memory, with get_local_id(0) as the last index",
+        )
+    };
     Some(Finding::new(&line.at, Cause::PrivateIndexing, waste, message.into(), hint.into()))
 }

@@ -71,7 +71,11 @@ mod tests {
     use super::*;
 
     fn pattern(index: impl Fn(u64) -> Option<u64>) -> Pattern {
-        Pattern::of(&Request { width: 4, offsets: (0..32).map(|lane| Some(4 * index(lane)?)).collect() })
+        Pattern::of(&Request {
+            width: 4,
+            offsets: (0..32).map(|lane| Some(4 * index(lane)?)).collect(),
+            is_load: true,
+        })
     }
 
     #[test]

@@ -17,7 +17,7 @@ const PERIOD: u64 = 256;
 
 pub struct Counted {
     /// One for each kind of access, and each array that it reaches.
-    pub accesses: Vec<AccessProfile>,
+    pub accesses: Vec<(Option<SiteId>, AccessProfile)>,
     /// For each array outside local memory, the different bytes of each request, added up.
     pub bytes: BTreeMap<SiteId, f64>,
     /// The work-items whose generic pointer led to private memory.
@@ -62,7 +62,6 @@ pub fn count(
     let proven = places.iter().flatten().flatten().fold(size, |bits, place| bits | place.offset);
     let width = if site.may_be_aligned { 1 << (proven | WIDEST).trailing_zeros() } else { alignment.max(1) };
     let (pieces, scale) = (size / width, warps::scale(&visits, trace.visits[id]));
-    let is_atomic = site.is_atomic && site.reads && site.writes;
 
     let (mut tallies, mut bytes, mut private) = (BTreeMap::<_, Tally>::new(), BTreeMap::new(), 0.0);
     for (visit, places) in visits.iter().zip(&places) {
@@ -72,24 +71,28 @@ pub fn count(
             *bytes.entry(array).or_default() += weight * size as f64;
         }
         for space in [MemorySpace::Global, MemorySpace::Constant, MemorySpace::Local] {
-            let Some((array, mut request)) = request_to(space, places, width, size) else { continue };
-            let tally = tallies.entry((space, array)).or_default();
+            let Some((array, offsets)) = lanes_in(space, places, size) else { continue };
             let weight = weight * pieces as f64 / pieces.min(MOST_PIECES) as f64;
-            for _ in 0..pieces.min(MOST_PIECES) {
-                tally.add(&request, cost(&request, space, is_atomic, geometry), weight, visit);
-                request.offsets.iter_mut().flatten().for_each(|offset| *offset += width);
+            for kind in kinds(site) {
+                let tally = tallies.entry((space, array, kind)).or_default();
+                let mut request =
+                    Request { width, offsets: offsets.clone(), is_load: kind == AccessKind::Load };
+                for _ in 0..pieces.min(MOST_PIECES) {
+                    tally.add(&request, cost(&request, space, kind, geometry), weight, visit);
+                    request.offsets.iter_mut().flatten().for_each(|offset| *offset += width);
+                }
             }
         }
     }
-    let mut accesses = Vec::new();
-    for ((space, array), tally) in &tallies {
-        let profile = |kind| tally.profile(trace, site, (*space, *array), kind);
-        accesses.extend(kinds(site, is_atomic).filter_map(profile));
-    }
+    let profile = |(&(space, array, kind), tally): (_, &Tally)| {
+        Some((array, tally.profile(trace, site, (space, array), kind)?))
+    };
+    let accesses = tallies.iter().filter_map(profile).collect();
     Counted { accesses, bytes, private: private.round() as u64 }
 }
 
-fn kinds(site: &AccessSite, is_atomic: bool) -> impl Iterator<Item = AccessKind> {
+fn kinds(site: &AccessSite) -> impl Iterator<Item = AccessKind> {
+    let is_atomic = site.is_atomic && site.reads && site.writes;
     let (loads, stores) = (site.reads && !is_atomic, site.writes && !is_atomic);
     let all = [(AccessKind::Load, loads), (AccessKind::Store, stores), (AccessKind::Atomic, is_atomic)];
     all.into_iter().filter(|(_, applies)| *applies).map(|(kind, _)| kind)
@@ -102,17 +105,16 @@ fn arrays_of_distinct(places: &[Option<Place>]) -> impl Iterator<Item = SiteId> 
     distinct.into_iter().map(|(array, _)| array)
 }
 
-/// That of the lanes which go to one address space, with their array if they agree on one.
-fn request_to(
+/// The offsets of the lanes that go to one address space, with their array if they agree on one.
+fn lanes_in(
     space: MemorySpace,
     places: &[Option<Place>],
-    width: u64,
     size: u64,
-) -> Option<(Option<SiteId>, Request)> {
+) -> Option<(Option<SiteId>, Vec<Option<u64>>)> {
     let own = || places.iter().map(|place| place.filter(|place| place.space == space));
     let first = own().flatten().next()?.array;
     if first.is_some() && own().flatten().all(|place| place.array == first) {
-        return Some((first, Request { width, offsets: own().map(|place| Some(place?.offset)).collect() }));
+        return Some((first, own().map(|place| Some(place?.offset)).collect()));
     }
     // What is touched of each array is laid end to end.
     let (mut offsets, mut start) = (vec![None; places.len()], 0u64);
@@ -124,7 +126,7 @@ fn request_to(
         lanes().for_each(|(lane, place)| offsets[lane] = Some(start + (place.offset - base) % (1 << 40)));
         start = (offsets.iter().flatten().max()? + size).next_multiple_of(PERIOD);
     }
-    Some((None, Request { width, offsets }))
+    Some((None, offsets))
 }
 
 #[derive(Clone, Copy)]
@@ -135,13 +137,13 @@ struct Cost {
     collisions: Option<u64>,
 }
 
-fn cost(request: &Request, space: MemorySpace, is_atomic: bool, geometry: Geometry) -> Cost {
+fn cost(request: &Request, space: MemorySpace, kind: AccessKind, geometry: Geometry) -> Cost {
     let (transactions, ideal) = match space {
         MemorySpace::Global => (request.sectors(geometry).len() as u64, request.ideal_sectors(geometry)),
         MemorySpace::Constant => (request.addresses(), 1),
         MemorySpace::Local => (request.passes(geometry), request.ideal_passes(geometry)),
     };
-    let collisions = is_atomic.then(|| request.active_lanes() - request.addresses());
+    let collisions = (kind == AccessKind::Atomic).then(|| request.active_lanes() - request.addresses());
     Cost { transactions, ideal: ideal.min(transactions), collisions }
 }
 
@@ -187,6 +189,7 @@ impl Tally {
             lanes: self.lanes.round() as u64,
             transactions: self.transactions.round() as u64,
             ideal_transactions: self.ideal_transactions.round() as u64,
+            repeated_sectors: 0,
             collisions: self.collisions.round() as u64,
             example: Example {
                 request: example.request.clone(),

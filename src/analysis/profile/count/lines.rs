@@ -38,6 +38,7 @@ impl Lines {
         line.counters[Counter::Operations] += work.operations * items;
         line.counters[Counter::Instructions] += (work.operations as f64 * warps).round() as u64;
         line.counters[Counter::PrivateIndexed] += work.private_indexed * items;
+        line.counters[Counter::VectorLanesStored] += work.vector_lanes_stored * items;
     }
 
     pub fn add_access(&mut self, access: AccessProfile) {
@@ -71,6 +72,7 @@ impl Lines {
         for (&counter, count) in counters.iter().zip(counts) {
             line.counters[counter] += count;
         }
+        line.counters[GlobalLoadRepeatedSectors] += access.repeated_sectors;
         line.accesses.push(access);
     }
 

@@ -25,6 +25,7 @@ pub enum Quantity {
     ImageAccesses,
     Barriers,
     PrivateIndexed,
+    VectorLanesStored,
     Instructions,
     ActiveLanes,
 }
@@ -71,7 +72,7 @@ impl Difference {
             Part::LocalAtomics => either(Quantity::LocalAtomics, Quantity::AtomicCollisions),
             Part::Images => of(Quantity::ImageAccesses),
             Part::Barriers => of(Quantity::Barriers),
-            Part::PrivateArrays => of(Quantity::PrivateIndexed),
+            Part::PrivateArrays => either(Quantity::VectorLanesStored, Quantity::PrivateIndexed),
             Part::Operations => of(Quantity::Instructions),
             Part::IdleLanes => {
                 let lanes = of(Quantity::ActiveLanes);
@@ -109,6 +110,7 @@ fn amount(quantity: Quantity, profile: &Profile) -> f64 {
         Quantity::ImageAccesses => sum(&[ImageReads, ImageWrites]),
         Quantity::Barriers => sum(&[Barriers]),
         Quantity::PrivateIndexed => sum(&[PrivateIndexed]),
+        Quantity::VectorLanesStored => sum(&[VectorLanesStored]),
         Quantity::Instructions => sum(&[Instructions]),
         Quantity::ActiveLanes => sum(&[Operations]) / sum(&[Instructions]).max(1.0),
     }

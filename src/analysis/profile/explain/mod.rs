@@ -74,6 +74,12 @@ impl Measured {
         };
         Some(Self { ratio, baseline_ns: baseline.timing.median()? })
     }
+
+    /// Without the time of an empty launch, which the model does not price.
+    fn net_ratio(self) -> f64 {
+        let net = |ns: f64| (ns - LAUNCH_NS).max(ns / 2.0);
+        net(self.ratio * self.baseline_ns) / net(self.baseline_ns)
+    }
 }
 
 impl Explanation {
@@ -90,7 +96,7 @@ impl Explanation {
         let mut differences = if differs { effects.differences() } else { Vec::new() };
         let mut fit = match measured {
             None if differs => Fit::Unmeasured,
-            Some(measured) if differs || measured.ratio != 1.0 => fit(modelled_ratio, measured.ratio),
+            Some(measured) if differs || measured.ratio != 1.0 => fit(modelled_ratio, measured.net_ratio()),
             _ => return None,
         };
         if fit == Fit::Explains && differences.is_empty() {
@@ -99,7 +105,7 @@ impl Explanation {
         if let Some(measured) = measured {
             if fit == Fit::Explains && gpu_units.is_none() {
                 match effects.on_cpu() {
-                    own if self::fit(own.ratio(), measured.ratio) == Fit::Explains => {
+                    own if self::fit(own.ratio(), measured.net_ratio()) == Fit::Explains => {
                         differences = own.differences()
                     }
                     _ => fit = Fit::Coincides,

@@ -24,6 +24,7 @@ fn profile(line: usize, counts: &[(Counter, u64)]) -> Profile {
         lanes: 32 * totals[LocalLoadIdealPasses],
         transactions: totals[LocalLoadPasses],
         ideal_transactions: totals[LocalLoadIdealPasses],
+        repeated_sectors: 0,
         collisions: 0,
         example: Example::default(),
     };

@@ -39,7 +39,8 @@ impl Expressions<'_> {
                 continue;
             }
             if is_optional(tree, id) && with_work.contains(&id) {
-                context = writer.wrap_in_region(id, context.path);
+                context = writer.new_arm(context);
+                writer.report_before(id, context);
             }
             contexts.insert(id, context);
             let accesses = accesses.get(&id).map_or(&[][..], Vec::as_slice);
@@ -58,8 +59,6 @@ impl Expressions<'_> {
         if tree.expr(id).kind == ExprKind::Call {
             if self.traced_functions.contains(&token.text) {
                 functions::trace_call(writer, tree.expr(id).token, context.path);
-            } else if self.varying.has_varying_mask(id) {
-                writer.work(context.region, token).private_indexed += 1;
             } else {
                 let traced = accesses.iter().filter(|access| accesses::is_traced(writer, access));
                 built_ins::instrument(writer, id, &traced.copied().collect::<Vec<_>>(), context.path);
@@ -74,6 +73,7 @@ impl Expressions<'_> {
                 let work = writer.work(context.region, token);
                 work.operations += 1;
                 work.private_indexed += 1;
+                work.vector_lanes_stored += self.varying.subscripted_lanes(id);
             }
         }
     }
@@ -92,6 +92,7 @@ impl Expressions<'_> {
                 accesses::is_traced(writer, access) || self.varying.has_varying_index(access.expr)
             };
             if found.contains(&id)
+                || ends_chain(tree, id) && !constants.contains(&id)
                 || tree.expr(id).kind == ExprKind::Call
                     && self.traced_functions.contains(&tree.token(id).text)
                 || accesses.get(&id).is_some_and(|own| own.iter().any(is_costly))
@@ -140,6 +141,12 @@ fn is_optional(tree: &Tree, id: ExprId) -> bool {
     }
     let test = tree.operands(parent)[0];
     id != test && !matches!(tree.type_of(test), Type::Number(_, 2..))
+}
+
+/// Whether it is the third or a later `?:` of a chain, which compilers make branches of.
+fn ends_chain(tree: &Tree, id: ExprId) -> bool {
+    let links = std::iter::successors(Some(id), |&id| tree.parent(id));
+    links.take(3).filter(|&id| tree.expr(id).kind == ExprKind::Conditional).count() == 3
 }
 
 /// Such an initializer has to stay a constant, and never runs.

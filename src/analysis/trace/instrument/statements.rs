@@ -98,16 +98,22 @@ impl Regions<'_, '_> {
         let start = start_with_attributes(tree, statement) as u32;
         let is_in_expression = statement.kind == StmtKind::Block && tree.tokens[start as usize - 1].is("(");
         let is_else_if = outer.kind == StmtKind::If && statement.kind == StmtKind::If;
-        if let (true, Some(condition)) = (is_else_if, statement.condition) {
+        if let (true, Some(condition), Some(branch)) = (is_else_if, statement.condition, next) {
             // Braces around each link of a long chain would nest too deep for the compiler.
-            return self.writer.wrap_in_region(condition, path);
+            let context = self.writer.new_arm(branch);
+            self.writer.report_before(condition, context);
+            return context;
         }
         match (outer.kind, next) {
             _ if is_in_expression => self.open_block(statement, path),
             (StmtKind::For, Some(context)) if id == parent.first_child() => context,
             (StmtKind::Block, _) => {
                 let context = next.filter(|_| !has_label(tree, statement)).unwrap_or_else(|| {
-                    let context = self.writer.new_region(path);
+                    let switch = outer.parent.filter(|&id| tree.statement(id).kind == StmtKind::Switch);
+                    let context = match switch.and_then(|switch| self.inside[&switch].next) {
+                        Some(branch) if has_label(tree, statement) => self.writer.new_arm(branch),
+                        _ => self.writer.new_region(path),
+                    };
                     self.writer.edits.insert_before(start, &format!("{}; ", context.note()));
                     context
                 });
@@ -116,7 +122,10 @@ impl Regions<'_, '_> {
                 context
             }
             _ => {
-                let context = body.unwrap_or_else(|| self.writer.new_region(path));
+                let context = match (outer.kind, next) {
+                    (StmtKind::If, Some(branch)) => self.writer.new_arm(branch),
+                    _ => body.unwrap_or_else(|| self.writer.new_region(path)),
+                };
                 let round =
                     if outer.kind.is_loop() { format!("CLPLAY_NEXT_ROUND({path}); ") } else { String::new() };
                 self.writer.edits.wrap(
@@ -127,6 +136,12 @@ impl Regions<'_, '_> {
                 context
             }
         }
+    }
+
+    fn wrap_in_region(&mut self, id: ExprId, path: Path) -> Context {
+        let context = self.writer.new_region(path);
+        self.writer.report_before(id, context);
+        context
     }
 
     fn open_block(&mut self, block: &Stmt, path: Path) -> Context {
@@ -165,14 +180,14 @@ impl Regions<'_, '_> {
         self.writer.edits.wrap(statement.tokens.clone(), &open, " }");
         self.writer.work(outer.region, tree.tokens[at as usize]);
         if let Some(condition) = statement.condition {
-            let context = self.writer.wrap_in_region(condition, path);
+            let context = self.wrap_in_region(condition, path);
             self.writer.work(context.region, tree.token(condition)).operations += 1;
             self.roots.insert(condition, context);
         }
         // Without a jump, all that enter the body take the step, so it needs no report of its own.
         let body = (!self.jumps.contains(&id)).then(|| self.writer.new_region(path));
         if let Some(step) = statement.step {
-            let context = body.unwrap_or_else(|| self.writer.wrap_in_region(step, path));
+            let context = body.unwrap_or_else(|| self.wrap_in_region(step, path));
             self.writer.work(context.region, tree.token(step));
             self.roots.insert(step, context);
         }

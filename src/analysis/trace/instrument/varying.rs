@@ -4,7 +4,9 @@
 use foldhash::HashSet;
 use ustr::UstrSet;
 
-use crate::source::syntax::{AddressSpace, ExprId, ExprKind, Function, StmtId, StmtKind, Tree, VariableId};
+use crate::source::syntax::{
+    AddressSpace, ExprId, ExprKind, Function, StmtId, StmtKind, Tree, Type, VariableId,
+};
 
 /// Each round follows a value one step against the order of the source, and real kernels need few.
 const MOST_ROUNDS: usize = 12;
@@ -45,10 +47,16 @@ impl<'a> Varying<'a> {
         subscripts.any(|id| self.exprs.contains(&self.tree.right(id)))
     }
 
-    /// Whether it is a `shuffle` whose lanes are chosen at run time, which indexes a vector too.
-    pub fn has_varying_mask(&self, call: ExprId) -> bool {
-        matches!(self.tree.token(call).spelling(), "shuffle" | "shuffle2")
-            && self.exprs.contains(&self.tree.right(call))
+    /// Those of the vector, if it picks one of them by a subscript that varies. Otherwise 0.
+    pub fn subscripted_lanes(&self, object: ExprId) -> u64 {
+        let tree = self.tree;
+        if tree.expr(object).kind == ExprKind::Index
+            && let Type::Number(_, lanes) = tree.type_of(tree.left(object))
+            && self.exprs.contains(&tree.right(object))
+        {
+            return lanes as u64;
+        }
+        0
     }
 
     /// An object, and each that it is a part of.

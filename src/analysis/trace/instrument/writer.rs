@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::edits::Edits;
-use crate::analysis::trace::site::{LineWork, Site, SiteId};
+use crate::analysis::trace::site::{LineWork, Region, Site, SiteId};
 use crate::build::Program;
 use crate::diagnostic::Location;
 use crate::source::Token;
@@ -64,24 +64,30 @@ impl<'a> Writer<'a> {
     }
 
     pub fn new_region(&mut self, path: Path) -> Context {
-        Context { region: self.add(Site::Region(Vec::new())), path }
+        Context { region: self.add(Site::Region(Region { work: Vec::new(), branch: None })), path }
     }
 
-    /// Has `id` report a region of its own before it is worked out.
-    pub fn wrap_in_region(&mut self, id: ExprId, path: Path) -> Context {
-        let context = self.new_region(path);
+    /// A region that a test in `branch` leads to.
+    pub fn new_arm(&mut self, branch: Context) -> Context {
+        let region = self.add(Site::Region(Region { work: Vec::new(), branch: Some(branch.region) }));
+        Context { region, ..branch }
+    }
+
+    /// Has `id` report a new region before it is worked out.
+    pub fn report_before(&mut self, id: ExprId, context: Context) {
         self.edits.wrap(self.tokens(id), &format!("({}, (", context.note()), "))");
-        context
     }
 
     /// What a region does on the line of a token.
     pub fn work(&mut self, region: SiteId, token: Token) -> &mut LineWork {
         let at = self.program.unit.locate(token);
-        let Site::Region(lines) = &mut self.sites[region] else { unreachable!("a context names a region") };
+        let Site::Region(Region { work: lines, .. }) = &mut self.sites[region] else {
+            unreachable!("a context names a region")
+        };
         let known = lines.iter().rposition(|work| work.at.line == at.line && work.at.file == at.file);
         let position = known.unwrap_or_else(|| {
             let at = Location::line(at.file.clone(), at.line, &at.text);
-            lines.push(LineWork { at, operations: 0, flops: 0, private_indexed: 0 });
+            lines.push(LineWork { at, operations: 0, flops: 0, private_indexed: 0, vector_lanes_stored: 0 });
             lines.len() - 1
         });
         &mut lines[position]
