@@ -50,6 +50,12 @@ impl DeviceInfo {
         self.is_nvidia().then_some("-cl-nv-maxrregcount=64")
     }
 
+    /// After a barrier under a condition, PoCL lets the first work-item choose for all among several ways
+    /// to the kernel's end. A statement that no optimizer removes keeps a short branch from adding a way.
+    pub fn lasting_join(&self) -> Option<&'static str> {
+        (self.is_pocl() && self.is_cpu()).then_some("__asm__ volatile(\"\")")
+    }
+
     /// The option that ties the generated code to lines. Intel's CPU runtime changes the code less for
     /// line tables than for `-g`.
     pub fn line_option(&self) -> &'static str {

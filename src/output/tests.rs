@@ -51,6 +51,7 @@ fn profile(variant: &VariantResult, stride: u64) -> Profile {
         space: MemorySpace::Global,
         kind: AccessKind::Load,
         array: None,
+        pieces: 1,
         requests: REQUESTS,
         lanes: 32 * REQUESTS,
         transactions: sectors * REQUESTS,
@@ -76,7 +77,7 @@ fn profile(variant: &VariantResult, stride: u64) -> Profile {
             .into(),
     });
     Profile {
-        sampling: Sampling { traced_groups: 16, total_groups: 4096, skips_rounds: false },
+        sampling: Sampling { traced_groups: 16, total_groups: 4096, is_thinned: false },
         totals: counters,
         bytes_moved: 8 << 20,
         lines: vec![

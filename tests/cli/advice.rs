@@ -243,6 +243,21 @@ fn local_memory_cures_a_private_array() {
 }
 
 #[test]
+fn a_shuffle_cures_the_subscript_of_a_vector() {
+    let source = "//@ global 1024
+        //@ arg in[1024] = random(0, 1000)
+        //@ arg out[1024]
+        //@ let fixed in 0, 1
+        kernel void k(global const int4 *in, global int *out, int fixed) {
+            int4 v = in[get_global_id(0)];
+            int sum = 0;
+            for (int k = 0; k < 32; k++) sum += fixed ? shuffle(v, (uint2)(sum & 3)).x : v[sum & 3]; // here
+            out[get_global_id(0)] = sum;
+        }";
+    is_cured(source, "a vector is subscripted", "`shuffle`");
+}
+
+#[test]
 fn the_named_sizes_cure_a_launch() {
     let source = |launch: &str| {
         format!(
@@ -259,6 +274,45 @@ fn the_named_sizes_cure_a_launch() {
     is_cured(&few, "only 1 group of 128", "hundreds of groups");
     let large = source("//@ global 96K\n//@ local 64\n//@ let kib in 32, 13\n//@ arg spare[kib * 256]");
     is_cured(&large, "only 12 of its 64 warps", "at most 13 KiB");
+}
+
+#[test]
+fn short_branches_guards_of_rows_and_vectors_of_three_get_none() {
+    let source = "//@ global 4096\n//@ local 256\n//@ arg in[16K] = random(-1, 1)\n//@ arg out[16K] = zeros
+        kernel void rectify(global const float *in, global float *out) {
+            int i = get_global_id(0);
+            if (in[i] > 0)
+                out[i] = in[i];
+            else
+                out[i] = 0;
+        }
+        kernel void colours(global const float *in, global float *out) {
+            vstore3(vload3(get_global_id(0), in), get_global_id(0), out);
+        }
+        //@ kernel narrow
+        //@ global 64, 128
+        //@ local 32, 8
+        kernel void narrow(global const float *in, global float *out) {
+            int x = get_global_id(0), y = get_global_id(1);
+            if (x >= 40) return;
+            out[y * 40 + x] = in[y * 40 + x];
+        }";
+    for variant in profile(source).json()["variants"].as_array().unwrap() {
+        assert_eq!(advice(variant), [] as [Value; 0], "{}", variant["name"]);
+    }
+}
+
+#[test]
+fn a_tile_of_bytes_is_padded_by_a_whole_word() {
+    let source = "//@ global 32, 32\n//@ local 32, 32\n//@ arg out[32, 32]\n//@ define PAD in 0, 4
+        kernel void k(global uchar *out) {
+            local uchar tile[32][32 + PAD];
+            int x = get_local_id(0), y = get_local_id(1);
+            tile[y][x] = x;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[y * 32 + x] = tile[x][y]; // here
+        }";
+    is_cured(source, "8-way bank conflict", "`tile[32][32 + 4]`, which leaves no conflict");
 }
 
 #[test]

@@ -8,7 +8,6 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_clplay");
-const NVIDIA_DRIVER: &str = "/etc/OpenCL/vendors/nvidia.icd";
 
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -64,7 +63,10 @@ impl Project {
 
     /// For tests whose names end in `_on_nvidia`, which `scripts/test` runs where there is such a GPU.
     pub fn on_nvidia(self) -> Self {
-        self.env("OCL_ICD_VENDORS", NVIDIA_DRIVER)
+        // Containers often have the driver without its .icd file.
+        let icd = self.path("../nvidia.icd");
+        std::fs::write(&icd, "libnvidia-opencl.so.1\n").unwrap();
+        self.env("OCL_ICD_VENDORS", icd.display())
     }
 
     /// PoCL is device 0 and Intel's runtime device 1.

@@ -58,10 +58,11 @@ fn each_construct_counts_on_its_line_on_nvidia() {
     assert_marked_lines(&Project::new().on_nvidia(), &["constructs.cl", "helpers.h"]);
 }
 
-/// `table` holds what Nsight Compute has counted for the kernels of `file`.
-fn assert_hardware_counters(project: &Project, file: &str, table: &str) {
+/// Against what Nsight Compute has counted for the kernels of the file.
+fn assert_hardware_counters(project: &Project, name: &str) {
     let folder = in_repository("tests/counters");
-    let finished = profile(project, folder.join(file).to_str().unwrap(), &[]).exits(0);
+    let finished = profile(project, folder.join(format!("{name}.cl")).to_str().unwrap(), &[]).exits(0);
+    let table = if name == "patterns" { "counters.csv".to_owned() } else { format!("{name}.csv") };
     let table = fs::read_to_string(folder.join(table)).unwrap();
     let rows: Vec<Vec<&str>> = table.lines().map(|row| row.split(',').collect()).collect();
     assert_eq!(rows.len() - 1, finished.column("name").len());
@@ -72,21 +73,23 @@ fn assert_hardware_counters(project: &Project, file: &str, table: &str) {
     }
 }
 
+const MEASURED: [&str; 6] = ["patterns", "divergence", "groups", "algorithms", "types", "banks"];
+
 #[test]
 fn the_counters_are_those_of_the_hardware() {
-    assert_hardware_counters(&Project::new(), "patterns.cl", "counters.csv");
+    MEASURED.iter().for_each(|name| assert_hardware_counters(&Project::new(), name));
 }
 
 #[test]
 #[ignore = "needs Intel's CPU runtime"]
 fn the_counters_are_those_of_the_hardware_on_intel() {
-    assert_hardware_counters(&Project::new().on_intel(), "patterns.cl", "counters.csv");
+    MEASURED[..3].iter().for_each(|name| assert_hardware_counters(&Project::new().on_intel(), name));
 }
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn the_counters_are_those_of_the_hardware_on_nvidia() {
-    assert_hardware_counters(&Project::new().on_nvidia(), "patterns.cl", "counters.csv");
+    MEASURED.iter().for_each(|name| assert_hardware_counters(&Project::new().on_nvidia(), name));
 }
 
 #[test]
@@ -116,7 +119,7 @@ fn a_large_range_is_sampled_and_scaled_with_its_first_and_last_group() {
     );
     let profile = &profiles(&profile(&project, "k.cl", &[]).exits(0))[0];
     assert_eq!(profile["groups"]["total"], 4096);
-    assert!(profile["groups"]["traced"].as_u64().unwrap() <= 64);
+    assert!(profile["groups"]["traced"].as_u64().unwrap() <= 1024);
     let line = |number: u64| {
         profile["lines"].as_array().unwrap().iter().find(|line| line["line"] == number).unwrap()
     };
@@ -127,8 +130,37 @@ fn a_large_range_is_sampled_and_scaled_with_its_first_and_last_group() {
     );
     let sectors = line(11)["global_load_sectors"].as_f64().unwrap();
     assert!((sectors / (20 * items / 4) as f64 - 1.0).abs() < 1e-3, "{sectors}");
+    let repeated = line(11)["global_load_repeated_sectors"].as_f64().unwrap();
+    assert!((repeated / sectors - 0.95).abs() < 1e-3, "{repeated}");
     // Half of `in` is asked for twenty times, which is more than all of it.
     assert_eq!(profile["bytes_moved"], 12 * items);
+}
+
+#[test]
+fn a_guard_far_inside_a_large_range_is_counted_closely() {
+    let project = Project::with(
+        "//@ global 1M\n//@ local 256\n//@ arg out[5000]\n\
+        kernel void k(global int *out) { if (get_global_id(0) < 5000) out[get_global_id(0)] = 1; }",
+    );
+    let stored =
+        profiles(&profile(&project, "k.cl", &[]).exits(0))[0]["totals"]["global_store_bytes"].as_u64();
+    assert!((4 * 4400..4 * 5600).contains(&stored.unwrap()), "{stored:?}");
+}
+
+#[test]
+fn atomics_whose_results_are_used_are_named_and_may_round_in_another_order() {
+    let project = Project::with(
+        "//@ global 64K\n//@ local 64\n//@ arg in[64K] = random(-0.5, 0.5)\n//@ arg sums[4] = zeros\n//@ arg count[1] = zeros\n\
+        kernel void add(global const float *in, global float *sums) {\n\
+            volatile global uint *sum = (global uint *)sums + get_global_id(0) % 4;\n\
+            uint old;\n\
+            do old = *sum; while (atomic_cmpxchg(sum, old, as_uint(as_float(old) + in[get_global_id(0)])) != old);\n}\n\
+        kernel void tally(global int *count) { atomic_inc(count); }",
+    );
+    let omissions = profiles(&profile(&project, "k.cl", &[]).exits(0))
+        .into_iter()
+        .map(|own| own["omissions"].to_string());
+    assert_eq!(Vec::from_iter(omissions), ["[\"atomic_order\"]", "[]"]);
 }
 
 #[test]

@@ -55,7 +55,7 @@ kernel void jumps(global const float *in, global float *out) {
     float sum = 0;
     switch (i % 4) {
     case 0:
-        sum += in[i];                           //= executions 16, active_lanes 8
+        sum += in[i];                           //= executions 16, active_lanes 8, divergent_branches 2
     case 1:
         sum += in[i + 64];                      //= executions 32, active_lanes 16, global_load_requests 2
         break;
@@ -66,9 +66,17 @@ again:
     sum += in[i + 64 * k];                      //= executions 192, global_load_requests 6, global_load_sectors 24
     if (++k < 3) goto again;
     sum += i < 8 ? in[i] : 0;                   //= executions 64, global_load_requests 1, global_load_sectors 1
+    if (i < 32)
+        sum += 1;                               //= executions 32, divergent_branches 0
+    else if (i % 2)
+        sum += 2;                               //= executions 16, divergent_branches 1
+    k = i == 0 ? 5 : i == 1 ? 6 : 7;            //= divergent_branches 0
+    k += i == 0 ? 5 : i == 1 ? 6 :
+         i == 2 ? 7 : 8;                        //= executions 62
     sum += i < 40 && in[i] > 3;                 //= global_load_requests 2, global_load_sectors 5
     sum += ({ float own = in[i]; own * own; }); //= global_load_requests 2, flops 128
     if (i >= 48) return;
+    __asm__ volatile("");
     out[i] = sum;                               //= executions 48, active_lanes 24, global_store_sectors 6
 }
 
@@ -130,6 +138,9 @@ kernel void spaces(global float *out, local float *shared, int n) {
     float sum = own[i % 4] + pick(own, n - 1);  //= private_indexed 64
     for (int k = 0; k < n; k++)
         sum += own[k];                          //= private_indexed 256
+    float4 four = sum;
+    sum += four[i % 4] + four[1];               //= private_indexed 64, vector_lanes_stored 256
+    sum += shuffle(four, (uint2)(i)).x;         //= private_indexed 0
     sum += weights[i % 4];                      //= constant_requests 2, constant_passes 8
     shared[i % 32 * 2 + i / 32] = sum;          //= local_store_requests 2, local_store_passes 4
     if (i == 0) total = 1;                      //= local_store_requests 1
@@ -144,4 +155,16 @@ kernel void inner(global float *out) {
 kernel void outer(global float *out) {
     #pragma OPENCL FP_CONTRACT OFF
     inner(out + 64);
+}
+
+//@ kernel late_return
+//@ global 256
+kernel void late_return(global float *out) {
+    local float tile[64];
+    int id = get_local_id(0), group = get_group_id(0);
+    if (group >= 3) return;
+    tile[id] = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (id >= 32) return;
+    out[group] = tile[5];                       //= executions 96, global_store_requests 3
 }

@@ -35,7 +35,7 @@ pub fn profile(lease: &mut WorkerLease, variant: &VariantResult, model: Model) -
     let sampling = Sampling {
         traced_groups: trace.sample.groups.len() as u64,
         total_groups: trace.sample.total_groups(),
-        skips_rounds: trace.is_thinned,
+        is_thinned: trace.is_thinned,
     };
     let (kernels, omissions) = (kernels(variant, plan, &trace, model), trace.omissions);
     let profile =

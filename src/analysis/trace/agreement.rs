@@ -4,12 +4,18 @@ use std::sync::Arc;
 
 use super::error::TraceError;
 use super::launcher::{Launcher, Outputs};
-use crate::data::{Array, same_bytes};
+use crate::data::{Array, Misses, same_bytes};
 use crate::plan::Plan;
 use crate::results::VariantResult;
 use crate::run::matching;
 
-pub fn confirm(launcher: &mut Launcher, variant: &VariantResult, traced: Outputs) -> Result<(), TraceError> {
+/// `has_free_order` tells whether atomics may add the same numbers in another order on each run.
+pub fn confirm(
+    launcher: &mut Launcher,
+    variant: &VariantResult,
+    traced: Outputs,
+    has_free_order: bool,
+) -> Result<(), TraceError> {
     let (plan, buffers) = (launcher.plan, &launcher.plan.timed.buffers);
     let kept = buffers.iter().map(|buffer| variant.buffer(&buffer.final_name));
     // A result that was let go to save memory has to be made again.
@@ -22,7 +28,7 @@ pub fn confirm(launcher: &mut Launcher, variant: &VariantResult, traced: Outputs
         let [traced, plain] = [traced, plain].map(|result| result.or(buffer.contents.clone()));
         if let (Some(traced), Some(plain)) = (traced, plain)
             && !buffer.is_scratch
-            && !agree(plan, &buffer.final_name, &traced, &plain)
+            && !agree(plan, &buffer.final_name, &traced, &plain, has_free_order)
         {
             return Err(TraceError::Disagrees {
                 buffer: buffer.final_name.clone(),
@@ -34,8 +40,10 @@ pub fn confirm(launcher: &mut Launcher, variant: &VariantResult, traced: Outputs
 }
 
 /// The copy may round in another way, since its compiler fuses other operations.
-fn agree(plan: &Plan, name: &str, traced: &Array, plain: &Arc<Array>) -> bool {
+fn agree(plan: &Plan, name: &str, traced: &Array, plain: &Arc<Array>, has_free_order: bool) -> bool {
+    let is_excused = |misses: Misses| has_free_order && misses.mismatch.is_rounding;
     traced.id == plain.id
         || same_bytes(&traced.bytes, &plain.bytes)
-        || matching::against(plan, name, traced, plain).is_ok_and(|matched| matched.misses.is_none())
+        || matching::against(plan, name, traced, plain)
+            .is_ok_and(|matched| matched.misses.is_none_or(is_excused))
 }

@@ -46,7 +46,8 @@ impl TraceError {
                     .at(at.as_ref())
             }
             Self::Worker(WorkerError::Driver(DriverError::Build { log, .. }, _)) => {
-                let first = log.lines().find_map(|line| Some(line.split_once("error: ")?.1));
+                let first =
+                    log.lines().find_map(|line| Some(line.split_once("error: ")?.1.rsplit(": ").next()?));
                 warning("the instrumented copy does not build".into(), TRY_ELSEWHERE)
                     .aside(first.unwrap_or("the compiler gives no reason"))
             }
@@ -70,7 +71,8 @@ impl TraceError {
             Self::Disagrees { buffer, .. } => warning(
                 format!("the traced run left `{buffer}` other than the plain run did"),
                 &format!(
-                    "{LOOK_FOR_RACES}; if only rounding or order differs, state a `tolerance` or `unordered`"
+                    "{LOOK_FOR_RACES}; if only rounding or order differs, state a `tolerance` or `unordered`; \
+                     else the driver may be at fault, so try another device"
                 ),
             ),
             Self::TooLarge => {

@@ -10,14 +10,21 @@ use crate::data::{Array, Scalar, SharedBytes, Type};
 
 const CURSOR: usize = 32;
 const HEADER_WORDS: usize = 64;
-const LAUNCH_WORDS: usize = 6;
+const LAUNCH_WORDS: usize = 5;
+const COUNT_WORDS: usize = 2;
 const EVENT_WORDS: usize = 6;
+const ITEM_BITS: u32 = 14;
+/// In work-items.
+pub const LARGEST_GROUP: usize = 1 << ITEM_BITS;
 
 /// One visit of one work-item to a site.
 #[derive(Clone, Copy, Debug)]
 pub struct Event {
     pub site: SiteId,
-    pub row: usize,
+    /// A position among the sample's groups.
+    pub group: usize,
+    /// Within its group.
+    pub item: usize,
     pub path: u32,
     pub address: u64,
     /// In bytes, of an access or of a variable.
@@ -55,7 +62,7 @@ impl Layout {
         let thresholds = HEADER_WORDS + LAUNCH_WORDS * sample.grids.len();
         let groups = thresholds + sites;
         let counts = groups + sample.groups.len();
-        let events = (counts + sample.rows * sites).next_multiple_of(2);
+        let events = (counts + COUNT_WORDS * sample.groups.len() * sites).next_multiple_of(2);
         Self { sites, capacity: thinning.capacity, thresholds, groups, counts, events }
     }
 
@@ -73,7 +80,7 @@ impl Layout {
         words[self.thresholds..self.groups].copy_from_slice(&thinning.thresholds);
         let mut listed = 0;
         for groups in sample.groups.chunk_by(|a, b| a.launch == b.launch) {
-            let launch = [listed, groups.len(), groups[0].first_row].map(|word| word as u32);
+            let launch = [listed, groups.len()].map(|word| word as u32);
             words[HEADER_WORDS + LAUNCH_WORDS * groups[0].launch..][..launch.len()].copy_from_slice(&launch);
             listed += groups.len();
         }
@@ -97,12 +104,14 @@ impl Log {
 
     /// That which the launch really had.
     pub fn group_size(&self, launch: usize) -> [usize; 3] {
-        [3, 4, 5].map(|word| self.words()[HEADER_WORDS + LAUNCH_WORDS * launch + word] as usize)
+        [2, 3, 4].map(|word| self.words()[HEADER_WORDS + LAUNCH_WORDS * launch + word] as usize)
     }
 
-    /// How often one work-item has visited each site.
-    pub fn visits(&self, row: usize) -> &[u32] {
-        &self.words()[self.layout.counts + row * self.layout.sites..][..self.layout.sites]
+    /// How often the work-items of the sample's group at this position have visited each site.
+    pub fn visits(&self, group: usize) -> impl Iterator<Item = u64> {
+        let (counts, _) = self.words()[self.layout.counts..].as_chunks::<COUNT_WORDS>();
+        let own = &counts[group * self.layout.sites..][..self.layout.sites];
+        own.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low))
     }
 
     /// Whether events may have been lost.
@@ -115,7 +124,8 @@ impl Log {
         let (events, _) = self.words()[self.layout.events..].as_chunks::<EVENT_WORDS>();
         events.iter().take(self.words()[CURSOR] as usize).map(|&[site, row, path, shape, low, high]| Event {
             site: site as usize,
-            row: row as usize,
+            group: (row >> ITEM_BITS).wrapping_sub(1) as usize,
+            item: row as usize % LARGEST_GROUP,
             path,
             address: u64::from(high) << 32 | u64::from(low),
             size: u64::from(shape >> 8),

@@ -65,8 +65,11 @@ pub fn record(lease: &mut WorkerLease, plan: &Plan, variant: &VariantResult) -> 
     lease.allow_slower_launches(SLOWDOWN);
     let launcher = &mut Launcher { lease, plan, source, sites: sites.len() };
     let launches = with_local_sizes(launcher)?;
+    if launches.iter().any(|launch| Grid::of(launch).group_items() > log::LARGEST_GROUP) {
+        return Err(TraceError::TooLarge);
+    }
 
-    let pilot = Sample::of_size(launches.iter().map(Grid::of).collect(), sample::FEWEST_ROWS, sites.len());
+    let pilot = Sample::of_size(launches.iter().map(Grid::of).collect(), sample::FEWEST_ITEMS, sites.len());
     let (log, _) = launcher.trace(&launches, &pilot, &Thinning::counts_only(sites.len()))?;
     let mut visits = Visits::count(&log, &pilot, sites.len());
     let sample = pilot.after_pilot(visits.in_whole_run().iter().sum::<u64>() as f64, sites.len());
@@ -76,7 +79,7 @@ pub fn record(lease: &mut WorkerLease, plan: &Plan, variant: &VariantResult) -> 
         let (log, outputs) = launcher.trace(&launches, &sample, &thinning)?;
         visits = Visits::count(&log, &sample, sites.len());
         if !log.is_full() {
-            agreement::confirm(launcher, variant, outputs)?;
+            agreement::confirm(launcher, variant, outputs, omissions.contains(&Omission::AtomicOrder))?;
             let events = by_site(&log, &sample, sites.len())?;
             let is_thinned = thinning.thresholds.iter().any(|&threshold| threshold < u32::MAX);
             return Ok(Trace {
@@ -117,7 +120,7 @@ fn by_site(log: &Log, sample: &Sample, sites: usize) -> Result<Vec<Vec<Event>>, 
     let mut events = vec![Vec::new(); sites];
     for event in log.events() {
         // A wild pointer of the kernel's may have hit the log.
-        if event.site >= sites || !(1..sample.rows).contains(&event.row) {
+        if event.site >= sites || event.group >= sample.groups.len() {
             return Err(TraceError::Strayed);
         }
         events[event.site].push(event);

@@ -1,4 +1,5 @@
 // What an instrumented kernel calls. `log.rs` lays the log out, and fills in all but the counts and events.
+// `CLPLAY_JOIN` is defined before this: it is nothing, or keeps a compiler from removing a join of paths.
 
 typedef struct {
     uint sites, capacity;
@@ -8,7 +9,7 @@ typedef struct {
 } clplay_log_t;
 
 typedef struct {
-    uint first_group, groups, first_row, group_size[3];
+    uint first_group, groups, group_size[3];
 } clplay_launch_t;
 
 typedef struct {
@@ -16,9 +17,11 @@ typedef struct {
     ulong address;
 } clplay_event_t;
 
-// Each function takes these first. A traced work-item has a row of its own, and all others have row 0.
+// Each function takes these first. A row is 0 for an untraced work-item. For a traced one, it holds its
+// group's position in the sample, counted from 1, above the bits of its own position in the group.
 // The path is a hash of the calls and loop rounds that have led here.
 #define CLPLAY_PARAMS __global clplay_log_t *clplay_log, uint clplay_row, uint clplay_path
+#define CLPLAY_ITEM_BITS 14
 #define CLPLAY_UNTRACED (__global clplay_log_t *)0, 0u, 0u
 #define CLPLAY_PART(log, at) ((__global uint *)(log) + (log)->at)
 
@@ -28,10 +31,10 @@ typedef struct {
 
 #define CLPLAY_SHAPE(size, alignment) ((uint)(size) << 8 | ((alignment) < 16 ? (uint)(alignment) : 16u))
 #define CLPLAY_NOTE(path, site, address, shape) \
-    (clplay_row ? clplay_record(clplay_log, clplay_row, path, site, address, shape) : (void)0)
+    ({ if (clplay_row) clplay_record(clplay_log, clplay_row, path, site, address, shape); CLPLAY_JOIN; })
 #define CLPLAY_PASS(path, site) CLPLAY_NOTE(path, site, 0, 0)
 #define CLPLAY_ARRAY(site, address, size) \
-    (clplay_item() ? (void)0 : CLPLAY_NOTE(0, site, address, CLPLAY_SHAPE(size, 0)))
+    clplay_record(clplay_log, clplay_item() ? 0 : clplay_row, 0, site, address, CLPLAY_SHAPE(size, 0))
 #define CLPLAY_COPY(path, site, address, size, stride, count) \
     clplay_copy(clplay_log, clplay_row, path, site, address, size, stride, count, clplay_item(), clplay_items())
 
@@ -62,7 +65,7 @@ __attribute__((noinline)) uint clplay_first_row(__global clplay_log_t *log, uint
     uint low = 0, high = launch->groups;
     while (low < high) {
         uint middle = (low + high) / 2;
-        if (listed[middle] == group) return launch->first_row + middle * width * height * depth;
+        if (listed[middle] == group) return (launch->first_group + middle + 1) << CLPLAY_ITEM_BITS;
         if (listed[middle] < group) low = middle + 1;
         else high = middle;
     }
@@ -72,7 +75,9 @@ __attribute__((noinline)) uint clplay_first_row(__global clplay_log_t *log, uint
 // Every visit is counted. The lanes of one request share their path, so all or none of them leave an event.
 __attribute__((noinline)) void clplay_record(__global clplay_log_t *log, uint row, uint path, uint site,
                                              ulong address, uint shape) {
-    CLPLAY_PART(log, counts_at)[row * log->sites + site]++;
+    if (!row) return;
+    __global uint *count = CLPLAY_PART(log, counts_at) + 2 * (((row >> CLPLAY_ITEM_BITS) - 1) * log->sites + site);
+    if (atomic_inc(count) == UINT_MAX) atomic_inc(count + 1);
     if (path > CLPLAY_PART(log, thresholds_at)[site] || log->cursor >= log->capacity) return;
     uint at = atomic_inc(&log->cursor);
     if (at >= log->capacity) return;

@@ -1,18 +1,15 @@
 //! Chooses the work-groups to trace.
 
-use std::ops::Range;
-
 use super::grid::Grid;
 
-/// A short run is traced whole.
-pub const EXACT_EVENTS: f64 = 1_048_576.0;
-const EXACT_ROWS: u64 = 1 << 16;
-/// Of a longer one, the work-items and the visits that are counted.
-pub const FEWEST_ROWS: usize = 4096;
-const MOST_ROWS: usize = 16_384;
+/// The work-items of a pilot, and the most whose visits are counted after it.
+pub const FEWEST_ITEMS: usize = 4096;
+const MOST_ITEMS: usize = 1 << 19;
 const SAMPLED_VISITS: f64 = 4_194_304.0;
-/// There is a count for each row and site.
-const USUAL_COUNTS: usize = 1 << 23;
+/// Each reports where its arrays lie.
+const MOST_GROUPS: usize = 16_384;
+/// There is a count for each group and site.
+const USUAL_COUNTS: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TracedGroup {
@@ -21,8 +18,6 @@ pub struct TracedGroup {
     pub number: u64,
     /// How many groups it stands for.
     pub weight: u64,
-    /// Its work-items have this row and the following ones.
-    pub first_row: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -31,42 +26,29 @@ pub struct Sample {
     pub grids: Vec<Grid>,
     /// By launch and number.
     pub groups: Vec<TracedGroup>,
-    /// With row 0, which stands for all untraced work-items.
-    pub rows: usize,
 }
 
 impl Sample {
-    /// About so many work-items, shared equally among the stages.
-    pub fn of_size(grids: Vec<Grid>, rows: usize, sites: usize) -> Self {
+    /// About so many work-items, shared equally among the stages unless they suffice for all.
+    pub fn of_size(grids: Vec<Grid>, items: usize, sites: usize) -> Self {
         let nobody = Self::none(grids);
-        nobody.with_share(rows.min(USUAL_COUNTS / sites.max(1)) / nobody.stages())
+        let groups = MOST_GROUPS.min(USUAL_COUNTS / sites.max(1));
+        let is_whole = nobody.total_items() <= items as u64 && nobody.total_groups() <= groups as u64;
+        let share = |all: usize| if is_whole { usize::MAX } else { all / nobody.stages() };
+        let of_stage = |stage| of_stage(&nobody.grids, stage, share(items), share(groups));
+        let mut groups: Vec<_> = (0..nobody.stages()).flat_map(of_stage).collect();
+        groups.sort_by_key(|group| (group.launch, group.number));
+        Self { groups, ..nobody }
     }
 
     pub fn none(grids: Vec<Grid>) -> Self {
-        Self { grids, groups: Vec::new(), rows: 1 }
+        Self { grids, groups: Vec::new() }
     }
 
     /// The one to take after this pilot, which has found so many `visits` in the whole run.
     pub fn after_pilot(&self, visits: f64, sites: usize) -> Self {
-        let items: u64 = self.grids.iter().map(|grid| grid.groups() * grid.group_items() as u64).sum();
-        if visits <= EXACT_EVENTS && items <= EXACT_ROWS && items as usize * sites <= USUAL_COUNTS {
-            return self.with_share(usize::MAX);
-        }
-        let affordable = (SAMPLED_VISITS / visits * items as f64) as usize;
-        Self::of_size(self.grids.clone(), affordable.clamp(FEWEST_ROWS, MOST_ROWS), sites)
-    }
-
-    /// About so many work-items of each stage.
-    fn with_share(&self, rows: usize) -> Self {
-        let grids = self.grids.clone();
-        let mut groups: Vec<_> = (0..self.stages()).flat_map(|stage| of_stage(&grids, stage, rows)).collect();
-        groups.sort_by_key(|group| (group.launch, group.number));
-        let mut rows = 1;
-        for group in &mut groups {
-            group.first_row = rows;
-            rows += grids[group.launch].group_items();
-        }
-        Self { grids, groups, rows }
+        let affordable = (SAMPLED_VISITS / visits * self.total_items() as f64) as usize;
+        Self::of_size(self.grids.clone(), affordable.clamp(FEWEST_ITEMS, MOST_ITEMS), sites)
     }
 
     pub fn stages(&self) -> usize {
@@ -75,6 +57,10 @@ impl Sample {
 
     pub fn total_groups(&self) -> u64 {
         self.grids.iter().map(|grid| grid.groups()).sum()
+    }
+
+    pub fn total_items(&self) -> u64 {
+        self.grids.iter().map(|grid| grid.groups() * grid.group_items() as u64).sum()
     }
 
     pub fn is_whole(&self) -> bool {
@@ -87,27 +73,18 @@ impl Sample {
         let (traced, total) = own.fold((0, 0), |(traced, total), group| (traced + 1, total + group.weight));
         f64::from(traced) / total.max(1) as f64
     }
-
-    pub fn rows_of(&self, group: &TracedGroup) -> Range<usize> {
-        group.first_row..group.first_row + self.grids[group.launch].group_items()
-    }
-
-    /// The position of the group that has a row.
-    pub fn group_of(&self, row: usize) -> usize {
-        self.groups.partition_point(|group| group.first_row <= row) - 1
-    }
 }
 
 /// One group at random from each of equal stretches, so that no stride in the kernel can hide from the sample.
 /// The first and the last group often do something of their own, and stand for themselves.
-fn of_stage(grids: &[Grid], stage: usize, rows: usize) -> Vec<TracedGroup> {
+fn of_stage(grids: &[Grid], stage: usize, items: usize, groups: usize) -> Vec<TracedGroup> {
     let (mut launches, mut total, mut largest) = (Vec::new(), 0, 1);
     for (launch, grid) in grids.iter().enumerate().filter(|(_, grid)| grid.stage == stage) {
         launches.push((launch, total));
         total += grid.groups();
         largest = largest.max(grid.group_items());
     }
-    let count = ((rows / largest).max(3) as u64).min(total);
+    let count = ((items / largest).min(groups).max(3) as u64).min(total);
     let start = |stretch: u64| match stretch {
         _ if count == total || stretch == 0 => stretch,
         _ if stretch == count => total,
@@ -117,12 +94,7 @@ fn of_stage(grids: &[Grid], stage: usize, rows: usize) -> Vec<TracedGroup> {
     let pick = |stretch: u64| {
         let chosen = random.u64(start(stretch)..start(stretch + 1));
         let (launch, first) = launches[launches.partition_point(|&(_, first)| first <= chosen) - 1];
-        TracedGroup {
-            launch,
-            number: chosen - first,
-            weight: start(stretch + 1) - start(stretch),
-            first_row: 0,
-        }
+        TracedGroup { launch, number: chosen - first, weight: start(stretch + 1) - start(stretch) }
     };
     (0..count).map(pick).collect()
 }
@@ -147,7 +119,7 @@ mod tests {
             launches in prop::collection::vec((0..3usize, 1..5000usize, 1..300usize), 1..8),
         ) {
             let grids: Vec<Grid> = launches.iter().map(|&(stage, groups, items)| grid(stage, groups, items)).collect();
-            let sample = Sample::of_size(grids.clone(), FEWEST_ROWS, 10);
+            let sample = Sample::of_size(grids.clone(), FEWEST_ITEMS, 10);
             for stage in 0..3 {
                 let own = sample.groups.iter().filter(|group| grids[group.launch].stage == stage);
                 let total = grids.iter().filter(|grid| grid.stage == stage).map(|grid| grid.groups());
@@ -160,7 +132,7 @@ mod tests {
 
     #[test]
     fn the_first_and_the_last_group_stand_for_themselves() {
-        let sample = Sample::of_size(vec![grid(0, 1 << 20, 256)], FEWEST_ROWS, 10);
+        let sample = Sample::of_size(vec![grid(0, 1 << 20, 256)], FEWEST_ITEMS, 10);
         let ends = [sample.groups[0], sample.groups[15]].map(|group| (group.number, group.weight));
         assert_eq!((sample.groups.len(), ends), (16, [(0, 1), ((1 << 20) - 1, 1)]));
     }

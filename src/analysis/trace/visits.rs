@@ -1,9 +1,12 @@
 //! How often each site is visited, and how many of those visits can leave an event.
 
 use super::log::{Log, Thinning};
-use super::sample::{EXACT_EVENTS, Sample};
+use super::sample::Sample;
 use super::site::Site;
 
+/// A short run keeps all its events.
+const EXACT_EVENTS: f64 = 1_048_576.0;
+const EXACT_ITEMS: u64 = 65_536;
 /// Of a run that is too long to keep whole.
 const SAMPLED_EVENTS: f64 = 262_144.0;
 /// A site keeps enough for several requests, however many sites there are.
@@ -18,12 +21,10 @@ pub struct Visits(Vec<Vec<u64>>);
 impl Visits {
     pub fn count(log: &Log, sample: &Sample, sites: usize) -> Self {
         let mut stages = vec![vec![0; sites]; sample.stages()];
-        for group in &sample.groups {
+        for (at, group) in sample.groups.iter().enumerate() {
             let stage = &mut stages[sample.grids[group.launch].stage];
-            for row in sample.rows_of(group) {
-                for (total, &own) in stage.iter_mut().zip(log.visits(row)) {
-                    *total += u64::from(own) * group.weight;
-                }
+            for (total, own) in stage.iter_mut().zip(log.visits(at)) {
+                *total = own.saturating_mul(group.weight).saturating_add(*total);
             }
         }
         Self(stages)
@@ -49,7 +50,7 @@ impl Visits {
 
     pub fn thinning(&self, sites: &[Site], sample: &Sample) -> Thinning {
         let visits = &self.in_sample(sample);
-        let quota = quota(visits, sample.is_whole());
+        let quota = quota(visits, sample.is_whole() && sample.total_items() <= EXACT_ITEMS);
         let kept = |(site, &visits): (&Site, &f64)| {
             if matches!(site, Site::Array(_)) { visits } else { visits.min(quota) }
         };
@@ -65,8 +66,8 @@ impl Visits {
 }
 
 /// The most events for any one site, given how often each is visited in a sample. Rare ones keep all of theirs.
-fn quota(visits: &[f64], is_whole: bool) -> f64 {
-    if is_whole && visits.iter().sum::<f64>() <= EXACT_EVENTS {
+fn quota(visits: &[f64], is_small: bool) -> f64 {
+    if is_small && visits.iter().sum::<f64>() <= EXACT_EVENTS {
         return f64::INFINITY;
     }
     let mut sorted = visits.to_vec();

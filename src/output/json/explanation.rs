@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::analysis::profile::Quantity;
+use crate::analysis::profile::{self, Quantity};
 use crate::output::profile::explanation::Wording;
 
 #[derive(Serialize)]
@@ -11,6 +11,7 @@ pub struct Explanation {
     explains: bool,
     modelled_ratio: f64,
     differences: Vec<Difference>,
+    setback: Option<Difference>,
 }
 
 #[derive(Serialize)]
@@ -24,21 +25,25 @@ struct Difference {
 impl Explanation {
     pub fn of(wording: Wording) -> Self {
         let explanation = &wording.explanation;
-        let differences =
-            explanation.differences.iter().zip(&wording.differences).map(|(difference, message)| {
-                Difference {
-                    quantity: name(difference.quantity),
-                    message: message.clone(),
-                    baseline: difference.baseline,
-                    variant: difference.variant,
-                }
-            });
         Self {
             message: wording.sentence(),
             explains: explanation.explains(),
             modelled_ratio: explanation.modelled_ratio,
-            differences: differences.collect(),
+            differences: explanation
+                .differences
+                .iter()
+                .zip(wording.differences)
+                .map(Difference::of)
+                .collect(),
+            setback: explanation.setback.as_ref().zip(wording.setback).map(Difference::of),
         }
+    }
+}
+
+impl Difference {
+    fn of((difference, message): (&profile::Difference, String)) -> Self {
+        let profile::Difference { quantity, baseline, variant, .. } = *difference;
+        Self { quantity: name(quantity), message, baseline, variant }
     }
 }
 

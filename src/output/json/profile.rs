@@ -16,7 +16,7 @@ pub struct Profile<'a> {
     geometry: Geometry,
     groups: Groups,
     sampled: bool,
-    skips_rounds: bool,
+    thinned: bool,
     #[serde(serialize_with = "by_name")]
     totals: Counters,
     bytes_moved: u64,
@@ -49,6 +49,7 @@ impl<'a> Profile<'a> {
             Omission::Blocks => "blocks",
             Omission::Pipes => "pipes",
             Omission::Overloads => "overloads",
+            Omission::AtomicOrder => "atomic_order",
         };
         Some(Self {
             model: profile.model.word(),
@@ -60,7 +61,7 @@ impl<'a> Profile<'a> {
             },
             groups: Groups { traced: sampling.traced_groups, total: sampling.total_groups },
             sampled: !sampling.is_exact(),
-            skips_rounds: sampling.skips_rounds,
+            thinned: sampling.is_thinned,
             totals: profile.totals,
             bytes_moved: profile.bytes_moved,
             kernels: profile.kernels.iter().map(Kernel::of).collect(),

@@ -9,6 +9,7 @@ pub struct Wording {
     pub explanation: Explanation,
     /// One for each of its differences.
     pub differences: Vec<String>,
+    pub setback: Option<String>,
 }
 
 impl Wording {
@@ -27,7 +28,8 @@ impl Wording {
                 Some((Side::Baseline, at)) => format!("{change} (baseline's {})", words::place(baseline, at)),
             }
         };
-        Some(Self { differences: explanation.differences.iter().map(placed).collect(), explanation })
+        let differences = explanation.differences.iter().map(placed).collect();
+        Some(Self { differences, setback: explanation.setback.as_ref().map(placed), explanation })
     }
 
     /// To stand beside the verdict. Any caveat comes first, lest the differences be taken for causes.
@@ -54,10 +56,10 @@ impl Wording {
     }
 
     fn after(&self, lead: &str) -> String {
-        if self.differences.is_empty() {
-            lead.to_owned()
-        } else {
-            format!("{lead}: {}", self.differences.join("; "))
+        match &self.setback {
+            _ if self.differences.is_empty() => lead.to_owned(),
+            None => format!("{lead}: {}", self.differences.join("; ")),
+            Some(setback) => format!("{lead}: {}; but {setback}", self.differences.join("; ")),
         }
     }
 }
@@ -81,7 +83,7 @@ fn change(difference: &Difference) -> String {
         Quantity::GlobalSectors => ratio("global sectors"),
         Quantity::GlobalRequests => ratio("global requests"),
         Quantity::LocalPasses => ratio("passes of local memory"),
-        Quantity::ConstantPasses => ratio("passes of constant memory"),
+        Quantity::ConstantPasses => ratio("one-at-a-time reads of constant memory"),
         Quantity::GlobalAtomics => ratio("global atomics"),
         Quantity::LocalAtomics => ratio("local atomics"),
         Quantity::AtomicCollisions => ratio("colliding atomics"),

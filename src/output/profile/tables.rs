@@ -16,7 +16,9 @@ pub fn totals(profile: &Profile) -> Vec<Event> {
     let flops = words::amount_of(profile.totals[Counter::Flops], "flop", "flops");
     add("work", format!("{} of global memory moved, {flops}", human::bytes(profile.bytes_moved)));
     let describe = |kernel: &KernelProfile| {
-        format!("{}; {}", words::occupancy(kernel.occupancy), words::footprint(kernel))
+        let bound =
+            if kernel.registers.is_none() && kernel.occupancy.limit.is_some() { "at most " } else { "" };
+        format!("{bound}{}; {}", words::occupancy(kernel.occupancy), words::footprint(kernel))
     };
     let mut kernels: Vec<String> = Vec::new();
     for kernel in &profile.kernels {

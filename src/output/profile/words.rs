@@ -66,7 +66,7 @@ pub fn sampling(sampling: Sampling) -> String {
         (traced, total) if traced == total => format!("all {all}"),
         (traced, _) => format!("{} of {all}", amount(traced)),
     };
-    let rounds = if sampling.skips_rounds { "some loop rounds of " } else { "" };
+    let rounds = if sampling.is_thinned { "some requests of " } else { "" };
     if sampling.is_exact() {
         format!("{groups} traced")
     } else {
@@ -164,11 +164,10 @@ mod tests {
 
     #[test]
     fn any_sampling_is_said() {
-        let of = |traced_groups, skips_rounds| {
-            sampling(Sampling { traced_groups, total_groups: 4096, skips_rounds })
-        };
+        let of =
+            |traced_groups, is_thinned| sampling(Sampling { traced_groups, total_groups: 4096, is_thinned });
         assert_eq!(of(4096, false), "all 4,096 work-groups traced");
         assert_eq!(of(16, false), "sampled from 16 of 4,096 work-groups, and scaled up");
-        assert_eq!(of(4096, true), "sampled from some loop rounds of all 4,096 work-groups, and scaled up");
+        assert_eq!(of(4096, true), "sampled from some requests of all 4,096 work-groups, and scaled up");
     }
 }

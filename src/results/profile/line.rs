@@ -43,6 +43,8 @@ pub struct AccessProfile {
     pub kind: AccessKind,
     /// What the example's offsets count from, if that is one known array.
     pub array: Option<ArrayShape>,
+    /// The requests that a warp makes for it each time: more than one for a wide vector or a struct.
+    pub pieces: u64,
     pub requests: u64,
     /// The work-items that take part, added over the requests.
     pub lanes: u64,

@@ -38,10 +38,6 @@ impl Profile {
     pub fn line(&self, file: &str, line: usize) -> Option<&LineProfile> {
         self.lines.iter().find(|own| *own.at.file == *file && own.at.line == line)
     }
-
-    pub fn accesses(&self) -> impl Iterator<Item = &AccessProfile> {
-        self.lines.iter().flat_map(|line| &line.accesses)
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,13 +45,13 @@ pub struct Sampling {
     /// Work-groups, over all launches.
     pub traced_groups: u64,
     pub total_groups: u64,
-    /// Whether only some rounds of long loops were put into warps. Executions are counted in all.
-    pub skips_rounds: bool,
+    /// Whether only some requests of those groups were looked at. Their executions are all counted.
+    pub is_thinned: bool,
 }
 
 impl Sampling {
     pub fn is_exact(self) -> bool {
-        self.traced_groups == self.total_groups && !self.skips_rounds
+        self.traced_groups == self.total_groups && !self.is_thinned
     }
 }
 
@@ -66,6 +62,8 @@ pub enum Omission {
     Pipes,
     /// The user's own overloads of built-in functions.
     Overloads,
+    /// The device that was traced has its own order, and the kernel goes on with what its atomics return.
+    AtomicOrder,
 }
 
 impl Omission {
@@ -74,6 +72,9 @@ impl Omission {
             Self::Blocks => "blocks and the kernels that they enqueue",
             Self::Pipes => "the traffic through pipes",
             Self::Overloads => "the insides of functions that overload a built-in one",
+            Self::AtomicOrder => {
+                "the order in which a GPU would serve the atomics, which may change the counts"
+            }
         }
     }
 }

@@ -56,6 +56,7 @@ fn access(
             sides,
             is_vector: false,
         }),
+        pieces: 1,
         requests: REQUESTS,
         lanes: REQUESTS * request.active_lanes(),
         transactions: REQUESTS * transactions,
@@ -93,7 +94,7 @@ fn profile_of(model: Model, accesses: Vec<AccessProfile>) -> Profile {
     };
     Profile {
         model,
-        sampling: Sampling { traced_groups: 16, total_groups: 1024, skips_rounds: false },
+        sampling: Sampling { traced_groups: 16, total_groups: 1024, is_thinned: false },
         totals: counters,
         bytes_moved: 2 << 20,
         lines: vec![
@@ -249,7 +250,11 @@ fn the_foot_of_the_list_says_what_differs_and_whether_that_explains_the_verdict(
             [Store, Load].map(|kind| access(Model::Nvidia, (Global, kind), 4, Some)).into(),
         )
     };
-    // The second variant was measured to be the slower.
+    let strided = || {
+        let store = access(Model::Nvidia, (Global, Store), 4, |lane| Some(2 * lane));
+        profile_of(Model::Nvidia, vec![store, access(Model::Nvidia, (Global, Load), 4, Some)])
+    };
+    // The second variant was measured to be a little slower.
     let foot = |profiles: [Profile; 2]| {
         let (mut app, mut outcome) = (after("↓"), fixture::outcome());
         for (variant, profile) in outcome.variants.iter_mut().zip(profiles) {
@@ -258,7 +263,7 @@ fn the_foot_of_the_list_says_what_differs_and_whether_that_explains_the_verdict(
         app.receive(&Update::Profiled(Arc::new(outcome)));
         screen(&app, 80, 24).lines().find(|row| row.starts_with('┗')).unwrap().to_owned()
     };
-    let [fitting, opposite] = [foot([coalesced(), transposing()]), foot([transposing(), coalesced()])];
+    let [fitting, opposite] = [foot([coalesced(), strided()]), foot([strided(), coalesced()])];
     assert!(fitting.starts_with("┗ in the model: line 11: "), "{fitting}");
     assert!(opposite.starts_with("┗ times unexplained; in the model: line 11: "), "{opposite}");
 }

@@ -127,7 +127,7 @@ fn best_padding<'a>(stage: &Stage<'a>, access: &'a AccessProfile, row: u64, elem
         let (mut passes, mut ways, mut is_cured) = (0.0, 1, true);
         for other in stage.accesses_like(access) {
             let before = &other.example.request;
-            let after = padded(before, row_bytes, elements * element)?;
+            let after = padded(before, row_bytes, elements * element, geometry.word)?;
             passes += other.requests as f64 * after.passes(geometry) as f64;
             ways = ways.max(after.passes(geometry).div_ceil(after.ideal_passes(geometry).max(1)));
             is_cured &= is_slight(&after, geometry) || Pattern::of(before) == Pattern::Scattered;
@@ -141,9 +141,10 @@ fn best_padding<'a>(stage: &Stage<'a>, access: &'a AccessProfile, row: u64, elem
     cures.reduce(|best, next| if next.0 < 0.7 * best.0 { next } else { best }).map(|(.., padding)| padding)
 }
 
-/// `None` if the padding would take a vector off its alignment.
-fn padded(request: &Request, row_bytes: u64, padding: u64) -> Option<Request> {
+/// `None` if the padding would take a vector off its alignment. Nor may it end within a word, where each
+/// warp would meet other banks than the one that is tried.
+fn padded(request: &Request, row_bytes: u64, padding: u64, word: u64) -> Option<Request> {
     let moved = |offset: u64| offset.saturating_add((offset / row_bytes).saturating_mul(padding));
     let offsets = request.offsets.iter().map(|offset| offset.map(moved)).collect();
-    padding.is_multiple_of(request.width).then_some(Request { offsets, ..*request })
+    padding.is_multiple_of(request.width.max(word)).then_some(Request { offsets, ..*request })
 }

@@ -126,7 +126,7 @@ fn stride_fix<'a>(stage: &Stage<'a>, access: &'a AccessProfile, stride: u64) -> 
     } else {
         format!(
             "make the index go up by one from each work-item to the next; if only these elements of {name} \
-             are needed, store them side by side"
+             are needed, store them side by side; to transpose, go through a tile in local memory"
         )
     }
 }

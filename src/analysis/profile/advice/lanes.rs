@@ -7,6 +7,8 @@ use crate::results::profile::{AccessKind, AccessProfile, Cause, Counter, LinePro
 
 /// Of a warp's lanes. Nsight Compute advises below 24 of 32.
 const LEAST_ACTIVE: f64 = 0.75;
+/// In instructions for each warp.
+const SHORT_BRANCH: f64 = 12.0;
 
 struct IdleLine<'a> {
     line: &'a LineProfile,
@@ -21,6 +23,9 @@ pub fn findings(stage: &Stage) -> Vec<Finding> {
     let finding = |stretch: &[Option<IdleLine>]| {
         let stretch = || stretch.iter().flatten();
         let worst = stretch().reduce(|worst, next| if next.waste > worst.waste { next } else { worst })?;
+        if is_short(stage, &Vec::from_iter(stretch().map(|idle| idle.line))) {
+            return None;
+        }
         let (message, hint) = words(stage, worst);
         Some(Finding::new(
             &worst.line.at,
@@ -33,6 +38,20 @@ pub fn findings(stage: &Stage) -> Vec<Finding> {
     lines.split(Option::is_none).filter_map(finding).collect()
 }
 
+/// Whether the lines are a few operations and stores, as in `if (x > 0) out[i] = x;`. No order of the
+/// work would pay for itself. A load of what has been loaded before most often stays in a register.
+fn is_short(stage: &Stage, lines: &[&LineProfile]) -> bool {
+    let instructions: u64 = lines.iter().map(|line| line.counters[Counter::Instructions]).sum();
+    let is_slow = |access: &AccessProfile| {
+        let is_earlier =
+            |other: &AccessProfile| other.at.spelling() == access.at.spelling() && other.lanes > access.lanes;
+        let is_new = access.kind != AccessKind::Store && !stage.accesses().any(is_earlier);
+        is_new && (access.lanes as f64) < LEAST_ACTIVE * stage.launched_lanes() * access.requests as f64
+    };
+    (instructions as f64) < SHORT_BRANCH * stage.warps()
+        && !lines.iter().flat_map(|line| &line.accesses).any(is_slow)
+}
+
 fn idle_line<'a>(stage: &Stage, line: &'a LineProfile) -> Option<IdleLine<'a>> {
     let count = |counter: Counter| line.counters[counter] as f64;
     if count(Counter::Instructions) == 0.0 || line.active_lanes == 0.0 || fills_halo(stage, line) {
@@ -40,8 +59,12 @@ fn idle_line<'a>(stage: &Stage, line: &'a LineProfile) -> Option<IdleLine<'a>> {
     }
     let full = stage.launched_lanes();
     // From one barrier to the next, a group may have one warp that is partly idle, however well its work is
-    // packed: at a bounds guard, under `if (id == 0)`, or at the tip of a tree.
-    let unavoidable = stage.groups + stage.totals[Counter::Barriers] as f64 / stage.group_warps() as f64;
+    // packed: at a bounds guard, under `if (id == 0)`, or at the tip of a tree. So may each row of a grid.
+    let [width, rows, planes] = stage.kernel.range;
+    let items = stage.groups * stage.kernel.group_items() as f64;
+    let rows = if rows * planes > 1 && width > stage.geometry().lanes { items / width as f64 } else { 0.0 };
+    let unavoidable =
+        stage.groups + rows + stage.totals[Counter::Barriers] as f64 / stage.group_warps() as f64;
     let is_wasteful = |&(runs, lanes): &(f64, f64)| {
         lanes < LEAST_ACTIVE * full && runs * (1.0 - lanes / full) > unavoidable
     };
@@ -90,6 +113,14 @@ fn words(stage: &Stage, idle: &IdleLine) -> (String, String) {
         "only {} of a warp's {lanes} lanes run this at a time, and the others wait",
         about(idle.lanes)
     );
+    let counters = &idle.line.counters;
+    if counters[Counter::LocalLoadRequests] > counters[Counter::LocalStoreRequests]
+        && counters[Counter::LocalStoreRequests] > 0
+    {
+        let hint = "keep the active work-items on consecutive ids: in a reduction, let those below `step` add \
+                    `[id + step]` to `[id]`, and halve the step";
+        return (message, hint.into());
+    }
     let mut hint = String::from(
         "let neighbours take the same branch and the same number of rounds: give like work to consecutive \
          ids, or sort it by kind or length",

@@ -46,7 +46,7 @@ pub fn private_array(stage: &Stage, line: &LineProfile) -> Option<Finding> {
     let (message, hint) = if line.counters[Counter::VectorLanesStored] > 0 {
         (
             "a vector is subscripted at run time, so all of it is stored to slow memory each time",
-            "pick the lane with `shuffle`, as in `shuffle(v, (uint2)(i)).x`, or keep the values in an array",
+            "pick the lane with `shuffle`, as in `shuffle(v, (uint2)(i)).x`",
         )
     } else {
         (

@@ -75,14 +75,18 @@ impl<'a> Stage<'a> {
         access.requests as f64 >= 1.5 * self.warps()
     }
 
-    /// Whether it is a piece of a vector whose other lanes are taken too, as with `v[i].x + v[i].y`.
-    /// Compilers make wide accesses of those.
+    /// Whether it is a piece of a vector whose other lanes are taken too, as with `v[i].x + v[i].y`
+    /// or `vload3`. A compiler makes one wide access of those, or the first cache serves the rest.
     pub fn takes_whole_vectors(&self, access: &'a AccessProfile, stride: u64) -> bool {
         let lane =
             |access: &AccessProfile| Some(access.example.request.offsets.iter().flatten().next()? % stride);
         let is_other_lane = |other: &AccessProfile| other.kind == access.kind && lane(other) != lane(access);
-        access.array.as_ref().is_some_and(|array| array.is_vector && array.element == stride)
-            && (access.example.request.width == 16 || self.accesses_like(access).any(is_other_lane))
+        let (Some(array), width) = (&access.array, access.example.request.width) else { return false };
+        if array.is_vector && array.element == stride {
+            width == 16 || self.accesses_like(access).any(is_other_lane)
+        } else {
+            array.element < stride && access.pieces * width == stride && stride <= 16
+        }
     }
 
     /// All those to the same array as this one, itself included.

@@ -85,7 +85,7 @@ pub fn count(
         }
     }
     let profile = |(&(space, array, kind), tally): (_, &Tally)| {
-        Some((array, tally.profile(trace, site, (space, array), kind)?))
+        Some((array, tally.profile(trace, site, (space, array, kind), pieces)?))
     };
     let accesses = tallies.iter().filter_map(profile).collect();
     Counted { accesses, bytes, private: private.round() as u64 }
@@ -169,8 +169,8 @@ impl Tally {
         &self,
         trace: &Trace,
         site: &AccessSite,
-        (space, array): (MemorySpace, Option<SiteId>),
-        kind: AccessKind,
+        (space, array, kind): (MemorySpace, Option<SiteId>, AccessKind),
+        pieces: u64,
     ) -> Option<AccessProfile> {
         let commonest = |(waste, (total, _)): &(&u64, &(f64, Candidate))| (**waste > 0, total.round() as u64);
         let (_, (_, example)) = self.examples.iter().max_by_key(commonest)?;
@@ -185,6 +185,7 @@ impl Tally {
             space,
             kind,
             array,
+            pieces,
             requests: self.requests.round() as u64,
             lanes: self.lanes.round() as u64,
             transactions: self.transactions.round() as u64,

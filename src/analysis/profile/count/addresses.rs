@@ -39,7 +39,7 @@ impl Addresses {
         for (array, site) in trace.sites.iter().enumerate() {
             let Site::Array(ArraySite { space, param, .. }) = site else { continue };
             for event in &trace.events[array] {
-                let group = trace.sample.group_of(event.row);
+                let group = event.group;
                 let launch = &trace.launches[trace.sample.groups[group].launch];
                 let argument = param.and_then(|param| launch.arguments.get(param.position));
                 let size = argument.map_or(event.size, |argument| argument_size(argument, pass));

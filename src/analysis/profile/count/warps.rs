@@ -25,11 +25,7 @@ impl WarpVisit<'_> {
 /// Lanes go together if they have come by the same path. Only a loop made of `goto` brings a lane
 /// by one path twice; then the lanes' first visits go together, and their second, and so on.
 pub fn visits<'a>(events: &'a [Event], sample: &Sample, lanes: usize) -> Vec<WarpVisit<'a>> {
-    let place = |event: &'a Event| {
-        let group = sample.group_of(event.row);
-        let item = event.row - sample.groups[group].first_row;
-        ((group, item / lanes, event.path), item % lanes, event)
-    };
+    let place = |event: &'a Event| ((event.group, event.item / lanes, event.path), event.item % lanes, event);
     let mut placed: Vec<_> = events.iter().map(place).collect();
     placed.sort_by_key(|(key, ..)| *key);
 

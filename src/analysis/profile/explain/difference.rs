@@ -2,7 +2,7 @@
 
 use crate::analysis::profile::cost::Part;
 use crate::diagnostic::Location;
-use crate::results::profile::{AccessKind, AccessProfile, Counter, LineProfile, MemorySpace, Profile};
+use crate::results::profile::{AccessKind, AccessProfile, Counter, LineProfile, MemorySpace, Model, Profile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantity {
@@ -48,10 +48,11 @@ pub struct Difference {
 impl Difference {
     /// The count behind a part of the cost.
     pub(super) fn in_part(part: Part, variant: &Profile, baseline: &Profile) -> Self {
+        let (own_lines, base_lines) = (changed(part, variant, baseline), changed(part, baseline, variant));
         let of = |quantity| Self {
             quantity,
-            baseline: amount(quantity, baseline),
-            variant: amount(quantity, variant),
+            baseline: amount(quantity, baseline, &base_lines),
+            variant: amount(quantity, variant, &own_lines),
             place: None,
         };
         let is_dearer =
@@ -82,18 +83,33 @@ impl Difference {
             }
         };
         let place = if is_dearer {
-            dearest_line(part, variant).map(|line| (Side::Variant, line.at.clone()))
+            dearest_line(part, variant.model, &own_lines).map(|line| (Side::Variant, line.at.clone()))
         } else {
-            dearest_line(part, baseline).map(|line| match variant.line(&line.at.file, line.at.line) {
-                Some(own) if own.at.text == line.at.text => (Side::Variant, own.at.clone()),
-                _ => (Side::Baseline, line.at.clone()),
+            dearest_line(part, baseline.model, &base_lines).map(|line| {
+                match variant.line(&line.at.file, line.at.line) {
+                    Some(own) if own.at.text == line.at.text => (Side::Variant, own.at.clone()),
+                    _ => (Side::Baseline, line.at.clone()),
+                }
             })
         };
         Self { place, ..difference }
     }
 }
 
-fn amount(quantity: Quantity, profile: &Profile) -> f64 {
+/// The lines of one profile but those that have a twin in the other, which pays the same for this part.
+fn changed<'a>(part: Part, profile: &'a Profile, other: &Profile) -> Vec<&'a LineProfile> {
+    let cost = |line: &LineProfile| part.cost(&line.counters, profile.model);
+    let (mut twins, mut lines): (Vec<f64>, _) = (other.lines.iter().map(cost).collect(), Vec::new());
+    for line in profile.lines.iter().filter(|line| cost(line) > 0.0) {
+        match twins.iter().position(|twin| (twin / cost(line) - 1.0).abs() < 0.02) {
+            Some(twin) => twins[twin] = 0.0,
+            None => lines.push(line),
+        }
+    }
+    lines
+}
+
+fn amount(quantity: Quantity, profile: &Profile, changed: &[&LineProfile]) -> f64 {
     use Counter::*;
     let sum =
         |counters: &[Counter]| counters.iter().map(|&counter| profile.totals[counter] as f64).sum::<f64>();
@@ -102,7 +118,7 @@ fn amount(quantity: Quantity, profile: &Profile) -> f64 {
         Quantity::GlobalSectors => sum(&[GlobalLoadSectors, GlobalStoreSectors]),
         Quantity::GlobalRequests => sum(&[GlobalLoadRequests, GlobalStoreRequests]),
         Quantity::LocalPasses => sum(&[LocalLoadPasses, LocalStorePasses]),
-        Quantity::ConflictWays => conflict_ways(profile),
+        Quantity::ConflictWays => conflict_ways(changed),
         Quantity::ConstantPasses => sum(&[ConstantPasses]),
         Quantity::GlobalAtomics => sum(&[GlobalAtomics]),
         Quantity::LocalAtomics => sum(&[LocalAtomics]),
@@ -117,17 +133,17 @@ fn amount(quantity: Quantity, profile: &Profile) -> f64 {
 }
 
 /// Of the access that loses most passes.
-fn conflict_ways(profile: &Profile) -> f64 {
+fn conflict_ways(lines: &[&LineProfile]) -> f64 {
     let is_local =
         |access: &&AccessProfile| access.space == MemorySpace::Local && access.kind != AccessKind::Atomic;
-    let lost = |access: &&AccessProfile| access.transactions.saturating_sub(access.ideal_transactions);
-    let worst = profile.accesses().filter(is_local).max_by_key(lost);
+    let worst =
+        lines.iter().flat_map(|line| &line.accesses).filter(is_local).max_by_key(|access| access.waste());
     worst.map_or(1.0, |access| access.transactions as f64 / access.ideal_transactions.max(1) as f64)
 }
 
-/// `None` unless one line has a good share of the part.
-fn dearest_line(part: Part, profile: &Profile) -> Option<&LineProfile> {
-    let cost = |line: &LineProfile| part.cost(&line.counters, profile.model);
-    let dearest = profile.lines.iter().max_by(|a, b| cost(a).total_cmp(&cost(b)))?;
-    (cost(dearest) >= 0.4 * part.cost(&profile.totals, profile.model)).then_some(dearest)
+/// `None` unless one line has a good share of what they all pay for the part.
+fn dearest_line<'a>(part: Part, model: Model, lines: &[&'a LineProfile]) -> Option<&'a LineProfile> {
+    let cost = |line: &&LineProfile| part.cost(&line.counters, model);
+    let dearest = lines.iter().copied().max_by(|a, b| cost(a).total_cmp(&cost(b)))?;
+    (cost(&dearest) >= 0.4 * lines.iter().map(cost).sum::<f64>()).then_some(dearest)
 }

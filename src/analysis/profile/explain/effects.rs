@@ -9,6 +9,7 @@ const BUSY_OCCUPANCY: f64 = 0.25;
 const MOST_DIFFERENCES: usize = 3;
 /// Of the largest effect. Anything less is a detail.
 const LEAST_EFFECT: f64 = 0.3;
+const LEAST_SETBACK: f64 = 0.2;
 
 /// The parts that cost a CPU something too. It has no warps, banks or constant cache.
 const CPU_PARTS: [Part; 6] = [
@@ -61,8 +62,8 @@ impl<'a> Effects<'a> {
         if self.parts == CPU_PARTS { 1.0 } else { self.fill(self.baseline) / self.fill(self.variant) }
     }
 
-    /// Those that pull the same way as the whole, the weightiest first.
-    pub fn differences(&self) -> Vec<Difference> {
+    /// How far each part pulls the ratio its way, the weightiest first. `None` is how full the device is.
+    fn pulls(&self) -> Vec<(f64, Option<Part>)> {
         let (own, base) = (self.cost(self.variant), self.cost(self.baseline));
         // At this rate, the changes of all parts add up to the logarithm of the costs' ratio.
         let rate = if own == base { 1.0 / own } else { (own / base).ln() / (own - base) };
@@ -75,7 +76,20 @@ impl<'a> Effects<'a> {
             self.parts.iter().map(|&part| (way * rate * change(part), Some(part))).collect();
         effects.push((way * self.fill_ratio().ln(), None));
         effects.sort_by(|a, b| b.0.total_cmp(&a.0));
+        effects
+    }
 
+    /// What takes back most of the difference, if that is much.
+    pub fn setback(&self) -> Option<Difference> {
+        let effects = self.pulls();
+        let (effect, part) = effects.iter().rev().find_map(|&(effect, part)| Some((effect, part?)))?;
+        (-effect >= LEAST_SETBACK * effects[0].0)
+            .then(|| Difference::in_part(part, self.variant, self.baseline))
+    }
+
+    /// Those that pull the same way as the whole, the weightiest first.
+    pub fn differences(&self) -> Vec<Difference> {
+        let effects = self.pulls();
         let least = LEAST_EFFECT * effects[0].0;
         let mut differences: Vec<Difference> = Vec::new();
         for (_, part) in effects.into_iter().filter(|&(effect, _)| effect > 0.0 && effect >= least) {

@@ -41,6 +41,8 @@ pub struct Explanation {
     pub modelled_ratio: f64,
     /// What makes the modelled costs differ, the weightiest first. They are causes only under `Fit::Explains`.
     pub differences: Vec<Difference>,
+    /// What pulls the other way on a GPU, if that is much.
+    pub setback: Option<Difference>,
 }
 
 /// `None` without two profiles from one device, or where neither the model nor the times differ.
@@ -118,7 +120,8 @@ impl Explanation {
                 differences.insert(0, launches);
             }
         }
-        Some(Self { fit, modelled_ratio, differences })
+        let setback = if differs { effects.setback() } else { None };
+        Some(Self { fit, modelled_ratio, differences, setback })
     }
 
     /// Whether the differences may be shown as the reason for the verdict.

@@ -20,6 +20,7 @@ fn profile(line: usize, counts: &[(Counter, u64)]) -> Profile {
         space: MemorySpace::Local,
         kind: AccessKind::Load,
         array: None,
+        pieces: 1,
         requests: totals[LocalLoadIdealPasses],
         lanes: 32 * totals[LocalLoadIdealPasses],
         transactions: totals[LocalLoadPasses],
@@ -82,6 +83,26 @@ fn a_cause_is_named_with_its_line_on_either_side() {
     ] {
         assert_eq!(told(variant, baseline, ratio, GPU), (Fit::Explains, vec![want]));
     }
+}
+
+#[test]
+fn a_line_that_both_sides_pay_alike_is_not_blamed() {
+    let beside_worse = |mut own: Profile| {
+        let worse = profile(3, &[(LocalLoadPasses, 3200), (LocalLoadIdealPasses, 100)]);
+        own.totals += worse.totals;
+        own.lines.extend(worse.lines);
+        own
+    };
+    let want = vec![(Quantity::ConflictWays, 16.0, 1.0, Some((Side::Variant, 14)))];
+    assert_eq!(told(&beside_worse(conflict(1)), &beside_worse(conflict(16)), 0.7, GPU).1, want);
+}
+
+#[test]
+fn what_takes_back_much_of_a_gain_is_named_too() {
+    let strided = profile(9, &[(GlobalLoadSectors, 3200)]);
+    let setback = |ways| Explanation::of(&conflict(ways), &strided, None, GPU).unwrap().setback;
+    assert_eq!(setback(16).map(|own| (own.quantity, own.variant)), Some((Quantity::ConflictWays, 16.0)));
+    assert_eq!(setback(2), None);
 }
 
 #[test]

@@ -1,13 +1,24 @@
 //! Has the built-in functions that touch memory report to the trace, and barriers too.
 
+use std::collections::HashSet;
+
 use super::accesses::{self, note, pointer_type, wrap_pointer};
 use super::writer::{Path, Writer};
 use crate::analysis::trace::site::{AccessSite, Site};
 use crate::results::profile::MemorySpace;
-use crate::source::syntax::{Access, ExprId};
+use crate::source::syntax::{Access, ExprId, Function, StmtKind, Tree};
 
 pub fn is_barrier(name: &str) -> bool {
     matches!(name, "barrier" | "work_group_barrier")
+}
+
+/// Whether it goes on with a value that depends on which work-item has come first.
+pub fn uses_atomic_result(tree: &Tree, function: &Function) -> bool {
+    let statements =
+        tree.statements_of(function).filter(|&id| tree.statement(id).kind == StmtKind::Expression);
+    let unused: HashSet<ExprId> = statements.flat_map(|id| tree.roots(id)).collect();
+    let mut used = tree.exprs_of(function).filter(|id| !unused.contains(id));
+    used.any(|id| tree.accesses_by(id).any(|access| access.is_atomic && access.reads && access.writes))
 }
 
 /// `accesses` are those of the call's arguments that are to be traced.

@@ -53,7 +53,8 @@ pub fn instrument(program: &Program) -> Instrumented {
     functions.dropped.iter().for_each(|function| writer.edits.erase(function.tokens.clone()));
 
     let text = writer.edits.text(pragmas(program, &functions));
-    let text = [&assumptions(program), include_str!("../runtime.cl"), &text].concat();
+    let join = format!("#define CLPLAY_JOIN {}\n", program.device.lasting_join().unwrap_or_default());
+    let text = [&assumptions(program), &join, include_str!("../runtime.cl"), &text].concat();
     let options: Vec<&str> = ["-w"].into_iter().chain(program.device.largest_group_option()).collect();
     Instrumented { source: program.derived_source(text, &options), sites: writer.sites }
 }
@@ -91,6 +92,7 @@ pub fn omissions(program: &Program, kernel: &str) -> Result<Vec<Omission>, Trace
             Omission::Pipes,
             build::needed_features(tree, Some(kernel)).iter().any(|own| own.0 == Feature::Pipes),
         ),
+        (Omission::AtomicOrder, reachable.iter().any(|own| built_ins::uses_atomic_result(tree, own))),
         (Omission::Overloads, reachable.iter().any(|own| functions::overloads_built_in(tree, own))),
     ];
     Ok(found.into_iter().filter(|(_, applies)| *applies).map(|(omission, _)| omission).collect())

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::writer::{Context, Path, Writer};
-use crate::source::syntax::{ExprId, Function, Stmt, StmtId, StmtKind, Tree};
+use crate::source::syntax::{self, ExprId, Function, Stmt, StmtId, StmtKind, Tree};
 
 /// Gives the context of each expression that a statement holds directly. `blocks` are left alone.
 pub fn instrument(
@@ -50,7 +50,7 @@ fn with_jumps(tree: &Tree, statements: &[StmtId]) -> HashSet<StmtId> {
     found
 }
 
-/// The position of the first attribute that stands before a statement, or else its own.
+/// The position of the first attribute or `asm` that stands before a statement, or else its own.
 fn start_with_attributes(tree: &Tree, statement: &Stmt) -> usize {
     let mut start = statement.tokens.start as usize;
     while start > 0 && tree.tokens[start - 1].is(")") {
@@ -59,8 +59,9 @@ fn start_with_attributes(tree: &Tree, statement: &Stmt) -> usize {
             depth += i32::from(token.is(")")) - i32::from(token.is("("));
             depth == 0
         });
-        match open {
-            Some(open @ 1..) if tree.tokens[open - 1].text.starts_with("__attribute") => start = open - 1,
+        let before = &tree.tokens[..open.unwrap_or(0)];
+        match before.iter().rposition(|token| !token.text.contains("volatile")) {
+            Some(word) if syntax::is_attribute(before[word].spelling()) => start = word,
             _ => break,
         }
     }

@@ -9,6 +9,7 @@ mod specifiers;
 mod statements;
 
 use parser::Parser;
+pub use specifiers::is_attribute;
 
 use super::Tree;
 use crate::data::Scalar;

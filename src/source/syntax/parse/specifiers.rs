@@ -27,7 +27,8 @@ struct IntegerWords {
 
 const STATEMENT_WORDS: &str = "if else for while do switch case default return break continue goto sizeof";
 
-fn is_attribute(word: &str) -> bool {
+/// Inline assembly is passed over like one.
+pub fn is_attribute(word: &str) -> bool {
     matches!(word, "__attribute__" | "__attribute" | "__declspec" | "_Alignas" | "asm" | "__asm" | "__asm__")
 }
 

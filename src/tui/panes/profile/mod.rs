@@ -76,10 +76,7 @@ fn sampling(sampling: Sampling) -> String {
         return words::sampling(sampling);
     }
     let [traced, total] = [sampling.traced_groups, sampling.total_groups].map(words::amount);
-    format!(
-        "{traced} of {total} groups traced{}, scaled",
-        if sampling.skips_rounds { " in part" } else { "" }
-    )
+    format!("{traced} of {total} groups traced{}, scaled", if sampling.is_thinned { " in part" } else { "" })
 }
 
 fn why_there_is_none(state: &State) -> &'static str {

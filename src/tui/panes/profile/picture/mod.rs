@@ -71,10 +71,12 @@ fn heading(scene: &Scene, position: &str, is_cut: bool, width: usize) -> Line<'s
     let (theme, access) = (&scene.state.theme, scene.access);
     let has_sectors = access.space == MemorySpace::Global && access.kind != AccessKind::Atomic;
     let (used, unused) = if has_sectors { ("used", "unused") } else { ("served", "idle") };
+    let pieces =
+        if access.pieces > 1 { format!(", one of its {} requests", access.pieces) } else { String::new() };
     let title = vec![
         span(format!("{} ", words::access(access)), theme.text),
         span(access.at.spelling(), theme.accent),
-        span(position, theme.dim),
+        span(pieces + position, theme.dim),
     ];
     let is_waste = access.waste() > 0;
     let legend = vec![
