@@ -126,7 +126,9 @@ def delay(context: Context) -> Iterator[Row]:
     yield Row(
         "The same for all variants of a sample together",
         f"{duration(sum(slowest.rests))} ({slowest.name}); "
-        f"{sum(sum(wait.rests) <= MOST_DELAY for wait in waits)} of {len(waits)} within {duration(MOST_DELAY)}",
+        f"{sum(sum(wait.rests) <= MOST_DELAY for wait in waits)} of {len(waits)} in time",
+        target=duration(MOST_DELAY),
+        met=sum(slowest.rests) <= MOST_DELAY,
     )
 
 
