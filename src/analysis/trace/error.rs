@@ -46,8 +46,7 @@ impl TraceError {
                     .at(at.as_ref())
             }
             Self::Worker(WorkerError::Driver(DriverError::Build { log, .. }, _)) => {
-                let first =
-                    log.lines().find_map(|line| Some(line.split_once("error: ")?.1.rsplit(": ").next()?));
+                let first = log.lines().find_map(|line| line.split_once("error: ")?.1.rsplit(": ").next());
                 warning("the instrumented copy does not build".into(), TRY_ELSEWHERE)
                     .aside(first.unwrap_or("the compiler gives no reason"))
             }
