@@ -1,9 +1,11 @@
 //! Looks further into a variant or a device than a run does: Oclgrind, generated code, and peaks.
 
+pub mod check;
 pub mod code;
 pub mod oclgrind;
 mod peak;
 pub mod profile;
+mod replay;
 mod trace;
 
 pub use peak::Peaks;

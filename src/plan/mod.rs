@@ -23,5 +23,5 @@ pub use error::{Misfit, PlanError};
 pub use knobs::Knob;
 #[cfg(test)]
 pub use knobs::KnobKind;
-pub use model::{Buffer, Input, Pass, Plan, items};
+pub use model::{Buffer, Input, Pass, Plan, Stage, items};
 pub use planner::plan;
