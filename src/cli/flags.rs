@@ -36,12 +36,25 @@ pub enum Command {
     Run(Files),
     /// Run, and say which lines would be slow on a GPU, and why
     Profile(Files),
-    /// Find races, invalid accesses, uninitialized values and divergent barriers with Oclgrind
-    Check(Files),
+    /// Find races, invalid accesses, uninitialized values and divergent barriers
+    Check {
+        /// OpenCL C files, or folders of them; `-` reads standard input
+        #[arg(value_name = "PATH", required = true, value_hint = ValueHint::AnyPath)]
+        paths: Vec<PathBuf>,
+        /// Use only clplay's own checker, even if Oclgrind is installed
+        #[arg(long)]
+        builtin: bool,
+    },
     /// Run every .cl file under the paths once, and check its `expect` and `compare` lines
     Test {
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<PathBuf>,
+        /// Also look for faults in each file, as `clplay check` does
+        #[arg(long)]
+        check: bool,
+        /// With --check: use only clplay's own checker, even if Oclgrind is installed
+        #[arg(long, requires = "check")]
+        builtin: bool,
     },
     /// Print a stand-alone host program for the same run
     Export {

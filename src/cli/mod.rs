@@ -87,13 +87,20 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
                 .hint("use it with `clplay profile FILE`, or with the UI"))
         }
         Some(Command::Run(run)) => without_ui(&run.files, settings, &flags, &config),
-        Some(Command::Check(check)) => {
-            without_ui(&check.files, Settings { mode: Mode::Check, ..settings }, &flags, &config)
+        Some(Command::Check { paths, builtin }) => {
+            let settings = Settings { mode: Mode::Check, skips_oclgrind: builtin, ..settings };
+            match paths.iter().any(|path| path.is_dir()) {
+                true => test::check_folders(&paths, &settings, &flags),
+                false => without_ui(&paths, settings, &flags, &config),
+            }
         }
         Some(Command::Test { .. }) if !flags.report.is_empty() => {
             Err(Diagnostic::input("`test` writes no report").hint("use --report with `clplay run`"))
         }
-        Some(Command::Test { paths }) => test::run(&paths, &settings, flags.json),
+        Some(Command::Test { paths, check, builtin }) => {
+            let settings = Settings { mode: Mode::Once, skips_oclgrind: builtin, ..settings };
+            test::run(&paths, &settings, check, flags.json)
+        }
         Some(Command::Export { source, to }) => {
             export::run(Settings { inputs: resolve::inputs(&source.files, &flags)?, ..settings }, &flags, to)
         }

@@ -77,6 +77,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         choice,
         runtimes: config.runtimes.clone(),
         mode: if flags.once { Mode::Once } else { Mode::Measure },
+        skips_oclgrind: false,
         profile: flags.model,
         run,
         profiles_on_demand: false,

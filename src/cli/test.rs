@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::console;
+use super::flags::Flags;
 use crate::diagnostic::{self, Blame, Diagnostic, Result, Severity};
 use crate::files;
 use crate::host::Cancel;
@@ -21,17 +22,39 @@ enum Grade {
     Skipped,
 }
 
-pub fn run(paths: &[PathBuf], settings: &Settings, as_json: bool) -> Result<u8> {
+/// `clplay check` with a folder among its paths.
+pub fn check_folders(paths: &[PathBuf], settings: &Settings, flags: &Flags) -> Result<u8> {
+    let for_one_run = [
+        ("--watch", flags.watch),
+        ("--report", !flags.report.is_empty()),
+        ("--trace", flags.trace.is_some()),
+        ("--code", flags.code.is_some()),
+        ("--target", flags.target.is_some()),
+        ("--write-directives", flags.write_directives),
+    ];
+    if let Some((flag, _)) = for_one_run.iter().find(|(_, is_given)| *is_given) {
+        return Err(Diagnostic::input(format!("{flag} does not work with a folder"))
+            .hint("name a file, as in `clplay check FILE.cl`"));
+    }
+    run(paths, settings, false, flags.json)
+}
+
+pub fn run(paths: &[PathBuf], settings: &Settings, also_checks: bool, as_json: bool) -> Result<u8> {
     let files = files_under(paths)?;
     let mut engine = Engine::new()?;
     engine.catalog(settings)?.choose(&settings.choice)?;
     let (mut grades, mut failures, mut warnings) = (Vec::new(), Vec::new(), 0);
     for file in files {
-        let mut settings =
-            Settings { inputs: vec![Input::File(file.clone())], mode: Mode::Once, ..settings.clone() };
+        let mut settings = Settings { inputs: vec![Input::File(file.clone())], ..settings.clone() };
         (settings.run.skips_unfit, settings.run.requires_macros) = (true, true);
         let progress = console::ProgressReport::default();
-        let outcome = engine.run(&settings, &Cancel::default(), &|outcome| progress.show_retries(outcome));
+        let mut run = |settings: &Settings| {
+            engine.run(settings, &Cancel::default(), &|outcome| progress.show_retries(outcome))
+        };
+        let mut outcome = run(&settings);
+        if also_checks && grade(&outcome) == Grade::Passed {
+            outcome = run(&Settings { mode: Mode::Check, ..settings });
+        }
         let grade = grade(&outcome);
         grades.push(grade);
         console::print(&if as_json { json::render(&outcome) } else { line(grade, &file, &outcome) });

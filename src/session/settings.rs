@@ -27,6 +27,8 @@ pub struct Settings {
     /// More folders of `.icd` files.
     pub runtimes: Vec<PathBuf>,
     pub mode: Mode,
+    /// Whether a check does without Oclgrind's second opinion.
+    pub skips_oclgrind: bool,
     /// What to profile the variants with after each run, if anything.
     pub profile: Option<Model>,
     /// Whether a long list of variants is profiled only as far as they get the focus.
