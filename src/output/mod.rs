@@ -6,6 +6,7 @@ pub mod charts;
 pub mod code;
 mod content;
 mod csv;
+pub mod debug;
 pub mod devices;
 pub mod export;
 pub mod file;

@@ -3,6 +3,7 @@
 
 mod buffer;
 pub mod code;
+pub mod debug;
 mod inspection;
 mod outcome;
 pub mod profile;

@@ -1,0 +1,3 @@
+//! The debugger's answers in words.
+
+pub mod words;

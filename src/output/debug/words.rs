@@ -1,0 +1,109 @@
+//! The phrases that the UI shares with `clplay debug`. They hold the user's text as it is.
+
+use std::fmt::Display;
+
+use crate::results::debug::{Absence, Doubt, LaunchInfo, Start, Test, Why, Write};
+use crate::text::human;
+
+/// `17` or `(3, 4)`.
+pub fn id(id: &[impl Display]) -> String {
+    if let [only] = id { only.to_string() } else { format!("({})", human::join(id, ", ")) }
+}
+
+/// `blur`, or `blur, launch 2 of 5`.
+pub fn launch(launch: &LaunchInfo) -> String {
+    let setup = if launch.is_setup { ", in the setup" } else { "" };
+    match launch.of {
+        1 => launch.kernel.clone(),
+        of => format!("{}, launch {} of {of}{setup}", launch.kernel, launch.position + 1),
+    }
+}
+
+/// `work-item 17 wrote 35 on line 14`, with its launch if there are several.
+pub fn write(why: &Why, write: &Write) -> String {
+    let part = if write.cell == why.cell { String::new() } else { format!("{} = ", write.cell.label) };
+    let verb = if write.is_atomic { "atomically made it" } else { "wrote" };
+    let (by, line) = (id(&write.by.global_id), write.at.line);
+    format!("work-item {by} {verb} {part}{} on line {line}{}", write.value, which(&write.launch))
+}
+
+fn which(own: &LaunchInfo) -> String {
+    if own.of == 1 { String::new() } else { format!(" ({})", launch(own)) }
+}
+
+/// The sentences that explain a cell without writes. There are none for any other.
+pub fn unwritten(why: &Why) -> Vec<String> {
+    if !why.writes.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = vec![match &why.start {
+        Start::Unwritten if why.too_late.is_some() => "nothing had written it yet".to_owned(),
+        Start::Unwritten => "it was never written".to_owned(),
+        Start::Initializer { text, at, .. } => {
+            let text = text.as_ref().map(|text| format!(" `{text}`")).unwrap_or_default();
+            let line = at.as_ref().map(|at| format!(" on line {}", at.line)).unwrap_or_default();
+            format!("it comes from its initializer{text}{line}")
+        }
+    }];
+    lines.extend(why.too_late.iter().map(|late| format!("only afterwards, {}", write(why, late))));
+    lines.extend(why.absence.iter().flat_map(|own| absence(&why.cell.array, own)));
+    lines
+}
+
+fn absence(array: &str, absence: &Absence) -> Vec<String> {
+    match absence {
+        Absence::NoStore => vec![format!("no kernel has a store to `{array}`")],
+        Absence::NoSuchItem { launch, global_id } => vec![format!(
+            "its likely writer is work-item {}, but the range is only {}{}",
+            id(global_id),
+            human::join(&launch.global, "×"),
+            which(launch)
+        )],
+        Absence::Missed { launch, by, store, test: refusal, elsewhere } => {
+            let (by, line) = (id(&by.global_id), store.line);
+            let mut lines =
+                vec![format!("its likely writer is work-item {by}, on line {line}{}", which(launch))];
+            lines.extend(refusal.iter().map(test));
+            if !elsewhere.is_empty() {
+                let cells = human::join(elsewhere.iter().map(|write| &write.cell.label), ", ");
+                lines.push(format!("it wrote {cells} instead"));
+            } else if refusal.is_none() {
+                lines.push("it never made that store".to_owned());
+            }
+            lines
+        }
+    }
+}
+
+/// ``on line 5, `i < n` was false, with i = 9, n = 9``
+pub fn test(test: &Test) -> String {
+    let outcome = test.holds.map_or("chose another case".to_owned(), |holds| format!("was {holds}"));
+    let mut text = format!("on line {}, `{}` {outcome}", test.at.line, test.text);
+    if !test.values.is_empty() {
+        let values = test.values.iter().map(|(name, value)| format!("{name} = {value}"));
+        text += &format!(", with {}", human::join(values, ", "));
+    }
+    if let Some((exit, at)) = &test.exit {
+        text += &format!(", so it took the `{}` on line {}", exit.word(), at.line);
+    }
+    text
+}
+
+pub fn doubt(doubt: &Doubt) -> String {
+    match doubt {
+        Doubt::Unstable => "a replay may differ: the results change between launches, as with a race".into(),
+        Doubt::Race(Some(at)) => format!("a replay may differ: line {} has a race", at.line),
+        Doubt::Race(None) => "a replay may differ: the kernel has a race".into(),
+        Doubt::AtomicOrder(at) => {
+            format!("a replay may differ: what the atomic on line {} returns depends on the order", at.line)
+        }
+        Doubt::Guarded => "a replay may differ: it holds back the accesses that go out of bounds".into(),
+    }
+}
+
+/// What to bear in mind about an answer.
+pub fn caveats(why: &Why) -> Vec<String> {
+    let differs =
+        why.replayed.iter().map(|own| format!("the replay gave {own}, but the run gave {}", why.value));
+    differs.chain(why.doubts.iter().map(doubt)).collect()
+}

@@ -1,0 +1,29 @@
+//! What the debugger is asked, and what it answers.
+
+mod bookmark;
+mod item;
+mod local;
+mod moves;
+mod question;
+mod timeline;
+mod value;
+mod values;
+mod why;
+
+pub use bookmark::Bookmark;
+pub use item::{Doubt, Item, LaunchInfo};
+pub use local::{LocalArray, Mark};
+pub use moves::Stride;
+pub use question::{Element, Focus, Lead, Line, Print, Question, Storage};
+pub use timeline::{Call, History, Point, Statement, Step, Stored, Timeline, Touch, Variable, Watch};
+pub use value::Value;
+pub use values::{Printed, Values};
+pub use why::{Absence, Cell, Exit, Read, Start, Test, Why, Write};
+
+/// What `clplay debug` has found out about one variant.
+#[derive(Clone, Debug, Default)]
+pub struct Answers {
+    /// The answer to the question, and then one for each read that was followed.
+    pub why: Vec<Why>,
+    pub values: Option<Values>,
+}
