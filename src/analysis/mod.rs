@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod code;
+mod doubts;
 pub mod oclgrind;
 mod peak;
 pub mod profile;

@@ -114,6 +114,7 @@ impl ProgressReport {
             Progress::Verifying if done == 0 => "running…".to_owned(),
             Progress::Verifying => format!("ran {done} of {}…", outcome.variants.len()),
             Progress::Measuring(share) => format!("measuring… {:.0}%", share * 100.0),
+            Progress::Explaining => "looking for the cause…".to_owned(),
             Progress::Probing => "measuring the device's peak, once…".to_owned(),
             Progress::Done if self.has_profiles => profiling(outcome),
             Progress::Done | Progress::Cancelled => String::new(),

@@ -22,7 +22,7 @@ kernel void doctor(global int *out) { out[get_global_id(0)] = 2 * get_global_id(
 
 pub fn list_devices(settings: &Settings, flags: &Flags) -> Result<u8> {
     let mut engine = Engine::new()?;
-    let catalog = engine.catalog(settings)?;
+    let catalog = engine.catalog(settings);
     catalog.warnings().iter().for_each(console::show);
     let all = catalog.choose(&Choice { platform: None, device: Some("all".into()) })?;
     let chosen = match catalog.choose(&settings.choice) {
@@ -118,7 +118,7 @@ fn tools(settings: &Settings) -> [Check; 5] {
         Check::of_tool(
             "Oclgrind",
             Runtime::oclgrind_library().is_some(),
-            "`clplay check` needs it to find races and invalid accesses",
+            "`clplay check` works without it, but takes counts and a second opinion from it",
             &device::install_command(&[Package::Oclgrind]),
         ),
         Check::of_tool(
@@ -141,7 +141,7 @@ fn tools(settings: &Settings) -> [Check; 5] {
 /// Exits with 3 unless some device runs a kernel.
 pub fn examine(settings: &Settings, as_json: bool) -> Result<u8> {
     let mut engine = Engine::new()?;
-    let catalog = engine.catalog(settings)?.clone();
+    let catalog = engine.catalog(settings).clone();
     let mut checks = Vec::from_iter(catalog.lack().into_iter().chain(catalog.warnings()).map(Check::failed));
     checks.extend(catalog.devices().map(|device| Check::of_device(&mut engine, device, settings)));
     let exit_code = if checks.iter().any(|check| check.ok) { 0 } else { 3 };

@@ -1,6 +1,7 @@
-//! `clplay test`: every `.cl` file under some paths, once.
+//! `clplay test`, and `check` on folders: every `.cl` file under some paths, once.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::console;
 use super::flags::Flags;
@@ -8,15 +9,16 @@ use crate::diagnostic::{self, Blame, Diagnostic, Result, Severity};
 use crate::files;
 use crate::host::Cancel;
 use crate::output::{json, phrases};
-use crate::results::{Mode, Outcome, Status};
+use crate::results::{Mode, Outcome, Status, VariantResult};
 use crate::session::{Engine, Input, Settings};
 use crate::text::human;
 
 /// Skipped variants that are named beside a file that passes.
 const SHOWN_SKIPS: usize = 3;
 
+/// What has come of one file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Grade {
+enum Ending {
     Passed,
     Failed,
     Skipped,
@@ -42,8 +44,8 @@ pub fn check_folders(paths: &[PathBuf], settings: &Settings, flags: &Flags) -> R
 pub fn run(paths: &[PathBuf], settings: &Settings, also_checks: bool, as_json: bool) -> Result<u8> {
     let files = files_under(paths)?;
     let mut engine = Engine::new()?;
-    engine.catalog(settings)?.choose(&settings.choice)?;
-    let (mut grades, mut failures, mut warnings) = (Vec::new(), Vec::new(), 0);
+    engine.catalog(settings).choose(&settings.choice)?;
+    let (mut endings, mut failures, mut warnings) = (Vec::new(), Vec::new(), 0);
     for file in files {
         let mut settings = Settings { inputs: vec![Input::File(file.clone())], ..settings.clone() };
         (settings.run.skips_unfit, settings.run.requires_macros) = (true, true);
@@ -52,27 +54,46 @@ pub fn run(paths: &[PathBuf], settings: &Settings, also_checks: bool, as_json: b
             engine.run(settings, &Cancel::default(), &|outcome| progress.show_retries(outcome))
         };
         let mut outcome = run(&settings);
-        if also_checks && grade(&outcome) == Grade::Passed {
-            outcome = run(&Settings { mode: Mode::Check, ..settings });
+        if also_checks && outcome.variants.iter().any(|variant| variant.status == Status::Ok) {
+            add_check(&mut outcome, run(&Settings { mode: Mode::Check, ..settings }));
         }
-        let grade = grade(&outcome);
-        grades.push(grade);
-        console::print(&if as_json { json::render(&outcome) } else { line(grade, &file, &outcome) });
-        if grade == Grade::Failed {
+        let ending = ending(&outcome);
+        endings.push(ending);
+        console::print(&if as_json { json::render(&outcome) } else { line(ending, &file, &outcome) });
+        if ending == Ending::Failed {
             failures.extend(outcome.all_diagnostics().into_iter().map(|(failure, _)| failure.clone()));
         }
         warnings += count_warnings(&outcome);
-        if !as_json && (grade == Grade::Failed || count_warnings(&outcome) > 0) {
+        if !as_json && (ending == Ending::Failed || count_warnings(&outcome) > 0) {
             console::show_diagnostics(&outcome);
         }
     }
-    let [passed, failed, skipped] = [Grade::Passed, Grade::Failed, Grade::Skipped]
-        .map(|wanted| grades.iter().filter(|&&grade| grade == wanted).count());
+    let [passed, failed, skipped] = [Ending::Passed, Ending::Failed, Ending::Skipped]
+        .map(|wanted| endings.iter().filter(|&&ending| ending == wanted).count());
     if !as_json {
         let warnings = warnings_after(", ", warnings);
         console::print(&format!("\n{passed} passed, {failed} failed, {skipped} skipped{warnings}\n"));
     }
     Ok(if passed + failed == 0 { Blame::Device.exit_code() } else { diagnostic::exit_code(&failures) })
+}
+
+/// A variant that has failed its run has been explained there, and keeps what that says.
+fn add_check(run: &mut Outcome, check: Outcome) {
+    run.diagnostics.extend(check.diagnostics.into_iter().filter(Diagnostic::is_error));
+    for checked in &check.variants {
+        let has_passed =
+            |own: &&mut Arc<VariantResult>| own.key() == checked.key() && own.status == Status::Ok;
+        let Some(variant) = run.variants.iter_mut().find(has_passed).map(Arc::make_mut) else { continue };
+        // The run has given the findings of a variant whose result varies, but as warnings.
+        variant.diagnostics.retain(|own| checked.diagnostics.iter().all(|new| new.message != own.message));
+        variant.diagnostics.splice(..0, checked.diagnostics.iter().cloned());
+        variant.counts.clone_from(&checked.counts);
+        if checked.diagnostics.iter().any(Diagnostic::is_error) {
+            (variant.status, variant.inspection) = (checked.status, checked.inspection);
+        } else if let Some(inspection) = checked.inspection.filter(|own| own.is_sampled) {
+            variant.inspection = Some(inspection);
+        }
+    }
 }
 
 fn files_under(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -86,14 +107,14 @@ fn files_under(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn grade(outcome: &Outcome) -> Grade {
+fn ending(outcome: &Outcome) -> Ending {
     let variants = &outcome.variants;
     if !variants.is_empty() && variants.iter().all(|variant| variant.status == Status::Skipped) {
-        Grade::Skipped
+        Ending::Skipped
     } else if outcome.exit_code() == 0 {
-        Grade::Passed
+        Ending::Passed
     } else {
-        Grade::Failed
+        Ending::Failed
     }
 }
 
@@ -128,15 +149,18 @@ fn reason(outcome: &Outcome) -> String {
     }
 }
 
-fn line(grade: Grade, file: &Path, outcome: &Outcome) -> String {
+fn line(ending: Ending, file: &Path, outcome: &Outcome) -> String {
     let file = file.display();
-    let line = match grade {
-        Grade::Failed => format!("FAILED  {file}  ({})\n", reason(outcome)),
-        Grade::Skipped => format!("skipped {file}  ({})\n", phrases::cause(&outcome.variants[0])),
-        Grade::Passed => {
+    let line = match ending {
+        Ending::Failed => format!("FAILED  {file}  ({})\n", reason(outcome)),
+        Ending::Skipped => format!("skipped {file}  ({})\n", phrases::cause(&outcome.variants[0])),
+        Ending::Passed => {
             let (skipped, ran): (Vec<_>, Vec<_>) =
                 outcome.variants.iter().partition(|variant| variant.status == Status::Skipped);
             let mut note = human::plural(ran.len(), "variant");
+            if ran.iter().any(|variant| variant.inspection.is_some_and(|own| own.is_sampled)) {
+                note += "; checked in part";
+            }
             for variant in skipped.iter().take(SHOWN_SKIPS) {
                 note += &format!("; {} {}", variant.name, phrases::failure(variant));
             }

@@ -129,7 +129,7 @@ pub fn clean_check(outcome: &Outcome) -> Option<String> {
     let faults = listed(&faults.into_iter().flatten().collect::<Vec<_>>(), "or");
     let is_partial =
         inspections.len() < outcome.variants.len() || inspections.iter().any(|own| own.is_sampled);
-    Some(format!("Oclgrind found no {faults}{}", if is_partial { " in the part that it ran" } else { "" }))
+    Some(format!("the check found no {faults}{}", if is_partial { " in the part that it ran" } else { "" }))
 }
 
 #[cfg(test)]
@@ -201,7 +201,7 @@ mod tests {
             is_sampled: false,
         };
         outcome.variants.iter_mut().for_each(|variant| Arc::make_mut(variant).inspection = Some(inspection));
-        let clean = "Oclgrind found no invalid access, uninitialized value or divergent barrier";
+        let clean = "the check found no invalid access, uninitialized value or divergent barrier";
         assert_eq!(clean_check(&outcome).unwrap(), clean);
         assert_eq!(clean_check(&Outcome { progress: Progress::Cancelled, ..outcome }), None);
     }

@@ -59,6 +59,10 @@ pub fn standing(variant: &VariantResult) -> String {
 
 /// A few words on what is wrong.
 pub fn failure(variant: &VariantResult) -> String {
+    // A finding names its own kind.
+    if variant.inspection.is_some() {
+        return cause(variant).to_owned();
+    }
     let wrong =
         variant.mismatch.as_ref().and_then(|(name, mismatch)| Some((name, mismatch, variant.buffer(name)?)));
     if let Some((name, mismatch, buffer)) = wrong {
@@ -68,10 +72,6 @@ pub fn failure(variant: &VariantResult) -> String {
             human::count(buffer.lanes()),
             crate::data::label_lane(name, &buffer.ty, &buffer.shape, mismatch.first.lane)
         );
-    }
-    // A simulator's finding names its own kind.
-    if variant.inspection.is_some() {
-        return cause(variant).to_owned();
     }
     if variant.status == Status::Pending {
         return "not run".to_owned();

@@ -13,6 +13,7 @@ use crate::files::DataFolder;
 use crate::guess::Guess;
 use crate::lang::expr::{Env, Expr};
 use crate::lang::{Expect, View};
+use crate::source::Token;
 use crate::source::usage::ParamUse;
 
 #[derive(Clone, Debug)]
@@ -172,6 +173,17 @@ impl Plan {
     /// The setup, if there is one, and the timed steps.
     pub fn passes(&self) -> impl Iterator<Item = &Pass> {
         self.setup.iter().chain([&self.timed])
+    }
+
+    /// The name of the kernel of each `setup` and `run` line.
+    pub fn kernels(&self) -> impl Iterator<Item = &str> {
+        self.passes().flat_map(|pass| &pass.stages).map(|stage| stage.signature.info.name.as_str())
+    }
+
+    /// The tokens of each function that those can reach.
+    pub fn code(&self) -> impl Iterator<Item = &[Token]> {
+        let tree = &self.program.tree;
+        self.kernels().flat_map(|kernel| tree.reachable(kernel)).map(|function| tree.tokens_of(function))
     }
 
     /// The first timed launch, whose range stands for the variant's.

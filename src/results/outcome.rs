@@ -17,7 +17,7 @@ pub enum Mode {
     Measure,
     /// Verify without measuring.
     Once,
-    /// Run under Oclgrind.
+    /// Look for faults, in place of a plain launch.
     Check,
 }
 
@@ -26,7 +26,7 @@ impl Mode {
         match self {
             Self::Measure => "run and measured",
             Self::Once => "run, not measured",
-            Self::Check => "checked under Oclgrind",
+            Self::Check => "checked for faults",
         }
     }
 }
@@ -40,6 +40,8 @@ pub enum Progress {
     Verifying,
     /// So far along, from 0 to 1.
     Measuring(f64),
+    /// Checking the variants that have gone wrong.
+    Explaining,
     /// Measuring the device's own peak, which happens once per device and driver.
     Probing,
     Done,

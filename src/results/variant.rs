@@ -18,7 +18,7 @@ use crate::variants::{Spec, VariantKey};
 /// A variant's position among those of its run.
 pub type VariantId = usize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Status {
     /// Not run yet, or cancelled before it was.
     Pending,

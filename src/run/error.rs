@@ -53,6 +53,15 @@ impl VariantError {
         Self::Unfit { status, reason, misfit }
     }
 
+    /// The first message of an error that no retry mends.
+    pub fn reason(&self) -> Option<&Diagnostic> {
+        match self {
+            Self::Interrupted(reason) | Self::OutOfTime(reason) | Self::Unfit { reason, .. } => Some(reason),
+            Self::Failed { diagnostics, .. } => diagnostics.first(),
+            _ => None,
+        }
+    }
+
     /// Makes `result` that of a failed variant. A misfit from `excused` on makes it skipped instead.
     pub fn apply_to(self, result: &mut VariantResult, excused: Misfit) {
         let (status, diagnostics) = match self {

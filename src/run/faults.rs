@@ -15,8 +15,8 @@ pub enum Occasion {
     Setup,
     Verifying,
     Timing,
-    /// By a simulator of this name.
-    Simulation(&'static str),
+    /// By a simulator or a checker of this name.
+    Under(&'static str),
 }
 
 impl Occasion {
@@ -26,7 +26,7 @@ impl Occasion {
             Self::Setup => " in the setup".into(),
             Self::Verifying => String::new(),
             Self::Timing => " while it was being timed".into(),
-            Self::Simulation(simulator) => format!(" under {simulator}"),
+            Self::Under(name) => format!(" under {name}"),
         }
     }
 }
@@ -91,7 +91,7 @@ fn with_reason(what: String, exit: &WorkerExit) -> String {
 }
 
 const CRASH_CAUSES: &str = "the usual causes are a wild pointer or index, a huge private array, recursion, \
-    or a barrier that only part of a group reaches; `clplay check` finds most of them";
+    or a barrier that only part of a group reaches";
 
 fn died(exit: &WorkerExit, kernel: &str, occasion: Occasion) -> Diagnostic {
     let (cause, when) = (exit.cause.describe(), occasion.phrase());
@@ -139,7 +139,7 @@ fn refused(error: &DriverError, pass: &Pass, launch: &Launch, program: &Program)
         }
         DriverError::Call { meaning: Meaning::KernelFaulted, code, .. } => {
             let message = format!("`{kernel}` faulted on {device} with {range} ({code})");
-            let hint = "this usually means an access far outside a buffer; `clplay check`, or a CPU device, tells where";
+            let hint = "this usually means an access far outside a buffer";
             VariantError::failed(Status::Crash, at_kernel(Blame::Kernel, message, hint))
         }
         _ => {

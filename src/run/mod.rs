@@ -42,6 +42,7 @@ use kernels::{Confirmation, KernelLists};
 use measure::Tally;
 pub use publisher::{Publish, Publisher};
 pub use results::Results;
+pub use retry::name_guessed_indices;
 pub use verify::{Attempt, DeviceVerifier, Verification, Verifier, matching};
 
 use crate::diagnostic::{Diagnostic, Result};

@@ -60,5 +60,5 @@ pub fn describe(stray: &Overrun, pass: &Pass, program: &Program) -> Diagnostic {
         }
         _ => format!("the last index is {}; check the bounds, or make {name} longer", buffer.len() - 1),
     };
-    diagnostic.hint(advice + ". `clplay check` names the line")
+    diagnostic.hint(advice)
 }

@@ -301,7 +301,13 @@ impl<'a> Results<'a> {
         self.publisher.publish();
     }
 
-    pub(super) fn record_remarks(&mut self, id: VariantId, remarks: Vec<Diagnostic>) {
+    /// For a variant that has gone wrong, with what the checker has found.
+    pub fn record_explained(&mut self, id: VariantId, explained: VariantResult) {
+        self.edit(id, |result| *result = explained);
+        self.publisher.publish();
+    }
+
+    pub fn record_remarks(&mut self, id: VariantId, remarks: Vec<Diagnostic>) {
         self.edit(id, |result| result.diagnostics.extend(remarks));
     }
 

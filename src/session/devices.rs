@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::device::{Catalog, Entry, Limits, Pool, Runtime, Scratch, WorkerProcess};
-use crate::diagnostic::Result;
+use crate::device::{Catalog, Entry, Limits, Pool, Runtime, Scratch, WorkerLease, WorkerProcess};
 use crate::host::Cancel;
 
 pub struct Devices {
@@ -20,16 +19,12 @@ impl Devices {
     }
 
     /// Looks for devices the first time, and again while there are none.
-    pub fn survey(
-        &mut self,
-        runtimes: impl FnOnce() -> Result<Vec<Runtime>>,
-        limits: Limits,
-    ) -> Result<&Catalog> {
+    pub fn survey(&mut self, runtimes: impl FnOnce() -> Vec<Runtime>, limits: Limits) -> &Catalog {
         if self.catalog.entries.is_empty() {
             (self.catalog, self.unassigned) =
-                Catalog::survey(runtimes()?, &self.scratch, limits.other, &Cancel::default());
+                Catalog::survey(runtimes(), &self.scratch, limits.other, &Cancel::default());
         }
-        Ok(&self.catalog)
+        &self.catalog
     }
 
     /// Gives each of these devices a pool, and closes the others.
@@ -45,4 +40,23 @@ impl Devices {
         self.pools.sort_by_key(|pool| pool.device.index);
         self.unassigned.clear();
     }
+}
+
+/// Works on a spare worker, which a cancel ends at once. So the next run finds the main worker warm and
+/// idle, and has no compile to wait for before it is timed.
+pub fn on_spare<T>(
+    pool: &Pool,
+    limits: Limits,
+    cancel: &Cancel,
+    work: impl FnOnce(&mut WorkerLease) -> T,
+) -> T {
+    let (mut main, mut spare) =
+        (WorkerLease::new(pool, limits, cancel), WorkerLease::helper(pool, limits, cancel));
+    // The pool hands out its main worker first. If it has none to give, the work will say why.
+    let _ = main.acquire(|| false);
+    let done = work(&mut spare);
+    if cancel.is_set() {
+        spare.replace_worker();
+    }
+    done
 }

@@ -6,6 +6,7 @@ use super::Settings;
 use super::devices::Devices;
 use super::snapshot::Snapshot;
 use super::task::{self, Caches, Method, Task};
+use crate::analysis::check::CheckVerifier;
 use crate::analysis::code::{self, ToolLimits};
 use crate::analysis::oclgrind::{self, Oclgrind};
 use crate::device::{Catalog, Choice, Limits, Runtime, Scratch, WorkerLease};
@@ -13,11 +14,11 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::code::Listing;
 use crate::results::{Mode, Outcome, Progress, VariantResult};
-use crate::run::{DeviceVerifier, Earlier, Publish, Publisher};
+use crate::run::{DeviceVerifier, Earlier, Publish, Publisher, Verifier};
 
 pub struct Engine {
     pub(super) real: Devices,
-    /// Apart from the real ones, so that a check costs those none of their warm workers.
+    /// Oclgrind's, for a check on a machine that has no real one.
     simulated: Devices,
     pub(super) caches: Caches,
     scratch: Arc<Scratch>,
@@ -38,8 +39,8 @@ impl Engine {
     }
 
     /// The real devices.
-    pub fn catalog(&mut self, settings: &Settings) -> Result<&Catalog> {
-        self.real.survey(|| Ok(Runtime::installed(&settings.runtimes)), settings.run.limits)
+    pub fn catalog(&mut self, settings: &Settings) -> &Catalog {
+        self.real.survey(|| Runtime::installed(&settings.runtimes), settings.run.limits)
     }
 
     /// Reads the files and runs them once. `publish` is told of each step on the way.
@@ -75,10 +76,7 @@ impl Engine {
         if snapshot.errors.is_empty() {
             // Finding devices takes a moment, in which the sources can already be shown.
             publisher.publish();
-            publisher = match settings.mode {
-                Mode::Measure | Mode::Once => self.run_on_devices(task, publisher),
-                Mode::Check => self.run_under_oclgrind(task, publisher),
-            };
+            publisher = self.run_on_devices(task, publisher);
         }
         publisher.add_diagnostics(snapshot.remarks_on_headers());
         publisher.set_compiles(self.caches.builds.compiles());
@@ -86,35 +84,29 @@ impl Engine {
     }
 
     fn run_on_devices<'p>(&mut self, task: &Task, mut publisher: Publisher<'p>) -> Publisher<'p> {
-        let settings = task.settings;
-        let runtimes = || Ok(Runtime::installed(&settings.runtimes));
-        if let Err(error) =
-            open(&mut self.real, runtimes, &settings.choice, settings.run.limits, &mut publisher)
-        {
-            publisher.add_diagnostics([error]);
-            return publisher;
-        }
-        self.simulated.pools.clear();
-        let method = Method {
-            devices: &self.real,
-            names_devices: settings.choice.is_all(),
-            verifier: &DeviceVerifier::default(),
-            measures: settings.mode == Mode::Measure,
+        let Task { settings, cancel, .. } = *task;
+        let (limits, is_check) = (settings.run.limits, settings.mode == Mode::Check);
+        let simulator = if is_check && !settings.skips_oclgrind { oclgrind::runtime() } else { None };
+        let has_devices = !self.catalog(settings).entries.is_empty();
+        let oclgrind = Oclgrind { scratch: &self.scratch, limits, cancel };
+        let checker = CheckVerifier { oclgrind: simulator.is_some().then_some(oclgrind) };
+        let (devices, choice, verifier): (_, _, &dyn Verifier) = match simulator {
+            Some(runtime) if !has_devices => {
+                self.simulated.survey(|| vec![runtime], limits);
+                (&mut self.simulated, &Choice::default(), &oclgrind)
+            }
+            _ if is_check => (&mut self.real, &settings.choice, &checker),
+            _ => (&mut self.real, &settings.choice, &DeviceVerifier::default()),
         };
-        task::run(task, method, &mut self.caches, publisher)
-    }
-
-    fn run_under_oclgrind<'p>(&mut self, task: &Task, mut publisher: Publisher<'p>) -> Publisher<'p> {
-        let limits = task.settings.run.limits;
-        let runtimes = || Ok(vec![oclgrind::runtime()?]);
-        if let Err(error) = open(&mut self.simulated, runtimes, &Choice::default(), limits, &mut publisher) {
+        if let Err(error) = open(devices, choice, &mut publisher) {
             publisher.add_diagnostics([error]);
             return publisher;
         }
-        let verifier = &Oclgrind { scratch: &self.scratch, limits, cancel: task.cancel };
-        let method = Method { devices: &self.simulated, names_devices: false, verifier, measures: false };
-        // A simulation leaves no buffers to compare with earlier ones.
-        task::run(&Task { earlier: &Earlier::new(), ..*task }, method, &mut self.caches, publisher)
+        let measures = settings.mode == Mode::Measure;
+        let method = Method { devices, names_devices: choice.is_all(), verifier, measures };
+        // A check leaves no buffers to compare with earlier ones.
+        let earlier = if is_check { &Earlier::new() } else { task.earlier };
+        task::run(&Task { earlier, ..*task }, method, &mut self.caches, publisher)
     }
 
     /// Between runs: drops dead workers. Returns whether all the others are idle.
@@ -146,15 +138,9 @@ impl Engine {
     }
 }
 
-/// Finds the chosen devices, says which they are, and gives each a pool.
-fn open(
-    devices: &mut Devices,
-    runtimes: impl FnOnce() -> Result<Vec<Runtime>>,
-    choice: &Choice,
-    limits: Limits,
-    publisher: &mut Publisher,
-) -> Result<()> {
-    let catalog = devices.survey(runtimes, limits)?;
+/// Says which devices are the chosen ones, and gives each a pool.
+fn open(devices: &mut Devices, choice: &Choice, publisher: &mut Publisher) -> Result<()> {
+    let catalog = &devices.catalog;
     let chosen = catalog.choose(choice);
     let infos = chosen.iter().flatten().map(|entry| entry.info.clone()).collect();
     publisher.set_devices(infos, catalog.devices().cloned().collect());

@@ -2,6 +2,7 @@
 //!
 //! `clplay run` drives an [`Engine`] itself. The terminal UI and `--watch` do so through a [`Service`].
 
+mod causes;
 mod checking;
 mod debugging;
 mod devices;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Engine;
+use super::devices::on_spare;
 use crate::analysis::profile;
 use crate::device::{Limits, Pool, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
@@ -39,8 +40,7 @@ impl Engine {
         publish(outcome);
     }
 
-    /// Traces on a spare worker, which a cancel ends at once. So the next run finds the main worker
-    /// warm and idle, and has no compile to wait for before it is timed.
+    /// Traces on a spare worker.
     pub(super) fn profile_aside(
         &self,
         variant: &VariantResult,
@@ -51,15 +51,7 @@ impl Engine {
         let Some(pool) = pool_of(&self.real.pools, variant) else {
             return Err(Diagnostic::warning("it has not run on a real device").about(&variant.name));
         };
-        let (mut main, mut spare) =
-            (WorkerLease::new(pool, limits, cancel), WorkerLease::helper(pool, limits, cancel));
-        // The pool hands out its main worker first. If it has none to give, the trace will say why.
-        let _ = main.acquire(|| false);
-        let found = profile::profile(&mut spare, variant, model);
-        if cancel.is_set() {
-            spare.replace_worker();
-        }
-        found
+        on_spare(pool, limits, cancel, |spare| profile::profile(spare, variant, model))
     }
 
     /// For the variants whose throughput has come with their profile. Returns whether there were any.

@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use super::Settings;
 use super::devices::Devices;
 use super::plan_only::PlanOnly;
 use super::snapshot::Snapshot;
+use super::{Settings, causes};
 use crate::analysis::Peaks;
 use crate::build::BuildCache;
 use crate::device::Pool;
@@ -66,6 +66,9 @@ pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publ
     let devices: Vec<_> = pools.iter().map(|pool| pool.device.clone()).collect();
     let mut results = Results::new(&context, publisher);
     let ended = run::run(&context, &task.snapshot.workloads(&devices, method.names_devices), &mut results);
+    if context.verifier.reads_outputs() {
+        causes::explain_failures(&context, &mut results);
+    }
     if method.measures {
         add_peaks(peaks, &context, &mut results);
     }

@@ -1,6 +1,11 @@
 //! clplay's own checker.
 
+mod bindings;
+mod verifier;
+
 use std::sync::Arc;
+
+pub use verifier::{CheckVerifier, Inspected, inspect};
 
 use super::trace::TraceError;
 use crate::device::WorkerLease;

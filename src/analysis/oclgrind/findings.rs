@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::report::{Kind, Report};
 use crate::build::Program;
-use crate::data::Type;
 use crate::device::protocol::{Access, Overrun};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::plan::Pass;
@@ -52,7 +51,7 @@ impl Reader<'_> {
     pub fn findings(&self, reports: &[Report]) -> Vec<Finding> {
         let mut causes: Vec<Vec<&Report>> = Vec::new();
         let mut positions = HashMap::new();
-        for report in reports.iter().filter(|report| !self.is_harmless(report)) {
+        for report in reports {
             let position =
                 *positions.entry((report.kind, report.kernel(), self.cause(report))).or_insert_with(|| {
                     causes.push(Vec::new());
@@ -63,22 +62,6 @@ impl Reader<'_> {
         causes.sort_by_key(|cause| cause[0].kind);
         let is_echo = |report: &Report| causes.iter().any(|cause| explains(cause[0], report));
         causes.iter().filter(|cause| !is_echo(cause[0])).map(|cause| self.finding(cause)).collect()
-    }
-
-    /// Whether right kernels get this report too.
-    fn is_harmless(&self, report: &Report) -> bool {
-        let does = |word: &str| report.instructions().any(|instruction| instruction.contains(word));
-        let has_three_lanes = |token: &Token| Type::named(&token.text).is_some_and(|ty| ty.lanes() == 3);
-        match report.kind {
-            // Compare-and-swap loops start from a plain read, and try again if it was stale.
-            Kind::Race => does("cmpxchg") && does("= load "),
-            // Copying a struct also copies the unused fourth lane of its 3-vectors.
-            Kind::Uninitialized if does("llvm.memcpy") => {
-                report.space() == Some("private") || self.program.tree.tokens.iter().any(has_three_lanes)
-            }
-            Kind::Overflow => true,
-            _ => false,
-        }
     }
 
     fn cause<'a>(&'a self, report: &Report) -> Cause<'a> {

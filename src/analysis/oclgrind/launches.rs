@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::device::protocol::{Argument, Launch};
+use crate::analysis::replay::Pipeline;
+use crate::device::protocol::Launch;
 use crate::guess;
 use crate::plan::{self, Pass, Plan};
 
@@ -29,23 +30,10 @@ pub fn items_by_kernel(launches: &[Launch]) -> HashMap<String, f64> {
 
 /// A pass with the buffers of the setup and of the timed steps, and the launches of both over them.
 pub fn both_passes(plan: &Plan) -> (Pass, Vec<Launch>) {
-    let mut pass = plan.timed.clone();
-    let mut launches = Vec::new();
-    if let Some(setup) = &plan.setup {
-        launches = setup.unroll();
-        for argument in launches.iter_mut().flat_map(|launch| &mut launch.arguments) {
-            let Argument::Buffer(index) = argument else { continue };
-            let buffer = &setup.buffers[*index];
-            *index = pass.buffers.iter().position(|known| known.name == buffer.name).unwrap_or_else(|| {
-                pass.buffers.push(buffer.clone());
-                pass.buffers.len() - 1
-            });
-        }
-    }
-    launches.extend(plan.timed.unroll());
+    let Pipeline { buffers, mut launches, .. } = Pipeline::of(plan);
     // Left to itself, Oclgrind makes groups of one work-item.
     for launch in launches.iter_mut().filter(|launch| launch.local.is_none()) {
         launch.local = Some(guess::usual_group(&launch.global));
     }
-    (pass, launches)
+    (Pass { buffers, ..plan.timed.clone() }, launches)
 }

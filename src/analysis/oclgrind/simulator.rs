@@ -3,18 +3,25 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use super::{Oclgrind, report};
+use super::report;
 use crate::build::Program;
 use crate::device::protocol::{Buffer, Execution, Inspection, Internal, Memory, Source};
-use crate::device::{self, Entry, Package, Pool, Runtime, WorkerError, WorkerLease};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::device::{Entry, Limits, Pool, Runtime, Scratch, WorkerError, WorkerLease};
+use crate::host::Cancel;
 use crate::plan::Pass;
-use crate::source::Token;
 
 pub const MAX_REPORTS: usize = 5000;
 /// A generous figure for how much longer examining a kernel takes than counting it.
 const SLOWDOWN: u32 = 30;
+
+#[derive(Clone, Copy)]
+pub struct Oclgrind<'a> {
+    pub scratch: &'a Arc<Scratch>,
+    pub limits: Limits,
+    pub cancel: &'a Cancel,
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Switches {
@@ -46,28 +53,9 @@ impl Simulation {
     }
 }
 
-/// Whether the code has something whose result Oclgrind takes for uninitialized: a strided copy, or
-/// a swizzle that picks a lane beyond its own length, as `.hi` and `.zw` do.
-pub fn loses_track(code: &[Token]) -> bool {
-    let reaches_beyond = |name: &str| {
-        let lanes: Option<Vec<usize>> = match name.strip_prefix(['s', 'S']) {
-            Some(digits) => digits.chars().map(|digit| Some(digit.to_digit(16)? as usize)).collect(),
-            None => name.chars().map(|letter| "xyzw".find(letter)).collect(),
-        };
-        lanes.is_some_and(|lanes| lanes.len() > 1 && lanes.iter().any(|&lane| lane >= lanes.len()))
-    };
-    let mut members = code.windows(2).filter(|pair| pair[0].is(".")).map(|pair| pair[1].spelling());
-    members.any(|name| matches!(name, "hi" | "odd" | "even") || reaches_beyond(name))
-        || code.iter().any(|token| token.is("async_work_group_strided_copy"))
-}
-
-/// The runtime that builds and plans for a check.
-pub fn runtime() -> Result<Runtime> {
-    let library = Runtime::oclgrind_library().ok_or_else(|| {
-        Diagnostic::device("checking needs Oclgrind, which is not installed")
-            .hint(device::install_command(&[Package::Oclgrind]))
-    })?;
-    Ok(Runtime::Simulator { library, variables: device_variables() })
+/// The runtime that builds and plans for a check where there is no other. `None` if it is not installed.
+pub fn runtime() -> Option<Runtime> {
+    Some(Runtime::Simulator { library: Runtime::oclgrind_library()?, variables: device_variables() })
 }
 
 /// The simulated device takes whatever a common real one does.
@@ -114,6 +102,9 @@ pub fn simulate(
     let mut lease = WorkerLease::new(&pool, limits, oclgrind.cancel);
 
     let mut source = program.source();
+    if let Some(option) = program.device.verbose_option() {
+        source.options = source.options.replace(option, "");
+    }
     if switches.is_unoptimized {
         source.options += " -cl-opt-disable";
     }

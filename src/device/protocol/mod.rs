@@ -10,7 +10,7 @@ mod steps;
 
 pub use device::{DeviceInfo, DeviceKind, Feature};
 pub use error::{DriverError, Meaning};
-pub use job::{Buffer, ImageFormat, ImageKind, Job, Memory};
+pub use job::{Buffer, Channel, ImageFormat, ImageKind, Job, Memory};
 pub use message::{
     Access, Built, Effect, Event, EventKind, Executed, Execution, Inspection, Internal, KernelInfo, Overrun,
     ParamInfo, Reply, Request, Sample, Source, Space, receive, send,

@@ -55,6 +55,13 @@ pub fn overrun(mut diagnostics: Vec<Diagnostic>, plan: &Plan, is_length_guessed:
     VariantError::Failed { status: Status::OutOfBounds, diagnostics }
 }
 
+/// For faults that come of where work-items read and write, if guessed values decide that.
+pub fn name_guessed_indices(findings: &mut [Diagnostic], plan: &Plan) {
+    if use_of_guessed_values(plan).is_some_and(|used| used.indexes) {
+        name_guesses(findings, plan);
+    }
+}
+
 /// `None` if neither a value nor the range was guessed.
 pub fn list_guesses(plan: &Plan) -> Option<String> {
     let mut guessed: Vec<&str> = guessed_values(plan).take(NAMED_GUESSES).collect();

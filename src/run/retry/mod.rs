@@ -11,6 +11,7 @@ mod strays;
 
 use std::sync::Arc;
 
+pub use blame::name_guessed_indices;
 pub use budget::{Budget, Spending};
 use correct::Corrector;
 use strays::Fault;

@@ -212,7 +212,7 @@ impl Repeater<'_, '_, '_> {
             );
             let error = Diagnostic::kernel(message)
                 .at(program.kernel_location(kernel).as_ref())
-                .hint("`clplay check` names the index and the line");
+                .hint(format!("check the bounds, or make {} longer", buffer.name));
             return Err(self.launcher.overran(vec![stray], vec![error]));
         }
         Ok(())

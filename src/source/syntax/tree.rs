@@ -172,6 +172,14 @@ impl Tree {
         if let ExprKind::Variable(variable) = self.expr(id).kind { Some(variable) } else { None }
     }
 
+    /// The value in its declaration.
+    pub fn initializer(&self, variable: VariableId) -> Option<ExprId> {
+        let first = self.exprs.iter().position(|expr| expr.kind == ExprKind::Variable(variable))?;
+        let first = ExprId(first as u32);
+        let assign = self.parent(first).filter(|_| self.token(first) == self.variable(variable).name)?;
+        Some(self.right(assign))
+    }
+
     /// Whether it is a name that the host has to define.
     pub fn is_undeclared(&self, id: ExprId) -> bool {
         self.as_variable(id).is_some_and(|variable| self.variable(variable).scope == Scope::Undeclared)

@@ -31,6 +31,7 @@ fn activity(state: &State, ticks: usize) -> String {
         Progress::Building => format!("{spinner} building"),
         Progress::Verifying => format!("{spinner} running"),
         Progress::Measuring(share) => format!("timing {:2.0}%", share * 100.0),
+        Progress::Explaining => format!("{spinner} finding cause"),
         Progress::Probing => format!("{spinner} probing peak"),
         Progress::Cancelled => "cancelled".to_owned(),
         Progress::Done if state.is_profiling() => "profiling".to_owned(),

@@ -114,7 +114,7 @@ fn a_clean_check_says_so_beside_any_other_message() {
     check(&mut app, &wrong, None);
     let screen = screen(&app, 80, 24);
     assert!(
-        ["○ Oclgrind found no race", "barrier", "8 of 8 values"].iter().all(|part| screen.contains(part)),
+        ["○ the check found no race", "barrier", "8 of 8 values"].iter().all(|part| screen.contains(part)),
         "{screen}"
     );
     assert!(!claims_success(&app));

@@ -1,0 +1,213 @@
+//! Makes a run of the checker: what `clplay check` does with each plan in place of launching it.
+
+use std::sync::Arc;
+
+use super::{Fault, Finding, Report, bindings, check};
+use crate::analysis::doubts;
+use crate::analysis::oclgrind::Oclgrind;
+use crate::analysis::replay::Pipeline;
+use crate::analysis::trace::TraceError;
+use crate::device::protocol::{DriverError, Meaning, Phase};
+use crate::device::{ExitCause, WorkerError, WorkerLease};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::plan::Plan;
+use crate::results::{Inspection, Status, VariantResult};
+use crate::run::{self, Attempt, Occasion, VariantError, Verification, Verifier};
+
+/// All that clplay itself finds in one plan.
+pub struct Inspected {
+    plan: Arc<Plan>,
+    bindings: Vec<Diagnostic>,
+    /// The error says why the guarded copy has not run.
+    report: Result<Report, VariantError>,
+}
+
+pub fn inspect(lease: &mut WorkerLease, plan: &Arc<Plan>) -> Inspected {
+    let report = check(lease, plan).map_err(|error| unchecked(error, plan));
+    Inspected { plan: plan.clone(), bindings: bindings::findings(plan), report }
+}
+
+impl Inspected {
+    fn run_findings(&self) -> &[Finding] {
+        self.report.as_ref().map_or(&[], |report| &report.findings)
+    }
+
+    /// Causes come before their usual effects.
+    pub fn findings(&self) -> Vec<Diagnostic> {
+        let of_run = self.run_findings().iter().map(|finding| finding.diagnostic.clone());
+        self.bindings.iter().cloned().chain(of_run).collect()
+    }
+
+    pub fn has_findings(&self) -> bool {
+        !self.bindings.is_empty() || !self.run_findings().is_empty()
+    }
+
+    pub fn has(&self, fault: Fault) -> bool {
+        self.run_findings().iter().any(|finding| finding.fault == fault)
+    }
+
+    /// Why nothing is known but the bindings.
+    pub fn error(&self) -> Option<&VariantError> {
+        self.report.as_ref().err()
+    }
+
+    pub fn inspection(&self) -> Inspection {
+        Inspection {
+            has_findings: self.has_findings(),
+            covers_races: self.report.is_ok(),
+            covers_uninitialized: false,
+            is_sampled: self.report.as_ref().is_ok_and(|report| report.is_sampled),
+        }
+    }
+
+    /// For a plan that cannot be retried. A note takes the place of an access past a guessed length.
+    pub fn excuse_guessed_lengths(mut self) -> Self {
+        let buffers = Pipeline::of(&self.plan).buffers;
+        let Ok(Report { findings, omissions, is_sampled, .. }) = &mut self.report else { return self };
+        let is_excused = |finding: &mut Finding| {
+            finding.overrun.is_some_and(|stray| stray.nearest >= 0 && buffers[stray.buffer].is_length_guessed)
+        };
+        for Finding { diagnostic, .. } in findings.extract_if(.., is_excused) {
+            let note = diagnostic.with_severity(Severity::Note).aside("that length was a guess");
+            omissions.push(note.hint("state it with `//@ arg`, or let `clplay check` find one that fits"));
+            *is_sampled = true;
+        }
+        self
+    }
+
+    /// Gives an error if a finding may be the fault of our guesses.
+    fn doubt_guesses(&self) -> Result<(), VariantError> {
+        if self.run_findings().is_empty() {
+            return Ok(());
+        }
+        // What such an output holds may be an index, so it comes before the lengths.
+        doubts::of_outputs(&self.plan)?;
+        let overruns = self.run_findings().iter().filter_map(|finding| finding.overrun);
+        doubts::of_lengths(&self.plan, overruns, &self.findings())
+    }
+
+    /// Makes the `result` that of a check.
+    pub fn record(self, result: &mut VariantResult) {
+        let mut findings = self.findings();
+        run::name_guessed_indices(&mut findings[self.bindings.len()..], &self.plan);
+        result.status = match self.run_findings().first() {
+            Some(first) if first.fault == Fault::InvalidAccess => Status::OutOfBounds,
+            _ if findings.is_empty() => Status::Ok,
+            _ => Status::Mismatch,
+        };
+        result.inspection = Some(self.inspection());
+        result.diagnostics.splice(..0, findings);
+        match self.report {
+            Ok(report) => {
+                result.printf = report.printf;
+                result.diagnostics.extend(report.omissions);
+            }
+            Err(error) => result.diagnostics.extend(as_note(&error)),
+        }
+    }
+}
+
+pub struct CheckVerifier<'a> {
+    pub oclgrind: Option<Oclgrind<'a>>,
+}
+
+impl Verifier for CheckVerifier<'_> {
+    fn verify(&self, lease: &mut WorkerLease, attempt: Attempt) -> Verification {
+        let mut result = VariantResult { plan: Some(attempt.plan.clone()), ..attempt.unverified.clone() };
+        let error = self.complete(inspect(lease, &attempt.plan), &mut result).err();
+        if error.is_some() {
+            result = VariantResult { plan: Some(attempt.plan), ..attempt.unverified.clone() };
+        }
+        Verification { result, error }
+    }
+
+    fn reads_outputs(&self) -> bool {
+        false
+    }
+}
+
+impl CheckVerifier<'_> {
+    fn complete(&self, inspected: Inspected, result: &mut VariantResult) -> Result<(), VariantError> {
+        let plan = inspected.plan.clone();
+        match inspected.error() {
+            Some(VariantError::Failed { .. }) if !inspected.bindings.is_empty() => {}
+            Some(error) => return self.fall_back(error, &plan, result),
+            None => inspected.doubt_guesses()?,
+        }
+        inspected.record(result);
+        self.oclgrind.map_or(Ok(()), |oclgrind| oclgrind.add_opinion(&plan, result))
+    }
+
+    /// A variant that neither can check fails with the `error` of our own checker.
+    fn fall_back(
+        &self,
+        error: &VariantError,
+        plan: &Plan,
+        result: &mut VariantResult,
+    ) -> Result<(), VariantError> {
+        let (VariantError::Failed { .. }, Some(oclgrind)) = (error, self.oclgrind) else {
+            return Err(error.clone());
+        };
+        match oclgrind.check_alone(plan, result) {
+            Ok(()) if result.status != Status::Unsupported => {
+                result
+                    .diagnostics
+                    .extend(as_note(error).map(|note| note.hint("Oclgrind has checked it instead")));
+                Ok(())
+            }
+            Ok(()) | Err(VariantError::Failed { .. } | VariantError::Unfit { .. }) => Err(error.clone()),
+            Err(other) => Err(other),
+        }
+    }
+}
+
+fn as_note(error: &VariantError) -> Option<Diagnostic> {
+    Some(error.reason()?.clone().with_severity(Severity::Note))
+}
+
+/// Only a time-out is held against the kernel.
+fn unchecked(error: TraceError, plan: &Plan) -> VariantError {
+    const MAY_BE_RIGHT: &str = "the kernel may well be right, and `clplay run` still checks its buffers; \
+        try another device";
+    let as_launch =
+        |error| VariantError::of_launch(error, &plan.timed, &plan.program, Occasion::Under("the checker"));
+    let (reason, hint, at) = match error {
+        TraceError::Worker(WorkerError::Cancelled) => return VariantError::Cancelled,
+        TraceError::Worker(WorkerError::Died(exit))
+            if exit.cause == ExitCause::Killed
+                || exit.cause.is_timeout() && matches!(exit.phase, Phase::Running(_)) =>
+        {
+            return as_launch(WorkerError::Died(exit));
+        }
+        TraceError::Worker(
+            error @ WorkerError::Driver(DriverError::Call { meaning: Meaning::UnsupportedImage, .. }, _),
+        ) => return as_launch(error),
+        TraceError::Unreadable(at) => {
+            ("clplay cannot read all of it".to_owned(), "write this part in plain OpenCL C", at)
+        }
+        TraceError::Worker(WorkerError::Driver(DriverError::Build { log, .. }, _)) => {
+            let first = log.lines().find_map(|line| line.split_once("error: ")?.1.rsplit(": ").next());
+            let first = first.unwrap_or("the compiler gives no reason");
+            (format!("its guarded copy does not build ({first})"), MAY_BE_RIGHT, None)
+        }
+        TraceError::Worker(WorkerError::Driver(error, _)) => {
+            (format!("its guarded copy cannot run: {error}"), "use smaller buffers or groups", None)
+        }
+        TraceError::Worker(WorkerError::Died(exit)) => (
+            format!("its guarded copy {}", exit.cause.describe()),
+            "see whether `clplay run` does the same",
+            None,
+        ),
+        TraceError::Strayed | TraceError::Disagrees { .. } => (
+            "its guarded copy has gone astray".to_owned(),
+            "look for a wild pointer, or try another device",
+            None,
+        ),
+        TraceError::TooLarge => {
+            ("that would take too much memory".to_owned(), "use smaller buffers or groups", None)
+        }
+    };
+    let message = format!("`{}` was not checked by clplay, as {reason}", plan.first_launch().kernel);
+    let error = Diagnostic::device(message).hint(hint).at(at.or_else(|| plan.kernel_location()).as_ref());
+    VariantError::failed(Status::Unsupported, error)
+}
