@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod code;
+pub mod debug;
 mod doubts;
 pub mod oclgrind;
 mod peak;

@@ -152,14 +152,10 @@ impl Program {
 
     fn with_findings(code: Arc<Code>, flags: Flags, device: Arc<DeviceInfo>, findings: Findings) -> Self {
         let _timing = self_timing::span("front-end");
-        let defines: Vec<_> = flags
-            .option_defines()
-            .filter(|(name, _)| flags.defines.iter().all(|(own, _)| own != name))
-            .chain(flags.defines.iter().cloned())
-            .chain(findings.macros.iter().map(|guess| (guess.name.to_owned(), guess.value.clone())))
-            .collect();
+        let defines = all_defines(&flags, &findings);
         let read = |standard: Option<&str>| {
-            let (unit, live) = preprocess(&code, &flags, &device, &findings, standard, &defines);
+            let (unit, live) =
+                with_options(&code, &flags, &device, &findings, standard, &defines, source::preprocess);
             (unit, syntax::parse(live))
         };
         let newest = if flags.standard().is_some() { None } else { dialect::newest_standard(&device) };
@@ -190,7 +186,23 @@ impl Program {
     /// What the preprocessor makes of the source with these macros in place of its own.
     pub(super) fn preprocess_with(&self, defines: &[(String, String)]) -> (Unit, Vec<Token>) {
         let standard = self.flags.standard().or(self.guessed_standard);
-        preprocess(&self.code, &self.flags, &self.device, &self.findings, standard, defines)
+        with_options(
+            &self.code,
+            &self.flags,
+            &self.device,
+            &self.findings,
+            standard,
+            defines,
+            source::preprocess,
+        )
+    }
+
+    /// What its macros would make of a text that stood before the tree's token at each of these positions.
+    pub fn expand_at(&self, text: &str, positions: &[usize]) -> Result<Vec<Vec<Token>>, Diagnostic> {
+        let (standard, defines) =
+            (self.flags.standard().or(self.guessed_standard), all_defines(&self.flags, &self.findings));
+        let expand = |code: &Code, options: &BuildOptions| source::expand_at(code, options, text, positions);
+        with_options(&self.code, &self.flags, &self.device, &self.findings, standard, &defines, expand)
     }
 
     /// The text that the compiler gets.
@@ -306,21 +318,28 @@ impl Program {
     }
 }
 
-fn preprocess(
+fn all_defines(flags: &Flags, findings: &Findings) -> Vec<(String, String)> {
+    flags
+        .option_defines()
+        .filter(|(name, _)| flags.defines.iter().all(|(own, _)| own != name))
+        .chain(flags.defines.iter().cloned())
+        .chain(findings.macros.iter().map(|guess| (guess.name.to_owned(), guess.value.clone())))
+        .collect()
+}
+
+fn with_options<T>(
     code: &Code,
     flags: &Flags,
     device: &DeviceInfo,
     findings: &Findings,
     standard: Option<&str>,
     defines: &[(String, String)],
-) -> (Unit, Vec<Token>) {
+    preprocess: impl FnOnce(&Code, &BuildOptions) -> T,
+) -> T {
     let mut predefined = dialect::predefined(device, standard);
     predefined.extend(findings.predefined.clone());
     let include_folders = &lang::include_folders(&flags.options, &code.base);
-    source::preprocess(
-        code,
-        &BuildOptions { part: findings.part, predefined: &predefined, defines, include_folders },
-    )
+    preprocess(code, &BuildOptions { part: findings.part, predefined: &predefined, defines, include_folders })
 }
 
 #[cfg(test)]

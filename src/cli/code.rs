@@ -17,7 +17,10 @@ use crate::session::{Engine, Settings};
 /// Before the run, so that nobody waits for it only to learn that clang is missing.
 pub fn cross_compiler(flags: &Flags, command: Option<&Command>) -> Result<Option<CrossCompiler>> {
     let Some(target) = &flags.target else { return Ok(None) };
-    if !matches!(command, None | Some(Command::Run(_) | Command::Profile(_) | Command::Check { .. })) {
+    if !matches!(
+        command,
+        None | Some(Command::Run(_) | Command::Profile(_) | Command::Debug { .. } | Command::Check { .. })
+    ) {
         return Err(Diagnostic::input("this command shows no code, so it has no use for --target")
             .hint("use it with `clplay run FILE`, or with the UI"));
     }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueHint};
+use clap::{ArgAction, Args, Parser, Subcommand, ValueHint};
 
 use crate::analysis::code::Target;
+use crate::results::debug::Line;
 use crate::results::profile::Model;
 
 const AFTER_HELP: &str = "\
@@ -14,6 +15,12 @@ Start with:  clplay new vec_access && clplay vec_access.cl
 
 Exit status: 0 all is well; 1 the kernel is at fault; 2 the command, a directive or a data file is;
 3 there is no OpenCL, no such device, or the device lacks a feature.";
+
+const DEBUG_EXAMPLES: &str = "\
+Examples:
+  clplay debug k.cl                                 explain the first wrong value
+  clplay debug k.cl --why 'out[17]' --follow 2      and then the second read of its writer
+  clplay debug k.cl --at 12 --print 'tile[ly][lx] + 1' --group 2,0";
 
 /// A terminal playground and profiler for OpenCL kernels.
 ///
@@ -36,6 +43,14 @@ pub enum Command {
     Run(Files),
     /// Run, and say which lines would be slow on a GPU, and why
     Profile(Files),
+    /// Run, and say why an element has its value, or print expressions over a work-group
+    #[command(after_help = DEBUG_EXAMPLES)]
+    Debug {
+        #[command(flatten)]
+        source: Files,
+        #[command(flatten)]
+        questions: Questions,
+    },
     /// Find races, invalid accesses, uninitialized values and divergent barriers
     Check {
         /// OpenCL C files, or folders of them; `-` reads standard input
@@ -87,6 +102,34 @@ pub struct Files {
     /// OpenCL C files; `-` reads standard input
     #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
     pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Questions {
+    /// Who wrote this element, and what it had read [default: the first wrong value]
+    #[arg(long, value_name = "ELEMENT", help_heading = "Debugging")]
+    pub why: Option<String>,
+    /// Go on to the writer of the read with this number; a list follows one read after another
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = position, help_heading = "Debugging")]
+    pub follow: Vec<usize>,
+    /// Take values just before this line runs; FILE:LINE names one in a header
+    #[arg(long, value_name = "LINE", value_parser = line, help_heading = "Debugging")]
+    pub at: Option<Line>,
+    /// An OpenCL C expression; repeatable [default: the variables in scope]
+    #[arg(
+        long,
+        value_name = "EXPR",
+        requires = "at",
+        allow_hyphen_values = true,
+        help_heading = "Debugging"
+    )]
+    pub print: Vec<String>,
+    /// The work-group's id, such as 2,0 [default: the first]
+    #[arg(long, value_name = "ID", requires = "at", value_delimiter = ',', value_parser = id, action = ArgAction::Set, allow_hyphen_values = true, help_heading = "Debugging")]
+    pub group: Vec<usize>,
+    /// Which launch of a pipeline, counted from 1 [default: the first that has the line]
+    #[arg(long, value_name = "N", requires = "at", value_parser = position, help_heading = "Debugging")]
+    pub launch: Option<usize>,
 }
 
 #[derive(Debug, Default, Args)]
@@ -207,4 +250,22 @@ fn percent(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|percent| *percent >= 0.0 && percent.is_finite());
     percent.map(|percent| percent / 100.0).ok_or("give a percentage of 0 or more, such as 5")
+}
+
+/// One that is typed counted from 1, and kept counted from 0.
+fn position(text: &str) -> Result<usize, &'static str> {
+    let number = text.trim().parse::<usize>().ok();
+    number.and_then(|number| number.checked_sub(1)).ok_or("give a whole number, counted from 1")
+}
+
+fn id(text: &str) -> Result<usize, &'static str> {
+    text.trim().parse().map_err(|_| "give a whole number from 0 for each dimension, such as 2,0")
+}
+
+fn line(text: &str) -> Result<Line, &'static str> {
+    let (file, number) = text.rsplit_once(':').map_or((None, text), |(file, number)| (Some(file), number));
+    match position(number) {
+        Ok(position) => Ok(Line { file: file.map(str::to_owned), number: position + 1 }),
+        Err(_) => Err("give a line's number, such as 12 or common.h:12"),
+    }
 }

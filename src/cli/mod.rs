@@ -2,6 +2,7 @@
 
 mod code;
 mod console;
+mod debug;
 mod doctor;
 mod export;
 mod flags;
@@ -87,6 +88,9 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
                 .hint("use it with `clplay profile FILE`, or with the UI"))
         }
         Some(Command::Run(run)) => without_ui(&run.files, settings, &flags, &config),
+        Some(Command::Debug { source, questions }) => {
+            without_ui(&source.files, debug::settings(questions, &flags, settings)?, &flags, &config)
+        }
         Some(Command::Check { paths, builtin }) => {
             let settings = Settings { mode: Mode::Check, skips_oclgrind: builtin, ..settings };
             match paths.iter().any(|path| path.is_dir()) {

@@ -82,6 +82,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         run,
         profiles_on_demand: false,
         target: None,
+        queries: None,
     }
 }
 

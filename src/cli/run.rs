@@ -1,4 +1,4 @@
-//! `clplay run`, `profile` and `check`, once or on every save.
+//! `clplay run`, `profile`, `debug` and `check`, once or on every save.
 
 use std::time::Duration;
 
@@ -18,6 +18,7 @@ pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
     let mut engine = Engine::new()?;
     let progress = console::ProgressReport::of(settings);
     let mut outcome = engine.run(settings, &Cancel::default(), &|outcome| progress.show(outcome));
+    engine.answer(&mut outcome, settings);
     code::add_listings(&mut outcome, &engine, settings, flags);
     if flags.write_directives {
         let note = |count: usize| {
@@ -60,7 +61,9 @@ pub fn print(outcome: &Outcome, as_json: bool) -> bool {
 pub fn watch(settings: Settings, flags: &Flags, poll: bool) -> Result<u8> {
     let (sender, updates) = unbounded();
     let (progress, waits_for_profiles) = (console::ProgressReport::of(&settings), settings.profile.is_some());
-    let service = Service::start(settings, poll, move |update| drop(sender.send(update)))?;
+    // The service keeps its engine to itself.
+    let mut debugger = settings.queries.is_some().then(Engine::new).transpose()?;
+    let service = Service::start(settings.clone(), poll, move |update| drop(sender.send(update)))?;
     while !service.has_stopped() {
         let (is_complete, outcome) = match updates.recv_timeout(Duration::from_millis(500)) {
             Ok(Update::Outcome(outcome)) => {
@@ -76,7 +79,14 @@ pub fn watch(settings: Settings, flags: &Flags, poll: bool) -> Result<u8> {
         } else {
             format!("{}── save {} ──\n", if outcome.run > 1 { "\n" } else { "" }, outcome.save)
         };
-        if is_complete && !(console::print(&heading) && deliver(&mut Outcome::clone(&outcome), flags)) {
+        if !is_complete {
+            continue;
+        }
+        let mut outcome = Outcome::clone(&outcome);
+        if let Some(engine) = &mut debugger {
+            engine.answer(&mut outcome, &settings);
+        }
+        if !(console::print(&heading) && deliver(&mut outcome, flags)) {
             return Ok(0);
         }
     }

@@ -1,10 +1,10 @@
-//! The readable result of `clplay run`, `profile` and `check`.
+//! The readable result of `clplay run`, `profile`, `debug` and `check`.
 
 use crossterm::style::{ContentStyle, Stylize};
 
 use super::look::Look;
 use super::profile::listed::Selection;
-use super::{assurance, phrases, profile, variant_table};
+use super::{assurance, debug, phrases, profile, variant_table};
 use crate::data::Array;
 use crate::diagnostic::Diagnostic;
 use crate::results::{Outcome, VariantResult};
@@ -20,6 +20,7 @@ pub fn render(outcome: &Outcome, look: Look) -> String {
         return String::new();
     }
     let selection = Selection::of(outcome);
+    let answers = debug::text::render(outcome, look);
     let paint = |style: ContentStyle, text: &str| look.paint(style, text);
     let block = |style: ContentStyle, lines: Vec<String>| paint(style, &lines.join("\n"));
     let plain = ContentStyle::new();
@@ -29,11 +30,12 @@ pub fn render(outcome: &Outcome, look: Look) -> String {
         block(plain, summary(outcome)),
         block(plain.dim(), notes(outcome)),
         block(plain, phrases::crossings(outcome)),
-        block(plain, if selection.is_some() { Vec::new() } else { outputs(outcome) }),
+        block(plain, if selection.is_some() || !answers.is_empty() { Vec::new() } else { outputs(outcome) }),
         block(plain.dim(), guesses(outcome)),
         block(plain, printf(outcome)),
     ];
     sections.extend(selection.iter().flat_map(|selection| profile::text::render(selection, look)));
+    sections.extend(answers);
     human::join(sections.iter().filter(|section| !section.is_empty()), "\n\n") + "\n"
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::code::Listing;
+use super::debug::Answers;
 use super::profile::{Counter, Profile};
 use super::{BufferResult, Change, Check, Inspection, Peak, Timing};
 use crate::build::{Build, Registers};
@@ -175,6 +176,8 @@ pub struct VariantResult {
     pub profile: Option<Result<Arc<Profile>, Diagnostic>>,
     /// Its generated code, if a flag has asked for that.
     pub listing: Option<Arc<Listing>>,
+    /// What `clplay debug` has found out.
+    pub answers: Option<Arc<Answers>>,
 }
 
 impl VariantResult {
@@ -203,6 +206,7 @@ impl VariantResult {
             peak: None,
             profile: None,
             listing: None,
+            answers: None,
         }
     }
 

@@ -1,19 +1,147 @@
 //! Answers the debugger's questions about a variant whose run has ended.
 
-use super::Engine;
-use crate::device::Limits;
+use std::sync::Arc;
+
+use super::{Engine, Settings};
+use crate::analysis::debug::{self, Debugger, element};
+use crate::device::{Limits, Pool, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
-use crate::results::VariantResult;
-use crate::results::debug::{Focus, Question, Timeline, Why};
+use crate::results::debug::{Answers, Focus, Lead, Queries, Question, Timeline, Why};
+use crate::results::{Outcome, VariantResult};
+use crate::text::human;
 
 impl Engine {
     /// The first question about a variant costs a build.
-    pub fn why(&self, variant: &VariantResult, _: &Question, _: Limits, _: &Cancel) -> Result<Why> {
-        Err(Diagnostic::device("it cannot be replayed").about(&variant.name))
+    pub fn why(
+        &self,
+        variant: &VariantResult,
+        question: &Question,
+        limits: Limits,
+        cancel: &Cancel,
+    ) -> Result<Why> {
+        self.debug_aside(variant, limits, cancel, |debugger, lease| debugger.why(lease, variant, question))
     }
 
-    pub fn timeline(&self, variant: &VariantResult, _: &Focus, _: Limits, _: &Cancel) -> Result<Timeline> {
-        Err(Diagnostic::device("it cannot be replayed").about(&variant.name))
+    pub fn timeline(
+        &self,
+        variant: &VariantResult,
+        focus: &Focus,
+        limits: Limits,
+        cancel: &Cancel,
+    ) -> Result<Timeline> {
+        self.debug_aside(variant, limits, cancel, |debugger, lease| debugger.timeline(lease, variant, focus))
+    }
+
+    fn pool_to_debug(&self, variant: &VariantResult) -> Result<&Pool> {
+        debug::plan_of(variant)?;
+        let pool = self.real.pools.iter().find(|pool| pool.device == *variant.device());
+        pool.ok_or_else(|| Diagnostic::device("no replay, as its device is not in use").hint("run it again"))
+    }
+
+    /// On a spare worker, so that the next run finds the main one idle.
+    fn debug_aside<T>(
+        &self,
+        variant: &VariantResult,
+        limits: Limits,
+        cancel: &Cancel,
+        ask: impl FnOnce(&mut Debugger, &mut WorkerLease) -> Result<T>,
+    ) -> Result<T> {
+        let pool = self.pool_to_debug(variant)?;
+        let (mut main, mut spare) =
+            (WorkerLease::new(pool, limits, cancel), WorkerLease::helper(pool, limits, cancel));
+        // The pool hands out its main worker first. If it has none to give, the replay will say why.
+        let _ = main.acquire(|| false);
+        ask(&mut self.caches.debugger.lock(), &mut spare)
+    }
+
+    /// Gives each variant its answers, if the settings have queries. The run may have been another engine's.
+    pub fn answer(&mut self, outcome: &mut Outcome, settings: &Settings) {
+        let Some(queries) = &settings.queries else { return };
+        if let Ok(chosen) = self.catalog(settings).and_then(|catalog| catalog.choose(&settings.choice)) {
+            self.real.open(&chosen);
+        }
+        // A variant that has not run has its own error.
+        let can_run = |id: &usize| debug::plan_of(&outcome.variants[*id]).is_ok();
+        let mut asked: Vec<usize> = (0..outcome.variants.len()).filter(can_run).collect();
+        let is_meant = |&id: &usize| is_meant(&outcome.variants[id], queries);
+        if asked.iter().any(is_meant) {
+            asked.retain(is_meant);
+        } else if queries.why.is_none() && queries.print.is_none() && !asked.is_empty() {
+            let hint = "ask as in --why 'out[17]', or --at 12 --print 'x + 1'";
+            return outcome
+                .diagnostics
+                .push(Diagnostic::input("no value is wrong, so there is none to explain").hint(hint));
+        }
+        for id in asked {
+            let variant = Arc::make_mut(&mut outcome.variants[id]);
+            let (answers, errors) = self.answer_one(variant, queries, settings.run.limits);
+            variant.answers = Some(Arc::new(answers));
+            variant.diagnostics.extend(errors);
+        }
+    }
+
+    fn answer_one(
+        &self,
+        variant: &VariantResult,
+        queries: &Queries,
+        limits: Limits,
+    ) -> (Answers, Vec<Diagnostic>) {
+        let (mut answers, mut errors, cancel) = (Answers::default(), Vec::new(), Cancel::default());
+        let lease = &mut match self.pool_to_debug(variant) {
+            Ok(pool) => WorkerLease::new(pool, limits, &cancel),
+            Err(error) => return (answers, vec![error]),
+        };
+        let debugger = &mut *self.caches.debugger.lock();
+        let mut explain = |first: Result<Question>| {
+            answers.why.push(debugger.why(lease, variant, &first?)?);
+            for &read in &queries.follow {
+                let question = Question::Read(lead(&answers.why[answers.why.len() - 1], read)?);
+                answers.why.push(debugger.why(lease, variant, &question)?);
+            }
+            Ok(())
+        };
+        errors.extend(first_question(variant, queries).and_then(|first| explain(first).err()));
+        match queries.print.as_ref().map(|print| debugger.values(lease, variant, print)) {
+            Some(Ok((values, refusals))) => {
+                answers.values = Some(values);
+                errors.extend(refusals);
+            }
+            Some(Err(error)) => errors.push(error),
+            None => {}
+        }
+        (answers, errors)
+    }
+}
+
+fn first_question(variant: &VariantResult, queries: &Queries) -> Option<Result<Question>> {
+    let element = match (&queries.why, &queries.print) {
+        (Some(text), _) => element::named(text, variant.plan.as_ref()?, variant),
+        (None, None) => Ok(element::first_wrong(variant)?),
+        (None, Some(_)) => return None,
+    };
+    Some(element.map(Question::Element))
+}
+
+/// Whether it has the line and the element that are asked about.
+fn is_meant(variant: &VariantResult, queries: &Queries) -> bool {
+    let has_element =
+        first_question(variant, queries).map_or(queries.print.is_some(), |question| question.is_ok());
+    let mut lines = queries.print.iter().zip(&variant.plan);
+    has_element && lines.all(|(print, plan)| debug::runs_line(plan, &print.line))
+}
+
+/// `position` is among the reads of the answer's last write.
+fn lead(why: &Why, position: usize) -> Result<Lead> {
+    let reads = why.writes.last().map_or(&[][..], |write| &write.reads);
+    let refusal =
+        Diagnostic::input(format!("read {} of {} cannot be followed", position + 1, why.cell.label));
+    match reads.get(position) {
+        Some(read) => read
+            .lead
+            .clone()
+            .ok_or_else(|| refusal.hint(format!("{} is no cell of an array", read.cell.label))),
+        None if why.writes.is_empty() => Err(refusal.hint("nothing has written it, so the trail ends there")),
+        None => Err(refusal.hint(format!("its writer has made {}", human::plural(reads.len(), "read")))),
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::analysis::code::CrossCompiler;
 use crate::device::Choice;
 use crate::results::Mode;
+use crate::results::debug::Queries;
 use crate::results::profile::Model;
 use crate::run::RunOptions;
 
@@ -35,5 +36,7 @@ pub struct Settings {
     pub profiles_on_demand: bool,
     /// What generates the code that is shown, in place of the driver.
     pub target: Option<CrossCompiler>,
+    /// What `clplay debug` asks after each run.
+    pub queries: Option<Queries>,
     pub run: RunOptions,
 }

@@ -2,11 +2,14 @@
 
 use std::time::Instant;
 
+use parking_lot::Mutex;
+
 use super::devices::Devices;
 use super::plan_only::PlanOnly;
 use super::snapshot::Snapshot;
 use super::{Settings, causes};
 use crate::analysis::Peaks;
+use crate::analysis::debug::Debugger;
 use crate::build::BuildCache;
 use crate::device::Pool;
 use crate::host::{self, Cancel};
@@ -34,6 +37,7 @@ pub struct Caches {
     pub builds: BuildCache,
     store: Store,
     pub peaks: Peaks,
+    pub debugger: Mutex<Debugger>,
 }
 
 /// How a task is to be run.
@@ -46,7 +50,7 @@ pub struct Method<'a> {
 }
 
 pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publisher<'p>) -> Publisher<'p> {
-    let Caches { builds, store, peaks } = caches;
+    let Caches { builds, store, peaks, .. } = caches;
     let Devices { pools, catalog, .. } = method.devices;
     let context = RunContext {
         options: &task.settings.run,

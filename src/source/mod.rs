@@ -30,6 +30,6 @@ pub use lexer::{ends_in_comment, have_same_tokens};
 pub use map::SourceMap;
 pub use near_misses::{directives_in_header, near_misses};
 pub use pasted::CompilerPlace;
-pub use preprocess::{BuildOptions, Predefined, preprocess};
-pub use token::{Token, directive_lines};
+pub use preprocess::{BuildOptions, Predefined, expand_at, preprocess};
+pub use token::{Token, directive_lines, spell};
 pub use unit::{Assumption, Override, Unit};

@@ -1,3 +1,5 @@
 //! The debugger's answers in words.
 
+mod grid;
+pub mod text;
 pub mod words;

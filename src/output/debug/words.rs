@@ -37,6 +37,7 @@ pub fn unwritten(why: &Why) -> Vec<String> {
         return Vec::new();
     }
     let mut lines = vec![match &why.start {
+        _ if matches!(why.absence, Some(Absence::Unseen)) => "the replay saw no write to it".to_owned(),
         Start::Unwritten if why.too_late.is_some() => "nothing had written it yet".to_owned(),
         Start::Unwritten => "it was never written".to_owned(),
         Start::Initializer { text, at, .. } => {
@@ -53,6 +54,8 @@ pub fn unwritten(why: &Why) -> Vec<String> {
 fn absence(array: &str, absence: &Absence) -> Vec<String> {
     match absence {
         Absence::NoStore => vec![format!("no kernel has a store to `{array}`")],
+        Absence::Unseen => vec!["it cannot see into pipes and enqueued blocks".to_owned()],
+        Absence::Partly(lanes) => vec![format!("never written: {}", human::some_of(lanes))],
         Absence::NoSuchItem { launch, global_id } => vec![format!(
             "its likely writer is work-item {}, but the range is only {}{}",
             id(global_id),
@@ -94,6 +97,15 @@ pub fn doubt(doubt: &Doubt) -> String {
         Doubt::Unstable => "a replay may differ: the results change between launches, as with a race".into(),
         Doubt::Race(Some(at)) => format!("a replay may differ: line {} has a race", at.line),
         Doubt::Race(None) => "a replay may differ: the kernel has a race".into(),
+        Doubt::Conflict(conflict) => {
+            let [first, second] = conflict.parties.each_ref().map(|party| {
+                let verb = if party.writes { "writes" } else { "reads" };
+                format!("work-item {} {verb} it on line {}", id(&party.by.global_id), party.at.line)
+            });
+            let is_one_group = conflict.parties[0].by.group_id == conflict.parties[1].by.group_id;
+            let gap = if is_one_group { "with no barrier between" } else { "in another group" };
+            format!("a replay may differ, as {} has a race: {first}, and {second}, {gap}", conflict.cell)
+        }
         Doubt::AtomicOrder(at) => {
             format!("a replay may differ: what the atomic on line {} returns depends on the order", at.line)
         }
@@ -105,5 +117,7 @@ pub fn doubt(doubt: &Doubt) -> String {
 pub fn caveats(why: &Why) -> Vec<String> {
     let differs =
         why.replayed.iter().map(|own| format!("the replay gave {own}, but the run gave {}", why.value));
-    differs.chain(why.doubts.iter().map(doubt)).collect()
+    let gaps =
+        why.absence.iter().filter(|_| !why.writes.is_empty()).flat_map(|own| absence(&why.cell.array, own));
+    gaps.chain(differs).chain(why.doubts.iter().map(doubt)).collect()
 }

@@ -2,9 +2,11 @@
 //! `docs/command-line.md` describes each.
 
 mod code;
+mod debug;
 mod explanation;
 mod profile;
 mod run;
+mod scalar;
 mod variant;
 
 use serde::Serialize;

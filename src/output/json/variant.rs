@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Serialize, Serializer};
 
 use super::code::Code;
+use super::debug::Answers;
 use super::profile::Profile;
+use super::scalar::Scalar;
 use crate::data::{Difference, Number};
 use crate::lang::expr::Value;
 use crate::results::{self, Check, Outcome, StageResult, Timing, VariantResult};
@@ -40,6 +42,8 @@ pub struct Variant<'a> {
     previous: Option<Previous<'a>>,
     profile: Option<Profile<'a>>,
     code: Option<Code<'a>>,
+    #[serde(flatten)]
+    answers: Answers<'a>,
 }
 
 impl<'a> Variant<'a> {
@@ -86,6 +90,7 @@ impl<'a> Variant<'a> {
             previous: result.change.as_ref().map(Previous::of),
             profile: Profile::of(result, outcome),
             code: result.listing.as_deref().map(Code::of),
+            answers: result.answers.as_deref().map(Answers::of).unwrap_or_default(),
         }
     }
 }
@@ -99,24 +104,6 @@ fn params<S: Serializer>(params: &[Param], serializer: S) -> Result<S::Ok, S::Er
         };
         (&param.name, value)
     }))
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Scalar {
-    Number(serde_json::Number),
-    Text(String),
-}
-
-impl Scalar {
-    /// JSON has no NaN or infinity, so those are strings.
-    fn of(number: Number) -> Self {
-        let exact = match number {
-            Number::Int(value) => serde_json::Number::from_i128(value),
-            Number::Float(value) => serde_json::Number::from_f64(value),
-        };
-        exact.map_or_else(|| Self::Text(number.to_string()), Self::Number)
-    }
 }
 
 #[derive(Serialize)]

@@ -37,8 +37,25 @@ pub enum Doubt {
     Unstable,
     /// The kernel has a race, with one of its lines if that is known.
     Race(Option<Location>),
+    /// The events behind the answer show a race themselves.
+    Conflict(Box<Conflict>),
     /// The kernel uses what this atomic returns, which depends on the order of the work-items.
     AtomicOrder(Location),
     /// The run crashed or went outside a buffer, and the replay holds such accesses back.
     Guarded,
+}
+
+/// Two accesses that nothing puts in order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conflict {
+    /// The label of their cell.
+    pub cell: String,
+    pub parties: [Party; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Party {
+    pub by: Item,
+    pub at: Location,
+    pub writes: bool,
 }

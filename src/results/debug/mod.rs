@@ -11,10 +11,10 @@ mod values;
 mod why;
 
 pub use bookmark::Bookmark;
-pub use item::{Doubt, Item, LaunchInfo};
+pub use item::{Conflict, Doubt, Item, LaunchInfo, Party};
 pub use local::{LocalArray, Mark};
 pub use moves::Stride;
-pub use question::{Element, Focus, Lead, Line, Print, Question, Storage};
+pub use question::{Element, Focus, Lead, Line, Print, Queries, Question, Storage};
 pub use timeline::{Call, History, Point, Statement, Step, Stored, Timeline, Touch, Variable, Watch};
 pub use value::Value;
 pub use values::{Printed, Values};

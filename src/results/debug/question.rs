@@ -71,3 +71,13 @@ pub struct Print {
     pub launch: Option<usize>,
     pub group: Vec<usize>,
 }
+
+/// What `clplay debug` asks of each variant. With neither question, it asks why the first wrong value is there.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Queries {
+    /// An element, as the user has written it.
+    pub why: Option<String>,
+    /// The reads to follow one after another, each by its position among those of the last write.
+    pub follow: Vec<usize>,
+    pub print: Option<Print>,
+}

@@ -77,7 +77,11 @@ impl fmt::Display for Value {
             Self::Unknown => return f.write_str("?"),
         };
         let parts = self.parts();
-        let rest = |count: usize| if parts.len() < count { ", …" } else { "" };
+        let rest = |count: usize| match parts.len() {
+            known if known == count => "",
+            0 => "…",
+            _ => ", …",
+        };
         match ty {
             Type::Scalar(scalar) => {
                 f.write_str(&self.lanes().first().map_or_else(|| "?".into(), |&number| scalar.show(number)))

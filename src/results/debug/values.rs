@@ -26,3 +26,18 @@ pub struct Printed {
     pub visit: usize,
     pub value: Value,
 }
+
+impl Values {
+    pub fn group_id(&self) -> &[usize] {
+        self.items.first().map_or(&[], |item| &item.group_id)
+    }
+
+    /// Those whose positions it is true of. The others must have no values.
+    pub fn keep_expressions(&mut self, is_kept: impl Fn(usize) -> bool) {
+        let kept: Vec<usize> = (0..self.expressions.len()).filter(|&position| is_kept(position)).collect();
+        self.expressions = kept.iter().map(|&position| self.expressions[position].clone()).collect();
+        for printed in &mut self.printed {
+            printed.expression = kept.partition_point(|&position| position < printed.expression);
+        }
+    }
+}

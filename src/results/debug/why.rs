@@ -78,6 +78,10 @@ pub enum Start {
 pub enum Absence {
     /// No kernel that is given the array has a store to it.
     NoStore,
+    /// It has changed all the same, as through a pipe or an enqueued block.
+    Unseen,
+    /// Of an element that has writes, the lanes with these labels have none.
+    Partly(Vec<String>),
     /// The likely writer's global id lies outside the range.
     NoSuchItem { launch: Arc<LaunchInfo>, global_id: Vec<i64> },
     /// The likely writer has run.

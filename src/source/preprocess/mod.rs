@@ -19,11 +19,13 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use memchr::memmem;
-use state::Preprocessor;
+use state::{Item, Preprocessor};
 use ustr::Ustr;
 
 use super::pasted::{Pasted, Piece};
-use super::{Code, Token, Unit};
+use super::token::Place;
+use super::{Code, Token, Unit, lexer};
+use crate::diagnostic::Result;
 
 /// The compiler's own macros, as far as they are known. `None` is known to be no macro.
 pub type Predefined = HashMap<Ustr, Option<String>>;
@@ -46,13 +48,19 @@ pub struct BuildOptions<'a> {
     pub include_folders: &'a [PathBuf],
 }
 
-/// Gives the unit, and its live tokens with all macros expanded.
-pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
+/// One that is about to read the main file.
+fn start<'a>(code: &'a Code, options: &'a BuildOptions) -> Preprocessor<'a> {
     let mut preprocessor = Preprocessor::new(code.search(options.include_folders), options.predefined);
     for (name, body) in options.defines {
         preprocessor.give(name, body);
     }
     preprocessor.enter(code.main.clone(), options.part, None);
+    preprocessor
+}
+
+/// Gives the unit, and its live tokens with all macros expanded.
+pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
+    let mut preprocessor = start(code, options);
     let live = preprocessor.expand_all().unwrap_or_else(|refusal| {
         preprocessor.notes.refusal = Some(*refusal);
         Vec::new()
@@ -82,4 +90,24 @@ pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
     }
     let pasted = Pasted::new(pieces, marks_lines);
     (Unit { meaning: pasted.meaning(may_stringify, asks_column), map, pasted, notes }, live)
+}
+
+/// What the macros would make of a text if it stood before the live token at each of these positions.
+pub fn expand_at(
+    code: &Code,
+    options: &BuildOptions,
+    text: &str,
+    positions: &[usize],
+) -> Result<Vec<Vec<Token>>> {
+    let (mut preprocessor, written) = (start(code, options), lexer::tokens(text));
+    let mut expansions: HashMap<usize, Vec<Token>> = positions.iter().map(|&at| (at, Vec::new())).collect();
+    for position in 0..=positions.iter().copied().max().unwrap_or(0) {
+        let Some(next) = preprocessor.next_expanded().map_err(|refusal| *refusal)? else { break };
+        let Some(expansion) = expansions.get_mut(&position) else { continue };
+        let placed = written.iter().map(|&token| Item::from(Token { place: next.token.place, ..token }));
+        let expanded = preprocessor.expand_alone(placed.collect()).map_err(|refusal| *refusal)?;
+        // Their places mean nothing to any unit.
+        expansion.extend(expanded.iter().map(|item| Token { place: Place::OUTSIDE, ..item.token }));
+    }
+    Ok(positions.iter().map(|at| expansions[at].clone()).collect())
 }

@@ -273,6 +273,10 @@ impl Tree {
         &self.variables[function.variables.clone()]
     }
 
+    pub fn variable_ids(&self, function: &Function) -> impl Iterator<Item = VariableId> + use<> {
+        function.variables.clone().map(|position| VariableId(position as u32))
+    }
+
     pub fn is_declared_before(&self, id: VariableId, function: &Function) -> bool {
         (id.0 as usize) < function.variables.start
     }

@@ -1,0 +1,80 @@
+//! What the source tells of a launch: where it may touch an array, and whether the order of its groups matters.
+
+use crate::analysis::replay::{AccessKind, AccessSite, ArrayId, Replay, Site, SiteId};
+use crate::device::protocol::Argument;
+use crate::source::syntax::{Function, StmtKind, Tree, VariableId};
+
+/// Those that a kernel can reach.
+fn accesses<'a>(
+    replay: &'a Replay,
+    kernel: &str,
+) -> impl Iterator<Item = (SiteId, &'a AccessSite)> + use<'a> {
+    let (tree, reachable) = (replay.tree(), replay.tree().reachable(kernel));
+    replay.sites.iter().enumerate().filter_map(move |(id, site)| {
+        let Site::Access(access) = site else { return None };
+        let token = tree.expr(access.expr).token as usize;
+        let is_reached = reachable.iter().any(|function| function.tokens.contains(&token));
+        (is_reached && access.kind != AccessKind::Subscript).then_some((id, access))
+    })
+}
+
+/// Those that may touch the array. The ones that are known to lead there come first.
+fn accesses_to(replay: &Replay, launch: usize, array: ArrayId) -> Vec<(SiteId, &AccessSite)> {
+    let launch = &replay.pipeline.launches[launch];
+    let names: Vec<VariableId> = match array {
+        ArrayId::Variable(id) => vec![id],
+        ArrayId::Buffer(buffer) => {
+            let params = replay.tree().function(&launch.kernel).into_iter().flat_map(|kernel| &kernel.params);
+            let bound =
+                params.zip(&launch.arguments).filter(|(_, given)| **given == Argument::Buffer(buffer));
+            bound.map(|(&param, _)| param).collect()
+        }
+    };
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let leads_there = |origins: &Vec<VariableId>| origins.iter().any(|origin| names.contains(origin));
+    let mut found: Vec<_> = accesses(replay, &launch.kernel)
+        .filter(|(_, own)| own.origins.as_ref().is_none_or(leads_there))
+        .collect();
+    found.sort_by_key(|(_, access)| access.origins.is_none());
+    found
+}
+
+pub fn stores_to(replay: &Replay, launch: usize, array: ArrayId) -> Vec<(SiteId, &AccessSite)> {
+    if matches!(array, ArrayId::Buffer(buffer) if !replay.pipeline.buffers[buffer].may_change) {
+        return Vec::new();
+    }
+    accesses_to(replay, launch, array).into_iter().filter(|(_, access)| access.writes).collect()
+}
+
+/// An atomic of the kernel whose result it goes on with.
+pub fn used_atomic<'a>(replay: &'a Replay, kernel: &str) -> Option<&'a AccessSite> {
+    let tree = replay.tree();
+    let is_used = |access: &&AccessSite| {
+        let is_alone = |function: &Function| is_statement(tree, function, access);
+        access.kind == AccessKind::Atomic && access.reads && !tree.functions.iter().any(is_alone)
+    };
+    accesses(replay, kernel).map(|(_, access)| access).find(is_used)
+}
+
+fn is_statement(tree: &Tree, function: &Function, access: &AccessSite) -> bool {
+    let plain = tree.statements_of(function).filter(|&id| tree.statement(id).kind == StmtKind::Expression);
+    tree.parent(access.expr).is_none()
+        && plain.map(|id| &tree.statement(id).exprs).any(|exprs| exprs.contains(&access.expr))
+}
+
+/// Whether a group does the same when it runs alone, as it cannot read what another writes.
+pub fn has_independent_groups(replay: &Replay, launch: usize) -> bool {
+    let own = &replay.pipeline.launches[launch];
+    let is_read_and_written = |argument: &Argument| {
+        let Argument::Buffer(buffer) = *argument else { return false };
+        let is_plain_read =
+            |(_, access): &(SiteId, &AccessSite)| access.reads && access.kind != AccessKind::Atomic;
+        !stores_to(replay, launch, ArrayId::Buffer(buffer)).is_empty()
+            && accesses_to(replay, launch, ArrayId::Buffer(buffer)).iter().any(is_plain_read)
+    };
+    !replay.plan.program.has_state()
+        && used_atomic(replay, &own.kernel).is_none()
+        && !own.arguments.iter().any(is_read_and_written)
+}

@@ -1,0 +1,200 @@
+//! Finds the work-item that should have written a cell, from the writers of the cells around it.
+
+use super::pattern::{self, Digit};
+use super::{Subject, refusal, writes};
+use crate::analysis::debug::describe::{self, Describer};
+use crate::analysis::debug::inquiry::{self, Inquiry};
+use crate::analysis::debug::memory::Memory;
+use crate::analysis::debug::stores;
+use crate::analysis::replay::{Action, Detail, Event, Pipeline, Place, SiteId, WorkItem};
+use crate::diagnostic::Result;
+use crate::results::debug::Absence;
+
+/// How far apart, in ids, the work-items are whose stores are compared.
+const NEIGHBOURS: [i64; 8] = [1, -1, 2, -2, 3, -3, 4, -4];
+const MOST_ELSEWHERE: usize = 4;
+
+/// A work-item by the numbers of its local id, and then those of its group's. It need not exist.
+#[derive(Clone)]
+struct Suspect {
+    launch: usize,
+    digits: Vec<i64>,
+    store: SiteId,
+    /// How often it should have made the store before.
+    visit: usize,
+}
+
+/// `last` is the last launch with a store to the array.
+pub fn explain(
+    inquiry: &mut Inquiry,
+    describer: &mut Describer,
+    subject: Subject,
+    last: usize,
+) -> Result<Option<Absence>> {
+    let (replay, place) = (inquiry.replay, subject.place);
+    let memory = describer.memory(place.array, last);
+    let recording = inquiry.run(subject.orders(inquiry, last, surroundings(&memory, place)))?;
+    let is_written = |event: &Event| event.action == Action::Write && !event.is_held_back;
+    let near = recording.events().filter(is_written).filter_map(|event| Some((event, event.place?)));
+    let size = memory.ty.size() as i64;
+    let nearest = near.filter(|(_, own)| own.array == place.array).min_by_key(|(event, own)| {
+        let is_other_field = (place.offset - own.offset).rem_euclid(size) >= own.size as i64;
+        (is_other_field, own.offset.abs_diff(place.offset), last - event.by.launch)
+    });
+    let suspect = match nearest {
+        Some((sample, _)) => by_pattern(inquiry, &sample, subject)?,
+        None => by_index(inquiry, &memory, subject, last),
+    };
+    let Some(suspect) = suspect else { return Ok(None) };
+    let launch = describer.launch(suspect.launch);
+    let by = match find(&replay.pipeline, &suspect, subject) {
+        Ok(by) => by,
+        Err(global_id) => return Ok(Some(Absence::NoSuchItem { launch, global_id })),
+    };
+    let recording = inquiry.record_each([by], Detail::Everything)?;
+    let events: Vec<Event> = recording.events().collect();
+    let (test, store) = match refusal::find(describer, &events, place.array, suspect.store, suspect.visit) {
+        Some((test, store)) => (Some(test), store),
+        None => (None, suspect.store),
+    };
+    let stores = events.iter().enumerate().filter(|(_, event)| event.action == Action::Write);
+    let stores = stores
+        .filter_map(|(at, event)| Some((at, event, event.place.filter(|own| own.array == place.array)?)));
+    let elsewhere = stores
+        .filter_map(|(at, event, own)| writes::described(describer, event, Some(&events[..at]), own, 0))
+        .take(MOST_ELSEWHERE)
+        .collect();
+    let Some(access) = describe::access_at(replay, store) else { return Ok(None) };
+    let store = describer.locate(store, access);
+    Ok(Some(Absence::Missed { launch, by: describer.item(by), store, test, elsewhere }))
+}
+
+/// The elements around a place, the first ones, and a few at ever greater distances.
+fn surroundings(memory: &Memory, place: Place) -> Vec<Place> {
+    let (size, len) = (memory.ty.size() as i64, memory.len() as i64);
+    let row = memory.shape.last().map_or(1, |&row| row as i64);
+    let distances = (2..20).map(|power| 1i64 << (2 * power)).chain([row]).filter(|&distance| distance < len);
+    let own = place.offset / size;
+    let centres = distances.flat_map(|distance| [own - distance, own + distance]).chain([own, 0]);
+    let spans =
+        centres.map(|centre| (centre - 4).max(0)..(centre + 5).min(len)).filter(|span| !span.is_empty());
+    spans
+        .map(|span| Place {
+            offset: span.start * size,
+            size: ((span.end - span.start) * size) as usize,
+            ..place
+        })
+        .collect()
+}
+
+/// How far each digit of a work-item goes.
+fn sizes(pipeline: &Pipeline, launch: usize) -> Vec<i64> {
+    let (global, local) = (&pipeline.launches[launch].global, pipeline.grid(launch).group_size);
+    let groups = global.iter().zip(local).map(|(global, local)| global.div_ceil(local));
+    local[..global.len()].iter().copied().chain(groups).map(|size| size as i64).collect()
+}
+
+fn digits_of(pipeline: &Pipeline, item: WorkItem) -> Vec<i64> {
+    pipeline.local_id(item).into_iter().chain(pipeline.group_id(item)).map(|digit| digit as i64).collect()
+}
+
+fn item_with(digits: &[i64], sizes: &[i64], launch: usize) -> Option<WorkItem> {
+    let number = |digits: &[i64], sizes: &[i64]| {
+        let mut pairs = digits.iter().zip(sizes).rev();
+        pairs.try_fold(0, |number, (digit, &size)| (0..size).contains(digit).then(|| number * size + digit))
+    };
+    let half = sizes.len() / 2;
+    let (item, group) = (number(&digits[..half], &sizes[..half])?, number(&digits[half..], &sizes[half..])?);
+    Some(WorkItem { launch, group: group as u64, item: item as usize })
+}
+
+/// The error is the global id of a suspect outside the range.
+fn find(pipeline: &Pipeline, suspect: &Suspect, subject: Subject) -> Result<WorkItem, Vec<i64>> {
+    let (launch, sizes) = (&pipeline.launches[suspect.launch], sizes(pipeline, suspect.launch));
+    let (half, mut digits, mut id) = (sizes.len() / 2, suspect.digits.clone(), Vec::new());
+    for side in 0..half {
+        // Past the end of a group there is the next group, whose work-items have cells of their own.
+        if subject.is_local || sizes[half + side] > 1 {
+            digits[side] = digits[side].clamp(0, sizes[side] - 1);
+        }
+        id.push(digits[half + side] * sizes[side] + digits[side]);
+    }
+    let is_inside = id.iter().zip(&launch.global).all(|(own, &size)| (0..size as i64).contains(own));
+    let offset =
+        |side: usize| launch.offset.as_ref().and_then(|offset| offset.get(side)).map_or(0, |&own| own as i64);
+    let with_offset = || id.iter().enumerate().map(|(side, own)| own + offset(side)).collect();
+    item_with(&digits, &sizes, suspect.launch).filter(|_| is_inside).ok_or_else(with_offset)
+}
+
+/// Records a writer of another cell and its neighbours, to learn how the store's address follows the ids.
+fn by_pattern(inquiry: &mut Inquiry, sample: &Event, subject: Subject) -> Result<Option<Suspect>> {
+    let (pipeline, launch) = (&inquiry.replay.pipeline, sample.by.launch);
+    let (known, sizes) = (digits_of(pipeline, sample.by), sizes(pipeline, launch));
+    // Local memory is a group's own.
+    let varied = if subject.is_local { sizes.len() / 2 } else { sizes.len() };
+    let neighbours = |digit: usize| {
+        let moved = NEIGHBOURS.map(|units| {
+            let mut digits = known.clone();
+            digits[digit] += units;
+            Some((units, item_with(&digits, &sizes, launch).filter(|_| digit < varied)?))
+        });
+        moved.into_iter().flatten()
+    };
+    let items = (0..sizes.len()).flat_map(neighbours).map(|(_, item)| item).chain([sample.by]);
+    let recording = inquiry.record_each(items, Detail::Accesses)?;
+    let events = inquiry::by_item(&recording);
+    let stores = |item: WorkItem| {
+        let own = events.get(&item).into_iter().flatten();
+        let places = own
+            .filter(|own| own.site == sample.site && own.action == Action::Write)
+            .filter_map(|own| own.place);
+        places.filter(|own| own.array == subject.place.array)
+    };
+    let made: Vec<Place> = stores(sample.by).collect();
+    let Some(first) = made.first() else { return Ok(None) };
+    let mut digits = Vec::new();
+    for at in 0..sizes.len() {
+        let moved = neighbours(at)
+            .filter_map(|(units, item)| Some((units, stores(item).next()?.offset - first.offset)));
+        let Some(step) = pattern::common_step(&moved.collect::<Vec<_>>()) else { return Ok(None) };
+        digits.push(Digit { step, size: sizes[at], known: known[at] });
+    }
+    let suspect = |digits, visit| Suspect { launch, digits, store: sample.site, visit };
+    let exact = made.iter().enumerate().find_map(|(visit, own)| {
+        let (values, rest) = pattern::solve(&digits, subject.place.offset - own.offset);
+        (rest < own.size as i64 && item_with(&values, &sizes, launch).is_some())
+            .then(|| suspect(values, visit))
+    });
+    // Otherwise a loop around the store may have ended too soon.
+    let step = made.get(1).map_or(0, |second| second.offset - first.offset);
+    digits.push(Digit { step, size: made.len() as i64, known: 0 });
+    let (mut values, _) = pattern::solve(&digits, subject.place.offset - first.offset);
+    let visit = values.pop().and_then(|visit| usize::try_from(visit).ok()).unwrap_or(0);
+    Ok(exact.or(Some(suspect(values, visit))))
+}
+
+/// Where nothing near has been written, the work-item whose id is the index.
+fn by_index(inquiry: &Inquiry, memory: &Memory, subject: Subject, launch: usize) -> Option<Suspect> {
+    let (pipeline, (store, _)) =
+        (&inquiry.replay.pipeline, *stores::stores_to(inquiry.replay, launch, subject.place.array).first()?);
+    let (sizes, global) = (sizes(pipeline, launch), &pipeline.launches[launch].global);
+    let sides: Vec<i64> = match memory.shape.len() == global.len() {
+        true => memory.shape.iter().rev().map(|&side| side as i64).collect(),
+        false if subject.is_local => sizes[..global.len()].to_vec(),
+        false => global.iter().map(|&side| side as i64).collect(),
+    };
+    let (mut rest, mut id) = (subject.place.offset / memory.ty.size() as i64, Vec::new());
+    for side in sides[..sides.len() - 1].iter().map(|&side| side.max(1)) {
+        id.push(rest % side);
+        rest /= side;
+    }
+    id.push(rest);
+    let digits = match subject.reader().filter(|_| subject.is_local) {
+        Some(reader) => [&id[..], &digits_of(pipeline, reader)[id.len()..]].concat(),
+        None => {
+            let sides = || id.iter().zip(&sizes);
+            sides().map(|(id, size)| id % size).chain(sides().map(|(id, size)| id / size)).collect()
+        }
+    };
+    Some(Suspect { launch, digits, store, visit: 0 })
+}

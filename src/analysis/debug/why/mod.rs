@@ -1,0 +1,132 @@
+//! Where a value has come from. One run watches its cell, and another records the work-items that wrote it.
+
+mod absence;
+mod contents;
+mod pattern;
+mod refusal;
+mod writes;
+
+use writes::Watched;
+
+use super::describe::Describer;
+use super::inquiry::{self, Inquiry};
+use super::{memory, stores};
+use crate::analysis::replay::{ArrayId, Orders, Place, WorkItem};
+use crate::data::Layout;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::results::debug::{Absence, Element, Lead, Question, Start, Storage, Value, Why};
+use crate::source::syntax::AddressSpace;
+
+/// What a question is about.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    place: Place,
+    /// The read that has found the value there. Without one, it is the value at the end.
+    lead: Option<&'a Lead>,
+    is_local: bool,
+}
+
+impl Subject<'_> {
+    fn reader(&self) -> Option<WorkItem> {
+        self.lead.map(|lead| WorkItem { launch: lead.launch, group: lead.group, item: lead.item })
+    }
+
+    /// The last launch that may have written the array by then.
+    fn last_store(&self, inquiry: &Inquiry) -> Option<usize> {
+        let last = self.lead.map_or(inquiry.replay.pipeline.launches.len() - 1, |lead| lead.launch);
+        let first = if self.is_local { last } else { 0 };
+        (first..=last)
+            .rfind(|&launch| !stores::stores_to(inquiry.replay, launch, self.place.array).is_empty())
+    }
+
+    /// For a run up to the `last` launch that tells of all writes to these places.
+    fn orders(&self, inquiry: &Inquiry, last: usize, watches: Vec<Place>) -> Orders {
+        Orders {
+            last_launch: Some(last),
+            runs_recorded_groups_only: self.is_local && inquiry.can_skip_groups(last),
+            watches,
+            recorded: self
+                .reader()
+                .filter(|reader| reader.launch == last)
+                .map(inquiry::alone)
+                .into_iter()
+                .collect(),
+            ..Orders::default()
+        }
+    }
+}
+
+pub fn answer(inquiry: &mut Inquiry, question: &Question) -> Result<Why> {
+    let replay = inquiry.replay;
+    let (place, lead) = match question {
+        Question::Element(element) => (place_of(inquiry, element)?, None),
+        Question::Read(lead) => {
+            let array = match lead.storage {
+                Storage::Buffer(buffer) => ArrayId::Buffer(buffer),
+                Storage::Variable(variable) => ArrayId::Variable(variable),
+            };
+            let size = lead.bytes.end.abs_diff(lead.bytes.start) as usize;
+            (Place { array, offset: lead.bytes.start, size }, Some(lead))
+        }
+    };
+    let subject =
+        Subject { place, lead, is_local: memory::space(replay.tree(), place.array) == AddressSpace::Local };
+    let (describer, last) = (&mut Describer::new(replay), subject.last_store(inquiry));
+    let mut why = contents::before_any_run(inquiry, subject);
+    if let Some(last) = last {
+        let orders = Orders { keeps_outputs: lead.is_none(), ..subject.orders(inquiry, last, vec![place]) };
+        let recording = inquiry.run(orders)?;
+        let watched = Watched::of(replay, &recording, subject);
+        writes::add(&mut why, inquiry, describer, &watched, subject)?;
+        let replayed = match lead {
+            Some(_) => watched.value_read(describer),
+            None => contents::replayed(&why, describer, &recording, place),
+        };
+        contents::compare(&mut why, replayed);
+        why.doubts.extend(inquiry.doubts(last));
+    } else if why.value == Value::Unknown {
+        why.value = contents::at_start(&why);
+    }
+    if why.writes.is_empty() && why.later_writes == 0 && why.too_late.is_none() {
+        why.absence = explain_absence(&why, inquiry, describer, subject, last)?;
+    }
+    Ok(why)
+}
+
+fn explain_absence(
+    why: &Why,
+    inquiry: &mut Inquiry,
+    describer: &mut Describer,
+    subject: Subject,
+    last: Option<usize>,
+) -> Result<Option<Absence>> {
+    let is_unwritten = why.start == Start::Unwritten;
+    let has_changed = why.replayed.is_none() && !contents::are_same(&why.value, &contents::at_start(why));
+    let is_being_read = subject.lead.is_some_and(|lead| Some(lead.launch) == last);
+    match last {
+        _ if has_changed && subject.lead.is_none() => Ok(Some(Absence::Unseen)),
+        None => Ok(is_unwritten.then_some(Absence::NoStore)),
+        // A kernel that updates its input in place is meant to find the initial contents.
+        Some(_) if is_being_read && !is_unwritten => Ok(None),
+        Some(last) => absence::explain(inquiry, describer, subject, last),
+    }
+}
+
+fn place_of(inquiry: &Inquiry, element: &Element) -> Result<Place> {
+    let (buffers, lanes) = (&inquiry.replay.pipeline.buffers, &element.lanes);
+    let position = buffers.iter().position(|buffer| {
+        buffer.final_name == element.buffer
+            && !lanes.is_empty()
+            && lanes.end <= buffer.len() * buffer.ty.lanes()
+    });
+    let position =
+        position.ok_or_else(|| Diagnostic::input(format!("`{}` has no such element", element.buffer)))?;
+    let (ty, array) = (&buffers[position].ty, ArrayId::Buffer(position));
+    let layout = Layout::of(ty);
+    // A whole element has its padding too.
+    let bytes = match lanes.len() == ty.lanes() {
+        true => lanes.start / ty.lanes() * ty.size()..lanes.end / ty.lanes() * ty.size(),
+        false => layout.bytes_of(lanes.start).start..layout.bytes_of(lanes.end - 1).end,
+    };
+    Ok(Place { array, offset: bytes.start as i64, size: bytes.len() })
+}
