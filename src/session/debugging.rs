@@ -58,7 +58,7 @@ impl Engine {
     /// Gives each variant its answers, if the settings have queries. The run may have been another engine's.
     pub fn answer(&mut self, outcome: &mut Outcome, settings: &Settings) {
         let Some(queries) = &settings.queries else { return };
-        if let Ok(chosen) = self.catalog(settings).and_then(|catalog| catalog.choose(&settings.choice)) {
+        if let Ok(chosen) = self.catalog(settings).choose(&settings.choice) {
             self.real.open(&chosen);
         }
         // A variant that has not run has its own error.
