@@ -8,6 +8,7 @@ pub mod oclgrind;
 mod peak;
 pub mod profile;
 mod replay;
+mod rewrite;
 mod trace;
 
 pub use peak::Peaks;

@@ -98,6 +98,7 @@ impl Pass {
             contents: buffer.contents.as_ref().and_then(|array| Some((array.id, array.bytes.name()?))),
             may_change: buffer.may_change,
             restore: buffer.may_change,
+            is_cleared: false,
         };
         Job {
             program: program.id,

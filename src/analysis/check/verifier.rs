@@ -185,6 +185,9 @@ fn unchecked(error: TraceError, plan: &Plan) -> VariantError {
         TraceError::Unreadable(at) => {
             ("clplay cannot read all of it".to_owned(), "write this part in plain OpenCL C", at)
         }
+        TraceError::Tangled(at) => {
+            ("this jump crosses a barrier".to_owned(), "write it with loops and `if`s", Some(at))
+        }
         TraceError::Worker(WorkerError::Driver(DriverError::Build { log, .. }, _)) => {
             let first = log.lines().find_map(|line| line.split_once("error: ")?.1.rsplit(": ").next());
             let first = first.unwrap_or("the compiler gives no reason");

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::memory::Memory;
-use super::types;
 use crate::analysis::replay::{AccessSite, ArrayId, Event, Items, Place, Replay, Site, SiteId, WorkItem};
+use crate::analysis::replay::{Memory, types};
 use crate::data::Type;
 use crate::diagnostic::Location;
 use crate::results::debug::{Cell, Item, LaunchInfo, Value};

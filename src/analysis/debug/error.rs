@@ -37,6 +37,9 @@ pub fn explain(error: TraceError) -> Diagnostic {
             failure("clplay cannot read all of the kernel", "write this part in plain OpenCL C")
                 .at(at.as_ref())
         }
+        TraceError::Tangled(at) => {
+            failure("this jump crosses a barrier", "write it with loops and `if`s").at(&at)
+        }
         TraceError::Worker(WorkerError::Driver(error, _)) => {
             failure(&format!("its copy of the program cannot run: {error}"), "use smaller buffers or groups")
         }

@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::describe::{self, Describer};
-use super::{memory, stores};
+use super::stores;
+use crate::analysis::replay::memory;
 use crate::analysis::replay::{AccessKind, Action, ArrayId, Event, Recording, Replay, WorkItem};
 use crate::results::debug::{Conflict, Doubt, Party};
 use crate::source::syntax::AddressSpace;

@@ -1,8 +1,8 @@
 //! What an event does to the private variables of its work-item.
 
 use super::describe::{self, Describer};
-use super::{memory, types};
 use crate::analysis::replay::{AccessKind, Action, ArrayId, Event, LONGEST_VALUE, Site};
+use crate::analysis::replay::{memory, types};
 use crate::results::debug::Value;
 use crate::source::syntax::{AddressSpace, Tree, Type, VariableId};
 

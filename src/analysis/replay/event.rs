@@ -65,13 +65,15 @@ pub struct Event<'a> {
     pub is_held_back: bool,
     /// As the device stores it. An async copy and an access that was held back have none.
     pub value: &'a [u8],
-    /// Among [`Type::built_ins`], counted from 1.
-    pub(super) probed_type: usize,
+    /// For a probe, its type among [`Type::built_ins`], counted from 1. For the checker, what it has seen.
+    pub(super) tag: usize,
+    /// The place's, even where there is no array.
+    pub(super) offset: i64,
 }
 
 impl Event<'_> {
     /// The type of a probe's value as the compiler sees it, if that is a scalar or a vector.
     pub fn probed_type(&self) -> Option<Type> {
-        Type::built_ins().nth(self.probed_type.checked_sub(1)?)
+        Type::built_ins().nth(self.tag.checked_sub(1)?)
     }
 }

@@ -23,6 +23,15 @@ pub struct Orders {
     pub keeps_outputs: bool,
 }
 
+/// Some bytes whose accesses leave events.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Watch {
+    pub place: Place,
+    /// `None` stands for any.
+    pub launch: Option<usize>,
+    pub group: Option<u64>,
+}
+
 /// Some work-items of one group.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Items {

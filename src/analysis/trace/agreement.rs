@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::error::TraceError;
-use super::launcher::{Launcher, Outputs};
+use super::execution::Outputs;
+use super::launcher::Launcher;
 use crate::data::{Array, Misses, same_bytes};
 use crate::plan::Plan;
 use crate::results::VariantResult;

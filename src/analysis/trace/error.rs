@@ -10,6 +10,8 @@ use crate::diagnostic::{Diagnostic, Location};
 pub enum TraceError {
     /// clplay's parser has skipped a part of the kernel.
     Unreadable(Option<Location>),
+    /// This jump crosses a barrier in a way that a guarded copy cannot keep in step.
+    Tangled(Location),
     Worker(WorkerError),
     /// The traced run went outside its buffers.
     Strayed,
@@ -44,6 +46,9 @@ impl TraceError {
             Self::Unreadable(at) => {
                 warning("clplay cannot read all of the kernel".into(), "write this part in plain OpenCL C")
                     .at(at.as_ref())
+            }
+            Self::Tangled(at) => {
+                warning("this jump crosses a barrier".into(), "use a loop or an `if`").at(&at)
             }
             Self::Worker(WorkerError::Driver(DriverError::Build { log, .. }, _)) => {
                 let first = log.lines().find_map(|line| line.split_once("error: ")?.1.rsplit(": ").next());

@@ -1,6 +1,8 @@
 //! How a launch falls into work-groups.
 
+use crate::build::Program;
 use crate::device::protocol::{DeviceInfo, Launch};
+use crate::plan::Stage;
 
 /// What GPUs' drivers tend to choose.
 const USUAL_GROUP: usize = 256;
@@ -41,7 +43,17 @@ impl Grid {
     }
 }
 
-/// A local size for a kernel that cannot tell one from another. A CPU's own choice would be no model of a GPU's.
+/// Settles the open local sizes of the kernels that cannot tell one from another.
+pub fn choose_local_sizes(launches: &mut [Launch], stages: &[Stage], program: &Program) {
+    for launch in launches.iter_mut().filter(|launch| launch.local.is_none()) {
+        let required = stages[launch.stage].signature.info.required_group;
+        if !program.usage(&launch.kernel).uses_groups && required.is_none() {
+            launch.local = Some(gpu_like_local(&launch.global, &program.device));
+        }
+    }
+}
+
+/// A CPU's own choice would be no model of a GPU's.
 pub fn gpu_like_local(global: &[usize], device: &DeviceInfo) -> Vec<usize> {
     let mut room = USUAL_GROUP.min(device.max_group);
     let side = |(&size, &most): (&usize, &usize)| {

@@ -6,6 +6,7 @@
 
 mod agreement;
 mod error;
+mod execution;
 mod grid;
 mod instrument;
 mod launcher;
@@ -15,7 +16,9 @@ mod site;
 mod visits;
 
 pub use error::TraceError;
-pub use grid::{Grid, gpu_like_local, three_sides};
+pub use execution::{Outputs, execute};
+pub use grid::{Grid, choose_local_sizes, gpu_like_local, three_sides};
+pub use instrument::omissions;
 use launcher::Launcher;
 pub use log::Event;
 use log::{Log, Thinning};
@@ -99,13 +102,8 @@ pub fn record(lease: &mut WorkerLease, plan: &Plan, variant: &VariantResult) -> 
 
 /// Where the run has left the size to the driver, a kernel that can tell must get the driver's choice again.
 fn with_local_sizes(launcher: &mut Launcher) -> Result<Vec<Launch>, TraceError> {
-    let (program, mut launches) = (&launcher.plan.program, launcher.plan.timed.unroll());
-    for launch in launches.iter_mut().filter(|launch| launch.local.is_none()) {
-        let required = launcher.plan.timed.stages[launch.stage].signature.info.required_group;
-        if !program.usage(&launch.kernel).uses_groups && required.is_none() {
-            launch.local = Some(gpu_like_local(&launch.global, &program.device));
-        }
-    }
+    let mut launches = launcher.plan.timed.unroll();
+    choose_local_sizes(&mut launches, &launcher.plan.timed.stages, &launcher.plan.program);
     if launches.iter().any(|launch| launch.local.is_none()) {
         let nobody = Sample::none(launches.iter().map(Grid::of).collect());
         let (log, _) = launcher.trace(&launches, &nobody, &Thinning::counts_only(launcher.sites))?;

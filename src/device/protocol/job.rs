@@ -47,6 +47,8 @@ pub struct Buffer {
     pub may_change: bool,
     /// Whether each sample must start from its first contents again.
     pub restore: bool,
+    /// Whether each launch finds it full of zeros.
+    pub is_cleared: bool,
 }
 
 impl Buffer {
@@ -60,6 +62,7 @@ impl Buffer {
             contents: None,
             may_change: false,
             restore: false,
+            is_cleared: false,
         }
     }
 

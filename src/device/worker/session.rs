@@ -150,6 +150,9 @@ impl Session {
                     }
                 }
             }
+            for buffer in job.buffers.iter().filter(|buffer| buffer.is_cleared) {
+                self.queue.fill(&self.slots.of(buffer).mem, 0, buffer.size())?;
+            }
             events.push(self.queue.launch(kernel, launch)?);
         }
         self.queue.flush().map(|()| events)

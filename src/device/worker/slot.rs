@@ -126,6 +126,7 @@ impl Slot {
     /// Gives the buffer its first contents, unless it has them.
     pub fn fill(&mut self, queue: &Queue, buffer: &Buffer, marker: Option<u8>) -> Result<Option<Event>> {
         let wanted = match (&buffer.contents, marker) {
+            _ if buffer.is_cleared => return Ok(None),
             (Some((id, _)), _) => Holds::Data(*id),
             (None, Some(marker)) => Holds::Marker(marker),
             (None, None) => return Ok(None),

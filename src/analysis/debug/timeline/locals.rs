@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::analysis::debug::describe::Describer;
-use crate::analysis::debug::memory;
+use crate::analysis::replay::memory;
 use crate::analysis::replay::{ArrayId, Event, Place};
 use crate::data::Layout;
 use crate::results::debug::LocalArray;

@@ -3,7 +3,7 @@
 use super::Subject;
 use crate::analysis::debug::describe::Describer;
 use crate::analysis::debug::inquiry::Inquiry;
-use crate::analysis::debug::memory::Memory;
+use crate::analysis::replay::Memory;
 use crate::analysis::replay::{ArrayId, Place, Recording, Replay};
 use crate::data::{Array, Number, Type};
 use crate::diagnostic::Location;

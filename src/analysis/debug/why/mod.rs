@@ -10,7 +10,8 @@ use writes::Watched;
 
 use super::describe::Describer;
 use super::inquiry::{self, Inquiry};
-use super::{memory, stores};
+use super::stores;
+use crate::analysis::replay::memory;
 use crate::analysis::replay::{ArrayId, Orders, Place, WorkItem};
 use crate::data::Layout;
 use crate::diagnostic::{Diagnostic, Result};

@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use super::Subject;
 use crate::analysis::debug::describe::{self, Describer};
 use crate::analysis::debug::inquiry::{self, Inquiry};
-use crate::analysis::debug::memory;
 use crate::analysis::debug::races::{self, Timed};
+use crate::analysis::replay::memory;
 use crate::analysis::replay::{
     AccessKind, Action, ArrayId, Detail, Event, Place, Recording, Replay, WorkItem,
 };

@@ -8,8 +8,9 @@ use ustr::UstrSet;
 
 use super::varying::Varying;
 use super::writer::{Context, Writer};
-use super::{accesses, arithmetic, built_ins, functions};
-use crate::source::syntax::{Access, AddressSpace, ExprId, ExprKind, Function, Scope, Tree, Type};
+use super::{accesses, arithmetic, built_ins};
+use crate::analysis::rewrite::{self, initializes_lasting_variable, is_optional, reads_plain_constant};
+use crate::source::syntax::{Access, ExprId, ExprKind, Function, Tree};
 
 /// What is known of the program before any expression is instrumented.
 pub struct Expressions<'a> {
@@ -58,7 +59,9 @@ impl Expressions<'_> {
         let (tree, token) = (writer.tree, writer.tree.token(id));
         if tree.expr(id).kind == ExprKind::Call {
             if self.traced_functions.contains(&token.text) {
-                functions::trace_call(writer, tree.expr(id).token, context.path);
+                let at = tree.expr(id).token;
+                let arguments = format!("clplay_log, clplay_row, CLPLAY_ENTER({}, {at}u)", context.path);
+                rewrite::prepend(tree, &mut writer.edits, at as usize, &arguments);
             } else {
                 let traced = accesses.iter().filter(|access| accesses::is_traced(writer, access));
                 built_ins::instrument(writer, id, &traced.copied().collect::<Vec<_>>(), context.path);
@@ -110,8 +113,7 @@ fn accesses_by_owner(tree: &Tree, function: &Function) -> HashMap<ExprId, Vec<Ac
     let mut by_owner: HashMap<ExprId, Vec<Access>> = HashMap::new();
     for id in tree.exprs_of(function) {
         let is_call = tree.expr(id).kind == ExprKind::Call;
-        let own =
-            tree.accesses_by(id).filter(|access| is_call || !accesses::reads_plain_constant(tree, access));
+        let own = tree.accesses_by(id).filter(|access| is_call || !reads_plain_constant(tree, access));
         own.for_each(|access| by_owner.entry(id).or_default().push(access));
     }
     by_owner
@@ -133,30 +135,8 @@ fn constants(tree: &Tree, function: &Function) -> HashSet<ExprId> {
     found
 }
 
-/// Whether it is a branch of `?:`, or the right side of `&&` or `||`. With vectors, all sides are worked out.
-fn is_optional(tree: &Tree, id: ExprId) -> bool {
-    let Some(parent) = tree.parent(id) else { return false };
-    if tree.expr(parent).kind != ExprKind::Conditional && !tree.is_binary(parent, &["&&", "||"]) {
-        return false;
-    }
-    let test = tree.operands(parent)[0];
-    id != test && !matches!(tree.type_of(test), Type::Number(_, 2..))
-}
-
 /// Whether it is the third or a later `?:` of a chain, which compilers make branches of.
 fn ends_chain(tree: &Tree, id: ExprId) -> bool {
     let links = std::iter::successors(Some(id), |&id| tree.parent(id));
     links.take(3).filter(|&id| tree.expr(id).kind == ExprKind::Conditional).count() == 3
-}
-
-/// Such an initializer has to stay a constant, and never runs.
-fn initializes_lasting_variable(tree: &Tree, id: ExprId) -> bool {
-    if tree.expr(id).kind != ExprKind::Assign {
-        return false;
-    }
-    let Some(variable) = tree.as_variable(tree.left(id)).map(|variable| tree.variable(variable)) else {
-        return false;
-    };
-    let lasts = variable.scope == Scope::Static || variable.space == Some(AddressSpace::Constant);
-    lasts && variable.name == tree.token(tree.left(id))
 }

@@ -7,7 +7,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::writer::{Context, Path, Writer};
-use crate::source::syntax::{self, ExprId, Function, Stmt, StmtId, StmtKind, Tree};
+use crate::analysis::rewrite::{has_label, start_with_attributes};
+use crate::source::syntax::{ExprId, Function, Stmt, StmtId, StmtKind, Tree};
 
 /// Gives the context of each expression that a statement holds directly. `blocks` are left alone.
 pub fn instrument(
@@ -48,28 +49,6 @@ fn with_jumps(tree: &Tree, statements: &[StmtId]) -> HashSet<StmtId> {
         }
     }
     found
-}
-
-/// The position of the first attribute or `asm` that stands before a statement, or else its own.
-fn start_with_attributes(tree: &Tree, statement: &Stmt) -> usize {
-    let mut start = statement.tokens.start as usize;
-    while start > 0 && tree.tokens[start - 1].is(")") {
-        let mut depth = 0;
-        let open = tree.tokens[..start].iter().rposition(|token| {
-            depth += i32::from(token.is(")")) - i32::from(token.is("("));
-            depth == 0
-        });
-        let before = &tree.tokens[..open.unwrap_or(0)];
-        match before.iter().rposition(|token| !token.text.contains("volatile")) {
-            Some(word) if syntax::is_attribute(before[word].spelling()) => start = word,
-            _ => break,
-        }
-    }
-    start
-}
-
-fn has_label(tree: &Tree, statement: &Stmt) -> bool {
-    tree.tokens[start_with_attributes(tree, statement) - 1].is(":")
 }
 
 struct Regions<'a, 'b> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::edits::Edits;
+use crate::analysis::rewrite::{self, Edits};
 use crate::analysis::trace::site::{LineWork, Region, Site, SiteId};
 use crate::build::Program;
 use crate::diagnostic::Location;
@@ -101,22 +101,11 @@ impl<'a> Writer<'a> {
         self.edits.plain(self.tokens(id))
     }
 
-    /// As much of an expression as stands on the line of its operator.
     pub fn locate(&self, id: ExprId) -> Location {
-        let (unit, text) = (&self.program.unit, self.tree.text(id));
-        let own = unit.locate(self.tree.token(id));
-        let ends = [text[0], text[text.len() - 1]].map(|token| unit.locate(token));
-        let spans =
-            ends.iter().filter(|end| end.line == own.line && end.file == own.file).map(Location::span);
-        own.at(spans.fold(own.span(), |whole, span| whole.start.min(span.start)..whole.end.max(span.end)))
+        rewrite::locate(&self.program.unit, self.tree, id)
     }
 
-    /// A pointer as a number. Where pointers can be generic, an array must have one address whichever kind leads to it.
     pub fn address(&self, pointer: &str, space: AddressSpace) -> String {
-        if self.has_generic_pointers && space != AddressSpace::Constant {
-            format!("(ulong)(const volatile void *)({pointer})")
-        } else {
-            format!("(ulong)({pointer})")
-        }
+        rewrite::address(pointer, space, self.has_generic_pointers)
     }
 }

@@ -1,11 +1,11 @@
-//! Chooses the functions to trace, and passes the log from each to those that it calls.
+//! Chooses the functions to instrument, and gives them more parameters.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use ustr::UstrSet;
+use ustr::{Ustr, UstrSet};
 
-use super::writer::{Path, Writer};
+use super::edits::Edits;
 use crate::source::Token;
 use crate::source::syntax::{ExprKind, Function, StmtKind, Tree, built_ins};
 
@@ -52,22 +52,28 @@ impl<'a> Functions<'a> {
         Self { traced: kept.into_iter().filter(is_traced).collect(), dropped }
     }
 
-    /// Gives each traced function the parameters of the trace. Its calls pass none on until [`trace_call`].
-    pub fn add_params(&self, writer: &mut Writer) {
-        let tokens = &writer.tree.tokens;
+    /// Gives each traced function the parameters that `added` has for its name, and each of its calls the
+    /// arguments. Those are for code that is not traced, and a later [`prepend`] takes their place.
+    pub fn add_params(&self, tree: &Tree, edits: &mut Edits, added: impl Fn(Ustr) -> Added) {
+        let tokens = &tree.tokens;
         let traced: UstrSet = self.traced.iter().map(|function| function.name.text).collect();
         for (at, pair) in tokens.windows(2).enumerate() {
             if traced.contains(&pair[0].text) && pair[1].is("(") {
-                prepend(writer, at, "CLPLAY_UNTRACED");
+                prepend(tree, edits, at, added(pair[0].text).arguments);
             } else if matches!(pair[0].spelling(), "inline" | "__inline" | "__inline__") {
                 // C has no code for an `inline` function that has grown too large to be inlined.
-                writer.edits.erase(at..at + 1);
+                edits.erase(at..at + 1);
             }
         }
-        for &at in writer.tree.function_heads.iter().filter(|&&at| traced.contains(&tokens[at].text)) {
-            prepend(writer, at, "CLPLAY_PARAMS");
+        for &at in tree.function_heads.iter().filter(|&&at| traced.contains(&tokens[at].text)) {
+            prepend(tree, edits, at, added(tokens[at].text).params);
         }
     }
+}
+
+pub struct Added {
+    pub params: &'static str,
+    pub arguments: &'static str,
 }
 
 /// The `needed` functions, and all whose names they or the code outside functions hold.
@@ -92,19 +98,14 @@ fn names_used(tree: &Tree, needed: &UstrSet) -> UstrSet {
     used
 }
 
-/// For the name of a traced function at `at`.
-pub fn trace_call(writer: &mut Writer, at: u32, path: Path) {
-    prepend(writer, at as usize, &format!("clplay_log, clplay_row, CLPLAY_ENTER({path}, {at}u)"));
-}
-
 /// Puts `first` at the start of the brackets that follow the name at `at`.
-fn prepend(writer: &mut Writer, at: usize, first: &str) {
-    let tokens = &writer.tree.tokens;
+pub fn prepend(tree: &Tree, edits: &mut Edits, at: usize, first: &str) {
+    let tokens = &tree.tokens;
     let Some(open) = (at..tokens.len()).find(|&open| tokens[open].is("(")) else { return };
     let is_at = |ahead: usize, text: &str| tokens.get(open + ahead).is_some_and(|token| token.is(text));
     let is_void = is_at(1, "void") && is_at(2, ")");
     if is_void {
-        writer.edits.erase(open + 1..open + 2);
+        edits.erase(open + 1..open + 2);
     }
-    writer.edits.replace(open, format!("({first}{}", if is_void || is_at(1, ")") { "" } else { "," }));
+    edits.replace(open, format!("({first}{}", if is_void || is_at(1, ")") { "" } else { "," }));
 }

@@ -5,17 +5,20 @@ use std::ops::Range;
 
 use crate::source::Token;
 
+#[derive(Clone)]
 pub struct Edits<'a> {
     tokens: &'a [Token],
     replaced: HashMap<usize, String>,
-    /// These two are the instrumentation proper, which [`Self::plain`] leaves out.
+    /// These three are the instrumentation proper, which [`Self::plain`] leaves out.
+    rewritten: HashMap<usize, String>,
     before: HashMap<usize, String>,
     after: HashMap<usize, String>,
 }
 
 impl<'a> Edits<'a> {
     pub fn new(tokens: &'a [Token]) -> Self {
-        Self { tokens, replaced: HashMap::new(), before: HashMap::new(), after: HashMap::new() }
+        let [replaced, rewritten, before, after] = Default::default();
+        Self { tokens, replaced, rewritten, before, after }
     }
 
     pub fn replace(&mut self, token: usize, text: impl Into<String>) {
@@ -24,6 +27,16 @@ impl<'a> Edits<'a> {
 
     pub fn erase(&mut self, tokens: Range<usize>) {
         tokens.for_each(|token| self.replace(token, ""));
+    }
+
+    /// Unlike [`Self::replace`], it is no part of the plain text.
+    pub fn rewrite(&mut self, token: u32, text: impl Into<String>) {
+        self.rewritten.insert(token as usize, text.into());
+    }
+
+    /// Unlike [`Self::erase`], it leaves the tokens in the plain text.
+    pub fn hide(&mut self, tokens: Range<u32>) {
+        tokens.for_each(|token| self.rewrite(token, ""));
     }
 
     /// A later edit at the same token goes inside the earlier ones.
@@ -39,6 +52,12 @@ impl<'a> Edits<'a> {
     pub fn wrap(&mut self, tokens: Range<u32>, open: &str, close: &str) {
         self.insert_before(tokens.start, open);
         self.insert_at_end(tokens.end, close);
+    }
+
+    /// Where the token at `at` of the `original` ones stands now. The debugger may have added some before it.
+    pub fn position_of(&self, original: &[Token], at: usize) -> usize {
+        let later = self.tokens.iter().skip(at).position(|token| Some(token) == original.get(at));
+        later.map_or(self.tokens.len(), |later| at + later)
     }
 
     fn spelling(&self, token: usize) -> &str {
@@ -58,7 +77,7 @@ impl<'a> Edits<'a> {
                 text.extend(["\n", &line, "\n"]);
             }
             let (before, after) = (self.before.get(&at), self.after.get(&at));
-            let own = self.spelling(at);
+            let own = self.rewritten.get(&at).map_or(self.spelling(at), String::as_str);
             text.extend([before.map_or("", String::as_str), own, after.map_or("", String::as_str)]);
             text.push(if own == ";" { '\n' } else { ' ' });
         }

@@ -1,0 +1,96 @@
+//! Picks the two sides of a race out of the accesses to one cell.
+
+use std::collections::BTreeMap;
+
+use super::handoff::HandOffs;
+use super::words::expr_of;
+use crate::analysis::replay::{AccessKind, ArrayId, Clock, Memory, Replay, Site, Watch, Witness};
+use crate::source::syntax::AddressSpace;
+
+/// Each access is held against no more of those before it.
+const FURTHEST_RIVAL: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Race {
+    /// The side that stands later in the source.
+    pub here: Witness,
+    pub there: Witness,
+}
+
+pub enum Verdict {
+    /// One for each pair of sites.
+    Races(Vec<Race>),
+    HandOff(Race),
+    /// The shadow keeps too little to tell that no two of the accesses conflict.
+    Ordered,
+    /// Other work-items have come to the cell this time, as may happen after an atomic.
+    NotRepeated,
+}
+
+pub fn is_local(replay: &Replay, array: ArrayId) -> bool {
+    Memory::of(replay, array, 0).space == AddressSpace::Local
+}
+
+pub fn is_copy(replay: &Replay, witness: &Witness) -> bool {
+    matches!(&replay.sites[witness.site], Site::Access(access) if access.kind == AccessKind::Copy)
+}
+
+pub fn judge(replay: &Replay, watch: &Watch, witnesses: &[Witness], hand_offs: &HandOffs) -> Verdict {
+    let is_own = |own: &&Witness| {
+        own.place.overlaps(watch.place)
+            && watch.launch == Some(own.by.launch)
+            && watch.group.is_none_or(|group| group == own.by.group)
+    };
+    let own: Vec<&Witness> = witnesses.iter().filter(is_own).collect();
+    let (mut races, mut hand_off) = (BTreeMap::new(), None);
+    for (at, &later) in own.iter().enumerate() {
+        // The first ones tell of other groups, and the last ones of this one.
+        let rivals = own[..at].iter().take(FURTHEST_RIVAL).chain(own[..at].iter().rev().take(FURTHEST_RIVAL));
+        for &earlier in
+            rivals.filter(|earlier| conflict(earlier, later) && !are_ordered(replay, earlier, later))
+        {
+            let mut sides = [*earlier, *later];
+            sides.sort_by_key(|side| {
+                (replay.tree().expr(expr_of(replay, side.site)).token, !side.writes, side.by)
+            });
+            let race = Race { there: sides[0], here: sides[1] };
+            if hand_offs.may_order(replay, earlier, later) {
+                hand_off = Some(race);
+            } else {
+                let known = races.entry(sides.map(|side| side.site)).or_insert(race);
+                *known = std::cmp::min_by_key(*known, race, |race| (race.here.by, race.there.by));
+            }
+        }
+    }
+    match hand_off {
+        _ if !races.is_empty() => Verdict::Races(races.into_values().collect()),
+        Some(race) => Verdict::HandOff(race),
+        None if own.iter().any(|witness| witness.turned_racy) => Verdict::Ordered,
+        None => Verdict::NotRepeated,
+    }
+}
+
+/// Writes of one and the same value do no harm.
+fn conflict(one: &Witness, other: &Witness) -> bool {
+    let is_plain_write = |own: &Witness| own.writes && !own.is_atomic;
+    match is_plain_write(one) && is_plain_write(other) {
+        true => one.hash != other.hash,
+        false => (one.writes || other.writes) && !(one.is_atomic && other.is_atomic),
+    }
+}
+
+fn are_ordered(replay: &Replay, one: &Witness, other: &Witness) -> bool {
+    // Any barrier puts a read behind it, but only one with the right fence does so for a write.
+    let precedes = |first: &Witness, second: &Witness, clock: fn(&Witness) -> Clock| {
+        clock(first).now < if first.writes { clock(second).fenced } else { clock(second).now }
+    };
+    let by = |clock| precedes(one, other, clock) || precedes(other, one, clock);
+    match (is_copy(replay, one), is_copy(replay, other)) {
+        _ if one.by.group != other.by.group => false,
+        _ if by(|own| own.group_clock) => true,
+        (false, false) => {
+            one.by == other.by || one.sub_group == other.sub_group && by(|own| own.sub_group_clock)
+        }
+        (one, other) => one && other,
+    }
+}

@@ -1,0 +1,107 @@
+//! Runs the guarded copy as often as it takes: once for each window of the shadow, and again to name races.
+
+use std::ops::Range;
+
+use super::handoff::HandOffs;
+use super::races::{self, Race, Verdict};
+use crate::analysis::replay::{ArrayId, Coverage, Seen, Sighting, Surveyor, Watch};
+use crate::analysis::trace::TraceError;
+use crate::device::protocol::Phase;
+use crate::device::{WorkerError, WorkerLease};
+
+pub const MOST_LAUNCHES: usize = 10_000;
+pub const MOST_WINDOWS: usize = 16;
+/// Each access that changes a cell is held against each watch.
+const MOST_WATCHES: usize = 32;
+/// Of a launch that takes too long, one group in so many is run, and no more than so many.
+const SAMPLING: u64 = 64;
+
+pub struct Found {
+    pub coverage: Coverage,
+    /// Those of races are the ones that did not happen again.
+    pub sightings: Vec<Sighting>,
+    pub races: Vec<Race>,
+    /// Races that a fence and an atomic seem to put in order.
+    pub hand_offs: Vec<Race>,
+    pub printed: String,
+}
+
+pub fn run(lease: &mut WorkerLease, surveyor: &Surveyor) -> Result<Found, TraceError> {
+    let pipeline = &surveyor.replay.pipeline;
+    match cover(
+        lease,
+        surveyor,
+        Coverage { launches: pipeline.launches.len().min(MOST_LAUNCHES), groups: None },
+    ) {
+        Err(TraceError::Worker(WorkerError::Died(exit)))
+            if exit.cause.is_timeout()
+                && matches!(exit.phase, Phase::Running(_))
+                && pipeline.grid(exit.position.launch).groups() > 2 =>
+        {
+            // The later launches would read what the other groups have not written.
+            let groups = both_ends(pipeline.grid(exit.position.launch).groups());
+            cover(lease, surveyor, Coverage { launches: exit.position.launch + 1, groups: Some(groups) })
+        }
+        found => found,
+    }
+}
+
+/// Edges are where kernels go wrong.
+fn both_ends(groups: u64) -> Vec<u64> {
+    let each = (groups / SAMPLING).clamp(2, SAMPLING) / 2;
+    (0..each).chain(groups - each..groups).collect()
+}
+
+fn cover(lease: &mut WorkerLease, surveyor: &Surveyor, coverage: Coverage) -> Result<Found, TraceError> {
+    let mut found = Found {
+        coverage,
+        sightings: Vec::new(),
+        races: Vec::new(),
+        hand_offs: Vec::new(),
+        printed: String::new(),
+    };
+    for window in surveyor.windows().take(MOST_WINDOWS) {
+        let survey = surveyor.run(lease, &found.coverage, window.clone(), &[])?;
+        let (suspects, certain): (Vec<_>, Vec<_>) =
+            survey.sightings.into_iter().partition(|own| own.seen == Seen::Race);
+        found.sightings.extend(certain);
+        found.printed = survey.printed;
+        for suspects in suspects.chunks(MOST_WATCHES) {
+            // Hand-offs must not crowd out a true race, but one true race is enough to fail.
+            if found.races.len() < MOST_WATCHES {
+                name_races(lease, surveyor, window.clone(), suspects, &mut found)?;
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn name_races(
+    lease: &mut WorkerLease,
+    surveyor: &Surveyor,
+    window: Range<u64>,
+    suspects: &[Sighting],
+    found: &mut Found,
+) -> Result<(), TraceError> {
+    let replay = &surveyor.replay;
+    let watch_of = |suspect: &Sighting| {
+        let place = suspect.place?;
+        let is_local = matches!(place.array, ArrayId::Variable(_)) && races::is_local(replay, place.array);
+        Some(Watch { place, launch: Some(suspect.by.launch), group: is_local.then_some(suspect.by.group) })
+    };
+    let watches: Vec<Watch> = suspects.iter().filter_map(watch_of).collect();
+    let launches = suspects.iter().map(|own| own.by.launch + 1).max().unwrap_or(1);
+    let groups = found.coverage.groups.clone().filter(|_| launches == found.coverage.launches);
+    let witnesses = surveyor.run(lease, &Coverage { launches, groups }, window, &watches)?.witnesses;
+    for (suspect, watch) in suspects.iter().zip(&watches) {
+        let hand_offs = HandOffs::of(replay, &replay.pipeline.launches[suspect.by.launch].kernel);
+        match races::judge(replay, watch, &witnesses, &hand_offs) {
+            Verdict::Races(races) => found.races.extend(races),
+            Verdict::HandOff(race) => found.hand_offs.push(race),
+            Verdict::Ordered => {}
+            Verdict::NotRepeated if hand_offs.may_acquire_before(replay, suspect.site) => {}
+            Verdict::NotRepeated => found.sightings.push(*suspect),
+        }
+    }
+    Ok(())
+}

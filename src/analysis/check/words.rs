@@ -1,0 +1,194 @@
+//! What the checker says of each fault.
+
+use super::races::{self, Race};
+use crate::analysis::replay::{
+    Action, Memory, Place, Replay, Sighting, Site, SiteId, Stray, Witness, WorkItem,
+};
+use crate::diagnostic::Diagnostic;
+use crate::source;
+use crate::source::syntax::{ExprId, ExprKind};
+use crate::text::human;
+
+/// No index leads so many bytes away, so the pointer is null or wild.
+const FAR: u64 = 1 << 40;
+
+/// The checker's copy has sites of no other kinds.
+pub fn expr_of(replay: &Replay, site: SiteId) -> ExprId {
+    match replay.sites[site] {
+        Site::Access(ref access) => access.expr,
+        Site::Barrier(call) | Site::Fence(call) | Site::Probe(call) => call,
+        _ => unreachable!("only the debugger's copy reports its steps"),
+    }
+}
+
+/// As the line itself calls it.
+pub fn array_name(replay: &Replay, sighting: &Sighting) -> &'static str {
+    let (tree, expr) = (replay.tree(), expr_of(replay, sighting.site));
+    let first = tree.parts(expr).find(|&part| tree.as_variable(part).is_some());
+    first.filter(|_| tree.expr(expr).kind != ExprKind::Call).map_or("", |part| tree.token(part).spelling())
+}
+
+fn id(numbers: &[usize]) -> String {
+    if let [only] = numbers { only.to_string() } else { format!("({})", human::join(numbers, ", ")) }
+}
+
+fn item(replay: &Replay, by: WorkItem) -> String {
+    format!("work-item {}", id(&replay.pipeline.global_id(by)))
+}
+
+fn element(replay: &Replay, place: Place, by: WorkItem) -> String {
+    Memory::of(replay, place.array, by.launch).part(place.bytes()).0.label
+}
+
+/// The first launch of a kernel goes without saying.
+fn finding(replay: &Replay, site: SiteId, by: WorkItem, message: String) -> Diagnostic {
+    let launches = &replay.pipeline.launches;
+    let earlier = launches[..by.launch].iter().filter(|own| own.kernel == launches[by.launch].kernel).count();
+    let finding = Diagnostic::kernel(message).at(&replay.locate(expr_of(replay, site)));
+    if earlier == 0 {
+        finding
+    } else {
+        finding.aside(format_args!("in launch {} of `{}`", earlier + 1, launches[by.launch].kernel))
+    }
+}
+
+pub fn divergence(replay: &Replay, sighting: &Sighting, present: usize) -> Diagnostic {
+    let (group, all) =
+        (id(&replay.pipeline.group_id(sighting.by)), replay.pipeline.grid(sighting.by.launch).group_items());
+    let message =
+        format!("divergent barrier: in work-group {group}, only {present} of {all} work-items reach it");
+    let call = replay.tree().token(expr_of(replay, sighting.site)).spelling();
+    let hint = format!(
+        "every work-item of a group must reach the same `{call}`; move it out of the `if` or the loop that they take differently, and do not return before it"
+    );
+    finding(replay, sighting.site, sighting.by, message).hint(hint)
+}
+
+pub fn stray(replay: &Replay, sighting: &Sighting, stray: Stray) -> Diagnostic {
+    let Sighting { site, by, action, place, .. } = *sighting;
+    let has = |name: &str, length: usize| format!("but {name} has {}", human::plural(length, "element"));
+    let memory = place.map(|place| (place, Memory::of(replay, place.array, by.launch)));
+    let (mut title, mut hint) = ("invalid access", "guard the access, or make the array longer");
+    let what = match (stray, memory) {
+        (Stray::Subscript { index, length }, _) => {
+            let array = source::spell(
+                replay.tree().text(replay.tree().address_in(expr_of(replay, site))).iter().copied(),
+            );
+            format!("{array}[{index}], {}", has(&array, length))
+        }
+        (Stray::Outside { size, .. }, Some((place, memory))) if place.offset.unsigned_abs() < FAR => {
+            match memory.shape[..] {
+                [] => format!("outside `{}`, which is no array", memory.name),
+                _ => {
+                    format!("{}, {}", element(replay, place, by), has(&memory.name, size / memory.ty.size()))
+                }
+            }
+        }
+        (Stray::Misaligned { alignment }, Some((place, memory))) => {
+            title = "misaligned access";
+            hint = "a float4 must start at a multiple of 16 bytes; vload4 and vstore4 work at any element";
+            format!(
+                "byte {} of {} with a type that must be aligned to {alignment} bytes",
+                place.offset, memory.name
+            )
+        }
+        (Stray::Pixel(at), Some((_, memory))) => {
+            hint = "guard the access, or read through a sampler that clamps";
+            let sides: Vec<usize> = memory.shape.iter().rev().copied().collect();
+            format!(
+                "pixel ({}) of {}, which has {}",
+                human::join(&at[..sides.len().min(3)], ", "),
+                memory.name,
+                human::extent(&sides)
+            )
+        }
+        _ => {
+            hint = "the pointer is null, unset or made of a number, or its index is huge";
+            "memory that belongs to no array".to_owned()
+        }
+    };
+    let also_writes = matches!(&replay.sites[site], Site::Access(access) if access.writes);
+    let verb = if action == Action::Write || also_writes { "wrote" } else { "read" };
+    finding(replay, site, by, format!("{title}: {} {verb} {what}", item(replay, by))).hint(hint)
+}
+
+pub fn unwritten(replay: &Replay, sighting: &Sighting) -> Diagnostic {
+    let Sighting { site, by, place, .. } = *sighting;
+    let what = place.map_or_else(|| "local memory".to_owned(), |place| element(replay, place, by));
+    let message = format!(
+        "uninitialized value: {} read {what}, which its work-group has not written",
+        item(replay, by)
+    );
+    finding(replay, site, by, message)
+        .hint("local memory starts with any contents; write each element before a barrier, and read it after")
+}
+
+/// For a race whose other side did not come again.
+pub fn one_sided_race(replay: &Replay, sighting: &Sighting) -> Diagnostic {
+    let Sighting { site, by, place, .. } = *sighting;
+    let what = place.map_or_else(|| "memory".to_owned(), |place| element(replay, place, by));
+    let message = format!(
+        "data race: {} and another work-item use {what} in no fixed order, and one writes it",
+        item(replay, by)
+    );
+    finding(replay, site, by, message)
+        .aside("they differ from run to run")
+        .hint("give each work-item its own element, or use an atomic")
+}
+
+/// Who it is, and what it does.
+fn side(replay: &Replay, witness: &Witness) -> String {
+    let who = match races::is_copy(replay, witness) {
+        true => format!("the async copy of work-group {}", id(&replay.pipeline.group_id(witness.by))),
+        false => item(replay, witness.by),
+    };
+    let atomically = if witness.is_atomic { "atomically " } else { "" };
+    format!("{who} {atomically}{}", if witness.writes { "writes" } else { "reads" })
+}
+
+fn both_sides(replay: &Replay, Race { here, there }: &Race) -> String {
+    let [own, other] = [here, there].map(|side| replay.locate(expr_of(replay, side.site)));
+    let elsewhere = match other.file == own.file {
+        true if other.line == own.line => "on the same line".to_owned(),
+        true => format!("on line {}", other.line),
+        false => format!("on line {} of {}", other.line, other.file),
+    };
+    let what = element(replay, here.place, here.by);
+    format!("{} {what} here, and {} it {elsewhere}", side(replay, here), side(replay, there))
+}
+
+pub fn race(replay: &Replay, race: &Race) -> Diagnostic {
+    let Race { here, there } = race;
+    let fence = if races::is_local(replay, here.place.array) {
+        "CLK_LOCAL_MEM_FENCE"
+    } else {
+        "CLK_GLOBAL_MEM_FENCE"
+    };
+    let line = |side: &Witness| replay.locate(expr_of(replay, side.site)).line;
+    let hint = if here.by.group != there.by.group {
+        "no barrier can order different work-groups; give each work-item its own element, write to a second buffer, or use an atomic".to_owned()
+    } else if here.group_clock.now != there.group_clock.now {
+        format!("the barrier between them needs {fence}")
+    } else if races::is_copy(replay, here) || races::is_copy(replay, there) {
+        "put a barrier before the copy, and wait_group_events after it".to_owned()
+    } else if line(here) == line(there) && here.writes && there.writes {
+        "give each work-item its own element, or use an atomic".to_owned()
+    } else if line(here) == line(there) {
+        format!(
+            "put barrier({fence}) between the read and the write, in each round of a loop too, or use an atomic"
+        )
+    } else {
+        format!("put barrier({fence}) between the two accesses; a loop needs one on the way back too")
+    };
+    finding(replay, here.site, here.by, format!("data race: {}, in no fixed order", both_sides(replay, race)))
+        .hint(hint)
+}
+
+pub fn hand_off(replay: &Replay, race: &Race) -> Diagnostic {
+    let message = format!(
+        "a hand-off was taken on trust: {}, with a fence and an atomic between them",
+        both_sides(replay, race)
+    );
+    let note = Diagnostic::note(message).at(&replay.locate(expr_of(replay, race.here.site)));
+    note.hint("make sure that the later one waits for the atomic's result")
+}
