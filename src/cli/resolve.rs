@@ -81,6 +81,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         profile: flags.model,
         run,
         profiles_on_demand: false,
+        checks_unasked: false,
         target: None,
         queries: None,
     }

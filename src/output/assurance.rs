@@ -196,6 +196,7 @@ mod tests {
         assert_eq!(clean_check(&outcome), None);
         let inspection = Inspection {
             has_findings: false,
+            has_race: false,
             covers_races: false,
             covers_uninitialized: true,
             is_sampled: false,

@@ -1,8 +1,10 @@
 //! What `check` has looked for in one variant.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Inspection {
     pub has_findings: bool,
+    /// Whether clplay's own checker has found a race.
+    pub has_race: bool,
     pub covers_races: bool,
     pub covers_uninitialized: bool,
     /// Whether some work-groups or launches were left out.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Settings;
 use crate::diagnostic::Result;
 use crate::results::code::Listing;
+use crate::results::debug::{Focus, Question, Timeline, Why};
 use crate::results::profile::Model;
 use crate::results::{Outcome, VariantResult};
 use crate::variants::VariantKey;
@@ -16,16 +17,18 @@ pub enum Command {
     Apply(Box<Settings>, String),
     /// Does the last run again, keeping this variant's buffers.
     Refresh(Option<VariantKey>),
-    /// This variant is the next to be profiled, and the next run keeps its buffers.
+    /// This variant is the next to be checked and profiled, and the next run keeps its buffers.
     Focus(VariantKey),
     /// Profiles the last run again with this model, and later ones too.
     Model(Model),
-    /// Stops the run, or gives up the profiles that are still to come.
+    /// Stops the run, or gives up the answers, checks and profiles that are still to come.
     Cancel,
     Check,
     /// Compares later runs with this one; `None` unpins.
     Pin(Option<usize>),
     Disassemble(Arc<VariantResult>),
+    Why(Arc<VariantResult>, Box<Question>),
+    Timeline(Arc<VariantResult>, Box<Focus>),
     /// Writes this run's guesses and overrides into its file.
     Write(Arc<Outcome>),
 }
@@ -33,11 +36,14 @@ pub enum Command {
 impl Command {
     /// Whether the run in hand is of no more use.
     pub(super) fn cancels(&self) -> bool {
-        !matches!(self, Self::Focus(_) | Self::Model(_) | Self::Disassemble(_))
+        !matches!(
+            self,
+            Self::Focus(_) | Self::Model(_) | Self::Disassemble(_) | Self::Why(..) | Self::Timeline(..)
+        )
     }
 
-    /// Whether it cannot wait for the profile in hand, which is begun anew if it is still wanted.
-    pub(super) fn interrupts_profile(&self) -> bool {
+    /// Whether it cannot wait for the check or profile in hand, which is begun anew if it is still wanted.
+    pub(super) fn interrupts_follow_up(&self) -> bool {
         !matches!(self, Self::Focus(_))
     }
 }
@@ -51,7 +57,11 @@ pub enum Update {
     AllProfiled(Arc<Outcome>),
     /// The outcome of [`Command::Check`].
     Checked(Arc<Outcome>),
+    /// What has been found so far in the variants that passed the last run. It is `Done` while none is waiting.
+    CheckedUnasked(Arc<Outcome>),
     Listing(Arc<VariantResult>, Result<Listing>),
+    Why(Arc<VariantResult>, Box<Question>, Result<Arc<Why>>),
+    Timeline(Arc<VariantResult>, Box<Focus>, Result<Arc<Timeline>>),
     /// How many directives [`Command::Write`] has written for this run. Its overrides then no longer apply.
     Written(Arc<Outcome>, Result<usize>),
 }

@@ -3,16 +3,20 @@
 //! `clplay run` drives an [`Engine`] itself. The terminal UI and `--watch` do so through a [`Service`].
 
 mod causes;
+mod check_queue;
 mod checking;
 mod debugging;
 mod devices;
 mod engine;
+mod fingerprint;
+mod follow_up;
 mod history;
 mod messages;
 mod persist;
 mod plan_only;
 mod profile_queue;
 mod profiling;
+mod questions;
 mod sameness;
 mod server;
 mod service;

@@ -3,47 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::fingerprint::Fingerprint;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::results::profile::{Model, Profile};
 use crate::results::{Outcome, VariantId, VariantResult};
-use crate::source::{Code, SourceFile};
 use crate::variants::VariantKey;
 
 /// On demand, this many are profiled before anybody looks at them.
 const UNASKED: usize = 8;
-
-/// A profile, with all that it depends on but the model.
-struct Known {
-    profile: Arc<Profile>,
-    plan: (Option<u64>, u64),
-    device: usize,
-    code: Arc<Code>,
-}
-
-impl Known {
-    fn of(variant: &VariantResult, profile: &Arc<Profile>) -> Option<Self> {
-        Some(Self {
-            profile: profile.clone(),
-            plan: variant.plan.as_ref()?.identity,
-            device: variant.device().index,
-            code: variant.code().clone(),
-        })
-    }
-
-    fn fits(&self, variant: &VariantResult) -> bool {
-        let (old, new) = (self.code.files(), variant.code().files());
-        variant.plan.as_ref().is_some_and(|plan| plan.identity == self.plan)
-            && variant.device().index == self.device
-            && old.len() == new.len()
-            && old.iter().zip(&new).all(|(old, new)| old.name == new.name && code(old).eq(code(new)))
-    }
-}
-
-/// Its lines of code with their numbers. A plan knows only tokens, but a profile quotes lines.
-fn code(file: &SourceFile) -> impl Iterator<Item = (usize, &str)> {
-    let is_code = |line: &str| !line.is_empty() && !line.starts_with("//");
-    file.text.lines().enumerate().filter(move |(_, line)| is_code(line.trim_start()))
-}
 
 #[derive(Default)]
 pub struct ProfileQueue {
@@ -54,7 +21,7 @@ pub struct ProfileQueue {
     looked_at: Vec<VariantId>,
     /// To be profiled whether or not anybody looks.
     others: Vec<VariantId>,
-    known: HashMap<(VariantKey, Model), Known>,
+    known: HashMap<(VariantKey, Model), (Fingerprint, Arc<Profile>)>,
 }
 
 impl ProfileQueue {
@@ -66,9 +33,9 @@ impl ProfileQueue {
             self.known.retain(|(key, _), _| keys.contains(key));
         }
         for variant in outcome.variants.iter_mut().filter(|variant| variant.status.has_completed()) {
-            let known = self.known.get(&(variant.key().clone(), model)).filter(|known| known.fits(variant));
+            let known = self.known.get(&(variant.key().clone(), model)).filter(|(own, _)| own.fits(variant));
             if known.is_some() || variant.profile.is_some() {
-                Arc::make_mut(variant).profile = known.map(|known| Ok(known.profile.clone()));
+                Arc::make_mut(variant).profile = known.map(|(_, profile)| Ok(profile.clone()));
             }
         }
         let completed = (0..outcome.variants.len()).filter(|&id| outcome.variants[id].status.has_completed());
@@ -91,10 +58,14 @@ impl ProfileQueue {
         wanted.find(|(_, variant)| variant.profile.is_none() && variant.status.has_completed())
     }
 
+    pub fn is_next_looked_at(&self) -> bool {
+        self.next().is_some_and(|(id, _)| self.looked_at.contains(&id))
+    }
+
     pub fn record(&mut self, id: VariantId, found: Result<Profile>) {
         let Some(outcome) = &mut self.outcome else { return };
         let (variant, found) = (Arc::make_mut(&mut outcome.variants[id]), found.map(Arc::new));
-        if let Some(known) = found.as_ref().ok().and_then(|profile| Known::of(variant, profile)) {
+        if let Some(known) = Fingerprint::of(variant).zip(found.clone().ok()) {
             self.known.insert((variant.key().clone(), self.model), known);
         }
         variant.profile = Some(found);

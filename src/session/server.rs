@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::follow_up::FollowUp;
 use super::history::History;
-use super::profile_queue::ProfileQueue;
+use super::questions::Questions;
 use super::snapshot::Snapshot;
 use super::task::Task;
 use super::watch::{SharedStamps, Watcher};
@@ -38,9 +39,8 @@ pub struct Server<'a> {
     tell: &'a (dyn Fn(Update) + Sync),
     watcher: Watcher,
     history: History,
-    profiles: ProfileQueue,
-    /// Whether [`Update::AllProfiled`] has yet to be told.
-    is_profiling: bool,
+    follow_up: FollowUp<'a>,
+    questions: Questions,
     runs: usize,
     saves: usize,
     /// The files as the last run found them.
@@ -60,8 +60,8 @@ impl<'a> Server<'a> {
             tell,
             watcher,
             history: History::default(),
-            profiles: ProfileQueue::default(),
-            is_profiling: false,
+            follow_up: FollowUp::new(tell),
+            questions: Questions::default(),
             runs: 0,
             saves: 0,
             stamps: None,
@@ -85,15 +85,11 @@ impl<'a> Server<'a> {
                 Command::Focus(key) => self.settings.run.focus = Some(key),
                 Command::Model(model) => {
                     self.settings.profile = Some(model);
-                    if let Some(outcome) = self.profiles.outcome.take() {
-                        self.start_profiles(outcome);
-                    }
+                    self.follow_up.profile_again(&self.settings);
                 }
                 Command::Cancel => {
-                    if self.profiles.cancel() {
-                        self.tell_profiles(Update::Profiled);
-                    }
-                    self.end_profiles();
+                    self.questions.cancel(self.tell);
+                    self.follow_up.cancel();
                 }
                 Command::Check => wants_check = true,
                 Command::Pin(run) => {
@@ -101,6 +97,8 @@ impl<'a> Server<'a> {
                     reason.get_or_insert(Reason::Refresh);
                 }
                 Command::Disassemble(variant) => listings.push(variant),
+                Command::Why(variant, question) => self.questions.why = Some((variant, *question)),
+                Command::Timeline(variant, focus) => self.questions.timeline = Some((variant, *focus)),
                 Command::Write(run) => {
                     let written = self.write(&run, cancel);
                     // The command has cut the run short, and no save follows to start another.
@@ -113,7 +111,7 @@ impl<'a> Server<'a> {
         }
         let has_run = reason.is_some() || wants_check;
         if let Some(reason) = reason {
-            (self.profiles.outcome, self.is_profiling) = (None, false);
+            self.follow_up.stop();
             self.complete_pin(cancel);
             self.run(reason, cancel);
         }
@@ -124,57 +122,19 @@ impl<'a> Server<'a> {
             let listing = self.engine.listing(&variant, &self.settings, cancel);
             (self.tell)(Update::Listing(variant, listing));
         }
-        self.profiles.look_at(self.settings.run.focus.as_ref());
-        self.is_profiling |= self.profiles.next().is_some();
-        has_run
+        let has_replayed = self.questions.answer(&self.engine, self.settings.run.limits, cancel, self.tell);
+        self.follow_up.look_at(self.settings.run.focus.as_ref());
+        has_run || has_replayed
     }
 
-    /// Whether there is work for [`Self::profile_next`].
-    pub fn is_profiling(&self) -> bool {
-        self.is_profiling
+    /// Whether there is work for [`Self::follow_up`].
+    pub fn has_follow_up(&self) -> bool {
+        self.follow_up.has_work()
     }
 
-    /// One variant at a time, so that commands are served in between.
-    pub fn profile_next(&mut self, cancel: &Cancel) {
-        let limits = self.settings.run.limits;
-        if let Some((id, variant)) = self.profiles.next() {
-            let found = self.engine.profile_aside(variant, self.profiles.model, limits, cancel);
-            if !cancel.is_set() {
-                self.profiles.record(id, found);
-                self.tell_profiles(Update::Profiled);
-            }
-        } else if let Some(outcome) = &mut self.profiles.outcome {
-            if self.engine.add_peaks(outcome, limits, cancel, || {}) {
-                self.tell_profiles(Update::Profiled);
-            }
-            // A probe that another command has cut short is begun anew.
-            if !cancel.is_set() {
-                self.end_profiles();
-            }
-        }
-    }
-
-    fn end_profiles(&mut self) {
-        if std::mem::take(&mut self.is_profiling) {
-            self.tell_profiles(Update::AllProfiled);
-        }
-    }
-
-    fn start_profiles(&mut self, outcome: Outcome) {
-        let Some(model) = self.settings.profile else { return };
-        let has_profiles = |outcome: &Outcome| outcome.variants.iter().any(|own| own.profile.is_some());
-        let had_profiles = has_profiles(&outcome);
-        self.profiles.start(outcome, model, self.settings.profiles_on_demand);
-        self.is_profiling = true;
-        if had_profiles || self.profiles.outcome.as_ref().is_some_and(has_profiles) {
-            self.tell_profiles(Update::Profiled);
-        }
-    }
-
-    fn tell_profiles(&self, update: fn(Arc<Outcome>) -> Update) {
-        if let Some(outcome) = &self.profiles.outcome {
-            (self.tell)(update(Arc::new(outcome.clone())));
-        }
+    /// Checks or profiles one variant.
+    pub fn follow_up(&mut self, cancel: &Cancel) {
+        self.follow_up.advance(&mut self.engine, &self.settings, cancel);
     }
 
     fn write(&mut self, run: &Outcome, cancel: &Cancel) -> Result<usize> {
@@ -268,7 +228,7 @@ impl<'a> Server<'a> {
         outcome.history = self.history.saves.clone();
         tell(Update::Outcome(Arc::new(outcome.clone())));
         if outcome.progress == Progress::Done {
-            self.start_profiles(outcome);
+            self.follow_up.start(outcome, &self.settings);
         }
     }
 

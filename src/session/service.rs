@@ -31,7 +31,7 @@ enum Message {
 #[derive(Default)]
 struct Work {
     cancel: Cancel,
-    is_profile: bool,
+    is_follow_up: bool,
 }
 
 #[derive(Clone)]
@@ -45,7 +45,7 @@ impl Mailbox {
         // Held so that work cannot start between the cancel and the send, and miss both.
         let work = self.work.lock();
         let stops_work = match &message {
-            Message::Command(command) if work.is_profile => command.interrupts_profile(),
+            Message::Command(command) if work.is_follow_up => command.interrupts_follow_up(),
             Message::Command(command) => command.cancels(),
             Message::Quit => true,
         };
@@ -122,10 +122,10 @@ impl Drop for Service {
 fn serve(mut server: Server, inbox: &Receiver<Message>, work: &Mutex<Work>) {
     let (mut are_workers_idle, mut wants_spares) = (true, false);
     loop {
-        while server.is_profiling()
-            && let Some(cancel) = begin_profile(inbox, work)
+        while server.has_follow_up()
+            && let Some(cancel) = begin_follow_up(inbox, work)
         {
-            server.profile_next(&cancel);
+            server.follow_up(&cancel);
             wants_spares = true;
         }
         // A spare that starts now would slow any run that is waiting.
@@ -147,9 +147,9 @@ fn serve(mut server: Server, inbox: &Receiver<Message>, work: &Mutex<Work>) {
 }
 
 /// The flag that a later command may set. `None` if one is waiting already.
-fn begin_profile(inbox: &Receiver<Message>, work: &Mutex<Work>) -> Option<Cancel> {
+fn begin_follow_up(inbox: &Receiver<Message>, work: &Mutex<Work>) -> Option<Cancel> {
     let mut work = work.lock();
-    *work = Work { cancel: Cancel::default(), is_profile: true };
+    *work = Work { cancel: Cancel::default(), is_follow_up: true };
     inbox.is_empty().then(|| work.cancel.clone())
 }
 

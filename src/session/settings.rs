@@ -30,6 +30,8 @@ pub struct Settings {
     pub mode: Mode,
     /// Whether a check does without Oclgrind's second opinion.
     pub skips_oclgrind: bool,
+    /// Whether the variants that have passed are checked after each run.
+    pub checks_unasked: bool,
     /// What to profile the variants with after each run, if anything.
     pub profile: Option<Model>,
     /// Whether a long list of variants is profiled only as far as they get the focus.

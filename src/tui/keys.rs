@@ -70,6 +70,8 @@ impl fmt::Display for Key {
 /// The headings of the help screen, in its order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topic {
+    /// The keys that only the focused pane has, under its title.
+    Focused(&'static str),
     Look,
     /// The pane of this title.
     Pane(&'static str),
@@ -81,7 +83,7 @@ impl Topic {
     pub fn title(self) -> &'static str {
         match self {
             Self::Look => "Look around",
-            Self::Pane(title) => title,
+            Self::Focused(title) | Self::Pane(title) => title,
             Self::Change => "Change the run",
             Self::More => "More",
         }

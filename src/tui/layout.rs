@@ -3,6 +3,7 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
+use super::keys::cycled;
 use super::pane::{Pane, Placement};
 use super::state::State;
 
@@ -35,6 +36,19 @@ impl Panes {
     pub fn show(&mut self, pane: PaneId) {
         self.focus = pane;
         self.reveal(pane);
+    }
+
+    pub fn titled(&self, title: &str) -> Option<PaneId> {
+        self.all.iter().position(|pane| pane.title() == title)
+    }
+
+    /// Goes to the next or the previous pane that has a tab.
+    pub fn cycle(&mut self, step: isize) {
+        let mut others =
+            (1..=self.all.len() as isize).map(|far| cycled(self.focus, step * far, self.all.len()));
+        if let Some(next) = others.find(|&pane| self.all[pane].has_tab()) {
+            self.show(next);
+        }
     }
 
     /// Gives the pane its place on a wide screen.

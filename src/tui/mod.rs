@@ -26,6 +26,7 @@ mod panes;
 mod picker;
 mod save;
 mod state;
+mod subject;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -79,7 +80,7 @@ pub fn run(paths: &[PathBuf], settings: Settings, options: &Options) -> Result<u
     let theme = Theme::load(options.theme.as_deref().or(config.theme.as_deref()).unwrap_or(theme::DEFAULT))?;
     let (sender, messages) = unbounded();
     let profile = Some(settings.profile.unwrap_or_default());
-    let settings = Settings { profile, profiles_on_demand: true, ..settings };
+    let settings = Settings { profile, profiles_on_demand: true, checks_unasked: true, ..settings };
     let mut state = State::new(settings, theme, Palette::detect(), Background::new(sender.clone()));
     if state.palette != Palette::None {
         state.pixels = graphics::detect(config.pictures);

@@ -9,12 +9,13 @@
 use ratatui::Frame;
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Widget};
 
 use super::keys::{HelpLine, Hint, Key, Motion};
 use super::message::Effect;
 use super::state::State;
+use super::subject::Subject;
 use super::widgets::span;
 use crate::diagnostic::{Location, Result};
 use crate::results::Outcome;
@@ -30,6 +31,16 @@ pub trait Pane {
 
     fn placement(&self) -> Placement {
         Placement::Detail
+    }
+
+    /// One without a tab is reached only through [`Request::Open`].
+    fn has_tab(&self) -> bool {
+        true
+    }
+
+    /// Whether it needs the room of a small screen more than the messages and the knob's hint do.
+    fn needs_room(&self) -> bool {
+        false
     }
 
     /// Whether its tab gets a dot.
@@ -57,7 +68,12 @@ pub trait Pane {
         Vec::new()
     }
 
-    /// Gets only the keys that [`Self::help`] lists. An error is shown on the last line.
+    /// Its keys that work only while it has the focus, and may mean something else in other panes.
+    fn focused_help(&self) -> Vec<HelpLine> {
+        Vec::new()
+    }
+
+    /// Gets only the keys that those two list. An error is shown on the last line.
     fn press(&mut self, _: Key, _: Slot, _: &State) -> Result<Vec<Request>> {
         Ok(Vec::new())
     }
@@ -73,6 +89,11 @@ pub trait Pane {
     /// Called before each frame that it is in, to ask for what it lacks or to take up what has come.
     fn refresh(&mut self, _: Slot, _: &State) -> Vec<Request> {
         Vec::new()
+    }
+
+    /// Returns whether it is the pane for this subject, and has taken it up.
+    fn open(&mut self, _: &Subject) -> bool {
+        false
     }
 
     /// The user's attention has moved to this place in a source.
@@ -98,6 +119,14 @@ pub enum Placement {
 pub enum Request {
     /// Gives this pane the focus.
     Focus,
+    /// Gives the focus to the pane of this title.
+    Show(&'static str),
+    /// Gives the focus to the pane that takes up this subject.
+    Open(Subject),
+    /// Tells all panes that the user's attention is at this place.
+    PointAt(Location),
+    /// Does what `esc` does in any other pane.
+    Dismiss,
     /// Selects the variant at this position.
     Select(usize),
     /// Tells the other panes that this line of the profile was picked.
@@ -138,6 +167,12 @@ impl Slot {
     pub fn draw_foot(self, frame: &mut Frame, text: impl Widget) {
         let inner = self.inner();
         frame.render_widget(text, Rect { y: inner.bottom(), height: 1, ..inner }.intersection(self.area));
+    }
+
+    /// Writes at the right end of the upper border.
+    pub fn draw_corner(self, frame: &mut Frame, text: Span) {
+        let area = Rect { y: self.area.y, height: 1, ..self.inner() }.intersection(self.area);
+        frame.render_widget(Line::from(text).right_aligned(), area);
     }
 
     /// Draws the border and the title. `shown` is the run that the pane draws from, if it is about one.

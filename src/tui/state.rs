@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ratatui::style::Style;
 use ratatui_image::picker::ProtocolType;
 
 use super::background::Background;
@@ -11,9 +12,9 @@ use super::palette::Palette;
 use super::theme::Theme;
 use crate::diagnostic::Diagnostic;
 use crate::results::profile::Profile;
-use crate::results::{Outcome, Progress, Status, VariantResult};
+use crate::results::{Grade, Outcome, Progress, Status, VariantResult};
 use crate::session::{Settings, Update};
-use crate::source::SourceFile;
+use crate::source::{Code, SourceFile};
 use crate::variants::VariantKey;
 
 /// Panes read it, and only the app changes it.
@@ -69,7 +70,10 @@ impl State {
             }
             Update::AllProfiled(_) => self.awaits_profiles = false,
             Update::Checked(outcome) => self.checks.receive(outcome, outcome.run == self.latest.run),
-            Update::Listing(..) | Update::Written(..) => {}
+            Update::CheckedUnasked(outcome) => {
+                self.checks.receive_unasked(outcome, outcome.run == self.latest.run)
+            }
+            Update::Listing(..) | Update::Why(..) | Update::Timeline(..) | Update::Written(..) => {}
         }
     }
 
@@ -151,11 +155,13 @@ impl State {
     pub fn problems(&self) -> Vec<(&Diagnostic, Vec<&str>)> {
         let check = self.checks.on_show(&self.latest);
         let mut all = check.map(|check| check.all_diagnostics()).unwrap_or_default();
+        // A run only warns of a race that the check then gives as an error.
+        let is_same = |a: &Diagnostic, b: &Diagnostic| a.message == b.message && a.location == b.location;
         let own: Vec<_> = self
             .latest
             .all_diagnostics()
             .into_iter()
-            .filter(|(diagnostic, _)| all.iter().all(|(known, _)| known != diagnostic))
+            .filter(|(diagnostic, _)| all.iter().all(|(known, _)| !is_same(known, diagnostic)))
             .collect();
         all.extend(own);
         all.sort_by_key(|(diagnostic, _)| diagnostic.severity);
@@ -175,8 +181,21 @@ impl State {
         self.checks.failed(&outcome.sources, &outcome.overrides)
     }
 
+    /// A race can give the right values, so those alone earn no green.
+    pub fn grade_style(&self, grade: Grade, sources: &[Arc<Code>], overrides: &[String]) -> Style {
+        let lacks_check = self.settings.checks_unasked && !self.checks.is_clean(sources, overrides);
+        if grade == Grade::Verified && lacks_check { self.theme.text } else { self.theme.grade(grade) }
+    }
+
     pub fn is_checking(&self) -> bool {
         self.checks.current().is_some_and(|checked| !checked.is_finished())
+    }
+
+    /// Whether variants of the latest run are waiting for the check that follows it by itself.
+    pub fn is_checking_unasked(&self) -> bool {
+        self.settings.checks_unasked
+            && self.latest.progress == Progress::Done
+            && self.checks.unasked().is_none_or(|check| !check.is_finished())
     }
 
     pub fn is_profiling(&self) -> bool {

@@ -11,13 +11,18 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::keys::Motion;
 use super::state::State;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::source::ends_in_comment;
 use crate::text::human;
 
 /// The only way that text from a kernel, a log or a file name gets onto the screen.
 pub fn span(text: impl AsRef<str>, style: Style) -> Span<'static> {
     Span::styled(human::printable(text.as_ref()).replace('\t', "    ").replace('\n', " "), style)
+}
+
+/// How many cells a text takes on the screen.
+pub fn cells(text: &str) -> usize {
+    span(text, Style::new()).width()
 }
 
 /// Exactly `width` cells: padded, or cut with an ellipsis.
@@ -80,6 +85,24 @@ pub fn highlighted(state: &State, text: &str, rows: Range<usize>) -> Vec<Line<'s
         in_comment = ends_in_comment(text, in_comment);
     }
     lines
+}
+
+/// The line of a place from the byte `first` on, and the cells that the place takes in it. Where the place
+/// would not end within `room`, `…` stands for as much of what precedes it as has to go.
+pub fn excerpt(at: &Location, first: usize, room: usize) -> (String, Range<usize>) {
+    let place = at.span();
+    let (before, rest) = (&at.text[first.min(place.start)..place.start], &at.text[place.start..]);
+    let width = cells(&at.text[place]);
+    let before = if cells(before) + width <= room {
+        before.to_owned()
+    } else if before.trim().is_empty() {
+        " ".repeat(room.saturating_sub(width))
+    } else {
+        let starts = before.char_indices().rev().map(|(start, _)| &before[start..]);
+        format!("…{}", starts.take_while(|kept| cells(kept) + width + 2 < room).last().unwrap_or_default())
+    };
+    let start = cells(&before);
+    (before + rest, start..start + width)
 }
 
 /// A diagnostic in full, wrapped to `width`.

@@ -89,6 +89,33 @@ fn a_pinned_save_stays_the_baseline_and_a_check_finds_a_race() {
 }
 
 #[test]
+fn a_wrong_sum_is_traced_and_stepped_through_and_a_lucky_race_is_found_unasked() {
+    let source = |test: &str, last: &str| {
+        format!(
+            "//@ global 16\n//@ local 8\n//@ arg in[16] = 1\n//@ arg out[2]\n//@ expect out = 8\n\
+             kernel void sum(global const int *in, global int *out) {{\n\
+             local int part[8], seen;\nint me = get_local_id(0);\npart[me] = in[get_global_id(0)];\n\
+             for (int s = 4; {test}; s /= 2) {{\nbarrier(CLK_LOCAL_MEM_FENCE);\n\
+             if (me < s) part[me] += part[me + s];\n}}\n\
+             if (me == 0) out[get_group_id(0)] = part[0];\n{last}\n}}\n"
+        )
+    };
+    let project = Project::with(&source("s > 1", ""));
+    let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
+    ui.shows(&["2 of 2 differ"]);
+    ui.press("\r").shows(&["work-item 0 wrote 4 on line 14", "part[2] = 2"]);
+    ui.press("\r").shows(&["out[0] ‹ part[0]", "wrote 4 on line 12", "write 3 of 3"]);
+    ui.press("D").shows(&["▶12", "round 2", "2 of 8 active", "↑ part[2] = 2"]);
+    ui.press("a10 * me + s\r").shows(&["round 2", "10 * me + s = 2", " 12 "]);
+    project.write("k.cl", source("s > 0", "seen = me;"));
+    ui.shows(&["✗ check failed on line 15", "▶12", "round 2", "a replay may differ"]);
+    project.write("k.cl", source("s > 0", ""));
+    ui.shows(&["save 3", "1/1 verified", "idle"]);
+    ui.press("o").shows(&["round 3", "1 of 8 active", "10 * me + s = 1"]);
+    ui.press("2").shows(&["checked: clean"]);
+}
+
+#[test]
 fn the_picker_copies_a_sample_out_and_the_ui_follows_a_resize() {
     let project = Project::new();
     let mut ui = Terminal::open(&project, &["--once"], (80, 24));
@@ -156,7 +183,7 @@ fn a_seeded_mix_of_bad_saves_never_ends_the_ui_or_mislabels_a_result() {
         ("out[i] = ;", "build failed"),
         ("*(volatile global int *)(size_t)(8 * i + 8) = tag;", "crash"),
         ("for (out[i] = 1; ((volatile global int *)out)[i];) {}", "timeout"),
-        ("out[i + 1] = tag;", "out of bounds"),
+        ("out[i + 1] = tag;", "wrote out[64]"),
     ];
     let source = |save: usize, body: &str| {
         format!("//@ let tag = {}\n{}", 7000 + save, kernel(body).replace("int *out", "int *out, int tag"))

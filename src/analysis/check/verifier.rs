@@ -54,6 +54,7 @@ impl Inspected {
     pub fn inspection(&self) -> Inspection {
         Inspection {
             has_findings: self.has_findings(),
+            has_race: self.has(Fault::Race),
             covers_races: self.report.is_ok(),
             covers_uninitialized: false,
             is_sampled: self.report.as_ref().is_ok_and(|report| report.is_sampled),

@@ -75,6 +75,7 @@ impl<'a> Examination<'a> {
         }
         let inspection = Inspection {
             has_findings: false,
+            has_race: false,
             covers_races: true,
             covers_uninitialized: true,
             is_sampled: launches.len() < all,

@@ -2,12 +2,18 @@
 
 use std::fmt::Display;
 
-use crate::results::debug::{Absence, Doubt, LaunchInfo, Start, Test, Why, Write};
+use crate::results::debug::{Absence, Doubt, LaunchInfo, Start, Test, Value, Why, Write};
 use crate::text::human;
 
 /// `17` or `(3, 4)`.
 pub fn id(id: &[impl Display]) -> String {
     if let [only] = id { only.to_string() } else { format!("({})", human::join(id, ", ")) }
+}
+
+/// `x = 3`, or `x is unset`.
+pub fn holding(label: &str, value: &Value) -> String {
+    let verb = if matches!(value, Value::Unset | Value::OutOfBounds) { "is" } else { "=" };
+    format!("{label} {verb} {value}")
 }
 
 /// `blur`, or `blur, launch 2 of 5`.

@@ -1,5 +1,6 @@
 //! The history of saves, on a fake device.
 
+mod checks;
 mod profiles;
 mod writing;
 

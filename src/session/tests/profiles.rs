@@ -28,9 +28,9 @@ impl Bench<'_> {
     /// Returns the variants in the order in which their profiles came.
     fn finish_profiles(&mut self) -> Vec<usize> {
         let mut order = Vec::new();
-        while self.server.is_profiling() {
+        while self.server.has_follow_up() {
             let before = self.profiled();
-            self.server.profile_next(&Cancel::default());
+            self.server.follow_up(&Cancel::default());
             order.extend(self.profiled().into_iter().filter(|id| !before.contains(id)));
         }
         order
@@ -71,9 +71,9 @@ fn an_interrupted_profile_is_begun_anew_but_not_a_cancelled_one() {
         bench.save_sweep(true);
         let interrupted = Cancel::default();
         interrupted.set();
-        bench.server.profile_next(&interrupted);
+        bench.server.follow_up(&interrupted);
         assert!(bench.profiled().is_empty());
-        bench.server.profile_next(&Cancel::default());
+        bench.server.follow_up(&Cancel::default());
         assert_eq!(bench.profiled(), [0]);
 
         bench.serve(Command::Cancel);

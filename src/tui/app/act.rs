@@ -12,7 +12,7 @@ use crate::results::{Outcome, Status};
 use crate::session::Command;
 use crate::text::human;
 use crate::tui::actions::{ACTIONS, Action};
-use crate::tui::keys::{self, HelpLine, MOTIONS, cycled};
+use crate::tui::keys::{self, HelpLine, Key, MOTIONS, Topic, cycled};
 use crate::tui::message::Effect;
 use crate::tui::overlay::{DevicePicker, Help, Overlay, Question};
 use crate::tui::overrides::{self, Controls};
@@ -23,9 +23,7 @@ impl App {
     pub(super) fn act(&mut self, action: Action) -> Result<()> {
         let state = &self.state;
         match action {
-            Action::CyclePane(step) => {
-                self.panes.show(cycled(self.panes.focus(), step, self.panes.all.len()))
-            }
+            Action::CyclePane(step) => self.panes.cycle(step),
             Action::Select(step) => {
                 self.select(cycled(state.selected_index(), step, state.shown().variants.len()))
             }
@@ -65,20 +63,25 @@ impl App {
             }
             Action::Theme => self.next_theme()?,
             Action::Help => self.overlay = Some(Overlay::Help(Help::new(self.help()))),
-            Action::Dismiss => {
-                self.panes.is_maximized = false;
-                self.state.checks.dismiss();
-            }
+            Action::Dismiss => self.dismiss(),
             Action::Suspend => self.effects.push(Effect::Suspend),
             Action::Quit => self.effects.push(Effect::Quit),
         }
         Ok(())
     }
 
-    /// Every key that does anything, but for the panes' numbers.
+    /// The keys that matter with this focus, but for the panes' numbers.
     pub fn help(&self) -> Vec<HelpLine> {
+        let focused = self.panes.all[self.panes.focus()].focused_help();
         let of_panes = self.panes.all.iter().flat_map(|pane| pane.help());
-        of_panes.chain(keys::help(MOTIONS)).chain(keys::help(ACTIONS)).collect()
+        // A pane with keys of its own takes the place of the others, whose keys it may hide.
+        let is_hidden = |line: &HelpLine| {
+            let is_taken = |key: &Key| focused.iter().any(|own| own.keys.contains(key));
+            !focused.is_empty() && (matches!(line.topic, Topic::Pane(_)) || line.keys.iter().all(is_taken))
+        };
+        let mut lines: Vec<_> = of_panes.filter(|line| !is_hidden(line)).collect();
+        lines.extend([focused, keys::help(MOTIONS), keys::help(ACTIONS)].into_iter().flatten());
+        lines
     }
 
     fn next_problem(&mut self) {

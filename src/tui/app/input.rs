@@ -7,7 +7,7 @@ use super::App;
 use crate::diagnostic::Result;
 use crate::tui::actions::{ACTIONS, Action};
 use crate::tui::bars::tabs;
-use crate::tui::keys::{self, Key, MOTIONS, Motion};
+use crate::tui::keys::{self, HelpLine, Key, MOTIONS, Motion};
 use crate::tui::layout::PaneId;
 use crate::tui::message::Effect;
 use crate::tui::overlay::{DevicePicker, Overlay, Prompt, Question};
@@ -35,9 +35,9 @@ impl App {
 
     fn press(&mut self, key: Key, screen: Rect) -> Result<()> {
         let (focus, count) = (self.panes.focus(), self.panes.all.len());
-        let takes_key =
-            |pane: PaneId| self.panes.all[pane].help().iter().any(|line| line.keys.contains(&key));
-        if takes_key(focus) {
+        let lists_key = |lines: Vec<HelpLine>| lines.iter().any(|line| line.keys.contains(&key));
+        let takes_key = |pane: PaneId| lists_key(self.panes.all[pane].help());
+        if takes_key(focus) || lists_key(self.panes.all[focus].focused_help()) {
             self.press_in_pane(focus, key, screen)?;
         } else if let Some(motion) = keys::action(MOTIONS, key) {
             self.navigate(focus, motion, screen);

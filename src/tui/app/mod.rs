@@ -96,13 +96,23 @@ impl App {
         for request in requests {
             match request {
                 Request::Focus => self.panes.show(pane),
+                Request::Show(title) => {
+                    self.panes.titled(title).into_iter().for_each(|other| self.panes.show(other))
+                }
+                Request::Open(subject) => {
+                    if let Some(other) = self.panes.all.iter_mut().position(|other| other.open(&subject)) {
+                        self.panes.show(other);
+                    }
+                }
+                Request::PointAt(at) => self.point_at(Some(&at)),
+                Request::Dismiss => self.dismiss(),
                 Request::Select(index) => self.select(index),
                 Request::PickLine(at) => {
                     let others = self.panes.all.iter_mut().enumerate().filter(|(other, _)| *other != pane);
                     others.for_each(|(_, other)| other.pick_line(&at));
                 }
                 Request::Reveal(title) => {
-                    if let Some(other) = self.panes.all.iter().position(|other| other.title() == title) {
+                    if let Some(other) = self.panes.titled(title) {
                         self.panes.reveal(other);
                     }
                 }
@@ -111,6 +121,11 @@ impl App {
                 Request::Do(effect) => self.effects.push(effect),
             }
         }
+    }
+
+    fn dismiss(&mut self) {
+        self.panes.is_maximized = false;
+        self.state.checks.dismiss();
     }
 
     fn ask(&mut self, question: Question, title: &'static str, text: String) {

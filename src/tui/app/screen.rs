@@ -2,7 +2,7 @@
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::Text;
+use ratatui::text::{Line, Text};
 
 use super::App;
 use crate::tui::bars::{footer, header, problems, tabs};
@@ -21,8 +21,12 @@ pub(super) struct Areas {
 }
 
 impl App {
+    fn problem_lines(&self, screen: Rect) -> Vec<Line<'static>> {
+        problems::lines(&self.state, self.problem, screen, self.panes.all[self.panes.focus()].needs_room())
+    }
+
     pub(super) fn areas(&self, screen: Rect) -> Areas {
-        let problem_lines = problems::lines(&self.state, self.problem, screen).len() as u16;
+        let problem_lines = self.problem_lines(screen).len() as u16;
         let line = Constraint::Length(1);
         let [header, tabs, body, problems, footer] =
             Layout::vertical([line, line, Constraint::Fill(1), Constraint::Length(problem_lines), line])
@@ -47,7 +51,7 @@ impl App {
         for &(pane, _) in &areas.panes {
             self.panes.all[pane].draw(frame, self.slot(pane, &areas), state);
         }
-        frame.render_widget(Text::from(problems::lines(state, self.problem, screen)), areas.problems);
+        frame.render_widget(Text::from(self.problem_lines(screen)), areas.problems);
         self.draw_footer(frame, areas.footer);
         if let Some(overlay) = &self.overlay {
             overlay.draw(frame, state);
@@ -62,12 +66,14 @@ impl App {
         if !self.undo.is_empty() {
             hints.push(("u", "undo"));
         }
-        hints.extend(self.panes.all[self.panes.focus()].hints());
+        let pane = &self.panes.all[self.panes.focus()];
+        hints.extend(pane.hints());
         let plan = self.state.variant().and_then(|variant| variant.plan.as_ref());
         let knob = plan.and_then(|plan| plan.knobs.get(self.knob).or(plan.knobs.first()));
         let knob = knob.map(|knob| format!("{} = {}", knob.name, knob.value));
         if let Some(knob) = &knob {
-            hints.insert(hints.len().min(3), ("k<>", knob));
+            let at = if pane.needs_room() { hints.len() } else { hints.len().min(3) };
+            hints.insert(at, ("k<>", knob));
         }
         hints.extend([("tab", "pane"), ("?", "help"), ("q", "quit")]);
         footer::draw(frame, area, &self.state, self.notice.as_ref(), &hints);

@@ -34,6 +34,7 @@ fn activity(state: &State, ticks: usize) -> String {
         Progress::Explaining => format!("{spinner} finding cause"),
         Progress::Probing => format!("{spinner} probing peak"),
         Progress::Cancelled => "cancelled".to_owned(),
+        Progress::Done if state.is_checking_unasked() => "checking".to_owned(),
         Progress::Done if state.is_profiling() => "profiling".to_owned(),
         Progress::Done => "idle".to_owned(),
     }
@@ -42,14 +43,16 @@ fn activity(state: &State, ticks: usize) -> String {
 /// How the latest run has gone, once there is anything to say.
 fn verdict(state: &State) -> Option<(String, Style)> {
     let (outcome, theme) = (&state.latest, &state.theme);
-    if state.failed_check(outcome).is_some() {
-        return Some(("✗ check failed".to_owned(), theme.bad));
+    if let Some(check) = state.failed_check(outcome) {
+        let at = check.variants.iter().find_map(|variant| variant.problem()?.location.as_ref());
+        let line = at.map(|at| format!(" on line {}", at.line)).unwrap_or_default();
+        return Some((format!("✗ check failed{line}"), theme.bad));
     }
     let is_build = || outcome.variants.iter().any(|variant| variant.status == Status::BuildError);
     match (outcome.grade(), assurance::tally(outcome, "/")) {
         (Grade::Failed, None) if is_build() => Some(("✗ build failed".to_owned(), theme.bad)),
         (Grade::Failed, None) => Some(("✗ failed".to_owned(), theme.bad)),
-        (grade, tally) => Some((tally?, theme.grade(grade))),
+        (grade, tally) => Some((tally?, state.grade_style(grade, &outcome.sources, &outcome.overrides))),
     }
 }
 

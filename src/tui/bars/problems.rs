@@ -8,9 +8,24 @@ use crate::results::Grade;
 use crate::tui::state::State;
 use crate::tui::widgets::{wrap, wrapped};
 
+/// From this many rows on, there is room for more lines.
+const TALL: u16 = 30;
+/// From this many on, there is even beside a pane that needs the room.
+const VERY_TALL: u16 = 40;
+
 /// The problem at position `at`, under the news of a clean check. There are no lines when all is well.
-pub fn lines(state: &State, at: usize, screen: Rect) -> Vec<Line<'static>> {
-    [clean_check(state, screen.width), problem(state, at, screen)].concat()
+/// With `is_brief`, a small screen gets only the first line.
+pub fn lines(state: &State, at: usize, screen: Rect, is_brief: bool) -> Vec<Line<'static>> {
+    if !is_brief || screen.height >= VERY_TALL {
+        return [clean_check(state, screen.width), problem(state, at, screen)].concat();
+    }
+    let narrower = Rect { width: screen.width.saturating_sub(2), ..screen };
+    let mut lines = [problem(state, at, narrower), clean_check(state, narrower.width)].concat();
+    if lines.len() > 1 {
+        lines.truncate(1);
+        lines[0].push_span(" …");
+    }
+    lines
 }
 
 /// A check does not judge values, so alone it earns no ✓.
@@ -18,6 +33,9 @@ fn clean_check(state: &State, width: u16) -> Vec<Line<'static>> {
     let Some(text) = state.checks.current().and_then(|check| assurance::clean_check(check)) else {
         return Vec::new();
     };
+    if state.failed_check(&state.latest).is_some() {
+        return Vec::new();
+    }
     let grade = if state.latest.grade() == Grade::Verified { Grade::Verified } else { Grade::Ran };
     wrap(&text, &format!(" {} ", grade.mark()), state.theme.grade(grade), width)
 }
@@ -29,7 +47,7 @@ fn problem(state: &State, at: usize, screen: Rect) -> Vec<Line<'static>> {
     if problems.len() > 1 {
         headline += &format!("  [{} of {}; ! next]", at.min(problems.len() - 1) + 1, problems.len());
     }
-    let height = if screen.height < 30 { 5 } else { 7 };
+    let height = if screen.height < TALL { 5 } else { 7 };
     let mut lines = wrapped(state, diagnostic, &headline, screen.width);
     lines.truncate(if diagnostic.is_error() { height } else { height - 2 });
     lines

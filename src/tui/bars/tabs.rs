@@ -34,18 +34,27 @@ fn tab(id: PaneId, panes: &Panes, state: &State, (gap, end): Padding, letters: u
     Line::from(vec![span(format!(" {key}"), key_style), span(format!("{title}{dot}{end}"), title_style)])
 }
 
-/// Each pane's tab and its area. Titles are shortened until all fit.
+/// Each pane's tab and its area. Where they do not fit, those without a number are left empty, and then
+/// the titles are shortened. The pane that has the focus always has its tab.
 pub fn arrange(panes: &Panes, state: &State, area: Rect) -> Vec<(Line<'static>, Rect)> {
     let padding = match area.width {
         110.. => (" ", " "),
         90.. => ("", " "),
         _ => ("", ""),
     };
-    let with =
-        |letters| (0..panes.all.len()).map(|id| tab(id, panes, state, padding, letters)).collect::<Vec<_>>();
+    let with = |count: usize, letters: usize| {
+        let is_shown = |id: PaneId| id == panes.focus() || (id < count && panes.all[id].has_tab());
+        let own = |id| if is_shown(id) { tab(id, panes, state, padding, letters) } else { Line::default() };
+        (0..panes.all.len()).map(own).collect::<Vec<_>>()
+    };
     let fits = |tabs: &Vec<Line>| tabs.iter().map(Line::width).sum::<usize>() <= area.width.into();
     let longest = panes.all.iter().map(|pane| pane.title().len()).max().unwrap_or(0);
-    let tabs = (2..=longest).rev().map(with).find(fits).unwrap_or_else(|| with(1));
+    let numbered = (2..=longest).rev().map(|letters| with(KEYS.len(), letters));
+    // A focused tab without a number takes the place of the last numbered one.
+    let fewest = KEYS.len() - usize::from(panes.focus() >= KEYS.len());
+    let mut choices =
+        [usize::MAX, KEYS.len(), fewest].map(|count| with(count, longest)).into_iter().chain(numbered);
+    let tabs = choices.find(fits).unwrap_or_else(|| with(KEYS.len(), 1));
     let mut x = area.x;
     let place = |tab: Line<'static>| {
         let own = Rect { x, width: tab.width() as u16, ..area };

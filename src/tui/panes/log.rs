@@ -4,12 +4,13 @@ use ratatui::Frame;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
+use super::trust;
 use crate::build::Build;
 use crate::output::snippet;
 use crate::tui::keys::{Hint, Motion};
 use crate::tui::pane::{Pane, Request, SCROLLING_HINTS, Slot};
 use crate::tui::state::State;
-use crate::tui::widgets::{Scroll, placeholder, span, wrapped};
+use crate::tui::widgets::{Scroll, placeholder, span, wrap, wrapped};
 
 const SHOWN_MESSAGES: usize = 100;
 const LONGEST_LINE: usize = 600;
@@ -62,6 +63,7 @@ fn plain(text: &str) -> Line<'static> {
 impl<'a> Log<'a> {
     fn of(state: &'a State, slot: Slot) -> Self {
         let heading = |text: &str| Line::from(span(format!(" {text}"), state.theme.accent));
+        let width = slot.inner().width;
         let stale = state.staleness(state.shown()).map(|stale| format!(" [{stale}]")).unwrap_or_default();
         let mut log = Self { before: Vec::new(), printf: Vec::new(), after: Vec::new() };
         if let Some(variant) = state.variant().filter(|variant| !variant.printf.is_empty()) {
@@ -88,7 +90,14 @@ impl<'a> Log<'a> {
             "overrides; u undoes the last",
             state.settings.overrides.iter().map(|line| plain(line)).collect(),
         );
-        add("messages", messages(state, slot.inner().width));
+        add(
+            "checker",
+            trust::check_in_full(state)
+                .iter()
+                .flat_map(|text| wrap(text, "   ", Style::new(), width))
+                .collect(),
+        );
+        add("messages", messages(state, width));
         if let Some(Build { program, compiled }) = latest_build(state) {
             let lines = match compiled.log(program) {
                 text if text.is_empty() => vec![Line::from(span("   (empty)", state.theme.dim))],

@@ -1,15 +1,19 @@
-//! One file for each pane. `pane.rs` says what a pane is.
+//! A file or a folder for each pane, and what some of them share. `pane.rs` says what a pane is.
 
 mod buffers;
 mod charts;
 mod code;
+mod debug;
 mod diff;
 mod log;
+mod origin;
 mod profile;
 mod saves;
 mod source;
 mod timings;
+mod trust;
 mod variants;
+mod why;
 
 use super::pane::Pane;
 
@@ -26,5 +30,7 @@ pub fn all() -> Vec<Box<dyn Pane>> {
         Box::<charts::ChartsPane>::default(),
         Box::<saves::SavesPane>::default(),
         Box::<profile::ProfilePane>::default(),
+        Box::<why::WhyPane>::default(),
+        Box::<debug::DebugPane>::default(),
     ]
 }

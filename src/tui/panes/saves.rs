@@ -105,7 +105,7 @@ impl Pane for SavesPane {
             };
             let line = Line::from(vec![
                 span(if is_selected { "▸" } else { " " }, theme.accent),
-                span(format!("{} ", grade.mark()), theme.grade(grade)),
+                span(format!("{} ", grade.mark()), state.grade_style(grade, &save.sources, &save.overrides)),
                 span(format!("{} {time:>8} ", fit(&save.label, 24)), Style::new()),
                 span(fit(&bar, 21), bars),
                 span(if state.latest.pinned == Some(save.run) { "pinned " } else { "" }, theme.warning),

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
-use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::Paragraph;
 
@@ -22,7 +21,8 @@ use crate::tui::keys::{HelpLine, Hint, Key, Motion, Topic};
 use crate::tui::message::Effect;
 use crate::tui::pane::{Pane, Placement, Request, Slot};
 use crate::tui::state::State;
-use crate::tui::widgets::{Scroll, highlighted, paragraph, span, window};
+use crate::tui::subject::{Goal, Moment, Subject};
+use crate::tui::widgets::{Scroll, cells, highlighted, paragraph, span, window};
 
 const MESSAGES_PER_LINE: usize = 2;
 
@@ -139,6 +139,7 @@ impl Pane for SourcePane {
         &[
             ("e", "edit"),
             ("enter", "picture"),
+            ("D", "debug"),
             ("!", "next problem"),
             ("c", "check"),
             (":", "directive"),
@@ -154,14 +155,29 @@ impl Pane for SourcePane {
         vec![HelpLine { topic: Topic::Change, keys: vec![Key::Char('e')], what: "edit in $EDITOR" }]
     }
 
-    fn press(&mut self, _: Key, _: Slot, state: &State) -> Result<Vec<Request>> {
-        let path = match (self.file(state), state.settings.inputs.first()) {
-            (Some(file), _) => file.path.clone(),
-            // It could not be read, which the editor may be able to mend.
-            (None, Some(Input::File(path))) => path.clone(),
-            _ => return Err(Diagnostic::note("there is no file to edit")),
-        };
-        Ok(vec![Request::Do(Effect::Edit(Place { path, line: self.line, column: self.column }))])
+    fn focused_help(&self) -> Vec<HelpLine> {
+        let line = |key, what| HelpLine { topic: Topic::Focused(self.title()), keys: vec![key], what };
+        vec![line(Key::Enter, "the line's profile"), line(Key::Char('D'), "debug from this line")]
+    }
+
+    fn press(&mut self, key: Key, _: Slot, state: &State) -> Result<Vec<Request>> {
+        Ok(vec![match (key, self.file(state)) {
+            (Key::Enter, _) => Request::Show(profile::TITLE),
+            (Key::Char('D'), file) => {
+                let file = file.ok_or_else(|| Diagnostic::note("there is no file to debug"))?;
+                let goal = Goal::Line(file.name.clone(), self.line);
+                Request::Open(Subject::Moment(Box::new(Moment { from: self.title(), actor: None, goal })))
+            }
+            (_, file) => {
+                let path = match (file, state.settings.inputs.first()) {
+                    (Some(file), _) => file.path.clone(),
+                    // It could not be read, which the editor may be able to mend.
+                    (None, Some(Input::File(path))) => path.clone(),
+                    _ => return Err(Diagnostic::note("there is no file to edit")),
+                };
+                Request::Do(Effect::Edit(Place { path, line: self.line, column: self.column }))
+            }
+        }])
     }
 
     fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {
@@ -247,10 +263,6 @@ impl Pane for SourcePane {
             Rect { x: inner.x + margin, width: inner.width - margin, ..inner },
         );
     }
-}
-
-fn cells(text: &str) -> usize {
-    span(text, Style::new()).width()
 }
 
 /// Carets under the place, and then the message.

@@ -6,12 +6,12 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::trust::{self, Trust};
 use crate::output::profile::explanation::Wording;
 use crate::output::{assurance, phrases};
 use crate::results::{Change, Outcome, Peak, Status, VariantResult};
 use crate::stats::Verdict;
 use crate::text::human;
-use crate::tui::checks;
 use crate::tui::keys::{Hint, Motion};
 use crate::tui::pane::{Pane, Placement, Request, Slot};
 use crate::tui::state::State;
@@ -73,26 +73,9 @@ fn widths(shown: &[std::sync::Arc<VariantResult>], room: usize) -> Widths {
     Widths { name, standing, change, rate, bar: (least_bar + left - rate).min(25) }
 }
 
-/// What speaks for a variant and against it, beyond its own status.
-#[derive(Clone, Copy)]
-struct Trust<'a> {
-    /// It was checked, it is current, and no check has found fault with its source.
-    is_earned: bool,
-    fault: Option<&'a VariantResult>,
-}
-
-impl<'a> Trust<'a> {
-    fn of(variant: &VariantResult, failed_check: Option<&'a Outcome>, is_stale: bool) -> Self {
-        Self {
-            is_earned: assurance::is_trusted(variant) && failed_check.is_none() && !is_stale,
-            fault: failed_check.and_then(|check| checks::fault_in(check, variant)).map(|faulty| &**faulty),
-        }
-    }
-}
-
 fn verdict_style(state: &State, verdict: Option<Verdict>, trust: Trust) -> Style {
     match verdict {
-        Some(Verdict::Faster) if trust.is_earned => state.theme.good,
+        Some(Verdict::Faster) if trust.is_green() => state.theme.good,
         Some(Verdict::Slower) => state.theme.changed,
         Some(Verdict::Baseline | Verdict::Unclear) => state.theme.dim,
         _ => Style::new(),
@@ -102,7 +85,9 @@ fn verdict_style(state: &State, verdict: Option<Verdict>, trust: Trust) -> Style
 fn cells(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Widths) -> Vec<Span<'static>> {
     let (theme, variant) = (&state.theme, &outcome.variants[at]);
     if let (Status::Ok, Some(faulty)) = (variant.status, trust.fault) {
-        return vec![span(format!(" check: {}", phrases::cause(faulty)), theme.bad)];
+        let at = faulty.problem().and_then(|problem| problem.location.as_ref());
+        let line = at.map(|at| format!(", line {}", at.line)).unwrap_or_default();
+        return vec![span(format!(" check{line}: {}", phrases::cause(faulty)), theme.bad)];
     }
     // The bar has the colour of the variant's line in the charts.
     let series = outcome.variants[..at]
@@ -179,7 +164,8 @@ fn row(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Width
         " "
     };
     let (mark, mark_style) = match variant.status {
-        _ if trust.is_earned => ("✓", theme.good),
+        _ if trust.is_green() => ("✓", theme.good),
+        _ if trust.is_earned => ("✓", Style::new()),
         _ if trust.fault.is_some() => ("✗", theme.bad),
         status @ Status::Ok => (status.mark(), Style::new()),
         status @ (Status::Pending | Status::Skipped | Status::Unsupported) => (status.mark(), theme.dim),
@@ -209,6 +195,8 @@ impl Pane for VariantsPane {
     fn hints(&self) -> &'static [Hint<'static>] {
         &[
             ("↑↓", "select"),
+            ("enter", "why"),
+            ("D", "debug"),
             ("e", "edit"),
             (":", "directive"),
             ("d", "device"),
@@ -238,7 +226,10 @@ impl Pane for VariantsPane {
         let position = (rows.len() < count).then(|| format!("{} of {count}", selected + 1));
         let stop = phrases::rounds(outcome).map(|(rounds, stop)| format!("{rounds}: {}", stop.reason()));
         let detail = human::join(position.into_iter().chain(stop), "  ");
-        slot.draw_border(frame, state, self.title(), &detail, Some(outcome));
+        let word = outcome.variants.get(selected).and_then(|own| trust::check_word(state, outcome, own));
+        let taken = word.map_or(0, |word| word.width() + self.title().len() + 5);
+        let detail = fit(&detail, usize::from(inner.width).saturating_sub(taken));
+        slot.draw_border(frame, state, self.title(), detail.trim_end(), Some(outcome));
         let Some(current) = outcome.variants.get(selected) else {
             let text = if outcome.is_finished() {
                 "Nothing ran. Fix the error below and save."
@@ -247,10 +238,12 @@ impl Pane for VariantsPane {
             };
             return placeholder(frame, inner, state, text);
         };
+        if let Some(word) = word {
+            slot.draw_corner(frame, span(format!(" {word} "), state.theme.dim));
+        }
         let widths = widths(&outcome.variants[rows.clone()], inner.width.into());
         frame.render_widget(span(headings(outcome, current, &widths), state.theme.dim), inner);
-        let failed_check = state.failed_check(outcome).map(|check| &**check);
-        let gap = assurance::gap(current).filter(|_| failed_check.is_none());
+        let gap = assurance::gap(current).filter(|_| state.failed_check(outcome).is_none());
         let room = usize::from(inner.width).saturating_sub(2);
         let foot =
             gap.map(|gap| format!("○ ran, but {gap}")).into_iter().chain(difference(outcome, current, room));
@@ -259,7 +252,7 @@ impl Pane for VariantsPane {
             slot.draw_foot(frame, span(format!(" {} ", fit(&foot, room).trim_end()), state.theme.text));
         }
         for (at, y) in rows.zip(inner.y + 1..) {
-            let trust = Trust::of(&outcome.variants[at], failed_check, state.staleness(outcome).is_some());
+            let trust = Trust::of(state, outcome, &outcome.variants[at]);
             frame.render_widget(row(state, outcome, at, trust, &widths), Rect { y, height: 1, ..inner });
         }
     }

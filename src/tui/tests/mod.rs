@@ -1,6 +1,9 @@
+mod answers;
+mod debug;
 mod profile;
 mod trust;
 mod wanted;
+mod why;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,7 +28,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::results::code::{Caveat, Instruction, KernelCode, Language, Listing, Row};
 use crate::results::{Mode, Outcome, Progress, Remedy, Retry};
 use crate::run::fake::{Kernel, Rig};
-use crate::session::{Settings, Update};
+use crate::session::{Command, Settings, Update};
 use crate::text::human;
 
 const SMALL: Rect = Rect::new(0, 0, 80, 24);
@@ -48,9 +51,14 @@ fn screen(app: &App, width: u16, height: u16) -> String {
     human::join((0..height).map(row), "\n")
 }
 
-/// Does at once what would go to the background, and returns how many commands were sent.
+/// Returns how many commands were sent.
 fn press(app: &mut App, keys: &str, area: Rect) -> usize {
-    let mut sent = 0;
+    commands(app, keys, area).len()
+}
+
+/// Does at once what would go to the background.
+fn commands(app: &mut App, keys: &str, area: Rect) -> Vec<Command> {
+    let mut sent = Vec::new();
     for key in keys.chars() {
         let code = match key {
             '↑' => KeyCode::Up,
@@ -68,7 +76,7 @@ fn press(app: &mut App, keys: &str, area: Rect) -> usize {
             for effect in app.take_effects() {
                 match effect {
                     Effect::Spawn(work) => app.notice = work(),
-                    Effect::Send(_) => sent += 1,
+                    Effect::Send(command) => sent.push(command),
                     _ => {}
                 }
             }
@@ -164,10 +172,18 @@ fn size_keys_add_up_before_their_runs_come_back_and_can_be_undone() {
 #[test]
 fn each_key_has_one_meaning_and_is_in_the_manual() {
     let manual = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/keys.md"));
-    let keys: Vec<Key> = after("").help().into_iter().flat_map(|line| line.keys).collect();
-    for key in &keys {
-        assert_eq!(keys.iter().filter(|other| *other == key).count(), 1, "{key}");
-        assert!(manual.contains(&format!("`{key}`")), "{key}");
+    let keys_of = |lines: Vec<HelpLine>| lines.into_iter().flat_map(|line| line.keys).collect::<Vec<_>>();
+    let everywhere = keys_of(after("").help());
+    let focused = panes::all().into_iter().map(|pane| keys_of(pane.focused_help()));
+    for keys in focused.chain([everywhere]) {
+        for key in &keys {
+            assert_eq!(keys.iter().filter(|other| *other == key).count(), 1, "{key}");
+            assert!(manual.contains(&format!("`{key}`")), "{key}");
+        }
+    }
+    // A pane may hide the keys of other panes, but of the app's own only `esc`.
+    for key in panes::all().into_iter().flat_map(|pane| keys_of(pane.focused_help())) {
+        assert!(key == Key::Esc || super::keys::action(super::actions::ACTIONS, key).is_none(), "{key}");
     }
 }
 
@@ -207,7 +223,7 @@ impl Pane for Counter {
 }
 
 #[test]
-fn more_panes_get_a_tab_their_keys_and_their_help_at_80_columns() {
+fn more_panes_get_their_keys_their_help_and_a_tab_with_the_focus_at_80_columns() {
     let mut all = panes::all();
     all.extend([0, 100].map(|start| Box::new(Counter(start)) as Box<dyn Pane>));
     let mut app = app_with(all);
@@ -216,8 +232,8 @@ fn more_panes_get_a_tab_their_keys_and_their_help_at_80_columns() {
         let screen = screen(&app, 80, 24);
         assert!(texts.iter().all(|text| screen.contains(text)), "{screen}");
     };
-    shows("n", &["3Buffers", "0Prof", " Coun"]);
-    shows("0⇥nn", &[" Counter ", "Counter at 2", "n count"]);
+    shows("n", &["3Buffers", "0Profile"]);
+    shows("D⇥nn", &[" Counter ", "Counter at 2", "n count"]);
     shows("⇥n", &["Counter at 101"]);
     shows("?", &["Keys: ↑↓ scrolls", "count up"]);
     shows("⇲", &["quit"]);

@@ -24,6 +24,7 @@ fn check_of(run: &Outcome, finding: Option<&str>) -> Outcome {
         diagnostics: finding.map(Diagnostic::kernel).into_iter().collect(),
         inspection: Some(Inspection {
             has_findings,
+            has_race: has_findings,
             covers_races: true,
             covers_uninitialized: true,
             is_sampled: false,
@@ -131,4 +132,65 @@ fn a_hanging_kernel_is_running_and_leaves_no_mark_of_success_when_cancelled() {
     show(&mut app, &recorded(Outcome { progress: Progress::Cancelled, ..hanging }));
     assert!(!claims_success(&app) && text(&app).contains("stale, from save 3"), "{}", text(&app));
     assert!(text(&app).contains("· save 4"));
+}
+
+fn check_unasked(app: &mut App, check: Outcome) {
+    app.receive(&Update::CheckedUnasked(Arc::new(check)));
+}
+
+fn is_green(app: &App, mark: &str) -> bool {
+    let mut terminal = Terminal::new(TestBackend::new(80, 24)).unwrap();
+    let frame = terminal.draw(|frame| app.draw(frame)).unwrap();
+    let mut rows = frame.buffer.content.iter().skip(80);
+    rows.any(|cell| cell.symbol() == mark && Some(cell.fg) == app.state.theme.good.fg)
+}
+
+#[test]
+fn a_variant_turns_green_only_once_the_unasked_check_is_clean() {
+    let (first, mut app) = (run(CHECKED, 3), after(""));
+    app.state.settings.checks_unasked = true;
+    show(&mut app, &first);
+    let waiting = screen(&app, 80, 24);
+    assert!(waiting.lines().next().unwrap().ends_with("checking") && waiting.contains(" checking… ┓"));
+    assert!(waiting.contains("✓ a") && !is_green(&app, "✓"), "{waiting}");
+    check_unasked(&mut app, check_of(&first, None));
+    assert!(screen(&app, 80, 24).contains(" checked: clean ┓") && is_green(&app, "✓"));
+    assert!(app.state.problems().is_empty() && !screen(&app, 80, 24).contains("found no"));
+
+    let second = run(&CHECKED.replace("= 1;", "= 2;"), 4);
+    show(&mut app, &second);
+    let mut racy = check_of(&second, Some("data race on out"));
+    Arc::make_mut(&mut racy.variants[0]).diagnostics[0].location =
+        Some(Location::line("<stdin>".into(), 4, "x"));
+    check_unasked(&mut app, racy);
+    let told = ["✗ check failed on line 4", "✗ a     check, line 4: data race on out", "<stdin>:4:1: "];
+    assert!(told.iter().all(|part| text(&app).contains(part)) && !claims_success(&app), "{}", text(&app));
+}
+
+#[test]
+fn an_unasked_check_does_not_clear_what_oclgrind_has_found() {
+    let first = run(CHECKED, 3);
+    let mut app = app_after(&first);
+    check(&mut app, &first, Some("uninitialized value"));
+    let again = run(CHECKED, 4);
+    show(&mut app, &again);
+    check_unasked(&mut app, check_of(&again, None));
+    assert!(!claims_success(&app), "{}", text(&app));
+}
+
+#[test]
+fn a_fault_of_one_variant_leaves_another_green_that_was_checked_itself() {
+    let source = format!("{CHECKED}\nkernel void b(global int *out) {{ out[0] = 1; }}");
+    let both = Rig::new(["a", "b"].map(|name| (name, Kernel::writing(|id| id + 1)))).verify(&source);
+    let both = recorded(Outcome { run: 3, ..both });
+    let (mut app, mut found) = (after(""), check_of(&both, Some("data race")));
+    show(&mut app, &both);
+    let second = VariantResult::pending(both.variants[1].spec.clone());
+    found.variants.push(Arc::new(second.clone()));
+    check_unasked(&mut app, found.clone());
+    assert!(text(&app).contains("✗ a") && text(&app).contains("○ b"), "{}", text(&app));
+    let inspection = check_of(&both, None).variants[0].inspection;
+    found.variants[1] = Arc::new(VariantResult { status: Status::Ok, inspection, ..second });
+    check_unasked(&mut app, found);
+    assert!(text(&app).contains("✗ a") && text(&app).contains("✓ b"), "{}", text(&app));
 }

@@ -32,8 +32,9 @@ use crate::tui::message::Effect;
 use crate::tui::pane::{Pane, Request, Slot};
 use crate::tui::save;
 use crate::tui::state::State;
+use crate::tui::subject::Subject;
 
-const TITLE: &str = "Buffers";
+pub const TITLE: &str = "Buffers";
 
 /// A number says which way: 1 or -1.
 #[derive(Clone, Copy)]
@@ -45,6 +46,7 @@ enum Action {
     NextDifference,
     Zoom(i32),
     Groups,
+    Why,
     Ask(Question),
 }
 
@@ -57,6 +59,7 @@ enum Question {
 
 const OWN: Topic = Topic::Pane(TITLE);
 const KEYS: &[Binding<Action>] = &[
+    Binding(OWN, &[(Key::Enter, Action::Why)], "why is this value here?"),
     Binding(
         OWN,
         &[(Char('b'), Action::CycleBuffer(1)), (Char('B'), Action::CycleBuffer(-1))],
@@ -121,6 +124,7 @@ impl BuffersPane {
                 self.cursor.zoom = self.cursor.zoom.saturating_add_signed(step).min(shown.array.len().ilog2())
             }
             Action::Groups => self.cursor.shows_groups ^= true,
+            Action::Why => return Ok(Some(Request::Open(Subject::Element(shown.element_at_cursor())))),
             Action::NextDifference => {
                 if let Some(found) = moves::next_wrong(&shown).filter(|_| !shown.has_marked_rival(state)) {
                     let (name, lanes) = (found.buffer.name.clone(), found.buffer.ty.lanes());
@@ -182,6 +186,7 @@ impl Pane for BuffersPane {
 
     fn hints(&self) -> &'static [Hint<'static>] {
         &[
+            ("enter", "why"),
             ("v", "view"),
             ("b", "buffer"),
             ("n", "next wrong"),
@@ -199,6 +204,11 @@ impl Pane for BuffersPane {
 
     fn press(&mut self, key: Key, _: Slot, state: &State) -> Result<Vec<Request>> {
         let Some(action) = keys::action(KEYS, key) else { return Ok(Vec::new()) };
+        if matches!(action, Action::Why) && Shown::of(state, &self.cursor).is_none() {
+            return Err(
+                Diagnostic::note("there is no value to ask about").hint("`D` steps through a work-group")
+            );
+        }
         // Where there is no buffer, the pane itself says why.
         let request = self.act(action, state).unwrap_or_else(|note| Some(Request::Tell(note.message)));
         Ok([Request::Focus].into_iter().chain(request).collect())

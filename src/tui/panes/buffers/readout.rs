@@ -17,13 +17,8 @@ fn label(name: &str, shape: &[usize], element: usize) -> String {
 pub fn got_and_want(state: &State, shown: &Shown) -> Line<'static> {
     let (theme, array, name) = (&state.theme, shown.array, &shown.buffer.name);
     let lanes = shown.element * array.layout.lanes()..(shown.element + 1) * array.layout.lanes();
-    let wrong_lane = shown.wrong().and_then(|wanted| {
-        wanted
-            .wrong
-            .first_in(shown.lane_at_cursor()..lanes.end)
-            .or_else(|| wanted.wrong.first_in(lanes.clone()))
-    });
-    if let Some((wanted, lane)) = shown.wrong().zip(wrong_lane) {
+    let lane = shown.element_at_cursor().lanes.start;
+    if let Some(wanted) = shown.wrong().filter(|wanted| wanted.wrong.contains(lane)) {
         let [got, want] = [array, &wanted.values].map(|values| phrases::lane_as(array, values, lane));
         return Line::from(vec![
             span(format!(" {} = {got} ✗", array.label(name, lane)), theme.bad),

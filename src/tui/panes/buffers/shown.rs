@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::data::{Array, Summary, Wanted};
 use crate::lang::View;
 use crate::output::beside;
+use crate::results::debug::Element;
 use crate::results::{BufferResult, Outcome, VariantResult};
 use crate::text::human;
 use crate::tui::background::Slow;
@@ -115,6 +116,17 @@ impl<'a> Shown<'a> {
     /// Counted through the whole array.
     pub fn lane_at_cursor(&self) -> usize {
         self.element * self.array.layout.lanes() + self.lane
+    }
+
+    /// The lane at the cursor, unless it is right and another of its element is wrong.
+    pub fn element_at_cursor(&self) -> Element {
+        let (own, count) = (self.lane_at_cursor(), self.array.layout.lanes());
+        let lanes = self.element * count..(self.element + 1) * count;
+        let wrong = self.wrong().and_then(|wanted| {
+            wanted.wrong.first_in(own..lanes.end).or_else(|| wanted.wrong.first_in(lanes.clone()))
+        });
+        let lane = wrong.unwrap_or(own);
+        Element { buffer: self.buffer.name.clone(), lanes: lane..lane + 1 }
     }
 
     pub fn is_grid(&self) -> bool {

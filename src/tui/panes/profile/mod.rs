@@ -179,13 +179,13 @@ impl Pane for ProfilePane {
         1
     }
 
-    fn help(&self) -> Vec<HelpLine> {
-        vec![HelpLine { topic: Topic::Look, keys: vec![Key::Enter], what: "line's picture; enlarge it" }]
+    fn focused_help(&self) -> Vec<HelpLine> {
+        vec![HelpLine { topic: Topic::Focused(TITLE), keys: vec![Key::Enter], what: "enlarge the picture" }]
     }
 
-    fn press(&mut self, _: Key, slot: Slot, _: &State) -> Result<Vec<Request>> {
-        self.is_enlarged ^= slot.has_focus;
-        Ok(vec![Request::Focus])
+    fn press(&mut self, _: Key, _: Slot, _: &State) -> Result<Vec<Request>> {
+        self.is_enlarged ^= true;
+        Ok(Vec::new())
     }
 
     fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {

@@ -1,0 +1,129 @@
+//! What is done unasked once a run has its verdicts: the checks and the profiles.
+
+use std::sync::Arc;
+
+use super::check_queue::CheckQueue;
+use super::profile_queue::ProfileQueue;
+use super::{Engine, Settings, Update};
+use crate::host::Cancel;
+use crate::results::Outcome;
+use crate::variants::VariantKey;
+
+pub struct FollowUp<'a> {
+    tell: &'a (dyn Fn(Update) + Sync),
+    checks: CheckQueue,
+    profiles: ProfileQueue,
+    /// Whether [`Update::AllProfiled`] has yet to be told.
+    is_profiling: bool,
+}
+
+impl<'a> FollowUp<'a> {
+    pub fn new(tell: &'a (dyn Fn(Update) + Sync)) -> Self {
+        Self { tell, checks: CheckQueue::default(), profiles: ProfileQueue::default(), is_profiling: false }
+    }
+
+    pub fn start(&mut self, outcome: Outcome, settings: &Settings) {
+        if settings.checks_unasked {
+            self.checks.start(&outcome);
+            self.checks.look_at(settings.run.focus.as_ref());
+            self.tell_checks();
+        }
+        self.start_profiles(outcome, settings);
+    }
+
+    /// Forgets the run, as another is about to begin.
+    pub fn stop(&mut self) {
+        self.checks.stop();
+        (self.profiles.outcome, self.is_profiling) = (None, false);
+    }
+
+    /// Gives up all that is waiting.
+    pub fn cancel(&mut self) {
+        if self.checks.cancel() {
+            self.tell_checks();
+        }
+        if self.profiles.cancel() {
+            self.tell_profiles(Update::Profiled);
+        }
+        self.end_profiles();
+    }
+
+    /// For settings that have another model.
+    pub fn profile_again(&mut self, settings: &Settings) {
+        if let Some(outcome) = self.profiles.outcome.take() {
+            self.start_profiles(outcome, settings);
+        }
+    }
+
+    pub fn look_at(&mut self, focus: Option<&VariantKey>) {
+        let was_checking = self.checks.next().is_some();
+        self.checks.look_at(focus);
+        if self.checks.next().is_some() != was_checking {
+            self.tell_checks();
+        }
+        self.profiles.look_at(focus);
+        self.is_profiling |= self.profiles.next().is_some();
+    }
+
+    /// Whether there is work for [`Self::advance`].
+    pub fn has_work(&self) -> bool {
+        self.is_profiling || self.checks.next().is_some()
+    }
+
+    /// One variant at a time, so that commands are served in between. The selected one has its check
+    /// and its profile before any other.
+    pub fn advance(&mut self, engine: &mut Engine, settings: &Settings, cancel: &Cancel) {
+        let limits = settings.run.limits;
+        let is_profile_first = self.profiles.is_next_looked_at() && !self.checks.is_next_looked_at();
+        if !is_profile_first && let Some((id, variant)) = self.checks.next() {
+            let found = engine.check_aside(variant, limits, cancel);
+            if !cancel.is_set() {
+                self.checks.record(id, found);
+                self.tell_checks();
+            }
+        } else if let Some((id, variant)) = self.profiles.next() {
+            let found = engine.profile_aside(variant, self.profiles.model, limits, cancel);
+            if !cancel.is_set() {
+                self.profiles.record(id, found);
+                self.tell_profiles(Update::Profiled);
+            }
+        } else if let Some(outcome) = &mut self.profiles.outcome {
+            if engine.add_peaks(outcome, limits, cancel, || {}) {
+                self.tell_profiles(Update::Profiled);
+            }
+            // A probe that another command has cut short is begun anew.
+            if !cancel.is_set() {
+                self.end_profiles();
+            }
+        }
+    }
+
+    fn start_profiles(&mut self, outcome: Outcome, settings: &Settings) {
+        let Some(model) = settings.profile else { return };
+        let has_profiles = |outcome: &Outcome| outcome.variants.iter().any(|own| own.profile.is_some());
+        let had_profiles = has_profiles(&outcome);
+        self.profiles.start(outcome, model, settings.profiles_on_demand);
+        self.is_profiling = true;
+        if had_profiles || self.profiles.outcome.as_ref().is_some_and(has_profiles) {
+            self.tell_profiles(Update::Profiled);
+        }
+    }
+
+    fn end_profiles(&mut self) {
+        if std::mem::take(&mut self.is_profiling) {
+            self.tell_profiles(Update::AllProfiled);
+        }
+    }
+
+    fn tell_profiles(&self, update: fn(Arc<Outcome>) -> Update) {
+        if let Some(outcome) = &self.profiles.outcome {
+            (self.tell)(update(Arc::new(outcome.clone())));
+        }
+    }
+
+    fn tell_checks(&self) {
+        if let Some(outcome) = self.checks.outcome() {
+            (self.tell)(Update::CheckedUnasked(Arc::new(outcome)));
+        }
+    }
+}
