@@ -7,7 +7,7 @@ use super::writer::{Purpose, Writer};
 use crate::analysis::replay::site::Site;
 use crate::analysis::rewrite::start_with_attributes;
 use crate::source::Token;
-use crate::source::syntax::{AddressSpace, Function, Scope, StmtId, StmtKind, Type, VariableId};
+use crate::source::syntax::{AddressSpace, ExprId, Function, Scope, StmtId, StmtKind, Type, VariableId};
 
 /// The statement that puts a variable into its slot, if it has one.
 pub fn list(writer: &Writer, id: VariableId) -> String {
@@ -145,6 +145,7 @@ fn declare(writer: &mut Writer, function: &Function, id: StmtId) {
             continue;
         };
         text += &list(writer, variable_id);
+        list_early(writer, &roots, variable_id);
         let is_initialized = roots.iter().any(|&root| tree.as_variable(tree.left(root)) == Some(variable_id));
         let is_scalar = matches!(tree.types.get(variable.ty), Type::Number(..) | Type::Pointer(..));
         let next = tree.tokens[at as usize + 1];
@@ -159,4 +160,18 @@ fn declare(writer: &mut Writer, function: &Function, id: StmtId) {
         }
     }
     writer.edits.insert_at_end(statement.tokens.end, &text);
+}
+
+/// In `float c, s = sincos(x, &c);` a pointer leads to `c` before the declaration has ended.
+fn list_early(writer: &mut Writer, initializers: &[ExprId], id: VariableId) {
+    let (tree, listing) = (writer.tree, list(writer, id));
+    let variable = tree.variable(id);
+    if listing.is_empty() || variable.address_space() != AddressSpace::Private {
+        return;
+    }
+    let parts = initializers.iter().flat_map(|&root| tree.parts(root));
+    for used in parts.filter(|&part| tree.as_variable(part) == Some(id) && tree.token(part) != variable.name)
+    {
+        writer.edits.rewrite(tree.expr(used).token, format!("(*({{ {listing}&{}; }}))", variable.name.text));
+    }
 }

@@ -98,7 +98,8 @@ typedef struct {
 } clplay_t;
 
 #define CLPLAY_PARAM __private clplay_t *clplay
-#define CLPLAY_UNGUARDED &(clplay_t){0}
+// Clang gives a compound literal no address space, and no cast but one from a number can add it.
+#define CLPLAY_UNGUARDED (__private clplay_t *)(ulong)&(clplay_t){0}
 #define CLPLAY_KERNEL_PARAMS \
     __global clplay_log_t *clplay_log, __global uint *clplay_shadow, uint clplay_launch, ulong clplay_caller
 #define CLPLAY_KERNEL_UNGUARDED (__global clplay_log_t *)0, (__global uint *)0, 0u, 0ul
