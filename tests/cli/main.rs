@@ -9,6 +9,7 @@ mod builtin_names;
 mod bundles;
 mod cases;
 mod check;
+mod checker;
 mod code;
 mod commands;
 mod comparing;

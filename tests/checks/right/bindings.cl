@@ -27,6 +27,7 @@ kernel void add(global const int *restrict x, global const int *restrict y, glob
 //@ arg second[8, 8] as rgba32f
 //@ run mirror(first, second)
 //@ run mirror(second, first)
+//@ expect second = first[row, 7 - col]
 kernel void mirror(read_only image2d_t from, write_only image2d_t to) {
     int2 at = (int2)(get_global_id(0), get_global_id(1));
     write_imagef(to, at, read_imagef(from, (int2)(7 - at.x, at.y)));

@@ -74,7 +74,7 @@ kernel void release_and_acquire(global int *partial, global atomic_int *tickets,
     if (get_local_id(0) != 0) return;
     partial[get_group_id(0)] = get_group_id(0) + 1;
     if (atomic_fetch_add_explicit(tickets, 1, memory_order_acq_rel, memory_scope_device) == 1)
-        out[0] = partial[0] + partial[1];
+        out[0] = partial[0] + partial[1]; // note: taken on trust
 }
 
 //@ variant relaxed_between_fences
@@ -88,7 +88,7 @@ kernel void relaxed_between_fences(global int *partial, global atomic_int *ticke
     atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_device);
     if (atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed, memory_scope_device) != 1) return;
     atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, memory_scope_device);
-    out[0] = partial[0] + partial[1];
+    out[0] = partial[0] + partial[1]; // note: taken on trust
 }
 
 //@ variant load_and_compare_exchange

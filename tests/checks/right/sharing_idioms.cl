@@ -59,11 +59,12 @@ kernel void last_group_adds_up(volatile global int *partial, global int *tickets
         mem_fence(CLK_GLOBAL_MEM_FENCE);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (is_last && get_local_id(0) < 4) atomic_add(out, partial[get_local_id(0)]);
+    if (is_last && get_local_id(0) < 4) atomic_add(out, partial[get_local_id(0)]); // note: taken on trust
 }
 
 //@ variant lanes_of_one_vector
 //@ arg out[128] = zeros
+//@ expect out = 2 * i + lane
 kernel void lanes_of_one_vector(global int2 *out) {
     int i = get_global_id(0);
     if (i % 2)
