@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import causes, counters, mutation, options, profile, soak, speed, table, verdicts
+from . import causes, checker, counters, mutation, options, profile, soak, speed, table, verdicts
 from .context import Context, Experiment
 from .errors import BenchError
 
@@ -18,6 +18,7 @@ SUITES = {
     "counters": counters.EXPERIMENTS,
     "causes": causes.EXPERIMENTS,
     "profile": profile.EXPERIMENTS,
+    "checker": checker.EXPERIMENTS,
 }
 
 

@@ -93,9 +93,6 @@ class Clplay:
     ) -> Result:
         """Returns the result of a failure too."""
         command = self.command(verb, path, "--json", *flags)
-        if verb == "check":
-            # It has a device of its own.
-            command = [word for word in command if word not in self._choice]
         done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=PATIENCE)
         if not done.stdout:
             raise BenchError(f"clplay exited with {done.returncode} and no result\n{done.stderr}")

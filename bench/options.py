@@ -90,7 +90,9 @@ def parse(suites: dict[str, list[str]]) -> Options:
         "--save-clean", type=Path, metavar="FILE", help="list the mutants that a GPU may run"
     )
     mutation.add_argument("--clean", type=Path, metavar="FILE", help="run only the mutants on that list")
-    raw = parser.add_argument_group("counters, causes, and profile's delay").add_mutually_exclusive_group()
+    raw = parser.add_argument_group(
+        "counters, causes, profile's delay and checker's samples"
+    ).add_mutually_exclusive_group()
     raw.add_argument("--save", type=Path, metavar="DIR", help="keep what was measured")
     raw.add_argument("--saved", type=Path, metavar="DIR", help="judge what was kept, without a GPU")
 

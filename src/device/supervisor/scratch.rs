@@ -32,9 +32,10 @@ impl Scratch {
         self.folder.path()
     }
 
-    /// Shared by all workers, so that what one has compiled the others only load.
+    /// Shared by all workers, so that what one has compiled the others only load. Tests and benchmarks
+    /// may name one that outlasts the run. That is not for users, as a cached log keeps its old lines.
     pub fn pocl_cache(&self) -> PathBuf {
-        self.path().join("pocl")
+        std::env::var_os("CLPLAY_TEST_POCL_CACHE").map_or_else(|| self.path().join("pocl"), PathBuf::from)
     }
 }
 

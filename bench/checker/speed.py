@@ -1,0 +1,105 @@
+"""What a check of all work-groups costs, beside Oclgrind's."""
+
+import json
+import os
+import statistics
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from ..causes.report import LEFT_OUT
+from ..clplay import PATIENCE, require_ok
+from ..context import Context
+from ..errors import BenchError
+from ..options import REPOSITORY
+from ..table import Row, duration, size
+from . import oclgrind, usage
+from .usage import Usage
+
+LEAST_LEAD = 20
+LONGEST_SIMULATION = 3600
+QUICK_SAMPLES = ("ids", "vector_add")
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    cold: Usage
+    warm: Usage
+    oclgrind: Usage
+
+
+def check(context: Context, file: Path, cache: Path) -> Usage:
+    command = context.clplay.command("check", file, "--builtin", "--json")
+    used = usage.measure(command, PATIENCE, os.environ | {"CLPLAY_TEST_POCL_CACHE": str(cache)})
+    if not used.output:
+        raise BenchError(f"the check of {file.name} exited with {used.code} and no result")
+    # A note would say that some work-groups were left out.
+    if said := require_ok(json.loads(used.output))["diagnostics"]:
+        raise BenchError(f"the check of {file.name} is not whole: {said[0]['message']}")
+    return used
+
+
+def simulate(context: Context, file: Path) -> Usage:
+    """All variants, one after another."""
+    record = (context.options.saved or context.raw_folder) / f"{file.stem}.oclgrind.json"
+    if not context.options.saved:
+        host = oclgrind.export(context.clplay, file, context.new_folder())
+        if not host:
+            raise BenchError(f"{file.name} cannot be exported")
+        runs = [host.simulate(variant, LONGEST_SIMULATION) for variant in host.variants]
+        record.write_text(json.dumps(asdict(replace(usage.total(runs), output=""))))
+    try:
+        return Usage(**json.loads(record.read_text()))
+    except (OSError, ValueError, TypeError) as error:
+        raise BenchError(f"cannot read Oclgrind's run of {file.name}: {error}") from None
+
+
+def measure(context: Context, file: Path) -> Sample:
+    cache = context.new_folder()
+    return Sample(
+        file.name, check(context, file, cache), check(context, file, cache), simulate(context, file)
+    )
+
+
+def lead(what: str, ours: list[Usage], theirs: list[Usage]) -> Row:
+    leads = [other.elapsed / own.elapsed for own, other in zip(ours, theirs, strict=True)]
+    own, other = usage.total(ours), usage.total(theirs)
+    return Row(
+        what,
+        f"{duration(own.elapsed)}: {other.elapsed / own.elapsed:.1f}x, and {other.cpu / own.cpu:.1f}x in "
+        f"processor time. Median sample {statistics.median(leads):.1f}x; "
+        f"{sum(one >= LEAST_LEAD for one in leads)} reach {LEAST_LEAD}x, "
+        f"and {sum(one < 1 for one in leads)} are slower",
+        f"Oclgrind: {duration(other.elapsed)}",
+        f"{LEAST_LEAD}x",
+        other.elapsed >= LEAST_LEAD * own.elapsed,
+    )
+
+
+def listing(samples: list[Sample]) -> str:
+    lines = ["| Sample | Cold | Warm | Memory | Oclgrind | Its memory |", "|---" * 6 + "|"]
+    for one in samples:
+        ours = [duration(one.cold.elapsed), duration(one.warm.elapsed), size(one.cold.peak_bytes)]
+        theirs = duration(one.oclgrind.elapsed) + (", and it fails" if one.oclgrind.code else "")
+        lines.append(f"| {' | '.join([one.name, *ours, theirs, size(one.oclgrind.peak_bytes)])} |")
+    return "\n".join(lines)
+
+
+def on_samples(context: Context) -> Iterator[Row]:
+    files = [file for file in sorted((REPOSITORY / "samples").glob("*.cl")) if file.stem not in LEFT_OUT]
+    if context.options.quick and not context.options.file:
+        files = [file for file in files if file.stem in QUICK_SAMPLES]
+    samples = [measure(context, file) for file in context.options.chosen(files)]
+    theirs = [one.oclgrind for one in samples]
+    yield lead(f"All work-groups of {len(samples)} samples, cold", [one.cold for one in samples], theirs)
+    # clplay gives any other driver an empty cache.
+    if "Portable Computing Language" in context.device["platform"]:
+        yield lead("The same, with PoCL's cache warm", [one.warm for one in samples], theirs)
+    largest = max(samples, key=lambda one: one.cold.peak_bytes)
+    yield Row(
+        "Peak memory of clplay and its workers, compiler included",
+        f"{size(largest.cold.peak_bytes)} ({largest.name})",
+        f"Oclgrind: {size(usage.total(theirs).peak_bytes)}",
+        details=(listing(samples),),
+    )
