@@ -89,29 +89,26 @@ fn a_pinned_save_stays_the_baseline_and_a_check_finds_a_race() {
 }
 
 #[test]
-fn a_wrong_sum_is_traced_and_stepped_through_and_a_lucky_race_is_found_unasked() {
-    let source = |test: &str, last: &str| {
-        format!(
-            "//@ global 16\n//@ local 8\n//@ arg in[16] = 1\n//@ arg out[2]\n//@ expect out = 8\n\
-             kernel void sum(global const int *in, global int *out) {{\n\
-             local int part[8], seen;\nint me = get_local_id(0);\npart[me] = in[get_global_id(0)];\n\
-             for (int s = 4; {test}; s /= 2) {{\nbarrier(CLK_LOCAL_MEM_FENCE);\n\
-             if (me < s) part[me] += part[me + s];\n}}\n\
-             if (me == 0) out[get_group_id(0)] = part[0];\n{last}\n}}\n"
-        )
-    };
-    let project = Project::with(&source("s > 1", ""));
+fn the_tutorials_hunt_shows_its_screens_and_a_lucky_race_is_found_unasked() {
+    let (_, section) = include_str!("../../docs/tutorial.md").split_once("Ask why a value is wrong").unwrap();
+    let blocks: Vec<_> =
+        section.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1).collect();
+    let project = Project::with(blocks[0]);
     let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
-    ui.shows(&["2 of 2 differ"]);
-    ui.press("\r").shows(&["work-item 0 wrote 4 on line 14", "part[2] = 2"]);
-    ui.press("\r").shows(&["out[0] ‹ part[0]", "wrote 4 on line 12", "write 3 of 3"]);
-    ui.press("D").shows(&["▶12", "round 2", "2 of 8 active", "↑ part[2] = 2"]);
-    ui.press("a10 * me + s\r").shows(&["round 2", "10 * me + s = 2", " 12 "]);
-    project.write("k.cl", source("s > 0", "seen = me;"));
-    ui.shows(&["✗ check failed on line 15", "▶12", "round 2", "a replay may differ"]);
-    project.write("k.cl", source("s > 0", ""));
-    ui.shows(&["save 3", "1/1 verified", "idle"]);
-    ui.press("o").shows(&["round 3", "1 of 8 active", "10 * me + s = 1"]);
+    ui.shows(&["8 of 8 differ"]);
+    let rows = |block: usize| blocks[block].lines().collect::<Vec<_>>();
+    ui.press("\r").shows(&rows(1));
+    ui.press("\r").shows(&["out[0] ‹ part[0]", "wrote 16 on line 12", "write 5 of 5"]);
+    ui.press("D").shows(&rows(2));
+    ui.press("o").shows(&rows(3));
+    ui.press("ame + s\r").shows(&["the loop ends", "me + s = 1", " 32 "]);
+
+    let mended = blocks[0].replace("s > 1", "s > 0");
+    project.write("k.cl", mended.replace("part[0];", "part[0];\npart[31] = me;"));
+    ui.shows(&["✗ check failed on line 15", "▶10", "round 5", "a replay may differ"]);
+    project.write("k.cl", mended);
+    ui.shows(&["save 3", "1/1 verified", "idle", "of 27, round 5"]);
+    ui.press("nnn").shows(&["▶12", "1 of 32 active", "me + s = 1"]);
     ui.press("2").shows(&["checked: clean"]);
 }
 
