@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::devices::on_spare;
 use super::{Engine, Settings};
 use crate::analysis::debug::{self, Debugger, element};
 use crate::device::{Limits, Pool, WorkerLease};
@@ -39,7 +40,6 @@ impl Engine {
         pool.ok_or_else(|| Diagnostic::device("no replay, as its device is not in use").hint("run it again"))
     }
 
-    /// On a spare worker, so that the next run finds the main one idle.
     fn debug_aside<T>(
         &self,
         variant: &VariantResult,
@@ -47,12 +47,9 @@ impl Engine {
         cancel: &Cancel,
         ask: impl FnOnce(&mut Debugger, &mut WorkerLease) -> Result<T>,
     ) -> Result<T> {
-        let pool = self.pool_to_debug(variant)?;
-        let (mut main, mut spare) =
-            (WorkerLease::new(pool, limits, cancel), WorkerLease::helper(pool, limits, cancel));
-        // The pool hands out its main worker first. If it has none to give, the replay will say why.
-        let _ = main.acquire(|| false);
-        ask(&mut self.caches.debugger.lock(), &mut spare)
+        on_spare(self.pool_to_debug(variant)?, limits, cancel, |spare| {
+            ask(&mut self.caches.debugger.lock(), spare)
+        })
     }
 
     /// Gives each variant its answers, if the settings have queries. The run may have been another engine's.

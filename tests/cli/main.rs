@@ -14,6 +14,7 @@ mod code;
 mod commands;
 mod comparing;
 mod data_files;
+mod debug;
 mod directives;
 mod dropped_checks;
 mod embedded;

@@ -5,7 +5,7 @@ use crate::device::WorkerError;
 use crate::device::protocol::DriverError;
 use crate::diagnostic::Diagnostic;
 
-const TRY_ELSEWHERE: &str = "try another device with -d";
+const TRY_ELSEWHERE: &str = "try another device";
 
 /// The first error of the compiler's, if the copy has not built.
 pub fn compiler_words(error: &TraceError) -> Option<&str> {

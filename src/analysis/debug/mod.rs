@@ -128,7 +128,11 @@ impl Debugger {
             .ok_or_else(|| focus::no_code(plan, &Pipeline::of(plan).launches[launch].kernel, &line))?;
         let (stop, mut expressions) = (&outline.stops[position], print.expressions.clone());
         if expressions.is_empty() {
-            let is_shown = |&&id: &&_| variables::is_shown(tree, id) && probes::has_value(&outline, stop, id);
+            let is_shown = |&&id: &&_| {
+                variables::is_shown(tree, id)
+                    && !variables::is_argument(tree, id)
+                    && probes::has_value(&outline, stop, id)
+            };
             expressions.extend(
                 stop.variables.iter().filter(is_shown).map(|&id| tree.variable(id).name.text.to_string()),
             );

@@ -36,7 +36,7 @@ pub fn record(
         }
     }
     printed.sort_by_key(|own| (own.expression, own.visit, own.item));
-    let accesses = inquiry.record(vec![group.clone()], Detail::Accesses)?;
+    let race = races::of_group(inquiry, &mut describer, group.clone())?;
     Ok(Values {
         at,
         launch: Arc::unwrap_or_clone(describer.launch(launch)),
@@ -44,9 +44,6 @@ pub fn record(
         expressions,
         printed,
         is_cut_short,
-        doubts: races::in_group(&mut describer, &accesses, launch)
-            .into_iter()
-            .chain(inquiry.doubts(launch))
-            .collect(),
+        doubts: race.into_iter().chain(inquiry.doubts(launch)).collect(),
     })
 }

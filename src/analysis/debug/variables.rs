@@ -4,7 +4,7 @@ use super::describe::{self, Describer};
 use crate::analysis::replay::{AccessKind, Action, ArrayId, Event, LONGEST_VALUE, Site};
 use crate::analysis::replay::{memory, types};
 use crate::results::debug::Value;
-use crate::source::syntax::{AddressSpace, Tree, Type, VariableId};
+use crate::source::syntax::{AddressSpace, ExprKind, Tree, Type, VariableId};
 
 /// Whether a work-item has a value of its own in it that can be shown.
 pub fn is_shown(tree: &Tree, id: VariableId) -> bool {
@@ -16,6 +16,16 @@ pub fn is_shown(tree: &Tree, id: VariableId) -> bool {
         && !is_handle
         && !is_block
         && !variable.name.text.is_empty()
+}
+
+/// Whether it is a kernel's pointer that stays where the host has put it, so that its name says all.
+pub fn is_argument(tree: &Tree, id: VariableId) -> bool {
+    let moves = |expr| {
+        matches!(tree.expr(expr).kind, ExprKind::Assign | ExprKind::Step)
+            && tree.operands(expr).first().is_some_and(|&changed| tree.as_variable(changed) == Some(id))
+    };
+    matches!(tree.types.get(tree.variable(id).ty), Type::Pointer(..))
+        && tree.kernels().any(|kernel| kernel.params.contains(&id) && !tree.exprs_of(kernel).any(moves))
 }
 
 /// The variable that the event changes, and its new value. `current` gives the value that one has had.

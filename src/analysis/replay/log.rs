@@ -25,6 +25,7 @@ const EVENTS_AT: usize = 6;
 /// In uints.
 const CURSOR: usize = 32;
 const MOST_USED: usize = 33;
+const WATCHED_USED: usize = 34;
 const WATCHED_WRITES: usize = 35;
 
 pub struct Log {
@@ -75,6 +76,11 @@ impl Log {
     /// The share that the busiest work-item would have needed, or 0 if its own was enough.
     pub fn needed_share(&self) -> usize {
         self.uints()[MOST_USED] as usize
+    }
+
+    /// The share that the watches would have needed.
+    pub fn watched_words(&self) -> usize {
+        self.uints()[WATCHED_USED] as usize
     }
 
     pub fn watched_writes(&self) -> u64 {

@@ -71,7 +71,10 @@ impl Memory {
             let (count, end) = (len / size, index.saturating_add((len / size) as i64));
             (format!("[{index}:{end}]"), Type::Array(self.ty.clone().into(), count))
         } else {
-            let raw = || (format!(" bytes {within}:{}", within + len), Type::Array(BYTE.into(), len));
+            let fits = |lane: &Scalar| within.is_multiple_of(lane.size()) && len.is_multiple_of(lane.size());
+            let lane = self.ty.scalar().filter(fits).map_or(BYTE, Type::Scalar);
+            let count = len / lane.size();
+            let raw = || (format!(" bytes {within}:{}", within + len), Type::Array(lane.into(), count));
             let (member, ty) = member(&self.ty, within, len).unwrap_or_else(raw);
             (self.subscript(index) + &member, ty)
         };

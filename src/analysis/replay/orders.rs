@@ -12,8 +12,11 @@ pub struct Orders {
     /// gives the same events unless groups depend on each other, as through an atomic's result.
     pub runs_recorded_groups_only: bool,
     /// Every write that touches one of these leaves an event, whichever work-item makes it.
+    /// So does what an atomic has found there.
     /// Each store is held against each watch, so a few dozen are the most that is quick.
-    pub watches: Vec<Place>,
+    pub watches: Vec<Watch>,
+    /// Whether it is worth a second run to make room for all of those.
+    pub needs_all_watched: bool,
     pub recorded: Vec<Items>,
     pub detail: Detail,
     /// Whether to check the bounds of every work-item's accesses. Those of recorded ones always are.

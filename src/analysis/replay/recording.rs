@@ -8,7 +8,7 @@ use super::event::{ArrayId, Event, Place};
 use super::guarded::Replay;
 use super::launcher::{self, Run};
 use super::log::{LARGEST_LOG, Log};
-use super::orders::{Detail, Orders, Watch};
+use super::orders::{Detail, Orders};
 use super::site::{AccessKind, Site, SiteId};
 use super::tables::Brief;
 use crate::analysis::trace::{Outputs, TraceError};
@@ -19,7 +19,8 @@ use crate::source::syntax::{Scope, Tree};
 /// In uints of events. The first two are for all recorded work-items together.
 const FIRST_ROOM: usize = 1 << 20;
 const MOST_ROOM: usize = LARGEST_LOG / 2 / size_of::<u32>();
-const WATCH_SHARE: usize = 1 << 18;
+const FIRST_WATCH_SHARE: usize = 1 << 18;
+const MOST_WATCH_SHARE: usize = MOST_ROOM / 4 * 3;
 
 pub struct Recording {
     /// For each of the pipeline's buffers, its result if that was asked for and the run has changed it.
@@ -59,16 +60,13 @@ impl Replay {
     pub fn run(&self, lease: &mut WorkerLease, orders: &Orders) -> Result<Recording, TraceError> {
         let all = self.pipeline.launches.len();
         let launches = orders.last_launch.map_or(all, |last| all.min(last + 1));
-        let watches: Vec<_> =
-            orders.watches.iter().map(|&place| Watch { place, launch: None, group: None }).collect();
         let items: usize = orders.recorded.iter().map(|own| own.items.len()).sum();
-        let watch_share = if watches.is_empty() { 0 } else { WATCH_SHARE };
-        let mut run = |item_share: usize| {
+        let mut run = |item_share: usize, watch_share: usize| {
             let brief = Brief {
                 launches,
                 skips_from: orders.runs_recorded_groups_only.then_some(launches - 1),
                 listed: &orders.recorded,
-                watches: &watches,
+                watches: &orders.watches,
                 detail: match orders.detail {
                     Detail::Accesses => 1,
                     Detail::Probes => 2,
@@ -82,10 +80,17 @@ impl Replay {
             };
             launcher::run(lease, self, &brief, orders.keeps_outputs)
         };
-        let mut done = run(FIRST_ROOM / items.max(1))?;
-        if done.log.needed_share() > 0 {
+        let (item_share, watch_share) =
+            (FIRST_ROOM / items.max(1), if orders.watches.is_empty() { 0 } else { FIRST_WATCH_SHARE });
+        let mut done = run(item_share, watch_share)?;
+        let needed_by_watches = if orders.needs_all_watched { done.log.watched_words() } else { 0 };
+        if done.log.needed_share() > 0 || needed_by_watches > watch_share {
             // A racy kernel may take a little longer the second time.
-            done = run((done.log.needed_share() / 8 * 9).min(MOST_ROOM / items.max(1)))?;
+            let grown = |needed: usize, least: usize, most: usize| (needed / 8 * 9).clamp(least, most);
+            done = run(
+                grown(done.log.needed_share(), item_share, MOST_ROOM / items.max(1)),
+                grown(needed_by_watches, watch_share, MOST_WATCH_SHARE),
+            )?;
         }
         let Run { log, outputs, .. } = done;
         let (is_cut_short, watched_writes) = (log.needed_share() > 0, log.watched_writes());

@@ -24,6 +24,8 @@ pub enum Site {
     Stop(StmtId),
     /// An `if` or a loop has made its test. The value is one byte, 1 if the test holds.
     Test(StmtId),
+    /// A `for` is about to run the last part of its head.
+    Advance,
     /// A function starts, by its position among the tree's. Each parameter's [`Site::Set`] follows.
     Enter(usize),
     /// A private variable has been given a value, or a part of it has. The value is the whole variable, up

@@ -78,7 +78,14 @@ impl<'a> Builder<'a> {
 
     fn up_to_stop(&self, item: usize, start: usize) -> Range<usize> {
         let rest = self.logs.signs[item][start..].iter();
-        start..start + rest.take_while(|sign| !matches!(sign, Sign::Stop(_))).count()
+        start..start + rest.take_while(|sign| !matches!(sign, Sign::Stop(_) | Sign::Advance)).count()
+    }
+
+    /// What a `for` has done on the way to the stop at this position. The others may still have been in its body then.
+    fn advance_before(&self, item: usize, position: usize) -> Range<usize> {
+        let signs = &self.logs.signs[item][..position];
+        let since = signs.iter().rposition(|sign| matches!(sign, Sign::Stop(_))).map_or(0, |last| last + 1);
+        self.up_to_stop(item, since).end..position
     }
 
     pub fn step(&mut self, frames: &[Frame], active: &[(usize, usize)]) {
@@ -86,6 +93,7 @@ impl<'a> Builder<'a> {
         let (number, stop) = (self.timeline.steps.len() as u32, &self.outline.stops[innermost.stop]);
         let (first_touch, mut has_barrier) = (self.timeline.touches.len() as u32, false);
         for &(item, position) in active {
+            self.apply(item, self.advance_before(item, position), number);
             self.add_probes(item, position, number);
             // A variable that is declared in a loop or a helper starts anew each time.
             for &variable in stop.declares.iter().filter_map(|id| self.variables.get(id)) {

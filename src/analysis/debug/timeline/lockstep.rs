@@ -16,6 +16,8 @@ pub enum Sign {
     /// A position among the tree's functions.
     Enter(u32),
     Barrier,
+    /// The last part of a `for`'s head follows.
+    Advance,
     Other,
 }
 
@@ -49,7 +51,7 @@ impl Walker<'_> {
                 }
                 Sign::Enter(function) => self.enter(outline, function as usize),
                 Sign::Barrier => self.barriers += 1,
-                Sign::Other => {}
+                Sign::Advance | Sign::Other => {}
             }
         }
         false

@@ -61,6 +61,7 @@ fn sort_by_item<'a>(replay: &Replay, outline: &Outline, recording: &'a Recording
         Site::Stop(statement) => {
             outline.position(statement).map_or(Sign::Other, |stop| Sign::Stop(stop as u32))
         }
+        Site::Advance => Sign::Advance,
         Site::Enter(function) => Sign::Enter(function as u32),
         _ if describe::is_barrier(replay, id) => Sign::Barrier,
         _ => Sign::Other,

@@ -1,6 +1,7 @@
 //! Where a value has come from. One run watches its cell, and another records the work-items that wrote it.
 
 mod absence;
+mod atomics;
 mod contents;
 mod pattern;
 mod refusal;
@@ -12,7 +13,7 @@ use super::describe::Describer;
 use super::inquiry::{self, Inquiry};
 use super::stores;
 use crate::analysis::replay::memory;
-use crate::analysis::replay::{ArrayId, Orders, Place, WorkItem};
+use crate::analysis::replay::{ArrayId, Orders, Place, Watch, WorkItem};
 use crate::data::Layout;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::results::debug::{Absence, Element, Lead, Question, Start, Storage, Value, Why};
@@ -41,11 +42,14 @@ impl Subject<'_> {
     }
 
     /// For a run up to the `last` launch that tells of all writes to these places.
-    fn orders(&self, inquiry: &Inquiry, last: usize, watches: Vec<Place>) -> Orders {
+    fn orders(&self, inquiry: &Inquiry, last: usize, places: Vec<Place>) -> Orders {
+        // Each group of each launch has its own local memory.
+        let owner = self.reader().filter(|_| self.is_local);
+        let (launch, group) = (owner.map(|owner| owner.launch), owner.map(|owner| owner.group));
         Orders {
             last_launch: Some(last),
             runs_recorded_groups_only: self.is_local && inquiry.can_skip_groups(last),
-            watches,
+            watches: places.into_iter().map(|place| Watch { place, launch, group }).collect(),
             recorded: self
                 .reader()
                 .filter(|reader| reader.launch == last)
@@ -75,7 +79,11 @@ pub fn answer(inquiry: &mut Inquiry, question: &Question) -> Result<Why> {
     let (describer, last) = (&mut Describer::new(replay), subject.last_store(inquiry));
     let mut why = contents::before_any_run(inquiry, subject);
     if let Some(last) = last {
-        let orders = Orders { keeps_outputs: lead.is_none(), ..subject.orders(inquiry, last, vec![place]) };
+        let orders = Orders {
+            keeps_outputs: lead.is_none(),
+            needs_all_watched: true,
+            ..subject.orders(inquiry, last, vec![place])
+        };
         let recording = inquiry.run(orders)?;
         let watched = Watched::of(replay, &recording, subject);
         writes::add(&mut why, inquiry, describer, &watched, subject)?;

@@ -62,13 +62,16 @@ pub fn find(
         .collect();
     let start = made[..visits.min(made.len())].last().copied().unwrap_or(0);
     let window = start..made.get(visits).copied().unwrap_or(events.len());
-    let best = |wanted: &Ways| {
-        let turns = window.clone().filter_map(|at| turn(replay, &outline, &events[..=at], wanted, &any));
+    let best = |wanted: &Ways, others: &Ways| {
+        let turns = window.clone().filter_map(|at| turn(replay, &outline, &events[..=at], wanted, others));
         let (loops, branches): (Vec<Turn>, Vec<Turn>) = turns.partition(|turn| turn.test.kind.is_loop());
         // Every loop ends, so that is the cause only if there is no other and the store never came again.
         branches.into_iter().next().or(loops.into_iter().next_back().filter(|_| window.end == events.len()))
     };
-    let turn = best(&own).or_else(|| best(&any).filter(|_| made.is_empty()))?;
+    // A test that has only led it to another store to the array is the last to be blamed.
+    let turn = best(&own, &any)
+        .or_else(|| best(&any, &any).filter(|_| made.is_empty()))
+        .or_else(|| best(&own, &Ways(Vec::new())))?;
     Some((described(describer, &outline, &events[..=turn.event], &turn)?, turn.store))
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Subject;
+use super::{Subject, atomics};
 use crate::analysis::debug::describe::{self, Describer};
 use crate::analysis::debug::inquiry::{self, Inquiry};
 use crate::analysis::debug::races::{self, Timed};
@@ -15,9 +15,9 @@ use crate::results::debug::{Doubt, Lead, Read, Start, Storage, Value, Why, Write
 use crate::source::syntax::AddressSpace;
 
 /// The last ones are listed.
-const MOST_WRITES: usize = 256;
-const MOST_READS_OF_WRITE: usize = 4096;
-const MOST_READS: usize = 16384;
+const MOST_WRITES: usize = 1024;
+const MOST_READS_OF_WRITE: usize = 16384;
+const MOST_READS: usize = 32768;
 /// Of those after a read, so many are held against it.
 const LATE_WRITES: usize = 8;
 
@@ -42,8 +42,16 @@ impl<'a> Watched<'a> {
     pub fn of(replay: &Replay, recording: &'a Recording, subject: Subject) -> Self {
         let (mut writes, mut counts) = (Vec::new(), HashMap::<WorkItem, usize>::default());
         let (mut read, mut split, mut barriers, mut repeats) = (None, None, 0, 0);
+        let (mut fetched, mut found) = (HashMap::<WorkItem, Event>::default(), Vec::new());
         for event in recording.events() {
-            if is_write_to(&event, subject.place) {
+            let is_atomic =
+                describe::access(replay, &event).is_some_and(|own| own.kind == AccessKind::Atomic);
+            if is_atomic && event.action == Action::Read {
+                fetched.insert(event.by, event);
+            } else if is_write_to(&event, subject.place) {
+                found.push(
+                    fetched.remove(&event.by).filter(|read| read.site == event.site).map(|read| read.value),
+                );
                 let count = counts.entry(event.by).or_default();
                 writes.push((event, *count));
                 *count += 1;
@@ -60,6 +68,13 @@ impl<'a> Watched<'a> {
         }
         let unlogged = recording.watched_writes.saturating_sub(writes.len() as u64);
         let late = writes.split_off(split.unwrap_or(writes.len()));
+        let changes = writes.iter().zip(found).map(|((write, _), found)| atomics::Change {
+            launch: write.by.launch,
+            found,
+            left: write.value,
+        });
+        let order = atomics::real_order(&changes.collect::<Vec<_>>());
+        let writes = order.into_iter().map(|position| writes[position]).collect();
         let has_lost_read = split.is_some() && read.is_none() && !recording.is_cut_short;
         Self { unlogged: if late.is_empty() { unlogged } else { 0 }, writes, late, read, has_lost_read }
     }
@@ -125,9 +140,12 @@ pub fn add(
         watched.read.iter().flat_map(|read| near.iter().chain(&late).map(move |write| (write, read)));
     let with_last = near.iter().skip(1).zip(std::iter::repeat_n(near.first(), near.len()).flatten());
     let overlap = |(a, b): &(&Timed, &Timed)| a.0.place.zip(b.0.place).is_some_and(|(a, b)| a.overlaps(b));
-    why.doubts.extend(
-        with_read.chain(with_last).filter(overlap).find_map(|(a, b)| races::between(describer, a, b)),
-    );
+    let mut race =
+        with_read.chain(with_last).filter(overlap).find_map(|(a, b)| races::between(describer, a, b));
+    if let (None, Some(last)) = (&race, listed.last()) {
+        race = races::behind(inquiry, describer, past(last).unwrap_or_default())?;
+    }
+    why.doubts.extend(race);
     Ok(())
 }
 

@@ -43,7 +43,7 @@ pub fn guard(writer: &mut Writer, id: ExprId, access: &Access) {
         if has_result { format!("{result} = {}; {old} = {was}; ", call.text()) } else { call.text() + "; " };
     made += &format!("{new} = {becomes}; ");
     if access.reads {
-        made += &(checked.after("READ", &old) + "; ");
+        made += &(checked.after("FETCH", &old) + "; ");
     }
     if access.writes {
         made += &(checked.after("WRITE", &new) + "; ");

@@ -103,6 +103,10 @@ fn test(writer: &mut Writer, outline: &Outline, id: StmtId) {
         open.insert_str(0, "CLPLAY_GOES_ON && (");
         close.push(')');
     }
+    if let (Purpose::Debug, Some(step)) = (writer.purpose, statement.step) {
+        let open = format!("(CLPLAY_STEP({}), ", writer.add(Site::Advance));
+        writer.wrap(step, &open, ")");
+    }
     match statement.condition.map(|test| steps::after_probes(tree, test)) {
         Some(parts) => writer.edits.wrap(
             writer.tokens(parts[0]).start..writer.tokens(parts[parts.len() - 1]).end,

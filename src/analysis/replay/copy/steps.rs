@@ -75,7 +75,17 @@ pub fn probe(writer: &mut Writer, call: ExprId) {
         Type::Array(..) => Some(tree.space_of(asked)),
         _ => None,
     };
+    let is_whole_array = tree.as_variable(asked).is_some() && matches!(tree.type_of(asked), Type::Array(..));
     let note = match space {
+        Some(space) if is_whole_array => {
+            let space = match space {
+                AddressSpace::Global => "__global",
+                AddressSpace::Constant => "__constant",
+                AddressSpace::Local => "__local",
+                _ => "__private",
+            };
+            format!("CLPLAY_NOTE_ARRAY({site}, {space}, {})", writer.plain(asked))
+        }
         Some(space) => {
             guard_pointer(writer, site, writer.origins.of_pointer(asked), space);
             format!("clplay_note_pointer(clplay, {site}, {})", writer.address(&value, space))

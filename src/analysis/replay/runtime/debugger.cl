@@ -2,10 +2,12 @@
 
 // That of a work-item which is not recorded is 0.
 enum { CLPLAY_ACCESSES = 1, CLPLAY_PROBES, CLPLAY_EVERYTHING };
+// An atomic's read. A watch tells of it too, since the log may have atomics in another order than they ran in.
+enum { CLPLAY_FETCH = 3 };
 
 #define CLPLAY_IS_OF_INTEREST(action, address, size) \
     (clplay->is_guarded | clplay->idle | \
-     (action == CLPLAY_WRITE && (address) < clplay->watch_end && (address) + (size) > clplay->watch_start))
+     (action != CLPLAY_READ && (address) < clplay->watch_end && (address) + (size) > clplay->watch_start))
 #define CLPLAY_BEFORE(site, action, address, shape, start, value) \
     (!CLPLAY_IS_OF_INTEREST(action, address, (shape) >> 8) || \
      clplay_admit(clplay, site, action, address, shape, start, value))
@@ -29,6 +31,13 @@ enum { CLPLAY_ACCESSES = 1, CLPLAY_PROBES, CLPLAY_EVERYTHING };
 #define CLPLAY_SET_WHOLE(site, variable) \
     ({ if (CLPLAY_RECORDS_STEPS) clplay_note(clplay, site, 0, (__private const void *)&variable, sizeof variable); })
 #define CLPLAY_SET_POINTER(site, address) ({ if (CLPLAY_RECORDS_STEPS) clplay_note_pointer(clplay, site, address); })
+#define CLPLAY_NOTE_ARRAY(site, space, array) ({ \
+    uchar clplay_bytes[sizeof array < CLPLAY_LONGEST_VALUE ? sizeof array : CLPLAY_LONGEST_VALUE]; \
+    for (uint clplay_at = 0; clplay_at < sizeof clplay_bytes; clplay_at++) { \
+        clplay_bytes[clplay_at] = ((space const uchar *)&array)[clplay_at]; \
+    } \
+    clplay_note(clplay, site, 0, clplay_bytes, sizeof clplay_bytes); \
+})
 #define CLPLAY_RECORDS_PROBES (clplay->detail >= CLPLAY_PROBES && !clplay->idle)
 
 CLPLAY_INLINED void clplay_prepare(CLPLAY_PARAM, __global uint *cells, bool is_recorded) {
@@ -70,12 +79,12 @@ CLPLAY_CALLED void clplay_note_pointer(CLPLAY_PARAM, uint site, ulong address) {
 }
 
 CLPLAY_INLINED void clplay_note_bytes(CLPLAY_PARAM, uint site, uint action, __private const void *value, uint length) {
-    bool is_watched = action == CLPLAY_WRITE && clplay->slot != CLPLAY_NO_SLOT &&
+    bool is_watched = action != CLPLAY_READ && clplay->slot != CLPLAY_NO_SLOT &&
                       clplay_is_watched(clplay, clplay->offset, clplay->bytes);
-    if (is_watched) atomic_inc(&clplay->log->watched_writes);
+    if (is_watched && action == CLPLAY_WRITE) atomic_inc(&clplay->log->watched_writes);
     bool is_recorded = clplay->detail == CLPLAY_ACCESSES || clplay->detail == CLPLAY_EVERYTHING;
     if (is_recorded && clplay_takes_item_share(clplay, length) || is_watched && clplay_takes_watch_share(clplay, length)) {
-        clplay_event(clplay, site, action, value, length);
+        clplay_event(clplay, site, action == CLPLAY_FETCH ? CLPLAY_READ : action, value, length);
     }
 }
 

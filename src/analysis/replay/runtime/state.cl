@@ -206,5 +206,5 @@ CLPLAY_INLINED bool clplay_is_watched(CLPLAY_PARAM, long offset, uint bytes) {
 CLPLAY_INLINED bool clplay_takes_watch_share(CLPLAY_PARAM, uint length) {
     __global clplay_log_t *log = clplay->log;
     uint words = CLPLAY_EVENT_WORDS(length);
-    return log->watched_used < log->watch_share && atomic_add(&log->watched_used, words) + words <= log->watch_share;
+    return log->watched_used < 1u << 30 && atomic_add(&log->watched_used, words) + words <= log->watch_share;
 }

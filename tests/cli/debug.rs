@@ -1,0 +1,223 @@
+//! `clplay debug`: why an element has its value, and expressions over a work-group.
+
+use serde_json::{Value, json};
+
+use crate::support::{Finished, Project};
+
+/// The last work-item is turned away.
+const SHIFT: &str = "\
+//@ global 64
+//@ local 16
+//@ arg in[65] = 2 * i - 2
+//@ arg out[64]
+//@ arg n = 63
+kernel void shift(global const int *in, global int *out, int n) {
+    int i = get_global_id(0);
+    int x = in[i + 1];
+    if (i >= n) return;
+    out[i] = x + 1;
+}
+";
+
+/// It forgets to turn the tile.
+const TRANSPOSE: &str = "\
+//@ global 16, 16
+//@ local 4, 4
+//@ arg in[16, 16] = iota
+//@ arg out[16, 16]
+//@ expect out = in[col, row]
+#define AT(row, column) ((row) * 16 + (column))
+kernel void transpose(global const int *in, global int *out) {
+    local int tile[4][5];
+    int lx = get_local_id(0), ly = get_local_id(1);
+    int left = get_group_id(0) * 4, top = get_group_id(1) * 4;
+    tile[ly][lx] = in[AT(top + ly, left + lx)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[AT(left + ly, top + lx)] = tile[ly][lx];
+}
+";
+
+/// It stops a round too soon.
+const REDUCTION: &str = "\
+//@ global 16
+//@ local 8
+//@ arg in[16] = iota
+//@ arg out[2]
+//@ arg sums[8]
+//@ expect out = 28 + 64 * i
+kernel void reduce(global const int *in, global int *out, local int *sums) {
+    int me = get_local_id(0);
+    sums[me] = in[get_global_id(0)];
+    for (int s = 4; s > 1; s /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (me < s)
+            sums[me] += sums[me + s];
+    }
+    if (me == 0) out[get_group_id(0)] = sums[0];
+}
+";
+
+const PIPELINE: &str = "\
+//@ global 8
+//@ arg now[8] = iota
+//@ arg next[8]
+//@ arg total[1] = zeros
+//@ repeat 2
+//@   run turn
+//@   swap now, next
+//@ end
+int right_of(global const int *cells, int i) { return cells[(i + 1) % 8]; }
+kernel void turn(global const int *now, global int *next, global int *total) {
+    int i = get_global_id(0);
+    next[i] = 10 * right_of(now, i);
+    atomic_inc(total);
+}
+";
+
+fn debug(project: &Project, args: &[&str]) -> Finished {
+    project.clplay(&[&["debug", "k.cl", "--json"], args].concat())
+}
+
+fn answer(run: &Finished, field: &str) -> Value {
+    run.json()["variants"][0][field].clone()
+}
+
+/// These fields of an object, or of each in a list.
+fn pick(value: &Value, fields: &str) -> Value {
+    match value.as_array() {
+        Some(items) => items.iter().map(|item| pick(item, fields)).collect(),
+        None => fields.split(' ').map(|field| value[field].clone()).collect(),
+    }
+}
+
+/// For each answer of a trail: its cell, its value, and the line and the work-item of its last write.
+fn trail(why: &Value) -> Value {
+    let answers =
+        std::iter::successors(Some(why), |why| Some(&why["followed"]).filter(|next| !next.is_null()));
+    let step = |why: &Value| {
+        let last = why["writes"].as_array().unwrap().last().unwrap_or(&Value::Null);
+        json!([why["label"], why["value"], last["line"], last["global_id"]])
+    };
+    answers.map(step).collect()
+}
+
+#[test]
+fn an_element_has_its_writer_and_that_ones_reads() {
+    let run = debug(&Project::with(SHIFT), &["--why", "out[17]"]).exits(0);
+    let writes = &answer(&run, "why")["writes"];
+    assert_eq!(pick(writes, "line global_id local_id group_id value"), json!([[10, [17], [1], [1], 35]]));
+    assert_eq!(pick(&writes[0]["reads"], "line array index value"), json!([[8, "in", 18, 34]]));
+    let page = include_str!("../../docs/debugging.md");
+    for object in [&answer(&run, "why"), &writes[0], &writes[0]["reads"][0]] {
+        for field in object.as_object().unwrap().keys() {
+            assert!(page.contains(&format!("`{field}`")), "docs/debugging.md lacks `{field}`");
+        }
+    }
+}
+
+#[test]
+fn an_unwritten_element_has_the_test_that_turned_its_writer_away() {
+    let why = answer(&debug(&Project::with(SHIFT), &["--why", "out[63]"]), "why");
+    assert_eq!(pick(&why, "value missing writes"), json!([null, "unset", []]));
+    assert_eq!(why["unwritten"]["global_id"], json!([63]));
+    let test = pick(&why["unwritten"]["test"], "line text holds values");
+    assert_eq!(test, json!([9, "i >= n", true, {"i": 63, "n": 63}]));
+}
+
+fn follow_a_transpose(project: &Project) {
+    let run = debug(project, &["--why", "out[9, 6]", "--follow", "2,1"]).exits(1);
+    let want = json!([
+        ["out[9, 6]", 90, 13, [10, 5]],
+        ["tile[1, 2]", 90, 11, [10, 5]],
+        ["in[5, 10]", 90, null, null]
+    ]);
+    assert_eq!(trail(&answer(&run, "why")), want);
+}
+
+#[test]
+fn a_read_is_followed_through_local_memory_to_the_input() {
+    follow_a_transpose(&Project::with(TRANSPOSE));
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn a_read_is_followed_on_intel() {
+    follow_a_transpose(&Project::with(TRANSPOSE).on_intel());
+}
+
+#[test]
+fn a_read_is_followed_back_through_the_launches_and_atomics_are_in_order() {
+    let project = Project::with(PIPELINE);
+    let why = answer(&debug(&project, &["--why", "now[7]", "--follow", "1,1"]).exits(0), "why");
+    assert_eq!(
+        trail(&why),
+        json!([["now[7]", 100, 12, [7]], ["now[0]", 10, 12, [0]], ["now[1]", 1, null, null]])
+    );
+    assert_eq!([&why["writes"][0]["launch"], &why["followed"]["writes"][0]["launch"]], [2, 1]);
+    assert_eq!(why["writes"][0]["reads"][0]["line"], 9);
+
+    let why = answer(&debug(&project, &["--why", "total"]).exits(0), "why");
+    let want: Value = (1..=16).map(|count| json!([count, true])).collect();
+    assert_eq!((pick(&why["writes"], "value atomic"), &why["caveats"]), (want, &json!([])));
+}
+
+#[test]
+fn without_a_question_the_first_wrong_value_is_explained_and_each_round_has_its_grid() {
+    let project = Project::with(REDUCTION);
+    let text = project.clplay(&["debug", "k.cl", "--follow", "6"]).exits(1).stdout;
+    insta::assert_snapshot!("why_of_a_reduction", text[text.find("out[0] =").unwrap()..]);
+    let text = project.clplay(&["debug", "k.cl", "--at", "13", "--group", "1"]).exits(1).stdout;
+    insta::assert_snapshot!("rounds_of_a_reduction", text[text.find("before line").unwrap()..]);
+}
+
+#[test]
+fn an_expression_has_a_value_for_each_work_item_of_the_chosen_group() {
+    let printed = ["tile[ly][lx] + 1", "(int2)(AT(ly, lx), -lx)", "in + lx", "in[256 * lx]", "lxx"];
+    let args = printed.iter().flat_map(|expression| ["--print", expression]);
+    let args: Vec<&str> = ["--at", "13", "--group", "2,0"].into_iter().chain(args).collect();
+    let run = debug(&Project::with(TRANSPOSE), &args).exits(2);
+    let values = answer(&run, "values");
+    let own = values.as_array().unwrap().iter().filter(|value| value["local_id"] == json!([1, 3]));
+    let want = json!([
+        [[9, 3], 0, 58, null],
+        [[9, 3], 0, [49, -1], null],
+        [[9, 3], 0, "in + 1", null],
+        [[9, 3], 0, null, "out_of_bounds"]
+    ]);
+    assert_eq!(pick(&own.cloned().collect(), "global_id visit value missing"), want);
+    assert_eq!(values.as_array().unwrap().len(), 4 * 16);
+    run.says("did you mean `lx`?");
+}
+
+#[test]
+fn a_racy_launch_casts_doubt_on_its_answers() {
+    let project = Project::with(
+        &TRANSPOSE
+            .replace("barrier(CLK_LOCAL_MEM_FENCE);", "")
+            .replace("= tile[ly][lx]", "= tile[0][0]")
+            .replace("//@ expect", "//"),
+    );
+    let run = debug(&project, &["--why", "out[0, 1]", "--at", "13", "--print", "lx"]).exits(0);
+    for field in ["why", "values_at"] {
+        let caveats = answer(&run, field)["caveats"].to_string();
+        assert!(caveats.contains("a replay may differ") && caveats.contains("race"), "{field}: {caveats}");
+    }
+}
+
+#[test]
+fn a_question_that_cannot_be_answered_says_why() {
+    let project = Project::with(SHIFT);
+    for (args, words) in [
+        ("--why otu[1]", "did you mean `out`?"),
+        ("--why out[64]", "choose one from 0 to 63"),
+        ("--at 99", "choose one from 1 to 11"),
+        ("--at 8 --print x", "`x` is not in scope on line 8"),
+        ("--at 9 --print i++", "has a side effect"),
+        ("--at 9 --group 4", "the last is 3"),
+        ("--at 0", "give a line's number"),
+        ("--print i", "--at"),
+        ("--seed 0", "no value is wrong"),
+    ] {
+        debug(&project, &args.split(' ').collect::<Vec<_>>()).exits(2).says(words);
+    }
+}
