@@ -113,6 +113,18 @@ fn the_tutorials_hunt_shows_its_screens_and_a_lucky_race_is_found_unasked() {
 }
 
 #[test]
+fn a_statement_that_calls_a_helper_has_its_write_marked_and_can_be_stepped_over_or_into() {
+    let body = "local int a[64];\na[i] = twice(i + 2);\nout[i] = a[i];";
+    let project =
+        Project::with(&format!("//@ local 64\nint twice(int v) {{ return 2 * v; }}\n{}", kernel(body)));
+    let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
+    ui.press("D").shows(&["step 1 of 5"]);
+    ui.press("g9\r").shows(&["▶ 9", "↓ a[0] = 4"]);
+    ui.press("n").shows(&["▶10", "↑ a[0] = 4"]);
+    ui.press("\x1b[D").shows(&["▶ 2", "called on line 9"]);
+}
+
+#[test]
 fn the_picker_copies_a_sample_out_and_the_ui_follows_a_resize() {
     let project = Project::new();
     let mut ui = Terminal::open(&project, &["--once"], (80, 24));

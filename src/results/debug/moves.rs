@@ -7,6 +7,8 @@ use crate::diagnostic::Location;
 pub enum Stride {
     /// One step, into calls too.
     Line,
+    /// The same, but over the calls that the statement makes.
+    Over,
     /// To the same statement in another round. Where there is none, to a loop's test.
     Round,
     /// To a barrier, with all that comes before it done.
@@ -25,6 +27,7 @@ impl Timeline {
     pub fn next(&self, step: usize, stride: Stride) -> Option<usize> {
         match stride {
             Stride::Line => (step < self.last_step()).then_some(step + 1),
+            Stride::Over => (step + 1..self.steps.len()).find(|&own| !self.is_deeper(own, step)),
             _ => self.stride(step, stride, after),
         }
     }
@@ -32,8 +35,14 @@ impl Timeline {
     pub fn previous(&self, step: usize, stride: Stride) -> Option<usize> {
         match stride {
             Stride::Line => step.checked_sub(1),
+            Stride::Over => (0..step).rfind(|&own| !self.is_deeper(own, step)),
             _ => self.stride(step, stride, before),
         }
+    }
+
+    /// Whether more calls have led to a step than to another.
+    pub fn is_deeper(&self, step: usize, other: usize) -> bool {
+        self.point(step).calls.len() > self.point(other).calls.len()
     }
 
     fn stride(&self, step: usize, stride: Stride, find: fn(&[u32], usize) -> Option<usize>) -> Option<usize> {

@@ -194,11 +194,11 @@ impl Timeline {
         &self.touches[span(&self.steps[step].touches)]
     }
 
-    /// The same for each element of one of the local arrays.
-    pub fn marks(&self, local: usize, step: usize) -> Vec<Mark> {
+    /// What some steps do to each element of one of the local arrays.
+    pub fn marks(&self, local: usize, steps: Range<usize>) -> Vec<Mark> {
         let (array, lanes) = (&self.locals[local], self.locals[local].ty.lanes());
         let mut marks = vec![Mark::default(); array.len()];
-        for touch in self.touches(step).iter().filter(|touch| touch.local as usize == local) {
+        for touch in steps.flat_map(|step| self.touches(step)).filter(|touch| touch.local as usize == local) {
             let touched = span(&touch.lanes);
             for mark in &mut marks[touched.start / lanes..touched.end.div_ceil(lanes)] {
                 *(if touch.writes { &mut mark.is_written } else { &mut mark.is_read }) = true;

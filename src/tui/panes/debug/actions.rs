@@ -24,8 +24,8 @@ const OWN: Topic = Topic::Focused(TITLE);
 pub const KEYS: &[Binding<Action>] = &[
     Binding(
         OWN,
-        &[(Char('n'), Forward(Stride::Line)), (Char('N'), Backward(Stride::Line))],
-        "step on, back; as → ←",
+        &[(Char('n'), Forward(Stride::Over)), (Char('N'), Backward(Stride::Over))],
+        "as → ←, but over calls",
     ),
     Binding(
         OWN,

@@ -100,11 +100,7 @@ pub fn title(
         );
     }
     let signs = match entry {
-        Entry::Local(at, _)
-            if timeline.touches(place.step).iter().any(|touch| touch.local as usize == at) =>
-        {
-            "  ↑ read ↓ written"
-        }
+        Entry::Local(at, _) if entries::accesses(place, at).next().is_some() => "  ↑ read ↓ written",
         Entry::Local(..) => "",
         _ if timeline.active(place.step).len() == timeline.items.len() => "",
         Entry::Variable(_) if !is_heatmap => "  (…) inactive",
@@ -147,12 +143,16 @@ pub fn readout(state: &State, place: &Place, entry: Entry, cursor: Option<usize>
             ]);
         }
         (Entry::Local(at, local), None) => {
-            let touches = entries::own_touches(place, at).map(|(index, touch)| match touch.writes {
-                true => format!("↓ {} = {}", element(local, index), local.value(step + 1, index)),
-                false => format!("↑ {}", words::holding(&element(local, index), &local.value(step, index))),
+            let accesses = entries::own_accesses(place, at).map(|access| {
+                let (sign, seen) =
+                    if access.writes { ('↓', access.step + 1) } else { ('↑', access.step) };
+                format!(
+                    "{sign} {}",
+                    words::holding(&element(local, access.element), &local.value(seen, access.element))
+                )
             });
-            let touches = human::join(touches.take(16), "  ");
-            if touches.is_empty() { format!("no access to {} in this step", local.name) } else { touches }
+            let accesses = human::join(accesses.take(16), "  ");
+            if accesses.is_empty() { format!("no access to {} in this step", local.name) } else { accesses }
         }
         _ => match entry.value(place, step, place.item) {
             Some(value) => words::holding(entry.label(), &value),

@@ -34,7 +34,8 @@ impl<'a> Entry<'a> {
     /// The position of the named one. Where there is none, that of the local array that was last used,
     /// or else that of the newest variable.
     pub fn position(entries: &[Self], name: Option<&Name>, place: &Place) -> usize {
-        let so_far = &place.timeline.touches[..place.timeline.steps[place.step].touches.end as usize];
+        let so_far = &place.timeline.touches
+            [..place.timeline.steps[place.steps_with_calls().end - 1].touches.end as usize];
         let touched = so_far.last().map(|touch| touch.local as usize);
         let named = entries.iter().position(|entry| Some(&entry.name()) == name);
         named
@@ -116,12 +117,30 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// What the picked work-item is about to do to a local array, each with its element.
-pub fn own_touches(place: &Place, local: usize) -> impl Iterator<Item = (usize, &Touch)> {
+/// An access that the statement is about to make to a local array.
+pub struct Access {
+    pub step: usize,
+    pub item: usize,
+    pub element: usize,
+    pub writes: bool,
+}
+
+pub fn accesses(place: &Place, local: usize) -> impl Iterator<Item = Access> {
     let lanes = place.timeline.locals[local].ty.lanes();
-    let touches = place.timeline.touches(place.step).iter();
-    let own = touches.filter(move |touch| touch.local as usize == local && touch.item as usize == place.item);
-    own.map(move |touch| (touch.lanes.start as usize / lanes, touch))
+    place.steps_with_calls().flat_map(move |step| {
+        let touches = place.timeline.touches(step).iter().filter(move |touch| touch.local as usize == local);
+        touches.map(move |touch| Access {
+            step,
+            item: touch.item as usize,
+            element: touch.lanes.start as usize / lanes,
+            writes: touch.writes,
+        })
+    })
+}
+
+/// Those of the picked work-item.
+pub fn own_accesses(place: &Place, local: usize) -> impl Iterator<Item = Access> {
+    accesses(place, local).filter(|access| access.item == place.item)
 }
 
 /// The step and the work-item that last wrote an element before this step.

@@ -57,8 +57,11 @@ impl<'a> Grid<'a> {
     pub fn new(place: &'a Place, entry: Entry<'a>, cursor: usize, is_heatmap: bool, area: Rect) -> Self {
         let shape = entry.shape(place);
         let (len, last) = (shape.iter().product(), shape[shape.len() - 1]);
-        let marks =
-            if let Entry::Local(at, _) = entry { place.timeline.marks(at, place.step) } else { Vec::new() };
+        let marks = if let Entry::Local(at, _) = entry {
+            place.timeline.marks(at, place.steps_with_calls())
+        } else {
+            Vec::new()
+        };
         let columns = if shape.len() > 1 { last } else { last.min(LONGEST_FOLD) };
         let mut grid = Self {
             place,
@@ -211,7 +214,9 @@ impl<'a> Grid<'a> {
         let (theme, (rows, columns)) = (&state.theme, self.view());
         let range = if self.is_heatmap { self.range() } else { None }.unwrap_or_default();
         let own: Vec<_> = match self.entry {
-            Entry::Local(at, _) => entries::own_touches(self.place, at).map(|(element, _)| element).collect(),
+            Entry::Local(at, _) => {
+                entries::own_accesses(self.place, at).map(|access| access.element).collect()
+            }
             _ => Vec::new(),
         };
         let mut lines = vec![self.heading(&columns, state)];

@@ -56,7 +56,10 @@ fn step(place: &mut Place, stride: Stride, is_forward: bool) -> Result<()> {
             _ if is_forward && timeline.is_cut_short => {
                 "the replay has kept no more of this group".to_owned()
             }
-            Stride::Line => format!("the group has no {side} step"),
+            Stride::Over if is_forward && place.step < timeline.last_step() => {
+                "the group ends within this call; → steps into it".to_owned()
+            }
+            Stride::Line | Stride::Over => format!("the group has no {side} step"),
             Stride::Round => format!("there is no {side} loop round"),
             Stride::Barrier => format!("there is no {side} barrier"),
         })

@@ -1,5 +1,6 @@
 //! Asks for timelines, and keeps the place from one to the next.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::diagnostic::{Blame, Diagnostic, Location};
@@ -8,6 +9,9 @@ use crate::session::{Command, Update};
 use crate::tui::panes::origin::{self, Origin};
 use crate::tui::state::State;
 use crate::tui::subject::Goal;
+
+/// Calls of up to this many steps count as part of their statement.
+const SHORT_CALLS: usize = 16;
 
 /// A timeline, and the place in it.
 pub struct Place {
@@ -36,6 +40,13 @@ pub struct Replay {
 impl Place {
     pub fn at(&self) -> &Location {
         &self.timeline.statement(self.step).at
+    }
+
+    /// The step, and those of its calls if they are short. In `a[i] = f(i)`, the write comes with `f`'s last step.
+    pub fn steps_with_calls(&self) -> Range<usize> {
+        let later = (self.step + 1..self.timeline.steps.len()).take(SHORT_CALLS + 1);
+        let called = later.take_while(|&step| self.timeline.is_deeper(step, self.step)).count();
+        self.step..self.step + 1 + if called > SHORT_CALLS { 0 } else { called }
     }
 
     /// Whether the step is a loop's test that lets no work-item into another round.

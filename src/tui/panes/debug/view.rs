@@ -87,13 +87,9 @@ impl<'a> View<'a> {
 
     /// A work-item, or an element of a local array.
     pub fn cursor(&self, entry: Entry) -> usize {
-        let Entry::Local(at, local) = entry else { return self.place.item };
-        let touched = || {
-            let mut touches = self.place.timeline.touches(self.place.step).iter();
-            Some(touches.find(|touch| touch.local as usize == at)?.lanes.start as usize / local.ty.lanes())
-        };
-        let own = || entries::own_touches(self.place, at).next().map(|(element, _)| element);
-        self.moved_to(entry).or_else(own).or_else(touched).unwrap_or(0)
+        let Entry::Local(at, _) = entry else { return self.place.item };
+        let accesses = entries::own_accesses(self.place, at).chain(entries::accesses(self.place, at));
+        self.moved_to(entry).or_else(|| accesses.map(|access| access.element).next()).unwrap_or(0)
     }
 
     /// The picked entry's, and under it those of the others that vary, as far as there is room.
