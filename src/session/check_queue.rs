@@ -8,9 +8,6 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::results::{Mode, Outcome, Progress, Status, VariantId, VariantResult};
 use crate::variants::VariantKey;
 
-/// This many are checked before anybody looks at them, and so is the first of each further kernel.
-const UNASKED: usize = 8;
-
 /// Only for those that have passed: a run checks its failures itself.
 #[derive(Default)]
 pub struct CheckQueue {
@@ -19,7 +16,6 @@ pub struct CheckQueue {
     /// One for each of its variants, which is pending until it has been checked.
     results: Vec<Arc<VariantResult>>,
     looked_at: Option<VariantId>,
-    others: Vec<VariantId>,
     known: HashMap<VariantKey, (Fingerprint, Arc<VariantResult>)>,
 }
 
@@ -37,13 +33,7 @@ impl CheckQueue {
             _ => VariantResult::pending(variant.spec.clone()),
         };
         self.results = run.variants.iter().map(result).map(Arc::new).collect();
-        let passed = (0..run.variants.len()).filter(|&id| run.variants[id].status == Status::Ok);
-        let mut kernels = HashSet::new();
-        let unasked = passed
-            .enumerate()
-            .filter(|&(at, id)| kernels.insert(&run.variants[id].key().template) || at < UNASKED);
-        (self.looked_at, self.others) = (None, unasked.map(|(_, id)| id).collect());
-        self.run = Some(run.clone());
+        (self.run, self.looked_at) = (Some(run.clone()), None);
     }
 
     pub fn stop(&mut self) {
@@ -58,7 +48,7 @@ impl CheckQueue {
 
     pub fn next(&self) -> Option<(VariantId, &Arc<VariantResult>)> {
         let variants = &self.run.as_ref()?.variants;
-        let mut wanted = self.looked_at.iter().chain(&self.others).map(|&id| (id, &variants[id]));
+        let mut wanted = self.looked_at.into_iter().chain(0..variants.len()).map(|id| (id, &variants[id]));
         wanted
             .find(|(id, variant)| variant.status == Status::Ok && self.results[*id].status == Status::Pending)
     }
@@ -70,11 +60,15 @@ impl CheckQueue {
     /// One that could not be checked counts as skipped, with the reason as its message.
     pub fn record(&mut self, id: VariantId, found: Result<VariantResult>) {
         let Some(variant) = self.run.as_ref().map(|run| &run.variants[id]) else { return };
-        self.results[id] = Arc::new(found.unwrap_or_else(|reason| VariantResult {
-            status: Status::Skipped,
-            diagnostics: vec![reason],
-            ..VariantResult::pending(variant.spec.clone())
-        }));
+        self.results[id] = Arc::new(match found {
+            // The results of many saves are kept, and a plan would keep its inputs.
+            Ok(result) => VariantResult { plan: None, build: None, ..result },
+            Err(reason) => VariantResult {
+                status: Status::Skipped,
+                diagnostics: vec![reason],
+                ..VariantResult::pending(variant.spec.clone())
+            },
+        });
         if let (Some(_), Some(fingerprint)) = (self.results[id].inspection, Fingerprint::of(variant)) {
             self.known.insert(variant.key().clone(), (fingerprint, self.results[id].clone()));
         }

@@ -54,7 +54,7 @@ pub const ACTIONS: &[Binding<Action>] = &[
     ),
     Binding(Change, &[(Char('w'), WriteSettings)], "write settings to the file"),
     Binding(More, &[(Char('r'), Rerun), (Char('x'), Cancel)], "run again; cancel"),
-    Binding(More, &[(Char('c'), Check)], "check all, Oclgrind too"),
+    Binding(More, &[(Char('c'), Check)], "check with Oclgrind too"),
     Binding(More, &[(Char('R'), SaveReport)], "save a report"),
     Binding(More, &[(Char('t'), Theme)], "next theme"),
     Binding(More, &[(Char('?'), Help), (Key::Esc, Dismiss)], "this help; close"),

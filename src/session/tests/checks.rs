@@ -27,14 +27,12 @@ fn finish(queue: &mut CheckQueue) -> Vec<usize> {
 }
 
 #[test]
-fn the_selected_variant_comes_first_and_a_long_sweep_is_checked_as_far_as_it_is_looked_at() {
+fn the_selected_variant_comes_first_and_then_all_others_that_have_passed() {
     let (mut run, mut queue) = (sweep("// one"), CheckQueue::default());
     std::sync::Arc::make_mut(&mut run.variants[1]).status = Status::Mismatch;
     queue.start(&run);
     queue.look_at(Some(run.variants[10].key()));
-    assert_eq!(finish(&mut queue), [10, 0, 2, 3, 4, 5, 6, 7, 8]);
-    queue.look_at(Some(run.variants[11].key()));
-    assert_eq!(finish(&mut queue), [11]);
+    assert_eq!(finish(&mut queue), [10, 0, 2, 3, 4, 5, 6, 7, 8, 9, 11]);
 }
 
 #[test]
@@ -47,5 +45,5 @@ fn a_check_is_kept_while_the_plan_and_the_lines_stay_the_same_but_not_a_cancelle
         queue.start(&sweep(head));
         finish(&mut queue).len()
     });
-    assert_eq!(counts, [8, 0, 8]);
+    assert_eq!(counts, [12, 0, 12]);
 }
