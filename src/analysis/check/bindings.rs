@@ -163,25 +163,22 @@ impl Given {
 
     /// A sampler cannot be assigned to, so it is what its declaration or its caller says.
     fn is_linear(&self, tree: &Tree, argument: ExprId) -> bool {
-        let (mut waiting, mut seen) = (vec![argument], HashSet::new());
-        while let Some(value) = waiting.pop() {
-            let parts = || tree.parts(value);
-            // Which of two samplers it is, only a run can tell.
-            if parts().any(|part| tree.expr(part).kind == ExprKind::Conditional) {
-                return false;
-            }
-            if parts().any(|part| tree.token(part).is("CLK_FILTER_LINEAR")) {
-                return true;
-            }
-            for variable in parts().filter_map(|part| tree.as_variable(part)).filter(|&own| seen.insert(own))
-            {
-                if self.linear_samplers.contains(&variable) {
-                    return true;
+        let mut variables: Vec<_> = tree.parts(argument).filter_map(|part| tree.as_variable(part)).collect();
+        let (mut text, mut next) = (tree.text(argument).to_vec(), 0);
+        while let Some(&variable) = variables.get(next) {
+            let value = initializer(tree, variable);
+            for named in value.iter().filter_map(|name| tree.declared_before(variable, name.text)) {
+                if !variables.contains(&named) {
+                    variables.push(named);
                 }
-                waiting.extend(tree.initializer(variable));
             }
+            text.extend(value);
+            next += 1;
         }
-        false
+        let has = |word: &str| text.iter().any(|token| token.is(word));
+        // Which of two samplers it is, only a run can tell.
+        !has("?")
+            && (has("CLK_FILTER_LINEAR") || variables.iter().any(|own| self.linear_samplers.contains(own)))
     }
 
     fn passed_on(&self, tree: &Tree, callee: &Function, arguments: &[ExprId]) -> Self {
@@ -194,6 +191,15 @@ impl Given {
         }
         passed
     }
+}
+
+/// From the tokens, as the tree keeps no expression outside functions.
+fn initializer(tree: &Tree, variable: VariableId) -> &[Token] {
+    let name = tree.variable(variable).name;
+    let Some(at) = tree.tokens.windows(2).position(|pair| pair[0] == name && pair[1].is("=")) else {
+        return &[];
+    };
+    tree.tokens[at + 2..].split(|token| token.is(",") || token.is(";")).next().unwrap_or_default()
 }
 
 /// The word stands between the `*` and the name, of the parameter or of its type.

@@ -172,12 +172,10 @@ impl Tree {
         if let ExprKind::Variable(variable) = self.expr(id).kind { Some(variable) } else { None }
     }
 
-    /// The value in its declaration.
-    pub fn initializer(&self, variable: VariableId) -> Option<ExprId> {
-        let first = self.exprs.iter().position(|expr| expr.kind == ExprKind::Variable(variable))?;
-        let first = ExprId(first as u32);
-        let assign = self.parent(first).filter(|_| self.token(first) == self.variable(variable).name)?;
-        Some(self.right(assign))
+    /// The last variable of this name that is declared before another, in whatever scope.
+    pub fn declared_before(&self, other: VariableId, name: Ustr) -> Option<VariableId> {
+        let position = self.variables[..other.0 as usize].iter().rposition(|own| own.name.text == name)?;
+        Some(VariableId(position as u32))
     }
 
     /// Whether it is a name that the host has to define.
