@@ -44,7 +44,9 @@ pub fn check_folders(paths: &[PathBuf], settings: &Settings, flags: &Flags) -> R
 pub fn run(paths: &[PathBuf], settings: &Settings, also_checks: bool, as_json: bool) -> Result<u8> {
     let files = files_under(paths)?;
     let mut engine = Engine::new()?;
-    engine.catalog(settings).choose(&settings.choice)?;
+    if !engine.simulates(settings) {
+        engine.catalog(settings).choose(&settings.choice)?;
+    }
     let (mut endings, mut failures, mut warnings) = (Vec::new(), Vec::new(), 0);
     for file in files {
         let mut settings = Settings { inputs: vec![Input::File(file.clone())], ..settings.clone() };

@@ -18,6 +18,11 @@ pub enum VariantError {
         status: Status,
         diagnostics: Vec<Diagnostic>,
     },
+    /// The checker has found the cause, so other guesses could only hide it.
+    Explained {
+        status: Status,
+        diagnostics: Vec<Diagnostic>,
+    },
     /// It cannot run as it stands. In a sweep it is skipped.
     Unfit {
         status: Status,
@@ -68,7 +73,9 @@ impl VariantError {
             Self::Cancelled | Self::TooLargeForHelper => (Status::Pending, Vec::new()),
             Self::Interrupted(diagnostic) => (Status::Crash, vec![diagnostic]),
             Self::OutOfTime(diagnostic) => (Status::Timeout, vec![diagnostic]),
-            Self::Failed { status, diagnostics } => (status, diagnostics),
+            Self::Failed { status, diagnostics } | Self::Explained { status, diagnostics } => {
+                (status, diagnostics)
+            }
             Self::Unfit { reason, misfit, .. } if misfit >= excused => {
                 let note =
                     reason.with_severity(Severity::Note).about(format_args!("{} is skipped", result.name));

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::barriers::has_barrier;
 use super::devices::on_spare;
 use crate::analysis::check::{self, Fault, Inspected};
 use crate::device::WorkerLease;
@@ -76,14 +77,14 @@ pub fn explain_failures(context: &RunContext, results: &mut Results) {
 }
 
 fn may_stray_by_a_barrier(variant: &VariantResult) -> bool {
-    let has_barrier = |plan: &Arc<Plan>| plan.code().flatten().any(|token| token.text.ends_with("barrier"));
-    variant.status == Status::OutOfBounds && variant.plan.as_ref().is_some_and(has_barrier)
+    variant.status == Status::OutOfBounds && variant.plan.as_deref().is_some_and(has_barrier)
 }
 
-/// Whether it has gone wrong in a way that a fault in its kernels can explain.
+/// Whether it has gone wrong in a way that a fault in its kernels can explain, and was not checked yet.
 fn is_suspect(variant: &VariantResult) -> bool {
     let Some(plan) = &variant.plan else { return false };
     match variant.status {
+        _ if variant.inspection.is_some() => false,
         Status::Ok => variant.is_unstable,
         Status::Mismatch => !variant.mismatch.as_ref().is_some_and(|(_, mismatch)| mismatch.is_rounding),
         Status::OutOfBounds | Status::Crash => true,

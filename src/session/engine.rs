@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Settings;
+use super::barriers::BarrierVerifier;
 use super::devices::Devices;
 use super::snapshot::Snapshot;
 use super::task::{self, Caches, Method, Task};
@@ -14,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::code::Listing;
 use crate::results::{Mode, Outcome, Progress, VariantResult};
-use crate::run::{DeviceVerifier, Earlier, Publish, Publisher, Verifier};
+use crate::run::{Earlier, Publish, Publisher, Verifier};
 
 pub struct Engine {
     pub(super) real: Devices,
@@ -41,6 +42,14 @@ impl Engine {
     /// The real devices.
     pub fn catalog(&mut self, settings: &Settings) -> &Catalog {
         self.real.survey(|| Runtime::installed(&settings.runtimes), settings.run.limits)
+    }
+
+    /// Whether it is a check that has no real device, and so is left to Oclgrind.
+    pub fn simulates(&mut self, settings: &Settings) -> bool {
+        self.catalog(settings).entries.is_empty()
+            && settings.mode == Mode::Check
+            && !settings.skips_oclgrind
+            && oclgrind::runtime().is_some()
     }
 
     /// Reads the files and runs them once. `publish` is told of each step on the way.
@@ -86,17 +95,18 @@ impl Engine {
     fn run_on_devices<'p>(&mut self, task: &Task, mut publisher: Publisher<'p>) -> Publisher<'p> {
         let Task { settings, cancel, .. } = *task;
         let (limits, is_check) = (settings.run.limits, settings.mode == Mode::Check);
-        let simulator = if is_check && !settings.skips_oclgrind { oclgrind::runtime() } else { None };
-        let has_devices = !self.catalog(settings).entries.is_empty();
-        let oclgrind = Oclgrind { scratch: &self.scratch, limits, cancel };
-        let checker = CheckVerifier { oclgrind: simulator.is_some().then_some(oclgrind) };
-        let (devices, choice, verifier): (_, _, &dyn Verifier) = match simulator {
-            Some(runtime) if !has_devices => {
-                self.simulated.survey(|| vec![runtime], limits);
-                (&mut self.simulated, &Choice::default(), &oclgrind)
-            }
-            _ if is_check => (&mut self.real, &settings.choice, &checker),
-            _ => (&mut self.real, &settings.choice, &DeviceVerifier::default()),
+        let is_simulated = self.simulates(settings);
+        let has_oclgrind = is_check && !settings.skips_oclgrind && oclgrind::runtime().is_some();
+        let oclgrind = has_oclgrind.then_some(Oclgrind { scratch: &self.scratch, limits, cancel });
+        let verifier: &dyn Verifier = match is_check {
+            true => &CheckVerifier { oclgrind, has_device: !is_simulated },
+            false => &BarrierVerifier::default(),
+        };
+        let (devices, choice) = if is_simulated {
+            self.simulated.survey(|| Vec::from_iter(oclgrind::runtime()), limits);
+            (&mut self.simulated, &Choice::default())
+        } else {
+            (&mut self.real, &settings.choice)
         };
         if let Err(error) = open(devices, choice, &mut publisher) {
             publisher.add_diagnostics([error]);

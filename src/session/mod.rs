@@ -2,6 +2,7 @@
 //!
 //! `clplay run` drives an [`Engine`] itself. The terminal UI and `--watch` do so through a [`Service`].
 
+mod barriers;
 mod causes;
 mod check_queue;
 mod checking;

@@ -1,4 +1,4 @@
-//! `clplay check`, on the real Oclgrind.
+//! `clplay check` on PoCL, with the real Oclgrind beside it or in its place.
 
 use serde_json::json;
 
@@ -19,49 +19,65 @@ fn errors(checked: &Finished) -> Vec<serde_json::Value> {
     checked.diagnostics().into_iter().filter(|diagnostic| diagnostic["severity"] != "note").collect()
 }
 
-/// Each body gives one finding, with these words, on its last line.
-const WRONG: &[(&str, &str)] = &[
-    ("out[0] = I;", "both write out[0]"),
+/// Each body gives one finding on its last line: with the first words, or with any second ones if Oclgrind is alone.
+const WRONG: &[(&str, &str, &str)] = &[
+    ("out[0] = I;", "writes out[0] here, and work-item", "both write out[0]"),
     (
         "local int tile[16];\ntile[L] = in[I];\nout[I] = tile[15 - L];",
+        "reads tile[",
         "read and write `tile` in local memory",
     ),
-    ("out[I] = in[I + 1];", "work-item 63 read in[64], but in has 64 elements"),
-    ("out[I - 1] = 1;", "work-item 0 wrote out[-1]"),
+    ("out[I] = in[I + 1];", "work-item 63 read in[64], but in has 64 elements", ""),
+    ("out[I - 1] = 1;", "work-item 0 wrote out[-1]", ""),
     (
         "local int a[16], b[16]; a[L] = b[L] = 1; SYNC;\nout[I] = a[L] + b[L + 1];",
         "work-item 15 read b[16], but b has 16",
+        "",
     ),
-    ("int four[4];\nfour[in[I] % 5] = 1;", "work-item 4 wrote four[4], but four has 4 elements"),
-    ("*(global int *)(size_t)in[I] = 1;", "wrote global memory that belongs to no array"),
-    ("int sum; if (I > 3) sum = 1;\nout[I] = sum;", "uninitialized value: work-item 0 wrote it to out[0]"),
+    ("int four[4];\nfour[in[I] % 5] = 1;", "work-item 4 wrote four[4], but four has 4 elements", ""),
+    ("*(global int *)(size_t)in[I] = 1;", "memory that belongs to no array", ""),
+    (
+        "int sum; if (I > 3) sum = 1;\nout[I] = sum;",
+        "uninitialized value: work-item 0 wrote it to out[0]",
+        "",
+    ),
     (
         "local int tile[16]; if (L < 8) tile[L] = 1; SYNC;\nout[I] = tile[L];",
+        "work-item 8 read tile[8]",
         "work-item 8 wrote it to out[8]",
     ),
-    ("int flags[2]; flags[0] = 1;\nif (flags[I % 2]) out[I] = 1;", "work-item 1 used it to branch"),
-    ("out[I] = 1;\nif (L < 8) SYNC;", "in work-group 0, only 8 of 16 work-items reach it"),
-    ("out[I] = 1;\nif (L < 8) SYNC; else SYNC;", "its work-items stop at different barriers"),
-    ("out[I] = ((global int4 *)(in + 1))[0].x;", "misaligned access: work-item 0"),
+    ("int flags[2]; flags[0] = 1;\nif (flags[I % 2]) out[I] = 1;", "work-item 1 used it to branch", ""),
+    ("out[I] = 1;\nif (L < 8) SYNC;", "in work-group 0, only 8 of 16 work-items reach it", ""),
+    (
+        "out[I] = 1;\nif (L < 4) SYNC; else SYNC;",
+        "only 4 of 16 work-items reach it",
+        "its work-items stop at different barriers",
+    ),
+    ("out[I] = ((global int4 *)(in + 1))[0].x;", "misaligned access: work-item 0", ""),
 ];
 
 #[test]
 fn each_cause_is_one_finding_on_its_line() {
     let (mut source, mut lines) = (HEAD.to_owned(), Vec::new());
-    for (at, (body, _)) in WRONG.iter().enumerate() {
+    for (at, (body, ..)) in WRONG.iter().enumerate() {
         source += &kernel(&format!("k{at}"), "int", body);
         lines.push(source.lines().count() - 1);
     }
-    let checked = check(&Project::with(&source), &[]).exits(1);
-    for (at, (_, words)) in WRONG.iter().enumerate() {
-        let finding = checked.says(words);
-        assert_eq!(
-            (&finding["line"], &finding["variants"]),
-            (&json!(lines[at]), &json!([format!("k{at}")])),
-            "{words}"
-        );
+    for (project, is_alone) in
+        [(Project::with(&source), false), (Project::with(&source).without_devices(), true)]
+    {
+        let checked = check(&project, &[]).exits(1);
+        for (at, &(_, ours, others)) in WRONG.iter().enumerate() {
+            let words = if is_alone && !others.is_empty() { others } else { ours };
+            let finding = checked.says(words);
+            assert_eq!(
+                (&finding["line"], &finding["variants"]),
+                (&json!(lines[at]), &json!([format!("k{at}")])),
+                "{words}"
+            );
+        }
+        assert_eq!(errors(&checked).len(), WRONG.len(), "{:#?}", checked.diagnostics());
     }
-    assert_eq!(errors(&checked).len(), WRONG.len(), "{:#?}", checked.diagnostics());
 }
 
 #[test]
@@ -83,7 +99,10 @@ fn a_finding_in_a_header_has_its_place_and_ids_have_their_dimensions() {
 fn right_kernels_get_no_finding() {
     let helpers = "typedef struct { char tag; float3 at; } Point;\n\
         inline Point point(float x) { Point p; p.tag = 1; p.at = x; return p; }\n\
-        kernel void padded(global Point *out) { out[I] = point(I); }\n";
+        kernel void padded(global Point *out) { out[I] = point(I); }\n\
+        constant sampler_t S = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;\n\
+        kernel void pixels(read_only image2d_t raw, global float *out) { out[I] = read_imagef(raw, S, (int2)(I, 0)).x; }\n\
+        kernel void lanes(global int2 *out) { if (I % 2) out[I / 2].x = I; else out[I / 2].y = I; }\n";
     let right = [
         ("float3", "float3 v; v.x = in[I].x; v.y = 1; v.z = 2; out[I] = normalize(cross(v, v.zyx));"),
         ("float4", "float4 v; v.xy = in[I].x; v.z = 1; v.w = 2; out[I] = v;"),
@@ -109,8 +128,8 @@ fn right_kernels_get_no_finding() {
 }
 
 #[test]
-fn no_sample_gets_a_finding() {
-    let project = Project::new();
+fn no_sample_gets_a_finding_from_oclgrind() {
+    let project = Project::new().without_devices();
     let paths = std::fs::read_dir(in_repository("samples")).unwrap().map(|entry| entry.unwrap().path());
     let samples: Vec<_> =
         paths.filter(|path| path.extension().is_some_and(|extension| extension == "cl")).collect();
@@ -164,7 +183,7 @@ fn a_guess_is_never_the_kernels_fault() {
 }
 
 #[test]
-fn a_big_range_runs_two_groups_and_says_so() {
+fn oclgrind_runs_two_groups_of_a_big_range_and_says_so() {
     let project = Project::with(&[HEAD, &kernel("k", "char", "out[I + 1] = 1;")].concat());
     let checked = check(&project, &["--global", "1M", "-e", "arg out[1M]"]).exits(1);
     checked.says("work-item 1048575 wrote out[1048576]");
@@ -217,23 +236,87 @@ fn built_in_functions_count_as_the_accesses_that_they_make() {
 #[test]
 fn a_clean_check_says_so_and_how_far_it_went() {
     let project = Project::with(&[HEAD, &kernel("k", "char", "out[I] = 1;")].concat());
-    let clean = "Oclgrind found no race, invalid access, uninitialized value or divergent barrier";
+    let clean = "the check found no race, invalid access, uninitialized value or divergent barrier";
     let whole = project.clplay(&["check", "k.cl"]).exits(0).stdout;
     assert!(whole.lines().any(|line| line == clean) && !whole.contains('✓'), "{whole}");
-    let part = project.clplay(&["check", "k.cl", "--global", "32K", "-e", "arg out[32K]"]).exits(0).stdout;
-    assert!(part.contains(&format!("{clean} in the part that it ran")), "{part}");
+    let part = project.without_devices().clplay(&["check", "k.cl", "--global", "32K", "-e", "arg out[32K]"]);
+    assert!(part.stdout.contains(&format!("{clean} in the part that it ran")), "{part:?}");
 }
 
 #[test]
-fn an_endless_kernel_times_out_under_the_simulator_too() {
+fn an_endless_kernel_times_out_under_either_checker() {
     let project = Project::with(&[HEAD, &kernel("k", "volatile int", "for (;;) out[I] = 1;")].concat());
-    check(&project, &["--timeout", "1"]).exits(1).says("`k` timed out under Oclgrind");
+    let args = ["--timeout", "0.5", "--global", "16"];
+    check(&project, &args).exits(1).says("`k` timed out under the checker");
+    let project = project.without_devices();
+    check(&project, &args).exits(1).says("`k` timed out under Oclgrind");
     assert!(project.is_clean());
 }
 
 #[test]
-fn a_missing_oclgrind_is_named_with_its_package() {
-    let project = Project::with(&[HEAD, &kernel("k", "int", "out[I] = 1;")].concat()).env("PATH", "");
-    let missing = check(&project, &[]).exits(3).says("checking needs Oclgrind");
-    assert!(missing["hint"].as_str().unwrap().contains("oclgrind"));
+fn a_check_needs_no_oclgrind() {
+    let project = Project::with(&[HEAD, &kernel("k", "int", "out[0] = I;")].concat());
+    // PoCL needs the linker.
+    std::os::unix::fs::symlink("/usr/bin/ld", project.path("ld")).unwrap();
+    let folder = project.path("");
+    let checked = check(&project.env("PATH", folder.display()), &[]).exits(1);
+    assert_eq!(checked.diagnostics(), [checked.says("data race")]);
+    assert_eq!(checked.variant("k")["counts"], json!(null));
+}
+
+#[test]
+fn a_kernel_that_was_not_checked_does_not_pass() {
+    let body = "if (I < 0) { again: SYNC; }\nout[I] = 1; if (in[0]) goto again;";
+    let project = Project::with(&[HEAD, &kernel("k", "int", body)].concat());
+    let unchecked = check(&project, &["--builtin"]).exits(3);
+    assert_eq!(unchecked.says("`k` was not checked")["line"], 10);
+    assert_eq!(unchecked.column("status"), ["unsupported"]);
+    let simulated = check(&project, &[]).exits(0);
+    assert_eq!(simulated.says("Oclgrind has checked it instead")["severity"], "note");
+    assert_eq!(simulated.column("status"), ["ok"]);
+}
+
+#[test]
+fn a_folder_is_checked_file_by_file_and_test_does_both() {
+    let lucky = "local int t[16]; t[L] = in[I];\nout[I] = t[0] - in[I - L];";
+    let project = Project::new();
+    for (name, body) in [("lucky", lucky), ("wrong", "out[I] = 1;")] {
+        project.write(
+            &format!("all/{name}.cl"),
+            [HEAD, "//@ expect out = 0\n", &kernel("k", "int", body)].concat(),
+        );
+    }
+    let checked = project.clplay(&["check", "all", "--builtin"]).exits(1).stdout;
+    assert!(checked.contains("FAILED  all/lucky.cl  (k: data race"), "{checked}");
+    assert!(checked.contains("ok      all/wrong.cl"), "{checked}");
+    let tested = project.clplay(&["test", "all", "--check", "--builtin"]).exits(1).stdout;
+    assert!(tested.contains("FAILED  all/lucky.cl  (k: data race"), "{tested}");
+    assert!(tested.contains("FAILED  all/wrong.cl  (k: 64 of 64 differ"), "{tested}");
+}
+
+#[test]
+fn samplers_and_restrict_are_followed_through_declarations() {
+    let fetch = |name: &str, body: &str| {
+        format!("kernel void {name}(read_only image2d_t raw, global uint *out) {{ {body} }}\n")
+    };
+    let source = [
+        "//@ global 1\n//@ arg raw[2, 2] as r8ui = iota\n//@ arg out[1]\n//@ arg v[1] = ones\n\
+        #define FETCH(sampler) *out = read_imageui(raw, sampler, (float2)0).x;\n\
+        enum { EDGE = CLK_ADDRESS_CLAMP_TO_EDGE };\n\
+        constant sampler_t SHARP = EDGE | CLK_FILTER_NEAREST, SMOOTH = EDGE | CLK_FILTER_LINEAR;\n\
+        typedef global int *__restrict Own;\n\
+        kernel void add(Own a, global int *b) { *a += *b; }\n\
+        kernel void copy(global int *a, global int *b) { *a = *b; }\n",
+        &fetch("sharp", "FETCH(SHARP)"),
+        &fetch("smooth", "FETCH(SMOOTH)"),
+        &fetch("renamed", "sampler_t own = SMOOTH; FETCH(own)"),
+        &fetch("shadowed", "sampler_t SMOOTH = SHARP; FETCH(SMOOTH)"),
+    ];
+    let runs = ["add(v, v)", "copy(v, v)", "sharp", "smooth", "renamed", "shadowed"];
+    let variants = runs.iter().enumerate().map(|(at, run)| format!("//@ variant v{at}\n//@ run {run}\n"));
+    let project = Project::with(&(source.concat() + &variants.collect::<String>()));
+    let checked = check(&project, &["--builtin"]).exits(1);
+    assert_eq!(checked.column("status"), ["mismatch", "ok", "ok", "mismatch", "mismatch", "ok"]);
+    checked.says("gets v as `b` and as `a`, which it writes, but `a` is `restrict`");
+    checked.says("filters linearly, but the image raw holds integers");
 }

@@ -8,6 +8,7 @@ mod arguments;
 mod builtin_names;
 mod bundles;
 mod cases;
+mod causes;
 mod check;
 mod checker;
 mod code;

@@ -78,6 +78,8 @@ fn every_json_field_keeps_its_name_and_type() {
         ("run", project.clplay(&["run", "missing.cl", "--json"]).json()),
         ("devices", project.clplay(&["devices", "--json"]).json()),
         ("doctor", project.clplay(&["doctor", "--json"]).json()),
+        // PoCL does not tell a kernel's private memory.
+        ("run", project.without_devices().clplay(&["check", "k.cl", "--json", "-k", "right"]).json()),
     ];
     let mut fields = BTreeSet::new();
     for (command, output) in &outputs {

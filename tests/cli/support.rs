@@ -69,6 +69,12 @@ impl Project {
         self.env("OCL_ICD_VENDORS", icd.display())
     }
 
+    /// Only Oclgrind is left, for a check.
+    pub fn without_devices(self) -> Self {
+        let nowhere = self.path("../no-vendors");
+        self.env("OCL_ICD_VENDORS", nowhere.display())
+    }
+
     /// PoCL is device 0 and Intel's runtime device 1.
     pub fn beside_intel(self) -> Self {
         self.write("../config/clplay/config.toml", format!("runtimes = [{:?}]", intel_driver()));

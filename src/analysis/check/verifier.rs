@@ -23,11 +23,14 @@ pub struct Inspected {
 }
 
 pub fn inspect(lease: &mut WorkerLease, plan: &Arc<Plan>) -> Inspected {
-    let report = check(lease, plan).map_err(|error| unchecked(error, plan));
-    Inspected { plan: plan.clone(), bindings: bindings::findings(plan), report }
+    Inspected::new(plan, check(lease, plan).map_err(|error| unchecked(error, plan)))
 }
 
 impl Inspected {
+    fn new(plan: &Arc<Plan>, report: Result<Report, VariantError>) -> Self {
+        Self { plan: plan.clone(), bindings: bindings::findings(plan), report }
+    }
+
     fn run_findings(&self) -> &[Finding] {
         self.report.as_ref().map_or(&[], |report| &report.findings)
     }
@@ -110,12 +113,18 @@ impl Inspected {
 
 pub struct CheckVerifier<'a> {
     pub oclgrind: Option<Oclgrind<'a>>,
+    /// Without a real one, the leased worker is Oclgrind's, which is too slow for the guarded copy.
+    pub has_device: bool,
 }
 
 impl Verifier for CheckVerifier<'_> {
     fn verify(&self, lease: &mut WorkerLease, attempt: Attempt) -> Verification {
         let mut result = VariantResult { plan: Some(attempt.plan.clone()), ..attempt.unverified.clone() };
-        let error = self.complete(inspect(lease, &attempt.plan), &mut result).err();
+        let inspected = match self.has_device {
+            true => inspect(lease, &attempt.plan),
+            false => Inspected::new(&attempt.plan, Err(no_device())),
+        };
+        let error = self.complete(inspected, &mut result).err();
         if error.is_some() {
             result = VariantResult { plan: Some(attempt.plan), ..attempt.unverified.clone() };
         }
@@ -139,27 +148,38 @@ impl CheckVerifier<'_> {
         self.oclgrind.map_or(Ok(()), |oclgrind| oclgrind.add_opinion(&plan, result))
     }
 
-    /// A variant that neither can check fails with the `error` of our own checker.
+    /// Leaves the variant to Oclgrind, after an `error` of our own checker.
     fn fall_back(
         &self,
         error: &VariantError,
         plan: &Plan,
         result: &mut VariantResult,
     ) -> Result<(), VariantError> {
-        let (VariantError::Failed { .. }, Some(oclgrind)) = (error, self.oclgrind) else {
+        // A kernel that hangs on its device has a fault, even if it ends in a simulator.
+        let (VariantError::Failed { status: Status::Unsupported, .. }, Some(oclgrind)) =
+            (error, self.oclgrind)
+        else {
             return Err(error.clone());
         };
+        let note = as_note(error);
         match oclgrind.check_alone(plan, result) {
-            Ok(()) if result.status != Status::Unsupported => {
-                result
-                    .diagnostics
-                    .extend(as_note(error).map(|note| note.hint("Oclgrind has checked it instead")));
-                Ok(())
+            Ok(()) if result.status == Status::Unsupported => result.diagnostics.extend(note),
+            Ok(()) => {
+                result.diagnostics.extend(note.map(|note| note.hint("Oclgrind has checked it instead")))
             }
-            Ok(()) | Err(VariantError::Failed { .. } | VariantError::Unfit { .. }) => Err(error.clone()),
-            Err(other) => Err(other),
+            Err(VariantError::Failed { status, mut diagnostics }) => {
+                diagnostics.extend(note);
+                return Err(VariantError::Failed { status, diagnostics });
+            }
+            Err(other) => return Err(other),
         }
+        Ok(())
     }
+}
+
+fn no_device() -> VariantError {
+    let reason = Diagnostic::device("clplay's own checker has not run, as there is no OpenCL device");
+    VariantError::failed(Status::Unsupported, reason.hint("`clplay doctor` says how to install one"))
 }
 
 fn as_note(error: &VariantError) -> Option<Diagnostic> {

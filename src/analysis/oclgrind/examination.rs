@@ -171,7 +171,7 @@ impl<'a> Examination<'a> {
         }
         if !finds_uninitialized {
             self.omissions.push(Diagnostic::note(
-                "uninitialized values were not looked for: Oclgrind cannot track them in this code",
+                "Oclgrind has not looked for unset values, as it cannot track them in this code",
             ));
         }
         self.inspection.covers_races = finds_races;

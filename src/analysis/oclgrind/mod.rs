@@ -19,29 +19,16 @@ use trust::Rival;
 
 use super::doubts;
 use crate::build;
+use crate::device::WorkerError;
 use crate::device::protocol::{DriverError, Feature};
-use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::{Blame, Diagnostic};
 use crate::plan::{Misfit, Plan};
 use crate::results::{Inspection, Status, VariantResult};
-use crate::run::{Attempt, Occasion, VariantError, Verification, Verifier};
+use crate::run::{Occasion, VariantError};
 use crate::text::human;
 
 const LACKING: [Feature; 4] =
     [Feature::SubGroups, Feature::WorkGroupFunctions, Feature::Pipes, Feature::DeviceEnqueue];
-
-impl Verifier for Oclgrind<'_> {
-    /// The leased worker is left alone, since each simulation needs a process of its own.
-    fn verify(&self, _: &mut WorkerLease, attempt: Attempt) -> Verification {
-        let mut result = VariantResult { plan: Some(attempt.plan.clone()), ..attempt.unverified.clone() };
-        let error = self.check_alone(&attempt.plan, &mut result).err();
-        Verification { result, error }
-    }
-
-    fn reads_outputs(&self) -> bool {
-        false
-    }
-}
 
 impl Oclgrind<'_> {
     /// Makes the `result` what the simulator finds.
@@ -53,7 +40,7 @@ impl Oclgrind<'_> {
         let finds_races = examination.can_find_races();
         let examined = examination.examine(finds_races, Rival::CouldNotRun);
         let Examined { findings, printed } = examined.map_err(|error| explain(error, &examination, plan))?;
-        result.inspection = Some(examination.inspection);
+        (result.status, result.inspection) = (Status::Ok, Some(examination.inspection));
         record(findings, plan, result)?;
         result.counts = counts;
         match printed {

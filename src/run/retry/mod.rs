@@ -258,6 +258,9 @@ impl Retries<'_, '_> {
                         Ending::Failed(error)
                     };
                 }
+                VariantError::Explained { status, diagnostics } => {
+                    return Ending::Failed(blame::crash(status, diagnostics, &plan));
+                }
                 other => return Ending::Failed(other),
             }
         }
