@@ -120,10 +120,15 @@ pub fn clean_check(outcome: &Outcome) -> Option<String> {
     if outcome.progress != Progress::Done || outcome.exit_code() != 0 || inspections.is_empty() {
         return None;
     }
+    let unset = if inspections.iter().all(|own| own.covers_uninitialized) {
+        Some("uninitialized value")
+    } else {
+        inspections.iter().all(|own| own.covers_unwritten_local_memory).then_some("unwritten local value")
+    };
     let faults = [
         inspections.iter().all(|own| own.covers_races).then_some("race"),
         Some("invalid access"),
-        inspections.iter().all(|own| own.covers_uninitialized).then_some("uninitialized value"),
+        unset,
         Some("divergent barrier"),
     ];
     let faults = listed(&faults.into_iter().flatten().collect::<Vec<_>>(), "or");
@@ -199,6 +204,7 @@ mod tests {
             has_race: false,
             covers_races: false,
             covers_uninitialized: true,
+            covers_unwritten_local_memory: false,
             is_sampled: false,
         };
         outcome.variants.iter_mut().for_each(|variant| Arc::make_mut(variant).inspection = Some(inspection));

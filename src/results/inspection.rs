@@ -6,7 +6,9 @@ pub struct Inspection {
     /// Whether clplay's own checker has found a race.
     pub has_race: bool,
     pub covers_races: bool,
+    /// In any address space.
     pub covers_uninitialized: bool,
+    pub covers_unwritten_local_memory: bool,
     /// Whether some work-groups or launches were left out.
     pub is_sampled: bool,
 }

@@ -60,6 +60,7 @@ impl Inspected {
             has_race: self.has(Fault::Race),
             covers_races: self.report.is_ok(),
             covers_uninitialized: false,
+            covers_unwritten_local_memory: self.report.is_ok(),
             is_sampled: self.report.as_ref().is_ok_and(|report| report.is_sampled),
         }
     }
@@ -212,7 +213,11 @@ fn unchecked(error: TraceError, plan: &Plan) -> VariantError {
         TraceError::Worker(WorkerError::Driver(DriverError::Build { log, .. }, _)) => {
             let first = log.lines().find_map(|line| line.split_once("error: ")?.1.rsplit(": ").next());
             let first = first.unwrap_or("the compiler gives no reason");
-            (format!("its guarded copy does not build ({first})"), MAY_BE_RIGHT, None)
+            // It names no kernel, so that those of one program share it.
+            let message = format!(
+                "the program was not checked by clplay, as its guarded copy does not build ({first})"
+            );
+            return VariantError::failed(Status::Unsupported, Diagnostic::device(message).hint(MAY_BE_RIGHT));
         }
         TraceError::Worker(WorkerError::Driver(error, _)) => {
             (format!("its guarded copy cannot run: {error}"), "use smaller buffers or groups", None)

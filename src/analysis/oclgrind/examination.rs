@@ -78,6 +78,7 @@ impl<'a> Examination<'a> {
             has_race: false,
             covers_races: true,
             covers_uninitialized: true,
+            covers_unwritten_local_memory: false,
             is_sampled: launches.len() < all,
         };
         Self {

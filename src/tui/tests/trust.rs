@@ -27,6 +27,7 @@ fn check_of(run: &Outcome, finding: Option<&str>) -> Outcome {
             has_race: has_findings,
             covers_races: true,
             covers_uninitialized: true,
+            covers_unwritten_local_memory: false,
             is_sampled: false,
         }),
         ..VariantResult::pending(run.variants[0].spec.clone())
