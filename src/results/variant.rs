@@ -151,6 +151,8 @@ pub struct VariantResult {
     pub is_preview: bool,
     /// Whether a result changes between launches by more than the tolerance.
     pub is_unstable: bool,
+    /// Whether its worker was killed from outside, perhaps for lack of memory.
+    pub was_killed: bool,
     /// The buffer that is wrong, and how.
     pub mismatch: Option<(String, Mismatch)>,
     pub printf: String,
@@ -192,6 +194,7 @@ impl VariantResult {
             buffers: Vec::new(),
             is_preview: false,
             is_unstable: false,
+            was_killed: false,
             mismatch: None,
             printf: String::new(),
             events: Vec::new(),

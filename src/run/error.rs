@@ -69,6 +69,7 @@ impl VariantError {
 
     /// Makes `result` that of a failed variant. A misfit from `excused` on makes it skipped instead.
     pub fn apply_to(self, result: &mut VariantResult, excused: Misfit) {
+        result.was_killed = matches!(self, Self::Interrupted(_));
         let (status, diagnostics) = match self {
             Self::Cancelled | Self::TooLargeForHelper => (Status::Pending, Vec::new()),
             Self::Interrupted(diagnostic) => (Status::Crash, vec![diagnostic]),

@@ -15,8 +15,8 @@ use crate::run::{self, Results, RunContext};
 
 /// Each costs a build, and the failures of a sweep mostly have one cause.
 const MOST_EXPLAINED: usize = 4;
-/// All the checks together get this, and the limit of one launch.
-const TIME_TO_BUILD: Duration = Duration::from_secs(10);
+/// For all the checks together, however much time a launch may take.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Puts the checker's findings before the messages of the variants that have gone wrong.
 pub fn explain_failures(context: &RunContext, results: &mut Results) {
@@ -27,7 +27,7 @@ pub fn explain_failures(context: &RunContext, results: &mut Results) {
     }
     results.record_progress(Progress::Explaining);
     let limits = context.options.limits;
-    let stop = context.cancel.or_after(TIME_TO_BUILD.saturating_add(limits.launch));
+    let stop = context.cancel.or_after(PATIENCE);
     let inspect = |variant: &VariantResult| {
         let plan = variant.plan.as_ref().filter(|_| !stop.is_set())?;
         let pool = context.pool(variant.device());
@@ -87,7 +87,7 @@ fn is_suspect(variant: &VariantResult) -> bool {
         _ if variant.inspection.is_some() => false,
         Status::Ok => variant.is_unstable,
         Status::Mismatch => !variant.mismatch.as_ref().is_some_and(|(_, mismatch)| mismatch.is_rounding),
-        Status::OutOfBounds | Status::Crash => true,
+        Status::OutOfBounds | Status::Crash => !variant.was_killed,
         // A loop that never ends would cost a second time-out.
         Status::Timeout => can_hang_by_a_fault(plan),
         _ => false,

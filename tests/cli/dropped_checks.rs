@@ -17,7 +17,7 @@ fn test_gives_the_reason_for_each_failure_and_shows_warnings() {
     for line in [
         "arg_between_runs.cl  (1 variant)\n",
         "cmp_typo.cl  (there is no variant `bad@`)\n",
-        "guess_cmp.cl  (bad: out of bounds: `bad` wrote out[-1], but out has 1024 elements)\n",
+        "guess_cmp.cl  (bad: invalid access: work-item 0 wrote out[-1], but out has 1024 elements)\n",
         "unchecked.cl  (2 variants; 3 warnings)\n",
         "2 passed, 2 failed, 0 skipped, 3 warnings\n",
     ] {
