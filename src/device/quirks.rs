@@ -1,5 +1,5 @@
-//! How particular drivers depart from the rest. Each fact was seen on PoCL 3.1 or on NVIDIA's
-//! driver for the H100.
+//! How particular drivers depart from the rest. Each fact was seen on PoCL 3.1, on Intel's CPU
+//! runtime or on NVIDIA's driver for the H100.
 
 use super::protocol::{DeviceInfo, KernelInfo};
 
@@ -54,6 +54,12 @@ impl DeviceInfo {
     /// to the kernel's end. A statement that no optimizer removes keeps a short branch from adding a way.
     pub fn lasting_join(&self) -> Option<&'static str> {
         (self.is_pocl() && self.is_cpu()).then_some("__asm__ volatile(\"\")")
+    }
+
+    /// Intel's CPU runtime takes the negation in a fused `x * y - a` for the same in all work-items, once it
+    /// has moved that out of a loop with a barrier.
+    pub fn fuses_wrongly_across_barriers(&self) -> bool {
+        self.is_cpu() && self.platform.starts_with("Intel")
     }
 
     /// The option that ties the generated code to lines. Intel's CPU runtime changes the code less for

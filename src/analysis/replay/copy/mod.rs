@@ -103,7 +103,10 @@ fn runtime(program: &Program, writer: &Writer) -> String {
                 "#define CLPLAY_CHECKS 1\n#define CLPLAY_HAS_SUB_GROUPS {}\n",
                 u8::from(has_sub_groups)
             );
-            (settings, include_str!("../runtime/checker.cl"))
+            // The debugger must round as the plain run does, but the checker need not.
+            let fuses_wrongly = program.device.fuses_wrongly_across_barriers();
+            let pragma = if fuses_wrongly { "#pragma OPENCL FP_CONTRACT OFF\n" } else { "" };
+            (settings + pragma, include_str!("../runtime/checker.cl"))
         }
         Purpose::Debug => (steps::type_codes(program), include_str!("../runtime/debugger.cl")),
     };
