@@ -63,7 +63,7 @@ pub fn of_code(surveyor: &Surveyor, found: &Found) -> Vec<Diagnostic> {
         }
         let is_own = |expr| tree.reachable(kernel).iter().any(|own| tree.body(own).exprs.contains(&expr));
         if let Some(expr) =
-            surveyor.unguarded_images().map(|site| words::expr_of(replay, site)).find(|&expr| is_own(expr))
+            surveyor.unguarded_images().map(|site| replay.expr_of(site)).find(|&expr| is_own(expr))
         {
             let note = Diagnostic::note("this access was not checked, as it may be to any of several images");
             notes.push(note.hint("give each image a function of its own").at(&replay.locate(expr)));

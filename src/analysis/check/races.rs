@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::handoff::HandOffs;
-use super::words::expr_of;
 use crate::analysis::replay::{AccessKind, ArrayId, Clock, Memory, Replay, Site, Watch, Witness};
 use crate::source::syntax::AddressSpace;
 
@@ -51,7 +50,7 @@ pub fn judge(replay: &Replay, watch: &Watch, witnesses: &[Witness], hand_offs: &
         {
             let mut sides = [*earlier, *later];
             sides.sort_by_key(|side| {
-                (replay.tree().expr(expr_of(replay, side.site)).token, !side.writes, side.by)
+                (replay.tree().expr(replay.expr_of(side.site)).token, !side.writes, side.by)
             });
             let race = Race { there: sides[0], here: sides[1] };
             if hand_offs.may_order(replay, earlier, later) {

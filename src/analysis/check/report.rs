@@ -56,7 +56,7 @@ pub fn check(lease: &mut WorkerLease, plan: &Arc<Plan>) -> Result<Report, TraceE
 fn findings(replay: &Replay, found: &Found) -> Vec<Finding> {
     let mut sightings: Vec<&Sighting> =
         found.sightings.iter().filter(|own| !is_effect(replay, found, own)).collect();
-    sightings.sort_by_key(|own| (own.by.launch, replay.tree().expr(words::expr_of(replay, own.site)).token));
+    sightings.sort_by_key(|own| (own.by.launch, replay.tree().expr(replay.expr_of(own.site)).token));
     let mut findings: Vec<Finding> = Vec::new();
     let mut positions = Vec::new();
     for sighting in sightings {
@@ -69,7 +69,7 @@ fn findings(replay: &Replay, found: &Found) -> Vec<Finding> {
             Seen::Unwritten => (Fault::UnwrittenRead, words::unwritten(replay, sighting)),
         };
         // A line may make one mistake many times, and a subscript and a slot may both see it.
-        let place = replay.locate(words::expr_of(replay, sighting.site));
+        let place = replay.locate(replay.expr_of(sighting.site));
         let cause = (fault, place.file, place.line, words::array_name(replay, sighting));
         let overrun = overrun(sighting);
         match positions.iter().position(|known| *known == cause) {
@@ -82,7 +82,7 @@ fn findings(replay: &Replay, found: &Found) -> Vec<Finding> {
     }
     let mut told = HashSet::new();
     for race in &found.races {
-        let lines = [race.here, race.there].map(|side| replay.locate(words::expr_of(replay, side.site)).line);
+        let lines = [race.here, race.there].map(|side| replay.locate(replay.expr_of(side.site)).line);
         if !has_cause(replay, found, Seen::Race, race.here.by.launch)
             && told.insert((race.here.place.array, lines))
         {

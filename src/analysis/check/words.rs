@@ -6,24 +6,15 @@ use crate::analysis::replay::{
 };
 use crate::diagnostic::Diagnostic;
 use crate::source;
-use crate::source::syntax::{ExprId, ExprKind};
+use crate::source::syntax::ExprKind;
 use crate::text::human;
 
 /// No index leads so many bytes away, so the pointer is null or wild.
 const FAR: u64 = 1 << 40;
 
-/// The checker's copy has sites of no other kinds.
-pub fn expr_of(replay: &Replay, site: SiteId) -> ExprId {
-    match replay.sites[site] {
-        Site::Access(ref access) => access.expr,
-        Site::Barrier(call) | Site::Fence(call) | Site::Probe(call) => call,
-        _ => unreachable!("only the debugger's copy reports its steps"),
-    }
-}
-
 /// As the line itself calls it.
 pub fn array_name(replay: &Replay, sighting: &Sighting) -> &'static str {
-    let (tree, expr) = (replay.tree(), expr_of(replay, sighting.site));
+    let (tree, expr) = (replay.tree(), replay.expr_of(sighting.site));
     let first = tree.parts(expr).find(|&part| tree.as_variable(part).is_some());
     first.filter(|_| tree.expr(expr).kind != ExprKind::Call).map_or("", |part| tree.token(part).spelling())
 }
@@ -44,7 +35,7 @@ fn element(replay: &Replay, place: Place, by: WorkItem) -> String {
 fn finding(replay: &Replay, site: SiteId, by: WorkItem, message: String) -> Diagnostic {
     let launches = &replay.pipeline.launches;
     let earlier = launches[..by.launch].iter().filter(|own| own.kernel == launches[by.launch].kernel).count();
-    let finding = Diagnostic::kernel(message).at(&replay.locate(expr_of(replay, site)));
+    let finding = Diagnostic::kernel(message).at(&replay.locate(replay.expr_of(site)));
     if earlier == 0 {
         finding
     } else {
@@ -57,7 +48,7 @@ pub fn divergence(replay: &Replay, sighting: &Sighting, present: usize) -> Diagn
         (id(&replay.pipeline.group_id(sighting.by)), replay.pipeline.grid(sighting.by.launch).group_items());
     let message =
         format!("divergent barrier: in work-group {group}, only {present} of {all} work-items reach it");
-    let call = replay.tree().token(expr_of(replay, sighting.site)).spelling();
+    let call = replay.tree().token(replay.expr_of(sighting.site)).spelling();
     let hint = format!(
         "every work-item of a group must reach the same `{call}`; move it out of the `if` or the loop that they take differently, and do not return before it"
     );
@@ -72,7 +63,7 @@ pub fn stray(replay: &Replay, sighting: &Sighting, stray: Stray) -> Diagnostic {
     let what = match (stray, memory) {
         (Stray::Subscript { index, length }, _) => {
             let array = source::spell(
-                replay.tree().text(replay.tree().address_in(expr_of(replay, site))).iter().copied(),
+                replay.tree().text(replay.tree().address_in(replay.expr_of(site))).iter().copied(),
             );
             format!("{array}[{index}], {}", has(&array, length))
         }
@@ -147,7 +138,7 @@ fn side(replay: &Replay, witness: &Witness) -> String {
 }
 
 fn both_sides(replay: &Replay, Race { here, there }: &Race) -> String {
-    let [own, other] = [here, there].map(|side| replay.locate(expr_of(replay, side.site)));
+    let [own, other] = [here, there].map(|side| replay.locate(replay.expr_of(side.site)));
     let elsewhere = match other.file == own.file {
         true if other.line == own.line => "on the same line".to_owned(),
         true => format!("on line {}", other.line),
@@ -164,7 +155,7 @@ pub fn race(replay: &Replay, race: &Race) -> Diagnostic {
     } else {
         "CLK_GLOBAL_MEM_FENCE"
     };
-    let line = |side: &Witness| replay.locate(expr_of(replay, side.site)).line;
+    let line = |side: &Witness| replay.locate(replay.expr_of(side.site)).line;
     let hint = if here.by.group != there.by.group {
         "no barrier can order different work-groups; give each work-item its own element, write to a second buffer, or use an atomic".to_owned()
     } else if here.group_clock.now != there.group_clock.now {
@@ -189,6 +180,6 @@ pub fn hand_off(replay: &Replay, race: &Race) -> Diagnostic {
         "a hand-off was taken on trust: {}, with a fence and an atomic between them",
         both_sides(replay, race)
     );
-    let note = Diagnostic::note(message).at(&replay.locate(expr_of(replay, race.here.site)));
+    let note = Diagnostic::note(message).at(&replay.locate(replay.expr_of(race.here.site)));
     note.hint("make sure that the later one waits for the atomic's result")
 }

@@ -11,11 +11,12 @@ use super::launcher::{self, Run};
 use super::log::{EVENT_WORDS, FAULTS, Log};
 use super::orders::{Items, Watch};
 use super::shadow::{CELL_BYTES, Shadow};
-use super::site::SiteId;
+use super::site::{Site, SiteId};
 use super::tables::Brief;
 use crate::analysis::trace::TraceError;
 use crate::device::WorkerLease;
 use crate::plan::Plan;
+use crate::source::syntax::ExprId;
 
 const LARGEST_WINDOW: u64 = 256 << 20;
 /// In uints: some thousands of faults, and as many witnesses.
@@ -156,6 +157,17 @@ impl Surveyor {
             witnesses: log.events().filter_map(witness).collect(),
             printed,
         })
+    }
+}
+
+impl Replay {
+    /// For a site of the checker's copy.
+    pub fn expr_of(&self, site: SiteId) -> ExprId {
+        match self.sites[site] {
+            Site::Access(ref access) => access.expr,
+            Site::Barrier(call) => call,
+            _ => unreachable!("only the debugger's copy reports its steps"),
+        }
     }
 }
 
