@@ -156,3 +156,36 @@ kernel void groups_of_one(global const int *in, global int *out) {
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
 }
+
+// Work-items that only keep others company must not run these calls for a group that is elsewhere.
+//@ variant many_calls_of_a_helper_with_barriers
+//@ global 64
+//@ local 16
+//@ arg out[64]
+//@ expect out = i < 16 ? 16 * 16 + 2 : 2
+int group_sum(local int *terms, int term) {
+    terms[get_local_id(0)] = term;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int sum = 0;
+    for (int k = 0; k < 16; k++) sum += terms[k];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return sum;
+}
+
+int first_group_sum(local int *terms, int term) {
+    if (get_group_id(0) > 0) return 0;
+    return group_sum(terms, term);
+}
+
+kernel void many_calls_of_a_helper_with_barriers(global int *out) {
+    local int terms[16];
+    int at = get_global_id(0), rounds = 2;
+    if (get_group_id(0) > 9) {
+        int moved = at += 64, sums[2] = {group_sum(terms, moved), group_sum(terms, 1)};
+        at += group_sum(terms, sums[1]);
+    }
+    int done = 0;
+    while (group_sum(terms, done < rounds)) done++;
+    at += 64 * (first_group_sum(terms, 1) - (at < 16) * 16);
+    out[at] = first_group_sum(terms, first_group_sum(terms, 1)) + done;
+}

@@ -91,32 +91,30 @@ impl<'a> Lockstep<'a> {
             children.chunk_by(|&a, &b| is_block && !meets(writer, a) && !meets(writer, b) && !has_label(b));
         for run in runs.collect::<Vec<_>>() {
             let (first, start) = (run[0], self.outline.labels(run[0]).start);
-            let label = format!("clplay_after{}", tree.statement(first).tokens.start);
-            let mut open = if has_label(first) {
-                format!("CLPLAY_WAKE({}); ", wait(tree, first, Wait::Label))
+            let tokens = start..tree.statement(run[run.len() - 1]).tokens.end;
+            if has_label(first) {
+                writer
+                    .edits
+                    .insert_before(start, &format!("CLPLAY_WAKE({}); ", wait(tree, first, Wait::Label)));
+            }
+            if meets(writer, first) {
+                run_if_anyone_is_active(writer, first);
             } else {
-                String::new()
-            };
-            let is_skipped = match tree.statement(first).kind {
-                _ if !meets(writer, first) => Some("clplay->idle"),
-                StmtKind::Declaration | StmtKind::Return => Some("!CLPLAY_IS_ANYONE_ACTIVE()"),
-                StmtKind::Expression if !is_lone_barrier(tree, first) => Some("!CLPLAY_IS_ANYONE_ACTIVE()"),
-                _ => None,
-            };
-            let mut close = String::new();
-            if let Some(is_skipped) = is_skipped {
-                open += &format!("if ({is_skipped}) goto {label}; ");
-                close = format!(" {label}:; ");
+                let label = format!("clplay_after{}", tree.statement(first).tokens.start);
+                writer.edits.wrap(
+                    tokens,
+                    &format!("if (clplay->idle) goto {label}; "),
+                    &format!(" {label}:; "),
+                );
                 self.skips.extend(run.iter().map(|&member| (member, label.clone())));
             }
-            writer.edits.wrap(start..tree.statement(run[run.len() - 1]).tokens.end, &open, &close);
         }
     }
 
     /// What makes a test into one that only active work-items make, and that holds for no idle one.
     fn if_active(writer: &Writer, test: Option<ExprId>) -> (&'static str, &'static str) {
         if test.is_some_and(|test| writer.meetings.has_any_in(&writer.tokens(test))) {
-            ("(CLPLAY_IS_ANYONE_ACTIVE() && (", "))")
+            ("({ bool clplay_holds = false; CLPLAY_IF_ANYONE clplay_holds = (", "); clplay_holds; })")
         } else {
             ("(!clplay->idle && (", "))")
         }
@@ -209,15 +207,18 @@ impl<'a> Lockstep<'a> {
             _ => None,
         };
         let Some(waits) = waits else { return Ok(()) };
-        let label =
-            [id].into_iter().chain(tree.enclosing(id)).find_map(|own| self.skips.get(&own)).ok_or(keyword)?;
+        let leave = match [id].into_iter().chain(tree.enclosing(id)).find_map(|own| self.skips.get(&own)) {
+            Some(label) => format!("goto {label};"),
+            None if meets(writer, id) => String::new(),
+            None => return Err(keyword),
+        };
         let has_value = statement.kind == StmtKind::Return && tokens.len() > 2 && self.result(tree).is_some();
         if statement.kind == StmtKind::Goto {
             writer.edits.hide(tokens.clone());
         }
         writer.edits.rewrite(tokens.start, if has_value { "{ clplay_result = (" } else { "{" });
         let close = if has_value { ")" } else { "" };
-        writer.edits.rewrite(tokens.end - 1, format!("{close}; CLPLAY_WAIT_FOR({waits}); goto {label}; }}"));
+        writer.edits.rewrite(tokens.end - 1, format!("{close}; CLPLAY_WAIT_FOR({waits}); {leave} }}"));
         Ok(())
     }
 
@@ -248,6 +249,35 @@ impl<'a> Lockstep<'a> {
 
 pub fn meets(writer: &Writer, id: StmtId) -> bool {
     writer.meetings.has_any_in(&writer.tree.statement(id).tokens)
+}
+
+/// Idle work-items join in a statement that meets, so they must not run it when the whole group is elsewhere.
+fn run_if_anyone_is_active(writer: &mut Writer, id: StmtId) {
+    let (tree, statement) = (writer.tree, writer.tree.statement(id));
+    match statement.kind {
+        StmtKind::Expression if is_lone_barrier(tree, id) => {}
+        StmtKind::Expression | StmtKind::Return => {
+            let start = start_with_attributes(tree, statement) as u32;
+            writer.edits.wrap(start..statement.tokens.end, "CLPLAY_IF_ANYONE { ", " }");
+        }
+        StmtKind::Declaration => {
+            let initialized =
+                tree.roots(id).into_iter().filter(|&root| tree.expr(root).kind == ExprKind::Assign);
+            let mut values: Vec<ExprId> = initialized.map(|root| tree.right(root)).collect();
+            while let Some(value) = values.pop() {
+                if tree.text(value)[0].is("{") {
+                    values.extend(tree.operands(value));
+                } else if tree.expr(value).kind != ExprKind::Literal {
+                    let open = format!(
+                        "({{ {} clplay_initial; CLPLAY_IF_ANYONE clplay_initial = ",
+                        writer.value_type(value)
+                    );
+                    writer.wrap(value, &open, "; clplay_initial; })");
+                }
+            }
+        }
+        _ => {}
+    }
 }
 
 fn is_case(token: Token) -> bool {

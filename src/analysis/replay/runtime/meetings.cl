@@ -24,6 +24,15 @@ CLPLAY_CALLED uint clplay_count(CLPLAY_PARAM) {
     (clplay_cast(clplay, is_against), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))
 #define CLPLAY_IS_ANYONE_ACTIVE() (CLPLAY_VOTE(clplay->idle != 0), clplay_count(clplay) != CLPLAY_NOBODY)
 
+CLPLAY_CALLED int clplay_has_round(CLPLAY_PARAM, int is_over) {
+    return !is_over && clplay_count(clplay) != CLPLAY_NOBODY;
+}
+
+// A loop of one round or none. PoCL's time to compile doubles with each `if` that has a barrier in it.
+#define CLPLAY_IF_ANYONE \
+    for (int clplay_is_over = 0; CLPLAY_VOTE(clplay->idle != 0), clplay_has_round(clplay, clplay_is_over); \
+         clplay_is_over = 1)
+
 #define CLPLAY_WAIT_FOR(id) (clplay->idle = clplay->idle ? clplay->idle : (id))
 #define CLPLAY_WAKE(id) (clplay->idle = clplay->idle == (id) ? 0 : clplay->idle)
 // Those that have waited for the `else` change places with those that have not.
