@@ -80,7 +80,8 @@ typedef struct {
     volatile __global uint *votes;
     uint launch, group, item;
     // What the work-item waits for while it only keeps the others company, or 0.
-    uint idle;
+    // An optimizer that knew it would make several ways into a loop with a barrier, which PoCL cannot compile.
+    volatile uint idle;
     uint ballots, has_diverged, strays;
     // The access in hand.
     uint slot, bytes;
