@@ -265,7 +265,9 @@ impl Program {
     /// Whether a pointer without an address space can point into any.
     pub fn has_generic_pointers(&self) -> bool {
         let standard = self.flags.standard().or(self.guessed_standard);
-        dialect::language(&self.device, standard) >= 200 && self.device.supports(Feature::GenericAddressSpace)
+        let has_them =
+            self.device.supports(Feature::GenericAddressSpace) || self.device.hides_generic_pointers();
+        dialect::language(&self.device, standard) >= 200 && has_them
     }
 
     fn folder(&self) -> PathBuf {

@@ -35,6 +35,11 @@ impl DeviceInfo {
         if self.is_pocl() { self.language } else { 120 }
     }
 
+    /// NVIDIA's compiler has the generic address space from OpenCL C 2 on, though its devices deny it.
+    pub fn hides_generic_pointers(&self) -> bool {
+        self.is_nvidia()
+    }
+
     /// NVIDIA cannot build a kernel without parameters under `-cl-kernel-arg-info`.
     pub fn describes_kernels_without_parameters(&self) -> bool {
         !self.is_nvidia()

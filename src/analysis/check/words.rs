@@ -77,7 +77,10 @@ pub fn stray(replay: &Replay, sighting: &Sighting, stray: Stray) -> Diagnostic {
         }
         (Stray::Misaligned { alignment }, Some((place, memory))) => {
             title = "misaligned access";
-            hint = "a float4 must start at a multiple of 16 bytes; vload4 and vstore4 work at any element";
+            hint = match place.offset % alignment as i64 {
+                0 => "the array itself is aligned only to its own type; declare it with the wider one",
+                _ => "a float4 must start at a multiple of 16 bytes; vload4 and vstore4 work at any element",
+            };
             format!(
                 "byte {} of {} with a type that must be aligned to {alignment} bytes",
                 place.offset, memory.name

@@ -21,7 +21,7 @@ use crate::source::syntax::ExprId;
 const LARGEST_WINDOW: u64 = 256 << 20;
 /// In uints: some thousands of faults, and as many witnesses.
 const FAULT_ROOM: usize = 1 << 17;
-const WITNESS_ROOM: usize = 2 * EVENT_WORDS << 13;
+const WITNESS_ROOM: usize = (2 * EVENT_WORDS) << 13;
 
 /// Which part of a pipeline to run.
 #[derive(Clone, Debug)]
@@ -208,7 +208,7 @@ fn seen(event: &Event, highest: u32) -> Option<Seen> {
                 Stray::Outside { size: size as usize, furthest: size + i64::from(highest) }
             }
             [0, size, ..] => Stray::Outside { size: size as usize, furthest: event.offset },
-            [1, _, alignment, _] => Stray::Misaligned { alignment: alignment as usize },
+            [1, _, alignment, _] => Stray::Misaligned { alignment: alignment.max(1) as usize },
             [2, length, ..] => Stray::Subscript { index: event.offset, length: length as usize },
             [_, x, y, z] => Stray::Pixel([x, y, z]),
         }),

@@ -202,9 +202,9 @@ __kernel void butterfly(__global complex_t *wave, int span)
 }
 
 //@ variant one_space_for_two_types
-//@ arg space[64]
+//@ arg space[16]
 //@ expect dst = src[i ^ 1] + (i % 16 ^ 15)
-__kernel void one_space_for_two_types(__global const float *src, __global float *dst, __local char *space)
+__kernel void one_space_for_two_types(__global const float *src, __global float *dst, __local int *space)
 {
     const int lid = get_local_id(0);
     __local float *values = (__local float *)space;

@@ -55,7 +55,7 @@ CLPLAY_CALLED int clplay_admit(CLPLAY_PARAM, uint site, uint action, ulong addre
     if (!clplay->idle) {
         __global const clplay_guard_t *guard = CLPLAY_GUARD(site);
         bool is_inside = clplay_find(clplay, guard, address, bytes, start);
-        if (is_inside && !(clplay->offset & ((shape & 0xff) - 1))) {
+        if (is_inside && !((clplay->offset | address) & ((shape & 0xff) - 1))) {
             clplay_on_admitted(clplay, site, action, value);
             return true;
         }
