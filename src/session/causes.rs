@@ -66,10 +66,10 @@ pub fn explain_failures(context: &RunContext, results: &mut Results) {
                 Diagnostic::note("a barrier that only part of a group reaches can also cause a stray access")
                     .hint("the checker could not rule that out; `clplay check` says why")
             }
-            None if may_have_missed => Diagnostic::note(
-                "to stay quick, the cause was not looked for in each variant that went wrong",
-            )
-            .hint("`clplay check` looks at them all"),
+            None if may_have_missed => {
+                Diagnostic::note("to stay quick, the search for the cause was cut short")
+                    .hint("`clplay check` has no such limit")
+            }
             _ => continue,
         };
         results.record_remarks(id, vec![note]);
