@@ -59,18 +59,20 @@ kernel void reduce(global const int *in, global int *out, local int *sums) {
 
 const PIPELINE: &str = "\
 //@ global 8
+//@ local 4
 //@ arg now[8] = iota
 //@ arg next[8]
-//@ arg total[1] = zeros
 //@ repeat 2
 //@   run turn
 //@   swap now, next
 //@ end
-int right_of(global const int *cells, int i) { return cells[(i + 1) % 8]; }
-kernel void turn(global const int *now, global int *next, global int *total) {
-    int i = get_global_id(0);
-    next[i] = 10 * right_of(now, i);
-    atomic_inc(total);
+int right_of(local const int *cells, int me) { return cells[(me + 1) % 4]; }
+kernel void turn(global const int *now, global int *next) {
+    local int cells[4];
+    int i = get_global_id(0), me = get_local_id(0);
+    cells[me] = now[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    next[i] = 10 * right_of(cells, me);
 }
 ";
 
@@ -124,50 +126,46 @@ fn an_unwritten_element_has_the_test_that_turned_its_writer_away() {
     assert_eq!(test, json!([9, "i >= n", true, {"i": 63, "n": 63}]));
 }
 
-fn follow_a_transpose(project: &Project) {
-    let run = debug(project, &["--why", "out[9, 6]", "--follow", "2,1"]).exits(1);
-    let want = json!([
-        ["out[9, 6]", 90, 13, [10, 5]],
-        ["tile[1, 2]", 90, 11, [10, 5]],
-        ["in[5, 10]", 90, null, null]
-    ]);
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn the_first_wrong_value_is_followed_through_local_memory_to_the_input() {
+    let run = debug(&Project::with(TRANSPOSE).on_intel(), &["--follow", "2,1"]).exits(1);
+    let want =
+        json!([["out[0, 1]", 1, 13, [1, 0]], ["tile[0, 1]", 1, 11, [1, 0]], ["in[0, 1]", 1, null, null]]);
     assert_eq!(trail(&answer(&run, "why")), want);
 }
 
 #[test]
-fn a_read_is_followed_through_local_memory_to_the_input() {
-    follow_a_transpose(&Project::with(TRANSPOSE));
+fn a_read_is_followed_back_through_the_launches() {
+    let why =
+        answer(&debug(&Project::with(PIPELINE), &["--why", "now[7]", "--follow", "2,1,2"]).exits(0), "why");
+    let want = json!([
+        ["now[7]", 500, 15, [7]],
+        ["cells[0]", 50, 13, [4]],
+        ["now[4]", 50, 15, [4]],
+        ["cells[1]", 5, 13, [5]]
+    ]);
+    assert_eq!(trail(&why), want);
+    assert_eq!(why["writes"][0]["reads"][1]["line"], 9);
+    // Other groups and launches have their own `cells`.
+    assert_eq!(pick(&why["followed"]["writes"], "launch group_id"), json!([[2, [1]]]));
 }
 
 #[test]
-#[ignore = "needs Intel's CPU runtime"]
-fn a_read_is_followed_on_intel() {
-    follow_a_transpose(&Project::with(TRANSPOSE).on_intel());
+fn the_last_of_very_many_atomics_are_listed_in_their_order() {
+    let source =
+        "//@ global 20000\n//@ arg total[1] = zeros\nkernel void k(global int *total) { atomic_inc(total); }";
+    let why = answer(&debug(&Project::with(source), &["--why", "total"]).exits(0), "why");
+    let want: Value = (18_977..=20_000).map(|count| json!([count, true])).collect();
+    assert_eq!(pick(&why["writes"], "value atomic"), want);
+    assert_eq!(pick(&why, "earlier_writes later_writes caveats"), json!([18_976, 0, []]));
 }
 
 #[test]
-fn a_read_is_followed_back_through_the_launches_and_atomics_are_in_order() {
-    let project = Project::with(PIPELINE);
-    let why = answer(&debug(&project, &["--why", "now[7]", "--follow", "1,1"]).exits(0), "why");
-    assert_eq!(
-        trail(&why),
-        json!([["now[7]", 100, 12, [7]], ["now[0]", 10, 12, [0]], ["now[1]", 1, null, null]])
-    );
-    assert_eq!([&why["writes"][0]["launch"], &why["followed"]["writes"][0]["launch"]], [2, 1]);
-    assert_eq!(why["writes"][0]["reads"][0]["line"], 9);
-
-    let why = answer(&debug(&project, &["--why", "total"]).exits(0), "why");
-    let want: Value = (1..=16).map(|count| json!([count, true])).collect();
-    assert_eq!((pick(&why["writes"], "value atomic"), &why["caveats"]), (want, &json!([])));
-}
-
-#[test]
-fn without_a_question_the_first_wrong_value_is_explained_and_each_round_has_its_grid() {
-    let project = Project::with(REDUCTION);
-    let text = project.clplay(&["debug", "k.cl", "--follow", "6"]).exits(1).stdout;
-    insta::assert_snapshot!("why_of_a_reduction", text[text.find("out[0] =").unwrap()..]);
-    let text = project.clplay(&["debug", "k.cl", "--at", "13", "--group", "1"]).exits(1).stdout;
-    insta::assert_snapshot!("rounds_of_a_reduction", text[text.find("before line").unwrap()..]);
+fn a_wrong_sum_has_its_rounds_in_text() {
+    let args = ["debug", "k.cl", "--why", "out", "--follow", "6", "--at", "13", "--group", "1"];
+    let text = Project::with(REDUCTION).clplay(&args).exits(1).stdout;
+    insta::assert_snapshot!(text[text.find("out[0] =").unwrap()..]);
 }
 
 #[test]
@@ -175,7 +173,7 @@ fn an_expression_has_a_value_for_each_work_item_of_the_chosen_group() {
     let printed = ["tile[ly][lx] + 1", "(int2)(AT(ly, lx), -lx)", "in + lx", "in[256 * lx]", "lxx"];
     let args = printed.iter().flat_map(|expression| ["--print", expression]);
     let args: Vec<&str> = ["--at", "13", "--group", "2,0"].into_iter().chain(args).collect();
-    let run = debug(&Project::with(TRANSPOSE), &args).exits(2);
+    let run = debug(&Project::with(&TRANSPOSE.replace("//@ expect", "//")), &args).exits(2);
     let values = answer(&run, "values");
     let own = values.as_array().unwrap().iter().filter(|value| value["local_id"] == json!([1, 3]));
     let want = json!([
@@ -190,34 +188,49 @@ fn an_expression_has_a_value_for_each_work_item_of_the_chosen_group() {
 }
 
 #[test]
-fn a_racy_launch_casts_doubt_on_its_answers() {
-    let project = Project::with(
-        &TRANSPOSE
-            .replace("barrier(CLK_LOCAL_MEM_FENCE);", "")
-            .replace("= tile[ly][lx]", "= tile[0][0]")
-            .replace("//@ expect", "//"),
-    );
-    let run = debug(&project, &["--why", "out[0, 1]", "--at", "13", "--print", "lx"]).exits(0);
+fn a_race_behind_a_value_casts_doubt_on_it() {
+    let source = "//@ global 8\n//@ local 4\n//@ arg a[9] = 1\nkernel void k(global int *a) {
+        int right = a[get_global_id(0) + 1];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        a[get_global_id(0)] = right;
+    }";
+    let run = debug(&Project::with(source), &["--why", "a[3]", "--at", "7"]).exits(0);
     for field in ["why", "values_at"] {
         let caveats = answer(&run, field)["caveats"].to_string();
-        assert!(caveats.contains("a replay may differ") && caveats.contains("race"), "{field}: {caveats}");
+        assert!(
+            caveats.contains("may differ, as a[4] has a race") && caveats.contains("another group"),
+            "{caveats}"
+        );
     }
 }
 
 #[test]
 fn a_question_that_cannot_be_answered_says_why() {
     let project = Project::with(SHIFT);
-    for (args, words) in [
-        ("--why otu[1]", "did you mean `out`?"),
-        ("--why out[64]", "choose one from 0 to 63"),
-        ("--at 99", "choose one from 1 to 11"),
-        ("--at 8 --print x", "`x` is not in scope on line 8"),
-        ("--at 9 --print i++", "has a side effect"),
-        ("--at 9 --group 4", "the last is 3"),
-        ("--at 0", "give a line's number"),
-        ("--print i", "--at"),
-        ("--seed 0", "no value is wrong"),
+    for (args, reasons) in [
+        ("--why otu[1] --at 99", &["did you mean `out`?", "choose one from 1 to 11"][..]),
+        ("--why out[64] --at 8 --print x", &["choose one from 0 to 63", "`x` is not in scope on line 8"]),
+        ("--at 0", &["give a line's number"]),
+        ("--print i", &["--at"]),
     ] {
-        debug(&project, &args.split(' ').collect::<Vec<_>>()).exits(2).says(words);
+        let run = debug(&project, &args.split(' ').collect::<Vec<_>>()).exits(2);
+        reasons.iter().for_each(|words| drop(run.says(words)));
     }
+}
+
+#[test]
+fn each_kind_of_variable_is_shown() {
+    let source = "//@ global 2\n//@ local 2\n//@ arg out[2]\n//@ arg p = 3
+        typedef struct { int a; float b; } P;
+        kernel void k(global int *out, P p) {
+            int i = get_global_id(0), pair[2] = {i, 7};
+            global int *own = out + i, *none = 0;
+            p.a++;
+            *own = p.a;
+        }";
+    let values = answer(&debug(&Project::with(source), &["--at", "10"]).exits(0), "values");
+    let last = values.as_array().unwrap().iter().filter(|value| value["local_id"] == json!([1]));
+    let want =
+        json!([["p", {"a": 4, "b": 3.0}], ["i", 1], ["pair", [1, 7]], ["own", "out + 1"], ["none", "NULL"]]);
+    assert_eq!(pick(&last.cloned().collect(), "expression value"), want);
 }

@@ -81,7 +81,14 @@ impl Copies {
             Err(failure) => failure,
         };
         let Some(words) = error::compiler_words(&failure) else { return Err(error::explain(failure)) };
-        let suspects: Vec<&Probe> = probes.iter().copied().filter(|probe| !built.contains(probe)).collect();
+        let mut suspects: Vec<&Probe> =
+            probes.iter().copied().filter(|probe| !built.contains(probe)).collect();
+        // That spares a build for each.
+        if let Some(name) = probes::undeclared(words) {
+            suspects.retain(|probe| {
+                probe.places.iter().flat_map(|(_, tokens)| tokens).any(|token| token.is(name))
+            });
+        }
         let known = self.refused.len();
         if let [only] = suspects[..] {
             self.refused.push((only.clone(), probes::refusal(outline, only, words)));

@@ -111,11 +111,17 @@ impl<'a> Describer<'a> {
 
     /// That of a variable which has been set, or of a probe. The parser takes it to have this type.
     pub fn value(&mut self, event: &Event, ty: TypeId) -> Value {
-        let is_pointer = matches!(self.replay.tree().types.get(ty), syntax::Type::Pointer(..));
-        match (event.place, event.probed_type()) {
-            (Some(place), None) if is_pointer || event.value.is_empty() => {
-                self.memory(place.array, event.by.launch).pointer(place.offset)
+        let is_pointer = match self.replay.tree().types.get(ty) {
+            syntax::Type::Pointer(..) => true,
+            // One that is no variable is taken for a pointer, which leaves fewer bytes.
+            syntax::Type::Array(..) => {
+                event.value.len() == 1 && self.replay.tree().types.size_of(ty) != Some(1)
             }
+            _ => false,
+        };
+        match (event.place, event.probed_type()) {
+            (Some(place), None) => self.memory(place.array, event.by.launch).pointer(place.offset),
+            (None, None) if is_pointer && event.value == [1] => Value::Null,
             (None, None) if is_pointer => Value::Unknown,
             (_, probed) => data(probed.or_else(|| self.data_type(ty)), event.value),
         }

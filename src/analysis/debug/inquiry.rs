@@ -38,6 +38,12 @@ impl<'a, 'l> Inquiry<'a, 'l> {
         recording.map_err(error::explain)
     }
 
+    /// Whether the run has ended with no sign of a fault that makes its results a matter of luck.
+    pub fn is_sound(&self) -> bool {
+        let has_findings = self.variant.inspection.is_some_and(|found| found.has_findings);
+        self.variant.status.has_completed() && !self.variant.is_unstable && !has_findings
+    }
+
     /// Whether the groups of a launch that nobody asks about can be left out.
     pub fn can_skip_groups(&self, launch: usize) -> bool {
         stores::has_independent_groups(self.replay, launch)
@@ -72,14 +78,15 @@ impl<'a, 'l> Inquiry<'a, 'l> {
         self.record(runs.collect(), detail)
     }
 
-    /// What casts doubt on all that a replay tells of the launches up to this one.
-    pub fn doubts(&self, last: usize) -> Vec<Doubt> {
+    /// What casts doubt on all that a replay tells of the launches up to this one, from a `race` that it has shown on.
+    pub fn doubts(&self, last: usize, race: Option<Doubt>) -> Vec<Doubt> {
         let mut kernels: Vec<&str> =
             self.replay.pipeline.launches[..=last].iter().map(|own| &*own.kernel).collect();
         kernels.sort_unstable();
         kernels.dedup();
         let atomic = kernels.iter().find_map(|kernel| stores::used_atomic(self.replay, kernel));
         let doubts = [
+            race.or(self.variant.inspection.is_some_and(|found| found.has_race).then_some(Doubt::Race)),
             self.variant.is_unstable.then_some(Doubt::Unstable),
             atomic.map(|access| Doubt::AtomicOrder(self.replay.locate(access.expr))),
             self.guards_all.then_some(Doubt::Guarded),

@@ -1,7 +1,7 @@
 //! What the source tells of a launch: where it may touch an array, and whether the order of its groups matters.
 
 use crate::analysis::replay::{AccessKind, AccessSite, ArrayId, Replay, Site, SiteId};
-use crate::device::protocol::Argument;
+use crate::device::protocol::{Argument, Memory};
 use crate::source::syntax::{Function, StmtKind, Tree, VariableId};
 
 /// Those that a kernel can reach.
@@ -69,6 +69,9 @@ pub fn has_independent_groups(replay: &Replay, launch: usize) -> bool {
     let own = &replay.pipeline.launches[launch];
     let is_read_and_written = |argument: &Argument| {
         let Argument::Buffer(buffer) = *argument else { return false };
+        if replay.pipeline.buffers[buffer].memory == Memory::Pipe {
+            return true;
+        }
         let is_plain_read =
             |(_, access): &(SiteId, &AccessSite)| access.reads && access.kind != AccessKind::Atomic;
         !stores_to(replay, launch, ArrayId::Buffer(buffer)).is_empty()

@@ -44,6 +44,6 @@ pub fn record(
         expressions,
         printed,
         is_cut_short,
-        doubts: race.into_iter().chain(inquiry.doubts(launch)).collect(),
+        doubts: inquiry.doubts(launch, race),
     })
 }

@@ -9,7 +9,7 @@ use super::{grid, words};
 use crate::diagnostic::Location;
 use crate::output::look::{self, Look};
 use crate::results::Outcome;
-use crate::results::debug::{Absence, Printed, Start, Value, Values, Why, Write};
+use crate::results::debug::{Absence, Printed, Start, Values, Why, Write};
 use crate::text::human;
 
 /// The last ones are shown.
@@ -74,10 +74,7 @@ impl Page<'_> {
 
     fn why(&mut self, why: &Why) {
         let plain = ContentStyle::new();
-        self.heading(&match why.value {
-            Value::Unset => format!("{} is unset", why.cell.label),
-            _ => format!("{} = {}", why.cell.label, why.value),
-        });
+        self.heading(&words::holding(&why.cell.label, &why.value));
         self.warn(words::caveats(why));
         words::unwritten(why).iter().for_each(|sentence| self.say(plain, sentence));
         let (hidden, shown) = why.writes.split_at(why.writes.len().saturating_sub(SHOWN_WRITES));
@@ -110,7 +107,7 @@ impl Page<'_> {
         self.say(plain, &format!("it is local {local} of group {group}, and {reads}"));
         let shown = &write.reads[first..];
         let texts: Vec<String> =
-            shown.iter().map(|read| format!("{} = {}", read.cell.label, read.value)).collect();
+            shown.iter().map(|read| words::holding(&read.cell.label, &read.value)).collect();
         let widest = texts.iter().map(|text| text.width()).max().unwrap_or(0);
         for (position, (read, text)) in shown.iter().zip(texts).enumerate() {
             let lead = format!("{:6}. {text}", first + position + 1);
@@ -158,7 +155,7 @@ impl Page<'_> {
         let (name, first) = (&values.expressions[printed[0].expression], &printed[0].value);
         let mut lines = Vec::new();
         if printed.len() > 1 && printed.iter().all(|own| own.value == *first) {
-            lines.push(format!("    {name} = {first}"));
+            lines.push(format!("    {}", words::holding(name, first)));
         } else {
             lines.push(format!("    {name}"));
             let rows = grid::render(values, printed, self.look.width() - 6);

@@ -61,9 +61,12 @@ fn absence(array: &str, absence: &Absence) -> Vec<String> {
     match absence {
         Absence::NoStore => vec![format!("no kernel has a store to `{array}`")],
         Absence::Unseen => vec!["it cannot see into pipes and enqueued blocks".to_owned()],
+        Absence::NoRule => {
+            vec!["it has no likely writer, as the store's index does not follow the ids".to_owned()]
+        }
         Absence::Partly(lanes) => vec![format!("never written: {}", human::some_of(lanes))],
         Absence::NoSuchItem { launch, global_id } => vec![format!(
-            "its likely writer is work-item {}, but the range is only {}{}",
+            "its likely writer is work-item {}, but the range of {} has none with that id{}",
             id(global_id),
             human::join(&launch.global, "×"),
             which(launch)
@@ -72,7 +75,7 @@ fn absence(array: &str, absence: &Absence) -> Vec<String> {
             let (by, line) = (id(&by.global_id), store.line);
             let mut lines =
                 vec![format!("its likely writer is work-item {by}, on line {line}{}", which(launch))];
-            lines.extend(refusal.iter().map(test));
+            lines.extend(refusal.as_deref().map(test));
             if !elsewhere.is_empty() {
                 let cells = human::join(elsewhere.iter().map(|write| &write.cell.label), ", ");
                 lines.push(format!("it wrote {cells} instead"));
@@ -101,8 +104,7 @@ pub fn test(test: &Test) -> String {
 pub fn doubt(doubt: &Doubt) -> String {
     match doubt {
         Doubt::Unstable => "a replay may differ: the results change between launches, as with a race".into(),
-        Doubt::Race(Some(at)) => format!("a replay may differ: line {} has a race", at.line),
-        Doubt::Race(None) => "a replay may differ: the kernel has a race".into(),
+        Doubt::Race => "a replay may differ: the kernel has a race".into(),
         Doubt::Conflict(conflict) => {
             let [first, second] = conflict.parties.each_ref().map(|party| {
                 let verb = if party.writes { "writes" } else { "reads" };

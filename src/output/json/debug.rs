@@ -39,7 +39,7 @@ impl Serialize for Value<'_> {
                 serializer.collect_map(fields.iter().map(|field| &field.name).zip(parts.iter().map(Value)))
             }
             debug::Value::Data { .. } => serializer.collect_seq(parts.iter().map(Value)),
-            debug::Value::Pointer { .. } => serializer.collect_str(self.0),
+            debug::Value::Pointer { .. } | debug::Value::Null => serializer.collect_str(self.0),
             debug::Value::Unset | debug::Value::OutOfBounds | debug::Value::Unknown => {
                 serializer.serialize_none()
             }
@@ -60,7 +60,7 @@ impl<'a> Held<'a> {
             debug::Value::Unset => Some("unset"),
             debug::Value::OutOfBounds => Some("out_of_bounds"),
             debug::Value::Unknown => Some("unknown"),
-            debug::Value::Data { .. } | debug::Value::Pointer { .. } => None,
+            debug::Value::Data { .. } | debug::Value::Pointer { .. } | debug::Value::Null => None,
         };
         Self { value: Value(value), missing }
     }
@@ -191,7 +191,7 @@ impl<'a> Unwritten<'a> {
         let signed = |item: &Item| item.global_id.iter().map(|&own| own as i64).collect();
         let (global_id, test) = match &why.absence {
             Some(Absence::NoSuchItem { global_id, .. }) => (Some(global_id.clone()), None),
-            Some(Absence::Missed { by, test, .. }) => (Some(signed(by)), test.as_ref().map(Test::of)),
+            Some(Absence::Missed { by, test, .. }) => (Some(signed(by)), test.as_deref().map(Test::of)),
             _ => (why.too_late.as_ref().map(|late| signed(&late.by)), None),
         };
         Self {

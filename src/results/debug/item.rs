@@ -35,8 +35,8 @@ pub struct Item {
 pub enum Doubt {
     /// The results change from one launch to the next.
     Unstable,
-    /// The kernel has a race, with one of its lines if that is known.
-    Race(Option<Location>),
+    /// The checker has found a race, or two replays have differed.
+    Race,
     /// The events behind the answer show a race themselves.
     Conflict(Box<Conflict>),
     /// The kernel uses what this atomic returns, which depends on the order of the work-items.

@@ -13,7 +13,7 @@ pub struct LocalArray {
     pub layout: Layout,
     /// The outermost first. It is empty for a variable that is no array.
     pub shape: Vec<usize>,
-    /// For each lane, its bits in order, each with the first step that sees them. An async copy's are not known.
+    /// For each lane, its bits in order, each with the first step that sees them. Those past the start of a very long store are not known.
     pub changes: Vec<Vec<(u32, Option<u64>)>>,
 }
 

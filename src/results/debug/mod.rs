@@ -10,7 +10,6 @@ mod value;
 mod values;
 mod why;
 
-pub use bookmark::Bookmark;
 pub use item::{Conflict, Doubt, Item, LaunchInfo, Party};
 pub use local::{LocalArray, Mark};
 pub use moves::Stride;

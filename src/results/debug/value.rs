@@ -9,14 +9,22 @@ use crate::text::human;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
     /// The bytes of a long array or struct stop short of its end.
-    Data { ty: Type, bytes: Vec<u8> },
+    Data {
+        ty: Type,
+        bytes: Vec<u8>,
+    },
     /// So many elements into an array, and so many bytes more.
-    Pointer { array: Arc<str>, index: i64, bytes: usize },
+    Pointer {
+        array: Arc<str>,
+        index: i64,
+        bytes: usize,
+    },
+    Null,
     /// Nothing has given it a value yet.
     Unset,
     /// It needs an access outside an array, which was held back.
     OutOfBounds,
-    /// It has a value that the replay cannot tell, such as an image or the result of an async copy.
+    /// It has a value that the replay cannot tell, such as a pointer into no array.
     Unknown,
 }
 
@@ -72,6 +80,7 @@ impl fmt::Display for Value {
                 }
                 return if *bytes == 0 { Ok(()) } else { write!(f, " + {bytes} B") };
             }
+            Self::Null => return f.write_str("NULL"),
             Self::Unset => return f.write_str("unset"),
             Self::OutOfBounds => return f.write_str("out of bounds"),
             Self::Unknown => return f.write_str("?"),

@@ -82,6 +82,8 @@ pub enum Absence {
     Unseen,
     /// Of an element that has writes, the lanes with these labels have none.
     Partly(Vec<String>),
+    /// The stores around it follow no rule of the ids, so there is no likely writer.
+    NoRule,
     /// The likely writer's global id lies outside the range.
     NoSuchItem { launch: Arc<LaunchInfo>, global_id: Vec<i64> },
     /// The likely writer has run.
@@ -91,7 +93,7 @@ pub enum Absence {
         /// The store that it would have made.
         store: Location,
         /// What turned it away.
-        test: Option<Test>,
+        test: Option<Box<Test>>,
         /// The first few cells of the array that it wrote instead. They list no reads.
         elsewhere: Vec<Write>,
     },

@@ -106,6 +106,7 @@ fn all_of_the_language_parses() {
     );
     assert_eq!((tree.errors, tree.undeclared.len()), (0, 0), "{:?}", tree.undeclared);
     assert_eq!((tree.kernels().count(), tree.functions[0].params.len()), (1, 2));
+    assert_eq!(tree.types.get(tree.variable(tree.functions[0].params[0]).ty), Type::Opaque);
 }
 
 #[test]

@@ -59,8 +59,8 @@ impl Origin {
             state.variant().filter(|_| self.is_selected(state) && state.shown().run == self.outcome.run);
         let standing = variant.map(|variant| state.checks.standing(state.shown(), variant));
         let has_race = matches!(standing, Some(Standing::Faulty(faulty)) if faulty.inspection.is_some_and(|found| found.has_race));
-        let is_told = own.iter().any(|doubt| matches!(doubt, Doubt::Race(_) | Doubt::Conflict(_)));
-        (has_race && !is_told).then_some(Doubt::Race(None)).into_iter().chain(own.iter().cloned()).collect()
+        let is_told = own.iter().any(|doubt| matches!(doubt, Doubt::Race | Doubt::Conflict(_)));
+        (has_race && !is_told).then_some(Doubt::Race).into_iter().chain(own.iter().cloned()).collect()
     }
 }
 

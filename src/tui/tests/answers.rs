@@ -163,7 +163,7 @@ fn why(variant: &VariantResult, question: &Question) -> Why {
         launch: Arc::new(launch(&[32])),
         by: item(&[32], 1, 0),
         store: place(variant, STATEMENTS[7]),
-        test: Some(test),
+        test: Some(Box::new(test)),
         elsewhere: Vec::new(),
     };
     let (cell, writes) = match question {

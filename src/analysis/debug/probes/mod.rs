@@ -48,14 +48,21 @@ pub fn place(program: &Program, outline: &Outline, text: &str, stops: &[usize]) 
     Ok(Probe { text: text.to_owned(), places })
 }
 
+/// The name that the compiler does not know, if its words are about one.
+pub fn undeclared(words: &str) -> Option<&str> {
+    words.split('\'').nth(1).filter(|_| words.contains("undeclared identifier"))
+}
+
 /// The error for an expression that the compiler has refused in these words.
 pub fn refusal(outline: &Outline, probe: &Probe, words: &str) -> Diagnostic {
+    // The compiler would suggest keywords, and the copy's own names.
+    let words = words.split_once("; did you mean").map_or(words, |(fault, _)| fault);
     let error = Diagnostic::input(words).about(format_args!("`{}`", probe.text));
     let tree = outline.tree;
     let stops = probe.places.iter().filter_map(|(id, _)| outline.position(*id));
     let names =
         stops.flat_map(|stop| &outline.stops[stop].variables).map(|&id| tree.variable(id).name.spelling());
-    match words.split('\'').nth(1).filter(|_| words.contains("undeclared identifier")) {
+    match undeclared(words) {
         Some(unknown) => error.suggest(unknown, names),
         None => error.hint("write it in OpenCL C, as it could stand in the kernel"),
     }
@@ -108,9 +115,9 @@ mod tests {
             ("i", 5, "`i` is not in scope on line 5"),
             ("late", 6, "`late` has no value yet"),
             ("pure(v)", 2, "would call itself"),
-            ("i++", 9, "`++` has a side effect"),
-            ("bump(out)", 9, "`bump` has a side effect"),
-            ("atomic_inc(out)", 9, "`atomic_inc` has a side effect"),
+            ("i++", 9, "`i++` has a side effect"),
+            ("bump(out)", 9, "`bump(out)` has a side effect"),
+            ("atomic_inc(out)", 9, "`atomic_inc(out)` has a side effect"),
             ("work_group_reduce_add(i)", 9, "has a side effect"),
             ("out[1, 2]", 9, "comma"),
             ("i); (n", 9, "not one expression"),

@@ -1,5 +1,7 @@
 //! Whether the names in an expression have a meaning at a statement.
 
+use std::collections::HashSet;
+
 use super::splice;
 use crate::analysis::debug::outline::{Outline, Stop};
 use crate::data::Scalar;
@@ -11,6 +13,7 @@ use crate::source::syntax::{AddressSpace, Scope, Tree, Type, VariableId};
 /// A name that the source does not declare is left to the compiler.
 pub fn types_of_names(outline: &Outline, stop: &Stop, tokens: &[Token]) -> Result<Vec<Type>> {
     let (tree, line, mut types) = (outline.tree, stop.at.line, Vec::new());
+    let mut seen = HashSet::new();
     let error = |message: String| Diagnostic::input(message).at(&stop.at);
     if !splice::has_room(tree, stop) {
         return Err(
@@ -19,7 +22,8 @@ pub fn types_of_names(outline: &Outline, stop: &Stop, tokens: &[Token]) -> Resul
     }
     for (position, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_name()) {
         let name = token.spelling();
-        if position > 0 && matches!(tokens[position - 1].spelling(), "." | "->") {
+        let is_member = position > 0 && matches!(tokens[position - 1].spelling(), "." | "->");
+        if is_member || !seen.insert(name) {
             continue;
         }
         let is_call = tokens.get(position + 1).is_some_and(|next| next.is("("));

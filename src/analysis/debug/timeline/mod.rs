@@ -36,10 +36,7 @@ pub fn record(
         items: describer.items(&group),
         watches,
         is_cut_short: recording.is_cut_short,
-        doubts: races::in_group(&mut describer, &recording, launch)
-            .into_iter()
-            .chain(inquiry.doubts(launch))
-            .collect(),
+        doubts: inquiry.doubts(launch, races::in_group(&mut describer, &recording, launch)),
         ..Timeline::default()
     };
     // All have the same share of the log, but some events take more of it than others.

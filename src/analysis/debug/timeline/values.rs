@@ -37,7 +37,7 @@ pub fn keep(timeline: &mut Timeline, holder: Holder, item: usize, seen_from: u32
             all_bytes.extend(&bytes);
             Stored::Data { ty: position as u8, start, len: bytes.len() as u16 }
         }
-        Value::Pointer { .. } => {
+        Value::Pointer { .. } | Value::Null => {
             if pointers.last() != Some(&value) {
                 pointers.push(value);
             }

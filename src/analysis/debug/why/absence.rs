@@ -1,7 +1,7 @@
 //! Finds the work-item that should have written a cell, from the writers of the cells around it.
 
 use super::pattern::{self, Digit};
-use super::{Subject, refusal, writes};
+use super::{Subject, past, refusal};
 use crate::analysis::debug::describe::{self, Describer};
 use crate::analysis::debug::inquiry::{self, Inquiry};
 use crate::analysis::debug::stores;
@@ -12,6 +12,10 @@ use crate::results::debug::Absence;
 
 /// How far apart, in ids, the work-items are whose stores are compared.
 const NEIGHBOURS: [i64; 8] = [1, -1, 2, -2, 3, -3, 4, -4];
+/// So many writers of nearby cells have theirs compared.
+const MOST_SAMPLES: usize = 4;
+/// In elements.
+const NEAR: i64 = 1 << 16;
 const MOST_ELSEWHERE: usize = 4;
 
 /// A work-item by the numbers of its local id, and then those of its group's. It need not exist.
@@ -33,19 +37,30 @@ pub fn explain(
 ) -> Result<Option<Absence>> {
     let (replay, place) = (inquiry.replay, subject.place);
     let memory = describer.memory(place.array, last);
-    let recording = inquiry.run(subject.orders(inquiry, last, surroundings(&memory, place)))?;
+    // Each store between two watches is slow, so the far ones wait until they are needed.
+    let mut recording = inquiry.run(subject.orders(inquiry, last, surroundings(&memory, place, NEAR)))?;
+    if recording.watched_writes == 0 && memory.len() as i64 > NEAR {
+        recording = inquiry.run(subject.orders(inquiry, last, surroundings(&memory, place, i64::MAX)))?;
+    }
     let is_written = |event: &Event| event.action == Action::Write && !event.is_held_back;
     let near = recording.events().filter(is_written).filter_map(|event| Some((event, event.place?)));
     let size = memory.ty.size() as i64;
-    let nearest = near.filter(|(_, own)| own.array == place.array).min_by_key(|(event, own)| {
+    let mut near: Vec<(Event, Place)> = near.filter(|(_, own)| own.array == place.array).collect();
+    near.sort_by_key(|(event, own)| {
         let is_other_field = (place.offset - own.offset).rem_euclid(size) >= own.size as i64;
         (is_other_field, own.offset.abs_diff(place.offset), last - event.by.launch)
     });
-    let suspect = match nearest {
-        Some((sample, _)) => by_pattern(inquiry, &sample, subject)?,
+    let suspect = match near.first() {
+        Some((sample, _)) => {
+            let alike =
+                near.iter().filter(|(own, _)| (own.site, own.by.launch) == (sample.site, sample.by.launch));
+            let mut writers: Vec<WorkItem> = alike.map(|(own, _)| own.by).collect();
+            writers.dedup();
+            by_pattern(inquiry, &writers[..writers.len().min(MOST_SAMPLES)], sample.site, subject)?
+        }
         None => by_index(inquiry, &memory, subject, last),
     };
-    let Some(suspect) = suspect else { return Ok(None) };
+    let Some(suspect) = suspect else { return Ok(Some(Absence::NoRule)) };
     let launch = describer.launch(suspect.launch);
     let by = match find(&replay.pipeline, &suspect, subject) {
         Ok(by) => by,
@@ -54,28 +69,32 @@ pub fn explain(
     let recording = inquiry.record_each([by], Detail::Everything)?;
     let events: Vec<Event> = recording.events().collect();
     let (test, store) = match refusal::find(describer, &events, place.array, suspect.store, suspect.visit) {
-        Some((test, store)) => (Some(test), store),
+        Some((test, store)) => (Some(Box::new(test)), store),
         None => (None, suspect.store),
     };
-    let stores = events.iter().enumerate().filter(|(_, event)| event.action == Action::Write);
-    let stores = stores
-        .filter_map(|(at, event)| Some((at, event, event.place.filter(|own| own.array == place.array)?)));
+    let stores = events.iter().filter(|event| event.action == Action::Write);
     let elsewhere = stores
-        .filter_map(|(at, event, own)| writes::described(describer, event, Some(&events[..at]), own, 0))
-        .take(MOST_ELSEWHERE)
+        .filter_map(|event| {
+            past::described(describer, event, event.place.filter(|own| own.array == place.array)?)
+        })
+        // The earlier rounds of a loop that has ended too soon were no mistake.
+        .take(if test.is_some() && suspect.visit > 0 { 0 } else { MOST_ELSEWHERE })
         .collect();
     let Some(access) = describe::access_at(replay, store) else { return Ok(None) };
     let store = describer.locate(store, access);
     Ok(Some(Absence::Missed { launch, by: describer.item(by), store, test, elsewhere }))
 }
 
-/// The elements around a place, the first ones, and a few at ever greater distances.
-fn surroundings(memory: &Memory, place: Place) -> Vec<Place> {
+/// The elements around a place, the first ones, and a few at ever greater distances, as far as they are within `reach`.
+fn surroundings(memory: &Memory, place: Place, reach: i64) -> Vec<Place> {
     let (size, len) = (memory.ty.size() as i64, memory.len() as i64);
     let row = memory.shape.last().map_or(1, |&row| row as i64);
     let distances = (2..20).map(|power| 1i64 << (2 * power)).chain([row]).filter(|&distance| distance < len);
     let own = place.offset / size;
-    let centres = distances.flat_map(|distance| [own - distance, own + distance]).chain([own, 0]);
+    let centres = distances
+        .flat_map(|distance| [own - distance, own + distance])
+        .chain([own, 0])
+        .filter(|centre| (centre - own).abs() <= reach);
     let spans =
         centres.map(|centre| (centre - 4).max(0)..(centre + 5).min(len)).filter(|span| !span.is_empty());
     spans
@@ -126,43 +145,55 @@ fn find(pipeline: &Pipeline, suspect: &Suspect, subject: Subject) -> Result<Work
     item_with(&digits, &sizes, suspect.launch).filter(|_| is_inside).ok_or_else(with_offset)
 }
 
-/// Records a writer of another cell and its neighbours, to learn how the store's address follows the ids.
-fn by_pattern(inquiry: &mut Inquiry, sample: &Event, subject: Subject) -> Result<Option<Suspect>> {
-    let (pipeline, launch) = (&inquiry.replay.pipeline, sample.by.launch);
-    let (known, sizes) = (digits_of(pipeline, sample.by), sizes(pipeline, launch));
+/// Records writers of other cells and their neighbours, to learn how the address of their `store` follows the ids.
+fn by_pattern(
+    inquiry: &mut Inquiry,
+    writers: &[WorkItem],
+    store: SiteId,
+    subject: Subject,
+) -> Result<Option<Suspect>> {
+    let (pipeline, launch) = (&inquiry.replay.pipeline, writers[0].launch);
+    let sizes = &sizes(pipeline, launch);
     // Local memory is a group's own.
     let varied = if subject.is_local { sizes.len() / 2 } else { sizes.len() };
     let neighbours = |digit: usize| {
-        let moved = NEIGHBOURS.map(|units| {
-            let mut digits = known.clone();
+        let pairs = writers.iter().flat_map(|&writer| NEIGHBOURS.map(|units| (writer, units)));
+        pairs.filter_map(move |(writer, units)| {
+            let mut digits = digits_of(pipeline, writer);
             digits[digit] += units;
-            Some((units, item_with(&digits, &sizes, launch).filter(|_| digit < varied)?))
-        });
-        moved.into_iter().flatten()
+            Some((writer, units, item_with(&digits, sizes, launch).filter(|_| digit < varied)?))
+        })
     };
-    let items = (0..sizes.len()).flat_map(neighbours).map(|(_, item)| item).chain([sample.by]);
+    let items = (0..sizes.len()).flat_map(neighbours).map(|(.., item)| item).chain(writers.iter().copied());
     let recording = inquiry.record_each(items, Detail::Accesses)?;
     let events = inquiry::by_item(&recording);
     let stores = |item: WorkItem| {
         let own = events.get(&item).into_iter().flatten();
-        let places = own
-            .filter(|own| own.site == sample.site && own.action == Action::Write)
-            .filter_map(|own| own.place);
+        let places =
+            own.filter(|own| own.site == store && own.action == Action::Write).filter_map(|own| own.place);
         places.filter(|own| own.array == subject.place.array)
     };
-    let made: Vec<Place> = stores(sample.by).collect();
+    let made: Vec<Place> = stores(writers[0]).collect();
     let Some(first) = made.first() else { return Ok(None) };
     let mut digits = Vec::new();
-    for at in 0..sizes.len() {
-        let moved = neighbours(at)
-            .filter_map(|(units, item)| Some((units, stores(item).next()?.offset - first.offset)));
+    for (at, known) in digits_of(pipeline, writers[0]).into_iter().enumerate() {
+        let moved = neighbours(at).filter_map(|(writer, units, item)| {
+            Some((units, stores(item).next()?.offset - stores(writer).next()?.offset))
+        });
         let Some(step) = pattern::common_step(&moved.collect::<Vec<_>>()) else { return Ok(None) };
-        digits.push(Digit { step, size: sizes[at], known: known[at] });
+        digits.push(Digit { step, size: sizes[at], known });
     }
-    let suspect = |digits, visit| Suspect { launch, digits, store: sample.site, visit };
+    let (local, groups) = digits.split_at_mut(sizes.len() / 2);
+    for (local, group) in local.iter_mut().zip(groups) {
+        // If no two of a group have both made the store, its index is likely to follow the global id.
+        if local.step == 0 && group.step % (local.size * first.size as i64) == 0 {
+            local.step = group.step / local.size;
+        }
+    }
+    let suspect = |digits, visit| Suspect { launch, digits, store, visit };
     let exact = made.iter().enumerate().find_map(|(visit, own)| {
         let (values, rest) = pattern::solve(&digits, subject.place.offset - own.offset);
-        (rest < own.size as i64 && item_with(&values, &sizes, launch).is_some())
+        (rest < own.size as i64 && item_with(&values, sizes, launch).is_some())
             .then(|| suspect(values, visit))
     });
     // Otherwise a loop around the store may have ended too soon.

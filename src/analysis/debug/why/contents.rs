@@ -6,8 +6,11 @@ use crate::analysis::debug::inquiry::Inquiry;
 use crate::analysis::replay::Memory;
 use crate::analysis::replay::{ArrayId, Place, Recording, Replay};
 use crate::data::{Array, Number, Type};
+use crate::device::protocol;
 use crate::diagnostic::Location;
 use crate::results::debug::{Absence, Start, Value, Why};
+
+const MOST_BYTES_READ_BACK: usize = 8 << 20;
 
 /// An answer with no writes yet. Its value is unknown if the plain run has left no result.
 pub fn before_any_run(inquiry: &Inquiry, subject: Subject) -> Why {
@@ -91,6 +94,27 @@ pub fn at_start(why: &Why) -> Value {
     match &why.start {
         Start::Unwritten => Value::Unset,
         Start::Initializer { value, .. } => value.clone(),
+    }
+}
+
+/// Whether the replay's buffers are to be read back. For large ones, that takes longer than the answer.
+pub fn needs_outputs(why: &Why, replay: &Replay, place: Place) -> bool {
+    let buffers = &replay.pipeline.buffers;
+    let is_image = matches!(place.array, ArrayId::Buffer(own) if matches!(buffers[own].memory, protocol::Memory::Image(..)));
+    let bytes: usize = buffers.iter().filter(|buffer| buffer.may_change).map(|buffer| buffer.size()).sum();
+    is_image || why.value == Value::Unknown || bytes <= MOST_BYTES_READ_BACK
+}
+
+/// What the replay has left in a cell, as far as its last write tells.
+pub fn by_writes(why: &Why) -> Value {
+    match (why.writes.last().map(|write| &write.value), &why.value) {
+        (None, _) => at_start(why),
+        (Some(last @ Value::Data { ty, .. }), Value::Data { ty: whole, .. })
+            if ty == whole && why.later_writes == 0 =>
+        {
+            last.clone()
+        }
+        _ => Value::Unknown,
     }
 }
 

@@ -3,6 +3,7 @@
 mod absence;
 mod atomics;
 mod contents;
+mod past;
 mod pattern;
 mod refusal;
 mod writes;
@@ -77,25 +78,25 @@ pub fn answer(inquiry: &mut Inquiry, question: &Question) -> Result<Why> {
     let subject =
         Subject { place, lead, is_local: memory::space(replay.tree(), place.array) == AddressSpace::Local };
     let (describer, last) = (&mut Describer::new(replay), subject.last_store(inquiry));
-    let mut why = contents::before_any_run(inquiry, subject);
-    if let Some(last) = last {
-        let orders = Orders {
-            keeps_outputs: lead.is_none(),
-            needs_all_watched: true,
-            ..subject.orders(inquiry, last, vec![place])
-        };
-        let recording = inquiry.run(orders)?;
+    let (mut why, mut race) = (contents::before_any_run(inquiry, subject), None);
+    // A sound run has already shown that nothing writes an element which it has left unset.
+    let is_settled = why.value == Value::Unset && inquiry.is_sound();
+    if let Some(last) = last.filter(|_| !is_settled) {
+        let keeps_outputs = lead.is_none() && contents::needs_outputs(&why, replay, place);
+        let orders = subject.orders(inquiry, last, vec![place]);
+        let recording = inquiry.run(Orders { keeps_outputs, needs_all_watched: true, ..orders })?;
         let watched = Watched::of(replay, &recording, subject);
-        writes::add(&mut why, inquiry, describer, &watched, subject)?;
+        race = writes::add(&mut why, inquiry, describer, &watched, subject)?;
         let replayed = match lead {
             Some(_) => watched.value_read(describer),
-            None => contents::replayed(&why, describer, &recording, place),
+            None if keeps_outputs => contents::replayed(&why, describer, &recording, place),
+            None => contents::by_writes(&why),
         };
         contents::compare(&mut why, replayed);
-        why.doubts.extend(inquiry.doubts(last));
     } else if why.value == Value::Unknown {
         why.value = contents::at_start(&why);
     }
+    why.doubts = last.map(|last| inquiry.doubts(last, race)).unwrap_or_default();
     if why.writes.is_empty() && why.later_writes == 0 && why.too_late.is_none() {
         why.absence = explain_absence(&why, inquiry, describer, subject, last)?;
     }

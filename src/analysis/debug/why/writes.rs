@@ -2,17 +2,14 @@
 
 use foldhash::HashMap;
 
+use super::past::{self, Past, is_write_to};
 use super::{Subject, atomics};
 use crate::analysis::debug::describe::{self, Describer};
 use crate::analysis::debug::inquiry::{self, Inquiry};
 use crate::analysis::debug::races::{self, Timed};
-use crate::analysis::replay::memory;
-use crate::analysis::replay::{
-    AccessKind, Action, ArrayId, Detail, Event, Place, Recording, Replay, WorkItem,
-};
+use crate::analysis::replay::{AccessKind, Action, Detail, Event, Recording, Replay, WorkItem};
 use crate::diagnostic::Result;
-use crate::results::debug::{Doubt, Lead, Read, Start, Storage, Value, Why, Write};
-use crate::source::syntax::AddressSpace;
+use crate::results::debug::{Doubt, Start, Value, Why};
 
 /// The last ones are listed.
 const MOST_WRITES: usize = 1024;
@@ -32,10 +29,6 @@ pub struct Watched<'a> {
     /// Whether the reader has run, and has not made the read.
     has_lost_read: bool,
     unlogged: u64,
-}
-
-pub fn is_write_to(event: &Event, place: Place) -> bool {
-    event.action == Action::Write && !event.is_held_back && event.place.is_some_and(|own| own.overlaps(place))
 }
 
 impl<'a> Watched<'a> {
@@ -86,53 +79,64 @@ impl<'a> Watched<'a> {
     }
 }
 
-/// Puts the writes into the answer, and any race among them or with the read.
+/// Puts the writes into the answer. Gives a race among them, with the read, or behind the last one.
 pub fn add(
     why: &mut Why,
     inquiry: &mut Inquiry,
     describer: &mut Describer,
     watched: &Watched,
     subject: Subject,
-) -> Result<()> {
+) -> Result<Option<Doubt>> {
     let (earlier, listed) = watched.writes.split_at(watched.writes.len().saturating_sub(MOST_WRITES));
     let late = &watched.late[..watched.late.len().min(LATE_WRITES)];
     (why.earlier_writes, why.later_writes) = (earlier.len() as u64, watched.unlogged);
-    why.doubts.extend(watched.has_lost_read.then_some(Doubt::Race(None)));
+    let lost = watched.has_lost_read.then_some(Doubt::Race);
     if listed.is_empty() && late.is_empty() {
-        return Ok(());
+        return Ok(lost);
     }
+    let (replay, place) = (inquiry.replay, subject.place);
     let recording =
         inquiry.record_each(listed.iter().chain(late).map(|(event, _)| event.by), Detail::Accesses)?;
-    let events = inquiry::by_item(&recording);
-    let past = |write: &Counted| before(events.get(&write.0.by)?, write, subject.place);
+    let pasts = inquiry::by_item(&recording)
+        .into_iter()
+        .map(|(item, events)| (item, Past::new(replay, events, place)));
+    let pasts: HashMap<WorkItem, Past> = pasts.collect();
+    let find = |(write, count): &Counted| {
+        let past = pasts.get(&write.by)?;
+        let moved = || (!recording.is_cut_short).then(|| past.find_moved(write))?;
+        Some((past, past.find(write, *count).or_else(moved)?))
+    };
+    let mut describe = |write: &Counted, room: usize| {
+        let mut described = past::described(describer, &write.0, place)?;
+        if let Some((past, position)) = find(write) {
+            past.add_reads(&mut described, describer, position, room.min(MOST_READS_OF_WRITE));
+        }
+        Some(described)
+    };
     let mut room = MOST_READS;
     for write in listed.iter().rev() {
-        let described =
-            described(describer, &write.0, past(write), subject.place, room.min(MOST_READS_OF_WRITE));
+        let described = describe(write, room);
         room -= described.as_ref().map_or(0, |write| write.reads.len());
         why.writes.extend(described);
     }
     why.writes.reverse();
-    // The last write is the answer, so it gets the whole log if its share was too small.
-    if let (Some(last), Some(write)) = (why.writes.last_mut().filter(|last| last.lacks_reads), listed.last())
-        && recording.is_cut_short
-        && events.len() > 1
-    {
-        let recording = inquiry.record_each([write.0.by], Detail::Accesses)?;
-        let events: Vec<Event> = recording.events().collect();
-        let past = before(&events, write, subject.place);
-        *last =
-            described(describer, &write.0, past, subject.place, MOST_READS_OF_WRITE).unwrap_or(last.clone());
-    }
     if listed.is_empty() && why.start == Start::Unwritten {
-        why.too_late =
-            late.first().and_then(|write| described(describer, &write.0, past(write), subject.place, 0));
+        why.too_late = late.first().and_then(|write| describe(write, 0));
+    }
+    // The last write is the answer, so it gets the whole log if its share was too small.
+    if let (Some(last), Some((write, count))) =
+        (why.writes.last_mut().filter(|last| last.lacks_reads), listed.last())
+        && recording.is_cut_short
+        && pasts.len() > 1
+    {
+        let recording = inquiry.record_each([write.by], Detail::Accesses)?;
+        let past = Past::new(replay, recording.events().collect(), place);
+        if let Some(position) = past.find(write, *count) {
+            past.add_reads(last, describer, position, MOST_READS_OF_WRITE);
+        }
     }
 
-    let replay = describer.replay;
-    let timed = |write: &Counted| {
-        past(write).map(|past| past.iter().filter(|own| describe::is_barrier(replay, own.site)).count())
-    };
+    let timed = |write: &Counted| find(write).map(|(past, position)| past.barriers_before(position));
     let near: Vec<Timed> =
         listed.iter().rev().take(LATE_WRITES).map(|write| (write.0, timed(write))).collect();
     let late: Vec<Timed> = late.iter().map(|write| (write.0, timed(write))).collect();
@@ -142,97 +146,8 @@ pub fn add(
     let overlap = |(a, b): &(&Timed, &Timed)| a.0.place.zip(b.0.place).is_some_and(|(a, b)| a.overlaps(b));
     let mut race =
         with_read.chain(with_last).filter(overlap).find_map(|(a, b)| races::between(describer, a, b));
-    if let (None, Some(last)) = (&race, listed.last()) {
-        race = races::behind(inquiry, describer, past(last).unwrap_or_default())?;
+    if let (None, Some((past, position))) = (&race, listed.last().and_then(find)) {
+        race = races::behind(inquiry, describer, &past.events[..position])?;
     }
-    why.doubts.extend(race);
-    Ok(())
-}
-
-/// The events of a work-item before it made the same write again.
-fn before<'e, 'r>(
-    events: &'e [Event<'r>],
-    (write, count): &Counted,
-    place: Place,
-) -> Option<&'e [Event<'r>]> {
-    let all = || events.iter().enumerate();
-    let same = all()
-        .filter(|(_, own)| is_write_to(own, place))
-        .nth(*count)
-        .filter(|(_, own)| own.site == write.site);
-    // An atomic may have sent the value to another cell this time.
-    let moved = || {
-        all().find(|(_, own)| (own.site, own.action, own.value) == (write.site, write.action, write.value))
-    };
-    same.or_else(moved).map(|(position, _)| &events[..position])
-}
-
-/// With the last `room` of the reads in its `past`.
-pub fn described(
-    describer: &mut Describer,
-    write: &Event,
-    past: Option<&[Event]>,
-    place: Place,
-    room: usize,
-) -> Option<Write> {
-    let access = describe::access(describer.replay, write)?;
-    let (cell, value) = describer.accessed(write, access, Some(place));
-    let (is_atomic, mut events) = (access.kind == AccessKind::Atomic, past.unwrap_or_default());
-    // What an atomic has found there depends on the order, and is told by the write before.
-    if is_atomic
-        && let Some((_, earlier)) =
-            events.split_last().filter(|(last, _)| last.site == write.site && last.action == Action::Read)
-    {
-        events = earlier;
-    }
-    let (reads, earlier_reads) = reads(describer, events, room);
-    Some(Write {
-        at: describer.locate(write.site, access),
-        launch: describer.launch(write.by.launch),
-        by: describer.item(write.by),
-        visit: events.iter().filter(|own| own.site == write.site && own.action == Action::Write).count(),
-        cell,
-        value,
-        is_atomic,
-        reads,
-        earlier_reads,
-        lacks_reads: past.is_none(),
-    })
-}
-
-fn is_memory_read(replay: &Replay, event: &Event) -> bool {
-    let Some(access) = describe::access(replay, event) else { return false };
-    let is_shared = |space| !matches!(space, AddressSpace::Private | AddressSpace::Generic);
-    let is_in_memory = match event.place {
-        Some(place) => is_shared(memory::space(replay.tree(), place.array)),
-        None => replay.tree().accesses_by(access.expr).any(|own| is_shared(own.space)),
-    };
-    event.action == Action::Read && access.kind != AccessKind::Subscript && is_in_memory
-}
-
-/// Also gives how many are left out.
-fn reads(describer: &mut Describer, events: &[Event], room: usize) -> (Vec<Read>, usize) {
-    let replay = describer.replay;
-    let all: Vec<&Event> = events.iter().filter(|event| is_memory_read(replay, event)).collect();
-    let (earlier, mut reads) = (all.len().saturating_sub(room), Vec::new());
-    let mut repeats: HashMap<Option<Place>, usize> = HashMap::default();
-    for (position, event) in all.into_iter().enumerate().filter(|_| room > 0) {
-        let repeat = repeats.entry(event.place).and_modify(|repeat| *repeat += 1).or_insert(0);
-        let Some(access) = describe::access(replay, event).filter(|_| position >= earlier) else { continue };
-        let (cell, value) = describer.accessed(event, access, None);
-        let lead = event.place.filter(|_| !event.is_held_back).map(|place| Lead {
-            launch: event.by.launch,
-            group: event.by.group,
-            item: event.by.item,
-            repeat: *repeat,
-            storage: match place.array {
-                ArrayId::Buffer(buffer) => Storage::Buffer(buffer),
-                ArrayId::Variable(variable) => Storage::Variable(variable),
-            },
-            bytes: place.bytes(),
-            value: value.clone(),
-        });
-        reads.push(Read { at: describer.locate(event.site, access), cell, value, lead });
-    }
-    (reads, earlier)
+    Ok(race.or(lost))
 }

@@ -46,9 +46,24 @@ fn start_kernel(writer: &Writer, kernel: &Function) -> String {
     text + if has_meetings { "} " } else { "if (clplay->idle) return; } " }
 }
 
+/// PoCL lets a group share a struct that is passed by value once its address is taken, so each gets a copy.
+fn copy_struct_params(writer: &mut Writer, kernel: &Function) -> String {
+    let (tree, mut text) = (writer.tree, String::new());
+    let params = kernel.params.iter().map(|&id| tree.variable(id));
+    for param in params.filter(|own| matches!(tree.types.get(own.ty), Type::Record(_)) && !own.is_const) {
+        let Some(at) = kernel.tokens.clone().find(|&at| tree.tokens[at] == param.name) else { continue };
+        let given = format!("clplay_given{at}");
+        writer.edits.rewrite(at as u32, &given);
+        text += &format!("__typeof__({given}) {} = {given}; ", param.name.text);
+    }
+    text
+}
+
 fn start(writer: &mut Writer, function: &Function) {
-    let tree = writer.tree;
-    let mut text = if function.is_kernel { start_kernel(writer, function) } else { String::new() };
+    let (tree, mut text) = (writer.tree, String::new());
+    if function.is_kernel {
+        text = copy_struct_params(writer, function) + &start_kernel(writer, function);
+    }
     text.extend(function.params.iter().map(|&param| list(writer, param)));
     if writer.purpose == Purpose::Debug {
         let position = tree.functions.iter().position(|own| own.tokens == function.tokens).unwrap_or(0);

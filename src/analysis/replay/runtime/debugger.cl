@@ -71,11 +71,13 @@ CLPLAY_CALLED void clplay_note_test(CLPLAY_PARAM, uint site, uchar holds) {
     clplay_note(clplay, site, 0, &holds, 1);
 }
 
+// Its value is one byte, which says whether it is null.
 CLPLAY_CALLED void clplay_note_pointer(CLPLAY_PARAM, uint site, ulong address) {
-    if (clplay->idle || clplay->probes || !clplay_takes_item_share(clplay, 0)) return;
+    uchar is_null = !address;
+    if (clplay->idle || clplay->probes || !clplay_takes_item_share(clplay, 1)) return;
     clplay_find(clplay, CLPLAY_GUARD(site), address, 1, 0);
     if (!address && clplay->offset) clplay->slot = CLPLAY_NO_SLOT;
-    clplay_event(clplay, site, CLPLAY_PASS, 0, 0);
+    clplay_event(clplay, site, CLPLAY_PASS, &is_null, 1);
 }
 
 CLPLAY_INLINED void clplay_note_bytes(CLPLAY_PARAM, uint site, uint action, __private const void *value, uint length) {

@@ -16,6 +16,7 @@ pub struct Qualifiers {
     pub is_typedef: bool,
     pub is_static: bool,
     pub is_kernel: bool,
+    pub is_pipe: bool,
 }
 
 /// The words of C's integer types, which may come in any order.
@@ -67,6 +68,7 @@ impl Parser {
                 "typedef" => found.is_typedef = true,
                 "static" => found.is_static = true,
                 "kernel" => found.is_kernel = true,
+                "pipe" => found.is_pipe = true,
                 _ => {}
             }
             self.advance();
@@ -172,6 +174,10 @@ impl Parser {
                     self.advance();
                 }
             }
+        }
+        if qualifiers.is_pipe {
+            // The type that follows is only that of its packets.
+            return Some((self.tree.types.add(Type::Opaque), qualifiers));
         }
         let Some(IntegerWords { is_unsigned, size }) = integer else { return Some((ty?, qualifiers)) };
         let signed = size.unwrap_or(Scalar::Int);
