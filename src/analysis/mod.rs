@@ -7,7 +7,7 @@ mod doubts;
 pub mod oclgrind;
 mod peak;
 pub mod profile;
-mod replay;
+pub mod replay;
 mod rewrite;
 mod trace;
 

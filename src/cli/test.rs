@@ -92,7 +92,7 @@ fn add_check(run: &mut Outcome, check: Outcome) {
         variant.counts.clone_from(&checked.counts);
         if checked.diagnostics.iter().any(Diagnostic::is_error) {
             (variant.status, variant.inspection) = (checked.status, checked.inspection);
-        } else if let Some(inspection) = checked.inspection.filter(|own| own.is_sampled) {
+        } else if let Some(inspection) = checked.inspection.filter(|own| own.is_partial) {
             variant.inspection = Some(inspection);
         }
     }
@@ -160,7 +160,7 @@ fn line(ending: Ending, file: &Path, outcome: &Outcome) -> String {
             let (skipped, ran): (Vec<_>, Vec<_>) =
                 outcome.variants.iter().partition(|variant| variant.status == Status::Skipped);
             let mut note = human::plural(ran.len(), "variant");
-            if ran.iter().any(|variant| variant.inspection.is_some_and(|own| own.is_sampled)) {
+            if ran.iter().any(|variant| variant.inspection.is_some_and(|own| own.is_partial)) {
                 note += "; checked in part";
             }
             for variant in skipped.iter().take(SHOWN_SKIPS) {

@@ -133,8 +133,8 @@ pub fn clean_check(outcome: &Outcome) -> Option<String> {
     ];
     let faults = listed(&faults.into_iter().flatten().collect::<Vec<_>>(), "or");
     let is_partial =
-        inspections.len() < outcome.variants.len() || inspections.iter().any(|own| own.is_sampled);
-    Some(format!("the check found no {faults}{}", if is_partial { " in the part that it ran" } else { "" }))
+        inspections.len() < outcome.variants.len() || inspections.iter().any(|own| own.is_partial);
+    Some(format!("the check found no {faults}{}", if is_partial { " in the part that it covered" } else { "" }))
 }
 
 #[cfg(test)]
@@ -205,7 +205,7 @@ mod tests {
             covers_races: false,
             covers_uninitialized: true,
             covers_unwritten_local_memory: false,
-            is_sampled: false,
+            is_partial: false,
         };
         outcome.variants.iter_mut().for_each(|variant| Arc::make_mut(variant).inspection = Some(inspection));
         let clean = "the check found no invalid access, uninitialized value or divergent barrier";

@@ -9,6 +9,6 @@ pub struct Inspection {
     /// In any address space.
     pub covers_uninitialized: bool,
     pub covers_unwritten_local_memory: bool,
-    /// Whether some work-groups or launches were left out.
-    pub is_sampled: bool,
+    /// Whether some work-groups, launches or accesses were left out, or taken on trust.
+    pub is_partial: bool,
 }

@@ -8,7 +8,9 @@ use std::collections::HashSet;
 use parking_lot::Mutex;
 
 use crate::analysis::check::{self, Fault};
+use crate::analysis::replay;
 use crate::device::WorkerLease;
+use crate::device::protocol::Step;
 use crate::plan::Plan;
 use crate::results::Status;
 use crate::run::{Attempt, DeviceVerifier, VariantError, Verification, Verifier};
@@ -19,8 +21,8 @@ use crate::source::syntax::{Function, StmtKind};
 #[derive(Default)]
 pub struct BarrierVerifier {
     device: DeviceVerifier,
-    /// The programs and kernels in which the checker has found no such barrier.
-    cleared: Mutex<HashSet<(u64, Vec<String>)>>,
+    /// The programs and launches in which the checker has found no such barrier. A buffer's length is no part of those.
+    cleared: Mutex<HashSet<(u64, Vec<Step>)>>,
 }
 
 impl Verifier for BarrierVerifier {
@@ -36,7 +38,7 @@ impl Verifier for BarrierVerifier {
             Some(VariantError::Failed { status: Status::Crash, .. }) if has_barrier(&plan) => Status::Crash,
             _ => return verification,
         };
-        let code = (plan.program.id, plan.kernels().map(str::to_owned).collect());
+        let code = (plan.program.id, plan.passes().flat_map(|pass| pass.steps.clone()).collect());
         if self.cleared.lock().contains(&code) {
             return verification;
         }
@@ -44,7 +46,7 @@ impl Verifier for BarrierVerifier {
         if inspected.has(Fault::DivergentBarrier) {
             verification.result.inspection = Some(inspected.inspection());
             verification.error = Some(VariantError::Explained { status, diagnostics: inspected.findings() });
-        } else {
+        } else if inspected.error().is_none() {
             self.cleared.lock().insert(code);
         }
         verification
@@ -56,7 +58,7 @@ impl Verifier for BarrierVerifier {
 }
 
 fn is_barrier(token: &Token) -> bool {
-    token.text.ends_with("barrier")
+    replay::is_barrier(&token.text)
 }
 
 pub fn has_barrier(plan: &Plan) -> bool {

@@ -56,11 +56,7 @@ impl<'a> FollowUp<'a> {
     }
 
     pub fn look_at(&mut self, focus: Option<&VariantKey>) {
-        let was_checking = self.checks.next().is_some();
         self.checks.look_at(focus);
-        if self.checks.next().is_some() != was_checking {
-            self.tell_checks();
-        }
         self.profiles.look_at(focus);
         self.is_profiling |= self.profiles.next().is_some();
     }

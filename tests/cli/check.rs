@@ -242,7 +242,7 @@ fn a_clean_check_says_so_and_how_far_it_went() {
     let own = project.clplay(&["check", "k.cl", "--builtin"]).exits(0).stdout;
     assert!(own.contains(&clean.replace("uninitialized", "unwritten local")), "{own}");
     let part = project.without_devices().clplay(&["check", "k.cl", "--global", "32K", "-e", "arg out[32K]"]);
-    assert!(part.stdout.contains(&format!("{clean} in the part that it ran")), "{part:?}");
+    assert!(part.stdout.contains(&format!("{clean} in the part that it covered")), "{part:?}");
 }
 
 #[test]

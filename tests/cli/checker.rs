@@ -47,9 +47,9 @@ impl Case {
         let says = |word: &str| message.contains(word);
         let is_of_its_kind = match self.kind.as_str() {
             "race" => {
-                says("race") && message.matches("work-").count() >= 2 && self.lines.iter().all(is_named)
+                says("data race") && message.matches("work-").count() >= 2 && self.lines.iter().all(is_named)
             }
-            "bounds" => !says("race") && !says("uninitialized") && says(&self.subject),
+            "bounds" => (says("invalid access") || says("misaligned access")) && says(&self.subject),
             "unwritten" => says("uninitialized"),
             word => says(word),
         };

@@ -66,10 +66,13 @@ impl HandOffs {
         pairs.any(|(release, acquire)| release.site.origins == acquire.site.origins)
     }
 
-    pub fn may_acquire_before(&self, replay: &Replay, site: SiteId) -> bool {
-        let is_paired =
-            |acquire: &Atomic| acquire.acquires || self.fences.iter().any(|&(_, is_barrier)| !is_barrier);
-        self.positions(replay, site).last().is_some_and(|to| self.acquiring(to).any(is_paired))
+    /// Whether the site may be the later side of a hand-off, whichever the earlier one is.
+    pub fn may_lead_to(&self, replay: &Replay, site: SiteId) -> bool {
+        let releases =
+            |own: &Atomic| own.site.writes && (own.releases || self.is_fenced(0, own.position, false));
+        let is_acquired =
+            self.positions(replay, site).last().is_some_and(|to| self.acquiring(to).next().is_some());
+        is_acquired && self.atomics.iter().any(releases)
     }
 
     fn acquiring(&self, to: usize) -> impl Iterator<Item = &Atomic> {

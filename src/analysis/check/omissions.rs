@@ -69,6 +69,8 @@ pub fn of_code(surveyor: &Surveyor, found: &Found) -> Vec<Diagnostic> {
             notes.push(note.hint("give each image a function of its own").at(&replay.locate(expr)));
         }
     }
-    notes.extend(found.hand_offs.first().map(|race| words::hand_off(replay, race)));
+    let one_sided =
+        || found.one_sided_hand_offs.first().map(|later| words::one_sided_hand_off(replay, later));
+    notes.extend(found.hand_offs.first().map(|race| words::hand_off(replay, race)).or_else(one_sided));
     notes
 }

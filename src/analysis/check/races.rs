@@ -16,7 +16,7 @@ pub struct Race {
     pub there: Witness,
 }
 
-pub enum Verdict {
+pub enum Conflicts {
     /// One for each pair of sites.
     Races(Vec<Race>),
     HandOff(Race),
@@ -34,7 +34,7 @@ pub fn is_copy(replay: &Replay, witness: &Witness) -> bool {
     matches!(&replay.sites[witness.site], Site::Access(access) if access.kind == AccessKind::Copy)
 }
 
-pub fn judge(replay: &Replay, watch: &Watch, witnesses: &[Witness], hand_offs: &HandOffs) -> Verdict {
+pub fn judge(replay: &Replay, watch: &Watch, witnesses: &[Witness], hand_offs: &HandOffs) -> Conflicts {
     let is_own = |own: &&Witness| {
         own.place.overlaps(watch.place)
             && watch.launch == Some(own.by.launch)
@@ -62,10 +62,10 @@ pub fn judge(replay: &Replay, watch: &Watch, witnesses: &[Witness], hand_offs: &
         }
     }
     match hand_off {
-        _ if !races.is_empty() => Verdict::Races(races.into_values().collect()),
-        Some(race) => Verdict::HandOff(race),
-        None if own.iter().any(|witness| witness.turned_racy) => Verdict::Ordered,
-        None => Verdict::NotRepeated,
+        _ if !races.is_empty() => Conflicts::Races(races.into_values().collect()),
+        Some(race) => Conflicts::HandOff(race),
+        None if own.iter().any(|witness| witness.turned_racy) => Conflicts::Ordered,
+        None => Conflicts::NotRepeated,
     }
 }
 

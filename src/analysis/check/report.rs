@@ -33,10 +33,8 @@ pub struct Finding {
 pub struct Report {
     /// In the order of their faults, without those that are mere effects of others.
     pub findings: Vec<Finding>,
-    /// A note for each thing that was left out.
+    /// A note for each thing that was left out, or taken on trust.
     pub omissions: Vec<Diagnostic>,
-    /// Whether some work-groups or launches are among those.
-    pub is_sampled: bool,
     pub printf: String,
 }
 
@@ -44,13 +42,8 @@ pub struct Report {
 pub fn check(lease: &mut WorkerLease, plan: &Arc<Plan>) -> Result<Report, TraceError> {
     let surveyor = Surveyor::new(lease, plan, search::MOST_LAUNCHES)?;
     let found = search::run(lease, &surveyor)?;
-    let left_out = omissions::of_search(&surveyor, &found);
-    Ok(Report {
-        findings: findings(&surveyor.replay, &found),
-        is_sampled: !left_out.is_empty(),
-        omissions: [left_out, omissions::of_code(&surveyor, &found)].concat(),
-        printf: found.printed,
-    })
+    let omissions = [omissions::of_search(&surveyor, &found), omissions::of_code(&surveyor, &found)].concat();
+    Ok(Report { findings: findings(&surveyor.replay, &found), omissions, printf: found.printed })
 }
 
 fn findings(replay: &Replay, found: &Found) -> Vec<Finding> {

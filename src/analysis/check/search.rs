@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::handoff::HandOffs;
-use super::races::{self, Race, Verdict};
+use super::races::{self, Conflicts, Race};
 use crate::analysis::replay::{ArrayId, Coverage, Seen, Sighting, Surveyor, Watch};
 use crate::analysis::trace::TraceError;
 use crate::device::protocol::Phase;
@@ -23,6 +23,8 @@ pub struct Found {
     pub races: Vec<Race>,
     /// Races that a fence and an atomic seem to put in order.
     pub hand_offs: Vec<Race>,
+    /// The same, where the other side did not come again.
+    pub one_sided_hand_offs: Vec<Sighting>,
     pub printed: String,
 }
 
@@ -58,6 +60,7 @@ fn cover(lease: &mut WorkerLease, surveyor: &Surveyor, coverage: Coverage) -> Re
         sightings: Vec::new(),
         races: Vec::new(),
         hand_offs: Vec::new(),
+        one_sided_hand_offs: Vec::new(),
         printed: String::new(),
     };
     for window in surveyor.windows().take(MOST_WINDOWS) {
@@ -96,11 +99,13 @@ fn name_races(
     for (suspect, watch) in suspects.iter().zip(&watches) {
         let hand_offs = HandOffs::of(replay, &replay.pipeline.launches[suspect.by.launch].kernel);
         match races::judge(replay, watch, &witnesses, &hand_offs) {
-            Verdict::Races(races) => found.races.extend(races),
-            Verdict::HandOff(race) => found.hand_offs.push(race),
-            Verdict::Ordered => {}
-            Verdict::NotRepeated if hand_offs.may_acquire_before(replay, suspect.site) => {}
-            Verdict::NotRepeated => found.sightings.push(*suspect),
+            Conflicts::Races(races) => found.races.extend(races),
+            Conflicts::HandOff(race) => found.hand_offs.push(race),
+            Conflicts::Ordered => {}
+            Conflicts::NotRepeated if hand_offs.may_lead_to(replay, suspect.site) => {
+                found.one_sided_hand_offs.push(*suspect)
+            }
+            Conflicts::NotRepeated => found.sightings.push(*suspect),
         }
     }
     Ok(())

@@ -61,21 +61,20 @@ impl Inspected {
             covers_races: self.report.is_ok(),
             covers_uninitialized: false,
             covers_unwritten_local_memory: self.report.is_ok(),
-            is_sampled: self.report.as_ref().is_ok_and(|report| report.is_sampled),
+            is_partial: self.report.as_ref().is_ok_and(|report| !report.omissions.is_empty()),
         }
     }
 
     /// For a plan that cannot be retried. A note takes the place of an access past a guessed length.
     pub fn excuse_guessed_lengths(mut self) -> Self {
         let buffers = Pipeline::of(&self.plan).buffers;
-        let Ok(Report { findings, omissions, is_sampled, .. }) = &mut self.report else { return self };
+        let Ok(Report { findings, omissions, .. }) = &mut self.report else { return self };
         let is_excused = |finding: &mut Finding| {
             finding.overrun.is_some_and(|stray| stray.nearest >= 0 && buffers[stray.buffer].is_length_guessed)
         };
         for Finding { diagnostic, .. } in findings.extract_if(.., is_excused) {
             let note = diagnostic.with_severity(Severity::Note).aside("that length was a guess");
             omissions.push(note.hint("state it with `//@ arg`, or let `clplay check` find one that fits"));
-            *is_sampled = true;
         }
         self
     }

@@ -118,16 +118,15 @@ pub fn unwritten(replay: &Replay, sighting: &Sighting) -> Diagnostic {
 }
 
 /// For a race whose other side did not come again.
+fn one_side(replay: &Replay, Sighting { by, place, .. }: &Sighting) -> String {
+    let what = place.map_or_else(|| "memory".to_owned(), |place| element(replay, place, *by));
+    format!("{} and another work-item use {what}, and one of them writes it", item(replay, *by))
+}
+
 pub fn one_sided_race(replay: &Replay, sighting: &Sighting) -> Diagnostic {
-    let Sighting { site, by, place, .. } = *sighting;
-    let what = place.map_or_else(|| "memory".to_owned(), |place| element(replay, place, by));
-    let message = format!(
-        "data race: {} and another work-item use {what} in no fixed order, and one writes it",
-        item(replay, by)
-    );
-    finding(replay, site, by, message)
-        .aside("they differ from run to run")
-        .hint("give each work-item its own element, or use an atomic")
+    let message = format!("data race: {}, in no fixed order", one_side(replay, sighting));
+    let finding = finding(replay, sighting.site, sighting.by, message).aside("they differ from run to run");
+    finding.hint("give each work-item its own element, or use an atomic")
 }
 
 /// Who it is, and what it does.
@@ -179,10 +178,15 @@ pub fn race(replay: &Replay, race: &Race) -> Diagnostic {
 }
 
 pub fn hand_off(replay: &Replay, race: &Race) -> Diagnostic {
-    let message = format!(
-        "a hand-off was taken on trust: {}, with a fence and an atomic between them",
-        both_sides(replay, race)
-    );
-    let note = Diagnostic::note(message).at(&replay.locate(replay.expr_of(race.here.site)));
+    taken_on_trust(replay, race.here.site, &both_sides(replay, race))
+}
+
+pub fn one_sided_hand_off(replay: &Replay, later: &Sighting) -> Diagnostic {
+    taken_on_trust(replay, later.site, &one_side(replay, later))
+}
+
+fn taken_on_trust(replay: &Replay, site: SiteId, sides: &str) -> Diagnostic {
+    let message = format!("a hand-off was taken on trust: {sides}, with a fence and an atomic between them");
+    let note = Diagnostic::note(message).at(&replay.locate(replay.expr_of(site)));
     note.hint("make sure that the later one waits for the atomic's result")
 }

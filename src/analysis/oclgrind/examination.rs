@@ -10,7 +10,7 @@ use super::findings::{Finding, Reader};
 use super::launches::{both_passes, group_weight, groups, items, items_by_kernel};
 use super::report::{self, Kind};
 use super::simulator::{self, Oclgrind, Simulation, Switches};
-use super::trust::{self, Rival};
+use super::trust::{self, OwnCheck};
 use crate::device::WorkerError;
 use crate::device::protocol::{Launch, Step};
 use crate::diagnostic::Diagnostic;
@@ -79,7 +79,7 @@ impl<'a> Examination<'a> {
             covers_races: true,
             covers_uninitialized: true,
             covers_unwritten_local_memory: false,
-            is_sampled: launches.len() < all,
+            is_partial: launches.len() < all,
         };
         Self {
             oclgrind,
@@ -137,7 +137,7 @@ impl<'a> Examination<'a> {
         );
         self.omissions.push(Diagnostic::note(message).hint("with a smaller global size, it runs them all"));
         self.switches.is_quick = true;
-        self.inspection.is_sampled = true;
+        self.inspection.is_partial = true;
         self.switches.zeroes_outputs |= self.launches.len() > 1;
         Ok(read(&sample, self.weights(true)))
     }
@@ -155,7 +155,7 @@ impl<'a> Examination<'a> {
         self.pass.size() as u64 * RACE_BYTES_PER_BYTE <= host::memory_bytes() / 2
     }
 
-    pub fn examine(&mut self, finds_races: bool, rival: Rival) -> Result<Examined, WorkerError> {
+    pub fn examine(&mut self, finds_races: bool, own_check: OwnCheck) -> Result<Examined, WorkerError> {
         let mut finds_uninitialized = !trust::loses_track(self.plan);
         let switches = Switches {
             is_unoptimized: true,
@@ -182,7 +182,7 @@ impl<'a> Examination<'a> {
             let message = format!("Oclgrind stopped after {} reports", simulator::MAX_REPORTS);
             self.omissions.push(Diagnostic::note(message).hint("fix these, and check again"));
         }
-        reports.retain(|report| !trust::is_false_alarm(report, &self.plan.program, rival));
+        reports.retain(|report| !trust::is_false_alarm(report, &self.plan.program, own_check));
         let reader =
             Reader { pass: &self.pass, program: &self.plan.program, addresses: &simulation.addresses };
         Ok(Examined { findings: reader.findings(&reports), printed: simulation.printed })

@@ -15,7 +15,7 @@ use examination::{Examination, Examined};
 use findings::Finding;
 use report::Kind;
 pub use simulator::{Oclgrind, runtime};
-use trust::Rival;
+use trust::OwnCheck;
 
 use super::doubts;
 use crate::build;
@@ -38,7 +38,7 @@ impl Oclgrind<'_> {
         })?;
         let counts = examination.count().map_err(|error| explain(error, &examination, plan))?;
         let finds_races = examination.can_find_races();
-        let examined = examination.examine(finds_races, Rival::CouldNotRun);
+        let examined = examination.examine(finds_races, OwnCheck::CouldNotRun);
         let Examined { findings, printed } = examined.map_err(|error| explain(error, &examination, plan))?;
         (result.status, result.inspection) = (Status::Ok, Some(examination.inspection));
         record(findings, plan, result)?;
@@ -82,13 +82,13 @@ impl Oclgrind<'_> {
         };
         let finds_races = examination.can_find_races() && !trust::misjudges_races(plan);
         let Examined { findings, printed } =
-            examination.examine(finds_races, Rival::HasPassedIt).map_err(excuse)?;
+            examination.examine(finds_races, OwnCheck::Passed).map_err(excuse)?;
         if findings.iter().any(|finding| finding.kind == Kind::Fatal) {
             return Err("cannot simulate this code".to_owned());
         }
         printed.map_err(excuse)?;
-        let Inspection { covers_uninitialized, is_sampled, .. } = examination.inspection;
-        own.covers_uninitialized = covers_uninitialized && !is_sampled;
+        let Inspection { covers_uninitialized, is_partial, .. } = examination.inspection;
+        own.covers_uninitialized = covers_uninitialized && !is_partial;
         result.diagnostics.append(&mut examination.omissions);
         Ok(findings)
     }

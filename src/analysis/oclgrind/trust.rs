@@ -11,20 +11,20 @@ use crate::source::Token;
 
 /// What clplay's own checker has made of the same plan.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Rival {
-    HasPassedIt,
+pub enum OwnCheck {
+    Passed,
     CouldNotRun,
 }
 
 /// Whether right kernels get this report too.
-pub fn is_false_alarm(report: &Report, program: &Program, rival: Rival) -> bool {
+pub fn is_false_alarm(report: &Report, program: &Program, own_check: OwnCheck) -> bool {
     let does = |word: &str| report.instructions().any(|instruction| instruction.contains(word));
     let has_three_lanes = |token: &Token| Type::named(&token.text).is_some_and(|ty| ty.lanes() == 3);
     match report.kind {
         // Compare-and-swap loops start from a plain read, and try again if it was stale.
         Kind::Race if does("cmpxchg") && does("= load ") => true,
         // Unoptimized code loads and stores a whole vector to get at one lane.
-        Kind::Race => rival == Rival::HasPassedIt && (does("load <") || does("store <")),
+        Kind::Race => own_check == OwnCheck::Passed && (does("load <") || does("store <")),
         // Copying a struct also copies the unused fourth lane of its 3-vectors.
         Kind::Uninitialized if does("llvm.memcpy") => {
             report.space() == Some("private") || program.tree.tokens.iter().any(has_three_lanes)

@@ -41,7 +41,7 @@ pub fn check_word(state: &State, outcome: &Outcome, variant: &VariantResult) -> 
         Standing::Unchecked if !outcome.is_finished() => "check to come",
         Standing::Unchecked => "not checked",
         Standing::Skipped(_) => "not checked: see Log",
-        Standing::Clean(own) if own.inspection.is_some_and(|found| found.is_sampled) => {
+        Standing::Clean(own) if own.inspection.is_some_and(|found| found.is_partial) => {
             "clean in part: see Log"
         }
         Standing::Clean(_) => "checked: clean",

@@ -28,7 +28,7 @@ fn check_of(run: &Outcome, finding: Option<&str>) -> Outcome {
             covers_races: true,
             covers_uninitialized: true,
             covers_unwritten_local_memory: false,
-            is_sampled: false,
+            is_partial: false,
         }),
         ..VariantResult::pending(run.variants[0].spec.clone())
     };

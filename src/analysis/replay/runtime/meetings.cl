@@ -33,10 +33,24 @@ CLPLAY_CALLED int clplay_has_round(CLPLAY_PARAM, int is_over) {
     for (int clplay_is_over = 0; CLPLAY_VOTE(clplay->idle != 0), clplay_has_round(clplay, clplay_is_over); \
          clplay_is_over = 1)
 
-#define CLPLAY_WAIT_FOR(id) (clplay->idle = clplay->idle ? clplay->idle : (id))
-#define CLPLAY_WAKE(id) (clplay->idle = clplay->idle == (id) ? 0 : clplay->idle)
+// These are calls, as PoCL's compiler may crash where branches like theirs lie between barriers.
+CLPLAY_CALLED void clplay_wait_for(CLPLAY_PARAM, uint id) {
+    if (!clplay->idle) clplay->idle = id;
+}
+
+CLPLAY_CALLED void clplay_wake(CLPLAY_PARAM, uint id) {
+    if (clplay->idle == id) clplay->idle = 0;
+}
+
 // Those that have waited for the `else` change places with those that have not.
-#define CLPLAY_ELSE(id) (clplay->idle = clplay->idle == (id) ? 0 : clplay->idle ? clplay->idle : (id))
+CLPLAY_CALLED void clplay_else(CLPLAY_PARAM, uint id) {
+    if (clplay->idle == id) clplay->idle = 0;
+    else clplay_wait_for(clplay, id);
+}
+
+#define CLPLAY_WAIT_FOR(id) clplay_wait_for(clplay, id)
+#define CLPLAY_WAKE(id) clplay_wake(clplay, id)
+#define CLPLAY_ELSE(id) clplay_else(clplay, id)
 
 // What follows a group's first divergence is a mere effect of it.
 CLPLAY_INLINED void clplay_arrive(CLPLAY_PARAM, uint site, bool is_divergent, bool is_present) {

@@ -5,7 +5,7 @@ use ratatui::text::{Line, Span};
 
 use super::entries::{self, Entry};
 use super::grid::{self, Grid};
-use super::replay::Place;
+use super::navigator::Place;
 use crate::data::{self, Scalar, Type};
 use crate::output::debug::words;
 use crate::results::debug::LocalArray;

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Text};
 
-use super::replay::Place;
+use super::navigator::Place;
 use crate::tui::state::State;
 use crate::tui::widgets::{excerpt, highlighted, span};
 

@@ -1,6 +1,6 @@
 //! What can be looked at in a step: the user's expressions, the local arrays and the variables in scope.
 
-use super::replay::Place;
+use super::navigator::Place;
 use crate::diagnostic::Diagnostic;
 use crate::results::debug::{LocalArray, Touch, Value, Variable, Watch};
 

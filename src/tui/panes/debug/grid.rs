@@ -7,7 +7,7 @@ use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 
 use super::entries::{self, Entry};
-use super::replay::Place;
+use super::navigator::Place;
 use crate::data::{Number, Type};
 use crate::output::beside;
 use crate::results::debug::{Mark, Value};

@@ -7,16 +7,16 @@ mod captions;
 mod code;
 mod entries;
 mod grid;
+mod navigator;
 mod prompts;
-mod replay;
 mod view;
 
 use actions::{Action, GRID_HINTS, HINTS, KEYS, TITLE};
 use entries::{Entry, Name};
+use navigator::{Navigator, Place};
 use prompts::Prompt;
 use ratatui::Frame;
 use ratatui::layout::Position;
-use replay::{Place, Replay};
 use view::{Choices, View};
 
 use super::origin;
@@ -35,7 +35,7 @@ const OPEN: Key = Key::Char('D');
 
 #[derive(Default)]
 pub struct DebugPane {
-    replay: Replay,
+    navigator: Navigator,
     choices: Choices,
     /// What it asked last.
     prompt: Prompt,
@@ -77,12 +77,12 @@ fn fault_place(state: &State) -> Option<&Location> {
 
 impl DebugPane {
     fn view(&self, slot: Slot) -> Option<View<'_>> {
-        Some(View::new(self.replay.place.as_ref()?, &self.choices, slot.inner()))
+        Some(View::new(self.navigator.place.as_ref()?, &self.choices, slot.inner()))
     }
 
     fn act(&mut self, action: Action, slot: Slot) -> Result<Option<Request>> {
         let picked = self.view(slot).and_then(|view| view.entry()).map(Entry::name);
-        match (action, &mut self.replay.place) {
+        match (action, &mut self.navigator.place) {
             (Action::Back, _) if self.choices.is_in_grid => self.leave_grid(),
             (Action::Back, _) => return Ok(Some(self.from.take().map_or(Request::Dismiss, Request::Show))),
             (_, None) => return Err(Diagnostic::note("there is no replay yet")),
@@ -98,7 +98,7 @@ impl DebugPane {
                         "only an expression that was added with `a` can be removed",
                     ));
                 };
-                self.replay.focus.expressions.retain(|own| *own != text);
+                self.navigator.focus.expressions.retain(|own| *own != text);
                 self.choices.entry = None;
             }
             (Action::SwitchView, _) => self.choices.is_heatmap ^= true,
@@ -121,14 +121,14 @@ impl DebugPane {
 
     /// From an element of a local array. From any other grid, it only leaves.
     fn go_to_last_write(&mut self, slot: Slot) -> Result<()> {
-        if let (Some(view), Some(place)) = (self.view(slot), &self.replay.place)
+        if let (Some(view), Some(place)) = (self.view(slot), &self.navigator.place)
             && let Some(entry @ Entry::Local(at, local)) = view.entry()
         {
             let element = view.cursor(entry);
             let unwritten =
                 || Diagnostic::note(format!("nothing has written {} yet", captions::element(local, element)));
             let (step, item) = entries::last_write(place, at, element).ok_or_else(unwritten)?;
-            if let Some(place) = &mut self.replay.place {
+            if let Some(place) = &mut self.navigator.place {
                 (place.step, place.item) = (step, item.unwrap_or(place.item));
             }
         }
@@ -138,7 +138,7 @@ impl DebugPane {
 
     /// Picks a work-item, or an element of a local array.
     fn move_cursor(&mut self, name: Name, index: usize) {
-        match (&name, &mut self.replay.place) {
+        match (&name, &mut self.navigator.place) {
             (Name::Local(_), _) => self.choices.element = Some(index),
             (_, Some(place)) => (place.item, self.choices.element) = (index, None),
             (_, None) => {}
@@ -194,8 +194,8 @@ impl Pane for DebugPane {
     fn press(&mut self, key: Key, slot: Slot, state: &State) -> Result<Vec<Request>> {
         let Some(action) = keys::action(KEYS, key) else {
             self.from.take_if(|_| !slot.has_focus);
-            if let Some(at) = fault_place(state).filter(|_| self.replay.place.is_none()) {
-                self.replay.make_for(Goal::Line(at.file.clone(), at.line));
+            if let Some(at) = fault_place(state).filter(|_| self.navigator.place.is_none()) {
+                self.navigator.make_for(Goal::Line(at.file.clone(), at.line));
             }
             return Ok(vec![Request::Focus]);
         };
@@ -203,7 +203,7 @@ impl Pane for DebugPane {
     }
 
     fn answer(&mut self, text: &str, _: &State) -> Result<Vec<Request>> {
-        self.prompt.answer(text, &mut self.replay)?;
+        self.prompt.answer(text, &mut self.navigator)?;
         if self.prompt == Prompt::Expression {
             (self.choices.entry, self.choices.element) = (Some(Name::Watch(text.to_owned())), None);
         }
@@ -213,9 +213,9 @@ impl Pane for DebugPane {
     fn open(&mut self, subject: &Subject) -> bool {
         let Subject::Moment(moment) = subject else { return false };
         if let Some((item, launch)) = &moment.actor {
-            self.replay.follow(item, *launch);
+            self.navigator.follow(item, *launch);
         }
-        self.replay.make_for(moment.goal.clone());
+        self.navigator.make_for(moment.goal.clone());
         self.from = Some(moment.from);
         self.leave_grid();
         true
@@ -227,7 +227,7 @@ impl Pane for DebugPane {
         } else if let (Motion::Rows(_), Some(view)) = (motion, self.view(slot)) {
             let entry = view.entries.get(motion.apply(view.picked, view.entries.len(), 0));
             (self.choices.entry, self.choices.element) = (entry.map(|entry| entry.name()), None);
-        } else if let Some(place) = &mut self.replay.place {
+        } else if let Some(place) = &mut self.navigator.place {
             if let Motion::Columns(side) = motion {
                 return Vec::from_iter(
                     step(place, Stride::Line, side > 0).err().map(|note| Request::Tell(note.message)),
@@ -240,10 +240,10 @@ impl Pane for DebugPane {
     }
 
     fn click(&mut self, position: Position, slot: Slot, _: &State) -> Vec<Request> {
-        let (Some(view), Some(place)) = (self.view(slot), &self.replay.place) else { return Vec::new() };
+        let (Some(view), Some(place)) = (self.view(slot), &self.navigator.place) else { return Vec::new() };
         if view.code.contains(position) {
             let row = code::rows(place, view.code.height.into()).nth((position.y - view.code.y).into());
-            self.replay.goal = row.map(|row| Goal::Line(place.at().file.clone(), row + 1));
+            self.navigator.goal = row.map(|row| Goal::Line(place.at().file.clone(), row + 1));
         } else if view.list.contains(position) {
             if let Some(row) = view.list_rows().nth((position.y - view.list.y).into()) {
                 (self.choices.entry, self.choices.element) = (Some(view.entries[row].name()), None);
@@ -258,15 +258,15 @@ impl Pane for DebugPane {
     }
 
     fn receive(&mut self, update: &Update, _: &State) {
-        self.replay.receive(update);
+        self.navigator.receive(update);
     }
 
     fn refresh(&mut self, _: Slot, state: &State) -> Vec<Request> {
-        let mut requests = Vec::from_iter(self.replay.ask(state).map(Effect::Send).map(Request::Do));
-        requests.extend(self.replay.arrive(state).map(Request::Tell));
+        let mut requests = Vec::from_iter(self.navigator.ask(state).map(Effect::Send).map(Request::Do));
+        requests.extend(self.navigator.arrive(state).map(Request::Tell));
         // An older timeline's numbers may mean other lines of the source.
         let current =
-            self.replay.place.as_ref().filter(|place| state.staleness(&place.origin.outcome).is_none());
+            self.navigator.place.as_ref().filter(|place| state.staleness(&place.origin.outcome).is_none());
         if let Some(at) = current.map(Place::at).filter(|&at| self.told.as_ref() != Some(at)) {
             self.told = Some(at.clone());
             requests.push(Request::PointAt(at.clone()));
@@ -275,8 +275,9 @@ impl Pane for DebugPane {
     }
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
-        let Some(place) = self.replay.place.as_ref().filter(|place| place.origin.is_selected(state)) else {
-            return origin::draw_absence(frame, slot, state, TITLE, self.replay.error.as_ref());
+        let Some(place) = self.navigator.place.as_ref().filter(|place| place.origin.is_selected(state))
+        else {
+            return origin::draw_absence(frame, slot, state, TITLE, self.navigator.error.as_ref());
         };
         slot.draw_border(frame, state, TITLE, &captions::whereabouts(place), Some(&place.origin.outcome));
         View::new(place, &self.choices, slot.inner()).draw(frame, state);
@@ -286,8 +287,8 @@ impl Pane for DebugPane {
             frame,
             slot,
             state,
-            self.replay.is_waiting,
-            self.replay.error.as_ref().or(doubt.as_ref()),
+            self.navigator.is_waiting,
+            self.navigator.error.as_ref().or(doubt.as_ref()),
         );
     }
 }

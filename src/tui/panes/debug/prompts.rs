@@ -1,6 +1,6 @@
 //! What the debugger asks the user to type, and what the answers do.
 
-use super::replay::Replay;
+use super::navigator::Navigator;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output::debug::words;
 use crate::results::debug::Item;
@@ -56,16 +56,16 @@ impl Prompt {
         }
     }
 
-    pub fn answer(self, text: &str, replay: &mut Replay) -> Result<()> {
-        let place = replay.place.as_mut().ok_or_else(|| Diagnostic::note("there is no replay yet"))?;
+    pub fn answer(self, text: &str, navigator: &mut Navigator) -> Result<()> {
+        let place = navigator.place.as_mut().ok_or_else(|| Diagnostic::note("there is no replay yet"))?;
         let launch = place.timeline.launch.clone();
         match self {
-            Self::Expression if replay.focus.expressions.iter().any(|own| own == text) => {}
-            Self::Expression => replay.focus.expressions.push(text.to_owned()),
+            Self::Expression if navigator.focus.expressions.iter().any(|own| own == text) => {}
+            Self::Expression => navigator.focus.expressions.push(text.to_owned()),
             Self::Line => {
                 let file = place.at().file.clone();
                 let lines = place.origin.file(&file).map_or(0, |file| file.text.lines().count());
-                replay.make_for(Goal::Line(file, one_of(text, lines, "line")?));
+                navigator.make_for(Goal::Line(file, one_of(text, lines, "line")?));
             }
             Self::Item => {
                 // Global ids begin at the launch's offset.
@@ -75,11 +75,11 @@ impl Prompt {
                     launch.global.iter().enumerate().map(|(at, size)| offset(at) + size).collect();
                 let id = id(text, &ends, "work-item")?;
                 let group = |at: usize| id[at].saturating_sub(offset(at)) / launch.local[at];
-                replay.focus.group = (0..id.len()).map(group).collect();
-                replay.global_id = Some(id);
+                navigator.focus.group = (0..id.len()).map(group).collect();
+                navigator.global_id = Some(id);
             }
-            Self::Group => replay.focus.group = id(text, &launch.groups(), "work-group")?,
-            Self::Launch => replay.focus.launch = Some(one_of(text, launch.of, "launch")? - 1),
+            Self::Group => navigator.focus.group = id(text, &launch.groups(), "work-group")?,
+            Self::Launch => navigator.focus.launch = Some(one_of(text, launch.of, "launch")? - 1),
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use ratatui::widgets::{Block, Borders};
 
 use super::entries::{self, Entry, Name};
 use super::grid::Grid;
-use super::replay::Place;
+use super::navigator::Place;
 use super::{captions, code};
 use crate::tui::state::State;
 use crate::tui::widgets::{cells, placeholder, span, window, wrapped};

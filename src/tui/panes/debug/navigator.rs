@@ -25,7 +25,7 @@ pub struct Place {
 }
 
 #[derive(Default)]
-pub struct Replay {
+pub struct Navigator {
     /// What is to be shown. Changing it leads to a new timeline.
     pub focus: Focus,
     /// Where to go once that timeline is there.
@@ -104,7 +104,7 @@ impl Place {
     }
 }
 
-impl Replay {
+impl Navigator {
     /// Makes for the group of a work-item, and picks that.
     pub fn follow(&mut self, item: &Item, launch: usize) {
         (self.focus.launch, self.focus.group) = (Some(launch), item.group_id.clone());
