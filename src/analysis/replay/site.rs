@@ -16,8 +16,6 @@ pub enum Site {
     Access(AccessSite),
     /// The call of a barrier, or of a function that the whole group must call together.
     Barrier(ExprId),
-    /// The call of a memory fence.
-    Fence(ExprId),
 
     // Only a copy for the debugger has the rest.
     /// A statement is about to run, or a loop to make its test. Blocks and empty statements have none.

@@ -17,10 +17,6 @@ pub fn guard(writer: &mut Writer, call: ExprId) {
             let site = writer.add(Site::Barrier(call));
             writer.wrap(call, &format!("(CLPLAY_MEET({site}), "), ")");
         }
-        [] if name.ends_with("_fence") && name != "get_fence" && writer.purpose == Purpose::Debug => {
-            let site = writer.add(Site::Fence(call));
-            writer.wrap(call, &format!("(CLPLAY_STEP({site}), "), ")");
-        }
         [] => {}
         [access, ..] if access.is_atomic => atomics::guard(writer, call, access),
         [image] if image.pixel.is_some() => pixel(writer, call, image),
