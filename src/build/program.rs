@@ -256,6 +256,13 @@ impl Program {
         let standard = self.guessed_standard.map(|standard| format!("-cl-std={standard}"));
         let options =
             self.flags.other_options().chain(standard.as_deref()).chain(more_options.iter().copied());
+        // clplay's own code needs `static`, which came with OpenCL C 1.2.
+        let is_older = |option: &str| {
+            option
+                .strip_prefix("-cl-std=")
+                .is_some_and(|own| dialect::language(&self.device, Some(own)) < 120)
+        };
+        let options = options.map(|option| if is_older(option) { "-cl-std=CL1.2" } else { option });
         let options = crate::text::human::join(options, " ");
         let mut hasher = DefaultHasher::new();
         (&text, &options, self.device.index, &self.device.platform).hash(&mut hasher);

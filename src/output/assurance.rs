@@ -134,7 +134,10 @@ pub fn clean_check(outcome: &Outcome) -> Option<String> {
     let faults = listed(&faults.into_iter().flatten().collect::<Vec<_>>(), "or");
     let is_partial =
         inspections.len() < outcome.variants.len() || inspections.iter().any(|own| own.is_partial);
-    Some(format!("the check found no {faults}{}", if is_partial { " in the part that it covered" } else { "" }))
+    Some(format!(
+        "the check found no {faults}{}",
+        if is_partial { " in the part that it covered" } else { "" }
+    ))
 }
 
 #[cfg(test)]

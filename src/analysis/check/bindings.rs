@@ -211,6 +211,10 @@ fn is_restrict(tree: &Tree, kernel: &Function, param: &Variable) -> bool {
     let precedes = |tokens: &[Token], is_name: &dyn Fn(&Token) -> bool| {
         tokens.iter().position(is_name).is_some_and(|at| ends_so(&tokens[..at]))
     };
+    // As in `x[restrict]`.
+    let after = tree.tokens_of(kernel).iter().skip_while(|&&token| token != param.name);
+    let mut in_brackets = after.take_while(|token| !token.is(",") && !token.is(")"));
     precedes(tree.tokens_of(kernel), &|token| *token == param.name)
+        || in_brackets.any(|word| word.spelling().trim_matches('_') == "restrict")
         || matches!(tree.types.declared(param.ty), Type::Alias(name, _) if precedes(&tree.tokens, &|token| token.text == name))
 }

@@ -4,7 +4,7 @@
 //! the one access, and an atomic's result and a fence before the other.
 
 use crate::analysis::replay::{AccessKind, AccessSite, Replay, Site, SiteId, Witness, is_barrier};
-use crate::source::syntax::{ExprId, ExprKind, Function, StmtKind, Tree};
+use crate::source::syntax::{AddressSpace, ExprId, ExprKind, Function, StmtKind, Tree};
 
 /// Calls are followed no further once so many expressions are known.
 const MOST_STEPS: usize = 1 << 16;
@@ -21,6 +21,7 @@ struct Atomic {
     position: usize,
     site: AccessSite,
     has_used_result: bool,
+    is_local: bool,
     /// Whether its own memory order does the work of a fence.
     releases: bool,
     acquires: bool,
@@ -51,6 +52,7 @@ impl HandOffs {
     pub fn may_order(&self, replay: &Replay, earlier: &Witness, later: &Witness) -> bool {
         // Within a group, the shadow has already given barriers their due.
         let with_barriers = earlier.by.group != later.by.group;
+        let is_seen_by_both = |own: &&Atomic| !own.is_local || earlier.by.group == later.by.group;
         let Some(from) = self.positions(replay, earlier.site).next() else { return false };
         let Some(to) = self.positions(replay, later.site).last() else { return false };
         let releases = |own: &&Atomic| {
@@ -61,6 +63,7 @@ impl HandOffs {
         let mut pairs = self
             .atomics
             .iter()
+            .filter(is_seen_by_both)
             .filter(releases)
             .flat_map(|release| self.acquiring(to).map(move |acquire| (release, acquire)));
         pairs.any(|(release, acquire)| release.site.origins == acquire.site.origins)
@@ -118,6 +121,9 @@ impl Atomic {
             position,
             site: site.clone(),
             has_used_result: site.reads && !tree.functions.iter().any(is_statement),
+            is_local: tree
+                .accesses_by(id)
+                .any(|access| access.is_atomic && access.space == AddressSpace::Local),
             releases: orders_both || says("release"),
             acquires: orders_both || says("acquire"),
         }

@@ -1,10 +1,11 @@
 //! Picks the two sides of a race out of the accesses to one cell.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::handoff::HandOffs;
 use crate::analysis::replay::{AccessKind, ArrayId, Clock, Memory, Replay, Site, Watch, Witness};
-use crate::source::syntax::AddressSpace;
+use crate::plan::Stage;
+use crate::source::syntax::{AddressSpace, ExprId, ExprKind};
 
 /// Each access is held against no more of those before it.
 const FURTHEST_RIVAL: usize = 64;
@@ -34,6 +35,19 @@ pub fn is_copy(replay: &Replay, witness: &Witness) -> bool {
     matches!(&replay.sites[witness.site], Site::Access(access) if access.kind == AccessKind::Copy)
 }
 
+/// The first async copy of each kernel that has no wait at all. The shadow takes any barrier for one.
+pub fn unawaited_copies(replay: &Replay) -> BTreeSet<ExprId> {
+    let tree = replay.tree();
+    let first_of = |stage: &Stage| {
+        let exprs = tree.reachable(&stage.signature.info.name).into_iter().flat_map(|own| tree.exprs_of(own));
+        let calls: Vec<ExprId> = exprs.filter(|&id| tree.expr(id).kind == ExprKind::Call).collect();
+        let named =
+            |start: &str| calls.iter().copied().find(|&call| tree.token(call).text.starts_with(start));
+        named("async_work_group_").filter(|_| named("wait_group_events").is_none())
+    };
+    replay.pipeline.stages.iter().filter_map(first_of).collect()
+}
+
 pub fn judge(replay: &Replay, watch: &Watch, witnesses: &[Witness], hand_offs: &HandOffs) -> Conflicts {
     let is_own = |own: &&Witness| {
         own.place.overlaps(watch.place)
@@ -57,7 +71,10 @@ pub fn judge(replay: &Replay, watch: &Watch, witnesses: &[Witness], hand_offs: &
                 hand_off = Some(race);
             } else {
                 let known = races.entry(sides.map(|side| side.site)).or_insert(race);
-                *known = std::cmp::min_by_key(*known, race, |race| (race.here.by, race.there.by));
+                // One between groups comes first, since no barrier can mend it.
+                let rank =
+                    |race: &Race| (race.here.by.group == race.there.by.group, race.here.by, race.there.by);
+                *known = std::cmp::min_by_key(*known, race, rank);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::search::{self, Found};
-use super::{omissions, words};
+use super::{omissions, races, words};
 use crate::analysis::replay::{Action, ArrayId, Replay, Seen, Sighting, Stray, Surveyor};
 use crate::analysis::trace::TraceError;
 use crate::device::WorkerLease;
@@ -85,6 +85,13 @@ fn findings(replay: &Replay, found: &Found) -> Vec<Finding> {
                 overrun: None,
             });
         }
+    }
+    for copy in races::unawaited_copies(replay) {
+        findings.push(Finding {
+            fault: Fault::Race,
+            diagnostic: words::unawaited_copy(replay, copy),
+            overrun: None,
+        });
     }
     findings.sort_by_key(|finding| finding.fault);
     findings

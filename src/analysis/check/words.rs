@@ -6,7 +6,7 @@ use crate::analysis::replay::{
 };
 use crate::diagnostic::Diagnostic;
 use crate::source;
-use crate::source::syntax::ExprKind;
+use crate::source::syntax::{ExprId, ExprKind};
 use crate::text::human;
 
 /// No index leads so many bytes away, so the pointer is null or wild.
@@ -43,7 +43,8 @@ fn finding(replay: &Replay, site: SiteId, by: WorkItem, message: String) -> Diag
     }
 }
 
-pub fn divergence(replay: &Replay, sighting: &Sighting, present: usize) -> Diagnostic {
+pub fn divergence(replay: &Replay, sighting: &Sighting, present: Option<usize>) -> Diagnostic {
+    let present = present.map_or_else(|| "some".to_owned(), |count| count.to_string());
     let (group, all) =
         (id(&replay.pipeline.group_id(sighting.by)), replay.pipeline.grid(sighting.by.launch).group_items());
     let message =
@@ -175,6 +176,13 @@ pub fn race(replay: &Replay, race: &Race) -> Diagnostic {
     };
     finding(replay, here.site, here.by, format!("data race: {}, in no fixed order", both_sides(replay, race)))
         .hint(hint)
+}
+
+pub fn unawaited_copy(replay: &Replay, copy: ExprId) -> Diagnostic {
+    let finding = Diagnostic::kernel("data race: no work-item of the work-group waits for this async copy");
+    finding
+        .at(&replay.locate(copy))
+        .hint("give its event to wait_group_events; a barrier does not wait for a copy")
 }
 
 pub fn hand_off(replay: &Replay, race: &Race) -> Diagnostic {

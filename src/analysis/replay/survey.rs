@@ -44,9 +44,9 @@ pub struct Sighting {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Seen {
-    /// So many of the group have come to the barrier.
+    /// So many of the group have come to the barrier. The count is lost where its number is very high.
     Divergence {
-        present: usize,
+        present: Option<usize>,
     },
     Stray(Stray),
     /// This access has made a cell racy. Only witnesses can tell with which other.
@@ -202,7 +202,7 @@ fn sightings(log: &Log) -> Vec<Sighting> {
 
 fn seen(event: &Event, highest: u32) -> Option<Seen> {
     Some(match event.tag {
-        0 => Seen::Divergence { present: highest as usize & 0x3fff },
+        0 => Seen::Divergence { present: (highest >> 14 > 0).then_some(highest as usize & 0x3fff) },
         1 => Seen::Stray(match numbers::<[i64; 4]>(event)? {
             [0, size, ..] if highest > 0 => {
                 Stray::Outside { size: size as usize, furthest: size + i64::from(highest) }

@@ -52,3 +52,11 @@ kernel void linear_argument_on_integers(read_only image2d_t levels, sampler_t ho
     int x = get_global_id(0), y = get_global_id(1);
     out[y * 8 + x] = level_at(levels, how, (float2)(x, y));
 }
+
+//@ variant restrict_in_brackets
+//@ arg v[64] = iota
+//@ run negate(v, v) // fault: restrict
+kernel void negate(global const int from[restrict], global int to[restrict]) { // fault: restrict
+    int i = get_global_id(1) * 8 + get_global_id(0);
+    to[i] = -from[i];
+}

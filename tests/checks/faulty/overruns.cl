@@ -120,3 +120,18 @@ kernel void atomic_on_a_bin_too_many(global const int *in, global int *out) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = bins[get_local_id(0)];
 }
+
+//@ variant atomic_in_the_next_row
+kernel void atomic_in_the_next_row(global const int *in) {
+    local int bins[2][8];
+    int l = get_local_id(0);
+    bins[l / 8][l % 8] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&bins[0][in[l] % 9]); // fault: bounds bins[0][8]
+}
+
+//@ variant fifth_lane
+kernel void fifth_lane(global const int *in, global int *out) {
+    int4 four = vload4(0, in);
+    out[get_global_id(0)] = four[get_local_id(0) % 5]; // fault: bounds four[4]
+}

@@ -84,3 +84,24 @@ kernel void slots_too_close(global int *out, global int *count) {
 kernel void flags_of_two_values(global const int *in, global int *out) {
     out[0] = in[get_global_id(0)] == 130; // fault: race
 }
+
+// The read prepares no atomic, although one that compares follows it.
+//@ variant stale_slot_beside_a_maximum
+//@ arg count[2] = zeros
+kernel void stale_slot_beside_a_maximum(global int *out, global int *count) {
+    out[get_global_id(0)] = count[0]; // fault: race
+    atomic_inc(&count[0]); // fault: race
+    atomic_max(&count[1], get_global_id(0));
+}
+
+//@ variant local_ticket_for_another_group
+kernel void local_ticket_for_another_group(global int *in, global int *out) {
+    local int tickets;
+    int i = get_global_id(0);
+    tickets = 0;
+    in[i] = i; // fault: race
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int ticket = atomic_inc(&tickets);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = ticket + in[i ^ 64]; // fault: race
+}

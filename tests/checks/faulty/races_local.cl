@@ -121,3 +121,11 @@ kernel void sum_into_an_argument(global const int *in, global int *out, local in
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = *total;
 }
+
+//@ variant barrier_for_a_wait
+kernel void barrier_for_a_wait(global const int *in, global int *out) {
+    local int tile[64];
+    async_work_group_copy(tile, in, 64, 0); // fault: race
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = tile[get_local_id(0)];
+}

@@ -72,3 +72,14 @@ kernel void lanes_of_one_vector(global int2 *out) {
     else
         out[i / 2].x = i;
 }
+
+//@ variant look_before_a_helper_raises
+//@ expect out = 255
+void raise_to(volatile global int *best, int value) {
+    atomic_max(best, value);
+}
+
+kernel void look_before_a_helper_raises(global const int *in, global int *out) {
+    int value = in[get_global_id(0)];
+    if (value > out[0]) raise_to(out, value);
+}

@@ -101,3 +101,15 @@ kernel void written_by_a_strided_copy(global const int *in, global int *out, loc
     wait_group_events(1, &copied);
     out[get_global_id(0)] = column[get_local_id(0)];
 }
+
+//@ variant fourth_lane_never_used
+//@ options -cl-std=CL1.1
+//@ expect out = 2 * in[i ^ 15]
+kernel void fourth_lane_never_used(global const int *in, global int *out) {
+    local int4 points[16];
+    int l = get_local_id(0);
+    points[l].xyz = (int3)(in[get_global_id(0)]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int4 other = points[15 - l];
+    out[get_global_id(0)] = other.x + other.z;
+}

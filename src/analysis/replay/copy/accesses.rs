@@ -37,6 +37,9 @@ pub fn guard(writer: &mut Writer, access: &Access, is_peek: bool) {
         }
         // A compiler stores the whole vector for a lane that only the run can tell.
         (None, Some(_)) => (Form::Record, access.bytes.unwrap_or(1).min(4)),
+        (None, None) if holds_vectors(writer, access.expr) => {
+            (Form::Record, form_of(tree.type_of(access.expr), access.bytes).1)
+        }
         (None, None) => form_of(tree.type_of(access.expr), access.bytes),
     };
     let guard = writer.guard(access, writer.origins.of_object(access.expr), form, grain);
@@ -96,6 +99,16 @@ pub fn guard(writer: &mut Writer, access: &Access, is_peek: bool) {
     writer.wrap(found, &format!("({at} = {take}("), "))");
 }
 
+/// Whether the object is a whole vector in arrays of such, of which a kernel may use only some lanes.
+fn holds_vectors(writer: &Writer, object: ExprId) -> bool {
+    let (types, ty) = (&writer.tree.types, writer.tree.type_of(object));
+    let is_of_them = |&array: &VariableId| {
+        let declared = writer.tree.variable(array).ty;
+        std::iter::successors(Some(declared), |&own| types.pointee(own)).any(|own| types.get(own) == ty)
+    };
+    matches!(ty, Type::Number(_, 2 | 4..)) && writer.origins.of_object(object).arrays.iter().all(is_of_them)
+}
+
 fn swizzle_text(tree: &Tree, step: ExprId, lane: &str) -> String {
     match tree.expr(step).kind {
         ExprKind::Index => format!("[{lane}]"),
@@ -141,6 +154,7 @@ pub fn guard_subscripts(writer: &mut Writer, access: &Access) {
         };
         let length = match tree.type_of(inner) {
             Type::Pointer(..) => return,
+            Type::Number(_, lanes) => Some(lanes.to_string()),
             _ if !is_private && tree.as_variable(inner).is_some() => return,
             // A last member of one element is the old way to write an open length.
             Type::Array(_, Some(length)) if length > 1 || is_private => Some(length.to_string()),

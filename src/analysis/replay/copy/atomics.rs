@@ -1,14 +1,16 @@
 //! Guards the atomic functions, and works out what they have read and written.
 
+use super::accesses::guard_subscripts;
 use super::call::Call;
 use super::guard::Form;
+use super::origins::addressed_object;
 use super::writer::{Checked, Writer};
 use crate::analysis::replay::site::AccessKind;
 use crate::data::Scalar;
-use crate::source::syntax::{Access, ExprId, ExprKind, Function, Tree, Type};
+use crate::source::syntax::{Access, ExprId, Type};
 
 /// What an atomic does, whichever of its many names it is called by: `add`, `cmpxchg`, `load`.
-fn operation(name: &str) -> &str {
+pub fn operation(name: &str) -> &str {
     let name = name.trim_start_matches("atomic_").trim_start_matches("atom_").trim_start_matches("fetch_");
     name.trim_end_matches("_explicit").trim_end_matches("_strong").trim_end_matches("_weak")
 }
@@ -35,6 +37,9 @@ pub fn guard(writer: &mut Writer, id: ExprId, access: &Access) {
     if let Some(guard) = writer.guards.get_mut(&checked.site) {
         // What it stores does not depend on what was there, so it may be the first write.
         guard.reads &= !matches!(operation, "xchg" | "exchange");
+    }
+    if let Some(object) = addressed_object(tree, access.expr) {
+        guard_subscripts(writer, &Access { expr: object, ..*access });
     }
     let [result, old, new] = ["result", "old", "new"].map(|name| call.variable(writer, name));
     let (was, becomes) = values(operation, &call, &result, &old);
@@ -84,36 +89,4 @@ fn values(operation: &str, call: &Call, result: &str, old: &str) -> (String, Str
         _ => old.to_owned(),
     };
     (result.to_owned(), becomes)
-}
-
-/// Those that come to no harm from a stale look at their memory, since they compare again themselves.
-pub fn comparing(tree: &Tree, function: &Function) -> Vec<ExprId> {
-    let compares = |&id: &ExprId| {
-        tree.expr(id).kind == ExprKind::Call
-            && tree.accesses_by(id).any(|access| access.is_atomic)
-            && matches!(operation(&tree.token(id).text), "cmpxchg" | "compare_exchange" | "min" | "max")
-    };
-    tree.exprs_of(function).filter(compares).collect()
-}
-
-/// Whether a plain read only prepares one of the `comparing` atomics: it is in the same array, and comes before
-/// the atomic or in a loop with it, with no barrier between them.
-pub fn is_peek(writer: &Writer, function: &Function, comparing: &[ExprId], access: &Access) -> bool {
-    let (tree, read) = (writer.tree, writer.tree.expr(access.expr).token);
-    let prepares = |&atomic: &ExprId| {
-        let at = tree.expr(atomic).token;
-        let mut statements = tree.statements_of(function).map(|id| tree.statement(id));
-        let comes_first = if read < tree.expr(atomic).end {
-            !writer.meetings.has_any_in(&(read..at))
-        } else {
-            statements.any(|own| {
-                let holds_both = own.tokens.contains(&at) && own.tokens.contains(&read);
-                own.kind.is_loop() && holds_both && !writer.meetings.has_any_in(&own.tokens)
-            })
-        };
-        let (own, other) =
-            (writer.origins.of_object(access.expr), writer.origins.of_pointer(tree.operands(atomic)[0]));
-        comes_first && own.arrays == other.arrays
-    };
-    !access.writes && comparing.iter().any(prepares)
 }

@@ -1,18 +1,18 @@
 //! Goes through the expressions of a function, each before its operands, so that their edits go inside its own.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::writer::{Purpose, Writer};
-use super::{accesses, atomics, built_ins, lockstep, origins, steps};
+use super::{accesses, built_ins, lockstep, origins, steps};
 use crate::analysis::rewrite::{self, Functions, initializes_lasting_variable, reads_plain_constant};
 use crate::source::syntax::{Access, AddressSpace, ExprId, ExprKind, Function, Tree, Type};
 
-pub fn rewrite(writer: &mut Writer, function: &Function, functions: &Functions) {
+pub fn rewrite(writer: &mut Writer, function: &Function, functions: &Functions, peeks: &HashSet<ExprId>) {
     let tree = writer.tree;
     let lasting = tree.exprs_of(function).filter(|&id| initializes_lasting_variable(tree, id));
     let left_alone: Vec<Range<u32>> =
         lasting.map(|id| writer.tokens(id)).chain(rewrite::blocks(tree, function)).collect();
-    let comparing = atomics::comparing(tree, function);
     for id in tree.exprs_of(function).rev() {
         if left_alone.iter().any(|tokens| tokens.contains(&tree.expr(id).token)) {
             continue;
@@ -27,8 +27,7 @@ pub fn rewrite(writer: &mut Writer, function: &Function, functions: &Functions) 
                     steps::report_change(writer, id, variable)
                 }
                 None if is_in_memory(tree, &access) => {
-                    let is_peek = atomics::is_peek(writer, function, &comparing, &access);
-                    accesses::guard(writer, &access, is_peek);
+                    accesses::guard(writer, &access, peeks.contains(&access.expr))
                 }
                 _ => {}
             }

@@ -25,6 +25,7 @@ pub struct Guard {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Whole,
+    /// Not all its parts need have been written.
     Record,
     /// As bits, each for so many bytes.
     Lanes {

@@ -13,6 +13,7 @@ mod lockstep;
 mod meetings;
 mod origins;
 mod outline;
+mod peeks;
 mod slots;
 mod statements;
 mod steps;
@@ -56,12 +57,13 @@ pub fn write(program: &Program, tree: &Tree, purpose: Purpose) -> (GuardedCopy, 
             false => Added { params: "CLPLAY_PARAM", arguments: "CLPLAY_UNGUARDED" },
         }
     });
+    let peeks = peeks::find(&writer, &functions.traced);
     let mut out_of_step = UstrMap::default();
     for function in &functions.traced {
         writer.function = function.name.text;
         let untouched = writer.edits.clone();
         match statements::rewrite(&mut writer, function) {
-            Ok(()) => expressions::rewrite(&mut writer, function, &functions),
+            Ok(()) => expressions::rewrite(&mut writer, function, &functions, &peeks),
             Err(jump) => {
                 writer.edits = untouched;
                 out_of_step.insert(function.name.text, jump);

@@ -203,6 +203,14 @@ pub fn whole_object(tree: &Tree, mut id: ExprId) -> ExprId {
     }
 }
 
+/// The `x` of `&x`, under any casts.
+pub fn addressed_object(tree: &Tree, mut pointer: ExprId) -> Option<ExprId> {
+    while tree.expr(pointer).kind == ExprKind::Cast {
+        pointer = tree.right(pointer);
+    }
+    (tree.expr(pointer).kind == ExprKind::AddressOf).then(|| tree.right(pointer))
+}
+
 /// Of a `*`, a `->` or a subscript.
 fn pointer_in(tree: &Tree, id: ExprId) -> ExprId {
     if tree.expr(id).kind == ExprKind::Index { tree.address_in(id) } else { tree.right(id) }

@@ -39,8 +39,10 @@ fn start_kernel(writer: &Writer, kernel: &Function) -> String {
         }
     }
     text += "CLPLAY_START(); clplay_list_program_variables(clplay); ";
-    if writer.purpose == Purpose::Check {
-        text += "CLPLAY_FIND_SUB_GROUP(); ";
+    // Asking makes Intel's compiler run a kernel in lockstep, in which a lock never opens.
+    let mut calls = tree.reachable(&kernel.name.text).into_iter().flat_map(|own| &own.calls);
+    if writer.purpose == Purpose::Check && calls.any(|call| call.is("sub_group_barrier")) {
+        text += "clplay->sub_group = get_sub_group_id(); ";
     }
     let has_meetings = writer.meetings.functions.contains(&kernel.name.text);
     text + if has_meetings { "} " } else { "if (clplay->idle) return; } " }

@@ -14,11 +14,6 @@ typedef struct {
     clplay_admit_pixel(clplay, site, action, has_sampler, x, y, z, value)
 #define CLPLAY_AFTER_PIXEL(site, action, value)
 #define CLPLAY_SUB_GROUP_BARRIER(site, fences) clplay_tick(&clplay->sub_group_clock, fences)
-#if CLPLAY_HAS_SUB_GROUPS
-#define CLPLAY_FIND_SUB_GROUP() (clplay->sub_group = get_sub_group_id())
-#else
-#define CLPLAY_FIND_SUB_GROUP()
-#endif
 
 CLPLAY_INLINED void clplay_prepare(CLPLAY_PARAM, __global uint *cells, bool is_recorded) {
     clplay->cells = cells;
@@ -177,7 +172,7 @@ CLPLAY_CALLED void clplay_shadow(CLPLAY_PARAM, uint site, uint action, __private
         if (!clplay_touch(clplay, site, action, flags, number, hash) && !unwritten++) first_unwritten = start + at;
     }
     bool reads = action == CLPLAY_READ || flags & CLPLAY_IS_ATOMIC && flags & CLPLAY_READS;
-    // A struct has padding, and members that nobody may need.
+    // A struct has padding, and a struct or a vector has parts that nobody may need.
     if (is_local && reads && unwritten && (unwritten == cells || !(flags & CLPLAY_IS_RECORD))) {
         clplay->offset = first_unwritten;
         clplay_fault(clplay, site, CLPLAY_UNWRITTEN, CLPLAY_READ, clplay_item_rank(clplay, 32), 0, 0, 0);
