@@ -127,6 +127,18 @@ fn an_unwritten_element_has_the_test_that_turned_its_writer_away() {
 }
 
 #[test]
+fn the_likely_writer_is_found_where_few_work_items_write() {
+    let source =
+        "//@ global 8, 8\n//@ local 4, 4\n//@ arg out[8, 8] = zeros\nkernel void k(global int *out) {
+        int x = get_global_id(0), y = get_global_id(1);
+        if (x == y) out[8 * y + x] = 1;
+    }";
+    let why = answer(&debug(&Project::with(source), &["--why", "out[6, 5]"]).exits(0), "why");
+    assert_eq!(pick(&why["unwritten"], "initialized global_id"), json!([true, [5, 6]]));
+    assert_eq!(pick(&why["unwritten"]["test"], "text values"), json!(["x == y", {"x": 5, "y": 6}]));
+}
+
+#[test]
 #[ignore = "needs Intel's CPU runtime"]
 fn the_first_wrong_value_is_followed_through_local_memory_to_the_input() {
     let run = debug(&Project::with(TRANSPOSE).on_intel(), &["--follow", "2,1"]).exits(1);

@@ -51,12 +51,23 @@ pub fn explain(
         (is_other_field, own.offset.abs_diff(place.offset), last - event.by.launch)
     });
     let suspect = match near.first() {
-        Some((sample, _)) => {
+        Some((sample, written)) => {
             let alike =
                 near.iter().filter(|(own, _)| (own.site, own.by.launch) == (sample.site, sample.by.launch));
             let mut writers: Vec<WorkItem> = alike.map(|(own, _)| own.by).collect();
             writers.dedup();
-            by_pattern(inquiry, &writers[..writers.len().min(MOST_SAMPLES)], sample.site, subject)?
+            writers.truncate(MOST_SAMPLES);
+            let with_index = |place| {
+                let subject = Subject { place, ..subject };
+                let suspect = by_index(inquiry, &memory, subject, sample.by.launch)?;
+                Some((
+                    find(&replay.pipeline, &suspect, subject).ok()?,
+                    Suspect { store: sample.site, ..suspect },
+                ))
+            };
+            let is_own_index = with_index(*written).is_some_and(|(item, _)| item == sample.by);
+            let likely = with_index(place).filter(|_| is_own_index).map(|(_, suspect)| suspect);
+            by_pattern(inquiry, &writers, sample.site, subject, likely)?
         }
         None => by_index(inquiry, &memory, subject, last),
     };
@@ -146,11 +157,13 @@ fn find(pipeline: &Pipeline, suspect: &Suspect, subject: Subject) -> Result<Work
 }
 
 /// Records writers of other cells and their neighbours, to learn how the address of their `store` follows the ids.
+/// Where they are too few to lead to the cell, the `likely` one is taken.
 fn by_pattern(
     inquiry: &mut Inquiry,
     writers: &[WorkItem],
     store: SiteId,
     subject: Subject,
+    likely: Option<Suspect>,
 ) -> Result<Option<Suspect>> {
     let (pipeline, launch) = (&inquiry.replay.pipeline, writers[0].launch);
     let sizes = &sizes(pipeline, launch);
@@ -193,15 +206,22 @@ fn by_pattern(
     let suspect = |digits, visit| Suspect { launch, digits, store, visit };
     let exact = made.iter().enumerate().find_map(|(visit, own)| {
         let (values, rest) = pattern::solve(&digits, subject.place.offset - own.offset);
-        (rest < own.size as i64 && item_with(&values, sizes, launch).is_some())
+        ((0..own.size as i64).contains(&rest) && item_with(&values, sizes, launch).is_some())
             .then(|| suspect(values, visit))
     });
-    // Otherwise a loop around the store may have ended too soon.
+    // If nothing is known to lead to the next cell, the next work-item is the best guess.
+    if digits[0].step == 0
+        && digits[0].size > 1
+        && digits.iter().all(|own| own.step.abs() != first.size as i64)
+    {
+        digits[0].step = first.size as i64;
+    }
+    // A loop around the store may have ended too soon.
     let step = made.get(1).map_or(0, |second| second.offset - first.offset);
     digits.push(Digit { step, size: made.len() as i64, known: 0 });
     let (mut values, _) = pattern::solve(&digits, subject.place.offset - first.offset);
     let visit = values.pop().and_then(|visit| usize::try_from(visit).ok()).unwrap_or(0);
-    Ok(exact.or(Some(suspect(values, visit))))
+    Ok(exact.or(likely.filter(|_| visit == 0)).or(Some(suspect(values, visit))))
 }
 
 /// Where nothing near has been written, the work-item whose id is the index.
