@@ -4,7 +4,7 @@
 //! the one access, and an atomic's result and a fence before the other.
 
 use crate::analysis::replay::{AccessKind, AccessSite, Replay, Site, SiteId, Witness, is_barrier};
-use crate::source::syntax::{AddressSpace, ExprId, ExprKind, Function, StmtKind, Tree};
+use crate::source::syntax::{AddressSpace, ExprId, ExprKind, Function, Tree};
 
 /// Calls are followed no further once so many expressions are known.
 const MOST_STEPS: usize = 1 << 16;
@@ -113,14 +113,10 @@ impl Atomic {
         let modern = ["fetch_", "load", "store", "exchange", "compare_exchange", "flag_"];
         let is_modern = modern.iter().any(|word| name.trim_start_matches("atomic_").starts_with(word));
         let orders_both = is_modern && !name.ends_with("_explicit") || says("acq_rel") || says("seq_cst");
-        let is_statement = |function| {
-            tree.statements_of(function)
-                .any(|own| tree.statement(own).kind == StmtKind::Expression && tree.roots(own) == [id])
-        };
         Self {
             position,
             site: site.clone(),
-            has_used_result: site.reads && !tree.functions.iter().any(is_statement),
+            has_used_result: site.has_used_result(tree),
             is_local: tree
                 .accesses_by(id)
                 .any(|access| access.is_atomic && access.space == AddressSpace::Local),

@@ -26,7 +26,7 @@ use super::replay::Pipeline;
 use crate::device::WorkerLease;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::plan::Plan;
-use crate::results::debug::{Focus, Line, Print, Question, Timeline, Values, Watch, Why};
+use crate::results::debug::{Expression, Focus, Line, Print, Question, Timeline, Values, Why};
 use crate::results::{Status, VariantResult};
 
 #[derive(Default)]
@@ -99,19 +99,19 @@ impl Debugger {
         let mut probes: Vec<Result<Probe>> = focus.expressions.iter().map(place).collect();
         let (replay, reader) = self.copies(plan).probed(lease, &outline, &mut probes)?;
         let group = focus::group(&replay.pipeline, launch, &focus.group)?;
-        let watch = |(text, probe): (&String, Result<Probe>)| {
+        let expression = |(text, probe): (&String, Result<Probe>)| {
             let is_placed =
                 |id| probe.as_ref().is_ok_and(|probe| probe.places.iter().any(|(own, _)| *own == id));
             let is_in_scope = outline.stops.iter().map(|stop| is_placed(stop.id)).collect();
-            Watch {
+            Expression {
                 text: text.clone(),
                 is_in_scope,
                 error: probe.err(),
                 history: timeline::empty_history(group.items.len()),
             }
         };
-        let watches = focus.expressions.iter().zip(probes).map(watch).collect();
-        timeline::record(&mut Inquiry::new(replay, variant, lease), group, watches, &reader)
+        let expressions = focus.expressions.iter().zip(probes).map(expression).collect();
+        timeline::record(&mut Inquiry::new(replay, variant, lease), group, expressions, &reader)
     }
 
     /// Also gives the errors of the expressions that are left out.

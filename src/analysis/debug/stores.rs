@@ -2,7 +2,7 @@
 
 use crate::analysis::replay::{AccessKind, AccessSite, ArrayId, Replay, Site, SiteId};
 use crate::device::protocol::{Argument, Memory};
-use crate::source::syntax::{Function, StmtKind, Tree, VariableId};
+use crate::source::syntax::VariableId;
 
 /// Those that a kernel can reach.
 fn accesses<'a>(
@@ -50,18 +50,7 @@ pub fn stores_to(replay: &Replay, launch: usize, array: ArrayId) -> Vec<(SiteId,
 
 /// An atomic of the kernel whose result it goes on with.
 pub fn used_atomic<'a>(replay: &'a Replay, kernel: &str) -> Option<&'a AccessSite> {
-    let tree = replay.tree();
-    let is_used = |access: &&AccessSite| {
-        let is_alone = |function: &Function| is_statement(tree, function, access);
-        access.kind == AccessKind::Atomic && access.reads && !tree.functions.iter().any(is_alone)
-    };
-    accesses(replay, kernel).map(|(_, access)| access).find(is_used)
-}
-
-fn is_statement(tree: &Tree, function: &Function, access: &AccessSite) -> bool {
-    let plain = tree.statements_of(function).filter(|&id| tree.statement(id).kind == StmtKind::Expression);
-    tree.parent(access.expr).is_none()
-        && plain.map(|id| &tree.statement(id).exprs).any(|exprs| exprs.contains(&access.expr))
+    accesses(replay, kernel).map(|(_, access)| access).find(|access| access.has_used_result(replay.tree()))
 }
 
 /// Whether a group does the same when it runs alone, as it cannot read what another writes.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::site::SiteId;
 use crate::data::Type;
-use crate::source::syntax::VariableId;
+pub use crate::results::debug::ArrayId;
 
 /// An event keeps no more bytes of a value.
 pub const LONGEST_VALUE: usize = 256;
@@ -16,14 +16,6 @@ pub struct WorkItem {
     /// Groups, and the work-items within one, are numbered with their first dimension fastest.
     pub group: u64,
     pub item: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum ArrayId {
-    /// A position among the pipeline's buffers. An image is one too.
-    Buffer(usize),
-    /// A variable in any address space, or a kernel's parameter that points to local memory.
-    Variable(VariableId),
 }
 
 /// Some bytes of an array.

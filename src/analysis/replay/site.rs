@@ -1,6 +1,6 @@
 //! The places in a guarded copy that can leave an event. Their ids are those of the copy's tree.
 
-use crate::source::syntax::{ExprId, StmtId, VariableId};
+use crate::source::syntax::{ExprId, StmtId, StmtKind, Tree, VariableId};
 
 /// A position among the sites of one copy.
 pub type SiteId = usize;
@@ -44,6 +44,15 @@ pub struct AccessSite {
     pub kind: AccessKind,
     /// The kernel parameters and the arrays that its pointer can come from. `None` if that is not known.
     pub origins: Option<Vec<VariableId>>,
+}
+
+impl AccessSite {
+    /// Whether it is an atomic whose result the kernel goes on with.
+    pub fn has_used_result(&self, tree: &Tree) -> bool {
+        let is_alone = |id| tree.statement(id).kind == StmtKind::Expression && tree.roots(id) == [self.expr];
+        let mut statements = tree.functions.iter().flat_map(|function| tree.statements_of(function));
+        self.kind == AccessKind::Atomic && self.reads && !statements.any(is_alone)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

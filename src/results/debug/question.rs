@@ -31,14 +31,16 @@ pub struct Lead {
     pub item: usize,
     /// How many reads of the same bytes the work-item had made before.
     pub repeat: usize,
-    pub storage: Storage,
+    pub array: ArrayId,
     pub bytes: Range<i64>,
     pub value: Value,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Storage {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ArrayId {
+    /// A position among a replay's buffers. An image is one too.
     Buffer(usize),
+    /// A variable in any address space, or a kernel's parameter that points to local memory.
     Variable(VariableId),
 }
 

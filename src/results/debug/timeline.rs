@@ -21,7 +21,7 @@ pub struct Timeline {
     pub points: Vec<Point>,
     pub variables: Vec<Variable>,
     /// One for each expression of the focus.
-    pub watches: Vec<Watch>,
+    pub expressions: Vec<Expression>,
     pub locals: Vec<LocalArray>,
     /// Whether the group went on after the last step.
     pub is_cut_short: bool,
@@ -92,7 +92,7 @@ pub struct Variable {
 }
 
 #[derive(Clone, Debug)]
-pub struct Watch {
+pub struct Expression {
     pub text: String,
     /// Why it has no value anywhere.
     pub error: Option<Diagnostic>,
@@ -184,9 +184,9 @@ impl Timeline {
     }
 
     /// `None` where its names are not in scope. Only an active work-item has worked it out for this step.
-    pub fn watched(&self, watch: &Watch, step: usize, item: usize) -> Option<Value> {
-        let is_in_scope = watch.is_in_scope.get(self.point(step).statement) == Some(&true);
-        is_in_scope.then(|| self.value(&watch.history, step, item))
+    pub fn evaluated(&self, expression: &Expression, step: usize, item: usize) -> Option<Value> {
+        let is_in_scope = expression.is_in_scope.get(self.point(step).statement) == Some(&true);
+        is_in_scope.then(|| self.value(&expression.history, step, item))
     }
 
     /// The accesses to local arrays that the step is about to make.

@@ -8,8 +8,8 @@ use super::{after, commands, screen};
 use crate::data::{Layout, Scalar, Type};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::results::debug::{
-    Absence, Cell, Doubt, Focus, History, Item, LaunchInfo, Lead, LocalArray, Point, Question, Read, Start,
-    Statement, Step, Storage, Stored, Test, Timeline, Touch, Value, Variable, Watch, Why, Write,
+    Absence, ArrayId, Cell, Doubt, Expression, Focus, History, Item, LaunchInfo, Lead, LocalArray, Point,
+    Question, Read, Start, Statement, Step, Stored, Test, Timeline, Touch, Value, Variable, Why, Write,
 };
 use crate::results::{Outcome, VariantResult};
 use crate::run::fake::{Kernel, Rig};
@@ -127,8 +127,8 @@ fn why(variant: &VariantResult, question: &Question) -> Why {
         is_local: array == "sums",
     };
     let read = |statement: usize, array: &str, index: i64, value: usize| {
-        let (storage, bytes) = (Storage::Buffer(0), index..index + 1);
-        let lead = Lead { launch: 0, group: 0, item: 0, repeat: 0, storage, bytes, value: int(value) };
+        let (id, bytes) = (ArrayId::Buffer(0), index..index + 1);
+        let lead = Lead { launch: 0, group: 0, item: 0, repeat: 0, array: id, bytes, value: int(value) };
         Read {
             at: place(variant, STATEMENTS[statement]),
             cell: cell(array, index),
@@ -276,12 +276,12 @@ fn timeline(variant: &VariantResult, focus: &Focus, local: &[usize]) -> Result<T
         variable("me", history(&|me| vec![(1, stored(me))])),
         variable("s", history(&|_| strides.clone())),
     ];
-    let watch = |text: &String| Watch {
+    let expression = |text: &String| Expression {
         text: text.clone(),
         error: (text != "2 * me").then(|| Diagnostic::input("no such name")),
         is_in_scope: (0..STATEMENTS.len()).map(|statement| statement > 0).collect(),
         history: history(&|me| vec![(1, stored(2 * me))]),
     };
-    own.watches = focus.expressions.iter().map(watch).collect();
+    own.expressions = focus.expressions.iter().map(expression).collect();
     Ok(own)
 }

@@ -4,8 +4,8 @@ use super::{Probe, splice};
 use crate::analysis::debug::outline::{self, Outline};
 use crate::analysis::replay::PROBE;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::source::Token;
 use crate::source::syntax::{Access, AddressSpace, ExprId, ExprKind, StmtId, Tree, Type};
-use crate::source::{self, Token};
 
 /// Parts of the names of built-in functions that do more than give a value.
 const ACTIONS: &str = "barrier fence work_group_ sub_group_ wait_group printf _pipe enqueue_ _event";
@@ -22,12 +22,9 @@ pub fn check(outline: &Outline, place: &(StmtId, Vec<Token>)) -> Result<()> {
     let whole =
         call.and_then(|call| tree.operands(call).pop()).filter(|_| tree.errors == outline.tree.errors);
     let whole = whole.ok_or_else(malformed)?;
-    if let Some(part) = tree.parts(whole).find(|&part| has_effect(&tree, part)) {
-        return Err(Diagnostic::input(format!(
-            "`{}` has a side effect",
-            source::spell(tree.text(part).iter().copied())
-        ))
-        .hint("an expression may only read; keep the result in a variable, and look at that"));
+    if tree.parts(whole).any(|part| has_effect(&tree, part)) {
+        return Err(Diagnostic::input("it has a side effect")
+            .hint("an expression may only read; keep the result in a variable, and look at that"));
     }
     let is_in_subscript =
         |comma| tree.parent(comma).is_some_and(|outer| tree.expr(outer).kind == ExprKind::Index);

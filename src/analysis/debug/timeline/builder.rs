@@ -36,7 +36,7 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// `timeline` has its launch, its items and its watches.
+    /// `timeline` has its launch, its items and its expressions.
     pub fn new(
         timeline: Timeline,
         mut describer: Describer<'a>,
@@ -141,15 +141,15 @@ impl<'a> Builder<'a> {
 
     /// Those that have come just before the stop at this position.
     fn add_probes(&mut self, item: usize, position: usize, step: u32) {
-        if self.timeline.watches.is_empty() {
+        if self.timeline.expressions.is_empty() {
             return;
         }
         let since = self.logs.signs[item][..position].iter().rposition(|sign| matches!(sign, Sign::Stop(_)));
         for last in since.unwrap_or(0)..position {
-            if let Some((watch, value)) =
+            if let Some((expression, value)) =
                 self.probes.read(&mut self.describer, &self.logs.events[item][..=last])
             {
-                values::keep(&mut self.timeline, Holder::Watch(watch), item, step, value);
+                values::keep(&mut self.timeline, Holder::Expression(expression), item, step, value);
             }
         }
     }

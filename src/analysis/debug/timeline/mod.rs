@@ -18,12 +18,12 @@ use super::probes::ProbeReader;
 use super::races;
 use crate::analysis::replay::{Detail, Items, Recording, Replay, Site};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::results::debug::{Timeline, Watch};
+use crate::results::debug::{Expression, Timeline};
 
 pub fn record(
     inquiry: &mut Inquiry,
     group: Items,
-    watches: Vec<Watch>,
+    expressions: Vec<Expression>,
     probes: &ProbeReader,
 ) -> Result<Timeline> {
     let (replay, launch) = (inquiry.replay, group.launch);
@@ -34,7 +34,7 @@ pub fn record(
     let start = Timeline {
         launch: Arc::unwrap_or_clone(describer.launch(launch)),
         items: describer.items(&group),
-        watches,
+        expressions,
         is_cut_short: recording.is_cut_short,
         doubts: inquiry.doubts(launch, races::in_group(&mut describer, &recording, launch)),
         ..Timeline::default()

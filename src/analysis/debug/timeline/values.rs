@@ -1,4 +1,4 @@
-//! Keeps the values of a timeline's variables and watches in little room.
+//! Keeps the values of a timeline's variables and expressions in little room.
 
 use crate::results::debug::{History, Stored, Timeline, Value};
 
@@ -6,7 +6,7 @@ use crate::results::debug::{History, Stored, Timeline, Value};
 #[derive(Clone, Copy)]
 pub enum Holder {
     Variable(usize),
-    Watch(usize),
+    Expression(usize),
 }
 
 pub fn empty_history(items: usize) -> History {
@@ -15,10 +15,10 @@ pub fn empty_history(items: usize) -> History {
 
 /// The `item` has the value from the step `seen_from` on.
 pub fn keep(timeline: &mut Timeline, holder: Holder, item: usize, seen_from: u32, value: Value) {
-    let Timeline { variables, watches, bytes: all_bytes, pointers, .. } = timeline;
+    let Timeline { variables, expressions, bytes: all_bytes, pointers, .. } = timeline;
     let history = match holder {
         Holder::Variable(position) => &mut variables[position].history,
-        Holder::Watch(position) => &mut watches[position].history,
+        Holder::Expression(position) => &mut expressions[position].history,
     };
     let last = history.changes[item].last().map_or(Stored::Unset, |&(_, last)| last);
     let stored = match value {

@@ -17,7 +17,7 @@ use crate::analysis::replay::memory;
 use crate::analysis::replay::{ArrayId, Orders, Place, Watch, WorkItem};
 use crate::data::Layout;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::results::debug::{Absence, Element, Lead, Question, Start, Storage, Value, Why};
+use crate::results::debug::{Absence, Element, Lead, Question, Start, Value, Why};
 use crate::source::syntax::AddressSpace;
 
 /// What a question is about.
@@ -67,12 +67,8 @@ pub fn answer(inquiry: &mut Inquiry, question: &Question) -> Result<Why> {
     let (place, lead) = match question {
         Question::Element(element) => (place_of(inquiry, element)?, None),
         Question::Read(lead) => {
-            let array = match lead.storage {
-                Storage::Buffer(buffer) => ArrayId::Buffer(buffer),
-                Storage::Variable(variable) => ArrayId::Variable(variable),
-            };
             let size = lead.bytes.end.abs_diff(lead.bytes.start) as usize;
-            (Place { array, offset: lead.bytes.start, size }, Some(lead))
+            (Place { array: lead.array, offset: lead.bytes.start, size }, Some(lead))
         }
     };
     let subject =

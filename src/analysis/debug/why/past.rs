@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use crate::analysis::debug::describe::{self, Describer};
-use crate::analysis::replay::{AccessKind, Action, ArrayId, Event, Place, Replay, SiteId, memory};
-use crate::results::debug::{Lead, Read, Storage, Write};
+use crate::analysis::replay::{AccessKind, Action, Event, Place, Replay, SiteId, memory};
+use crate::results::debug::{Lead, Read, Write};
 use crate::source::syntax::AddressSpace;
 
 pub struct Past<'a> {
@@ -99,10 +99,7 @@ impl<'a> Past<'a> {
             group: event.by.group,
             item: event.by.item,
             repeat: self.repeats[position],
-            storage: match place.array {
-                ArrayId::Buffer(buffer) => Storage::Buffer(buffer),
-                ArrayId::Variable(variable) => Storage::Variable(variable),
-            },
+            array: place.array,
             bytes: place.bytes(),
             value: value.clone(),
         });

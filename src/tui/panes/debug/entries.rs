@@ -2,11 +2,11 @@
 
 use super::navigator::Place;
 use crate::diagnostic::Diagnostic;
-use crate::results::debug::{LocalArray, Touch, Value, Variable, Watch};
+use crate::results::debug::{Expression, LocalArray, Touch, Value, Variable};
 
 #[derive(Clone, Copy)]
 pub enum Entry<'a> {
-    Watch(&'a Watch),
+    Expression(&'a Expression),
     /// With its position among the timeline's.
     Local(usize, &'a LocalArray),
     Variable(&'a Variable),
@@ -15,7 +15,7 @@ pub enum Entry<'a> {
 /// Finds an entry again in another step or timeline.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Name {
-    Watch(String),
+    Expression(String),
     Local(String),
     Variable(String),
 }
@@ -28,7 +28,7 @@ impl<'a> Entry<'a> {
             timeline.variables_at(place.step).partition(|own| own.is_param);
         let locals = timeline.locals.iter().enumerate().map(|(at, local)| Self::Local(at, local));
         let variables = others.into_iter().chain(params).map(Self::Variable);
-        timeline.watches.iter().map(Self::Watch).chain(locals).chain(variables).collect()
+        timeline.expressions.iter().map(Self::Expression).chain(locals).chain(variables).collect()
     }
 
     /// The position of the named one. Where there is none, that of the local array that was last used,
@@ -50,7 +50,7 @@ impl<'a> Entry<'a> {
 
     pub fn name(self) -> Name {
         match self {
-            Self::Watch(watch) => Name::Watch(watch.text.clone()),
+            Self::Expression(expression) => Name::Expression(expression.text.clone()),
             Self::Local(_, local) => Name::Local(local.name.to_string()),
             Self::Variable(variable) => Name::Variable(variable.name.to_string()),
         }
@@ -58,7 +58,7 @@ impl<'a> Entry<'a> {
 
     pub fn label(self) -> &'a str {
         match self {
-            Self::Watch(watch) => &watch.text,
+            Self::Expression(expression) => &expression.text,
             Self::Local(_, local) => &local.name,
             Self::Variable(variable) => &variable.name,
         }
@@ -67,7 +67,9 @@ impl<'a> Entry<'a> {
     /// `int`, or `local float[16][17]`.
     pub fn type_name(self) -> String {
         match self {
-            Self::Watch(watch) => watch.history.types.first().map(ToString::to_string).unwrap_or_default(),
+            Self::Expression(expression) => {
+                expression.history.types.first().map(ToString::to_string).unwrap_or_default()
+            }
             Self::Local(_, local) => {
                 let sides: String = local.shape.iter().map(|side| format!("[{side}]")).collect();
                 format!("local {}{sides}", local.ty)
@@ -77,7 +79,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn error(self) -> Option<&'a Diagnostic> {
-        if let Self::Watch(watch) = self { watch.error.as_ref() } else { None }
+        if let Self::Expression(expression) = self { expression.error.as_ref() } else { None }
     }
 
     /// That of a work-item, or of an element of a local array. An expression has none where its names are
@@ -85,8 +87,12 @@ impl<'a> Entry<'a> {
     pub fn value(self, place: &Place, step: usize, index: usize) -> Option<Value> {
         let timeline = &place.timeline;
         match self {
-            Self::Watch(watch) if watch.error.is_some() || !timeline.is_active(step, index) => None,
-            Self::Watch(watch) => timeline.watched(watch, step, index),
+            Self::Expression(expression)
+                if expression.error.is_some() || !timeline.is_active(step, index) =>
+            {
+                None
+            }
+            Self::Expression(expression) => timeline.evaluated(expression, step, index),
             Self::Local(_, local) => Some(local.value(step, index)),
             Self::Variable(variable) => Some(timeline.value(&variable.history, step, index)),
         }

@@ -93,7 +93,7 @@ impl DebugPane {
                 return Ok(Some(Request::Ask { title: prompt.title(), text: String::new() }));
             }
             (Action::Remove, _) => {
-                let Some(Name::Watch(text)) = picked else {
+                let Some(Name::Expression(text)) = picked else {
                     return Err(Diagnostic::note(
                         "only an expression that was added with `a` can be removed",
                     ));
@@ -205,7 +205,7 @@ impl Pane for DebugPane {
     fn answer(&mut self, text: &str, _: &State) -> Result<Vec<Request>> {
         self.prompt.answer(text, &mut self.navigator)?;
         if self.prompt == Prompt::Expression {
-            (self.choices.entry, self.choices.element) = (Some(Name::Watch(text.to_owned())), None);
+            (self.choices.entry, self.choices.element) = (Some(Name::Expression(text.to_owned())), None);
         }
         Ok(Vec::new())
     }

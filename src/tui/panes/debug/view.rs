@@ -151,7 +151,8 @@ impl<'a> View<'a> {
 
     fn draw_list(&self, frame: &mut Frame, state: &State) {
         let room = usize::from(self.list.width).saturating_sub(2);
-        let names = self.entries.iter().filter(|entry| self.is_wide || !matches!(entry, Entry::Watch(_)));
+        let names =
+            self.entries.iter().filter(|entry| self.is_wide || !matches!(entry, Entry::Expression(_)));
         let longest = names.map(|entry| cells(entry.label())).max().unwrap_or(0).min(room * 3 / 5);
         let row = |at: usize| {
             captions::list_row(
