@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from ..causes.report import LEFT_OUT
-from ..clplay import PATIENCE, require_ok
+from ..clplay import PATIENCE
 from ..context import Context
 from ..errors import BenchError
 from ..options import REPOSITORY
@@ -34,9 +34,12 @@ def check(context: Context, file: Path, cache: Path) -> Usage:
     used = usage.measure(command, PATIENCE, os.environ | {"CLPLAY_TEST_POCL_CACHE": str(cache)})
     if not used.output:
         raise BenchError(f"the check of {file.name} exited with {used.code} and no result")
-    # A note would say that some work-groups were left out.
-    if said := require_ok(json.loads(used.output))["diagnostics"]:
-        raise BenchError(f"the check of {file.name} is not whole: {said[0]['message']}")
+    result = json.loads(used.output)
+    skipped = {variant["name"] for variant in result["variants"] if variant["status"] == "skipped"}
+    # Any other note would say that some work-groups were left out. Oclgrind does not get the skipped either.
+    for said in result["diagnostics"]:
+        if said["severity"] != "note" or not skipped.intersection(said["variants"]):
+            raise BenchError(f"the check of {file.name} is not clean and whole: {said['message']}")
     return used
 
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::{Finished, Project, in_repository};
 
 fn profile(source: &str) -> Finished {
-    Project::with(source).clplay(&["profile", "k.cl", "--json", "--once"]).exits(0)
+    Project::portable_with(source).clplay(&["profile", "k.cl", "--json", "--once"]).exits(0)
 }
 
 fn advice(variant: &Value) -> &[Value] {

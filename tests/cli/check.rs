@@ -135,7 +135,15 @@ fn no_sample_gets_a_finding_from_oclgrind() {
         paths.filter(|path| path.extension().is_some_and(|extension| extension == "cl")).collect();
     assert!(!samples.is_empty());
     for sample in samples {
-        let checked = project.clplay(&["check", sample.to_str().unwrap(), "--json", "--timeout", "100"]);
+        // These run the same code at a fraction of the simulator's time.
+        let smaller: &[&str] = match sample.file_name().unwrap().to_str().unwrap() {
+            "matmul.cl" => &["-e", "let n = 128"],
+            "vec_access.cl" => &["-e", "let hops = 8"],
+            "heat.cl" => &["-e", "let steps = 4"],
+            _ => &[],
+        };
+        let checked = project
+            .clplay(&[&["check", sample.to_str().unwrap(), "--json", "--timeout", "100"], smaller].concat());
         if sample.ends_with("pipes.cl") || sample.ends_with("device_enqueue.cl") {
             checked.exits(3).says("(Oclgrind) does not support");
         } else {

@@ -1,11 +1,8 @@
 //! clplay's own checker on the labelled kernels of `tests/checks`, whose README explains the marks.
 
-use std::fs;
-use std::path::PathBuf;
-
 use serde_json::Value;
 
-use crate::support::{Finished, Project, in_repository};
+use crate::support::{Project, kernel_files, source};
 
 #[derive(Default)]
 struct Case {
@@ -57,10 +54,11 @@ impl Case {
     }
 
     /// What the checker has got wrong, if anything.
-    fn complaint(&self, checked: &Finished) -> Option<String> {
-        let mut said = checked.diagnostics();
-        said.retain(|one| one["variants"].as_array().unwrap().iter().any(|name| *name == *self.name));
-        let status = &checked.variant(&self.name)["status"];
+    fn complaint(&self, result: &Value) -> Option<String> {
+        let mut said = listed(result, "diagnostics").to_vec();
+        said.retain(|one| listed(one, "variants").iter().any(|name| *name == *self.name));
+        let variant = listed(result, "variants").iter().find(|variant| variant["name"] == *self.name);
+        let status = &variant.unwrap()["status"];
         // A note means that a part went unchecked, so a right kernel may only get the one that it names.
         let is_its_note = |one: &Value| {
             let message = one["message"].as_str().unwrap();
@@ -77,32 +75,45 @@ impl Case {
     }
 }
 
-fn kernel_files(folder: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
-    let mut files: Vec<_> =
-        fs::read_dir(in_repository(folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
-    files.retain(|file| {
-        let name = file.file_name().unwrap().to_str().unwrap();
-        name.ends_with(".cl") && is_wanted(name)
-    });
-    assert!(!files.is_empty(), "{folder} has no such kernels");
-    files.sort();
-    files
+/// Each wanted file's name, source and result. They share one clplay, as a worker is slow to start.
+fn check_all(
+    project: &Project,
+    folder: &str,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<(String, String, Value)> {
+    let mut names = kernel_files(folder);
+    names.retain(|name| is_wanted(name));
+    assert!(!names.is_empty(), "{folder} has no such kernels");
+    for name in &names {
+        project.write(&format!("{folder}/{name}"), source(folder, name));
+    }
+    let checked = project.clplay(&["check", "--builtin", "--json", folder]);
+    assert_eq!(checked.stdout.lines().count(), names.len(), "{checked:?}");
+    let results = checked.stdout.lines().map(|line| serde_json::from_str(line).unwrap());
+    names
+        .into_iter()
+        .zip(results)
+        .map(|(name, result)| (name.clone(), source(folder, &name), result))
+        .collect()
+}
+
+fn listed<'a>(result: &'a Value, field: &str) -> &'a [Value] {
+    result[field].as_array().unwrap()
 }
 
 /// `folder` is `faulty` or `right`.
 fn assert_labels(project: &Project, folder: &str, is_wanted: impl Fn(&str) -> bool) {
     let is_faulty = folder == "faulty";
     let mut complaints = Vec::new();
-    for file in kernel_files(&format!("tests/checks/{folder}"), is_wanted) {
-        let checked = project.clplay(&["check", "--builtin", "--json", file.to_str().unwrap()]);
-        let cases = Case::all_in(&fs::read_to_string(&file).unwrap());
-        assert_eq!(cases.len(), checked.column("name").len(), "{file:?}: {:#?}", checked.diagnostics());
+    for (file, source, result) in check_all(project, &format!("tests/checks/{folder}"), is_wanted) {
+        let cases = Case::all_in(&source);
+        assert_eq!(cases.len(), listed(&result, "variants").len(), "{file}: {:#}", result["diagnostics"]);
         for case in cases {
             assert_eq!(!case.lines.is_empty(), is_faulty, "{} is in the wrong folder", case.name);
-            complaints.extend(case.complaint(&checked));
+            complaints.extend(case.complaint(&result));
         }
-        if checked.code != i32::from(is_faulty) {
-            complaints.push(format!("{file:?} exits with {}", checked.code));
+        if result["exit_code"] != i32::from(is_faulty) {
+            complaints.push(format!("{file} exits with {}", result["exit_code"]));
         }
     }
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));
@@ -145,10 +156,12 @@ fn races_are_told_from_sharing_on_nvidia() {
 #[test]
 fn no_sample_or_solution_raises_a_finding() {
     let project = Project::new();
-    let samples = kernel_files("samples", |name| !matches!(name, "pipes.cl" | "device_enqueue.cl"));
-    for file in [samples, kernel_files("exercises/solutions", |_| true)].concat() {
-        let checked = project.clplay(&["check", "--builtin", "--json", file.to_str().unwrap()]).exits(0);
-        assert!(checked.column("status").iter().all(|status| status == "ok"), "{file:?}");
-        assert_eq!(checked.diagnostics(), Vec::<Value>::new(), "{file:?}");
+    let samples = check_all(&project, "samples", |name| !matches!(name, "pipes.cl" | "device_enqueue.cl"));
+    for (file, _, result) in [samples, check_all(&project, "exercises/solutions", |_| true)].concat() {
+        assert_eq!(result["exit_code"], 0, "{file}: {:#}", result["diagnostics"]);
+        // Any other note would mean that a part went unchecked.
+        for said in listed(&result, "diagnostics") {
+            assert!(said["message"].as_str().unwrap().contains("switched off by an #if"), "{file}: {said:#}");
+        }
     }
 }

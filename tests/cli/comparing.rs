@@ -38,7 +38,7 @@ pub fn spinner(name: &str, rounds: u32) -> String {
 }
 
 fn project(parts: &[&str]) -> Project {
-    Project::with(&parts.concat())
+    Project::portable_with(&parts.concat())
 }
 
 /// Whether each variant has a speed verdict or a ratio.
@@ -164,18 +164,19 @@ fn the_default_tolerance_passes_a_reordered_matmul_and_catches_a_dropped_term() 
         )
     };
     let project = project(&[
-        "//@ let n = 256\n//@ global n, n\n//@ arg c[n, n]\n",
-        "//@ arg a[n, n] = random(low, 1)\n//@ arg b[n, n] = random(low, 1)\n",
+        "//@ let n = 256\n//@ global n, rows\n//@ arg c[rows, n]\n",
+        "//@ arg a[rows, n] = random(low, 1)\n//@ arg b[n, n] = random(low, 1)\n",
         &matmul("forward", "for (int k = 0; k < n; k++)"),
         &matmul("backward", "for (int k = n - 1; k >= 0; k--)"),
         &matmul("dropped", "for (int k = x == 7 && y == 9; k < n; k++)"),
     ]);
-    for (low, rule) in [
-        ("let low = 0", "compare"),
-        ("let low = -1", "compare"),
-        ("let low = -1", "expect c = sum(k, n, a[row, k] * b[k, col])"),
+    // An unoptimized clplay is slow to work out the sums.
+    for (low, rows, rule) in [
+        ("let low = 0", "let rows = 256", "compare"),
+        ("let low = -1", "let rows = 256", "compare"),
+        ("let low = -1", "let rows = 16", "expect c = sum(k, n, a[row, k] * b[k, col])"),
     ] {
-        let run = project.once(&["-e", low, "-e", rule]).exits(1);
+        let run = project.once(&["-e", low, "-e", rows, "-e", rule]).exits(1);
         assert_eq!(run.column("status"), ["ok", "ok", "mismatch"], "{low}, {rule}");
         let mismatch = &run.variant("dropped")["mismatch"];
         assert_eq!([&mismatch["count"], &mismatch["worst"]["index"]], [1, 9 * 256 + 7]);
@@ -374,7 +375,7 @@ kernel void add(global const int *in, global int *out, int step) {
 
 #[test]
 fn pipelines_agree_by_their_final_names_and_time_each_step() {
-    let project = Project::with(PIPELINE);
+    let project = Project::portable_with(PIPELINE);
     let run = project.run(&BRIEFLY).exits(0);
     assert_eq!(run.column("name"), ["stepped", "two_passes"]);
     assert_eq!(is_rated(&run), [false, true]);
@@ -394,7 +395,7 @@ fn pipelines_agree_by_their_final_names_and_time_each_step() {
 
 #[test]
 fn a_reduction_takes_its_sizes_from_the_counter() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ scale n in 256, 1K
          //@ arg x[n] = iota
          //@ variant tree
@@ -483,7 +484,7 @@ fn generated_code_is_saved_on_intel() {
 
 #[test]
 fn dumps_keep_their_declared_shapes() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 6
          //@ arg grid[2, 3]
          typedef struct { char kind; float mass; } Body;

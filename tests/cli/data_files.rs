@@ -31,7 +31,7 @@ pub fn python(project: &Project, script: &str) {
 
 #[test]
 fn numpy_files_of_any_order_and_type_hold_the_same_values() {
-    let project = Project::new();
+    let project = Project::portable();
     python(
         &project,
         "a = np.arange(6).reshape(2, 3)
@@ -60,7 +60,7 @@ np.save('bodies.npy', np.array([(0.5, 1), (1.5, 2)], [('mass', '>f8'), ('id', 'i
 
 #[test]
 fn tables_as_people_save_them_hold_the_same_values() {
-    let project = Project::new();
+    let project = Project::portable();
     let utf16: Vec<u8> =
         "\u{feff}a\tb\r\n1.5\t2\r\n-3\t4000\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let files: [(&str, &[u8]); 7] = [
@@ -78,7 +78,7 @@ fn tables_as_people_save_them_hold_the_same_values() {
 
 #[test]
 fn a_picture_gives_its_size_and_pixels_to_buffers_and_images() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ arg levels = file(\"p.png\")\n//@ arg picture = file(\"p.png\")\n//@ expect levels = 2 * (4 * i + lane)
         kernel void k(global uchar4 *levels, read_only image2d_t picture, int width) {
             int x = get_global_id(0), y = get_global_id(1);
@@ -91,7 +91,7 @@ fn a_picture_gives_its_size_and_pixels_to_buffers_and_images() {
 
 #[test]
 fn a_file_that_cannot_be_used_is_refused_with_the_cause() {
-    let project = Project::with("kernel void k(global uchar2 *x) {}");
+    let project = Project::portable_with("kernel void k(global uchar2 *x) {}");
     python(&project, "np.save('words.npy', np.array(['a', 'b']))\nnp.save('whole.npy', np.arange(100))");
     project.write("cut.npy", &std::fs::read(project.path("whole.npy")).unwrap()[..200]);
     for (name, contents, words) in [

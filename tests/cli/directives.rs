@@ -14,13 +14,13 @@ fn check_copies(ty: &str, rows: &[(&str, &str)]) {
     source += &format!(
         "kernel void copy(global const {ty} *in, global {ty} *out) {{ out[get_global_id(0)] = in[get_global_id(0)]; }}"
     );
-    let run = Project::with(&source).once(&[]);
+    let run = Project::portable_with(&source).once(&[]);
     assert_eq!(run.column("status"), vec!["ok"; rows.len()], "{:#?}", run.diagnostics());
 }
 
 #[test]
 fn the_first_example_of_the_manual_runs() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ let n = 1M
          //@ global n
          //@ arg x[n] = random(-1, 1)
@@ -104,7 +104,7 @@ fn expressions_follow_c_with_exact_integers() {
 
 #[test]
 fn values_reach_the_kernel_as_scalars_vectors_structs_and_macros() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ let count = 2K
          //@ define TILE = count / 128
          //@ define OP in add, mul
@@ -140,7 +140,7 @@ fn values_reach_the_kernel_as_scalars_vectors_structs_and_macros() {
 
 #[test]
 fn the_ndrange_has_three_dimensions_and_an_offset() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 4, 6, 2
          //@ local 2, 3, 1
          //@ offset 10, 20, 30
@@ -163,7 +163,7 @@ fn the_ndrange_has_three_dimensions_and_an_offset() {
 
 #[test]
 fn sections_scope_and_the_command_line_overrides_them() {
-    let project = Project::with(
+    let project = Project::portable_with(
         r#"//@ let n = 1
            //@ global 1
            //@ kernel a
@@ -192,7 +192,7 @@ fn sections_scope_and_the_command_line_overrides_them() {
 
 #[test]
 fn random_data_depends_only_on_the_seed_and_the_name() {
-    let project = Project::with(
+    let project = Project::portable_with(
         r#"//@ global 1
            //@ arg x[8] = random(0, 1M)
            //@ arg y[8] = random(0, 1M)
@@ -208,7 +208,7 @@ fn random_data_depends_only_on_the_seed_and_the_name() {
 
 #[test]
 fn a_stated_tolerance_holds_floats_to_it_and_integers_stay_exact() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 1
          //@ expect out = 1024
          //@ variant ulp
@@ -234,7 +234,7 @@ fn a_stated_tolerance_holds_floats_to_it_and_integers_stay_exact() {
 
 #[test]
 fn an_output_is_marked_and_whole_buffers_can_be_checked() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 4
          //@ arg in[8] = iota
          //@ arg out[4]
@@ -300,7 +300,7 @@ kernel void copy(global const int *in, global int *out, int size) { out[get_glob
 
 #[test]
 fn each_mistake_gets_its_place_and_a_way_out() {
-    let project = Project::with(COPY);
+    let project = Project::portable_with(COPY);
     // One process for all, as most of a run is the start of the runtime.
     for (at, (directive, ..)) in MISTAKES.iter().enumerate() {
         project.write(&format!("wrong/{at:02}.cl"), format!("{COPY}//@ {directive}\n"));
@@ -324,7 +324,7 @@ fn each_mistake_gets_its_place_and_a_way_out() {
 
 #[test]
 fn a_mistake_is_shown_under_a_caret_and_all_are_listed() {
-    let project = Project::with(&format!("{COPY}//@ gloabl 8\n//@ local\n"));
+    let project = Project::portable_with(&format!("{COPY}//@ gloabl 8\n//@ local\n"));
     let run = project.clplay(&["run", "k.cl"]).exits(2);
     assert_eq!(run.stdout, "");
     assert!(run.stderr.contains("k.cl:5:5\n  |\n5 | //@ gloabl 8\n  |     ^^^^^^\n"), "{}", run.stderr);
@@ -365,7 +365,7 @@ fn a_wrong_directive_outranks_a_wrong_kernel_which_outranks_a_missing_feature() 
 
 #[test]
 fn characters_and_hexadecimal_floats_mean_what_they_mean_to_the_compiler() {
-    let project = Project::with(
+    let project = Project::portable_with(
         r#"//@ define C in 'K', '\'', '"', ',', '\xff' // it's "five"
            //@ define X = 0x1.8p3f
            //@ define Y = 2 * 0x1p-3f
@@ -398,7 +398,7 @@ fn characters_and_hexadecimal_floats_mean_what_they_mean_to_the_compiler() {
 #[test]
 fn steps_from_the_command_line_are_not_written_beside_the_files_own() {
     let source = "//@ global 4\n//@ arg y[4] = zeros\n//@ run k\nkernel void k(global int *y) { y[get_global_id(0)]++; }";
-    let project = Project::with(source);
+    let project = Project::portable_with(source);
     project.once(&["-e", "repeat 3", "-e", "run k", "-e", "end", "--write-directives"]).exits(2);
     assert_eq!(project.read("k.cl"), source);
 }

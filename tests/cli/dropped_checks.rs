@@ -8,7 +8,7 @@ fn case(name: &str) -> String {
 
 #[test]
 fn test_gives_the_reason_for_each_failure_and_shows_warnings() {
-    let project = Project::new();
+    let project = Project::portable();
     for name in ["arg_between_runs", "cmp_typo", "guess_cmp"] {
         project.write(&format!("{name}.cl"), case(name));
     }
@@ -29,7 +29,7 @@ fn test_gives_the_reason_for_each_failure_and_shows_warnings() {
 
 #[test]
 fn a_name_in_compare_may_be_that_of_another_file_but_not_of_none() {
-    let project = Project::with(&case("cmp_typo").replace("bad@", "new.cl:bad"));
+    let project = Project::portable_with(&case("cmp_typo").replace("bad@", "new.cl:bad"));
     project.write("new.cl", "kernel void bad(global int *out) { out[get_global_id(0)] = 2; }");
     assert_eq!(
         project.once(&[]).exits(0).says("this run has no variant `new.cl:bad`")["severity"],
@@ -42,5 +42,5 @@ fn a_name_in_compare_may_be_that_of_another_file_but_not_of_none() {
 #[test]
 fn a_stencil_that_only_reads_before_its_buffer_still_passes_its_checks() {
     let source = std::fs::read_to_string(in_repository("tests/kernels/stencil_unsigned_wide.cl")).unwrap();
-    Project::with(&source).once(&["-e", "compare"]).exits(0).says("so ids start at");
+    Project::portable_with(&source).once(&["-e", "compare"]).exits(0).says("so ids start at");
 }

@@ -35,7 +35,7 @@ fn run(project: &Project, name: &str, text: &str, args: &[&str]) -> Finished {
 
 #[test]
 fn they_run_with_their_directives_and_errors_are_on_the_hosts_lines() {
-    let project = Project::new();
+    let project = Project::portable();
     for (name, text) in HOSTS {
         assert_eq!(
             run(&project, name, &text.replace("SUM", "4"), &[]).exits(1).column("status"),
@@ -53,7 +53,7 @@ fn they_run_with_their_directives_and_errors_are_on_the_hosts_lines() {
 
 #[test]
 fn guesses_are_written_only_where_that_leaves_the_host_whole() {
-    let project = Project::new();
+    let project = Project::portable();
     for (name, text) in HOSTS {
         let text = text.replace("SUM", "3");
         run(&project, name, &text, &["--write-directives"]).exits(0);
@@ -71,7 +71,7 @@ fn guesses_are_written_only_where_that_leaves_the_host_whole() {
 
 #[test]
 fn a_string_that_is_put_together_at_run_time_is_named_with_its_line() {
-    let project = Project::new();
+    let project = Project::portable();
     let kernel = "n = 4\nsource = \"\"\"\nkernel void k(global int *out) { out[0] = VALUE; }\n\"\"\"\n";
     let formatted =
         run(&project, "host.py", &(kernel.replace("VALUE", "%d") + "build(source % n)\n"), &[]).exits(2);
@@ -83,7 +83,7 @@ fn a_string_that_is_put_together_at_run_time_is_named_with_its_line() {
 
 #[test]
 fn a_macro_among_the_hosts_options_is_named_until_it_is_stated() {
-    let project = Project::new();
+    let project = Project::portable();
     let host = "source = 'kernel void k(global int *out) { out[0] = VALUE; }'\nbuild(source, '-DVALUE=5')\n";
     assert_eq!(run(&project, "host.py", host, &[]).exits(0).says("the host may set `VALUE`")["line"], 2);
     assert!(run(&project, "host.py", host, &["-D", "VALUE=5"]).exits(0).diagnostics().is_empty());
@@ -109,7 +109,7 @@ kernel void b() {
 }"""
 programs = cl.Program(context, first), cl.Program(context, second)
 "#;
-    let project = Project::new();
+    let project = Project::portable();
     let apart = run(&project, "host.py", host, &[]).exits(0);
     assert_eq!((apart.column("printf"), apart.diagnostics().len()), (vec!["2".into(), "4".into()], 0));
     let mixed = run(&project, "host.py", host, &["-e", "run a", "-e", "run b"]).exits(2);

@@ -44,7 +44,7 @@ fn varied_kernels_run_without_directives_on_intel() {
 
 #[test]
 fn the_range_follows_the_code() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "int row(void) { return get_group_id(1); }
         kernel void helper(global int *a) { a[row()] = 1; }
         kernel void tile(global int *b) {
@@ -70,16 +70,16 @@ fn the_range_follows_the_code() {
 
 #[test]
 fn guesses_give_a_true_product_and_follow_what_is_stated() {
-    let project = Project::with(&kernel("matmul_tiled"));
+    let project = Project::portable_with(&kernel("matmul_tiled"));
     let product = "expect C = sum(k, K, A[k, col] * B[row, k])";
     assert_eq!(project.once(&["-e", product]).exits(0).variant("matmul")["local"], json!([16, 16]));
-    let run = Project::with(&kernel("spmv_ell")).once(&["-e", "let dim = 100"]).exits(0);
+    let run = Project::portable_with(&kernel("spmv_ell")).once(&["-e", "let dim = 100"]).exits(0);
     assert_eq!(run.variant("spmv")["global"], json!([100]));
 }
 
 #[test]
 fn kernels_with_the_same_buffers_keep_sharing_them_when_one_needs_more() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ compare
         kernel void near(global int *in, global int *out) { out[get_global_id(0)] = in[get_global_id(0)]; }
         kernel void far(global int *in, global int *out) {
@@ -97,14 +97,14 @@ fn kernels_with_the_same_buffers_keep_sharing_them_when_one_needs_more() {
 #[test]
 fn one_kernel_s_fallback_leaves_the_others_of_its_file_alone() {
     let other = "kernel void plain(global int *mine) { mine[get_global_id(0)] = 1; }";
-    let run = Project::with(&(kernel("reverse_fixed") + other)).once(&[]).exits(0);
+    let run = Project::portable_with(&(kernel("reverse_fixed") + other)).once(&[]).exits(0);
     assert_eq!(run.variant("reverse")["global"], json!([256]));
     assert_eq!(run.variant("plain")["global"], json!([1024]));
 }
 
 #[test]
 fn a_kernel_that_wrote_nothing_gets_other_values() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "kernel void later(global int *a, int turn) { if (turn > 2) a[get_global_id(0)] = turn; }
         kernel void never(global int *b, int turn) { if (turn == 777) b[get_global_id(0)] = turn; }",
     );
@@ -116,7 +116,7 @@ fn a_kernel_that_wrote_nothing_gets_other_values() {
 
 #[test]
 fn failures_with_guessed_values_say_so() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "kernel void wait(global volatile int *a, int goal) { while (a[0] != goal + 777) a[1]++; a[get_global_id(0)] = 0; }
         kernel void back(global int *b, int by) { b[(int)get_global_id(0) - 100000 - by] = 1; }",
     );
@@ -126,7 +126,7 @@ fn failures_with_guessed_values_say_so() {
 
 #[test]
 fn a_stated_length_is_never_grown() {
-    let project = Project::with("kernel void k(global int *out) { out[2 * get_global_id(0)] = 1; }");
+    let project = Project::portable_with("kernel void k(global int *out) { out[2 * get_global_id(0)] = 1; }");
     assert_eq!(project.once(&["-e", "arg out[8]"]).exits(1).column("status"), ["out_of_bounds"]);
 }
 
@@ -156,10 +156,13 @@ fn written_directives_leave_nothing_to_guess_and_change_no_result() {
         .concat()
         .replace("#define N", "#define COUNT")
         .replace("[N ", "[COUNT ")
+        // After a crash the row offsets would grow to 16M, which an unoptimized clplay is slow to sort.
+        .replace("j != end", "j < min(end, m)")
         .replace('\n', "\r\n");
-    let project = Project::with(&source);
+    let project = Project::portable_with(&source);
     let guessed = project.once(&["--write-directives", "--dump", "before"]).exits(0);
     let written = project.read("k.cl");
+    assert!(written.contains("= sorted("), "{written}");
     assert_eq!(
         written.split_inclusive('\n').filter(|line| !line.starts_with("//@")).collect::<String>(),
         source

@@ -6,7 +6,7 @@ use crate::support::Project;
 
 #[test]
 fn near_misses_in_the_file_and_directives_in_its_headers_are_warned_of() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "#define HEADER \"a.h\"\n#include HEADER\n/// @param out the result\n// @expect out = 2
         kernel void k(global int *out) { out[get_global_id(0)] = 1; }",
     );

@@ -36,7 +36,7 @@ fn line(profile: &Value, number: usize) -> &Value {
 
 #[test]
 fn json_has_the_documented_fields_and_each_report_says_the_same() {
-    let project = Project::with(GATHER);
+    let project = Project::portable_with(GATHER);
     let run = profile(&project, &["--report", "r.md", "--report", "r.html", "--report", "r.csv"]).exits(0);
     let [strided, plain] = ["8", "1"].map(|stride| run.variant(&format!("gather[STRIDE={stride}]")));
     let figures = &strided["profile"];
@@ -70,15 +70,18 @@ fn json_has_the_documented_fields_and_each_report_says_the_same() {
 
 #[test]
 fn the_model_is_chosen_and_a_wrong_kernel_is_still_profiled() {
-    let run = profile(&Project::with(GATHER), &["--model", "amd", "-D", "STRIDE=1", "-e", "expect out = 3"])
-        .exits(1);
+    let run = profile(
+        &Project::portable_with(GATHER),
+        &["--model", "amd", "-D", "STRIDE=1", "-e", "expect out = 3"],
+    )
+    .exits(1);
     let figures = &run.variant("gather")["profile"];
     assert_eq!([&figures["model"], &figures["totals"]["global_load_requests"]], [&json!("amd"), &json!(64)]);
 }
 
 #[test]
 fn only_profile_takes_a_model_and_only_a_known_one() {
-    let project = Project::with(GATHER);
+    let project = Project::portable_with(GATHER);
     profile(&project, &["--model", "intel"]).exits(2).says("nvidia, amd");
     project.once(&["--model", "amd"]).exits(2).says("clplay profile");
     assert_eq!(
@@ -89,7 +92,7 @@ fn only_profile_takes_a_model_and_only_a_known_one() {
 
 #[test]
 fn a_trace_that_disagrees_gives_no_figures_and_fails_only_if_nothing_else_has_any() {
-    let project = Project::with(UNTRACEABLE);
+    let project = Project::portable_with(UNTRACEABLE);
     let both = profile(&project, &[]).exits(0);
     assert!(both.variant("odd")["profile"].is_null() && both.variant("plain")["profile"].is_object());
     assert_eq!(both.says("no profile, as ")["variants"], json!(["odd"]));
@@ -102,7 +105,7 @@ fn a_trace_that_disagrees_gives_no_figures_and_fails_only_if_nothing_else_has_an
 
 #[test]
 fn watching_prints_each_save_once_with_its_profiles() {
-    let project = Project::with(&GATHER.replace("in 8, 1", "= 1"));
+    let project = Project::portable_with(&GATHER.replace("in 8, 1", "= 1"));
     let watch = Watch::of_command(&project, "profile", &["--once"]);
     let sectors = |result: Value| result["variants"][0]["profile"]["totals"]["global_load_sectors"].clone();
     assert_eq!(sectors(watch.until(Value::is_object)), 512);

@@ -22,7 +22,7 @@ fn pictures(page: &str) -> Vec<image::RgbImage> {
 
 #[test]
 fn a_measured_run_is_told_in_every_format() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ scale n in 64, 256
         //@ global n
         //@ bytes 8 * n
@@ -69,7 +69,7 @@ fn a_measured_run_is_told_in_every_format() {
 
 #[test]
 fn two_dimensional_outputs_are_pictured() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 4, 2
         //@ arg heat[2, 4]
         //@ arg rgba[2, 4]
@@ -89,7 +89,7 @@ fn two_dimensional_outputs_are_pictured() {
 
 #[test]
 fn a_wrong_output_is_pictured_beside_what_was_wanted_and_one_wrong_value_survives_scaling() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 2048, 4
         //@ arg in[4, 2048] = col
         //@ arg out[4, 2048]
@@ -115,7 +115,7 @@ fn a_wrong_output_is_pictured_beside_what_was_wanted_and_one_wrong_value_survive
 
 #[test]
 fn user_text_stays_text() {
-    let (project, file) = (Project::new(), "=1+1|<i>&.cl");
+    let (project, file) = (Project::portable(), "=1+1|<i>&.cl");
     project.write(
         file,
         "//@ global 1\n// </pre><script>x</script> \x1b[31m\n// ```\nkernel void k() { printf(\"<b>bold</b>\\n\"); }",
@@ -133,7 +133,7 @@ fn user_text_stays_text() {
 
 #[test]
 fn a_failed_run_still_gets_its_report() {
-    let project = Project::with("kernel void k(global int *out) { out[0] = missing; }");
+    let project = Project::portable_with("kernel void k(global int *out) { out[0] = missing; }");
     for (file, code, cause) in [("k.cl", 1, "undeclared identifier"), ("absent.cl", 2, "absent.cl")] {
         project.clplay(&[&["run", file], &ALL_FORMATS[..]].concat()).exits(code);
         assert!(csv_rows(&project)[0]["diagnostics"].contains(cause));
@@ -145,7 +145,7 @@ fn a_failed_run_still_gets_its_report() {
 
 #[test]
 fn a_path_that_cannot_take_a_report_is_refused_before_running() {
-    let project = Project::with("kernel void k(global int *out) { out[get_global_id(0)] = 1; }");
+    let project = Project::portable_with("kernel void k(global int *out) { out[get_global_id(0)] = 1; }");
     project.write("folder.md/file", "");
     for (path, cause) in
         [("r.pdf", ".md, .csv or .html"), ("no/r.md", "no folder"), ("folder.md", "is a folder")]
@@ -159,8 +159,9 @@ fn a_path_that_cannot_take_a_report_is_refused_before_running() {
 
 #[test]
 fn a_data_file_is_never_overwritten() {
-    let project =
-        Project::with("//@ arg x = file(\"x.csv\")\nkernel void k(global int *x) { x[get_global_id(0)]++; }");
+    let project = Project::portable_with(
+        "//@ arg x = file(\"x.csv\")\nkernel void k(global int *x) { x[get_global_id(0)]++; }",
+    );
     project.write("x.csv", "1,2,3\n");
     project.once(&["--report", "./x.csv"]).exits(2).says("would be overwritten");
     assert_eq!(project.read("x.csv"), "1,2,3\n");

@@ -1,26 +1,8 @@
 //! The course: samples pass, exercises fail until they are solved, and `clplay new` hands them out.
 
-use std::fs;
-
 use serde_json::Value;
 
-use crate::support::{Finished, Project, in_repository};
-
-/// The names of the `.cl` files directly in a folder of the repository, in order.
-fn kernel_files(folder: &str) -> Vec<String> {
-    let mut names: Vec<String> = fs::read_dir(in_repository(folder))
-        .unwrap()
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .filter(|name| name.ends_with(".cl"))
-        .collect();
-    names.sort();
-    assert!(!names.is_empty(), "{folder} has no kernels");
-    names
-}
-
-fn source(folder: &str, name: &str) -> String {
-    fs::read_to_string(in_repository(folder).join(name)).unwrap()
-}
+use crate::support::{Finished, Project, kernel_files, source};
 
 /// Tests the built-in copies, as a student gets them.
 fn test_shelf(project: &Project, shelf: &str) -> Finished {

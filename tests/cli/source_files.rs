@@ -26,7 +26,7 @@ fn saved_forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
 
 #[test]
 fn every_saved_form_has_its_directives_read_and_runs() {
-    let project = Project::new();
+    let project = Project::portable();
     for (name, bytes) in saved_forms(CLEAN) {
         project.write(&format!("right/{name}.cl"), bytes);
     }
@@ -40,7 +40,7 @@ fn every_saved_form_has_its_directives_read_and_runs() {
 
 #[test]
 fn an_error_keeps_its_line_in_every_saved_form() {
-    let project = Project::new();
+    let project = Project::portable();
     for (name, bytes) in saved_forms(&CLEAN.replace("    out[", "    oops[")).into_iter().take(4) {
         project.write("k.cl", bytes);
         let error = project.once(&[]).exits(1).says("oops");
@@ -50,7 +50,7 @@ fn an_error_keeps_its_line_in_every_saved_form() {
 
 #[test]
 fn paths_may_hold_spaces_and_any_letters() {
-    let project = Project::new();
+    let project = Project::portable();
     project.write("mes noyaux/é 核.cl", "//@ expect out = 5\n#include \"près.h\"\n#include <far.h>\nkernel void k(global int *out) { out[get_global_id(0)] = NEAR + FAR; }");
     project.write("mes noyaux/près.h", "\u{feff}#define NEAR 2\r\n");
     project.write("en-têtes 2/far.h", b"// \xe9\n#define FAR 3");
@@ -59,7 +59,7 @@ fn paths_may_hold_spaces_and_any_letters() {
 
 #[test]
 fn standard_input_is_decoded_like_a_file() {
-    let project = Project::new();
+    let project = Project::portable();
     let mut command = project.command(&["run", "-", "--once", "--json"]);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -74,7 +74,7 @@ fn input_past_a_limit_is_refused_with_the_limit() {
     let values = (0..200).map(|value| value.to_string()).collect::<Vec<_>>().join(", ");
     let sweep =
         |names: &[&str]| names.iter().map(|name| format!("//@ let {name} in {values}\n")).collect::<String>();
-    let project = Project::new();
+    let project = Project::portable();
     (0..210).for_each(|at| project.write(&format!("{at}.h"), format!("#include \"{}.h\"", at + 1)));
     for (head, words) in [
         (" ".repeat(17 << 20), "limit of 16"),

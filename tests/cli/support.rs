@@ -2,15 +2,35 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_clplay");
+const INTEL_ICD: &str = "CLPLAY_TEST_INTEL_ICD";
+const POCL_ICD: &str = "/etc/OpenCL/vendors/pocl.icd";
+const POCL_CACHE: &str = "CLPLAY_TEST_POCL_CACHE";
 
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The names of the `.cl` files directly in a folder of the repository, in order.
+pub fn kernel_files(folder: &str) -> Vec<String> {
+    let mut names: Vec<String> = std::fs::read_dir(in_repository(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .filter(|name| name.ends_with(".cl"))
+        .collect();
+    names.sort();
+    assert!(!names.is_empty(), "{folder} has no kernels");
+    names
+}
+
+pub fn source(folder: &str, name: &str) -> String {
+    std::fs::read_to_string(in_repository(folder).join(name)).unwrap()
 }
 
 /// Waits for a condition. The limit only ends a test that has failed.
@@ -20,6 +40,19 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
         assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// PoCL needs about a second for the first new source in a process, so all tests share what it has
+/// compiled. The cache starts empty, unless the variable names one to keep.
+fn shared_pocl_cache() -> &'static str {
+    static FOLDER: LazyLock<String> = LazyLock::new(|| {
+        std::env::var(POCL_CACHE).unwrap_or_else(|_| {
+            let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/pocl-cache");
+            let _ = std::fs::remove_dir_all(folder);
+            folder.into()
+        })
+    });
+    &FOLDER
 }
 
 /// A working folder with its own home, cache and temporary folder. Kernels run on PoCL.
@@ -32,8 +65,9 @@ impl Project {
     pub fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
         let mut variables = vec![
-            ("OCL_ICD_VENDORS".into(), "/etc/OpenCL/vendors/pocl.icd".into()),
+            ("OCL_ICD_VENDORS".into(), POCL_ICD.into()),
             ("OCL_ICD_FILENAMES".into(), String::new()),
+            (POCL_CACHE.into(), shared_pocl_cache().into()),
         ];
         for (variable, folder) in
             [("TMPDIR", "tmp"), ("XDG_CONFIG_HOME", "config"), ("XDG_CACHE_HOME", "cache"), ("PWD", "work")]
@@ -47,6 +81,18 @@ impl Project {
     /// A project whose `k.cl` holds `source`.
     pub fn with(source: &str) -> Self {
         let project = Self::new();
+        project.write("k.cl", source);
+        project
+    }
+
+    /// For tests of what clplay does alike on every driver. They take Intel's runtime where there is one,
+    /// since it starts and builds in a third of PoCL's time.
+    pub fn portable() -> Self {
+        if std::env::var_os(INTEL_ICD).is_some() { Self::new().on_intel() } else { Self::new() }
+    }
+
+    pub fn portable_with(source: &str) -> Self {
+        let project = Self::portable();
         project.write("k.cl", source);
         project
     }
@@ -78,7 +124,7 @@ impl Project {
     /// PoCL is device 0 and Intel's runtime device 1.
     pub fn beside_intel(self) -> Self {
         self.write("../config/clplay/config.toml", format!("runtimes = [{:?}]", intel_driver()));
-        self
+        self.env("OCL_ICD_VENDORS", POCL_ICD)
     }
 
     pub fn variables(&self) -> &[(String, String)] {
@@ -138,8 +184,7 @@ impl Project {
 }
 
 fn intel_driver() -> String {
-    std::env::var("CLPLAY_TEST_INTEL_ICD")
-        .expect("CLPLAY_TEST_INTEL_ICD must name Intel's .icd file; scripts/test sets it")
+    std::env::var(INTEL_ICD).expect("CLPLAY_TEST_INTEL_ICD must name Intel's .icd file; scripts/test sets it")
 }
 
 #[derive(Debug)]

@@ -5,7 +5,9 @@ use serde_json::json;
 use crate::support::{Finished, Project, in_repository};
 
 fn case(name: &str) -> Project {
-    Project::with(&std::fs::read_to_string(in_repository(&format!("tests/cases/verify/{name}.cl"))).unwrap())
+    Project::portable_with(
+        &std::fs::read_to_string(in_repository(&format!("tests/cases/verify/{name}.cl"))).unwrap(),
+    )
 }
 
 /// Each variant whose name starts with `wrong` fails, and the others pass.
@@ -75,7 +77,7 @@ kernel void wrong(global const float *x, global float *out, int n) {
 
 #[test]
 fn each_sum_is_judged_by_its_own_terms() {
-    let project = Project::with(ROWS);
+    let project = Project::portable_with(ROWS);
     project.once(&["-k", "forward", "--dump", "dump"]).exits(0);
     for check in ["expect out = sum(k, n, x[i, k])", "compare", "expect out = file(\"dump/forward/out.npy\")"]
     {
@@ -88,7 +90,7 @@ fn each_sum_is_judged_by_its_own_terms() {
 
 #[test]
 fn a_jump_in_the_baseline_excuses_nothing() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 4096
         //@ arg x[4096] = i == 9 ? 2 : 1000 + i / 8.0
         //@ compare
@@ -104,7 +106,7 @@ fn a_jump_in_the_baseline_excuses_nothing() {
 
 #[test]
 fn kernels_without_float_inputs_may_round_otherwise() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 16K
         //@ arg p[64K] = random(0, 256)
         //@ compare scaled, summed, wrong_pixel
@@ -125,7 +127,7 @@ fn kernels_without_float_inputs_may_round_otherwise() {
 
 #[test]
 fn a_kernel_may_round_in_steps_that_its_expect_does_not_have() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 8K
         //@ arg a[8K] = random(-1, 1)
         //@ arg b[8K] = random(-1, 1)
@@ -141,7 +143,7 @@ fn a_kernel_may_round_in_steps_that_its_expect_does_not_have() {
 
 #[test]
 fn an_offset_that_the_inputs_share_excuses_nothing() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 1024
         //@ arg t[1025] = 1e6 + i * 0.5 + sin(i) * 0.2
         kernel void steps(global const float *t, global float *out) {
@@ -156,7 +158,7 @@ fn an_offset_that_the_inputs_share_excuses_nothing() {
 
 #[test]
 fn a_term_that_is_rounded_away_and_a_rounded_angle_are_no_mistakes() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 4096
         //@ arg x[4096] = normal(0, 3.0)
         //@ compare by_tanh, by_exp, wrong_gelu
@@ -174,7 +176,7 @@ fn a_term_that_is_rounded_away_and_a_rounded_angle_are_no_mistakes() {
 
 #[test]
 fn halves_fields_and_integers_are_held_to_what_they_are() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 16
         //@ arg table[16K] = random(1, 2)
         //@ compare real, wrong_type

@@ -105,7 +105,7 @@ fn amd_has_wider_wavefronts_and_sectors() {
 
 #[test]
 fn a_large_range_is_sampled_and_scaled_with_its_first_and_last_group() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ let n = 1M - 100\n//@ global 1M\n//@ local 256\n//@ arg in[2 * n] = 1\n//@ arg out[n]\n\
         kernel void k(global const float *in, global float *out, int n) {\n\
             int i = get_global_id(0);\n\
@@ -138,7 +138,7 @@ fn a_large_range_is_sampled_and_scaled_with_its_first_and_last_group() {
 
 #[test]
 fn a_guard_far_inside_a_large_range_is_counted_closely() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 1M\n//@ local 256\n//@ arg out[5000]\n\
         kernel void k(global int *out) { if (get_global_id(0) < 5000) out[get_global_id(0)] = 1; }",
     );
@@ -149,7 +149,7 @@ fn a_guard_far_inside_a_large_range_is_counted_closely() {
 
 #[test]
 fn atomics_whose_results_are_used_are_named_and_may_round_in_another_order() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 64K\n//@ local 64\n//@ arg in[64K] = random(-0.5, 0.5)\n//@ arg sums[4] = zeros\n//@ arg count[1] = zeros\n\
         kernel void add(global const float *in, global float *sums) {\n\
             volatile global uint *sum = (global uint *)sums + get_global_id(0) % 4;\n\
@@ -165,7 +165,7 @@ fn atomics_whose_results_are_used_are_named_and_may_round_in_another_order() {
 
 #[test]
 fn bytes_that_a_warp_shares_move_once_and_a_request_may_span_arrays() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 64\n//@ local 32\n//@ arg a[64] = 1\n//@ arg b[64] = 2\n//@ arg out[64]\n\
         kernel void k(global const int *a, global const int *b, global int *out) {\n\
             int i = get_global_id(0), first = a[0];\n\
@@ -181,7 +181,7 @@ fn bytes_that_a_warp_shares_move_once_and_a_request_may_span_arrays() {
 
 #[test]
 fn a_pipeline_counts_its_timed_launches_and_not_its_setup() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 64\n//@ local 32\n//@ arg a[64]\n//@ arg b[64]\n//@ setup fill(a)\n\
         //@ repeat 3\n//@ run step(a, b)\n//@ swap a, b\n//@ end\n//@ global 32\n//@ run step(a, b)\n\
         kernel void fill(global int *a) { a[get_global_id(0)] = 1; }\n\
@@ -211,7 +211,7 @@ fn a_copy_that_disagrees_or_does_not_build_gives_no_figures() {
         ("int clplay_row = 1; out[0] = clplay_row;", "the instrumented copy does not build"),
     ] {
         let source = format!("//@ global 1\nkernel void k(global int *out) {{ {statement} }}");
-        let finished = profile(&Project::with(&source), "k.cl", &[]);
+        let finished = profile(&Project::portable_with(&source), "k.cl", &[]);
         finished.says(reason);
         assert_eq!(
             (&finished.variant("k")["status"], &finished.variant("k")["profile"]),

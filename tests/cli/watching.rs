@@ -72,7 +72,7 @@ fn save_by_rename(project: &Project, name: &str, contents: &str) {
 }
 
 fn follows_every_way_to_save(args: &[&str]) {
-    let project = Project::with(&printing(0));
+    let project = Project::portable_with(&printing(0));
     let watch = Watch::start(&project, args);
     watch.prints("0");
     for value in ["1", "2"] {
@@ -130,7 +130,7 @@ fn a_link_is_followed_to_its_target_and_to_a_new_one() {
 
 #[test]
 fn headers_are_followed_even_before_they_exist() {
-    let project = Project::with(&format!("#include \"lib/deep/outer.h\"\n{}", printing("VALUE")));
+    let project = Project::portable_with(&format!("#include \"lib/deep/outer.h\"\n{}", printing("VALUE")));
     let watch = Watch::start(&project, &["--once"]);
     watch.exits(1);
     project.write("lib/deep/inner.h", "#define VALUE 1\n");
@@ -149,7 +149,7 @@ fn headers_are_followed_even_before_they_exist() {
 
 #[test]
 fn data_files_are_followed() {
-    let project = Project::with(
+    let project = Project::portable_with(
         r#"//@ global 1
            //@ arg in = file("data/in.txt")
            //@ expect out = file("want.csv")
@@ -176,7 +176,7 @@ fn only_an_edit_to_the_code_compiles() {
             if (get_global_id(0) == 0) printf("%d", (int)get_global_size(0) * in[0] * factor);
         }"#
     .to_owned();
-    let project = Project::with(&source);
+    let project = Project::portable_with(&source);
     let watch = Watch::start(&project, &["--once"]);
     assert_eq!(watch.prints("1")["compiles"], 1);
     for (old, new, printed, compiles, warning_line) in [
@@ -200,7 +200,7 @@ fn only_an_edit_to_the_code_compiles() {
 #[test]
 fn each_save_is_raced_against_the_last_good_one() {
     let source = |rounds| format!("//@ global 1K\n{}", spinner("k", rounds));
-    let project = Project::with(&source(10_000));
+    let project = Project::portable_with(&source(10_000));
     let watch = Watch::start(&project, &[]);
     assert_eq!(watch.exits(0)["variants"][0]["previous"], Value::Null);
     let previous_after = |source: &str| {
@@ -228,7 +228,7 @@ fn a_variant_that_stops_agreeing_gets_no_verdict_against_its_past_either() {
             spinner("b", 1).replace("out[i] = x == 0 ? 0 : i", value)
         )
     };
-    let project = Project::with(&source("out[i] = i"));
+    let project = Project::portable_with(&source("out[i] = i"));
     let watch = Watch::start(&project, &["--time", "0.1"]);
     watch.exits(0);
     save_by_rename(&project, "k.cl", &source("out[i] = 0"));
@@ -239,7 +239,7 @@ fn a_variant_that_stops_agreeing_gets_no_verdict_against_its_past_either() {
 
 #[test]
 fn a_headers_folder_is_still_followed_after_it_was_replaced() {
-    let project = Project::with(&format!("#include \"inc/a.h\"\n{}", printing("V")));
+    let project = Project::portable_with(&format!("#include \"inc/a.h\"\n{}", printing("V")));
     project.write("inc/a.h", "#define V 0");
     let watch = Watch::start(&project, &["--once"]);
     watch.prints("0");
@@ -259,7 +259,7 @@ fn a_headers_folder_is_still_followed_after_it_was_replaced() {
 
 #[test]
 fn the_working_folder_is_entered_again_after_it_was_replaced() {
-    let project = Project::with(&printing(0));
+    let project = Project::portable_with(&printing(0));
     let watch = Watch::start(&project, &["--once"]);
     watch.prints("0");
     // As `git rebase` does to a folder that only the branch has.

@@ -7,7 +7,7 @@ fn the_written_file_passes_the_checks_that_the_run_passed() {
     let code = "typedef struct { int left; } Node;
 kernel void k(global float *out, global const Node *tree, float to) { out[get_global_id(0)] = to / 2 + T; }
 ";
-    let project = Project::with(&format!("//@ let m = 4\n//@ define T = 1\n//@ global m\n{code}"));
+    let project = Project::portable_with(&format!("//@ let m = 4\n//@ define T = 1\n//@ global m\n{code}"));
     std::fs::hard_link(project.path("k.cl"), project.path("other.cl")).unwrap();
     let overrides =
         ["let m = 2 * m", "let T = 3", "expect out = to / 2 + 3"].map(|line| ["-e", line]).concat();
