@@ -8,7 +8,7 @@ use crate::analysis::debug::{self, Debugger, element};
 use crate::device::{Limits, Pool, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
-use crate::results::debug::{Answers, Focus, Lead, Queries, Question, Timeline, Why};
+use crate::results::debug::{Answers, Focus, Lead, Queries, Question, Read, Timeline, Value, Why};
 use crate::results::{Outcome, VariantResult};
 use crate::text::human;
 
@@ -134,10 +134,14 @@ fn lead(why: &Why, position: usize) -> Result<Lead> {
     let refusal =
         Diagnostic::input(format!("read {} of {} cannot be followed", position + 1, why.cell.label));
     match reads.get(position) {
-        Some(read) => read
-            .lead
-            .clone()
-            .ok_or_else(|| refusal.hint(format!("{} is no cell of an array", read.cell.label))),
+        Some(Read { lead: Some(lead), .. }) => Ok(lead.clone()),
+        Some(Read { value: Value::OutOfBounds, cell, .. }) => {
+            Err(refusal.hint(format!("{} is out of bounds, so the trail ends there", cell.label)))
+        }
+        Some(Read { cell, .. }) => Err(refusal.hint(format!(
+            "the replay cannot tell which element of `{}` it has read; look at its index with --at and --print",
+            cell.array
+        ))),
         None if why.writes.is_empty() => Err(refusal.hint("nothing has written it, so the trail ends there")),
         None => Err(refusal.hint(format!("its writer has made {}", human::plural(reads.len(), "read")))),
     }

@@ -76,6 +76,70 @@ kernel void turn(global const int *now, global int *next) {
 }
 ";
 
+/// Each output has an element that is never written, each for a reason of its own.
+const GAPS: &str = "\
+//@ global 16
+//@ local 8
+//@ arg pairs[32]
+//@ arg left[16]
+//@ arg right[16]
+//@ arg sums[2]
+//@ arg quads[64]
+//@ arg late[16]
+//@ arg sides[16]
+//@ arg tail[32]
+void put(global int *p, int i, int v) {
+    if (v < 0) return;
+    p[i] = v;
+}
+kernel void k(global int *pairs, global int *left, global int *right, global int *sums, global int *quads,
+              global int *late, global int *sides, global int *tail) {
+    int i = get_global_id(0), l = get_local_id(0), group = get_group_id(0);
+    pairs[2 * i] = i;
+    if (i != 5) pairs[2 * i + 1] = 1;
+    put(left, i, i - 4);
+    if (i != 2) put(right, i, 1);
+    if (l == 0 && group > 0) sums[group] = 1;
+    for (int j = 0; j < 4; j++) {
+        if (i == 9 && j == 1) continue;
+        if (i == 3) break;
+        int x = 4 * i + j;
+        if (x < 61) quads[x] = x;
+    }
+    for (int round = 0; round < 3; round++) {
+        if (round < 2) continue;
+        if (i != 6) late[i] = round;
+    }
+    if (i % 2 == 0) sides[i] = 1;
+    else if (i != 7) sides[i] = 2;
+    tail[2 * i] = 1;
+    if (i > 99) tail[2 * i + 1] = 1;
+}
+";
+
+/// The first launch leaves a gap, and the second leaves the ends of its halo unset.
+const HALO: &str = "\
+//@ global 16
+//@ local 8
+//@ arg in[16]
+//@ arg out[16]
+//@ run fill
+//@ run blur
+kernel void fill(global int *in) {
+    int g = get_global_id(0);
+    if (g != 9) in[g] = g == 8 ? 0xcdcdcdcd : g;
+}
+kernel void blur(global const int *in, global int *out) {
+    local int t[10];
+    int l = get_local_id(0), g = get_global_id(0);
+    t[l + 1] = in[g];
+    if (l == 0 && g > 0) t[0] = in[g - 1];
+    if (l == 7 && g < 15) t[9] = in[g + 1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[g] = t[l] + t[l + 2];
+}
+";
+
 fn debug(project: &Project, args: &[&str]) -> Finished {
     project.clplay(&[&["debug", "k.cl", "--json"], args].concat())
 }
@@ -101,6 +165,12 @@ fn trail(why: &Value) -> Value {
         json!([why["label"], why["value"], last["line"], last["global_id"]])
     };
     answers.map(step).collect()
+}
+
+/// The likely writer of an unwritten cell, and the line and the values of the test that has turned it away.
+fn blame(why: &Value) -> Value {
+    let (unwritten, test) = (&why["unwritten"], &why["unwritten"]["test"]);
+    json!([unwritten["global_id"], test["line"], test["values"]])
 }
 
 #[test]
@@ -136,6 +206,72 @@ fn the_likely_writer_is_found_where_few_work_items_write() {
     let why = answer(&debug(&Project::with(source), &["--why", "out[6, 5]"]).exits(0), "why");
     assert_eq!(pick(&why["unwritten"], "initialized global_id"), json!([true, [5, 6]]));
     assert_eq!(pick(&why["unwritten"]["test"], "text values"), json!(["x == y", {"x": 5, "y": 6}]));
+}
+
+#[test]
+fn the_test_to_blame_is_that_of_the_right_store_call_and_round() {
+    let project = Project::with(GAPS);
+    for (element, want) in [
+        ("pairs[11]", json!([[5], 19, {"i": 5}])),
+        ("left[2]", json!([[2], 12, {"v": -2}])),
+        ("right[2]", json!([[2], 21, {"i": 2}])),
+        ("sums[0]", json!([[0], 22, {"l": 0, "group": 0}])),
+        ("quads[37]", json!([[9], 24, {"i": 9, "j": 1}])),
+        ("quads[14]", json!([[3], 25, {"i": 3}])),
+        ("quads[62]", json!([[15], 27, {"x": 62}])),
+        ("late[6]", json!([[6], 31, {"i": 6}])),
+        ("sides[7]", json!([[7], 34, {"i": 7}])),
+        ("tail[5]", json!([null, null, null])),
+    ] {
+        assert_eq!(blame(&answer(&debug(&project, &["--why", element]), "why")), want, "{element}");
+    }
+}
+
+#[test]
+fn the_likely_writer_is_found_where_one_row_of_groups_writes() {
+    let source = "//@ global 8, 8\n//@ local 4, 4\n//@ offset 1, 1\n//@ arg out[10, 10] = zeros
+    kernel void k(global int *out) {
+        int x = get_global_id(0), y = get_global_id(1);
+        if (y >= 5) return;
+        out[10 * y + x] = 1;
+    }";
+    let why = answer(&debug(&Project::with(source), &["--why", "out[7, 3]"]).exits(0), "why");
+    assert_eq!(blame(&why), json!([[3, 7], 7, {"y": 7}]));
+}
+
+#[test]
+fn a_read_of_unwritten_memory_is_unset_and_leads_to_the_store_that_was_missed() {
+    let project = Project::with(HALO);
+    let ask = |element, read| answer(&debug(&project, &["--why", element, "--follow", read]), "why");
+    let reads = |why: &Value| pick(&why["writes"][0]["reads"], "label missing");
+
+    let why = ask("out[15]", "3");
+    assert_eq!(reads(&why), json!([["in[15]", null], ["t[7]", null], ["t[9]", "unset"]]));
+    assert_eq!(pick(&why["followed"], "value missing"), json!([null, "unset"]));
+    assert_eq!(blame(&why["followed"]), json!([[15], 16, {"l": 7, "g": 15}]));
+    assert_eq!(blame(&ask("out[0]", "2")["followed"]), json!([[0], 15, {"l": 0, "g": 0}]));
+
+    // A kernel may write the very bytes that an output starts with.
+    let why = ask("out[9]", "2");
+    assert_eq!(reads(&why)[0], json!(["in[9]", "unset"]));
+    assert_eq!(reads(&why["followed"])[0], json!(["in[8]", null]));
+}
+
+#[test]
+fn an_expression_is_unset_while_a_variable_that_it_reads_is() {
+    let source = "//@ global 2\n//@ local 2\n//@ arg out[2]\nkernel void k(global int *out) {
+        int i = get_global_id(0);
+        for (int j = 0; j < 2; j++) {
+            int sum;
+            if (i == j) sum = 2;
+            out[i] = 1;
+        }
+    }";
+    let args = ["--at", "9", "--print", "sum + 1", "--print", "i == j ? sum : 7"];
+    let values = answer(&debug(&Project::with(source), &args).exits(0), "values");
+    let (set, unset) = (|value: i32| json!([value, null]), || json!([null, "unset"]));
+    let want = json!([set(3), unset(), unset(), set(3), set(2), set(7), set(7), set(2)]);
+    assert_eq!(pick(&values, "value missing"), want);
 }
 
 #[test]
@@ -178,6 +314,13 @@ fn a_wrong_sum_has_its_rounds_in_text() {
     let args = ["debug", "k.cl", "--why", "out", "--follow", "6", "--at", "13", "--group", "1"];
     let text = Project::with(REDUCTION).clplay(&args).exits(1).stdout;
     insta::assert_snapshot!(text[text.find("out[0] =").unwrap()..]);
+}
+
+#[test]
+fn text_shows_which_work_items_came_even_if_their_values_are_equal() {
+    let text =
+        Project::with(REDUCTION).clplay(&["debug", "k.cl", "--at", "13", "--print", "s"]).exits(1).stdout;
+    assert!(text.contains("0:  2  2  ·  ·  ·  ·  ·  ·"), "{text}");
 }
 
 #[test]

@@ -146,15 +146,21 @@ impl Page<'_> {
             let (active, all) = (expressions[0].len(), human::plural(values.items.len(), "work-item"));
             let who = if active == values.items.len() { all } else { format!("{active} of {all}") };
             self.say(plain.dim(), &if count > 1 { format!("visit {visit}: {who}") } else { who });
-            expressions.into_iter().for_each(|printed| self.expression(values, printed));
+            let is_uniform =
+                |own: &[Printed]| own.len() > 1 && own.iter().all(|other| other.value == own[0].value);
+            // Only a grid shows which work-items came.
+            let needs_grid = active < values.items.len() && expressions.iter().all(|own| is_uniform(own));
+            for (position, printed) in expressions.into_iter().enumerate() {
+                self.expression(values, printed, is_uniform(printed) && !(needs_grid && position == 0));
+            }
         }
         self.warn(values.is_cut_short.then(|| "the replay had no room for later visits".to_owned()));
     }
 
-    fn expression(&mut self, values: &Values, printed: &[Printed]) {
+    fn expression(&mut self, values: &Values, printed: &[Printed], is_one_line: bool) {
         let (name, first) = (&values.expressions[printed[0].expression], &printed[0].value);
         let mut lines = Vec::new();
-        if printed.len() > 1 && printed.iter().all(|own| own.value == *first) {
+        if is_one_line {
             lines.push(format!("    {}", words::holding(name, first)));
         } else {
             lines.push(format!("    {name}"));

@@ -64,6 +64,11 @@ fn absence(array: &str, absence: &Absence) -> Vec<String> {
         Absence::NoRule => {
             vec!["it has no likely writer, as the store's index does not follow the ids".to_owned()]
         }
+        Absence::SeveralStores => {
+            vec![format!(
+                "it has no likely writer, as it may be meant for a store to `{array}` that was not made"
+            )]
+        }
         Absence::Partly(lanes) => vec![format!("never written: {}", human::some_of(lanes))],
         Absence::NoSuchItem { launch, global_id } => vec![format!(
             "its likely writer is work-item {}, but the range of {} has none with that id{}",

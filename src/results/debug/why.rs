@@ -84,6 +84,8 @@ pub enum Absence {
     Partly(Vec<String>),
     /// The stores around it follow no rule of the ids, so there is no likely writer.
     NoRule,
+    /// No store that was made leads to it, and it is not known where the others would.
+    SeveralStores,
     /// The likely writer's global id lies outside the range.
     NoSuchItem { launch: Arc<LaunchInfo>, global_id: Vec<i64> },
     /// The likely writer has run.

@@ -5,16 +5,18 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::analysis::debug::describe::{self, Describer};
-use crate::analysis::debug::outline;
+use crate::analysis::debug::{outline, variables};
 use crate::analysis::replay::{Event, PROBE, Replay, Site, SiteId};
 use crate::results::debug::Value;
-use crate::source::syntax::TypeId;
+use crate::source::syntax::{ExprId, ExprKind, Scope, Tree, Type, TypeId, VariableId};
 
 struct Known {
     expression: usize,
     ty: TypeId,
     /// Its own, and those of the functions that it calls.
     tokens: Vec<Range<usize>>,
+    /// The variables that it is sure to read, of those that start unset.
+    needs: Vec<VariableId>,
 }
 
 pub struct ProbeReader(HashMap<SiteId, Known>);
@@ -34,9 +36,21 @@ impl ProbeReader {
             let tokens = functions
                 .map(|own| own.tokens.clone())
                 .chain(std::iter::once(expr.start as usize..expr.end as usize));
-            Some((id, Known { expression, ty: expr.ty, tokens: tokens.collect() }))
+            let read = tree.parts(argument).filter(|&part| is_always_read(tree, part, argument));
+            let needs = read.filter_map(|part| tree.as_variable(part)).filter(|&own| starts_unset(tree, own));
+            Some((id, Known { expression, ty: expr.ty, tokens: tokens.collect(), needs: needs.collect() }))
         });
         Self(known.collect())
+    }
+
+    /// Whether any expression may be without a value, as one of its variables is.
+    pub fn may_be_unset(&self) -> bool {
+        self.0.values().any(|known| !known.needs.is_empty())
+    }
+
+    /// The probe of this event has no value while one of these is unset.
+    pub fn needs(&self, event: &Event) -> &[VariableId] {
+        self.0.get(&event.site).map_or(&[], |known| &known.needs)
     }
 
     /// For the last of a work-item's `events`, if that is a probe's.
@@ -52,4 +66,23 @@ impl ProbeReader {
             if has_strayed { Value::OutOfBounds } else { describer.value(event, known.ty) },
         ))
     }
+}
+
+fn starts_unset(tree: &Tree, id: VariableId) -> bool {
+    let variable = tree.variable(id);
+    let mut exprs = tree.functions.iter().flat_map(|function| tree.exprs_of(function));
+    variable.scope == Scope::Block
+        && variables::is_shown(tree, id)
+        && !exprs.any(|own| tree.as_variable(own) == Some(id) && tree.token(own) == variable.name)
+}
+
+/// Whether working out the `whole` always takes the value of this part, and not just its address.
+fn is_always_read(tree: &Tree, part: ExprId, whole: ExprId) -> bool {
+    let Some(outer) = tree.parent(part).filter(|_| part != whole) else { return true };
+    let kind = tree.expr(outer).kind;
+    let is_choice = kind == ExprKind::Conditional || tree.is_binary(outer, &["&&", "||"]);
+    let is_skipped = is_choice && tree.operands(outer).first() != Some(&part);
+    let is_address = kind == ExprKind::AddressOf
+        || matches!(tree.type_of(part), Type::Array(..)) && kind != ExprKind::Index;
+    !is_skipped && !is_address && is_always_read(tree, outer, whole)
 }

@@ -149,6 +149,12 @@ impl<'a> Builder<'a> {
             if let Some((expression, value)) =
                 self.probes.read(&mut self.describer, &self.logs.events[item][..=last])
             {
+                let needs = self.probes.needs(&self.logs.events[item][last]).iter();
+                let mut histories =
+                    needs.filter_map(|id| Some(&self.timeline.variables[*self.variables.get(id)?].history));
+                let is_unset =
+                    histories.any(|own| self.timeline.value(own, step as usize, item) == Value::Unset);
+                let value = if is_unset { Value::Unset } else { value };
                 values::keep(&mut self.timeline, Holder::Expression(expression), item, step, value);
             }
         }

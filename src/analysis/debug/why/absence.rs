@@ -1,12 +1,13 @@
 //! Finds the work-item that should have written a cell, from the writers of the cells around it.
 
 use super::pattern::{self, Digit};
+use super::refusal::Wanted;
 use super::{Subject, past, refusal};
 use crate::analysis::debug::describe::{self, Describer};
 use crate::analysis::debug::inquiry::{self, Inquiry};
 use crate::analysis::debug::stores;
 use crate::analysis::replay::Memory;
-use crate::analysis::replay::{Action, Detail, Event, Pipeline, Place, SiteId, WorkItem};
+use crate::analysis::replay::{Action, Detail, Event, Orders, Pipeline, Place, SiteId, Watch, WorkItem};
 use crate::diagnostic::Result;
 use crate::results::debug::Absence;
 
@@ -14,6 +15,8 @@ use crate::results::debug::Absence;
 const NEIGHBOURS: [i64; 8] = [1, -1, 2, -2, 3, -3, 4, -4];
 /// So many writers of nearby cells have theirs compared.
 const MOST_SAMPLES: usize = 4;
+/// So many stores are tried, the nearest first.
+const MOST_STORES: usize = 8;
 /// In elements.
 const NEAR: i64 = 1 << 16;
 const MOST_ELSEWHERE: usize = 4;
@@ -26,6 +29,10 @@ struct Suspect {
     store: SiteId,
     /// How often it should have made the store before.
     visit: usize,
+    /// Another work-item, and where it has made the like store.
+    model: Option<(WorkItem, Place)>,
+    /// Whether the store's rule leads from its ids to the very cell.
+    is_exact: bool,
 }
 
 /// `last` is the last launch with a store to the array.
@@ -37,6 +44,12 @@ pub fn explain(
 ) -> Result<Option<Absence>> {
     let (replay, place) = (inquiry.replay, subject.place);
     let memory = describer.memory(place.array, last);
+    if let Some(suspect) = by_other_groups(inquiry, subject)?
+        && let found @ Some(Absence::Missed { test: Some(_), .. }) =
+            examine(inquiry, describer, subject, &suspect)?
+    {
+        return Ok(found);
+    }
     // Each store between two watches is slow, so the far ones wait until they are needed.
     let mut recording = inquiry.run(subject.orders(inquiry, last, surroundings(&memory, place, NEAR)))?;
     if recording.watched_writes == 0 && memory.len() as i64 > NEAR {
@@ -50,36 +63,69 @@ pub fn explain(
         let is_other_field = (place.offset - own.offset).rem_euclid(size) >= own.size as i64;
         (is_other_field, own.offset.abs_diff(place.offset), last - event.by.launch)
     });
-    let suspect = match near.first() {
-        Some((sample, written)) => {
-            let alike =
-                near.iter().filter(|(own, _)| (own.site, own.by.launch) == (sample.site, sample.by.launch));
-            let mut writers: Vec<WorkItem> = alike.map(|(own, _)| own.by).collect();
-            writers.dedup();
-            writers.truncate(MOST_SAMPLES);
-            let with_index = |place| {
-                let subject = Subject { place, ..subject };
-                let suspect = by_index(inquiry, &memory, subject, sample.by.launch)?;
-                Some((
-                    find(&replay.pipeline, &suspect, subject).ok()?,
-                    Suspect { store: sample.site, ..suspect },
-                ))
-            };
-            let is_own_index = with_index(*written).is_some_and(|(item, _)| item == sample.by);
-            let likely = with_index(place).filter(|_| is_own_index).map(|(_, suspect)| suspect);
-            by_pattern(inquiry, &writers, sample.site, subject, likely)?
+    let (mut tried, mut suspects) = (Vec::new(), Vec::new());
+    for (sample, written) in &near {
+        let store = (sample.site, sample.by.launch);
+        if tried.contains(&store) || tried.len() == MOST_STORES {
+            continue;
         }
-        None => by_index(inquiry, &memory, subject, last),
-    };
-    let Some(suspect) = suspect else { return Ok(Some(Absence::NoRule)) };
+        tried.push(store);
+        let alike = near.iter().filter(|(own, _)| (own.site, own.by.launch) == store);
+        let mut writers: Vec<WorkItem> = Vec::new();
+        for (own, _) in alike {
+            if writers.len() < MOST_SAMPLES && !writers.contains(&own.by) {
+                writers.push(own.by);
+            }
+        }
+        let with_index = |place| {
+            let subject = Subject { place, ..subject };
+            let suspect = by_index(inquiry, &memory, subject, sample.by.launch)?;
+            let (item, model) =
+                (find(&replay.pipeline, &suspect, subject).ok()?, Some((sample.by, *written)));
+            Some((item, Suspect { store: sample.site, model, ..suspect }))
+        };
+        let is_own_index = with_index(*written).is_some_and(|(item, _)| item == sample.by);
+        let likely = with_index(place).filter(|_| is_own_index).map(|(_, suspect)| suspect);
+        match by_pattern(inquiry, &writers, sample.site, subject, likely)? {
+            Some(suspect) if suspect.is_exact => return examine(inquiry, describer, subject, &suspect),
+            guess => suspects.push(guess),
+        }
+    }
+    let guess = suspects.into_iter().next().unwrap_or_else(|| by_index(inquiry, &memory, subject, last));
+    let Some(guess) = guess else { return Ok(Some(Absence::NoRule)) };
+    let absence = examine(inquiry, describer, subject, &guess)?;
+    // The cell may be meant for a store that nobody has made, and whose rule is therefore not known.
+    let has_unknown_rule =
+        stores::stores_to(replay, guess.launch, place.array).iter().any(|(site, access)| {
+            access.origins.is_some() && *site != guess.store && !tried.contains(&(*site, guess.launch))
+        });
+    let has_test = matches!(absence, Some(Absence::Missed { test: Some(_), .. }));
+    Ok(if has_unknown_rule && !has_test { Some(Absence::SeveralStores) } else { absence })
+}
+
+/// Runs the suspect, to see what it has done instead.
+fn examine(
+    inquiry: &mut Inquiry,
+    describer: &mut Describer,
+    subject: Subject,
+    suspect: &Suspect,
+) -> Result<Option<Absence>> {
+    let (replay, place) = (inquiry.replay, subject.place);
     let launch = describer.launch(suspect.launch);
-    let by = match find(&replay.pipeline, &suspect, subject) {
+    let by = match find(&replay.pipeline, suspect, subject) {
         Ok(by) => by,
         Err(global_id) => return Ok(Some(Absence::NoSuchItem { launch, global_id })),
     };
-    let recording = inquiry.record_each([by], Detail::Everything)?;
-    let events: Vec<Event> = recording.events().collect();
-    let (test, store) = match refusal::find(describer, &events, place.array, suspect.store, suspect.visit) {
+    let recording =
+        inquiry.record_each(suspect.model.iter().map(|own| own.0).chain([by]), Detail::Everything)?;
+    let all = inquiry::by_item(&recording);
+    let events = all.get(&by).map_or(&[][..], |events| events);
+    let model = suspect.model.and_then(|(model, written)| {
+        let is_like = |own: &Event| own.site == suspect.store && past::is_write_to(own, written);
+        all.get(&model).and_then(|events| Some(&events[..=events.iter().position(is_like)?]))
+    });
+    let wanted = Wanted { array: place.array, store: suspect.store, visits: suspect.visit, model };
+    let (test, store) = match refusal::find(describer, events, &wanted) {
         Some((test, store)) => (Some(Box::new(test)), store),
         None => (None, suspect.store),
     };
@@ -88,12 +134,33 @@ pub fn explain(
         .filter_map(|event| {
             past::described(describer, event, event.place.filter(|own| own.array == place.array)?)
         })
-        // The earlier rounds of a loop that has ended too soon were no mistake.
-        .take(if test.is_some() && suspect.visit > 0 { 0 } else { MOST_ELSEWHERE })
+        // Its other stores were no mistake, if it has been kept from just this one.
+        .take(if test.is_some() && (suspect.is_exact || suspect.visit > 0) { 0 } else { MOST_ELSEWHERE })
         .collect();
     let Some(access) = describe::access_at(replay, store) else { return Ok(None) };
     let store = describer.locate(store, access);
     Ok(Some(Absence::Missed { launch, by: describer.item(by), store, test, elsewhere }))
+}
+
+/// For local memory, the work-item whose like is the first to write the cell in the other groups, if they agree.
+fn by_other_groups(inquiry: &mut Inquiry, subject: Subject) -> Result<Option<Suspect>> {
+    let Some(reader) = subject.reader().filter(|_| subject.is_local) else { return Ok(None) };
+    let (launch, place) = (reader.launch, subject.place);
+    let watches = vec![Watch { place, launch: Some(launch), group: None }];
+    let recording = inquiry.run(Orders { last_launch: Some(launch), watches, ..Orders::default() })?;
+    let mut firsts: Vec<Event> = recording.events().filter(|own| past::is_write_to(own, place)).collect();
+    firsts.sort_by_key(|own| own.by.group);
+    firsts.dedup_by_key(|own| own.by.group);
+    let agree =
+        |first: &&Event| firsts.iter().all(|own| (own.site, own.by.item) == (first.site, first.by.item));
+    Ok(firsts.first().filter(agree).map(|first| Suspect {
+        launch,
+        digits: digits_of(&inquiry.replay.pipeline, WorkItem { item: first.by.item, ..reader }),
+        store: first.site,
+        visit: 0,
+        model: Some((first.by, place)),
+        is_exact: true,
+    }))
 }
 
 /// The elements around a place, the first ones, and a few at ever greater distances, as far as they are within `reach`.
@@ -188,12 +255,14 @@ fn by_pattern(
     };
     let made: Vec<Place> = stores(writers[0]).collect();
     let Some(first) = made.first() else { return Ok(None) };
-    let mut digits = Vec::new();
+    let (mut digits, mut is_seen) = (Vec::new(), Vec::new());
     for (at, known) in digits_of(pipeline, writers[0]).into_iter().enumerate() {
         let moved = neighbours(at).filter_map(|(writer, units, item)| {
             Some((units, stores(item).next()?.offset - stores(writer).next()?.offset))
         });
-        let Some(step) = pattern::common_step(&moved.collect::<Vec<_>>()) else { return Ok(None) };
+        let moved: Vec<(i64, i64)> = moved.collect();
+        let Some(step) = pattern::common_step(&moved) else { return Ok(None) };
+        is_seen.push(!moved.is_empty());
         digits.push(Digit { step, size: sizes[at], known });
     }
     let (local, groups) = digits.split_at_mut(sizes.len() / 2);
@@ -203,11 +272,23 @@ fn by_pattern(
             local.step = group.step / local.size;
         }
     }
-    let suspect = |digits, visit| Suspect { launch, digits, store, visit };
-    let exact = made.iter().enumerate().find_map(|(visit, own)| {
-        let (values, rest) = pattern::solve(&digits, subject.place.offset - own.offset);
-        ((0..own.size as i64).contains(&rest) && item_with(&values, sizes, launch).is_some())
-            .then(|| suspect(values, visit))
+    // So it is if all the writers lie in one row of groups.
+    for (local, group) in (sizes.len() / 2..varied).enumerate() {
+        let step = digits[local].step * digits[local].size;
+        if !is_seen[group] && sizes[group] > 1 && digits.iter().all(|own| own.step.abs() != step.abs()) {
+            digits[group].step = step;
+        }
+    }
+    // The nearest writer may itself have left its loop early, so each one's stores are tried.
+    let exact = writers.iter().find_map(|&writer| {
+        let known = digits.iter().zip(digits_of(pipeline, writer));
+        let digits: Vec<Digit> = known.map(|(&digit, known)| Digit { known, ..digit }).collect();
+        stores(writer).enumerate().find_map(|(visit, own)| {
+            let (digits, rest) = pattern::solve(&digits, subject.place.offset - own.offset);
+            ((0..own.size as i64).contains(&rest) && item_with(&digits, sizes, launch).is_some()).then_some(
+                Suspect { launch, digits, store, visit, model: Some((writer, own)), is_exact: true },
+            )
+        })
     });
     // If nothing is known to lead to the next cell, the next work-item is the best guess.
     if digits[0].step == 0
@@ -221,20 +302,28 @@ fn by_pattern(
     digits.push(Digit { step, size: made.len() as i64, known: 0 });
     let (mut values, _) = pattern::solve(&digits, subject.place.offset - first.offset);
     let visit = values.pop().and_then(|visit| usize::try_from(visit).ok()).unwrap_or(0);
-    Ok(exact.or(likely.filter(|_| visit == 0)).or(Some(suspect(values, visit))))
+    let model = made.get(visit).map(|&own| (writers[0], own));
+    let guess = Suspect { launch, digits: values, store, visit, model, is_exact: false };
+    Ok(exact.or(likely.filter(|_| visit == 0)).or(Some(guess)))
 }
 
-/// Where nothing near has been written, the work-item whose id is the index.
+/// Where nothing near has been written, the work-item whose id is the index, or the first of that group.
 fn by_index(inquiry: &Inquiry, memory: &Memory, subject: Subject, launch: usize) -> Option<Suspect> {
     let (pipeline, (store, _)) =
         (&inquiry.replay.pipeline, *stores::stores_to(inquiry.replay, launch, subject.place.array).first()?);
     let (sizes, global) = (sizes(pipeline, launch), &pipeline.launches[launch].global);
+    let suspect = |digits| Suspect { launch, digits, store, visit: 0, model: None, is_exact: false };
+    let index = subject.place.offset / memory.ty.size() as i64;
+    let groups: i64 = sizes[global.len()..].iter().product();
+    if !subject.is_local && memory.len() as i64 == groups {
+        return Some(suspect(digits_of(pipeline, WorkItem { launch, group: index as u64, item: 0 })));
+    }
     let sides: Vec<i64> = match memory.shape.len() == global.len() {
         true => memory.shape.iter().rev().map(|&side| side as i64).collect(),
         false if subject.is_local => sizes[..global.len()].to_vec(),
         false => global.iter().map(|&side| side as i64).collect(),
     };
-    let (mut rest, mut id) = (subject.place.offset / memory.ty.size() as i64, Vec::new());
+    let (mut rest, mut id) = (index, Vec::new());
     for side in sides[..sides.len() - 1].iter().map(|&side| side.max(1)) {
         id.push(rest % side);
         rest /= side;
@@ -247,5 +336,5 @@ fn by_index(inquiry: &Inquiry, memory: &Memory, subject: Subject, launch: usize)
             sides().map(|(id, size)| id % size).chain(sides().map(|(id, size)| id / size)).collect()
         }
     };
-    Some(Suspect { launch, digits, store, visit: 0 })
+    Some(suspect(digits))
 }

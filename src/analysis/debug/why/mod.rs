@@ -3,9 +3,11 @@
 mod absence;
 mod atomics;
 mod contents;
+mod course;
 mod past;
 mod pattern;
 mod refusal;
+mod unset;
 mod writes;
 
 use writes::Watched;
@@ -66,17 +68,14 @@ pub fn answer(inquiry: &mut Inquiry, question: &Question) -> Result<Why> {
     let replay = inquiry.replay;
     let (place, lead) = match question {
         Question::Element(element) => (place_of(inquiry, element)?, None),
-        Question::Read(lead) => {
-            let size = lead.bytes.end.abs_diff(lead.bytes.start) as usize;
-            (Place { array: lead.array, offset: lead.bytes.start, size }, Some(lead))
-        }
+        Question::Read(lead) => (unset::place_of(lead), Some(lead)),
     };
     let subject =
         Subject { place, lead, is_local: memory::space(replay.tree(), place.array) == AddressSpace::Local };
     let (describer, last) = (&mut Describer::new(replay), subject.last_store(inquiry));
     let (mut why, mut race) = (contents::before_any_run(inquiry, subject), None);
     // A sound run has already shown that nothing writes an element which it has left unset.
-    let is_settled = why.value == Value::Unset && inquiry.is_sound();
+    let is_settled = lead.is_none() && why.value == Value::Unset && inquiry.is_sound();
     if let Some(last) = last.filter(|_| !is_settled) {
         let keeps_outputs = lead.is_none() && contents::needs_outputs(&why, replay, place);
         let orders = subject.orders(inquiry, last, vec![place]);
@@ -91,6 +90,11 @@ pub fn answer(inquiry: &mut Inquiry, question: &Question) -> Result<Why> {
         contents::compare(&mut why, replayed);
     } else if why.value == Value::Unknown {
         why.value = contents::at_start(&why);
+    }
+    if let Some(write) = why.writes.last_mut() {
+        unset::mark(inquiry, &mut write.reads)?;
+    } else if why.later_writes == 0 && lead.is_some_and(|lead| unset::is_possible(replay, lead)) {
+        (why.value, why.replayed) = (Value::Unset, None);
     }
     why.doubts = last.map(|last| inquiry.doubts(last, race)).unwrap_or_default();
     if why.writes.is_empty() && why.later_writes == 0 && why.too_late.is_none() {
