@@ -104,7 +104,7 @@ impl<'a> Lockstep<'a> {
                 writer.edits.wrap(
                     tokens,
                     &format!("if (clplay->idle) goto {label}; "),
-                    &format!(" {label}: CLPLAY_JOIN; "),
+                    &format!(" {label}:; "),
                 );
                 self.skips.extend(run.iter().map(|&member| (member, label.clone())));
             }
