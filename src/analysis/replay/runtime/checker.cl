@@ -141,7 +141,10 @@ CLPLAY_INLINED bool clplay_touch(CLPLAY_PARAM, uint site, uint action, uint flag
     if (joined & CLPLAY_TURNED_RACY) {
         clplay_fault(clplay, site, CLPLAY_RACE, action, number - clplay->log->first_cell, 0, 0, 0);
     }
-    if (joined & CLPLAY_CHANGED && clplay_is_watched(clplay, clplay->offset, clplay->bytes) &&
+    // Another work-item may have marked the cell as varied on behalf of this one's value.
+    bool adds_value = marks == CLPLAY_PLAIN_WRITE && old != value && joined & CLPLAY_SHARED &&
+                      clplay->log->watched_used < clplay->log->watch_share / 4;
+    if ((joined & CLPLAY_CHANGED || adds_value) && clplay_is_watched(clplay, clplay->offset, clplay->bytes) &&
         clplay_takes_watch_share(clplay, 32)) {
         uint witness[8] = {
             marks, hash, (joined & CLPLAY_TURNED_RACY) != 0, clplay->sub_group, clplay->group_clock.now, fenced,

@@ -19,7 +19,7 @@ CLPLAY_CALLED uint clplay_count(CLPLAY_PARAM) {
     return pair[1] == clplay->ballots ? CLPLAY_SOME : CLPLAY_ALL;
 }
 
-// The only real barrier of a copy. All work-items of a group come to it, idle or not.
+// It stands for each barrier of the user's. All work-items of a group come to it, idle or not.
 #define CLPLAY_VOTE(is_against) \
     (clplay_cast(clplay, is_against), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))
 #define CLPLAY_IS_ANYONE_ACTIVE() (CLPLAY_VOTE(clplay->idle != 0), clplay_count(clplay) != CLPLAY_NOBODY)
@@ -28,10 +28,11 @@ CLPLAY_CALLED int clplay_has_round(CLPLAY_PARAM, int is_over) {
     return !is_over && clplay_count(clplay) != CLPLAY_NOBODY;
 }
 
-// A loop of one round or none. PoCL's time to compile doubles with each `if` that has a barrier in it.
+// A loop of one round or none. PoCL's time to compile doubles with each `if` that has a barrier in it,
+// and without the barrier at the round's end it may crash.
 #define CLPLAY_IF_ANYONE \
     for (int clplay_is_over = 0; CLPLAY_VOTE(clplay->idle != 0), clplay_has_round(clplay, clplay_is_over); \
-         clplay_is_over = 1)
+         clplay_is_over = 1, barrier(CLK_LOCAL_MEM_FENCE))
 
 // These are calls, as PoCL's compiler may crash where branches like theirs lie between barriers.
 CLPLAY_CALLED void clplay_wait_for(CLPLAY_PARAM, uint id) {
