@@ -53,7 +53,8 @@ def simulate(context: Context, file: Path) -> Usage:
         runs = [host.simulate(variant, LONGEST_SIMULATION) for variant in host.variants]
         whole = usage.total(runs)
         # Other work on the machine during so long a run must not count against it.
-        record.write_text(json.dumps(asdict(replace(whole, output="", elapsed=min(whole.elapsed, whole.cpu)))))
+        kept = replace(whole, output="", elapsed=min(whole.elapsed, whole.cpu))
+        record.write_text(json.dumps(asdict(kept)))
     try:
         return Usage(**json.loads(record.read_text()))
     except (OSError, ValueError, TypeError) as error:
