@@ -16,7 +16,7 @@ impl Engine {
         limits: Limits,
         cancel: &Cancel,
     ) -> Result<VariantResult> {
-        let pool = self.real.pools.iter().find(|pool| pool.device == *variant.device());
+        let pool = self.real.pool_of(variant);
         let (Some(pool), Some(plan)) = (pool, &variant.plan) else {
             return Err(Diagnostic::warning("it has not run on a real device").about(&variant.name));
         };

@@ -36,7 +36,7 @@ impl Engine {
 
     fn pool_to_debug(&self, variant: &VariantResult) -> Result<&Pool> {
         debug::plan_of(variant)?;
-        let pool = self.real.pools.iter().find(|pool| pool.device == *variant.device());
+        let pool = self.real.pool_of(variant);
         pool.ok_or_else(|| Diagnostic::device("no replay, as its device is not in use").hint("run it again"))
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::device::{Catalog, Entry, Limits, Pool, Runtime, Scratch, WorkerLease, WorkerProcess};
 use crate::host::Cancel;
+use crate::results::VariantResult;
 
 pub struct Devices {
     pub catalog: Catalog,
@@ -25,6 +26,10 @@ impl Devices {
                 Catalog::survey(runtimes(), &self.scratch, limits.other, &Cancel::default());
         }
         &self.catalog
+    }
+
+    pub fn pool_of(&self, variant: &VariantResult) -> Option<&Pool> {
+        self.pools.iter().find(|pool| pool.device == *variant.device())
     }
 
     /// Gives each of these devices a pool, and closes the others.

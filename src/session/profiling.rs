@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Engine;
-use super::devices::on_spare;
+use super::devices::{Devices, on_spare};
 use crate::analysis::profile;
 use crate::device::{Limits, Pool, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
@@ -12,8 +12,8 @@ use crate::host::Cancel;
 use crate::results::profile::{Model, Profile};
 use crate::results::{Outcome, Progress, VariantResult};
 
-fn pool_of<'a>(pools: &'a [Pool], variant: &VariantResult) -> Option<&'a Pool> {
-    pools.iter().find(|pool| pool.device == *variant.device() && variant.status.has_completed())
+fn pool_to_profile<'a>(devices: &'a Devices, variant: &VariantResult) -> Option<&'a Pool> {
+    devices.pool_of(variant).filter(|_| variant.status.has_completed())
 }
 
 impl Engine {
@@ -27,7 +27,7 @@ impl Engine {
     ) {
         for id in 0..outcome.variants.len() {
             let variant = &outcome.variants[id];
-            let Some(pool) = pool_of(&self.real.pools, variant) else { continue };
+            let Some(pool) = pool_to_profile(&self.real, variant) else { continue };
             let found = profile::profile(&mut WorkerLease::new(pool, limits, cancel), variant, model);
             if cancel.is_set() {
                 return;
@@ -48,7 +48,7 @@ impl Engine {
         limits: Limits,
         cancel: &Cancel,
     ) -> Result<Profile> {
-        let Some(pool) = pool_of(&self.real.pools, variant) else {
+        let Some(pool) = pool_to_profile(&self.real, variant) else {
             return Err(Diagnostic::warning("it has not run on a real device").about(&variant.name));
         };
         on_spare(pool, limits, cancel, |spare| profile::profile(spare, variant, model))
@@ -68,7 +68,7 @@ impl Engine {
             if !has_rate || variant.peak.is_some() {
                 continue;
             }
-            let Some(pool) = pool_of(&self.real.pools, variant) else { continue };
+            let Some(pool) = pool_to_profile(&self.real, variant) else { continue };
             // A peak is kept for good, so it must not share the cores with a spare that is warming up.
             let wait_for_spares = || {
                 on_probe();

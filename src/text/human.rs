@@ -57,6 +57,11 @@ pub fn extent(sizes: &[usize]) -> String {
     join(sizes.iter().map(|&size| count(size)), "×")
 }
 
+/// `17` or `(3, 4)`.
+pub fn id(numbers: &[impl Display]) -> String {
+    if let [only] = numbers { only.to_string() } else { format!("({})", join(numbers, ", ")) }
+}
+
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

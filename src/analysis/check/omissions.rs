@@ -42,8 +42,7 @@ pub fn of_search(surveyor: &Surveyor, found: &Found) -> Vec<Diagnostic> {
 pub fn of_code(surveyor: &Surveyor, found: &Found) -> Vec<Diagnostic> {
     let (replay, mut notes) = (&surveyor.replay, Vec::new());
     let (program, tree) = (&replay.plan.program, replay.tree());
-    let mut kernels: Vec<&str> =
-        replay.pipeline.stages.iter().map(|stage| &*stage.signature.info.name).collect();
+    let mut kernels: Vec<&str> = replay.plan.kernels().collect();
     kernels.sort_unstable();
     kernels.dedup();
     for kernel in kernels {

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::handoff::HandOffs;
-use crate::analysis::replay::{AccessKind, ArrayId, Clock, Memory, Replay, Site, Watch, Witness};
-use crate::plan::Stage;
+use crate::analysis::replay::{AccessKind, ArrayId, Clock, Replay, Watch, Witness, memory};
 use crate::source::syntax::{AddressSpace, ExprId, ExprKind};
 
 /// Each access is held against no more of those before it.
@@ -28,24 +27,24 @@ pub enum Conflicts {
 }
 
 pub fn is_local(replay: &Replay, array: ArrayId) -> bool {
-    Memory::of(replay, array, 0).space == AddressSpace::Local
+    memory::space(replay.tree(), array) == AddressSpace::Local
 }
 
 pub fn is_copy(replay: &Replay, witness: &Witness) -> bool {
-    matches!(&replay.sites[witness.site], Site::Access(access) if access.kind == AccessKind::Copy)
+    replay.access_at(witness.site).is_some_and(|access| access.kind == AccessKind::Copy)
 }
 
 /// The first async copy of each kernel that has no wait at all. The shadow takes any barrier for one.
 pub fn unawaited_copies(replay: &Replay) -> BTreeSet<ExprId> {
     let tree = replay.tree();
-    let first_of = |stage: &Stage| {
-        let exprs = tree.reachable(&stage.signature.info.name).into_iter().flat_map(|own| tree.exprs_of(own));
+    let first_of = |kernel: &str| {
+        let exprs = tree.reachable(kernel).into_iter().flat_map(|own| tree.exprs_of(own));
         let calls: Vec<ExprId> = exprs.filter(|&id| tree.expr(id).kind == ExprKind::Call).collect();
         let named =
             |start: &str| calls.iter().copied().find(|&call| tree.token(call).text.starts_with(start));
         named("async_work_group_").filter(|_| named("wait_group_events").is_none())
     };
-    replay.pipeline.stages.iter().filter_map(first_of).collect()
+    replay.plan.kernels().filter_map(first_of).collect()
 }
 
 pub fn judge(replay: &Replay, watch: &Watch, witnesses: &[Witness], hand_offs: &HandOffs) -> Conflicts {

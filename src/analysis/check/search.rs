@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::handoff::HandOffs;
 use super::races::{self, Conflicts, Race};
-use crate::analysis::replay::{ArrayId, Coverage, Seen, Sighting, Surveyor, Watch};
+use crate::analysis::replay::{Coverage, Seen, Sighting, Surveyor, Watch};
 use crate::analysis::trace::TraceError;
 use crate::device::protocol::Phase;
 use crate::device::{WorkerError, WorkerLease};
@@ -89,7 +89,7 @@ fn name_races(
     let replay = &surveyor.replay;
     let watch_of = |suspect: &Sighting| {
         let place = suspect.place?;
-        let is_local = matches!(place.array, ArrayId::Variable(_)) && races::is_local(replay, place.array);
+        let is_local = races::is_local(replay, place.array);
         Some(Watch { place, launch: Some(suspect.by.launch), group: is_local.then_some(suspect.by.group) })
     };
     let watches: Vec<Watch> = suspects.iter().filter_map(watch_of).collect();

@@ -6,7 +6,7 @@ use super::{Fault, Finding, Report, bindings, check};
 use crate::analysis::doubts;
 use crate::analysis::oclgrind::Oclgrind;
 use crate::analysis::replay::Pipeline;
-use crate::analysis::trace::TraceError;
+use crate::analysis::trace::{TraceError, first_error};
 use crate::device::protocol::{DriverError, Meaning, Phase};
 use crate::device::{ExitCause, WorkerError, WorkerLease};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -210,8 +210,7 @@ fn unchecked(error: TraceError, plan: &Plan) -> VariantError {
             ("this jump crosses a barrier".to_owned(), "write it with loops and `if`s", Some(at))
         }
         TraceError::Worker(WorkerError::Driver(DriverError::Build { log, .. }, _)) => {
-            let first = log.lines().find_map(|line| line.split_once("error: ")?.1.rsplit(": ").next());
-            let first = first.unwrap_or("the compiler gives no reason");
+            let first = first_error(&log);
             // It names no kernel, so that those of one program share it.
             let message = format!(
                 "the program was not checked by clplay, as its guarded copy does not build ({first})"

@@ -1,9 +1,7 @@
 //! What the checker says of each fault.
 
 use super::races::{self, Race};
-use crate::analysis::replay::{
-    Action, Memory, Place, Replay, Sighting, Site, SiteId, Stray, Witness, WorkItem,
-};
+use crate::analysis::replay::{Action, Memory, Place, Replay, Sighting, SiteId, Stray, Witness, WorkItem};
 use crate::diagnostic::Diagnostic;
 use crate::source;
 use crate::source::syntax::{ExprId, ExprKind};
@@ -19,12 +17,8 @@ pub fn array_name(replay: &Replay, sighting: &Sighting) -> &'static str {
     first.filter(|_| tree.expr(expr).kind != ExprKind::Call).map_or("", |part| tree.token(part).spelling())
 }
 
-fn id(numbers: &[usize]) -> String {
-    if let [only] = numbers { only.to_string() } else { format!("({})", human::join(numbers, ", ")) }
-}
-
 fn item(replay: &Replay, by: WorkItem) -> String {
-    format!("work-item {}", id(&replay.pipeline.global_id(by)))
+    format!("work-item {}", human::id(&replay.pipeline.global_id(by)))
 }
 
 fn element(replay: &Replay, place: Place, by: WorkItem) -> String {
@@ -45,8 +39,10 @@ fn finding(replay: &Replay, site: SiteId, by: WorkItem, message: String) -> Diag
 
 pub fn divergence(replay: &Replay, sighting: &Sighting, present: Option<usize>) -> Diagnostic {
     let present = present.map_or_else(|| "some".to_owned(), |count| count.to_string());
-    let (group, all) =
-        (id(&replay.pipeline.group_id(sighting.by)), replay.pipeline.grid(sighting.by.launch).group_items());
+    let (group, all) = (
+        human::id(&replay.pipeline.group_id(sighting.by)),
+        replay.pipeline.grid(sighting.by.launch).group_items(),
+    );
     let message =
         format!("divergent barrier: in work-group {group}, only {present} of {all} work-items reach it");
     let call = replay.tree().token(replay.expr_of(sighting.site)).spelling();
@@ -102,7 +98,7 @@ pub fn stray(replay: &Replay, sighting: &Sighting, stray: Stray) -> Diagnostic {
             "memory that belongs to no array".to_owned()
         }
     };
-    let also_writes = matches!(&replay.sites[site], Site::Access(access) if access.writes);
+    let also_writes = replay.access_at(site).is_some_and(|access| access.writes);
     let verb = if action == Action::Write || also_writes { "wrote" } else { "read" };
     finding(replay, site, by, format!("{title}: {} {verb} {what}", item(replay, by))).hint(hint)
 }
@@ -133,7 +129,7 @@ pub fn one_sided_race(replay: &Replay, sighting: &Sighting) -> Diagnostic {
 /// Who it is, and what it does.
 fn side(replay: &Replay, witness: &Witness) -> String {
     let who = match races::is_copy(replay, witness) {
-        true => format!("the async copy of work-group {}", id(&replay.pipeline.group_id(witness.by))),
+        true => format!("the async copy of work-group {}", human::id(&replay.pipeline.group_id(witness.by))),
         false => item(replay, witness.by),
     };
     let atomically = if witness.is_atomic { "atomically " } else { "" };

@@ -22,11 +22,7 @@ pub struct Describer<'a> {
 
 /// `None` for an event that is no access.
 pub fn access<'a>(replay: &'a Replay, event: &Event) -> Option<&'a AccessSite> {
-    access_at(replay, event.site)
-}
-
-pub fn access_at(replay: &Replay, site: SiteId) -> Option<&AccessSite> {
-    if let Site::Access(access) = &replay.sites[site] { Some(access) } else { None }
+    replay.access_at(event.site)
 }
 
 /// Whether the whole group has met there. An async copy is only started.

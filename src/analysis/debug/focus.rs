@@ -53,11 +53,11 @@ fn outline<'a>(plan: &'a Plan, kernel: &str) -> Outline<'a> {
 
 /// The first timed launch whose kernel has the line, or else the first of the setup.
 pub fn launch_with(plan: &Plan, pipeline: &Pipeline, line: &Location) -> Option<usize> {
-    let kernels = pipeline.stages.iter().map(|stage| &stage.signature.info.name);
+    let kernels = plan.kernels();
     let kernels: Vec<_> =
         kernels.filter(|kernel| stop_on(&outline(plan, kernel), plan, line).is_some()).collect();
     let mut positions = (pipeline.first_timed..pipeline.launches.len()).chain(0..pipeline.first_timed);
-    positions.find(|&position| kernels.contains(&&pipeline.launches[position].kernel))
+    positions.find(|&position| kernels.contains(&pipeline.launches[position].kernel.as_str()))
 }
 
 pub fn checked_launch(pipeline: &Pipeline, position: usize) -> Result<usize> {
@@ -92,17 +92,16 @@ pub fn no_code(plan: &Plan, kernel: &str, line: &Location) -> Diagnostic {
 /// All the work-items of a group.
 pub fn group(pipeline: &Pipeline, launch: usize, id: &[usize]) -> Result<Items> {
     let (grid, global) = (pipeline.grid(launch), &pipeline.launches[launch].global);
-    let counts: Vec<usize> =
-        global.iter().zip(grid.group_size).map(|(all, size)| all.div_ceil(size)).collect();
+    let counts = &grid.group_counts[..global.len()];
     let is_outside = |(side, &own): (usize, &usize)| own >= counts.get(side).copied().unwrap_or(1);
     if id.iter().enumerate().any(is_outside) {
         let last = human::join(counts.iter().map(|count| count - 1), ",");
         return Err(Diagnostic::input(format!("there is no group {}", human::join(id, ","))).hint(format!(
             "the launch has {}, counted from 0, so the last is {last}",
-            human::join(&counts, "×")
+            human::join(counts, "×")
         )));
     }
     let group =
-        id.iter().zip(&counts).rev().fold(0, |number, (&own, &count)| number * count as u64 + own as u64);
+        id.iter().zip(counts).rev().fold(0, |number, (&own, &count)| number * count as u64 + own as u64);
     Ok(Items { launch, group, items: 0..grid.group_items() })
 }

@@ -55,7 +55,7 @@ pub struct Event<'a> {
     pub place: Option<Place>,
     /// The access was out of bounds, so a read gave zeros and a write did nothing.
     pub is_held_back: bool,
-    /// As the device stores it. An async copy and an access that was held back have none.
+    /// As the device stores it. An access that was held back has none.
     pub value: &'a [u8],
     /// For a probe, its type among [`Type::built_ins`], counted from 1. For the checker, what it has seen.
     pub(super) tag: usize,

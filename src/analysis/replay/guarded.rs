@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::copy::{self, GuardedCopy, Purpose};
 use super::event::ArrayId;
 use super::pipeline::Pipeline;
-use super::site::Site;
+use super::site::{AccessSite, Site, SiteId};
 use crate::analysis::rewrite;
 use crate::analysis::trace::{TraceError, choose_local_sizes};
 use crate::diagnostic::Location;
@@ -50,6 +50,10 @@ impl Replay {
     /// That which the sites and the variables belong to.
     pub fn tree(&self) -> &Tree {
         self.probed.as_ref().unwrap_or(&self.plan.program.tree)
+    }
+
+    pub fn access_at(&self, site: SiteId) -> Option<&AccessSite> {
+        if let Site::Access(access) = &self.sites[site] { Some(access) } else { None }
     }
 
     /// As much of an expression as stands on the line of its operator.

@@ -6,11 +6,10 @@ use std::sync::Arc;
 use super::types;
 use crate::analysis::replay::{ArrayId, Replay};
 use crate::build::ParamKind;
-use crate::data::{Scalar, Type};
+use crate::data::{Scalar, Type, label_lane};
 use crate::device::protocol::{Argument, Launch, Step};
 use crate::results::debug::{Cell, Value};
 use crate::source::syntax::{self, AddressSpace, Scope, Tree, VariableId};
-use crate::text::human;
 
 const BYTE: Type = Type::Scalar(Scalar::UChar);
 
@@ -84,14 +83,11 @@ impl Memory {
 
     /// An index outside the array stays flat.
     fn subscript(&self, index: i64) -> String {
-        let Some(mut rest) = usize::try_from(index).ok().filter(|&index| index < self.len()) else {
-            return format!("[{index}]");
-        };
-        let mut indices = vec![0; self.shape.len()];
-        for (index, &size) in indices.iter_mut().zip(&self.shape).rev() {
-            (*index, rest) = (rest % size, rest / size);
+        match usize::try_from(index).ok().filter(|&index| index < self.len()) {
+            Some(_) if self.shape.is_empty() => String::new(),
+            Some(index) => label_lane("", &BYTE, &self.shape, index),
+            None => format!("[{index}]"),
         }
-        if indices.is_empty() { String::new() } else { format!("[{}]", human::join(indices, ", ")) }
     }
 }
 

@@ -24,7 +24,7 @@ pub fn data_type(tree: &Tree, id: TypeId) -> Option<data::Type> {
 fn fields(tree: &Tree, record: &Record) -> Option<Vec<Field>> {
     let (mut fields, mut end) = (Vec::new(), 0usize);
     for &(name, id) in record.members.iter().take(if record.is_union { 1 } else { usize::MAX }) {
-        let (offset, ty) = (end.next_multiple_of(alignment(tree, id)), data_type(tree, id)?);
+        let (offset, ty) = (end.next_multiple_of(tree.types.alignment_of(id)?), data_type(tree, id)?);
         end = offset + ty.size();
         match name {
             Some(name) => fields.push(Field { name: name.to_string(), offset, ty, aliases: Vec::new() }),
@@ -35,14 +35,6 @@ fn fields(tree: &Tree, record: &Record) -> Option<Vec<Field>> {
         }
     }
     Some(fields)
-}
-
-fn alignment(tree: &Tree, id: TypeId) -> usize {
-    match (tree.types.get(id), tree.types.record(id)) {
-        (Type::Array(item, _), _) => alignment(tree, item),
-        (_, Some(record)) => record.members.iter().map(|&(_, id)| alignment(tree, id)).max().unwrap_or(1),
-        _ => tree.types.size_of(id).unwrap_or(1),
-    }
 }
 
 pub fn type_name(tree: &Tree, id: TypeId) -> String {

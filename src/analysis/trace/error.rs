@@ -38,6 +38,12 @@ impl From<io::Error> for TraceError {
 const TRY_ELSEWHERE: &str = "try another device; the profile is the same on each";
 const LOOK_FOR_RACES: &str = "look for a race or an uninitialized value with `clplay check`";
 
+/// The compiler's reason why a copy has not built.
+pub fn first_error(log: &str) -> &str {
+    let first = log.lines().find_map(|line| line.split_once("error: ")?.1.rsplit(": ").next());
+    first.unwrap_or("the compiler gives no reason")
+}
+
 impl TraceError {
     pub fn into_warning(self) -> Diagnostic {
         let warning =
@@ -51,9 +57,7 @@ impl TraceError {
                 warning("this jump crosses a barrier".into(), "use a loop or an `if`").at(&at)
             }
             Self::Worker(WorkerError::Driver(DriverError::Build { log, .. }, _)) => {
-                let first = log.lines().find_map(|line| line.split_once("error: ")?.1.rsplit(": ").next());
-                warning("the instrumented copy does not build".into(), TRY_ELSEWHERE)
-                    .aside(first.unwrap_or("the compiler gives no reason"))
+                warning("the instrumented copy does not build".into(), TRY_ELSEWHERE).aside(first_error(&log))
             }
             Self::Worker(WorkerError::Driver(error, _)) => {
                 warning(format!("the instrumented copy cannot run: {error}"), "use smaller buffers or groups")

@@ -12,7 +12,7 @@ pub struct Grid {
     pub stage: usize,
     pub group_size: [usize; 3],
     /// In each dimension.
-    group_counts: [usize; 3],
+    pub group_counts: [usize; 3],
 }
 
 pub fn three_sides(sides: &[usize]) -> [usize; 3] {

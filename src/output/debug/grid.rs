@@ -2,9 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::words;
 use crate::output::table;
 use crate::results::debug::{Printed, Values};
+use crate::text::human;
 
 /// Stands for a work-item that did not come.
 const ABSENT: &str = "·";
@@ -15,7 +15,7 @@ pub fn render(values: &Values, printed: &[Printed], width: usize) -> Vec<String>
     for own in printed {
         cells[own.item] = own.value.to_string();
     }
-    let label = |item: usize| format!("{}:", words::id(&values.items[item].local_id));
+    let label = |item: usize| format!("{}:", human::id(&values.items[item].local_id));
     let room = width.saturating_sub(label(cells.len() - 1).width());
     let widest = cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
     let (side, fitting) = (values.launch.local[0], (room / (widest + 2)).max(1));

@@ -96,7 +96,7 @@ impl Page<'_> {
     fn last_write(&mut self, write: &Write) {
         let plain = ContentStyle::new();
         self.quote("  ", &write.at);
-        let (local, group) = (words::id(&write.by.local_id), words::id(&write.by.group_id));
+        let (local, group) = (human::id(&write.by.local_id), human::id(&write.by.group_id));
         let first = write.reads.len().saturating_sub(SHOWN_READS);
         let reads = match (write.reads.len(), write.earlier_reads + first) {
             _ if write.lacks_reads => "its reads could not be kept".to_owned(),
@@ -121,7 +121,7 @@ impl Page<'_> {
 
     fn values(&mut self, values: &Values) {
         let plain = ContentStyle::new();
-        let (group, launch) = (words::id(values.group_id()), words::launch(&values.launch));
+        let (group, launch) = (human::id(values.group_id()), words::launch(&values.launch));
         self.heading(&format!("before line {}, in group {group} of {launch}", values.at.line));
         self.quote("  ", &values.at);
         self.warn(values.doubts.iter().map(words::doubt));

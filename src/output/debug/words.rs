@@ -1,14 +1,7 @@
 //! The phrases that the UI shares with `clplay debug`. They hold the user's text as it is.
 
-use std::fmt::Display;
-
 use crate::results::debug::{Absence, Doubt, LaunchInfo, Start, Test, Value, Why, Write};
 use crate::text::human;
-
-/// `17` or `(3, 4)`.
-pub fn id(id: &[impl Display]) -> String {
-    if let [only] = id { only.to_string() } else { format!("({})", human::join(id, ", ")) }
-}
 
 /// `x = 3`, or `x is unset`.
 pub fn holding(label: &str, value: &Value) -> String {
@@ -29,7 +22,7 @@ pub fn launch(launch: &LaunchInfo) -> String {
 pub fn write(why: &Why, write: &Write) -> String {
     let part = if write.cell == why.cell { String::new() } else { format!("{} = ", write.cell.label) };
     let verb = if write.is_atomic { "atomically made it" } else { "wrote" };
-    let (by, line) = (id(&write.by.global_id), write.at.line);
+    let (by, line) = (human::id(&write.by.global_id), write.at.line);
     format!("work-item {by} {verb} {part}{} on line {line}{}", write.value, which(&write.launch))
 }
 
@@ -72,12 +65,12 @@ fn absence(array: &str, absence: &Absence) -> Vec<String> {
         Absence::Partly(lanes) => vec![format!("never written: {}", human::some_of(lanes))],
         Absence::NoSuchItem { launch, global_id } => vec![format!(
             "its likely writer is work-item {}, but the range of {} has none with that id{}",
-            id(global_id),
+            human::id(global_id),
             human::join(&launch.global, "×"),
             which(launch)
         )],
         Absence::Missed { launch, by, store, test: refusal, elsewhere } => {
-            let (by, line) = (id(&by.global_id), store.line);
+            let (by, line) = (human::id(&by.global_id), store.line);
             let mut lines =
                 vec![format!("its likely writer is work-item {by}, on line {line}{}", which(launch))];
             lines.extend(refusal.as_deref().map(test));
@@ -113,7 +106,7 @@ pub fn doubt(doubt: &Doubt) -> String {
         Doubt::Conflict(conflict) => {
             let [first, second] = conflict.parties.each_ref().map(|party| {
                 let verb = if party.writes { "writes" } else { "reads" };
-                format!("work-item {} {verb} it on line {}", id(&party.by.global_id), party.at.line)
+                format!("work-item {} {verb} it on line {}", human::id(&party.by.global_id), party.at.line)
             });
             let is_one_group = conflict.parties[0].by.group_id == conflict.parties[1].by.group_id;
             let gap = if is_one_group { "with no barrier between" } else { "in another group" };

@@ -142,6 +142,10 @@ impl Types {
         self.layout(id).map(|layout| layout.size)
     }
 
+    pub fn alignment_of(&self, id: TypeId) -> Option<usize> {
+        self.layout(id).map(|layout| layout.alignment)
+    }
+
     pub fn record(&self, id: TypeId) -> Option<&Record> {
         if let Type::Record(record) = self.get(id) { Some(&self.records[record]) } else { None }
     }

@@ -3,6 +3,7 @@
 use super::Probe;
 use crate::analysis::debug::outline::{Outline, Stop};
 use crate::analysis::replay::PROBE;
+use crate::analysis::rewrite::start_with_attributes;
 use crate::source::Token;
 use crate::source::syntax::{self, Stmt, StmtKind, Tree};
 
@@ -20,14 +21,8 @@ fn is_in_block(tree: &Tree, statement: &Stmt) -> bool {
 
 /// Nothing may come between a statement and its attribute.
 pub fn has_room(tree: &Tree, stop: &Stop) -> bool {
-    let before = &tree.tokens[..host(tree, stop).tokens.start as usize];
-    let mut depth = 0;
-    let open = before.iter().rposition(|token| {
-        depth += i32::from(token.is(")")) - i32::from(token.is("("));
-        depth == 0
-    });
-    let word = open.filter(|&open| before[open].is("(")).and_then(|open| before[..open].last());
-    stop.kind.is_loop() || !word.is_some_and(|word| syntax::is_attribute(word.spelling()))
+    let host = host(tree, stop);
+    stop.kind.is_loop() || start_with_attributes(tree, host) == host.tokens.start as usize
 }
 
 /// Gives the new tree, and for each call in the order of the source, its position among the `probes`.

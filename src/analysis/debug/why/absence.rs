@@ -3,7 +3,7 @@
 use super::pattern::{self, Digit};
 use super::refusal::Wanted;
 use super::{Subject, past, refusal};
-use crate::analysis::debug::describe::{self, Describer};
+use crate::analysis::debug::describe::Describer;
 use crate::analysis::debug::inquiry::{self, Inquiry};
 use crate::analysis::debug::stores;
 use crate::analysis::replay::Memory;
@@ -137,7 +137,7 @@ fn examine(
         // Its other stores were no mistake, if it has been kept from just this one.
         .take(if test.is_some() && (suspect.is_exact || suspect.visit > 0) { 0 } else { MOST_ELSEWHERE })
         .collect();
-    let Some(access) = describe::access_at(replay, store) else { return Ok(None) };
+    let Some(access) = replay.access_at(store) else { return Ok(None) };
     let store = describer.locate(store, access);
     Ok(Some(Absence::Missed { launch, by: describer.item(by), store, test, elsewhere }))
 }
@@ -186,9 +186,8 @@ fn surroundings(memory: &Memory, place: Place, reach: i64) -> Vec<Place> {
 
 /// How far each digit of a work-item goes.
 fn sizes(pipeline: &Pipeline, launch: usize) -> Vec<i64> {
-    let (global, local) = (&pipeline.launches[launch].global, pipeline.grid(launch).group_size);
-    let groups = global.iter().zip(local).map(|(global, local)| global.div_ceil(local));
-    local[..global.len()].iter().copied().chain(groups).map(|size| size as i64).collect()
+    let (grid, sides) = (pipeline.grid(launch), pipeline.launches[launch].global.len());
+    grid.group_size[..sides].iter().chain(&grid.group_counts[..sides]).map(|&size| size as i64).collect()
 }
 
 fn digits_of(pipeline: &Pipeline, item: WorkItem) -> Vec<i64> {

@@ -29,8 +29,7 @@ struct Ways(Vec<(u32, SiteId)>);
 impl Ways {
     fn to(replay: &Replay, stores: &[SiteId]) -> Self {
         let tree = replay.tree();
-        let token =
-            |&store: &SiteId| Some((tree.expr(describe::access_at(replay, store)?.expr).token, store));
+        let token = |&store: &SiteId| Some((tree.expr(replay.access_at(store)?.expr).token, store));
         let direct: Vec<(u32, SiteId)> = stores.iter().filter_map(token).collect();
         let exprs = tree.functions.iter().flat_map(|function| tree.exprs_of(function));
         let calls = exprs.filter(|&id| outline::calls_own_function(tree, id)).filter_map(|call| {

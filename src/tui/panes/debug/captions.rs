@@ -16,7 +16,7 @@ use crate::tui::widgets::{cells, fit, rule, span};
 /// For the border: the variant, the group and the launch.
 pub fn whereabouts(place: &Place) -> String {
     let (launch, name) = (&place.timeline.launch, place.origin.spec.key.to_string());
-    let group = words::id(&place.timeline.items[place.item].group_id);
+    let group = human::id(&place.timeline.items[place.item].group_id);
     let launch_name = if launch.of > 1 { words::launch(launch) } else { name.clone() };
     let variant = if launch_name.starts_with(&name) { String::new() } else { format!("{name}: ") };
     format!("{variant}{launch_name}  group {group} of {}", human::join(launch.groups(), "×"))
@@ -130,10 +130,10 @@ pub fn readout(state: &State, place: &Place, entry: Entry, cursor: Option<usize>
     let local_id = if item.local_id == item.global_id {
         String::new()
     } else {
-        format!(", local {}", words::id(&item.local_id))
+        format!(", local {}", human::id(&item.local_id))
     };
     let idle = if timeline.is_active(step, place.item) { "" } else { ", inactive" };
-    let who = span(format!(" work-item {}{local_id}{idle}: ", words::id(&item.global_id)), theme.dim);
+    let who = span(format!(" work-item {}{local_id}{idle}: ", human::id(&item.global_id)), theme.dim);
     let what = match (entry, cursor) {
         (Entry::Local(_, local), Some(index)) => {
             let value = format!(" {}", words::holding(&element(local, index), &local.value(step, index)));

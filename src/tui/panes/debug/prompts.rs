@@ -2,8 +2,8 @@
 
 use super::navigator::Navigator;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::output::debug::words;
 use crate::results::debug::Item;
+use crate::text::human;
 use crate::tui::subject::Goal;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -31,8 +31,8 @@ fn id(text: &str, sizes: &[usize], noun: &str) -> Result<Vec<usize>> {
     let mut id = numbers(text)?;
     if id.len() > sizes.len() || id.iter().zip(sizes).any(|(own, size)| own >= size) {
         let last: Vec<_> = sizes.iter().map(|size| size - 1).collect();
-        let error = Diagnostic::input(format!("there is no {noun} {}", words::id(&id)));
-        return Err(error.hint(format!("the last is {}", words::id(&last))));
+        let error = Diagnostic::input(format!("there is no {noun} {}", human::id(&id)));
+        return Err(error.hint(format!("the last is {}", human::id(&last))));
     }
     id.resize(sizes.len(), 0);
     Ok(id)

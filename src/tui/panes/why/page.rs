@@ -121,7 +121,7 @@ impl Page {
     fn whereabouts(&self, write: &Write) -> String {
         let (why, by) = (&self.why, &write.by);
         let mut text =
-            format!("its local id is {}, in group {}", words::id(&by.local_id), words::id(&by.group_id));
+            format!("its local id is {}, in group {}", human::id(&by.local_id), human::id(&by.group_id));
         let listed = why.earlier_writes + why.writes.len() as u64;
         if listed + why.later_writes > 1 {
             text += &format!("; write {} of {}", listed - self.write as u64, listed + why.later_writes);
