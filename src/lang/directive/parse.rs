@@ -1,6 +1,6 @@
 //! Parses one directive line.
 
-use super::{Arg, Call, Directive, Expect, SizeKind, Slice, Statement, Sweep, View};
+use super::{Arg, Call, Directive, Expect, SizeKind, Slice, Statement, Sweep, Variation, View};
 use crate::data::Tolerance;
 use crate::diagnostic::{Location, Result};
 use crate::host::limits;
@@ -11,7 +11,7 @@ use crate::lang::expr::{
 type Parser = fn(&mut Tokens) -> Result<Statement>;
 
 /// Each directive's word, an example for when it is misused, and its parser.
-const DIRECTIVES: [(&str, &str, Parser); 24] = [
+const DIRECTIVES: [(&str, &str, Parser); 27] = [
     ("let", "let n = 1M, let wg in 32, 64, or let twice(x) = 2 * x", value_or_function),
     ("define", "define TILE = 16, or define TILE in 8, 16", define),
     ("scale", "scale n in 1K, 32K, 1M", |tokens| {
@@ -43,6 +43,9 @@ const DIRECTIVES: [(&str, &str, Parser); 24] = [
     ("bytes", "bytes 3 * 4 * n", |tokens| expression(tokens).map(Statement::Bytes)),
     ("flops", "flops 2 * n", |tokens| expression(tokens).map(Statement::Flops)),
     ("view", "view out heatmap", view),
+    ("require", "require global_load_sectors <= n / 8", |tokens| expression(tokens).map(Statement::Require)),
+    ("hint", "hint \"Each work-item needs its own id.\"", hint),
+    ("vary", "vary n = 1 to 1000, or vary n = 64 to 4K by 64", vary),
 ];
 
 /// `None` for a line with nothing but a comment.
@@ -284,6 +287,24 @@ fn view(tokens: &mut Tokens) -> Result<Statement> {
             .error(format!("unknown view `{}`", word.spelling()))
             .suggest(word.spelling(), View::ALL.map(View::word))),
     }
+}
+
+fn hint(tokens: &mut Tokens) -> Result<Statement> {
+    match tokens.clone().next()? {
+        (Token::Text(text), at) if text.trim().is_empty() => Err(at.error("this hint says nothing")),
+        (Token::Text(text), _) => tokens.next().map(|_| Statement::Hint(text)),
+        _ => Err(tokens.expected("a text in quotes")),
+    }
+}
+
+fn vary(tokens: &mut Tokens) -> Result<Statement> {
+    let name = tokens.word("a name")?;
+    tokens.require("=")?;
+    let low = expression(tokens)?;
+    tokens.require("to")?;
+    let high = expression(tokens)?;
+    let step = tokens.eat("by").map(|_| expression(tokens)).transpose()?;
+    Ok(Statement::Vary(Variation { name, low, high, step }))
 }
 
 #[cfg(test)]

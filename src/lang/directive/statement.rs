@@ -40,6 +40,18 @@ pub enum Statement {
     Bytes(Expr),
     Flops(Expr),
     View(Location, View),
+    Require(Expr),
+    Hint(String),
+    Vary(Variation),
+}
+
+/// The values that a name may be given when an answer is marked: `low`, `low + step`, … up to `high`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variation {
+    pub name: Location,
+    pub low: Expr,
+    pub high: Expr,
+    pub step: Option<Expr>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -146,6 +158,7 @@ pub enum Key {
     /// The left side, without its spaces.
     Expect(String),
     View(String),
+    Vary(String),
     Compare,
     Tolerance,
     Bytes,
@@ -169,6 +182,7 @@ impl Statement {
             Self::Arg(arg) => Key::Arg(text(&arg.name)),
             Self::Expect(expect) => Key::of_expect(&expect.result),
             Self::View(name, _) => Key::View(text(name)),
+            Self::Vary(variation) => Key::Vary(text(&variation.name)),
             Self::Compare(_) => Key::Compare,
             Self::Tolerance(_) => Key::Tolerance,
             Self::Bytes(_) => Key::Bytes,

@@ -64,6 +64,8 @@ pub struct Scope {
     pub options: Vec<String>,
     pub expects: Vec<Arc<Expect>>,
     pub tolerance: Option<Tolerance>,
+    /// What each `require` asks of the profile. They add up.
+    pub budgets: Vec<Arc<Expr>>,
     pub bytes: Vec<Arc<Expr>>,
     pub flops: Vec<Arc<Expr>>,
     /// The pairs that some `swap` exchanges.
@@ -86,6 +88,7 @@ impl Scope {
         self.options.extend_from_slice(&other.options);
         self.expects.extend_from_slice(&other.expects);
         self.tolerance = other.tolerance.or(self.tolerance);
+        self.budgets.extend_from_slice(&other.budgets);
         self.bytes.extend_from_slice(&other.bytes);
         self.flops.extend_from_slice(&other.flops);
         self.swaps.extend_from_slice(&other.swaps);
@@ -132,7 +135,7 @@ impl Scope {
 
     /// Every expression but the left sides of `expect`, which read results.
     pub fn input_expressions(&self) -> impl Iterator<Item = &Expr> {
-        let others = [&self.bytes, &self.flops, &self.step_expressions];
+        let others = [&self.budgets, &self.bytes, &self.flops, &self.step_expressions];
         self.declared_expressions()
             .chain(self.conditions.iter().map(|condition| &condition.test))
             .chain(others.into_iter().flatten().map(Arc::as_ref))

@@ -74,6 +74,11 @@ impl Script {
         self.sections.iter().any(|section| section.scope.definition(name).is_some())
     }
 
+    /// In the order in which they are to be shown.
+    pub fn hints(&self) -> impl Iterator<Item = &str> {
+        self.sections.iter().flat_map(|section| &section.hints).map(String::as_str)
+    }
+
     /// Those of all sections.
     pub fn include_folders(&self, base: &Path) -> Vec<PathBuf> {
         include_folders(self.sections.iter().flat_map(|section| &section.scope.options), base)

@@ -8,7 +8,7 @@ use super::sizes::{Sizes, StatedSize};
 use super::steps::Step;
 use crate::diagnostic::{Location, Result};
 use crate::host::limits;
-use crate::lang::directive::{self, Arg, Directive, Key, Statement, Sweep};
+use crate::lang::directive::{self, Arg, Directive, Key, Statement, Sweep, Variation};
 use crate::lang::expr::Expr;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,6 +74,8 @@ pub struct Section {
     /// The names of each `compare`; none stand for all.
     pub compares: Vec<Vec<Location>>,
     pub references: Vec<Reference>,
+    pub(super) hints: Vec<String>,
+    pub(super) variations: Vec<Variation>,
 }
 
 impl Section {
@@ -188,6 +190,9 @@ impl Lowering {
             Statement::Tolerance(tolerance) => scope.tolerance = Some(tolerance),
             Statement::Bytes(amount) => scope.bytes.push(amount.into()),
             Statement::Flops(amount) => scope.flops.push(amount.into()),
+            Statement::Require(budget) => scope.budgets.push(budget.into()),
+            Statement::Hint(text) => section.hints.push(text),
+            Statement::Vary(variation) => section.variations.push(variation),
             Statement::Kernel(_) | Statement::Variant(_) => unreachable!("a title starts another section"),
         }
         Ok(())
