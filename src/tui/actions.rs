@@ -30,6 +30,7 @@ pub enum Action {
     Help,
     Dismiss,
     Suspend,
+    Leave,
     Quit,
 }
 
@@ -59,5 +60,5 @@ pub const ACTIONS: &[Binding<Action>] = &[
     Binding(More, &[(Char('t'), Theme)], "next theme"),
     Binding(More, &[(Char('?'), Help), (Key::Esc, Dismiss)], "this help; close"),
     Binding(More, &[(Ctrl('z'), Suspend)], "suspend"),
-    Binding(More, &[(Char('q'), Quit), (Ctrl('c'), Quit)], "quit"),
+    Binding(More, &[(Char('q'), Leave), (Ctrl('c'), Quit)], "leave the file; quit"),
 ];

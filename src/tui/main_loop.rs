@@ -5,18 +5,25 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crossbeam_channel::Receiver;
+use crossbeam_channel::{Receiver, Sender, unbounded};
 use crossterm::event::{Event, KeyEventKind, MouseEventKind};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
 use super::app::App;
-use super::editor;
+use super::background::Background;
 use super::keys::Key;
 use super::message::{Effect, Message};
+use super::palette::Palette;
+use super::pane::Pane;
 use super::picker::{Picked, Picker};
+use super::state::State;
 use super::terminal::{self, Screen};
-use crate::session::Service;
+use super::theme::{self, Theme};
+use super::{editor, graphics};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::config::Config;
+use crate::session::{Input, Service, Settings};
 
 /// How often the spinner turns. When nothing is running, nothing is drawn.
 const SPINNER_STEP: Duration = Duration::from_millis(200);
@@ -24,45 +31,87 @@ const SPINNER_STEP: Duration = Duration::from_millis(200);
 const MESSAGES_PER_FRAME: usize = 256;
 
 /// Goes on, or ends with this exit status.
-type Flow<T = ()> = io::Result<ControlFlow<u8, T>>;
+type Flow<T = ()> = Result<ControlFlow<u8, T>>;
 
-pub struct MainLoop {
-    pub screen: Screen,
-    pub app: App,
-    pub messages: Receiver<Message>,
-    /// From the config file.
-    pub editor: Option<String>,
+pub struct Options {
+    pub theme: Option<String>,
+    pub poll: bool,
+    pub config: Config,
 }
 
-impl MainLoop {
-    pub fn draw(&mut self, draw: impl FnOnce(&App, &mut Frame)) -> io::Result<()> {
+pub struct MainLoop<'a> {
+    /// It is dropped first, so that the terminal comes back at once. The workers may take a moment longer.
+    screen: Screen,
+    pub app: App,
+    /// That of the files in play.
+    service: Option<Service>,
+    /// Counts the services, to tell the last updates of one from those of the next.
+    services: usize,
+    messages: Receiver<Message>,
+    sender: Sender<Message>,
+    /// Those that each file starts with.
+    settings: Settings,
+    options: &'a Options,
+}
+
+fn no_terminal(error: io::Error) -> Diagnostic {
+    Diagnostic::input(format!("cannot use the terminal: {error}")).hint("`clplay run` needs none")
+}
+
+impl<'a> MainLoop<'a> {
+    /// Takes the terminal over.
+    pub fn open(settings: Settings, options: &'a Options) -> Result<Self> {
+        let config = &options.config;
+        let theme =
+            Theme::load(options.theme.as_deref().or(config.theme.as_deref()).unwrap_or(theme::DEFAULT))?;
+        let (sender, messages) = unbounded();
+        let profile = Some(settings.profile.unwrap_or_default());
+        let settings = Settings { profile, profiles_on_demand: true, checks_unasked: true, ..settings };
+        let mut state =
+            State::new(settings.clone(), theme, Palette::detect(), Background::new(sender.clone()));
+        if state.palette != Palette::None {
+            state.pixels = graphics::detect(config.pictures);
+        }
+        let screen = Screen::open(&sender).map_err(no_terminal)?;
+        let app = App::new(state, Vec::new());
+        Ok(Self { screen, app, service: None, services: 0, messages, sender, settings, options })
+    }
+
+    /// It has the look of the last one, and nothing else of it.
+    pub fn app_for(&self, paths: &[PathBuf], panes: Vec<Box<dyn Pane>>) -> App {
+        let inputs = paths.iter().cloned().map(Input::File).collect();
+        App::new(self.app.state.anew(Settings { inputs, ..self.settings.clone() }), panes)
+    }
+
+    fn draw(&mut self, draw: impl FnOnce(&App, &mut Frame)) -> Result<()> {
         let (app, state) = (&self.app, &self.app.state);
-        self.screen.terminal.draw(|frame| {
+        let drawn = self.screen.terminal.draw(|frame| {
             let area = frame.area();
             frame.buffer_mut().set_style(area, state.theme.text);
             draw(app, frame);
             state.palette.apply(frame.buffer_mut(), &state.theme);
-        })?;
-        Ok(())
+        });
+        drawn.map(drop).map_err(no_terminal)
     }
 
-    fn area(&self) -> io::Result<Rect> {
-        let size = self.screen.terminal.size()?;
+    fn area(&self) -> Result<Rect> {
+        let size = self.screen.terminal.size().map_err(no_terminal)?;
         Ok(Rect::new(0, 0, size.width, size.height))
     }
 
-    pub fn pick(&mut self, mut picker: Picker) -> Flow<PathBuf> {
+    pub fn pick(&mut self, picker: &mut Picker) -> Flow<PathBuf> {
         loop {
             self.draw(|app, frame| picker.draw(frame, &app.state))?;
-            let picked = match self.messages.recv() {
-                Ok(Message::Input(Event::Key(key))) if key.kind != KeyEventKind::Release => {
-                    Key::of(key).and_then(|key| picker.press(key))
-                }
-                Ok(Message::Signal(signal)) => return Ok(Break(128 + signal)),
-                _ => None,
-            };
+            self.service = None;
             self.screen.read_on();
-            match picked {
+            let event = match self.messages.recv() {
+                Ok(Message::Input(event)) => event,
+                Ok(Message::Signal(signal)) => return Ok(Break(128 + signal)),
+                _ => continue,
+            };
+            self.screen.has_read();
+            let key = event.as_key_event().filter(|key| key.kind != KeyEventKind::Release);
+            match key.and_then(Key::of).and_then(|key| picker.press(key)) {
                 Some(Picked::File(path)) => return Ok(Continue(path)),
                 Some(Picked::Nothing) => return Ok(Break(0)),
                 None => {}
@@ -70,8 +119,29 @@ impl MainLoop {
         }
     }
 
-    /// Returns the exit status.
-    pub fn play(&mut self, service: &Service) -> io::Result<u8> {
+    /// Runs the app's files on each save, and goes on once the user has left them.
+    pub fn play(&mut self, app: App) -> Flow {
+        self.app = app;
+        self.draw(App::draw)?;
+        self.start_service()?;
+        self.screen.read_on();
+        Ok(match self.serve()? {
+            Ending::Left => Continue(()),
+            Ending::Exit(status) => Break(status),
+        })
+    }
+
+    fn start_service(&mut self) -> Result<()> {
+        // The old workers would take the cores from the new ones.
+        self.service = None;
+        self.services += 1;
+        let (sender, service) = (self.sender.clone(), self.services);
+        let tell = move |update| drop(sender.send(Message::Engine { service, update }));
+        self.service = Some(Service::start(self.app.state.settings.clone(), self.options.poll, tell)?);
+        Ok(())
+    }
+
+    fn serve(&mut self) -> Result<Ending> {
         loop {
             let first = if self.app.state.is_busy() {
                 self.messages.recv_timeout(SPINNER_STEP).ok()
@@ -83,52 +153,65 @@ impl MainLoop {
             for message in first.into_iter().chain(self.messages.clone().try_iter().take(MESSAGES_PER_FRAME))
             {
                 is_dirty |= !matches!(&message, Message::Input(Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Moved);
-                if let Break(status) = self.take(message, service)? {
-                    return Ok(status);
+                if let Some(ending) = self.take(message)? {
+                    return Ok(ending);
                 }
             }
             if is_dirty {
                 self.app.refresh(self.area()?);
-                if let Break(status) = self.carry_out_effects(service)? {
-                    return Ok(status);
+                if let Some(ending) = self.carry_out_effects()? {
+                    return Ok(ending);
                 }
                 self.draw(App::draw)?;
             }
         }
     }
 
-    fn take(&mut self, message: Message, service: &Service) -> Flow {
+    fn take(&mut self, message: Message) -> Result<Option<Ending>> {
         match message {
-            Message::Signal(signal) => return Ok(Break(128 + signal)),
-            Message::Engine(update) => self.app.receive(&update),
+            Message::Signal(signal) => return Ok(Some(Ending::Exit(128 + signal))),
+            Message::Engine { service, update } if service == self.services => self.app.receive(&update),
             Message::Finished(Some(notice)) => self.app.notice = Some(notice),
-            Message::Finished(None) => {}
+            Message::Engine { .. } | Message::Finished(None) => {}
             Message::Input(event) => {
+                self.screen.has_read();
                 self.app.handle(event, self.area()?);
-                // No more is read until then, as an editor may need the keyboard.
-                let flow = self.carry_out_effects(service)?;
-                if flow.is_continue() {
+                // No more is read until then, as an editor may need the keyboard, or the shell after the end.
+                let ending = self.carry_out_effects()?;
+                if ending.is_none() {
                     self.screen.read_on();
                 }
-                return Ok(flow);
+                return Ok(ending);
             }
         }
-        Ok(Continue(()))
+        Ok(None)
     }
 
-    fn carry_out_effects(&mut self, service: &Service) -> Flow {
+    fn carry_out_effects(&mut self) -> Result<Option<Ending>> {
         for effect in self.app.take_effects() {
             match effect {
-                Effect::Quit => return Ok(Break(0)),
-                Effect::Send(command) => service.send(command),
-                Effect::Cancel => service.cancel(),
-                Effect::Edit(place) => {
-                    self.app.notice = self.screen.lend(|| editor::open(self.editor.as_deref(), &place))?.err()
+                Effect::Leave => return Ok(Some(Ending::Left)),
+                Effect::Quit => return Ok(Some(Ending::Exit(0))),
+                Effect::Send(command) => {
+                    if let Some(service) = &self.service {
+                        service.send(command);
+                    }
                 }
-                Effect::Suspend => self.screen.lend(terminal::suspend)?,
+                Effect::Cancel => self.service.iter().for_each(Service::cancel),
+                Effect::Edit(place) => {
+                    let edit = || editor::open(self.options.config.editor.as_deref(), &place);
+                    self.app.notice = self.screen.lend(edit).map_err(no_terminal)?.err();
+                }
+                Effect::Suspend => self.screen.lend(terminal::suspend).map_err(no_terminal)?,
                 Effect::Spawn(work) => self.app.state.background.spawn(work),
             }
         }
-        Ok(Continue(()))
+        Ok(None)
     }
+}
+
+enum Ending {
+    /// The user has left the files in play.
+    Left,
+    Exit(u8),
 }

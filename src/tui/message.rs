@@ -8,7 +8,11 @@ use crate::session::{Command, Update};
 
 pub enum Message {
     Input(Event),
-    Engine(Update),
+    /// `service` is the number of the one that has sent it.
+    Engine {
+        service: usize,
+        update: Update,
+    },
     /// Background work has ended, with something to tell or just something to draw.
     Finished(Option<Diagnostic>),
     Signal(u8),
@@ -25,5 +29,7 @@ pub enum Effect {
     /// Runs in the background.
     Spawn(Work),
     Suspend,
+    /// Goes back to where the files were opened from, if anywhere.
+    Leave,
     Quit,
 }

@@ -33,73 +33,47 @@ mod tests;
 mod theme;
 mod widgets;
 
-use std::io;
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{Break, Continue};
 use std::path::PathBuf;
 
-use app::App;
-use background::Background;
-use crossbeam_channel::unbounded;
 use main_loop::MainLoop;
-use message::Message;
-use palette::Palette;
+pub use main_loop::Options;
 use picker::Picker;
-use state::State;
-use terminal::Screen;
-use theme::Theme;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{self, config::Config};
+use crate::diagnostic::Result;
+use crate::files;
 use crate::host::limits;
-use crate::session::{Input, Service, Settings};
-
-pub struct Options {
-    pub theme: Option<String>,
-    pub poll: bool,
-    pub config: Config,
-}
-
-fn no_terminal(error: io::Error) -> Diagnostic {
-    Diagnostic::input(format!("cannot use the terminal: {error}")).hint("`clplay run` needs none")
-}
+use crate::session::Settings;
 
 /// Opens a picker first if `paths` is empty or is one folder. Returns the exit status.
 pub fn run(paths: &[PathBuf], settings: Settings, options: &Options) -> Result<u8> {
-    let picker = match paths {
-        [] => Some(Picker::new(None)),
-        [folder] if folder.is_dir() => Some(Picker::new(Some(folder))),
+    match paths {
+        [] => browse(Picker::new(None), settings, options),
+        [folder] if folder.is_dir() => browse(Picker::new(Some(folder)), settings, options),
         _ => {
             // A mistyped name is better told on the command line than in an empty UI.
-            paths
-                .iter()
-                .try_for_each(|path| files::read_file(path, limits::SOURCE_BYTES as u64).map(drop))?;
-            None
+            for path in paths {
+                files::read_file(path, limits::SOURCE_BYTES as u64)?;
+            }
+            let mut ui = MainLoop::open(settings, options)?;
+            Ok(ui.play(ui.app_for(paths, panes::all()))?.break_value().unwrap_or(0))
         }
-    };
-    let config = &options.config;
-    let theme = Theme::load(options.theme.as_deref().or(config.theme.as_deref()).unwrap_or(theme::DEFAULT))?;
-    let (sender, messages) = unbounded();
-    let profile = Some(settings.profile.unwrap_or_default());
-    let settings = Settings { profile, profiles_on_demand: true, checks_unasked: true, ..settings };
-    let mut state = State::new(settings, theme, Palette::detect(), Background::new(sender.clone()));
-    if state.palette != Palette::None {
-        state.pixels = graphics::detect(config.pictures);
     }
+}
 
-    let screen = Screen::open(&sender).map_err(no_terminal)?;
-    let mut ui =
-        MainLoop { screen, app: App::new(state, panes::all()), messages, editor: config.editor.clone() };
-    let paths = match picker.map(|picker| ui.pick(picker)).transpose().map_err(no_terminal)? {
-        None => paths.to_vec(),
-        Some(ControlFlow::Continue(picked)) => vec![picked],
-        Some(ControlFlow::Break(status)) => return Ok(status),
-    };
-    ui.app.state.settings.inputs = paths.into_iter().map(Input::File).collect();
-    ui.draw(App::draw).map_err(no_terminal)?;
-    let tell = move |update| drop(sender.send(Message::Engine(update)));
-    let service = Service::start(ui.app.state.settings.clone(), options.poll, tell)?;
-    let status = ui.play(&service);
-    // The terminal comes back at once; the workers may take a moment longer.
-    drop(ui);
-    status.map_err(no_terminal)
+/// Leaving a file leads back to the picker.
+fn browse(mut picker: Picker, settings: Settings, options: &Options) -> Result<u8> {
+    let mut ui = MainLoop::open(settings, options)?;
+    loop {
+        let path = match ui.pick(&mut picker)? {
+            Continue(path) => path,
+            Break(status) => return Ok(status),
+        };
+        let mut app = ui.app_for(std::slice::from_ref(&path), panes::all());
+        app.leaving = "back";
+        if let Break(status) = ui.play(app)? {
+            return Ok(status);
+        }
+        picker.return_from(&path);
+    }
 }

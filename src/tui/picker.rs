@@ -31,7 +31,8 @@ struct Entry {
 }
 
 pub struct Picker {
-    folder: PathBuf,
+    /// `None` for the current one.
+    named: Option<PathBuf>,
     entries: Vec<Entry>,
     selected: usize,
     /// The text of the selected entry.
@@ -78,10 +79,23 @@ impl Picker {
                 source: Source::BuiltIn(item),
             });
         }
-        let mut picker =
-            Self { folder: folder.to_owned(), entries, selected: 0, preview: String::new(), error: None };
+        let mut picker = Self {
+            named: named.map(Path::to_owned),
+            entries,
+            selected: 0,
+            preview: String::new(),
+            error: None,
+        };
         picker.select(0);
         picker
+    }
+
+    /// Lists the files anew, as this one may have been copied out or edited, and selects it.
+    pub fn return_from(&mut self, path: &Path) {
+        *self = Self::new(self.named.as_deref());
+        let path = path.strip_prefix(".").unwrap_or(path);
+        let is_it = |entry: &Entry| matches!(&entry.source, Source::File(own) if own.strip_prefix(".").unwrap_or(own) == path);
+        self.select(self.entries.iter().position(is_it).unwrap_or(0));
     }
 
     fn source(&self) -> Option<&Source> {
@@ -104,19 +118,21 @@ impl Picker {
         if let Some(motion) = keys::action(MOTIONS, key) {
             self.select(motion.apply(self.selected, self.entries.len(), 10));
         }
-        if matches!(keys::action(ACTIONS, key), Some(Action::Quit | Action::Dismiss)) {
+        if matches!(keys::action(ACTIONS, key), Some(Action::Leave | Action::Quit | Action::Dismiss)) {
             return Some(Picked::Nothing);
         }
         match (key, self.source()?) {
             (Key::Enter, Source::File(path)) => Some(Picked::File(path.clone())),
             // It is copied out first, so that it can be edited.
-            (Key::Enter, Source::BuiltIn(item)) => match item.copy_to(&self.folder) {
-                Ok(path) => Some(Picked::File(path)),
-                Err(error) => {
-                    self.error = Some(error);
-                    None
+            (Key::Enter, Source::BuiltIn(item)) => {
+                match item.copy_to(self.named.as_deref().unwrap_or(Path::new("."))) {
+                    Ok(path) => Some(Picked::File(path)),
+                    Err(error) => {
+                        self.error = Some(error);
+                        None
+                    }
                 }
-            },
+            }
             _ => None,
         }
     }

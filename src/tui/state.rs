@@ -1,5 +1,6 @@
 //! What several panes need: the runs, the selected variant, the settings and the look.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use ratatui::style::Style;
@@ -35,7 +36,7 @@ pub struct State {
     /// How the terminal takes real pixels, if it does.
     pub pixels: Option<ProtocolType>,
     pub highlighter: Highlighter,
-    pub background: Background,
+    pub background: Rc<Background>,
 }
 
 fn has_results(outcome: &Outcome) -> bool {
@@ -46,7 +47,12 @@ fn has_results(outcome: &Outcome) -> bool {
 }
 
 impl State {
-    pub fn new(settings: Settings, theme: Theme, palette: Palette, background: Background) -> Self {
+    pub fn new(
+        settings: Settings,
+        theme: Theme,
+        palette: Palette,
+        background: impl Into<Rc<Background>>,
+    ) -> Self {
         Self {
             latest: Arc::new(Outcome::new(settings.mode)),
             settings,
@@ -58,7 +64,15 @@ impl State {
             palette,
             pixels: None,
             highlighter: Highlighter::default(),
-            background,
+            background: background.into(),
+        }
+    }
+
+    /// For other files: it keeps only the look, and the work in the background.
+    pub fn anew(&self, settings: Settings) -> Self {
+        Self {
+            pixels: self.pixels,
+            ..Self::new(settings, self.theme.clone(), self.palette, self.background.clone())
         }
     }
 

@@ -17,6 +17,8 @@ pub struct Screen {
     pub terminal: Terminal,
     /// The input thread reads one event for each of these, so an editor can have the keyboard.
     permits: Sender<()>,
+    /// Whether the input thread has sent an event, and waits for a permit.
+    is_paused: bool,
 }
 
 fn enter() -> io::Result<()> {
@@ -49,7 +51,7 @@ impl Screen {
             std::process::exit(101);
         }));
         let (permits, permitted) = bounded(1);
-        let screen = Self { terminal: new_terminal()?, permits };
+        let screen = Self { terminal: new_terminal()?, permits, is_paused: false };
         enter()?;
         let messages = messages.clone();
         std::thread::spawn(move || {
@@ -59,9 +61,15 @@ impl Screen {
         Ok(screen)
     }
 
-    /// Call once an input event has been dealt with.
-    pub fn read_on(&self) {
-        let _ = self.permits.try_send(());
+    /// Call for each input event. No other is read until [`Self::read_on`].
+    pub fn has_read(&mut self) {
+        self.is_paused = true;
+    }
+
+    pub fn read_on(&mut self) {
+        if std::mem::take(&mut self.is_paused) {
+            let _ = self.permits.try_send(());
+        }
     }
 
     /// Hands the terminal to something else for a while.

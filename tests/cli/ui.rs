@@ -125,7 +125,7 @@ fn a_statement_that_calls_a_helper_has_its_write_marked_and_can_be_stepped_over_
 }
 
 #[test]
-fn the_picker_copies_a_sample_out_and_the_ui_follows_a_resize() {
+fn the_picker_copies_a_sample_out_and_is_returned_to() {
     let project = Project::new();
     let mut ui = Terminal::open(&project, &["--once"], (80, 24));
     ui.shows(&["open a kernel", "vec_access"]);
@@ -133,7 +133,14 @@ fn the_picker_copies_a_sample_out_and_the_ui_follows_a_resize() {
     assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 1);
     ui.output.lock().unwrap().0.set_size(48.try_into().unwrap(), 160.try_into().unwrap());
     ui.pty.resize(PtySize { rows: 48, cols: 160, ..PtySize::default() }).unwrap();
-    ui.shows(&["╭ Source", "Variants"]);
+    ui.shows(&["╭ Source", "Variants", "q back"]);
+
+    project.write("z.cl", kernel("out[i] = 1000 + i;"));
+    let copied = std::fs::read_dir(project.path("")).unwrap().map(|file| file.unwrap().file_name()).min();
+    ui.press("+q").shows(&["open a kernel", &format!("▸ {}", copied.unwrap().display())]);
+    ui.press("\x1b[A\r").shows(&["z.cl", "save 1", "int[64]", "1003"]);
+    ui.press("\x03").ends_with(0);
+    assert!(project.is_clean());
 }
 
 #[test]

@@ -65,6 +65,7 @@ impl App {
             Action::Help => self.overlay = Some(Overlay::Help(Help::new(self.help()))),
             Action::Dismiss => self.dismiss(),
             Action::Suspend => self.effects.push(Effect::Suspend),
+            Action::Leave => self.effects.push(Effect::Leave),
             Action::Quit => self.effects.push(Effect::Quit),
         }
         Ok(())

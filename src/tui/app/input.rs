@@ -120,7 +120,7 @@ impl App {
         if let Some(motion) = keys::action(MOTIONS, key) {
             picker.navigate(motion, &self.state);
         }
-        let closes = matches!(keys::action(ACTIONS, key), Some(Action::Quit | Action::Device));
+        let closes = matches!(keys::action(ACTIONS, key), Some(Action::Leave | Action::Device));
         (!closes).then_some(picker)
     }
 

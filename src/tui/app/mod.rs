@@ -29,6 +29,8 @@ pub struct App {
     typed: Vec<String>,
     /// Whether `w` is still waiting for its answer.
     is_writing: bool,
+    /// What `q` does, for the last line.
+    pub leaving: &'static str,
     /// Turns the spinner.
     pub ticks: usize,
     /// Those that the main loop has yet to carry out.
@@ -47,6 +49,7 @@ impl App {
             undo: Vec::new(),
             typed: Vec::new(),
             is_writing: false,
+            leaving: "quit",
             ticks: 0,
             effects: Vec::new(),
         }

@@ -75,7 +75,7 @@ impl App {
             let at = if pane.needs_room() { hints.len() } else { hints.len().min(3) };
             hints.insert(at, ("k<>", knob));
         }
-        hints.extend([("tab", "pane"), ("?", "help"), ("q", "quit")]);
+        hints.extend([("tab", "pane"), ("?", "help"), ("q", self.leaving)]);
         footer::draw(frame, area, &self.state, self.notice.as_ref(), &hints);
     }
 }

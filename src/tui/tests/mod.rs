@@ -245,7 +245,7 @@ fn drawing_a_large_buffer_starts_no_work_and_refreshing_does() {
     let outcome = Rig::new([("a", Kernel::writing(|_| 1))]).verify(source);
     let (sender, woken) = crossbeam_channel::unbounded();
     let mut app = app_with(panes::all());
-    app.state.background = Background::new(sender);
+    app.state.background = Background::new(sender).into();
     app.receive(&Update::Outcome(Arc::new(Outcome { run: 3, ..outcome })));
     for _ in 0..3 {
         app.handle(Event::Key(KeyCode::Char('v').into()), SMALL);
