@@ -55,6 +55,8 @@ pub struct Pass {
     /// One for each `run` or `setup` line.
     pub stages: Vec<Stage>,
     pub needs_device_queue: bool,
+    /// Where loops of no rounds leave nothing to launch: what the first step would have been.
+    pub skipped_launch: Option<Launch>,
 }
 
 #[derive(Clone, Debug)]
@@ -85,8 +87,9 @@ impl Pass {
         protocol::unroll(&self.steps, self.buffers.len())
     }
 
+    /// Of a pass that launches nothing, the one that it skips.
     pub fn first_launch(&self) -> &Launch {
-        first_launch(&self.steps).expect("planning refuses a pass that launches nothing")
+        first_launch(&self.steps).or(self.skipped_launch.as_ref()).expect("every pass has a `run` line")
     }
 
     pub fn job(&self, program: &Program) -> Job {
@@ -190,6 +193,11 @@ impl Plan {
     /// The first timed launch, whose range stands for the variant's.
     pub fn first_launch(&self) -> &Launch {
         self.timed.first_launch()
+    }
+
+    /// Whether all its timed steps stand in loops of no rounds.
+    pub fn launches_nothing(&self) -> bool {
+        self.timed.launch_count() == 0
     }
 
     /// Where the kernel of that launch is defined.

@@ -40,8 +40,7 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
     let mut setup = if setups > 0 { Some(pass(0..setups, &setup_steps)?) } else { None };
     let mut timed = pass(setups..all, &template.steps)?;
     if timed.launch_count() == 0 {
-        let error = Diagnostic::input(format!("`{}` launches nothing", spec.key));
-        return Err(error.hint("a `repeat` needs a count of at least 1").into());
+        notes.warnings.push(launches_nothing(&template.steps).about(&spec.key));
     }
 
     let mut env = Env { cancel: context.cancel.clone(), ..Env::default() };
@@ -84,6 +83,15 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
         env,
         knobs,
     })
+}
+
+fn launches_nothing(steps: &[Step]) -> Diagnostic {
+    let count = steps.iter().find_map(|step| match step {
+        Step::Repeat { count, .. } => Some(&count.at),
+        _ => None,
+    });
+    let note = Diagnostic::note("nothing is launched or timed, as a `repeat` has no rounds");
+    note.at(count).hint("the buffers are as they start")
 }
 
 /// One binding for each launch site, those of the setup first.

@@ -58,6 +58,7 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
 
     pub fn build(mut self, steps: &[lang::Step]) -> Result<Pass, PlanError> {
         self.pass.steps = self.steps(steps)?;
+        self.bind_skipped()?;
         for (named, &actual) in self.swapped.iter().enumerate() {
             self.pass.buffers[actual].final_name = self.pass.buffers[named].name.clone();
         }
@@ -67,6 +68,25 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
             launched.flat_map(|stage| build::needed_features(tree, Some(&stage.signature.info.name)));
         self.pass.needs_device_queue = features.any(|(feature, _)| feature == Feature::DeviceEnqueue);
         Ok(self.pass)
+    }
+
+    /// A step in a loop of no rounds still has its buffers, to be checked and shown, but it uses none.
+    fn bind_skipped(&mut self) -> Result<(), PlanError> {
+        let usages: Vec<_> = self.pass.buffers.iter().map(|buffer| buffer.usage).collect();
+        for stage in 0..self.pass.stages.len() {
+            if self.pass.stages[stage].launches > 0 {
+                continue;
+            }
+            // Beside steps that run, it need not fit the device.
+            let skipped = self.settle(stage);
+            if self.launches == 0 && self.pass.skipped_launch.is_none() {
+                self.pass.skipped_launch = Some(skipped?);
+            }
+        }
+        for (at, buffer) in self.pass.buffers.iter_mut().enumerate() {
+            buffer.usage = usages.get(at).copied().unwrap_or_default();
+        }
+        Ok(())
     }
 
     fn steps(&mut self, steps: &[lang::Step]) -> Result<Vec<Step>, PlanError> {
@@ -134,6 +154,15 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
     }
 
     fn launch(&mut self, stage: usize) -> Result<Launch, PlanError> {
+        let launch = self.settle(stage)?;
+        self.launches += 1;
+        let stage = &mut self.pass.stages[stage];
+        stage.launches += 1;
+        stage.first_launch.get_or_insert_with(|| launch.clone());
+        Ok(launch)
+    }
+
+    fn settle(&mut self, stage: usize) -> Result<Launch, PlanError> {
         let binding = &self.bindings[self.first + stage];
         let (site, signature, device) = (binding.site, binding.signature, &self.context.program.device);
         self.notes.kernel = Some(site.kernel.clone());
@@ -144,10 +173,6 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
             launch.arguments.push(argument);
         }
         fit::on_chip_memory(&launch, site, signature, |at| &self.pass.buffers[self.swapped[at]], device)?;
-        self.launches += 1;
-        let stage = &mut self.pass.stages[stage];
-        stage.launches += 1;
-        stage.first_launch.get_or_insert_with(|| launch.clone());
         Ok(launch)
     }
 

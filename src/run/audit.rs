@@ -65,7 +65,9 @@ fn never_judged(id: VariantId, variants: &[&VariantResult]) -> Option<Diagnostic
     let own = variants[id];
     let is_follower = |(at, other): (usize, &&VariantResult)| at != id && other.baseline == Some(id);
     let has_baseline = own.baseline.is_some_and(|baseline| baseline != id);
-    let hint = if own.timing.samples.is_empty() {
+    let hint = if own.plan.as_ref().is_some_and(|plan| plan.launches_nothing()) {
+        "it needs times, so give the `repeat` a round"
+    } else if own.timing.samples.is_empty() {
         "it needs times, so leave out --once"
     } else if has_baseline || own.key().revision.is_some() || variants.iter().enumerate().any(is_follower) {
         return None;

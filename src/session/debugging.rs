@@ -59,8 +59,11 @@ impl Engine {
             self.real.open(&chosen);
         }
         // A variant that has not run has its own error.
-        let can_run = |id: &usize| debug::plan_of(&outcome.variants[*id]).is_ok();
-        let mut asked: Vec<usize> = (0..outcome.variants.len()).filter(can_run).collect();
+        let has_run = |id: &usize| {
+            let variant = &outcome.variants[*id];
+            variant.status.has_completed() || debug::plan_of(variant).is_ok()
+        };
+        let mut asked: Vec<usize> = (0..outcome.variants.len()).filter(has_run).collect();
         let is_meant = |&id: &usize| is_meant(&outcome.variants[id], queries);
         if asked.iter().any(is_meant) {
             asked.retain(is_meant);

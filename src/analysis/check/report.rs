@@ -40,6 +40,10 @@ pub struct Report {
 
 /// Runs the setup and the timed steps as a guarded copy. The plain program is never launched.
 pub fn check(lease: &mut WorkerLease, plan: &Arc<Plan>) -> Result<Report, TraceError> {
+    if plan.setup.is_none() && plan.launches_nothing() {
+        let note = Diagnostic::note("there is no launch to check, as a `repeat` has no rounds");
+        return Ok(Report { findings: Vec::new(), omissions: vec![note], printf: String::new() });
+    }
     let surveyor = Surveyor::new(lease, plan, search::MOST_LAUNCHES)?;
     let found = search::run(lease, &surveyor)?;
     let omissions = [omissions::of_search(&surveyor, &found), omissions::of_code(&surveyor, &found)].concat();

@@ -37,6 +37,9 @@ pub fn plan_of(variant: &VariantResult) -> Result<&Arc<Plan>> {
     let refusal =
         |reason: &str, hint: &str| Err(Diagnostic::kernel(format!("no replay, as {reason}")).hint(hint));
     match (variant.status, &variant.plan) {
+        (_, Some(plan)) if plan.setup.is_none() && plan.launches_nothing() => {
+            refusal("nothing is launched", "give the `repeat` a round")
+        }
         (Status::Ok | Status::Mismatch | Status::OutOfBounds | Status::Crash, Some(plan)) => Ok(plan),
         (Status::Timeout, _) => {
             refusal("it did not finish", "give its loops a limit, or use a smaller range")

@@ -23,6 +23,9 @@ pub fn profile(lease: &mut WorkerLease, variant: &VariantResult, model: Model) -
     let Some(plan) = &variant.plan else {
         return Err(Diagnostic::warning("it has not run").about(&variant.name));
     };
+    if plan.launches_nothing() {
+        return Ok(Profile { model, ..Profile::default() });
+    }
     let explain =
         |error: TraceError| error.into_warning().at(plan.kernel_location().as_ref()).about(&variant.name);
     let trace = trace::record(lease, plan, variant).map_err(explain)?;

@@ -96,8 +96,8 @@ fn job(replay: &Replay, brief: &Brief, log: &Log) -> Result<Job, TraceError> {
     let pass = Pass {
         buffers: pipeline.buffers.clone(),
         steps: pipeline.launches.iter().enumerate().take(brief.launches).map(step).collect(),
-        stages: Vec::new(),
         needs_device_queue: replay.plan.passes().any(|pass| pass.needs_device_queue),
+        ..Pass::default()
     };
     let votes = (0..brief.launches).map(|launch| tables::vote_words(replay, launch)).max().unwrap_or(0);
     let vote_bytes = votes.saturating_mul(size_of::<u32>() as u64);

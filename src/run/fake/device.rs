@@ -148,7 +148,8 @@ impl Worker for FakeWorker {
 }
 
 fn first_kernel(job: &Job) -> String {
-    protocol::unroll(&job.steps, job.buffers.len()).remove(0).kernel
+    let first = protocol::unroll(&job.steps, job.buffers.len()).into_iter().next();
+    first.map(|launch| launch.kernel).unwrap_or_default()
 }
 
 fn died(cause: ExitCause, position: Position) -> WorkerError {

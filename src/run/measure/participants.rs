@@ -73,7 +73,8 @@ impl Participants {
         (!chosen.all.is_empty()).then_some(chosen)
     }
 
-    /// The position of the participant in this role, which is added if need be. `None` if it has not passed.
+    /// The position of the participant in this role, which is added if need be. `None` if it has not passed,
+    /// or has no launch to time.
     fn enter(&mut self, role: Role, result: &Arc<VariantResult>) -> Option<usize> {
         if result.status != Status::Ok {
             return None;
@@ -81,7 +82,7 @@ impl Participants {
         if let Some(known) = self.all.iter().position(|participant| participant.role == role) {
             return Some(known);
         }
-        let plan = result.plan.clone()?;
+        let plan = result.plan.clone().filter(|plan| !plan.launches_nothing())?;
         self.all.push(Participant { role, result: result.clone(), plan, timing: Timing::default() });
         Some(self.all.len() - 1)
     }

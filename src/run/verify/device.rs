@@ -144,7 +144,10 @@ fn run_timed(
     if result.status == Status::Ok {
         stability::keep_other_launches(lease, plan, &findings.others, &judgement.covered, result)
             .map_err(VariantError::invalid)?;
-        result.diagnostics.extend(weak_checks);
+        // With no launch, it goes without saying that the untouched input passes.
+        if !plan.launches_nothing() {
+            result.diagnostics.extend(weak_checks);
+        }
     }
 
     let cause = findings.cause.map(|cause| match cause {

@@ -58,6 +58,7 @@ pub fn describe_mismatch(
     }
     let error = Diagnostic::kernel(message);
     match first.want {
+        _ if plan.launches_nothing() => error.hint("no kernel has run, as a `repeat` has no rounds"),
         _ if first.got.is_none() => error.hint("check the global size and the kernel's guard"),
         Some(want) if !first.scalar.is_float() && !first.scalar.holds(want.int().into()) => {
             error.hint(format!(
@@ -124,7 +125,7 @@ fn unwritten(plan: &Plan, buffer: &Buffer, array: &Array, result: &VariantResult
     let has_spare_room = buffer.is_length_guessed && array.unwritten.len() < array.lanes();
     let is_reported =
         matches!(&result.mismatch, Some((wrong, how)) if wrong == name && how.first.got.is_none());
-    if has_spare_room || is_reported || plan.is_sliced(name) {
+    if has_spare_room || is_reported || plan.is_sliced(name) || plan.launches_nothing() {
         return None;
     }
     let (count, all, first) = (array.unwritten.len(), human::count(array.lanes()), array.label(name, first));
