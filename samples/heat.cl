@@ -52,7 +52,7 @@ kernel void flow(global const float *now, global float *next,
 }
 
 // Things to try
-// - Pick `steps` with k, and step it with > and < to watch the heat flow.
+// - Press space to watch the heat flow, and ( or ) to go round by round.
 // - `let rate = 0.3`. Above 0.25 the method is unstable.
 // - `expect sum(now) = sum(now)`, after and before: no heat is lost. Then
 //   let the edges leak, by taking 0 for a neighbour outside.

@@ -12,3 +12,4 @@ mod rewrite;
 mod trace;
 
 pub use peak::Peaks;
+pub use trace::choose_local_sizes;

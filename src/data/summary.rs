@@ -18,7 +18,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    const EMPTY: Self =
+    pub const EMPTY: Self =
         Self { min: f64::INFINITY, max: f64::NEG_INFINITY, sum: 0.0, finite: 0, nans: 0, infinities: 0 };
 
     pub(super) fn of_floats(values: &[f32]) -> Self {

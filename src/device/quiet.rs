@@ -23,6 +23,11 @@ pub fn for_timing(device: &DeviceInfo, cancel: &Cancel) -> Option<RwLockWriteGua
     None
 }
 
+/// For work that can simply be left out for now.
+pub fn is_timing() -> bool {
+    CORES.is_locked_exclusive()
+}
+
 /// For a pass over a large buffer. It waits for the batch of samples that is being taken.
 pub fn for_heavy_work() -> RwLockReadGuard<'static, ()> {
     CORES.read()

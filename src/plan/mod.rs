@@ -16,6 +16,7 @@ mod planner;
 mod range;
 mod reading;
 mod restated;
+mod rounds;
 mod steps;
 
 pub use context::PlanContext;
@@ -25,3 +26,4 @@ pub use knobs::Knob;
 pub use knobs::KnobKind;
 pub use model::{Buffer, Input, Pass, Plan, Stage, items};
 pub use planner::plan;
+pub use rounds::{RoundEnd, Rounds};

@@ -4,6 +4,7 @@
 mod buffer;
 pub mod code;
 pub mod debug;
+mod frames;
 mod inspection;
 mod outcome;
 pub mod profile;
@@ -12,6 +13,7 @@ mod timing;
 mod variant;
 
 pub use buffer::{BufferResult, Check};
+pub use frames::{Frame, FrameQuery, Recording};
 pub use inspection::Inspection;
 pub use outcome::{Grade, Mode, Outcome, Progress, Save};
 pub use retry::{Remedy, Retry};

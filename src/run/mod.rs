@@ -13,6 +13,7 @@ mod error;
 #[cfg(test)]
 pub mod fake;
 mod faults;
+mod frames;
 mod groups;
 mod kernels;
 mod lone_writes;
@@ -37,6 +38,7 @@ pub use context::{RunContext, RunOptions};
 pub use dump::file_name;
 pub use error::VariantError;
 pub use faults::Occasion;
+pub use frames::{FRAME_MEMORY, record_frames};
 use groups::Programs;
 use kernels::{Confirmation, KernelLists};
 use measure::Tally;

@@ -14,8 +14,8 @@ use crate::device::{Catalog, Choice, Limits, Runtime, Scratch, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::code::Listing;
-use crate::results::{Mode, Outcome, Progress, VariantResult};
-use crate::run::{Earlier, Publish, Publisher, Verifier};
+use crate::results::{FrameQuery, Mode, Outcome, Progress, Recording, VariantResult};
+use crate::run::{self, Earlier, Publish, Publisher, Verifier};
 
 pub struct Engine {
     pub(super) real: Devices,
@@ -128,6 +128,20 @@ impl Engine {
     pub(super) fn add_spares(&self, limits: Limits) {
         self.reap(limits);
         self.real.pools.iter().for_each(|pool| pool.grow_warm(2));
+    }
+
+    /// On the main worker, which has the program already.
+    pub(super) fn frames(
+        &self,
+        variant: &VariantResult,
+        query: &FrameQuery,
+        limits: Limits,
+        cancel: &Cancel,
+    ) -> Result<Recording> {
+        let Some(pool) = self.real.pool_of(variant) else {
+            return Err(Diagnostic::device("no rounds, as its device is not in use").hint("run it again"));
+        };
+        run::record_frames(&mut WorkerLease::new(pool, limits, cancel), variant, query, run::FRAME_MEMORY)
     }
 
     /// For the target of the settings, if they have one.

@@ -7,7 +7,7 @@ use crate::diagnostic::Result;
 use crate::results::code::Listing;
 use crate::results::debug::{Focus, Question, Timeline, Why};
 use crate::results::profile::Model;
-use crate::results::{Outcome, VariantResult};
+use crate::results::{FrameQuery, Outcome, Recording, VariantResult};
 use crate::variants::VariantKey;
 
 pub enum Command {
@@ -29,6 +29,8 @@ pub enum Command {
     Disassemble(Arc<VariantResult>),
     Why(Arc<VariantResult>, Box<Question>),
     Timeline(Arc<VariantResult>, Box<Focus>),
+    /// A run that begins first leaves it without an answer.
+    Frames(Arc<VariantResult>, Box<FrameQuery>),
     /// Writes this run's guesses and overrides into its file.
     Write(Arc<Outcome>),
 }
@@ -38,7 +40,7 @@ impl Command {
     pub(super) fn cancels(&self) -> bool {
         !matches!(
             self,
-            Self::Focus(_) | Self::Model(_) | Self::Disassemble(_) | Self::Why(..) | Self::Timeline(..)
+            Self::Focus(_) | Self::Model(_) | Self::Disassemble(_) | Self::Why(..) | Self::Timeline(..) | Self::Frames(..)
         )
     }
 
@@ -62,6 +64,7 @@ pub enum Update {
     Listing(Arc<VariantResult>, Result<Listing>),
     Why(Arc<VariantResult>, Box<Question>, Result<Arc<Why>>),
     Timeline(Arc<VariantResult>, Box<Focus>, Result<Arc<Timeline>>),
+    Frames(Arc<VariantResult>, Box<FrameQuery>, Result<Arc<Recording>>),
     /// How many directives [`Command::Write`] has written for this run. Its overrides then no longer apply.
     Written(Arc<Outcome>, Result<usize>),
 }

@@ -1,18 +1,23 @@
-//! The debugger's questions that are waiting for the engine. A newer one takes the place of an older.
+//! The UI's questions about a variant that are waiting for the engine. A newer one takes the place of an older.
 
 use std::sync::Arc;
 
 use super::{Engine, Update};
 use crate::device::Limits;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
-use crate::results::VariantResult;
 use crate::results::debug::{Focus, Question};
+use crate::results::{FrameQuery, VariantResult};
+
+type Waiting<Q> = Option<(Arc<VariantResult>, Q)>;
+/// Makes the update that answers a question.
+type Reply<Q, A> = fn(Arc<VariantResult>, Box<Q>, Result<Arc<A>>) -> Update;
 
 #[derive(Default)]
 pub struct Questions {
-    pub why: Option<(Arc<VariantResult>, Question)>,
-    pub timeline: Option<(Arc<VariantResult>, Focus)>,
+    pub why: Waiting<Question>,
+    pub timeline: Waiting<Focus>,
+    pub frames: Waiting<FrameQuery>,
 }
 
 impl Questions {
@@ -24,21 +29,13 @@ impl Questions {
         cancel: &Cancel,
         tell: &dyn Fn(Update),
     ) -> bool {
-        let had_any = self.why.is_some() || self.timeline.is_some();
-        if let Some((variant, question)) = self.why.clone().filter(|_| !cancel.is_set()) {
-            let answer = engine.why(&variant, &question, limits, cancel);
-            if answer.is_ok() || !cancel.is_set() {
-                self.why = None;
-                tell(Update::Why(variant, Box::new(question), answer.map(Arc::new)));
-            }
-        }
-        if let Some((variant, focus)) = self.timeline.clone().filter(|_| !cancel.is_set()) {
-            let answer = engine.timeline(&variant, &focus, limits, cancel);
-            if answer.is_ok() || !cancel.is_set() {
-                self.timeline = None;
-                tell(Update::Timeline(variant, Box::new(focus), answer.map(Arc::new)));
-            }
-        }
+        let had_any = self.why.is_some() || self.timeline.is_some() || self.frames.is_some();
+        let why = |variant: &_, question: &_| engine.why(variant, question, limits, cancel);
+        answer(&mut self.why, why, Update::Why, cancel, tell);
+        let timeline = |variant: &_, focus: &_| engine.timeline(variant, focus, limits, cancel);
+        answer(&mut self.timeline, timeline, Update::Timeline, cancel, tell);
+        let frames = |variant: &_, query: &_| engine.frames(variant, query, limits, cancel);
+        answer(&mut self.frames, frames, Update::Frames, cancel, tell);
         had_any
     }
 
@@ -50,5 +47,22 @@ impl Questions {
         if let Some((variant, focus)) = self.timeline.take() {
             tell(Update::Timeline(variant, Box::new(focus), Err(note())));
         }
+        if let Some((variant, query)) = self.frames.take() {
+            tell(Update::Frames(variant, Box::new(query), Err(Diagnostic::note("the rounds were cancelled"))));
+        }
+    }
+}
+
+fn answer<Q, A>(
+    waiting: &mut Waiting<Q>,
+    ask: impl FnOnce(&VariantResult, &Q) -> Result<A>,
+    reply: Reply<Q, A>,
+    cancel: &Cancel,
+    tell: &dyn Fn(Update),
+) {
+    let Some((variant, question)) = waiting.as_ref().filter(|_| !cancel.is_set()) else { return };
+    let answer = ask(variant, question);
+    if let Some((variant, question)) = waiting.take_if(|_| answer.is_ok() || !cancel.is_set()) {
+        tell(reply(variant, Box::new(question), answer.map(Arc::new)));
     }
 }

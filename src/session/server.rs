@@ -99,6 +99,7 @@ impl<'a> Server<'a> {
                 Command::Disassemble(variant) => listings.push(variant),
                 Command::Why(variant, question) => self.questions.why = Some((variant, *question)),
                 Command::Timeline(variant, focus) => self.questions.timeline = Some((variant, *focus)),
+                Command::Frames(variant, query) => self.questions.frames = Some((variant, *query)),
                 Command::Write(run) => {
                     let written = self.write(&run, cancel);
                     // The command has cut the run short, and no save follows to start another.
@@ -112,6 +113,7 @@ impl<'a> Server<'a> {
         let has_run = reason.is_some() || wants_check;
         if let Some(reason) = reason {
             self.follow_up.stop();
+            self.questions.frames = None;
             self.complete_pin(cancel);
             self.run(reason, cancel);
         }

@@ -101,6 +101,11 @@ impl Background {
         answer.clone()?.downcast().ok()
     }
 
+    /// Whether all that was asked for lately has been worked out.
+    pub fn is_idle(&self) -> bool {
+        self.questions.lock().iter().all(|(_, answer)| answer.is_some())
+    }
+
     /// The value of this type that was asked for last, among those that are known.
     pub fn newest<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         self.questions.lock().iter().rev().find_map(|(_, answer)| answer.clone()?.downcast().ok())

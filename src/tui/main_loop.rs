@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use crossterm::event::{Event, KeyEventKind, MouseEventKind};
@@ -142,13 +142,20 @@ impl<'a> MainLoop<'a> {
     }
 
     fn serve(&mut self) -> Result<Ending> {
+        let mut next_frame: Option<Instant> = None;
         loop {
-            let first = if self.app.state.is_busy() {
-                self.messages.recv_timeout(SPINNER_STEP).ok()
-            } else {
-                self.messages.recv().ok()
+            let frame_time = self.app.frame_time(self.area()?);
+            next_frame = frame_time.map(|time| next_frame.unwrap_or_else(|| Instant::now() + time));
+            let next_turn = self.app.state.is_busy().then(|| Instant::now() + SPINNER_STEP);
+            let first = match next_frame.or(next_turn) {
+                Some(deadline) => self.messages.recv_deadline(deadline).ok(),
+                None => self.messages.recv().ok(),
             };
             let mut is_dirty = first.is_none();
+            if next_frame.take_if(|due| *due <= Instant::now()).is_some() {
+                self.app.advance();
+                is_dirty = true;
+            }
             self.app.ticks += usize::from(first.is_none());
             for message in first.into_iter().chain(self.messages.clone().try_iter().take(MESSAGES_PER_FRAME))
             {

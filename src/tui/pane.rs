@@ -6,6 +6,8 @@
 //!
 //! To add one, write a file in `panes` and list it in `panes::all`.
 
+use std::time::Duration;
+
 use ratatui::Frame;
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::Style;
@@ -58,6 +60,9 @@ pub trait Pane {
         Vec::new()
     }
 
+    /// A click or a drag on its lower border, so many cells from the left of the inside.
+    fn drag_foot(&mut self, _: u16, _: Slot, _: &State) {}
+
     /// How many rows one step of the wheel moves.
     fn wheel_rows(&self) -> isize {
         3
@@ -90,6 +95,16 @@ pub trait Pane {
     fn refresh(&mut self, _: Slot, _: &State) -> Vec<Request> {
         Vec::new()
     }
+
+    /// While it plays an animation: how long until it is to [`Self::advance`]. Off screen it stands still.
+    fn frame_time(&self, _: &State) -> Option<Duration> {
+        None
+    }
+
+    fn advance(&mut self, _: &State) {}
+
+    /// The user has pressed `esc`, with no full screen to leave.
+    fn dismiss(&mut self) {}
 
     /// Returns whether it is the pane for this subject, and has taken it up.
     fn open(&mut self, _: &Subject) -> bool {
@@ -163,10 +178,15 @@ impl Slot {
         usize::from(self.area.height).saturating_sub(4).max(1)
     }
 
+    /// The lower border, without its corners.
+    pub fn foot(self) -> Rect {
+        let inner = self.inner();
+        Rect { y: inner.bottom(), height: 1, ..inner }.intersection(self.area)
+    }
+
     /// Writes on the lower border, where it takes no row from the pane.
     pub fn draw_foot(self, frame: &mut Frame, text: impl Widget) {
-        let inner = self.inner();
-        frame.render_widget(text, Rect { y: inner.bottom(), height: 1, ..inner }.intersection(self.area));
+        frame.render_widget(text, self.foot());
     }
 
     /// Writes at the right end of the upper border.

@@ -115,7 +115,8 @@ pub struct ParamInfo {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Execution {
     pub job: Job,
-    /// `None` leaves outputs untouched, so that a simulator sees them as uninitialized.
+    /// `None` leaves the buffers without contents untouched: uninitialized to a simulator, or as the
+    /// worker's last job has left them.
     pub marker: Option<u8>,
     /// Whether to compare with the results of an earlier launch instead of storing new ones.
     pub is_repeat: bool,

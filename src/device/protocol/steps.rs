@@ -64,12 +64,17 @@ impl Repeat {
         self.count += 1;
     }
 
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     pub fn rounds(&self) -> impl Iterator<Item = &[Step]> {
         self.bodies.iter().map(Vec::as_slice).cycle().take(self.count)
     }
 }
 
 /// Which buffer stands for which, after the swaps so far.
+#[derive(Clone, Debug)]
 pub struct Swaps(Vec<usize>);
 
 impl Swaps {
@@ -81,12 +86,17 @@ impl Swaps {
         self.0.swap(a, b);
     }
 
+    /// The buffer that now has the name which `named` started with.
+    pub fn actual(&self, named: usize) -> usize {
+        self.0[named]
+    }
+
     /// The launch with the buffers that it is really given.
     pub fn apply(&self, launch: &Launch) -> Launch {
         let mut launch = launch.clone();
         for argument in &mut launch.arguments {
             if let Argument::Buffer(index) = argument {
-                *index = self.0[*index];
+                *index = self.actual(*index);
             }
         }
         launch

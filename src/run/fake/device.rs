@@ -14,6 +14,8 @@ use crate::device::protocol::{
 use crate::device::{Answer, ExitCause, Limits, Pool, Worker, WorkerError, WorkerExit};
 use crate::host::Cancel;
 
+const MARKED: i32 = i32::from_ne_bytes([MARKER; 4]);
+
 /// One request that a worker has served. Workers are numbered from 0 as they start.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Call {
@@ -86,7 +88,7 @@ impl FakeDevice {
         let spawn = move || -> std::io::Result<Box<dyn Worker>> {
             let mut counted = shared.lock();
             counted.workers += 1;
-            Ok(Box::new(FakeWorker { number: counted.workers - 1, shared: shared.clone(), jobs: Vec::new() }))
+            Ok(Box::new(FakeWorker { number: counted.workers - 1, shared: shared.clone(), jobs: Vec::new(), left: Vec::new() }))
         };
         Pool::new(self.info.clone(), Box::new(spawn))
     }
@@ -113,6 +115,8 @@ struct FakeWorker {
     number: usize,
     shared: Arc<Mutex<Shared>>,
     jobs: Vec<Job>,
+    /// The buffers as the last job has left them.
+    left: Vec<Vec<i32>>,
 }
 
 type Result<T> = std::result::Result<T, WorkerError>;
@@ -211,7 +215,7 @@ impl FakeWorker {
         Built { kernels: infos, ns: 130_000_000, ..Built::default() }
     }
 
-    fn execute(&self, execution: &Execution) -> Result<Executed> {
+    fn execute(&mut self, execution: &Execution) -> Result<Executed> {
         let (job, marker) = (&execution.job, i32::from_ne_bytes([execution.marker.unwrap_or(0); 4]));
         self.log(Call::Execute {
             worker: self.number,
@@ -222,7 +226,11 @@ impl FakeWorker {
             Some((_, name)) => bytemuck::cast_slice(&name.map().unwrap()).to_vec(),
             None => vec![marker; buffer.size() / 4],
         };
-        let mut memory = Memory { buffers: job.buffers.iter().map(start).collect(), ..Memory::default() };
+        let buffers = match execution.marker {
+            Some(_) => job.buffers.iter().map(start).collect(),
+            None => std::mem::take(&mut self.left),
+        };
+        let mut memory = Memory { buffers, ..Memory::default() };
         let Program { kernels, macros } = &self.program(job.program);
         for (at, launch) in protocol::unroll(&job.steps, job.buffers.len()).iter().enumerate() {
             let (info, kernel) = &kernels[&launch.kernel];
@@ -247,11 +255,12 @@ impl FakeWorker {
                 }
                 Some(result) if is_output || *now != start(buffer) => {
                     result.map_mut()?.copy_from_slice(bytemuck::cast_slice(now));
-                    Effect { is_stored: true, ..repeated(now, now, is_output, marker) }
+                    Effect { is_stored: true, ..repeated(now, now, is_output, MARKED) }
                 }
                 _ => Effect::default(),
             });
         }
+        self.left = memory.buffers;
         Ok(Executed { events: Vec::new(), effects, overruns: memory.overruns })
     }
 
@@ -272,7 +281,7 @@ impl FakeWorker {
 fn repeated(first: &[i32], now: &[i32], is_output: bool, marker: i32) -> Effect {
     let mut effect = Effect::default();
     for (lane, (&first, &now)) in first.iter().zip(now).enumerate() {
-        if is_output && first == i32::from_ne_bytes([MARKER; 4]) && now == marker {
+        if is_output && first == MARKED && now == marker {
             effect.marked.insert(lane);
         } else if first != now {
             effect.differing.get_or_insert((0, lane)).0 += 1;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::{FakeDevice, Kernel};
 use crate::build::BuildCache;
-use crate::device::Pool;
+use crate::device::{Pool, WorkerLease};
+use crate::diagnostic::Result;
 use crate::host::Cancel;
 use crate::lang::init::Store;
 use crate::lang::{Directives, Script};
-use crate::results::{Mode, Outcome};
+use crate::results::{FrameQuery, Mode, Outcome, Recording, VariantResult};
 use crate::run::{
     self, DeviceVerifier, Earlier, EarlierResult, Publish, Publisher, Results, RunContext, RunOptions,
 };
@@ -61,6 +62,12 @@ impl Rig {
 
     pub fn measure(&self, source: &str) -> Outcome {
         self.run(source, Mode::Measure, &|_| {})
+    }
+
+    /// With so many bytes of `memory` for them.
+    pub fn frames(&self, variant: &VariantResult, query: &FrameQuery, memory: usize) -> Result<Recording> {
+        let lease = &mut WorkerLease::new(&self.pools[0], self.options.limits, &self.cancel);
+        run::record_frames(lease, variant, query, memory)
     }
 
     /// Makes later runs compare with this one.

@@ -28,7 +28,10 @@ impl App {
                     self.notice = Some(error);
                 }
             }
-            Event::Mouse(mouse) if self.overlay.is_none() => self.point(mouse, screen),
+            Event::Mouse(mouse) if self.overlay.is_none() => {
+                self.drag_foot(mouse, screen);
+                self.point(mouse, screen);
+            }
             _ => {}
         }
     }
@@ -62,6 +65,20 @@ impl App {
         let slot = self.slot(pane, &self.areas(screen));
         let requests = self.panes.all[pane].navigate(motion, slot, &self.state);
         self.grant(pane, requests);
+    }
+
+    fn drag_foot(&mut self, mouse: MouseEvent, screen: Rect) {
+        let (MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left)) = mouse.kind
+        else {
+            return;
+        };
+        let areas = self.areas(screen);
+        for &(pane, _) in &areas.panes {
+            let slot = self.slot(pane, &areas);
+            if slot.foot().contains(Position::new(mouse.column, mouse.row)) {
+                self.panes.all[pane].drag_foot(mouse.column - slot.foot().x, slot, &self.state);
+            }
+        }
     }
 
     fn point(&mut self, mouse: MouseEvent, screen: Rect) {

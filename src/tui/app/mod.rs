@@ -4,6 +4,8 @@ mod act;
 mod input;
 mod screen;
 
+use std::time::Duration;
+
 use ratatui::layout::Rect;
 
 use super::layout::{PaneId, Panes};
@@ -95,6 +97,15 @@ impl App {
         }
     }
 
+    /// How long until [`Self::advance`] is due, if a pane on screen plays an animation.
+    pub fn frame_time(&self, screen: Rect) -> Option<Duration> {
+        self.areas(screen).panes.iter().find_map(|&(pane, _)| self.panes.all[pane].frame_time(&self.state))
+    }
+
+    pub fn advance(&mut self) {
+        self.panes.all.iter_mut().for_each(|pane| pane.advance(&self.state));
+    }
+
     fn grant(&mut self, pane: PaneId, requests: Vec<Request>) {
         for request in requests {
             match request {
@@ -127,7 +138,9 @@ impl App {
     }
 
     fn dismiss(&mut self) {
-        self.panes.is_maximized = false;
+        if !std::mem::take(&mut self.panes.is_maximized) {
+            self.panes.all.iter_mut().for_each(|pane| pane.dismiss());
+        }
         self.state.checks.dismiss();
     }
 

@@ -5,8 +5,7 @@ use ratatui::style::{Color, Style};
 use ratatui::text::Line;
 
 use super::painter::{NOT_FINITE, Painter, Rgb, UNWRITTEN};
-use super::panels::{Panel, Subject};
-use super::shown::Shown;
+use super::panels::Panel;
 use super::viewport::Viewport;
 use crate::lang::View;
 use crate::text::human;
@@ -16,10 +15,12 @@ use crate::tui::widgets::span;
 
 const SHADES: [&str; 5] = ["·", "░", "▒", "▓", "█"];
 
-/// Whether a work-group's border runs along the left or the top of a dot.
-fn is_border(shown: &Shown, viewport: &Viewport, x: usize, y: usize) -> bool {
-    let group = |x: usize, y: usize| shown.group_id(viewport.element(x, y)?);
-    (x > 0 && group(x - 1, y) != group(x, y)) || (y > 0 && group(x, y - 1) != group(x, y))
+/// Whether a dot is the top left one of a work-group.
+fn is_corner(painter: &Painter, viewport: &Viewport, x: usize, y: usize) -> bool {
+    let Some(groups) = painter.groups(viewport).filter(|_| y < viewport.dots.1) else { return false };
+    let group = |x: usize, y: usize| groups.group_id(viewport.element(x, y)?);
+    let own = group(x, y);
+    own.is_some() && (x == 0 || group(x - 1, y) != own) && (y == 0 || group(x, y - 1) != own)
 }
 
 fn brightness([red, green, blue]: Rgb) -> f64 {
@@ -40,17 +41,14 @@ fn rgb([red, green, blue]: Rgb) -> Color {
     Color::Rgb(red, green, blue)
 }
 
-pub fn draw(frame: &mut Frame, state: &State, shown: &Shown, panel: &Panel, painter: &Painter) {
+pub fn draw(frame: &mut Frame, state: &State, panel: &Panel, painter: &Painter) {
     let (area, viewport) = (panel.area, &panel.viewport);
-    let shows_groups = shown.cursor.shows_groups && panel.subject != Subject::Input;
-    let on_border = |x: usize, y: usize| shows_groups && is_border(shown, viewport, x, y);
-    let dot = |x: usize, y: usize| {
-        let colour = if y < viewport.dots.1 { painter.colour(viewport, x, y)? } else { return None };
-        Some(if on_border(x, y) {
-            colour.map(|level| level / 2 + if brightness(colour) < 0.5 { 127 } else { 0 })
-        } else {
-            colour
-        })
+    let is_corner = |x: usize, y: usize| is_corner(painter, viewport, x, y);
+    let dot = |x: usize, y: usize| match state.palette {
+        _ if y >= viewport.dots.1 => None,
+        // A tint would change a shade, so corners are marked instead.
+        Palette::None => painter.colour(viewport, x, y),
+        _ => painter.tinted(viewport, x, y),
     };
     let cursor = viewport.dot_of(panel.cursor);
     for position in area.positions() {
@@ -62,7 +60,7 @@ pub fn draw(frame: &mut Frame, state: &State, shown: &Shown, panel: &Panel, pain
                 .set_symbol("✛")
                 .set_bg(rgb(upper))
                 .set_fg(rgb([if brightness(upper) < 0.5 { 255 } else { 0 }; 3])),
-            Palette::None => cell.set_symbol(if on_border(x, y) || on_border(x, y + 1) {
+            Palette::None => cell.set_symbol(if is_corner(x, y) || is_corner(x, y + 1) {
                 "+"
             } else if painter.errors.is_some() {
                 // A shade stands for two dots, and a difference under either must show.

@@ -149,12 +149,6 @@ impl<'a> Grid<'a> {
         (panels, self.columns(count))
     }
 
-    fn starts_group(&self, element: usize, step: usize) -> bool {
-        let shown = self.shown;
-        shown.cursor.shows_groups
-            && (element < step || shown.group_id(element) != shown.group_id(element - step))
-    }
-
     fn title(&self, panel: &Panel, columns: &Range<usize>) -> Vec<Span<'static>> {
         let theme = &self.state.theme;
         let more = [(columns.start > 0, " ‹"), (panel.columns(&(0..usize::MAX)).end > columns.end, " ›")];
@@ -166,7 +160,7 @@ impl<'a> Grid<'a> {
     fn heading(&self, panel: &Panel, columns: &Range<usize>) -> Vec<Span<'static>> {
         let theme = &self.state.theme;
         let number = |column: usize| {
-            let is_border = matches!(panel.role, Role::Own) && self.starts_group(column, 1);
+            let is_border = matches!(panel.role, Role::Own) && self.shown.starts_group(column, 1);
             let number = cells::right_aligned(&format!("{column} "), panel.cell_width - 1);
             let style = if column == self.cursor.1 { theme.accent } else { theme.dim };
             span(format!("{}{number}", if is_border { '├' } else { ' ' }), style)
@@ -214,7 +208,7 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
     lines.push(line(blank(), &|panel| grid.heading(panel, &columns)));
     for row in rows {
         let (pointer, style) = if row == grid.cursor.0 { ('▸', theme.accent) } else { (' ', theme.dim) };
-        let border = if row < height && grid.starts_group(row * width, width) { '┬' } else { ' ' };
+        let border = if row < height && shown.starts_group(row * width, width) { '┬' } else { ' ' };
         let lead = span(format!("{pointer}{:>label_width$}{border}", label(row)), style);
         lines.push(line(vec![lead], &|panel| grid.values(panel, row, &columns)));
     }

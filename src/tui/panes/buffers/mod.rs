@@ -5,20 +5,27 @@
 mod blocks;
 mod cells;
 mod grid;
+mod groups;
 mod moves;
 mod painter;
 mod panels;
 mod picture;
 mod pixels;
+mod player;
 mod plot;
+mod progress;
 mod readout;
 mod shown;
+mod still;
 mod table;
 mod view;
 mod viewport;
 mod wrong_map;
 
+use std::time::Duration;
+
 use crossbeam_channel::{Receiver, bounded};
+use player::Player;
 use ratatui::Frame;
 use shown::{Cursor, Shown};
 
@@ -26,6 +33,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Existing, formats};
 use crate::lang::View;
 use crate::output::beside;
+use crate::session::Update;
+use crate::text::human;
 use crate::tui::keys::Key::Char;
 use crate::tui::keys::{self, Binding, HelpLine, Hint, Key, Motion, Topic, cycled};
 use crate::tui::message::Effect;
@@ -47,7 +56,16 @@ enum Action {
     Zoom(i32),
     Groups,
     Why,
-    Ask(Question),
+    AskIndex,
+    AskFile,
+}
+
+#[derive(Clone, Copy)]
+enum Play {
+    Toggle,
+    Step(isize),
+    Jump(isize),
+    AskRound,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -55,6 +73,7 @@ enum Question {
     #[default]
     Index,
     File,
+    Round,
 }
 
 const OWN: Topic = Topic::Pane(TITLE);
@@ -72,11 +91,25 @@ const KEYS: &[Binding<Action>] = &[
     ),
     Binding(OWN, &[(Char('l'), Action::CycleLane)], "next lane"),
     Binding(OWN, &[(Char('a'), Action::GridOrList)], "2-D as a grid or a list"),
-    Binding(OWN, &[(Char('g'), Action::Ask(Question::Index))], "go to an index"),
+    Binding(OWN, &[(Char('g'), Action::AskIndex)], "go to an index"),
     Binding(OWN, &[(Char('n'), Action::NextDifference)], "next wrong or different"),
     Binding(OWN, &[(Char('z'), Action::Zoom(1)), (Char('Z'), Action::Zoom(-1))], "zoom in, out"),
     Binding(OWN, &[(Char('o'), Action::Groups)], "show work-groups"),
-    Binding(OWN, &[(Char('s'), Action::Ask(Question::File))], "save as npy, csv or png"),
+    Binding(OWN, &[(Char('s'), Action::AskFile)], "save as npy, csv or png"),
+];
+
+const PLAYING_KEYS: &[Binding<Play>] = &[
+    Binding(OWN, &[(Char(' '), Play::Toggle), (Char('G'), Play::AskRound)], "play a repeat; go to round"),
+    Binding(
+        OWN,
+        &[
+            (Char('('), Play::Step(-1)),
+            (Char(')'), Play::Step(1)),
+            (Char('{'), Play::Jump(-1)),
+            (Char('}'), Play::Jump(1)),
+        ],
+        "step, jump through rounds",
+    ),
 ];
 
 #[derive(Default)]
@@ -85,6 +118,8 @@ pub struct BuffersPane {
     /// What it asked last.
     question: Question,
     search: Option<Search>,
+    /// While it shows the rounds of a `repeat` in place of the result.
+    player: Option<Player>,
 }
 
 /// A search for a difference that is under way.
@@ -94,8 +129,12 @@ struct Search {
     found_lane: Receiver<usize>,
 }
 
-fn shown<'a>(state: &'a State, cursor: &'a Cursor) -> Result<Shown<'a>> {
-    Shown::of(state, cursor).ok_or_else(|| Diagnostic::note("there is no buffer on show"))
+fn shown<'a>(state: &'a State, cursor: &'a Cursor, player: &'a Option<Player>) -> Option<Shown<'a>> {
+    Shown::of(state, cursor, player.as_ref().and_then(|player| player.still(state)))
+}
+
+fn no_buffer() -> Diagnostic {
+    Diagnostic::note("there is no buffer on show")
 }
 
 /// Where the cursor is in a buffer of another shape: at the same row and column, if it has them.
@@ -104,8 +143,38 @@ fn carried_over(shown: &Shown, shape: &[usize]) -> Option<usize> {
 }
 
 impl BuffersPane {
+    /// The first key only opens the rounds: at the start if it goes forward, and else at the result.
+    fn play(&mut self, play: Play, state: &State) -> Result<Option<Request>> {
+        if self.player.is_none() {
+            player::plan_with_rounds(state)?;
+        }
+        match (play, &mut self.player) {
+            (Play::AskRound, _) => {
+                self.question = Question::Round;
+                return Ok(Some(Request::Ask { title: "Go to a round; 0 is the start", text: String::new() }));
+            }
+            (Play::Toggle, player) => player.get_or_insert_default().play_or_pause(),
+            (Play::Step(step), Some(player)) => player.step(step),
+            (Play::Jump(step), Some(player)) => player.jump(step),
+            (Play::Step(step) | Play::Jump(step), player @ None) => {
+                *player = Some(Player::at(if step > 0 { 0 } else { player::END }))
+            }
+        }
+        Ok(None)
+    }
+
+    fn refresh_player(&mut self, state: &State) -> Option<Request> {
+        match self.player.as_mut()?.refresh(state, &self.cursor) {
+            Ok(command) => command.map(|command| Request::Do(Effect::Send(command))),
+            Err(Diagnostic { message, hint, .. }) => {
+                self.player = None;
+                Some(Request::Tell(human::join([message].into_iter().chain(hint), ": ")))
+            }
+        }
+    }
+
     fn act(&mut self, action: Action, state: &State) -> Result<Option<Request>> {
-        let shown = shown(state, &self.cursor)?;
+        let shown = shown(state, &self.cursor, &self.player).ok_or_else(no_buffer)?;
         let (name, buffers) = (shown.buffer.name.clone(), &shown.variant.buffers);
         match action {
             Action::CycleBuffer(step) => {
@@ -124,6 +193,9 @@ impl BuffersPane {
                 self.cursor.zoom = self.cursor.zoom.saturating_add_signed(step).min(shown.array.len().ilog2())
             }
             Action::Groups => self.cursor.shows_groups ^= true,
+            Action::Why if shown.still.is_some_and(|still| still.round < still.last) => {
+                return Err(Diagnostic::note("only the result can be asked about; `esc` goes back to it"));
+            }
             Action::Why => return Ok(Some(Request::Open(Subject::Element(shown.element_at_cursor())))),
             Action::NextDifference => {
                 if let Some(found) = moves::next_wrong(&shown).filter(|_| !shown.has_marked_rival(state)) {
@@ -151,18 +223,18 @@ impl BuffersPane {
                 self.go_to_difference(state);
                 return note.map_or(Ok(None), Err);
             }
-            Action::Ask(question) => {
+            Action::AskIndex => {
+                self.question = Question::Index;
+                return Ok(Some(Request::Ask { title: "Go to an index, or to row, column", text: String::new() }));
+            }
+            Action::AskFile => {
                 let extension = if matches!(shown.view, View::Image | View::Heatmap) { "png" } else { "npy" };
-                self.question = question;
-                return Ok(Some(match question {
-                    Question::Index => {
-                        Request::Ask { title: "Go to an index, or to row, column", text: String::new() }
-                    }
-                    Question::File => Request::Ask {
-                        title: "Save the buffer as .npy, .csv or .png",
-                        text: format!("{name}.{extension}"),
-                    },
-                }));
+                let round = shown.still.map_or(String::new(), |still| format!("_{}", still.round));
+                let text = format!("{name}{round}.{extension}");
+                // The frame to save must be the one that is on show now.
+                self.player.iter_mut().for_each(|player| player.is_playing = false);
+                self.question = Question::File;
+                return Ok(Some(Request::Ask { title: "Save the buffer as .npy, .csv or .png", text }));
             }
         }
         Ok(None)
@@ -172,7 +244,7 @@ impl BuffersPane {
     fn go_to_difference(&mut self, state: &State) {
         let Some(Search { array, found_lane }) = &self.search else { return };
         let Ok(lane) = found_lane.try_recv() else { return };
-        if let Some(shown) = Shown::of(state, &self.cursor).filter(|shown| shown.array.id == *array) {
+        if let Some(shown) = shown(state, &self.cursor, &self.player).filter(|shown| shown.array.id == *array) {
             let (name, lanes) = (shown.buffer.name.clone(), shown.array.layout.lanes());
             self.cursor.go_to(name, lane, lanes);
         }
@@ -185,6 +257,17 @@ impl Pane for BuffersPane {
     }
 
     fn hints(&self) -> &'static [Hint<'static>] {
+        if self.player.is_some() {
+            return &[
+                ("space", "play/pause"),
+                ("()", "step"),
+                ("esc", "result"),
+                ("{}", "jump"),
+                ("G", "go to round"),
+                ("v", "view"),
+                ("b", "buffer"),
+            ];
+        }
         &[
             ("enter", "why"),
             ("v", "view"),
@@ -199,12 +282,15 @@ impl Pane for BuffersPane {
     }
 
     fn help(&self) -> Vec<HelpLine> {
-        keys::help(KEYS)
+        keys::help(KEYS).into_iter().chain(keys::help(PLAYING_KEYS)).collect()
     }
 
     fn press(&mut self, key: Key, _: Slot, state: &State) -> Result<Vec<Request>> {
+        if let Some(play) = keys::action(PLAYING_KEYS, key) {
+            return Ok([Request::Focus].into_iter().chain(self.play(play, state)?).collect());
+        }
         let Some(action) = keys::action(KEYS, key) else { return Ok(Vec::new()) };
-        if matches!(action, Action::Why) && Shown::of(state, &self.cursor).is_none() {
+        if matches!(action, Action::Why) && shown(state, &self.cursor, &self.player).is_none() {
             return Err(
                 Diagnostic::note("there is no value to ask about").hint("`D` steps through a work-group")
             );
@@ -215,14 +301,19 @@ impl Pane for BuffersPane {
     }
 
     fn answer(&mut self, text: &str, state: &State) -> Result<Vec<Request>> {
-        let shown = shown(state, &self.cursor)?;
+        let shown = shown(state, &self.cursor, &self.player).ok_or_else(no_buffer);
         match self.question {
             Question::Index => {
-                self.cursor.element = Some(moves::element_named(text, &shown)?);
+                self.cursor.element = Some(moves::element_named(text, &shown?)?);
+                Ok(Vec::new())
+            }
+            Question::Round => {
+                let round = moves::round_named(text, player::plan_with_rounds(state)?)?;
+                self.player.get_or_insert_default().go_to(round);
                 Ok(Vec::new())
             }
             Question::File => {
-                let array = shown.array.clone();
+                let array = shown?.array.clone();
                 let effect = save::as_new_file(text, move |path| {
                     files::write_file(path, Existing::Keep, |out| formats::write(path, &array, out))
                 })?;
@@ -232,7 +323,7 @@ impl Pane for BuffersPane {
     }
 
     fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {
-        let Some(shown) = Shown::of(state, &self.cursor) else { return Vec::new() };
+        let Some(shown) = shown(state, &self.cursor, &self.player) else { return Vec::new() };
         match (shown.view, motion) {
             (view @ (View::Table | View::Hex), Motion::Columns(step)) if !shown.is_grid() => {
                 let Some((buffer, lane)) = moves::column_after(step, &shown) else { return Vec::new() };
@@ -256,23 +347,53 @@ impl Pane for BuffersPane {
         Vec::new()
     }
 
+    fn drag_foot(&mut self, column: u16, slot: Slot, state: &State) {
+        if let Some(player) = &mut self.player
+            && let Some(share) = player.still(state).and_then(|still| progress::share_at(column, slot, still))
+        {
+            player.scrub(share);
+        }
+    }
+
+    fn receive(&mut self, update: &Update, state: &State) {
+        match (update, &mut self.player) {
+            (Update::Frames(variant, query, answer), Some(player)) => player.receive(variant, query, answer),
+            (Update::Outcome(outcome), Some(player)) if outcome.run != state.latest.run => player.forget_query(),
+            _ => {}
+        }
+    }
+
     fn refresh(&mut self, slot: Slot, state: &State) -> Vec<Request> {
+        let request = self.refresh_player(state);
         self.go_to_difference(state);
-        if let Some(shown) = Shown::of(state, &self.cursor) {
+        if let Some(shown) = shown(state, &self.cursor, &self.player) {
             view::ask(slot, state, &shown);
         }
-        Vec::new()
+        Vec::from_iter(request)
+    }
+
+    fn frame_time(&self, state: &State) -> Option<Duration> {
+        self.player.as_ref()?.frame_time(state)
+    }
+
+    fn advance(&mut self, state: &State) {
+        self.player.iter_mut().for_each(|player| player.advance(state));
+    }
+
+    fn dismiss(&mut self) {
+        self.player = None;
     }
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
-        let Some(shown) = Shown::of(state, &self.cursor) else {
+        if let Some(shown) = shown(state, &self.cursor, &self.player) {
+            let Shown { buffer, array, variant, view, .. } = shown;
+            let detail = format!("{}  {}  {}  of {}", buffer.name, array.describe(), view.word(), variant.name);
+            slot.draw_border(frame, state, TITLE, &detail, Some(shown.outcome));
+            view::draw(frame, slot, state, &shown);
+        } else {
             slot.draw_border(frame, state, TITLE, "", None);
-            return view::draw_without_buffer(frame, slot.inner(), state);
-        };
-        let Shown { buffer, array, variant, .. } = shown;
-        let detail =
-            format!("{}  {}  {}  of {}", buffer.name, array.describe(), shown.view.word(), variant.name);
-        slot.draw_border(frame, state, TITLE, &detail, Some(shown.outcome));
-        view::draw(frame, slot, state, &shown);
+            view::draw_without_buffer(frame, slot.inner(), state);
+        }
+        progress::draw(frame, slot, state, self.player.as_ref());
     }
 }

@@ -6,6 +6,7 @@ use crate::data;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::View;
 use crate::lang::expr::{self, Env, Tokens};
+use crate::plan::{Plan, Rounds};
 use crate::results::BufferResult;
 use crate::text::human;
 use crate::tui::keys::Motion;
@@ -42,15 +43,30 @@ pub fn column_after(step: isize, shown: &Shown) -> Option<(String, usize)> {
     Some((next.name.clone(), if step > 0 { 0 } else { next.ty.lanes() - 1 }))
 }
 
+/// Expressions with commas between them. `what` names one in an error.
+fn numbers(text: &str, env: &Env, what: &str) -> Result<Vec<usize>> {
+    let mut tokens = Tokens::new(&Location::line("".into(), 1, text));
+    let mut numbers = Vec::new();
+    while numbers.is_empty() || tokens.eat(",").is_some() {
+        numbers.push(env.count(&expr::expression(&mut tokens)?, 0, what)?);
+    }
+    tokens.finish()?;
+    Ok(numbers)
+}
+
+/// Takes `17` or `steps / 2`.
+pub fn round_named(text: &str, plan: &Plan) -> Result<usize> {
+    let count = Rounds::of(&plan.timed).count;
+    match numbers(text, &plan.env, "a round")?[..] {
+        [round] if round <= count => Ok(round),
+        _ => Err(Diagnostic::input(format!("there is no round {text}")).hint(format!("give 0 to {count}"))),
+    }
+}
+
 /// Takes `17`, `n - 1` or `3, 4`.
 pub fn element_named(text: &str, shown: &Shown) -> Result<usize> {
     let env = shown.variant.plan.as_ref().map_or_else(Env::default, |plan| plan.env.clone());
-    let mut tokens = Tokens::new(&Location::line("".into(), 1, text));
-    let mut indices = Vec::new();
-    while indices.is_empty() || tokens.eat(",").is_some() {
-        indices.push(env.count(&expr::expression(&mut tokens)?, 0, "an index")?);
-    }
-    tokens.finish()?;
+    let indices = numbers(text, &env, "an index")?;
     let (columns, rows) = shown.grid();
     let shapes = [vec![shown.array.len()], shown.array.shape.clone(), vec![rows, columns]];
     match shapes.into_iter().find(|shape| shape.len() == indices.len()) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::groups::Groups;
 use super::viewport::Viewport;
 use super::wrong_map::WrongDots;
 use crate::data::{Array, Difference, LaneSet, Layout, Number, Summary};
@@ -59,9 +60,22 @@ pub struct Painter {
     pub errors: Option<(Arc<Vec<f64>>, f64)>,
     /// A dot with a wrong element under it shows that one.
     pub wrong: Option<Arc<WrongDots>>,
+    pub groups: Option<Groups>,
 }
 
 impl Painter {
+    /// The work-groups, if the dots are fine enough to show them.
+    pub fn groups(&self, viewport: &Viewport) -> Option<&Groups> {
+        self.groups.as_ref().filter(|groups| !groups.are_finer_than(viewport.stride()))
+    }
+
+    /// Every other work-group is a little greyer. Lines between them would hide values.
+    pub fn tinted(&self, viewport: &Viewport, x: usize, y: usize) -> Option<Rgb> {
+        let colour = self.colour(viewport, x, y)?;
+        let is_odd = self.groups(viewport).zip(viewport.element(x, y)).is_some_and(|(all, at)| all.is_odd(at));
+        Some(if is_odd { colour.map(|level| level - level / 4 + 32) } else { colour })
+    }
+
     pub fn colour(&self, viewport: &Viewport, x: usize, y: usize) -> Option<Rgb> {
         let wrong = self.wrong.as_ref().and_then(|wrong| wrong.at(viewport, x, y));
         let element = wrong.map(|dot| dot.element).or(viewport.element(x, y))?;

@@ -20,7 +20,7 @@ use crate::tui::widgets::{placeholder, span};
 
 /// The pictures, and the room for the lines under them.
 fn arrange<'a>(area: Rect, shown: &Shown<'a>) -> (Vec<Panel<'a>>, Rect) {
-    let footer = (2 + u16::from(shown.cursor.shows_groups)).min(area.height - 1);
+    let footer = (2 + shown.group_lines().len() as u16).min(area.height - 1);
     let [canvas, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(footer)]).areas(area);
     (panels::arrange(canvas.inner(Margin::new(1, 0)), shown), below)
 }
@@ -42,7 +42,7 @@ fn painters<'a>(
     panels: &'a [Panel<'a>],
 ) -> Option<Vec<(&'a Panel<'a>, Painter)>> {
     let summary = |panel: &Panel| state.background.value(summing_up(panel.array)).map(|summary| *summary);
-    let mut shared = shown.summary(state)?;
+    let mut shared = shown.scale(state)?;
     if let Some(want) = panels.iter().find(|panel| panel.subject == Subject::Want) {
         shared = shared.merge(summary(want)?);
     }
@@ -60,6 +60,7 @@ fn painters<'a>(
             summary,
             errors: None,
             wrong: None,
+            groups: shown.groups.clone().filter(|_| panel.subject != Subject::Input),
         };
         Some((panel, painter))
     };
@@ -68,7 +69,7 @@ fn painters<'a>(
 
 /// Real pixels would show through an overlay, so with `is_covered` there are none.
 fn wants_pixels(shown: &Shown, is_covered: bool) -> bool {
-    shown.view != View::Difference && !shown.cursor.shows_groups && !is_covered
+    shown.view != View::Difference && !is_covered
 }
 
 pub fn ask(area: Rect, state: &State, shown: &Shown, is_covered: bool) {
@@ -85,7 +86,7 @@ pub fn ask(area: Rect, state: &State, shown: &Shown, is_covered: bool) {
     }
     if wants_pixels(shown, is_covered)
         && let Some(pictures) = painters(state, shown, &panels)
-        && let Some(encoding) = pixels::encoding(state, &pictures)
+        && let Some(encoding) = pixels::encoding(state, shown, &pictures)
     {
         state.background.ask(encoding);
     }
@@ -109,6 +110,7 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown, is_cove
         };
         let (errors, caption) = standard.map(state, shown, viewport(&panels));
         let greatest = errors.iter().copied().filter(|error| error.is_finite()).fold(0.0, f64::max);
+        let greatest = shown.still.map_or(greatest, |still| greatest.max(still.scale.max - still.scale.min));
         pictures[own].1.errors = Some((errors, greatest));
         captions.push(caption);
     } else {
@@ -122,8 +124,9 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown, is_cove
                 .then(|| format!("lane {}", shown.array.ty.lane_path(shown.lane))),
         );
     }
-    if !(wants_pixels(shown, is_covered) && pixels::draw(frame, state, &pictures)) {
-        pictures.iter().for_each(|(panel, painter)| blocks::draw(frame, state, shown, panel, painter));
+    let has_pixels = wants_pixels(shown, is_covered) && pixels::draw(frame, state, shown, &pictures);
+    if !has_pixels {
+        pictures.iter().for_each(|(panel, painter)| blocks::draw(frame, state, panel, painter));
     }
 
     let mut legend = blocks::legend(state, &pictures[own].1, &captions.join(", "));
@@ -135,8 +138,10 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown, is_cove
     if shown.cursor.zoom > 0 {
         readout.push_span(span(format!("   zoom {}×", 1u64 << shown.cursor.zoom), state.theme.dim));
     }
-    let ids =
-        shown.cursor.shows_groups.then(|| Line::from(span(format!(" {}", shown.ids()), state.theme.accent)));
+    if shown.groups.as_ref().is_some_and(|groups| groups.are_finer_than(viewport(&panels).stride())) && !has_pixels {
+        readout.push_span(span("   z zooms in to the groups", state.theme.accent));
+    }
+    let ids = readout::groups(state, shown);
     frame.render_widget(Text::from_iter([legend, readout].into_iter().chain(ids)), below);
 }
 

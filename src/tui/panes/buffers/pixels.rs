@@ -8,12 +8,23 @@ use ratatui_image::{FontSize, Image, Resize};
 
 use super::painter::Painter;
 use super::panels::Panel;
+use super::shown::Shown;
 use super::viewport::Viewport;
 use crate::tui::background::Slow;
 use crate::tui::state::State;
 
 /// The pictures of one frame in the terminal's own format, each with its area.
-pub struct Encoded(Vec<(Rect, Option<Protocol>)>);
+pub struct Encoded {
+    subject: Subject,
+    pictures: Vec<(Rect, Option<Protocol>)>,
+}
+
+/// The run, the variant and the buffer that the pane's title names.
+type Subject = (usize, String, String);
+
+fn subject(shown: &Shown) -> Subject {
+    (shown.outcome.run, shown.variant.name.clone(), shown.buffer.name.clone())
+}
 
 /// The pixels of one cell, if the terminal tells.
 fn cell_size() -> Option<FontSize> {
@@ -24,7 +35,7 @@ fn cell_size() -> Option<FontSize> {
 }
 
 /// `None` if the terminal takes no pixels.
-pub fn encoding(state: &State, pictures: &[(&Panel, Painter)]) -> Option<Slow<Encoded>> {
+pub fn encoding(state: &State, shown: &Shown, pictures: &[(&Panel, Painter)]) -> Option<Slow<Encoded>> {
     let (protocol, cell) = (state.pixels?, cell_size()?);
     let (mut key, mut jobs) = (Vec::new(), Vec::new());
     for (Panel { area, viewport, cursor, .. }, painter) in pictures {
@@ -37,6 +48,8 @@ pub fn encoding(state: &State, pictures: &[(&Panel, Painter)]) -> Option<Slow<En
             painter.array.id,
             painter.view,
             painter.lane,
+            [painter.summary.min, painter.summary.max].map(f64::to_bits),
+            &painter.groups,
             &painter.theme.name,
             viewport,
             *cursor,
@@ -48,17 +61,19 @@ pub fn encoding(state: &State, pictures: &[(&Panel, Painter)]) -> Option<Slow<En
     let encode = move |(painter, viewport, cursor, area): (Painter, Viewport, usize, Rect)| {
         (area, encode(paint(&painter, &viewport, cursor), area, protocol, cell))
     };
-    Some(Slow::new(key, move || Encoded(jobs.into_iter().map(encode).collect())))
+    let subject = subject(shown);
+    let key = (subject.clone(), key);
+    Some(Slow::new(key, move || Encoded { subject, pictures: jobs.into_iter().map(encode).collect() }))
 }
 
 /// Returns false if the terminal takes no pixels, or there are no pictures to show yet.
-pub fn draw(frame: &mut Frame, state: &State, pictures: &[(&Panel, Painter)]) -> bool {
-    let Some(encoding) = encoding(state, pictures) else { return false };
+pub fn draw(frame: &mut Frame, state: &State, shown: &Shown, pictures: &[(&Panel, Painter)]) -> bool {
+    let Some(encoding) = encoding(state, shown, pictures) else { return false };
     // The last pictures stay up while the next are made, or each move of the cursor would flicker.
     let encoded = state.background.value(encoding).or_else(|| state.background.newest::<Encoded>());
-    let Some(Encoded(encoded)) = encoded.as_deref() else { return false };
+    let Some(encoded) = encoded.filter(|encoded| encoded.subject == subject(shown)) else { return false };
     let ready: Vec<_> =
-        encoded.iter().filter_map(|(area, picture)| Some((*area, picture.as_ref()?))).collect();
+        encoded.pictures.iter().filter_map(|(area, picture)| Some((*area, picture.as_ref()?))).collect();
     if !ready.iter().map(|(area, _)| *area).eq(pictures.iter().map(|(panel, _)| panel.area)) {
         return false;
     }
@@ -72,7 +87,7 @@ pub fn draw(frame: &mut Frame, state: &State, pictures: &[(&Panel, Painter)]) ->
 fn paint(painter: &Painter, viewport: &Viewport, cursor: usize) -> image::RgbImage {
     let (cursor_x, cursor_y) = viewport.dot_of(cursor);
     image::RgbImage::from_fn(viewport.dots.0 as u32, viewport.dots.1 as u32, |x, y| {
-        let colour = painter.colour(viewport, x as usize, y as usize).unwrap_or_default();
+        let colour = painter.tinted(viewport, x as usize, y as usize).unwrap_or_default();
         let (across, down) = (cursor_x.abs_diff(x as usize), cursor_y.abs_diff(y as usize));
         let is_on_cross = across.min(down) == 0 && across.max(down) < 8;
         image::Rgb(if is_on_cross { colour.map(|level| level ^ 0x80) } else { colour })

@@ -156,6 +156,7 @@ pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) 
     let Some((least, most)) = traces
         .iter()
         .flat_map(|(_, trace)| trace.iter().flatten().copied())
+        .chain(shown.still.map(|still| (still.scale.min, still.scale.max)).filter(|(min, max)| min <= max))
         .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     else {
         return placeholder(frame, area, state, "There is no finite value to plot here.");
@@ -170,7 +171,7 @@ pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) 
             Style::new().fg(theme.series(RIVAL_SERIES)),
         )
     }));
-    readout.extend(shown.cursor.shows_groups.then(|| span(format!("   {}", shown.ids()), theme.accent)));
+    readout.extend(shown.group_lines().iter().map(|text| span(format!("   {text}"), theme.accent)));
     let marks = u16::from(shown.wrong().is_some() && area.height > 4);
     let [marks, rest] = Layout::vertical([Constraint::Length(marks), Constraint::Fill(1)]).areas(area);
     if let Some(cells) = wrong_cells(area, shown).and_then(|cells| state.background.value(cells)) {
@@ -220,7 +221,7 @@ struct Bins {
 impl Bins {
     /// `None` until some values are known to be finite.
     fn of(area: Rect, state: &State, shown: &Shown) -> Option<Self> {
-        let summary = shown.summary(state).filter(|summary| summary.finite > 0)?;
+        let summary = shown.scale(state).filter(|summary| summary.finite > 0)?;
         let room = plot_width(area);
         if shown.array.layout.scalar(shown.lane).is_float() {
             return Some(Self { summary, end: summary.max, count: room });

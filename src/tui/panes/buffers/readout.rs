@@ -46,3 +46,9 @@ pub fn with_inputs(state: &State, shown: &Shown) -> Line<'static> {
     line.extend(shown.inputs().into_iter().filter_map(input));
     line
 }
+
+/// The lines on the cursor's work-group, if groups are on show.
+pub fn groups(state: &State, shown: &Shown) -> Vec<Line<'static>> {
+    let line = |text: &String| Line::from(span(format!(" {text}"), state.theme.accent));
+    shown.group_lines().iter().map(line).collect()
+}

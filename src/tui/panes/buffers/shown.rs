@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
+use super::groups::Groups;
+use super::still::Still;
 use crate::data::{Array, Summary, Wanted};
 use crate::lang::View;
 use crate::output::beside;
+use crate::plan::Plan;
 use crate::results::debug::Element;
 use crate::results::{BufferResult, Outcome, VariantResult};
-use crate::text::human;
 use crate::tui::background::Slow;
 use crate::tui::state::State;
 
@@ -50,6 +52,9 @@ pub struct Shown<'a> {
     pub view: View,
     pub element: usize,
     pub lane: usize,
+    /// While the rounds of a `repeat` are on show.
+    pub still: Option<&'a Still>,
+    pub groups: Option<Groups>,
 }
 
 /// The wrong buffer, or else an output with a `view`, or else the first output.
@@ -58,7 +63,22 @@ fn first_to_show(variant: &VariantResult) -> Option<&BufferResult> {
     wrong
         .or_else(|| variant.buffers.iter().find(|buffer| buffer.view.is_some() && buffer.is_written))
         .or_else(|| variant.buffers.iter().find(|buffer| buffer.is_output()))
+        .or_else(|| variant.buffers.iter().rfind(|buffer| !buffer.is_scratch))
         .or(variant.buffers.last())
+}
+
+fn chosen<'a>(variant: &'a VariantResult, cursor: &Cursor) -> Option<&'a BufferResult> {
+    cursor.buffer.as_ref().and_then(|name| variant.buffer(name)).or_else(|| first_to_show(variant))
+}
+
+/// The name whose rounds to show. A variant that has crashed has no results, so its plan must tell.
+pub fn followed_buffer(variant: &VariantResult, plan: &Plan, cursor: &Cursor) -> String {
+    let planned = plan.timed.buffers.iter().min_by_key(|buffer| {
+        let is_chosen = cursor.buffer.as_ref() == Some(&buffer.final_name);
+        (!is_chosen, buffer.view.is_none(), buffer.is_scratch, !buffer.usage.written)
+    });
+    let name = chosen(variant, cursor).map(|buffer| &buffer.name);
+    name.or(planned.map(|buffer| &buffer.final_name)).cloned().unwrap_or_default()
 }
 
 pub fn summing_up(array: &Arc<Array>) -> Slow<Summary> {
@@ -67,13 +87,16 @@ pub fn summing_up(array: &Arc<Array>) -> Slow<Summary> {
 }
 
 impl<'a> Shown<'a> {
-    pub fn of(state: &'a State, cursor: &'a Cursor) -> Option<Self> {
-        let (variant, outcome) = state.variant_with_buffers()?;
-        let buffer = cursor
-            .buffer
-            .as_ref()
-            .and_then(|name| variant.buffer(name))
-            .or_else(|| first_to_show(variant))?;
+    /// The last frame is the run's own result, and is shown with its checks and its rival.
+    pub fn of(state: &'a State, cursor: &'a Cursor, still: Option<&'a Still>) -> Option<Self> {
+        let result = state.variant_with_buffers();
+        let (variant, outcome, buffer) = match (still, result) {
+            (None, _) => result.and_then(|(own, run)| Some((&**own, &**run, chosen(own, cursor)?)))?,
+            (Some(still), Some((own, run))) if still.round == still.last && still.origin.is_of(own) => {
+                (&**own, &**run, own.buffer(&still.buffer)?)
+            }
+            (Some(still), _) => (&still.variant, &still.origin.outcome, still.variant.buffer(&still.buffer)?),
+        };
         let array = buffer.after.as_ref()?;
         let same_buffer_of = |rival: &'a Arc<VariantResult>| {
             let theirs = rival.buffer(&buffer.name)?.after.as_ref()?;
@@ -81,7 +104,8 @@ impl<'a> Shown<'a> {
         };
         let usual_view = if variant.is_image(buffer) { View::Image } else { View::Table };
         let (start, lanes) = (variant.first_wrong_in(buffer).unwrap_or(0), array.layout.lanes());
-        Some(Self {
+        let shown = Self {
+            groups: None,
             rival: state.rival_of(variant, outcome).and_then(same_buffer_of),
             view: cursor.views.get(&buffer.name).copied().or(buffer.view).unwrap_or(usual_view),
             element: cursor.element.unwrap_or(start / lanes).min(array.len() - 1),
@@ -91,7 +115,9 @@ impl<'a> Shown<'a> {
             variant,
             buffer,
             array,
-        })
+            still,
+        };
+        Some(Self { groups: shown.work_groups(state), ..shown })
     }
 
     pub fn wanted(&self) -> Option<&'a Arc<Wanted>> {
@@ -168,6 +194,11 @@ impl<'a> Shown<'a> {
         state.background.value(summing_up(self.array)).map(|summary| *summary)
     }
 
+    /// The range that colours and axes span. It is the same for all rounds.
+    pub fn scale(&self, state: &State) -> Option<Summary> {
+        self.still.map(|still| still.scale).or_else(|| self.summary(state))
+    }
+
     /// Columns and rows as a picture. A flat buffer follows a 2-D range, or else is folded square.
     pub fn grid(&self) -> (usize, usize) {
         let len = self.array.len();
@@ -184,56 +215,23 @@ impl<'a> Shown<'a> {
         (columns, len.div_ceil(columns))
     }
 
-    /// The global id that most likely belongs to an element, taking the range to be spread evenly
-    /// over the buffer. A buffer that is a little shorter is taken to be guarded.
-    pub fn global_id(&self, element: usize) -> Option<Vec<usize>> {
-        let global = &self.variant.plan.as_ref()?.first_launch().global;
-        let (columns, rows) = self.grid();
-        let spread = |at: usize, len: usize, items: usize| {
-            if (len..2 * len).contains(&items) {
-                at
-            } else {
-                (at as u128 * items as u128 / len as u128) as usize
-            }
-        };
-        Some(match global[..] {
-            [items] => vec![spread(element, self.array.len(), items)],
-            [across, down] => {
-                vec![spread(element % columns, columns, across), spread(element / columns, rows, down)]
-            }
-            _ => {
-                let line = spread(element / columns, rows, global[1] * global[2]);
-                vec![spread(element % columns, columns, global[0]), line % global[1], line / global[1]]
-            }
-        })
+    /// `None` unless the user has asked for them.
+    fn work_groups(&self, state: &State) -> Option<Groups> {
+        // A frame has no profile of its own.
+        let selected = state.variant().filter(|own| Arc::ptr_eq(&own.spec, &self.variant.spec));
+        let variant = selected.map_or(self.variant, |own| own);
+        self.cursor.shows_groups.then(|| Groups::of(variant, self.grid().0, self.array.len()))?
     }
 
-    pub fn group_id(&self, element: usize) -> Option<Vec<usize>> {
-        let local = self.variant.plan.as_ref()?.first_launch().local.as_ref()?;
-        Some(self.global_id(element)?.into_iter().zip(local).map(|(id, size)| id / size).collect())
+    /// Whether an element is in another group than the one so many before it.
+    pub fn starts_group(&self, element: usize, step: usize) -> bool {
+        let Some(groups) = &self.groups else { return false };
+        let own = groups.group_id(element);
+        own.is_some() && (element < step || own != groups.group_id(element - step))
     }
 
-    /// `global (17, 3)  group (1, 0)  local (1, 3)` for the cursor.
-    pub fn ids(&self) -> String {
-        let Some((global, launch)) =
-            self.global_id(self.element).zip(self.variant.plan.as_ref().map(|plan| plan.first_launch()))
-        else {
-            return String::new();
-        };
-        let offset = |dimension: usize| launch.offset.as_ref().map_or(0, |offset| offset[dimension]);
-        let tuple =
-            |id: &dyn Fn(usize) -> usize| format!("({})", human::join((0..global.len()).map(id), ", "));
-        let within = launch.local.as_ref().map(|local| {
-            format!(
-                "group {}  local {}",
-                tuple(&|at| global[at] / local[at]),
-                tuple(&|at| global[at] % local[at])
-            )
-        });
-        format!(
-            "global {}  {}",
-            tuple(&|at| global[at] + offset(at)),
-            within.unwrap_or_else(|| "groups are the driver's choice; ] sets them".into())
-        )
+    /// The ids at the cursor, and any caveat about them.
+    pub fn group_lines(&self) -> Vec<String> {
+        self.groups.iter().flat_map(|groups| [groups.ids(self.element)].into_iter().chain(groups.caveat())).collect()
     }
 }

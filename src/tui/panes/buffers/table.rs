@@ -176,8 +176,7 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
     titles.extend((in_view.end < columns.len()).then(|| span("›", theme.dim)));
     let mut lines = vec![titles];
     for (at, row) in builder.rows.clone().enumerate() {
-        let starts_group =
-            shown.cursor.shows_groups && (row == 0 || shown.group_id(row) != shown.group_id(row - 1));
+        let starts_group = shown.starts_group(row, 1);
         let is_current = row == shown.element;
         let mut line = Line::from(vec![
             span(if is_current { "▸" } else { " " }, theme.accent),

@@ -84,8 +84,7 @@ pub fn draw(frame: &mut Frame, slot: Slot, state: &State, shown: &Shown) {
 /// The grid or the list, over the readout and the ids as far as there is room.
 fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
     let readout = (shown.is_grid() || shown.wrong().is_some()).then(|| readout::with_inputs(state, shown));
-    let ids =
-        shown.cursor.shows_groups.then(|| Line::from(span(format!(" {}", shown.ids()), state.theme.accent)));
+    let ids = readout::groups(state, shown);
     let lines: Vec<Line> = readout.into_iter().chain(ids).take(usize::from(area.height) - 2).collect();
     let [body, below] =
         Layout::vertical([Constraint::Fill(1), Constraint::Length(lines.len() as u16)]).areas(area);
@@ -128,6 +127,13 @@ fn figures(state: &State, shown: &Shown) -> Line<'static> {
             state.theme.bad,
         )
     }));
+    if let Some(still) = shown.still {
+        line.extend(still.problem.as_ref().map(|problem| {
+            let (mark, style) = state.theme.severity(problem.severity);
+            span(format!(" {mark} {} ", problem.message), style)
+        }));
+        line.extend(still.place.as_ref().map(|place| span(format!(" {place} "), state.theme.text)));
+    }
     line.push_span(span(format!(" {text}"), state.theme.dim));
     let changes = count_of_changes(shown).and_then(|count| state.background.value(count));
     if let Some(count @ 1..) = changes.as_deref() {
