@@ -53,7 +53,8 @@ kernel void look_up(global const uchar *now, global uchar *next,
 // Both could be wrong alike, so here is a pattern whose future is known.
 // Every four rounds, a glider moves one cell down and one to the right.
 //@ variant glider
-//@ let moves = 18
+//@ let w = 32
+//@ let moves = 24
 //@ let cell(r, c) = r == 0 && c == 1 || r == 1 && c == 2 || r == 2 && c < 3
 //@ let moved(by) = cell((row + h - by % h) % h, (col + w - by % w) % w)
 //@ arg now[h, w] = moved(0)

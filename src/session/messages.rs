@@ -40,7 +40,12 @@ impl Command {
     pub(super) fn cancels(&self) -> bool {
         !matches!(
             self,
-            Self::Focus(_) | Self::Model(_) | Self::Disassemble(_) | Self::Why(..) | Self::Timeline(..) | Self::Frames(..)
+            Self::Focus(_)
+                | Self::Model(_)
+                | Self::Disassemble(_)
+                | Self::Why(..)
+                | Self::Timeline(..)
+                | Self::Frames(..)
         )
     }
 

@@ -48,7 +48,11 @@ impl Questions {
             tell(Update::Timeline(variant, Box::new(focus), Err(note())));
         }
         if let Some((variant, query)) = self.frames.take() {
-            tell(Update::Frames(variant, Box::new(query), Err(Diagnostic::note("the rounds were cancelled"))));
+            tell(Update::Frames(
+                variant,
+                Box::new(query),
+                Err(Diagnostic::note("the rounds were cancelled")),
+            ));
         }
     }
 }

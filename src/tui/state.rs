@@ -87,7 +87,11 @@ impl State {
             Update::CheckedUnasked(outcome) => {
                 self.checks.receive_unasked(outcome, outcome.run == self.latest.run)
             }
-            Update::Listing(..) | Update::Why(..) | Update::Timeline(..) | Update::Frames(..) | Update::Written(..) => {}
+            Update::Listing(..)
+            | Update::Why(..)
+            | Update::Timeline(..)
+            | Update::Frames(..)
+            | Update::Written(..) => {}
         }
     }
 

@@ -237,6 +237,15 @@ fn a_pipeline_keeps_its_setup_its_loop_and_its_swaps() {
 }
 
 #[test]
+fn a_loop_of_no_rounds_leaves_the_buffers_as_they_start() {
+    let project = Project::with(
+        "//@ let rounds in 1, 0\n//@ global 4\n//@ arg x[4] = iota\n//@ repeat rounds\n//@ run twice\n//@ end\n\
+         kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }",
+    );
+    assert_reproduces(&project, &[], &["twice[rounds=0]/x", "twice[rounds=1]/x"]);
+}
+
+#[test]
 fn loops_within_loops_stay_loops() {
     let project = Project::with(
         "//@ global 4

@@ -31,6 +31,7 @@ mod near_misses;
 mod profile;
 mod released;
 mod reports;
+mod rounds;
 mod samples;
 mod source_files;
 mod tolerance;

@@ -74,6 +74,10 @@ pub fn no_code(plan: &Plan, kernel: &str, line: &Location) -> Diagnostic {
     let kernels = plan.program.tree.kernels().map(|kernel| kernel.name.spelling());
     let outlines: Vec<_> = kernels.map(|kernel| (kernel, outline(plan, kernel))).collect();
     if let Some((other, _)) = outlines.iter().find(|(_, outline)| stop_on(outline, plan, line).is_some()) {
+        let stages = plan.timed.stages.iter().filter(|stage| stage.signature.info.name == **other);
+        if stages.map(|stage| stage.launches).max() == Some(0) {
+            return line.error(format!("`{other}` is never launched")).hint("give its `repeat` a round");
+        }
         return line
             .error(format!("`{kernel}` never comes to line {}", line.line))
             .hint(format!("`{other}` does; choose a variant with -k, or one of its launches with --launch"));

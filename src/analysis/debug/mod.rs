@@ -63,7 +63,8 @@ fn launch<'a>(
     let launch = match stated {
         Some(position) => focus::checked_launch(&pipeline, position)?,
         None => {
-            line.and_then(|line| focus::launch_with(plan, &pipeline, line)).unwrap_or(pipeline.first_timed)
+            let usual = if plan.launches_nothing() { 0 } else { pipeline.first_timed };
+            line.and_then(|line| focus::launch_with(plan, &pipeline, line)).unwrap_or(usual)
         }
     };
     Ok((launch, Outline::of(&plan.program.tree, &plan.program.unit, &pipeline.launches[launch].kernel)))

@@ -62,8 +62,11 @@ impl Run<'_> {
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = &Buffer> {
-        let is_output =
-            |buffer: &&Buffer| self.result.buffer(&buffer.final_name).is_some_and(|found| found.is_output());
+        // With no launch, the buffers as they start are all that there is to print.
+        let is_output = |buffer: &&Buffer| match self.plan.launches_nothing() {
+            true => !buffer.is_scratch && buffer.contents.is_some(),
+            false => self.result.buffer(&buffer.final_name).is_some_and(|found| found.is_output()),
+        };
         self.plan.timed.buffers.iter().filter(is_output)
     }
 

@@ -70,7 +70,11 @@ static uint16_t to_half(float value) {
 typedef union {
     int8_t i8; uint8_t u8; int16_t i16; uint16_t u16; int32_t i32; uint32_t u32; int64_t i64; float f32; double f64;
 } Cell;
-static const size_t scalar_sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
+
+static size_t scalar_size(Scalar scalar) {
+    static const size_t sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
+    return sizes[scalar];
+}
 
 static Scalar scalar_at(Array array, size_t lane) {
     return array.type->lanes[lane % array.type->lane_count].scalar;
@@ -83,7 +87,7 @@ static unsigned char *address_of(Array array, size_t lane) {
 
 static Cell get_cell(Array array, size_t lane) {
     Cell cell = {.i64 = 0};
-    memcpy(&cell, address_of(array, lane), scalar_sizes[scalar_at(array, lane)]);
+    memcpy(&cell, address_of(array, lane), scalar_size(scalar_at(array, lane)));
     return cell;
 }
 
@@ -123,7 +127,7 @@ static void set_int(Array array, size_t lane, int64_t value) {
     case AS_DOUBLE: cell.f64 = (double)value; break;
     default: cell.i64 = value;
     }
-    memcpy(address_of(array, lane), &cell, scalar_sizes[scalar]);
+    memcpy(address_of(array, lane), &cell, scalar_size(scalar));
 }
 
 static void set_real(Array array, size_t lane, double value) {
@@ -135,7 +139,7 @@ static void set_real(Array array, size_t lane, double value) {
     case AS_DOUBLE: cell.f64 = value; break;
     default: set_int(array, lane, (int64_t)value); return;
     }
-    memcpy(address_of(array, lane), &cell, scalar_sizes[scalar]);
+    memcpy(address_of(array, lane), &cell, scalar_size(scalar));
 }
 
 /* qsort gives its comparison no context, so each lane is sorted with its keys. */
@@ -156,7 +160,7 @@ static void sort_lanes(Array array) {
     }
     qsort(keys, count, sizeof *keys, compare_keys);
     for (size_t lane = 0; lane < count; lane++)
-        memcpy(address_of(array, lane), &keys[lane][1], scalar_sizes[scalar_at(array, lane)]);
+        memcpy(address_of(array, lane), &keys[lane][1], scalar_size(scalar_at(array, lane)));
     free(keys);
 }
 

@@ -88,7 +88,12 @@ impl FakeDevice {
         let spawn = move || -> std::io::Result<Box<dyn Worker>> {
             let mut counted = shared.lock();
             counted.workers += 1;
-            Ok(Box::new(FakeWorker { number: counted.workers - 1, shared: shared.clone(), jobs: Vec::new(), left: Vec::new() }))
+            Ok(Box::new(FakeWorker {
+                number: counted.workers - 1,
+                shared: shared.clone(),
+                jobs: Vec::new(),
+                left: Vec::new(),
+            }))
         };
         Pool::new(self.info.clone(), Box::new(spawn))
     }

@@ -3,6 +3,7 @@
 mod baselines;
 mod checks;
 mod dropped;
+mod frames;
 mod growing;
 mod launches;
 mod restated;

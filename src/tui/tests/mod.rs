@@ -1,6 +1,7 @@
 mod answers;
 mod debug;
 mod profile;
+mod rounds;
 mod trust;
 mod wanted;
 mod why;

@@ -100,7 +100,8 @@ impl Groups {
     pub fn ids(&self, element: usize) -> String {
         let global = self.global_id(element);
         let offset = |side: usize| self.launch.offset.as_ref().map_or(0, |offset| offset[side]);
-        let tuple = |id: &dyn Fn(usize) -> usize| format!("({})", human::join((0..global.len()).map(id), ", "));
+        let tuple =
+            |id: &dyn Fn(usize) -> usize| format!("({})", human::join((0..global.len()).map(id), ", "));
         let text = format!("global {}", tuple(&|at| global[at] + offset(at)));
         let Some(local) = &self.launch.local else { return text };
         let [group, within] = [tuple(&|at| global[at] / local[at]), tuple(&|at| global[at] % local[at])];
@@ -112,7 +113,7 @@ impl Groups {
         let size = self.launch.local.as_deref().map(human::extent);
         Some(match (self.basis, size) {
             (Basis::Stated, _) => return None,
-            (Basis::Assumed, Some(size)) => format!("local auto: {size} is assumed; ] sets a size"),
+            (Basis::Assumed, Some(size)) => format!("local auto: groups of {size} are assumed; ] sets them"),
             (Basis::Driver, Some(size)) => format!("local auto: the driver chose {size} for the profile"),
             (_, None) => "local auto: no groups until the profile is in".to_owned(),
         })

@@ -151,7 +151,10 @@ impl BuffersPane {
         match (play, &mut self.player) {
             (Play::AskRound, _) => {
                 self.question = Question::Round;
-                return Ok(Some(Request::Ask { title: "Go to a round; 0 is the start", text: String::new() }));
+                return Ok(Some(Request::Ask {
+                    title: "Go to a round; 0 is the start",
+                    text: String::new(),
+                }));
             }
             (Play::Toggle, player) => player.get_or_insert_default().play_or_pause(),
             (Play::Step(step), Some(player)) => player.step(step),
@@ -225,7 +228,10 @@ impl BuffersPane {
             }
             Action::AskIndex => {
                 self.question = Question::Index;
-                return Ok(Some(Request::Ask { title: "Go to an index, or to row, column", text: String::new() }));
+                return Ok(Some(Request::Ask {
+                    title: "Go to an index, or to row, column",
+                    text: String::new(),
+                }));
             }
             Action::AskFile => {
                 let extension = if matches!(shown.view, View::Image | View::Heatmap) { "png" } else { "npy" };
@@ -244,7 +250,8 @@ impl BuffersPane {
     fn go_to_difference(&mut self, state: &State) {
         let Some(Search { array, found_lane }) = &self.search else { return };
         let Ok(lane) = found_lane.try_recv() else { return };
-        if let Some(shown) = shown(state, &self.cursor, &self.player).filter(|shown| shown.array.id == *array) {
+        if let Some(shown) = shown(state, &self.cursor, &self.player).filter(|shown| shown.array.id == *array)
+        {
             let (name, lanes) = (shown.buffer.name.clone(), shown.array.layout.lanes());
             self.cursor.go_to(name, lane, lanes);
         }
@@ -358,7 +365,9 @@ impl Pane for BuffersPane {
     fn receive(&mut self, update: &Update, state: &State) {
         match (update, &mut self.player) {
             (Update::Frames(variant, query, answer), Some(player)) => player.receive(variant, query, answer),
-            (Update::Outcome(outcome), Some(player)) if outcome.run != state.latest.run => player.forget_query(),
+            (Update::Outcome(outcome), Some(player)) if outcome.run != state.latest.run => {
+                player.forget_query()
+            }
             _ => {}
         }
     }
@@ -387,7 +396,8 @@ impl Pane for BuffersPane {
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
         if let Some(shown) = shown(state, &self.cursor, &self.player) {
             let Shown { buffer, array, variant, view, .. } = shown;
-            let detail = format!("{}  {}  {}  of {}", buffer.name, array.describe(), view.word(), variant.name);
+            let detail =
+                format!("{}  {}  {}  of {}", buffer.name, array.describe(), view.word(), variant.name);
             slot.draw_border(frame, state, TITLE, &detail, Some(shown.outcome));
             view::draw(frame, slot, state, &shown);
         } else {

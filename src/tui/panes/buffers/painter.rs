@@ -72,7 +72,8 @@ impl Painter {
     /// Every other work-group is a little greyer. Lines between them would hide values.
     pub fn tinted(&self, viewport: &Viewport, x: usize, y: usize) -> Option<Rgb> {
         let colour = self.colour(viewport, x, y)?;
-        let is_odd = self.groups(viewport).zip(viewport.element(x, y)).is_some_and(|(all, at)| all.is_odd(at));
+        let is_odd =
+            self.groups(viewport).zip(viewport.element(x, y)).is_some_and(|(all, at)| all.is_odd(at));
         Some(if is_odd { colour.map(|level| level - level / 4 + 32) } else { colour })
     }
 

@@ -138,7 +138,9 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown, is_cove
     if shown.cursor.zoom > 0 {
         readout.push_span(span(format!("   zoom {}×", 1u64 << shown.cursor.zoom), state.theme.dim));
     }
-    if shown.groups.as_ref().is_some_and(|groups| groups.are_finer_than(viewport(&panels).stride())) && !has_pixels {
+    if shown.groups.as_ref().is_some_and(|groups| groups.are_finer_than(viewport(&panels).stride()))
+        && !has_pixels
+    {
         readout.push_span(span("   z zooms in to the groups", state.theme.accent));
     }
     let ids = readout::groups(state, shown);

@@ -122,7 +122,8 @@ impl Player {
     }
 
     pub fn receive(&mut self, variant: &VariantResult, query: &FrameQuery, answer: &Result<Arc<Recording>>) {
-        let is_answered = |(origin, asked): &mut (Origin, FrameQuery)| origin.is_of(variant) && asked == query;
+        let is_answered =
+            |(origin, asked): &mut (Origin, FrameQuery)| origin.is_of(variant) && asked == query;
         let Some(((origin, _), plan)) = self.waiting.take_if(is_answered).zip(variant.plan.clone()) else {
             return;
         };

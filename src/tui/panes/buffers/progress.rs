@@ -41,7 +41,11 @@ fn delay(player: &Player, state: &State) -> Option<String> {
 
 fn memory(still: &Still) -> String {
     let bytes = human::bytes(still.bytes as u64);
-    if still.stride > 1 { format!("1 in {} kept: {bytes}", still.stride) } else { format!("all kept: {bytes}") }
+    if still.stride > 1 {
+        format!("1 in {} kept: {bytes}", still.stride)
+    } else {
+        format!("all kept: {bytes}")
+    }
 }
 
 /// Without a player, it says how to start one.

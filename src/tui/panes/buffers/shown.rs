@@ -232,6 +232,9 @@ impl<'a> Shown<'a> {
 
     /// The ids at the cursor, and any caveat about them.
     pub fn group_lines(&self) -> Vec<String> {
-        self.groups.iter().flat_map(|groups| [groups.ids(self.element)].into_iter().chain(groups.caveat())).collect()
+        self.groups
+            .iter()
+            .flat_map(|groups| [groups.ids(self.element)].into_iter().chain(groups.caveat()))
+            .collect()
     }
 }
