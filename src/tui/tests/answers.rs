@@ -72,7 +72,7 @@ impl Desk {
             let mut waiting = commands(&mut self.app, &key.to_string(), self.area);
             while let Some(command) = waiting.pop() {
                 self.answer(command);
-                waiting.extend(commands(&mut self.app, " ", self.area));
+                waiting.extend(commands(&mut self.app, "~", self.area));
             }
         }
         screen(&self.app, self.area.width, self.area.height)

@@ -53,14 +53,14 @@ fn a_save_or_another_group_keeps_the_place_and_a_broken_save_the_picture() {
     assert_shows(&desk.press("Dbbi37⏎"), &["group 1 of 2", "round 2", "▶10", "work-item 37, local 5"]);
     desk.save(&format!("// racy\n\n{SOURCE}"));
     assert_shows(
-        &desk.press(" "),
+        &desk.press("~"),
         &["group 1 of 2", "round 2", "▶12", "work-item 37", "a replay may differ"],
     );
     let failed = Outcome { run: 5, save: 5, ..Outcome::failed(Mode::Measure, Diagnostic::input("no file")) };
     desk.app.receive(&Update::Outcome(Arc::new(failed)));
     assert_shows(&desk.press("→"), &["Debug [stale, from save 4]", "▶13", "no file"]);
     desk.save(&format!("// one group\n{SOURCE}"));
-    assert_shows(&desk.press(" "), &["Debug sum  group 0 of 2", "round 2", "▶12"]);
+    assert_shows(&desk.press("~"), &["Debug sum  group 0 of 2", "round 2", "▶12"]);
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn space_plays_to_the_result_on_one_scale_and_esc_leaves() {
 fn a_round_that_was_left_out_is_run_again() {
     let mut theatre = Theatre::new(&rounds(60, 2));
     theatre.memory = 6 * FRAME;
-    theatre.shows(")", &["round  0 of 60", "1 in 20 kept: 1.00 KiB"]);
+    theatre.shows(")", &["round  0 of 60", "1 in 20 kept: 1 KiB"]);
     theatre.shows("}", &["round 20 of 60", "max 40"]);
     let sent = commands(&mut theatre.app, ")))", SMALL);
     let waiting = screen(&theatre.app, 80, 24);

@@ -37,6 +37,6 @@ fn a_save_asks_again_and_the_old_answer_is_stale_until_then() {
     desk.save(&format!("\n{SOURCE}"));
     let old = super::screen(&desk.app, 80, 24);
     assert!(old.contains("Why [stale, from save 3]") && old.contains("on line 13"), "{old}");
-    let new = desk.press(" ");
+    let new = desk.press("~");
     assert!(!new.contains("stale") && new.contains("on line 14"), "{new}");
 }
