@@ -97,19 +97,19 @@ const KEYS: &[Binding<Action>] = &[
     Binding(OWN, &[(Char('o'), Action::Groups)], "show work-groups"),
     Binding(OWN, &[(Char('s'), Action::AskFile)], "save as npy, csv or png"),
 ];
-
 const PLAYING_KEYS: &[Binding<Play>] = &[
-    Binding(OWN, &[(Char(' '), Play::Toggle), (Char('G'), Play::AskRound)], "play a repeat; go to round"),
+    Binding(Topic::More, &[(Char(' '), Play::Toggle)], "play a repeat's rounds"),
     Binding(
-        OWN,
+        Topic::More,
         &[
             (Char('('), Play::Step(-1)),
             (Char(')'), Play::Step(1)),
             (Char('{'), Play::Jump(-1)),
             (Char('}'), Play::Jump(1)),
         ],
-        "step, jump through rounds",
+        "step, jump through them",
     ),
+    Binding(Topic::More, &[(Char('G'), Play::AskRound)], "go to a round"),
 ];
 
 #[derive(Default)]

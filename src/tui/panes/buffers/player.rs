@@ -39,7 +39,7 @@ pub fn plan_with_rounds(state: &State) -> Result<&Arc<Plan>> {
     let plan = plan.ok_or_else(|| Diagnostic::note("this variant has not run yet"))?;
     if !Rounds::exist_in(&plan.timed) {
         let note = Diagnostic::note("this variant has no rounds to play");
-        return Err(note.hint("they come of `repeat`, as in the sample heat"));
+        return Err(note.hint("the sample heat has a `repeat`"));
     }
     Ok(plan)
 }
