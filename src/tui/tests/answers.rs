@@ -66,7 +66,7 @@ impl Desk {
         self.app.receive(&Update::Outcome(Arc::new(Outcome { run, save: run, ..outcome })));
     }
 
-    /// Answers what each key asks, and returns the screen. A space does nothing but let the panes ask.
+    /// Answers what each key asks, and returns the screen. `~` does nothing but let the panes ask.
     pub fn press(&mut self, keys: &str) -> String {
         for key in keys.chars() {
             let mut waiting = commands(&mut self.app, &key.to_string(), self.area);
