@@ -55,9 +55,17 @@ pub fn show(diagnostic: &Diagnostic) {
 }
 
 pub fn show_diagnostics(outcome: &Outcome) {
-    let all = outcome.all_diagnostics();
+    show_list(&outcome.all_diagnostics(), outcome.variants.len());
+}
+
+pub fn show_all(diagnostics: &[Diagnostic]) {
+    show_list(&diagnostics.iter().map(|diagnostic| (diagnostic, Vec::new())).collect::<Vec<_>>(), 0);
+}
+
+/// Each comes with the names of those that it is about, of so many variants.
+fn show_list(all: &[(&Diagnostic, Vec<&str>)], variant_count: usize) {
     for (diagnostic, variants) in all.iter().take(SHOWN_DIAGNOSTICS) {
-        let headline = snippet::headline(diagnostic, variants, outcome.variants.len());
+        let headline = snippet::headline(diagnostic, variants, variant_count);
         complain(&format!("\n{}", snippet::render(diagnostic, &headline, is_coloured(std::io::stderr()))));
     }
     if all.len() > SHOWN_DIAGNOSTICS {
@@ -114,6 +122,7 @@ impl ProgressReport {
             Progress::Verifying if done == 0 => "running…".to_owned(),
             Progress::Verifying => format!("ran {done} of {}…", outcome.variants.len()),
             Progress::Measuring(share) => format!("measuring… {:.0}%", share * 100.0),
+            Progress::Profiling => "judging the budget…".to_owned(),
             Progress::Explaining => "looking for the cause…".to_owned(),
             Progress::Probing => "measuring the device's peak, once…".to_owned(),
             Progress::Done if self.has_profiles => profiling(outcome),

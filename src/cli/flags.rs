@@ -71,6 +71,15 @@ pub enum Command {
         #[arg(long, requires = "check")]
         builtin: bool,
     },
+    /// Judge answers by the directives of a task alone, and give a reason for each failure
+    Mark {
+        /// The exercise as it was set
+        #[arg(value_name = "TASK", value_hint = ValueHint::FilePath)]
+        task: PathBuf,
+        /// Files, or folders of .cl files
+        #[arg(value_name = "ANSWER", required = true, value_hint = ValueHint::AnyPath)]
+        answers: Vec<PathBuf>,
+    },
     /// Print a stand-alone host program for the same run
     Export {
         #[command(flatten)]

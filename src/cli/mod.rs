@@ -6,6 +6,7 @@ mod debug;
 mod doctor;
 mod export;
 mod flags;
+mod mark;
 mod new;
 mod profile;
 mod resolve;
@@ -105,6 +106,7 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
             let settings = Settings { mode: Mode::Once, skips_oclgrind: builtin, ..settings };
             test::run(&paths, &settings, check, flags.json)
         }
+        Some(Command::Mark { task, answers }) => mark::run(&task, &answers, &settings, &flags),
         Some(Command::Export { source, to }) => {
             export::run(Settings { inputs: resolve::inputs(&source.files, &flags)?, ..settings }, &flags, to)
         }

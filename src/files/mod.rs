@@ -10,5 +10,5 @@ mod read;
 mod write;
 
 pub use data_folder::DataFolder;
-pub use read::{folder_of, kernel_files, read_file, read_stream, stamp, too_large};
+pub use read::{files_under, folder_of, kernel_files, read_file, read_stream, stamp, too_large};
 pub use write::{Existing, edit_file, write_file};

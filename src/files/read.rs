@@ -48,8 +48,14 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// The `.cl` files under a folder, in order. Hidden folders and links to folders are passed over.
+/// The `.cl` files among [`files_under`] a folder.
 pub fn kernel_files(folder: &Path) -> Vec<PathBuf> {
+    let is_kernel = |path: &PathBuf| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("cl"));
+    files_under(folder).into_iter().filter(is_kernel).collect()
+}
+
+/// In order. What is hidden is passed over, and links to folders are not followed.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let mut entries: Vec<_> = fs::read_dir(folder)
         .into_iter()
         .flatten()
@@ -58,11 +64,8 @@ pub fn kernel_files(folder: &Path) -> Vec<PathBuf> {
         .collect();
     entries.sort_by_key(fs::DirEntry::file_name);
     let files_of = |entry: &fs::DirEntry| match entry.file_type() {
-        Ok(kind) if kind.is_dir() => kernel_files(&entry.path()),
-        _ => Some(entry.path())
-            .into_iter()
-            .filter(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl")))
-            .collect(),
+        Ok(kind) if kind.is_dir() => files_under(&entry.path()),
+        _ => vec![entry.path()],
     };
     entries.iter().flat_map(files_of).collect()
 }

@@ -12,7 +12,11 @@ pub fn is_trusted(variant: &VariantResult) -> bool {
 }
 
 pub fn mark(variant: &VariantResult) -> &'static str {
-    if is_trusted(variant) { "✓" } else { variant.status.mark() }
+    match variant.budget_failure() {
+        Some(_) => "✗",
+        None if is_trusted(variant) => "✓",
+        None => variant.status.mark(),
+    }
 }
 
 /// `None` unless it has passed.
@@ -56,6 +60,9 @@ pub fn gap(variant: &VariantResult) -> Option<String> {
     }
     if !weak.is_empty() {
         parts.push(format!("the check of {weak} is too weak to tell"));
+    }
+    if variant.awaits_budgets() {
+        parts.push("its budget has not been judged".to_owned());
     }
     let only_gap = if variant.is_preview { "a second launch is to come" } else { "nothing is checked" };
     Some(if parts.is_empty() { only_gap.to_owned() } else { parts.join("; ") })

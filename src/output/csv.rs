@@ -1,13 +1,13 @@
-//! One row per variant, for spreadsheets and scripts. The columns are always the same.
+//! One row per variant or answer, for spreadsheets and scripts. The columns are always the same.
 
-use super::assurance;
 use super::profile::explanation::Wording;
 use super::profile::listed;
+use super::{assurance, marks};
 use crate::device::protocol::{DeviceInfo, Launch};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
 use crate::results::profile::{Counter, Profile};
-use crate::results::{Outcome, VariantResult, Work};
+use crate::results::{Criterion, Mark, Outcome, VariantResult, Work};
 use crate::stats::{Interval, Spread};
 use crate::text::human;
 
@@ -16,10 +16,29 @@ pub fn render(outcome: &Outcome) -> String {
     if rows.is_empty() {
         rows.push(row(outcome, None));
     }
+    table(&rows)
+}
+
+/// There is at least one.
+pub fn render_marks(all: &[Mark]) -> String {
+    let row = |mark: &Mark| {
+        vec![
+            ("file", text(Some(&mark.file))),
+            ("passed", mark.has_passed().to_string()),
+            ("failed", text(mark.failed.map(Criterion::word))),
+            ("reason", text(Some(marks::reason(mark)))),
+            ("hint", text(mark.reason().and_then(|reason| reason.hint.as_ref()))),
+        ]
+    };
+    table(&all.iter().map(row).collect::<Vec<_>>())
+}
+
+/// Each cell comes with its title.
+fn table(rows: &[Vec<(&str, String)>]) -> String {
     let mut writer = ::csv::Writer::from_writer(Vec::new());
     let in_memory = "rows of one length can always be written to memory";
     writer.write_record(rows[0].iter().map(|(title, _)| title)).expect(in_memory);
-    for row in &rows {
+    for row in rows {
         writer.write_record(row.iter().map(|(_, cell)| cell)).expect(in_memory);
     }
     String::from_utf8_lossy(&writer.into_inner().expect(in_memory)).into_owned()

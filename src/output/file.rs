@@ -6,6 +6,7 @@ use super::{csv, html, markdown};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Existing};
 use crate::results::Outcome;
+use crate::source::SourceFile;
 
 fn renderer(path: &Path) -> Result<fn(&Outcome) -> String> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -35,21 +36,25 @@ pub fn check(path: &Path) -> Result<()> {
 /// Renders the outcome in the format that `path` asks for, and writes it there.
 pub fn save(outcome: &Outcome, path: &Path) -> Result<()> {
     let report = renderer(path)?(outcome);
-    if is_data_file(outcome, path) {
-        return Err(Diagnostic::input(format!("{} is an input, and would be overwritten", path.display()))
-            .hint("give the report a file of its own"));
+    if outcome.sources.iter().any(|code| is_data_file(&code.main, &outcome.overrides, path)) {
+        return Err(would_overwrite(path));
     }
     files::write_file(path, Existing::Replace, |out| out.write_all(report.as_bytes()))
 }
 
+pub fn would_overwrite(input: &Path) -> Diagnostic {
+    Diagnostic::input(format!("{} is an input, and would be overwritten", input.display()))
+        .hint("give the report a file of its own")
+}
+
 /// Whether a `file("…")` names it. This reads the text, as a run that failed has no plan to ask.
-fn is_data_file(outcome: &Outcome, path: &Path) -> bool {
+pub fn is_data_file(source: &SourceFile, overrides: &[String], path: &Path) -> bool {
     let Ok(target) = path.canonicalize() else { return false };
-    outcome.sources.iter().map(|code| &code.main).any(|source| {
-        let directives = source.text.lines().filter_map(|line| Some(line.split_once("//@")?.1));
-        directives
-            .chain(outcome.overrides.iter().map(String::as_str))
-            .flat_map(|directive| directive.split('"').skip(1).step_by(2))
-            .any(|quoted| source.folder().join(quoted).canonicalize().is_ok_and(|data| data == target))
-    })
+    let directives = source.text.lines().filter_map(|line| Some(line.split_once("//@")?.1));
+    directives
+        .chain(overrides.iter().map(String::as_str))
+        .flat_map(|directive| {
+            ['"', '\''].into_iter().flat_map(|quote| directive.split(quote).skip(1).step_by(2))
+        })
+        .any(|quoted| source.folder().join(quoted).canonicalize().is_ok_and(|data| data == target))
 }

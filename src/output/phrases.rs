@@ -43,6 +43,11 @@ pub fn comparison(comparison: &Comparison) -> String {
 
 /// How a variant stands against its baseline, or why it does not.
 pub fn standing(variant: &VariantResult) -> String {
+    match (variant.budget_failure(), &variant.comparison) {
+        (Some(failure), Some(found)) => return format!("{failure}; {}", comparison(found)),
+        (Some(failure), None) => return failure.to_owned(),
+        (None, _) => {}
+    }
     match (variant.status, &variant.comparison, variant.verdict) {
         (Status::Ok, Some(found), _) => comparison(found),
         (Status::Ok, None, Some(verdict)) => verdict.word().to_owned(),
@@ -59,8 +64,8 @@ pub fn standing(variant: &VariantResult) -> String {
 
 /// A few words on what is wrong.
 pub fn failure(variant: &VariantResult) -> String {
-    // A finding names its own kind.
-    if variant.inspection.is_some() {
+    // A finding names its own kind, and so does a budget.
+    if variant.inspection.is_some() || variant.budget_failure().is_some() {
         return cause(variant).to_owned();
     }
     let wrong =

@@ -28,6 +28,7 @@ pub fn render(outcome: &Outcome, look: Look) -> String {
         paint(plain.bold(), &title(outcome)),
         variant_table::render(outcome, selection.as_ref(), look).join("\n"),
         block(plain, summary(outcome)),
+        block(plain, met_budgets(outcome)),
         block(plain.dim(), notes(outcome)),
         block(plain, phrases::crossings(outcome)),
         block(plain, if selection.is_some() || !answers.is_empty() { Vec::new() } else { outputs(outcome) }),
@@ -58,6 +59,16 @@ fn summary(outcome: &Outcome) -> Vec<String> {
         count => format!("{tally}, {count} failed"),
     };
     vec![human::join([tally].into_iter().chain(assurance::gaps(outcome)), "; ")]
+}
+
+/// The others have their errors.
+fn met_budgets(outcome: &Outcome) -> Vec<String> {
+    let mut lines = Vec::new();
+    for variant in &outcome.variants {
+        let met = variant.budgets.iter().flatten().filter(|budget| budget.is_met());
+        lines.extend(met.map(|budget| format!("{} is within budget in the model: {budget}", variant.name)));
+    }
+    lines
 }
 
 /// Why measuring stopped, and what the percentages mean.

@@ -103,6 +103,7 @@ fn headings(rows: &[Row]) -> Vec<String> {
 
 fn style(variant: &VariantResult) -> ContentStyle {
     let foreground_color = match (variant.status, variant.verdict) {
+        _ if variant.budget_failure().is_some() => Some(Color::DarkRed),
         (Status::Ok, Some(Verdict::Faster)) if assurance::is_trusted(variant) => Some(Color::DarkGreen),
         (Status::Ok, Some(Verdict::Slower)) => Some(Color::DarkYellow),
         (Status::Ok, _) => None,

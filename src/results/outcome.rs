@@ -42,6 +42,8 @@ pub enum Progress {
     Measuring(f64),
     /// Checking the variants that have gone wrong.
     Explaining,
+    /// Holding the variants that are right against their budgets.
+    Profiling,
     /// Measuring the device's own peak, which happens once per device and driver.
     Probing,
     Done,

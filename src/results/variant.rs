@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::code::Listing;
 use super::debug::Answers;
-use super::profile::{Counter, Profile};
+use super::profile::{Budget, Counter, Profile};
 use super::{BufferResult, Change, Check, Inspection, Peak, Timing};
 use crate::build::{Build, Registers};
 use crate::data::Mismatch;
 use crate::device::protocol::{DeviceInfo, Event, Memory};
 use crate::diagnostic::Diagnostic;
+use crate::lang::Requirement;
 use crate::plan::Plan;
 use crate::source::Code;
 use crate::stats::{self, Comparison, Verdict};
@@ -174,6 +175,8 @@ pub struct VariantResult {
     pub verdict: Option<Verdict>,
     pub peak: Option<Peak>,
 
+    /// `None` until its requirements have been judged. One that could not be is left out.
+    pub budgets: Option<Vec<Budget>>,
     /// `None` until it has been profiled. The error says why it has no figures.
     pub profile: Option<Result<Arc<Profile>, Diagnostic>>,
     /// Its generated code, if a flag has asked for that.
@@ -207,6 +210,7 @@ impl VariantResult {
             comparison: None,
             verdict: None,
             peak: None,
+            budgets: None,
             profile: None,
             listing: None,
             answers: None,
@@ -246,14 +250,34 @@ impl VariantResult {
         unchecked.filter(move |buffer| !buffer.is_scratch && should_be_checked(buffer))
     }
 
+    /// An old revision is only a baseline, and has none.
+    pub fn requirements(&self) -> &[Arc<Requirement>] {
+        if self.key().revision.is_some() { &[] } else { &self.spec.template.scope.requirements }
+    }
+
+    /// Whether it is right, and has requirements that have not been judged.
+    pub fn awaits_budgets(&self) -> bool {
+        self.status == Status::Ok && self.budgets.is_none() && !self.requirements().is_empty()
+    }
+
+    /// How it fails its requirements, if it does.
+    pub fn budget_failure(&self) -> Option<&'static str> {
+        let budgets = self.budgets.as_ref()?;
+        if budgets.iter().any(|budget| !budget.is_met()) {
+            return Some("over budget");
+        }
+        (budgets.len() < self.requirements().len()).then_some("budget not judged")
+    }
+
     /// `None` unless it has passed.
     pub fn assurance(&self) -> Option<Assurance> {
         let has = |check: Check| self.buffers.iter().any(|buffer| buffer.check == check);
         let has_gaps =
             self.unchecked().next().is_some() || self.buffers.iter().any(|buffer| buffer.is_check_weak);
-        if self.status != Status::Ok {
+        if self.status != Status::Ok || self.budget_failure().is_some() {
             None
         } else if has_gaps
+            || self.awaits_budgets()
             || self.is_preview
             || self.is_unstable
             || !(has(Check::Expect) || has(Check::Baseline) || has(Check::Reference))

@@ -31,6 +31,8 @@ pub struct RunOptions {
     pub requires_macros: bool,
     /// `--strict`: whether it is a failure that something was not checked.
     pub is_strict: bool,
+    /// An answer's budgets are judged after its other runs, and the cause of a hang is not looked for.
+    pub is_marking: bool,
     /// The variant that the user is looking at. It goes first, and its buffers are always kept.
     pub focus: Option<VariantKey>,
 }

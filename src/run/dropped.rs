@@ -22,7 +22,7 @@ pub fn warnings(spaces: &[Space], results: &[&VariantResult]) -> Vec<Diagnostic>
                 if !may_be_replaced {
                     found.extend(unused_steps(section, &spaces));
                 }
-                found.extend(unused_tolerance(section, &spaces));
+                found.extend(unused_rules(section, &spaces));
                 let expects = section.scope.expects.iter();
                 found.extend(expects.filter_map(|expect| unused_expect(expect, section, &spaces, results)));
             }
@@ -64,13 +64,21 @@ fn unused_steps(section: &Section, spaces: &[&Space]) -> Option<Diagnostic> {
     )
 }
 
-fn unused_tolerance(section: &Section, spaces: &[&Space]) -> Option<Diagnostic> {
-    let line = section.lines.iter().rfind(|line| line.key == Some(Key::Tolerance))?;
-    let Title::Kernel(kernel) = &section.title else { return None };
+/// The `tolerance` and the budgets of a kernel that no variant times.
+fn unused_rules(section: &Section, spaces: &[&Space]) -> Vec<Diagnostic> {
+    let Title::Kernel(kernel) = &section.title else { return Vec::new() };
     let is_timed = |space: &&Space| space.template.timed_kernels().contains(kernel);
     let is_own_section = |space: &&Space| space.template.title == section.title;
-    (!spaces.iter().any(|space| is_timed(space) || is_own_section(space)))
-        .then(|| untimed("this `tolerance` applies to nothing", kernel).at(&line.at))
+    if spaces.iter().any(|space| is_timed(space) || is_own_section(space)) {
+        return Vec::new();
+    }
+    let tolerance = section.lines.iter().rfind(|line| line.key == Some(Key::Tolerance));
+    let tolerance = tolerance.map(|line| untimed("this `tolerance` applies to nothing", kernel).at(&line.at));
+    let budgets = section.scope.requirements.iter();
+    budgets
+        .map(|budget| untimed("this budget is never judged", kernel).at(&budget.at))
+        .chain(tolerance)
+        .collect()
 }
 
 fn untimed(what: &str, kernel: &str) -> Diagnostic {

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::barriers::has_barrier;
-use super::devices::on_spare;
+use super::devices::on_worker;
 use crate::analysis::check::{self, Fault, Inspected};
-use crate::device::WorkerLease;
 use crate::diagnostic::{Blame, Diagnostic, Severity};
 use crate::plan::Plan;
 use crate::results::{Check, Progress, Status, VariantId, VariantResult};
@@ -21,7 +20,8 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// Puts the checker's findings before the messages of the variants that have gone wrong.
 pub fn explain_failures(context: &RunContext, results: &mut Results) {
     let variants: Vec<Arc<VariantResult>> = results.iter().cloned().collect();
-    let suspects: Vec<VariantId> = (0..variants.len()).filter(|&id| is_suspect(&variants[id])).collect();
+    let suspects: Vec<VariantId> =
+        (0..variants.len()).filter(|&id| is_suspect(&variants[id], context)).collect();
     if suspects.is_empty() || context.cancel.is_set() {
         return;
     }
@@ -31,10 +31,7 @@ pub fn explain_failures(context: &RunContext, results: &mut Results) {
     let inspect = |variant: &VariantResult| {
         let plan = variant.plan.as_ref().filter(|_| !stop.is_set())?;
         let pool = context.pool(variant.device());
-        let inspected = match context.is_live {
-            true => on_spare(pool, limits, &stop, |spare| check::inspect(spare, plan)),
-            false => check::inspect(&mut WorkerLease::new(pool, limits, &stop), plan),
-        };
+        let inspected = on_worker(pool, context.is_live, limits, &stop, |lease| check::inspect(lease, plan));
         // Nothing is known of one that was cut short.
         (inspected.error().is_none() || !stop.is_set()).then(|| inspected.excuse_guessed_lengths())
     };
@@ -81,7 +78,7 @@ fn may_stray_by_a_barrier(variant: &VariantResult) -> bool {
 }
 
 /// Whether it has gone wrong in a way that a fault in its kernels can explain, and was not checked yet.
-fn is_suspect(variant: &VariantResult) -> bool {
+fn is_suspect(variant: &VariantResult, context: &RunContext) -> bool {
     let Some(plan) = &variant.plan else { return false };
     match variant.status {
         _ if variant.inspection.is_some() => false,
@@ -89,7 +86,7 @@ fn is_suspect(variant: &VariantResult) -> bool {
         Status::Mismatch => !variant.mismatch.as_ref().is_some_and(|(_, mismatch)| mismatch.is_rounding),
         Status::OutOfBounds | Status::Crash => !variant.was_killed,
         // A loop that never ends would cost a second time-out.
-        Status::Timeout => can_hang_by_a_fault(plan),
+        Status::Timeout => !context.options.is_marking && can_hang_by_a_fault(plan),
         _ => false,
     }
 }

@@ -65,3 +65,18 @@ pub fn on_spare<T>(
     }
     done
 }
+
+/// Works on a spare while more saves may follow, and otherwise on the main worker.
+pub fn on_worker<T>(
+    pool: &Pool,
+    is_live: bool,
+    limits: Limits,
+    cancel: &Cancel,
+    work: impl FnOnce(&mut WorkerLease) -> T,
+) -> T {
+    if is_live {
+        on_spare(pool, limits, cancel, work)
+    } else {
+        work(&mut WorkerLease::new(pool, limits, cancel))
+    }
+}

@@ -48,6 +48,11 @@ impl<'a> FollowUp<'a> {
         self.end_profiles();
     }
 
+    /// Whether the last run has verdicts that rest on the model of its profiles.
+    pub fn has_budgets(&self) -> bool {
+        self.profiles.outcome.iter().flat_map(|run| &run.variants).any(|variant| variant.budgets.is_some())
+    }
+
     /// For settings that have another model.
     pub fn profile_again(&mut self, settings: &Settings) {
         if let Some(outcome) = self.profiles.outcome.take() {

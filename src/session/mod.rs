@@ -3,6 +3,7 @@
 //! `clplay run` drives an [`Engine`] itself. The terminal UI and `--watch` do so through a [`Service`].
 
 mod barriers;
+mod budgets;
 mod causes;
 mod check_queue;
 mod checking;
@@ -12,6 +13,7 @@ mod engine;
 mod fingerprint;
 mod follow_up;
 mod history;
+mod marking;
 mod messages;
 mod persist;
 mod plan_only;
@@ -29,6 +31,7 @@ mod tests;
 mod watch;
 
 pub use engine::Engine;
+pub use marking::{Answer, Submission, mark_all};
 pub use messages::{Command, Update};
 pub use persist::write_settings;
 pub use service::Service;

@@ -25,7 +25,7 @@ pub struct ProfileQueue {
 }
 
 impl ProfileQueue {
-    /// Replaces any profiles that the outcome has with those that are known for this model.
+    /// Gives the outcome the profiles that are known for this model, and no others.
     pub fn start(&mut self, mut outcome: Outcome, model: Model, is_on_demand: bool) {
         // A save that does not build says nothing of which variants are gone.
         if outcome.variants.iter().any(|variant| variant.plan.is_some()) {
@@ -33,6 +33,10 @@ impl ProfileQueue {
             self.known.retain(|(key, _), _| keys.contains(key));
         }
         for variant in outcome.variants.iter_mut().filter(|variant| variant.status.has_completed()) {
+            // The run has made this one, to judge a budget.
+            if variant.figures().is_some_and(|profile| profile.model == model) {
+                continue;
+            }
             let known = self.known.get(&(variant.key().clone(), model)).filter(|(own, _)| own.fits(variant));
             if known.is_some() || variant.profile.is_some() {
                 Arc::make_mut(variant).profile = known.map(|(_, profile)| Ok(profile.clone()));

@@ -27,7 +27,9 @@ impl Engine {
     ) {
         for id in 0..outcome.variants.len() {
             let variant = &outcome.variants[id];
-            let Some(pool) = pool_to_profile(&self.real, variant) else { continue };
+            let (None, Some(pool)) = (&variant.profile, pool_to_profile(&self.real, variant)) else {
+                continue;
+            };
             let found = profile::profile(&mut WorkerLease::new(pool, limits, cancel), variant, model);
             if cancel.is_set() {
                 return;

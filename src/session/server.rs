@@ -85,7 +85,11 @@ impl<'a> Server<'a> {
                 Command::Focus(key) => self.settings.run.focus = Some(key),
                 Command::Model(model) => {
                     self.settings.profile = Some(model);
-                    self.follow_up.profile_again(&self.settings);
+                    if self.follow_up.has_budgets() {
+                        reason.get_or_insert(Reason::Refresh);
+                    } else {
+                        self.follow_up.profile_again(&self.settings);
+                    }
                 }
                 Command::Cancel => {
                     self.questions.cancel(self.tell);

@@ -57,6 +57,25 @@ impl Snapshot {
         Self { draft: Some(draft), ..Self::default() }.load_all(settings)
     }
 
+    /// Other code under the directives of the first file, with its data and its headers at hand.
+    pub fn with_code(&self, main: Arc<SourceFile>) -> Self {
+        let first = &self.files[0];
+        let folder = &first.data_folder.path;
+        let stated = [&first.script, &self.overrides].map(|script| script.include_folders(folder));
+        let include_folders = [stated.concat(), vec![folder.clone()]].concat();
+        let code = Arc::new(Code::new(main, folder.clone(), include_folders, Box::new(|_| {})));
+        Self {
+            files: vec![Loaded { code, ..first.clone() }],
+            overrides: self.overrides.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Those of the first file.
+    pub fn directives(&self) -> Directives {
+        Directives { file: self.files[0].script.clone(), overrides: self.overrides.clone() }
+    }
+
     fn load_all(self, settings: &Settings) -> Self {
         let mut snapshot = self;
         snapshot.overrides = Arc::new(snapshot.or_empty(Script::of_overrides(&settings.overrides)));

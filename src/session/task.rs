@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use super::devices::Devices;
 use super::plan_only::PlanOnly;
 use super::snapshot::Snapshot;
-use super::{Settings, causes};
+use super::{Settings, budgets, causes};
 use crate::analysis::Peaks;
 use crate::analysis::debug::Debugger;
 use crate::build::BuildCache;
@@ -72,6 +72,9 @@ pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publ
     let ended = run::run(&context, &task.snapshot.workloads(&devices, method.names_devices), &mut results);
     if context.verifier.reads_outputs() {
         causes::explain_failures(&context, &mut results);
+        if !context.options.is_marking {
+            budgets::judge(&context, task.settings.profile, &mut results);
+        }
     }
     if method.measures {
         add_peaks(peaks, &context, &mut results);

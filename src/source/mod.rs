@@ -31,5 +31,6 @@ pub use map::SourceMap;
 pub use near_misses::{directives_in_header, near_misses};
 pub use pasted::CompilerPlace;
 pub use preprocess::{BuildOptions, Predefined, expand_at, preprocess};
+pub use real_path::real_path;
 pub use token::{Token, directive_lines, spell};
 pub use unit::{Assumption, Override, Unit};

@@ -52,6 +52,13 @@ pub fn count(count: usize) -> String {
         .map_or_else(|| count.to_string(), |(shift, unit)| format!("{}{unit}", count >> shift))
 }
 
+/// `1,048,576`. A profile's counts are spelled out, since `1M` in a directive is no million.
+pub fn amount(count: u64) -> String {
+    let digits = count.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev();
+    join(groups.map(String::from_utf8_lossy), ",")
+}
+
 /// Sizes per dimension: `1M` or `64×32`.
 pub fn extent(sizes: &[usize]) -> String {
     join(sizes.iter().map(|&size| count(size)), "×")

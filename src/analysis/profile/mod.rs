@@ -1,6 +1,7 @@
 //! The line profiler: lays a trace over a model of a GPU.
 
 pub mod advice;
+pub mod budget;
 pub mod cost;
 mod count;
 mod explain;

@@ -1,11 +1,12 @@
 //! Parses one directive line.
 
-use super::{Arg, Call, Directive, Expect, SizeKind, Slice, Statement, Sweep, Variation, View};
+use super::{Arg, Call, Directive, Expect, Requirement, SizeKind, Slice, Statement, Sweep, Variation, View};
 use crate::data::Tolerance;
 use crate::diagnostic::{Location, Result};
 use crate::host::limits;
 use crate::lang::expr::{
-    DefinedFunction, Env, Expr, GENERATORS, Kind, REDUCTIONS, Token, Tokens, expression, outside_quotes,
+    Binary, DefinedFunction, Env, Expr, GENERATORS, Kind, REDUCTIONS, Token, Tokens, expression,
+    outside_quotes,
 };
 
 type Parser = fn(&mut Tokens) -> Result<Statement>;
@@ -43,7 +44,9 @@ const DIRECTIVES: [(&str, &str, Parser); 27] = [
     ("bytes", "bytes 3 * 4 * n", |tokens| expression(tokens).map(Statement::Bytes)),
     ("flops", "flops 2 * n", |tokens| expression(tokens).map(Statement::Flops)),
     ("view", "view out heatmap", view),
-    ("require", "require global_load_sectors <= n / 8", |tokens| expression(tokens).map(Statement::Require)),
+    ("require", "require global_load_sectors <= n / 8", |tokens| {
+        requirements(expression(tokens)?).map(Statement::Require)
+    }),
     ("hint", "hint \"Each work-item needs its own id.\"", hint),
     ("vary", "vary n = 1 to 1000, or vary n = 64 to 4K by 64", vary),
 ];
@@ -286,6 +289,23 @@ fn view(tokens: &mut Tokens) -> Result<Statement> {
         None => Err(word
             .error(format!("unknown view `{}`", word.spelling()))
             .suggest(word.spelling(), View::ALL.map(View::word))),
+    }
+}
+
+/// One for each comparison that `&&` joins.
+fn requirements(Expr { kind, at }: Expr) -> Result<Vec<Requirement>> {
+    match kind {
+        Kind::Binary(Binary::And, sides) => {
+            let [left, right] = sides.map(requirements);
+            Ok([left?, right?].concat())
+        }
+        Kind::Binary(relation, sides) if relation.is_comparison() => {
+            if sides.iter().any(|side| matches!(side.kind, Kind::Binary(own, _) if own.is_comparison())) {
+                return Err(at.error("comparisons do not chain").hint("join two with `&&`"));
+            }
+            Ok(vec![Requirement { sides: *sides, relation, at }])
+        }
+        _ => Err(at.error("a budget must be a comparison")),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::data::Tolerance;
 use crate::diagnostic::Location;
-use crate::lang::expr::{DefinedFunction, Expr};
+use crate::lang::expr::{Binary, DefinedFunction, Expr};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Directive {
@@ -40,9 +40,17 @@ pub enum Statement {
     Bytes(Expr),
     Flops(Expr),
     View(Location, View),
-    Require(Expr),
+    Require(Vec<Requirement>),
     Hint(String),
     Vary(Variation),
+}
+
+/// One comparison that a profile's totals must meet.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Requirement {
+    pub sides: [Expr; 2],
+    pub relation: Binary,
+    pub at: Location,
 }
 
 /// The values that a name may be given when an answer is marked: `low`, `low + step`, … up to `high`.

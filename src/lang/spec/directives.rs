@@ -6,6 +6,7 @@ use super::scope::{Definition, DefinitionKind, Scope};
 use super::section::{Section, Title};
 use super::{Script, distinct};
 use crate::diagnostic::Location;
+use crate::lang::directive::Variation;
 
 #[derive(Clone, Debug, Default)]
 pub struct Directives {
@@ -44,6 +45,16 @@ impl Directives {
                 .collect::<Vec<_>>()
         });
         if overrides.is_empty() { file } else { overrides }
+    }
+
+    /// The last `vary` of each name, in their order. They hold for the whole file.
+    pub fn variations(&self) -> Vec<&Variation> {
+        let mut found: Vec<&Variation> = Vec::new();
+        for variation in self.sections().flat_map(|section| &section.variations) {
+            found.retain(|earlier| earlier.name.spelling() != variation.name.spelling());
+            found.push(variation);
+        }
+        found
     }
 
     /// Whether any line is an `expect` or a `compare`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::distinct;
 use crate::data::Tolerance;
 use crate::diagnostic::Location;
-use crate::lang::directive::{Arg, Expect, View};
+use crate::lang::directive::{Arg, Expect, Requirement, View};
 use crate::lang::expr::{Expr, Functions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,8 +64,7 @@ pub struct Scope {
     pub options: Vec<String>,
     pub expects: Vec<Arc<Expect>>,
     pub tolerance: Option<Tolerance>,
-    /// What each `require` asks of the profile. They add up.
-    pub budgets: Vec<Arc<Expr>>,
+    pub requirements: Vec<Arc<Requirement>>,
     pub bytes: Vec<Arc<Expr>>,
     pub flops: Vec<Arc<Expr>>,
     /// The pairs that some `swap` exchanges.
@@ -88,7 +87,7 @@ impl Scope {
         self.options.extend_from_slice(&other.options);
         self.expects.extend_from_slice(&other.expects);
         self.tolerance = other.tolerance.or(self.tolerance);
-        self.budgets.extend_from_slice(&other.budgets);
+        self.requirements.extend_from_slice(&other.requirements);
         self.bytes.extend_from_slice(&other.bytes);
         self.flops.extend_from_slice(&other.flops);
         self.swaps.extend_from_slice(&other.swaps);
@@ -135,9 +134,10 @@ impl Scope {
 
     /// Every expression but the left sides of `expect`, which read results.
     pub fn input_expressions(&self) -> impl Iterator<Item = &Expr> {
-        let others = [&self.budgets, &self.bytes, &self.flops, &self.step_expressions];
+        let others = [&self.bytes, &self.flops, &self.step_expressions];
         self.declared_expressions()
             .chain(self.conditions.iter().map(|condition| &condition.test))
+            .chain(self.requirements.iter().flat_map(|requirement| &requirement.sides))
             .chain(others.into_iter().flatten().map(Arc::as_ref))
             .chain(self.expects.iter().map(|expect| &expect.wanted))
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::section::{self, Section, Title};
+use super::section::{self, Hint, Section, Title};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::directive;
 use crate::lang::expr::Expr;
@@ -75,8 +75,8 @@ impl Script {
     }
 
     /// In the order in which they are to be shown.
-    pub fn hints(&self) -> impl Iterator<Item = &str> {
-        self.sections.iter().flat_map(|section| &section.hints).map(String::as_str)
+    pub fn hints(&self) -> impl Iterator<Item = &Hint> {
+        self.sections.iter().flat_map(|section| &section.hints)
     }
 
     /// Those of all sections.

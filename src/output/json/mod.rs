@@ -4,6 +4,7 @@
 mod code;
 mod debug;
 mod explanation;
+mod mark;
 mod profile;
 mod run;
 mod scalar;
@@ -12,12 +13,16 @@ mod variant;
 use serde::Serialize;
 
 use crate::device::protocol::{DeviceInfo, Feature};
-use crate::results::Outcome;
+use crate::results::{Mark, Outcome};
 
 pub const SCHEMA: u32 = 1;
 
 pub fn render(outcome: &Outcome) -> String {
     line(&run::Run::of(outcome))
+}
+
+pub fn render_mark(mark: &Mark) -> String {
+    line(&mark::Mark::of(mark))
 }
 
 /// For `clplay devices`.

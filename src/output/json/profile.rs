@@ -19,6 +19,7 @@ pub struct Profile<'a> {
     thinned: bool,
     #[serde(serialize_with = "by_name")]
     totals: Counters,
+    active_lanes: f64,
     bytes_moved: u64,
     kernels: Vec<Kernel<'a>>,
     lines: Vec<Line<'a>>,
@@ -63,6 +64,7 @@ impl<'a> Profile<'a> {
             sampled: !sampling.is_exact(),
             thinned: sampling.is_thinned,
             totals: profile.totals,
+            active_lanes: profile.totals.active_lanes(),
             bytes_moved: profile.bytes_moved,
             kernels: profile.kernels.iter().map(Kernel::of).collect(),
             lines: profile.lines.iter().map(Line::of).collect(),
@@ -218,6 +220,25 @@ impl<'a> Advice<'a> {
             cause: advice.cause.word(),
             message: &advice.message,
             hint: &advice.hint,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Budget<'a> {
+    require: &'a str,
+    figure: f64,
+    limit: f64,
+    met: bool,
+}
+
+impl<'a> Budget<'a> {
+    pub fn of(budget: &'a profile::Budget) -> Self {
+        Self {
+            require: budget.at.spelling(),
+            figure: budget.figure,
+            limit: budget.limit,
+            met: budget.is_met(),
         }
     }
 }

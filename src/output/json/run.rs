@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::variant::Variant;
 use super::{Device, SCHEMA};
+use crate::diagnostic;
 use crate::output::snippet;
 use crate::results::Outcome;
 
@@ -36,7 +37,7 @@ struct Stop {
 }
 
 #[derive(Serialize)]
-struct Diagnostic<'a> {
+pub struct Diagnostic<'a> {
     severity: &'static str,
     file: Option<&'a str>,
     line: Option<usize>,
@@ -44,6 +45,22 @@ struct Diagnostic<'a> {
     message: String,
     hint: Option<&'a str>,
     variants: Vec<&'a str>,
+}
+
+impl<'a> Diagnostic<'a> {
+    /// It is about these `variants`, of so many in `all`.
+    pub fn of(diagnostic: &'a diagnostic::Diagnostic, variants: Vec<&'a str>, all: usize) -> Self {
+        let at = diagnostic.location.as_ref();
+        Self {
+            severity: diagnostic.severity.word(),
+            file: at.map(|at| &*at.file),
+            line: at.map(|at| at.line),
+            column: at.map(|at| at.column()),
+            message: snippet::headline(diagnostic, &variants, all),
+            hint: diagnostic.hint.as_deref(),
+            variants,
+        }
+    }
 }
 
 impl<'a> Run<'a> {
@@ -54,18 +71,9 @@ impl<'a> Run<'a> {
             time_ns: build.compiled.ns,
             log: build.compiled.log(&build.program),
         });
-        let diagnostics = outcome.all_diagnostics().into_iter().map(|(diagnostic, variants)| {
-            let at = diagnostic.location.as_ref();
-            Diagnostic {
-                severity: diagnostic.severity.word(),
-                file: at.map(|at| &*at.file),
-                line: at.map(|at| at.line),
-                column: at.map(|at| at.column()),
-                message: snippet::headline(diagnostic, &variants, outcome.variants.len()),
-                hint: diagnostic.hint.as_deref(),
-                variants,
-            }
-        });
+        let diagnostics = outcome.all_diagnostics().into_iter();
+        let diagnostics =
+            diagnostics.map(|(own, variants)| Diagnostic::of(own, variants, outcome.variants.len()));
         Self {
             schema: SCHEMA,
             exit_code: outcome.exit_code(),

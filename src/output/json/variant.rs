@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::code::Code;
 use super::debug::Answers;
-use super::profile::Profile;
+use super::profile::{Budget, Profile};
 use super::scalar::Scalar;
 use crate::data::{Difference, Number};
 use crate::lang::expr::Value;
@@ -40,6 +40,7 @@ pub struct Variant<'a> {
     steps: Vec<Step>,
     counts: Option<Counts>,
     previous: Option<Previous<'a>>,
+    budgets: Vec<Budget<'a>>,
     profile: Option<Profile<'a>>,
     code: Option<Code<'a>>,
     #[serde(flatten)]
@@ -88,6 +89,7 @@ impl<'a> Variant<'a> {
             steps: result.stages().into_iter().map(Step::of).collect(),
             counts: result.counts.as_ref().map(Counts::of),
             previous: result.change.as_ref().map(Previous::of),
+            budgets: result.budgets.iter().flatten().map(Budget::of).collect(),
             profile: Profile::of(result, outcome),
             code: result.listing.as_deref().map(Code::of),
             answers: result.answers.as_deref().map(Answers::of).unwrap_or_default(),

@@ -7,6 +7,7 @@ use crate::results::profile::{
     Sampling,
 };
 use crate::text::human;
+pub use crate::text::human::amount;
 
 /// To be said once beside any figures.
 pub const LEFT_OUT: &str = "it leaves out caches, and what a compiler merges or hoists";
@@ -30,13 +31,6 @@ pub fn model(model: Model) -> String {
         geometry.banks,
         geometry.word
     )
-}
-
-/// `1,048,576`. Counts are spelled out, since `1M` in a directive is no million.
-pub fn amount(count: u64) -> String {
-    let digits = count.to_string();
-    let groups = digits.as_bytes().rchunks(3).rev();
-    human::join(groups.map(String::from_utf8_lossy), ",")
 }
 
 /// `1 request` or `4,096 requests`.

@@ -75,6 +75,15 @@ impl Counters {
     pub fn iter(&self) -> impl Iterator<Item = (Counter, u64)> {
         Counter::ALL.iter().map(|&counter| (counter, self[counter]))
     }
+
+    /// The mean number of work-items with which a warp runs an instruction.
+    pub fn active_lanes(&self) -> f64 {
+        self[Counter::Operations] as f64 / self[Counter::Instructions] as f64
+    }
+
+    pub fn without(&self, part: &Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at].saturating_sub(part.0[at])))
+    }
 }
 
 impl Index<Counter> for Counters {

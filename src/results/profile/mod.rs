@@ -2,6 +2,7 @@
 //! with the accesses that the kernel really made.
 
 mod advice;
+mod budget;
 mod counters;
 mod line;
 mod model;
@@ -9,6 +10,7 @@ mod occupancy;
 mod request;
 
 pub use advice::{Advice, Cause};
+pub use budget::Budget;
 pub use counters::{Counter, Counters};
 pub use line::{AccessKind, AccessProfile, ArrayShape, LineProfile, MemorySpace};
 pub use model::{Geometry, Model};

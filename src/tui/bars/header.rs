@@ -31,6 +31,7 @@ fn activity(state: &State, ticks: usize) -> String {
         Progress::Building => format!("{spinner} building"),
         Progress::Verifying => format!("{spinner} running"),
         Progress::Measuring(share) => format!("timing {:2.0}%", share * 100.0),
+        Progress::Profiling => format!("{spinner} judging budget"),
         Progress::Explaining => format!("{spinner} finding cause"),
         Progress::Probing => format!("{spinner} probing peak"),
         Progress::Cancelled => "cancelled".to_owned(),
@@ -51,7 +52,10 @@ fn verdict(state: &State) -> Option<(String, Style)> {
     let is_build = || outcome.variants.iter().any(|variant| variant.status == Status::BuildError);
     match (outcome.grade(), assurance::tally(outcome, "/")) {
         (Grade::Failed, None) if is_build() => Some(("✗ build failed".to_owned(), theme.bad)),
-        (Grade::Failed, None) => Some(("✗ failed".to_owned(), theme.bad)),
+        (Grade::Failed, None) => {
+            let budget = outcome.variants.iter().find_map(|variant| variant.budget_failure());
+            Some((format!("✗ {}", budget.unwrap_or("failed")), theme.bad))
+        }
         (grade, tally) => Some((tally?, state.grade_style(grade, &outcome.sources, &outcome.overrides))),
     }
 }

@@ -118,7 +118,9 @@ fn cells(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Wid
                 span(fit(&bar, widths.bar), Style::new().fg(theme.series(series))),
                 span(
                     fit(&phrases::standing(variant), widths.standing),
-                    verdict_style(state, variant.verdict, trust),
+                    variant
+                        .budget_failure()
+                        .map_or(verdict_style(state, variant.verdict, trust), |_| theme.bad),
                 ),
                 span(fit(&change(variant), widths.change), change_style),
                 span(fit(&rate(variant), widths.rate), theme.dim),
@@ -166,7 +168,7 @@ fn row(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Width
     let (mark, mark_style) = match variant.status {
         _ if trust.is_green() => ("✓", theme.good),
         _ if trust.is_earned => ("✓", Style::new()),
-        _ if trust.fault.is_some() => ("✗", theme.bad),
+        _ if trust.fault.is_some() || variant.budget_failure().is_some() => ("✗", theme.bad),
         status @ Status::Ok => (status.mark(), Style::new()),
         status @ (Status::Pending | Status::Skipped | Status::Unsupported) => (status.mark(), theme.dim),
         status => (status.mark(), theme.bad),

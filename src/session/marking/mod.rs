@@ -1,0 +1,11 @@
+//! Judges an answer by the directives of its task, and by none of its own. docs/marking.md has the rules.
+
+mod case;
+mod many;
+mod marker;
+mod rules;
+mod task;
+mod trials;
+
+pub use many::mark_all;
+pub use marker::{Answer, Submission};
