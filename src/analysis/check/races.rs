@@ -48,12 +48,7 @@ pub fn unawaited_copies(replay: &Replay) -> BTreeSet<ExprId> {
 }
 
 pub fn judge(replay: &Replay, watch: &Watch, witnesses: &[Witness], hand_offs: &HandOffs) -> Conflicts {
-    let is_own = |own: &&Witness| {
-        own.place.overlaps(watch.place)
-            && watch.launch == Some(own.by.launch)
-            && watch.group.is_none_or(|group| group == own.by.group)
-    };
-    let own: Vec<&Witness> = witnesses.iter().filter(is_own).collect();
+    let own: Vec<&Witness> = witnesses.iter().filter(|own| is_under(watch, own)).collect();
     let (mut races, mut hand_off) = (BTreeMap::new(), None);
     for (at, &later) in own.iter().enumerate() {
         // The first ones tell of other groups, and the last ones of this one.
@@ -83,6 +78,26 @@ pub fn judge(replay: &Replay, watch: &Watch, witnesses: &[Witness], hand_offs: &
         None if own.iter().any(|witness| witness.turned_racy) => Conflicts::Ordered,
         None => Conflicts::NotRepeated,
     }
+}
+
+/// The races of the first cell that has any, for a watch over many cells.
+pub fn first_within(
+    replay: &Replay,
+    watch: &Watch,
+    witnesses: &[Witness],
+    hand_offs: &HandOffs,
+) -> Option<Vec<Race>> {
+    let mut racy = witnesses.iter().filter(|own| own.turned_racy && is_under(watch, own));
+    racy.find_map(|own| match judge(replay, &Watch { place: own.place, ..*watch }, witnesses, hand_offs) {
+        Conflicts::Races(races) => Some(races),
+        _ => None,
+    })
+}
+
+fn is_under(watch: &Watch, witness: &Witness) -> bool {
+    witness.place.overlaps(watch.place)
+        && watch.launch == Some(witness.by.launch)
+        && watch.group.is_none_or(|group| group == witness.by.group)
 }
 
 /// Writes of one and the same value do no harm.

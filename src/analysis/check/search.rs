@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::handoff::HandOffs;
 use super::races::{self, Conflicts, Race};
-use crate::analysis::replay::{Coverage, Seen, Sighting, Surveyor, Watch};
+use crate::analysis::replay::{Coverage, Place, Replay, Seen, Sighting, Surveyor, Watch};
 use crate::analysis::trace::TraceError;
 use crate::device::protocol::Phase;
 use crate::device::{WorkerError, WorkerLease};
@@ -13,6 +13,8 @@ pub const MOST_LAUNCHES: usize = 10_000;
 pub const MOST_WINDOWS: usize = 16;
 /// Each access that changes a cell is held against each watch.
 const MOST_WATCHES: usize = 32;
+/// So many cells on each side are watched too, for a race that has not come again on its own.
+const NEIGHBOURS: usize = 512;
 /// Of a launch that takes too long, one group in so many is run, and no more than so many.
 const SAMPLING: u64 = 64;
 
@@ -87,26 +89,48 @@ fn name_races(
     found: &mut Found,
 ) -> Result<(), TraceError> {
     let replay = &surveyor.replay;
-    let watch_of = |suspect: &Sighting| {
-        let place = suspect.place?;
-        let is_local = races::is_local(replay, place.array);
-        Some(Watch { place, launch: Some(suspect.by.launch), group: is_local.then_some(suspect.by.group) })
-    };
-    let watches: Vec<Watch> = suspects.iter().filter_map(watch_of).collect();
     let launches = suspects.iter().map(|own| own.by.launch + 1).max().unwrap_or(1);
     let groups = found.coverage.groups.clone().filter(|_| launches == found.coverage.launches);
-    let witnesses = surveyor.run(lease, &Coverage { launches, groups }, window, &watches)?.witnesses;
+    let coverage = Coverage { launches, groups };
+    let hand_offs_of = |own: &Sighting| HandOffs::of(replay, &replay.pipeline.launches[own.by.launch].kernel);
+
+    let watches: Vec<Watch> = suspects.iter().filter_map(|own| watch_on(replay, own)).collect();
+    let witnesses = surveyor.run(lease, &coverage, window.clone(), &watches)?.witnesses;
+    let mut moved = Vec::new();
     for (suspect, watch) in suspects.iter().zip(&watches) {
-        let hand_offs = HandOffs::of(replay, &replay.pipeline.launches[suspect.by.launch].kernel);
-        match races::judge(replay, watch, &witnesses, &hand_offs) {
+        match races::judge(replay, watch, &witnesses, &hand_offs_of(suspect)) {
             Conflicts::Races(races) => found.races.extend(races),
             Conflicts::HandOff(race) => found.hand_offs.push(race),
             Conflicts::Ordered => {}
-            Conflicts::NotRepeated if hand_offs.may_lead_to(replay, suspect.site) => {
-                found.one_sided_hand_offs.push(*suspect)
-            }
-            Conflicts::NotRepeated => found.sightings.push(*suspect),
+            Conflicts::NotRepeated => moved.push((suspect, with_neighbours(watch))),
+        }
+    }
+    if moved.is_empty() {
+        return Ok(());
+    }
+
+    // Where an atomic's result decides who uses which element, the race is on another one in each run.
+    let watches: Vec<Watch> = moved.iter().map(|(_, watch)| *watch).collect();
+    let witnesses = surveyor.run(lease, &coverage, window, &watches)?.witnesses;
+    for (suspect, watch) in moved {
+        let hand_offs = hand_offs_of(suspect);
+        match races::first_within(replay, &watch, &witnesses, &hand_offs) {
+            Some(races) => found.races.extend(races),
+            None if hand_offs.may_lead_to(replay, suspect.site) => found.one_sided_hand_offs.push(*suspect),
+            None => found.sightings.push(*suspect),
         }
     }
     Ok(())
+}
+
+fn watch_on(replay: &Replay, suspect: &Sighting) -> Option<Watch> {
+    let place = suspect.place?;
+    let is_local = races::is_local(replay, place.array);
+    Some(Watch { place, launch: Some(suspect.by.launch), group: is_local.then_some(suspect.by.group) })
+}
+
+fn with_neighbours(watch: &Watch) -> Watch {
+    let Place { array, offset, size } = watch.place;
+    let reach = NEIGHBOURS * size;
+    Watch { place: Place { array, offset: offset - reach as i64, size: size + 2 * reach }, ..*watch }
 }
