@@ -38,7 +38,7 @@ class Host:
             raise BenchError(f"cannot compile an exported program\n{built.stderr}")
 
     def simulate(self, variant: str, limit: float, *flags: str) -> usage.Usage:
-        command = ["oclgrind", "--data-races", "--uninitialized", *DEVICE, *flags, str(self._program)]
+        command = ["oclgrind", "--data-races", *DEVICE, *flags, str(self._program)]
         return usage.measure([*command, str(self.variants.index(variant))], limit, with_errors=True)
 
 

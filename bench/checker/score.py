@@ -111,7 +111,7 @@ def of_oclgrind(context: Context) -> Iterator[Row]:
         for case in cases.read(file):
             for setting, flags in settings.items():
                 run = (
-                    host.simulate(case.name, PATIENCE, *flags)
+                    host.simulate(case.name, PATIENCE, "--uninitialized", *flags)
                     if host and case.name in host.variants
                     else None
                 )

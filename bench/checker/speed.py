@@ -19,6 +19,8 @@ from .usage import Usage
 LEAST_LEAD = 20
 LONGEST_SIMULATION = 3600
 QUICK_SAMPLES = ("ids", "vector_add")
+# Oclgrind's search for uninitialized values crashes on some vectors, and it cannot build OpenCL C 3.
+ATTEMPTS = [["--uninitialized"], [], ["--uninitialized", "--build-options", "-cl-std=CL1.2"]]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,15 @@ def check(context: Context, file: Path, cache: Path) -> Usage:
     return used
 
 
+def simulate_to_the_end(host: oclgrind.Host, variant: str) -> Usage:
+    """Only the attempt that gets there counts."""
+    for flags in ATTEMPTS:
+        run = host.simulate(variant, LONGEST_SIMULATION, *flags)
+        if run.code == 0:
+            return run
+    raise BenchError(f"Oclgrind cannot run {variant} to its end")
+
+
 def simulate(context: Context, file: Path) -> Usage:
     """All variants, one after another."""
     record = (context.options.saved or context.raw_folder) / f"{file.stem}.oclgrind.json"
@@ -50,8 +61,7 @@ def simulate(context: Context, file: Path) -> Usage:
         host = oclgrind.export(context.clplay, file, context.new_folder())
         if not host:
             raise BenchError(f"{file.name} cannot be exported")
-        runs = [host.simulate(variant, LONGEST_SIMULATION) for variant in host.variants]
-        whole = usage.total(runs)
+        whole = usage.total([simulate_to_the_end(host, variant) for variant in host.variants])
         # Other work on the machine during so long a run must not count against it.
         kept = replace(whole, output="", elapsed=min(whole.elapsed, whole.cpu))
         record.write_text(json.dumps(asdict(kept)))
@@ -87,8 +97,8 @@ def listing(samples: list[Sample]) -> str:
     lines = ["| Sample | Cold | Warm | Memory | Oclgrind | Its memory |", "|---" * 6 + "|"]
     for one in samples:
         ours = [duration(one.cold.elapsed), duration(one.warm.elapsed), size(one.cold.peak_bytes)]
-        theirs = duration(one.oclgrind.elapsed) + (", and it fails" if one.oclgrind.code else "")
-        lines.append(f"| {' | '.join([one.name, *ours, theirs, size(one.oclgrind.peak_bytes)])} |")
+        theirs = [duration(one.oclgrind.elapsed), size(one.oclgrind.peak_bytes)]
+        lines.append(f"| {' | '.join([one.name, *ours, *theirs])} |")
     return "\n".join(lines)
 
 

@@ -4,23 +4,38 @@ import os
 import statistics
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..clplay import Result, require_ok
+from ..clplay import Result
 from ..context import Context
 from ..errors import BenchError
 from ..options import REPOSITORY
 from ..table import Row, duration
 
 MOST_DELAY = 0.3
-# A sample, its variant, an element of its output, and its size.
+
+
+@dataclass(frozen=True)
+class Question:
+    sample: str
+    variant: str
+    cell: str
+    n: str
+    # A piece of the sample and its faulty replacement, which leaves the cell unwritten.
+    mistake: tuple[str, str] | None = None
+
+
 QUESTIONS = [
-    ("vector_add", "add", "c[500]", "1000"),
-    ("vector_add", "add", "c[16000000]", "16M"),
-    ("transpose", "tiled[PAD=1]", "out[100000]", "512"),
-    ("transpose", "tiled[PAD=1]", "out[10000000]", "4K"),
-    ("matmul", "tiled", "c[30000]", "256"),
-    ("heat", "diffuse", "now[2000]", "64"),
+    Question("vector_add", "add", "c[500]", "1000"),
+    Question("vector_add", "add", "c[16000000]", "16M"),
+    Question("vector_add", "add", "c[n - 1]", "16M", ("i < n", "i < n - 1")),
+    Question("transpose", "tiled[PAD=1]", "out[100000]", "512"),
+    Question("transpose", "tiled[PAD=1]", "out[10000000]", "4K"),
+    Question("transpose", "naive", "out[n - 1, 7]", "4K", ("    out[x * n", "    if (x < n - 1) out[x * n")),
+    Question("matmul", "tiled", "c[30000]", "256"),
+    Question("heat", "diffuse", "now[2000]", "64"),
+    Question("reduction", "atomic", "total[0]", "1M"),
 ]
 
 
@@ -30,25 +45,32 @@ def timed(context: Context, verb: str, file: Path, *flags: str) -> tuple[Result,
     start = time.perf_counter()
     result = context.clplay.attempt(verb, file, *flags, environment=os.environ | {"CLPLAY_PROFILE": str(log)})
     elapsed = time.perf_counter() - start
-    require_ok(result)
     spans = map(str.split, log.read_text().splitlines())
     return result, elapsed, sum(int(taken) for step, taken in spans if step == "trace-build") / 1e9
 
 
+def file_of(context: Context, question: Question) -> Path:
+    file = REPOSITORY / f"samples/{question.sample}.cl"
+    return context.new_file(file.read_text().replace(*question.mistake)) if question.mistake else file
+
+
 def delays(context: Context) -> Iterator[Row]:
-    for sample, variant, cell, n in QUESTIONS[: 1 if context.options.quick else None]:
-        file, flags = REPOSITORY / f"samples/{sample}.cl", ("-k", variant, "-e", f"let n = {n}", "--once")
-        trials = []
+    for question in QUESTIONS[: 1 if context.options.quick else None]:
+        file, trials = file_of(context, question), []
+        flags = ("-k", question.variant, "-e", f"let n = {question.n}", "--once")
+        name = f"`--why {question.cell}` in {question.sample}.cl at n = {question.n}"
         for _ in range(context.options.repeats):
-            plain, running, _ = timed(context, "run", file, *flags)
-            answer, asking, building = timed(context, "debug", file, *flags, "--why", cell)
-            if not answer["variants"][0]["why"]["writes"]:
-                raise BenchError(f"clplay names no writer of {cell} in {file.name}")
+            plain, running, explaining = timed(context, "run", file, *flags)
+            answer, asking, building = timed(context, "debug", file, *flags, "--why", question.cell)
+            why = answer["variants"][0].get("why") or {}
+            if not why.get("unwritten" if question.mistake else "writes"):
+                raise BenchError(f"{name} has not got the answer that it should")
             plain_build = sum(build["time_ns"] for build in plain["builds"]) / 1e9
-            trials.append((asking - running, max(asking - running - building, 0), plain_build))
+            delay = asking - running
+            trials.append((delay, max(delay - (building - explaining), 0), plain_build))
         delay, rest, build = map(statistics.median, zip(*trials, strict=True))
         yield Row(
-            f"`--why {cell}` in {file.name} at n = {n}, beyond a plain run",
+            f"{name}{', unwritten' if question.mistake else ''}, beyond a plain run",
             f"{duration(delay)}; {duration(rest)} without its build",
             f"the plain build: {duration(build)}",
             f"its build + {duration(MOST_DELAY)}",
