@@ -105,3 +105,14 @@ kernel void local_ticket_for_another_group(global int *in, global int *out) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[i] = ticket + in[i ^ 64]; // fault: race
 }
+
+// Which slot is raced for depends on the order of the groups. The spin lets them overtake each other.
+//@ variant peek_at_the_next_slot
+//@ local 1
+//@ arg slots[256] = zeros
+kernel void peek_at_the_next_slot(global int *slots, global int *out, global int *count) {
+    for (int spin = 0; spin < 200; spin++) atomic_or(&out[1], 1);
+    int slot = atomic_inc(count);
+    slots[slot] = 1; // fault: race
+    if (get_global_id(0) == 200) out[0] = slots[(slot + 1) % 256]; // fault: race
+}
