@@ -125,6 +125,16 @@ fn a_statement_that_calls_a_helper_has_its_write_marked_and_can_be_stepped_over_
 }
 
 #[test]
+fn the_debugger_shows_an_expression_as_unset_where_its_variable_is() {
+    let body = "int x;\nif (i % 3 == 0) x = 2;\nout[i] = 1;";
+    let project = Project::portable_with(&format!("//@ local 64\n{}", kernel(body)));
+    let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
+    ui.press("D").shows(&["step 1 of"]);
+    ui.press("ax + 1\r").shows(&["x + 1  int"]);
+    ui.press("g9\r").shows(&["▶ 9", "3  ·  ·  3  ·  ·  3"]);
+}
+
+#[test]
 fn the_picker_copies_a_sample_out_and_is_returned_to() {
     let project = Project::new();
     let mut ui = Terminal::open(&project, &["--once"], (80, 24));
