@@ -12,7 +12,7 @@ pub fn of_lengths(
     overruns: impl Iterator<Item = Overrun> + Clone,
     diagnostics: &[Diagnostic],
 ) -> Result<(), VariantError> {
-    let buffers = Pipeline::of(plan).buffers;
+    let buffers = Pipeline::buffers_of(plan);
     let setup = plan.setup.iter().map(|setup| (setup, true));
     for (pass, is_in_setup) in [(&plan.timed, false)].into_iter().chain(setup) {
         let if_guessed = |stray: Overrun| {
@@ -30,7 +30,7 @@ pub fn of_lengths(
 
 /// A buffer that was only guessed to be an output, and is read, may be meant to start as zeros.
 pub fn of_outputs(plan: &Plan) -> Result<(), VariantError> {
-    let buffers = Pipeline::of(plan).buffers.into_iter();
+    let buffers = Pipeline::buffers_of(plan).into_iter();
     let read = buffers.filter(|buffer| buffer.is_unstated && buffer.contents.is_none() && buffer.usage.read);
     let names: Vec<String> = read.map(|buffer| buffer.name).collect();
     if names.is_empty() { Ok(()) } else { Err(VariantError::ReadFirst(names)) }

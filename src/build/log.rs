@@ -279,6 +279,21 @@ fn lacking_feature(program: &Program, found: &[Diagnostic]) -> Option<(Feature, 
     used.chain(named).find(|(feature, _)| !program.device.supports(*feature))
 }
 
+/// The compiler's reason why a source of clplay's own has not built, without its place there.
+pub fn first_error(log: &str) -> &str {
+    let Some((_, mut words)) = log.lines().find_map(|line| line.split_once("error: ")) else {
+        return "the compiler gives no reason";
+    };
+    // PoCL puts the place after the word, and others before it.
+    while let Some((place, rest)) = words.split_once(": ")
+        && place.ends_with(|last: char| last.is_ascii_digit() || last == '>')
+        && place.contains(':')
+    {
+        words = rest;
+    }
+    words.trim()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -305,6 +320,17 @@ mod tests {
             let Message { severity, place, text } = message(line).unwrap();
             let place = place.map(|place| (place.line, place.column));
             assert_eq!((severity, place, text), (Severity::Error, Some((2, 8)), "it: broke"), "{line}");
+        }
+    }
+
+    #[test]
+    fn the_first_error_comes_without_its_place() {
+        for log in [
+            "error: /tmp/a.cl:3:9: no member named 'q': 1",
+            "error: /tmp/a.cl:3:9 <Spelling=/tmp/a.cl:7:1>: no member named 'q': 1",
+            "Compilation started\n1:3:9: error: no member named 'q': 1\nfailed",
+        ] {
+            assert_eq!(first_error(log), "no member named 'q': 1");
         }
     }
 

@@ -13,7 +13,7 @@ mod separate;
 pub use bundle::Bundle;
 pub use cache::{Build, BuildCache, Compiles};
 pub use dialect::{needed_features, unsupported};
-pub use log::{Compiled, Registers};
+pub use log::{Compiled, Registers, first_error};
 use probe::Probe;
 pub use probe::{Interface, Param, ParamKind, Signature};
 #[cfg(test)]

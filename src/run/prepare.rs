@@ -111,8 +111,7 @@ fn probe_error(error: WorkerError) -> VariantError {
     let WorkerError::Driver(DriverError::Build { log, .. }, _) = &error else {
         return VariantError::of_build(error);
     };
-    let first_error = log.lines().find_map(|line| Some(line.split_once("error: ")?.1));
-    let cause = first_error.unwrap_or("the compiler gives no reason");
+    let cause = build::first_error(log);
     let message = format!("cannot work out the layout of the kernels' parameter types: {cause}");
     VariantError::invalid(Diagnostic::input(message).hint("declare them with plain typedefs and structs"))
 }

@@ -6,7 +6,8 @@ use super::{Fault, Finding, Report, bindings, check};
 use crate::analysis::doubts;
 use crate::analysis::oclgrind::Oclgrind;
 use crate::analysis::replay::Pipeline;
-use crate::analysis::trace::{TraceError, first_error};
+use crate::analysis::trace::TraceError;
+use crate::build::first_error;
 use crate::device::protocol::{DriverError, Meaning, Phase};
 use crate::device::{ExitCause, WorkerError, WorkerLease};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -67,7 +68,7 @@ impl Inspected {
 
     /// For a plan that cannot be retried. A note takes the place of an access past a guessed length.
     pub fn excuse_guessed_lengths(mut self) -> Self {
-        let buffers = Pipeline::of(&self.plan).buffers;
+        let buffers = Pipeline::buffers_of(&self.plan);
         let Ok(Report { findings, omissions, .. }) = &mut self.report else { return self };
         let is_excused = |finding: &mut Finding| {
             finding.overrun.is_some_and(|stray| stray.nearest >= 0 && buffers[stray.buffer].is_length_guessed)

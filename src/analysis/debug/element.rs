@@ -22,7 +22,7 @@ pub fn named(text: &str, plan: &Plan, variant: &VariantResult) -> Result<Element
     let whole = expr::expression(&mut tokens)?;
     tokens.finish()?;
     let (name, selectors) = taken_apart(&whole)?;
-    let buffers = Pipeline::of(plan).buffers;
+    let buffers = Pipeline::buffers_of(plan);
     let buffer = buffers.iter().find(|buffer| buffer.final_name == name).ok_or_else(|| {
         let error = whole.at.error(format!("there is no buffer `{name}`"));
         let is_local = plan.program.tree.variables.iter().any(|variable| variable.name.is(name));

@@ -1,6 +1,7 @@
 //! Why a question has no answer.
 
 use crate::analysis::trace::TraceError;
+use crate::build::first_error;
 use crate::device::WorkerError;
 use crate::device::protocol::DriverError;
 use crate::diagnostic::Diagnostic;
@@ -12,19 +13,7 @@ pub fn compiler_words(error: &TraceError) -> Option<&str> {
     let TraceError::Worker(WorkerError::Driver(DriverError::Build { log, .. }, _)) = error else {
         return None;
     };
-    let first = log.lines().find_map(|line| line.split_once("error: ")).map(|(_, words)| words);
-    // PoCL puts the place after the word, and others before it.
-    Some(first.map_or("the compiler gives no reason", without_place))
-}
-
-fn without_place(mut words: &str) -> &str {
-    while let Some((place, rest)) = words.split_once(": ")
-        && place.ends_with(|last: char| last.is_ascii_digit() || last == '>')
-        && place.contains(':')
-    {
-        words = rest;
-    }
-    words.trim()
+    Some(first_error(log))
 }
 
 pub fn explain(error: TraceError) -> Diagnostic {
@@ -51,22 +40,5 @@ pub fn explain(error: TraceError) -> Diagnostic {
         TraceError::Worker(WorkerError::Cancelled) => failure("it was cancelled", "ask again"),
         TraceError::TooLarge => failure("it would take too much memory", "use smaller groups"),
         _ => failure("it went outside its buffers", "look for the cause with `clplay check`"),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_compilers_words_come_without_their_place() {
-        for log in [
-            "error: /tmp/a.cl:3:9: no member named 'q': 1",
-            "error: /tmp/a.cl:3:9 <Spelling=/tmp/a.cl:7:1>: no member named 'q': 1",
-            "Compilation started\n1:3:9: error: no member named 'q': 1\nfailed",
-        ] {
-            let error = WorkerError::from(DriverError::Build { code: String::new(), log: log.into() }).into();
-            assert_eq!(compiler_words(&error), Some("no member named 'q': 1"));
-        }
     }
 }

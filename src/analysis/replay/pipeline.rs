@@ -38,6 +38,15 @@ impl Pipeline {
         Self { buffers, stages, launches, first_timed }
     }
 
+    /// The same buffers as [`Self::of`] has, without the cost of unrolling the launches.
+    pub fn buffers_of(plan: &Plan) -> Vec<Buffer> {
+        let mut buffers = plan.timed.buffers.clone();
+        for own in plan.setup.iter().flat_map(|setup| &setup.buffers) {
+            add(&mut buffers, own);
+        }
+        buffers
+    }
+
     pub fn grid(&self, launch: usize) -> Grid {
         Grid::of(&self.launches[launch])
     }

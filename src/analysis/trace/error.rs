@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crate::build::first_error;
 use crate::device::WorkerError;
 use crate::device::protocol::DriverError;
 use crate::diagnostic::{Diagnostic, Location};
@@ -37,12 +38,6 @@ impl From<io::Error> for TraceError {
 
 const TRY_ELSEWHERE: &str = "try another device; the profile is the same on each";
 const LOOK_FOR_RACES: &str = "look for a race or an uninitialized value with `clplay check`";
-
-/// The compiler's reason why a copy has not built.
-pub fn first_error(log: &str) -> &str {
-    let first = log.lines().find_map(|line| line.split_once("error: ")?.1.rsplit(": ").next());
-    first.unwrap_or("the compiler gives no reason")
-}
 
 impl TraceError {
     pub fn into_warning(self) -> Diagnostic {

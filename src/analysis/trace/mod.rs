@@ -15,7 +15,7 @@ mod sample;
 mod site;
 mod visits;
 
-pub use error::{TraceError, first_error};
+pub use error::TraceError;
 pub use execution::{Outputs, execute};
 pub use grid::{Grid, choose_local_sizes, gpu_like_local, three_sides};
 pub use instrument::omissions;

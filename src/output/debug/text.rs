@@ -177,11 +177,7 @@ fn cited(why: &Why) -> Vec<&Location> {
     if let Start::Initializer { at, .. } = &why.start {
         places.extend(at);
     }
-    if let Some(Absence::Missed { store, test, .. }) = &why.absence {
-        places.extend(test.iter().map(|test| &test.at));
-        places.extend(test.iter().flat_map(|test| &test.exit).map(|(_, at)| at));
-        places.push(store);
-    }
+    places.extend(why.absence.iter().flat_map(Absence::places));
     places.dedup_by(|a, b| a.is_on_line_of(b));
     places
 }

@@ -101,6 +101,17 @@ pub enum Absence {
     },
 }
 
+impl Absence {
+    /// The test that has turned the likely writer away, the way out that it took, and the store that it missed.
+    pub fn places(&self) -> Vec<&Location> {
+        let Self::Missed { store, test, .. } = self else { return Vec::new() };
+        let exit = test.iter().flat_map(|test| &test.exit).map(|(_, at)| at);
+        let mut places: Vec<_> = test.iter().map(|test| &test.at).chain(exit).chain([store]).collect();
+        places.dedup_by(|a, b| a.is_on_line_of(b));
+        places
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Test {
     pub at: Location,

@@ -63,13 +63,7 @@ impl Page {
             return vec![&write.at];
         }
         match (&self.why.absence, &self.why.start) {
-            (Some(Absence::Missed { store, test, .. }), _) => {
-                let exit = test.iter().flat_map(|test| &test.exit).map(|(_, at)| at);
-                let mut places: Vec<_> =
-                    test.iter().map(|test| &test.at).chain(exit).chain([store]).collect();
-                places.dedup_by(|a, b| a.is_on_line_of(b));
-                places
-            }
+            (Some(absence @ Absence::Missed { .. }), _) => absence.places(),
             (_, Start::Initializer { at, .. }) => at.iter().collect(),
             _ => Vec::new(),
         }
