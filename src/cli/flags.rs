@@ -60,7 +60,7 @@ pub enum Command {
         #[arg(long)]
         builtin: bool,
     },
-    /// Run every .cl file under the paths once, and check its `expect` and `compare` lines
+    /// Run every .cl file under the paths once, and check its `expect`, `compare` and `require` lines
     Test {
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<PathBuf>,

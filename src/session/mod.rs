@@ -24,6 +24,7 @@ mod sameness;
 mod server;
 mod service;
 mod settings;
+mod side_by_side;
 mod snapshot;
 mod task;
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod terminal;
 
 mod advice;
 mod arguments;
+mod budgets;
 mod builtin_names;
 mod bundles;
 mod cases;
@@ -25,6 +26,7 @@ mod front_end;
 mod guessing;
 mod hints;
 mod host_macros;
+mod mark;
 mod memory;
 mod modern;
 mod near_misses;

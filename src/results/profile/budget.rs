@@ -47,9 +47,11 @@ impl fmt::Display for Budget {
             Binary::NotEqual => "other than",
             _ => "exactly",
         };
+        let look_alike = self.figure != self.limit && human::figure(self.figure) == human::figure(self.limit);
         let [figure, limit] = [self.figure, self.limit].map(|value| match value {
             0.0.. if value.fract() == 0.0 => human::amount(value as u64),
             _ if value.is_nan() => "undefined".to_owned(),
+            _ if look_alike => value.to_string(),
             _ => human::figure(value),
         });
         write!(f, "{} is {figure}, and must be {relation} {limit}", self.subject)

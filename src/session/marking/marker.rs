@@ -13,6 +13,7 @@ use crate::host::Cancel;
 use crate::results::profile::Model;
 use crate::results::{Check, Criterion, Mark, Outcome, Status, VariantResult};
 use crate::session::devices::on_worker;
+use crate::session::side_by_side::side_by_side;
 use crate::session::{Engine, Settings};
 use crate::source::SourceFile;
 use crate::text::human;
@@ -28,6 +29,12 @@ pub enum Answer {
     /// It is read when its turn comes, and fails if it cannot be.
     File(PathBuf),
     Text(Arc<SourceFile>),
+}
+
+/// `report` is given the marks in the order of the submissions.
+pub fn mark_all(submissions: &[Submission], settings: &Settings, mut report: impl FnMut(Mark)) -> Result<()> {
+    let mark = |engine: &mut Engine, own: &Submission| engine.mark(own, settings, false, &Cancel::default());
+    side_by_side(submissions, settings, mark, |_, mark| report(mark.expect("nothing cancels it")))
 }
 
 impl Engine {

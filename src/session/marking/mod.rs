@@ -1,11 +1,9 @@
 //! Judges an answer by the directives of its task, and by none of its own. docs/marking.md has the rules.
 
 mod case;
-mod many;
 mod marker;
 mod rules;
 mod task;
 mod trials;
 
-pub use many::mark_all;
-pub use marker::{Answer, Submission};
+pub use marker::{Answer, Submission, mark_all};

@@ -11,7 +11,8 @@ use crate::lang::Key;
 use crate::plan::Plan;
 use crate::results::{Check, Outcome, VariantResult};
 use crate::session::snapshot::Snapshot;
-use crate::source::{Code, SourceFile, real_path};
+use crate::source::syntax::Tree;
+use crate::source::{Code, SourceFile, real_path, spell};
 use crate::text::human;
 
 /// As far as the `outcome` of the `answer` has got: a build tells less than a plan, and that less than a run.
@@ -165,15 +166,24 @@ fn sizes(given: &Plan, own: &Plan) -> Result<()> {
 fn supplied_kernels(given: &Plan, own: &Plan, variant: &VariantResult) -> Result<()> {
     let is_reference = variant.buffers.iter().any(|buffer| buffer.check == Check::Reference);
     let supplied = own.kernels().filter(|kernel| is_reference || !variant.spec.runs(kernel));
+    let [given_tree, tree] = [given, own].map(|plan| &plan.program.tree);
+    let kept = declarations(tree);
+    let lacks_declaration = declarations(given_tree).iter().any(|given| !kept.contains(given));
     for kernel in supplied {
-        if own.program.tree.fingerprint(kernel) != given.program.tree.fingerprint(kernel) {
+        if lacks_declaration || tree.fingerprint(kernel) != given_tree.fingerprint(kernel) {
             let role = if is_reference { "gives the wanted values" } else { "makes the inputs" };
             return Err(Diagnostic::kernel(format!("`{kernel}` {role}, so it must stay as the task has it"))
-                .hint("copy it from the task, with the functions that it calls")
+                .hint("copy it from the task, with the functions that it calls and the task's types and constants")
                 .at(own.program.kernel_location(kernel).as_ref()));
         }
     }
     Ok(())
+}
+
+/// All that stands outside the functions, cut at each semicolon.
+fn declarations(tree: &Tree) -> Vec<String> {
+    let pieces = tree.outside(false).flat_map(|tokens| tokens.split(|token| token.is(";")));
+    pieces.filter(|piece| !piece.is_empty()).map(|piece| spell(piece.iter().copied())).collect()
 }
 
 /// The left side of an `expect` reads buffers as the run has left them.
