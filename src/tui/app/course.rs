@@ -1,0 +1,127 @@
+//! What the course's keys do, and when they apply.
+
+use ratatui::layout::Rect;
+
+use super::App;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::tui::actions::{ACTIONS, Action};
+use crate::tui::keys::{self, Hint, Key, MOTIONS};
+use crate::tui::layout::Panes;
+use crate::tui::lesson::{COURSE_KEYS, CourseAction, Lesson};
+use crate::tui::message::Effect;
+use crate::tui::overlay::{CoursePage, Overlay};
+use crate::tui::pane::Placement;
+use crate::tui::widgets::Scroll;
+
+impl App {
+    /// Makes the playground that of an exercise. It starts on the source, which is what a student works on.
+    pub fn teach(&mut self, lesson: Lesson) {
+        self.notice = lesson.folder.restore(lesson.exercise()).err();
+        self.state.settings.task = Some(lesson.exercise().task.clone());
+        self.state.lesson = Some(lesson);
+        self.panes.show(0);
+    }
+
+    pub(super) fn course_action(&self, key: Key) -> Option<CourseAction> {
+        self.state.lesson.as_ref().and_then(|_| keys::action(COURSE_KEYS, key))
+    }
+
+    pub(super) fn act_in_course(&mut self, action: CourseAction, screen: Rect) -> Result<()> {
+        let Some(lesson) = &mut self.state.lesson else { return Ok(()) };
+        match action {
+            CourseAction::Hint => self.open_hints(false, screen)?,
+            CourseAction::Task => self.open_page(CoursePage::Task(Scroll::default())),
+            CourseAction::Next => {
+                let next = lesson.next().ok_or_else(|| Diagnostic::note("this is the last exercise"))?;
+                self.go_to_exercise(next);
+            }
+            CourseAction::Previous => {
+                let previous = lesson.at.checked_sub(1);
+                self.go_to_exercise(previous.ok_or_else(|| Diagnostic::note("this is the first exercise"))?);
+            }
+            CourseAction::List => {
+                lesson.states = lesson.folder.states();
+                let selected = lesson.at;
+                self.open_page(CoursePage::List { selected });
+            }
+            CourseAction::Solution if !lesson.is_solved() => {
+                self.tell("the solution opens once you have solved it; h gives a hint")
+            }
+            CourseAction::Solution => match lesson.exercise().solution_text()? {
+                Some(text) => self.open_page(CoursePage::Solution(text, Scroll::default())),
+                None => self.tell("this exercise comes without a solution"),
+            },
+            CourseAction::Reproduce => self.reproduce()?,
+            CourseAction::Reset => match lesson.folder.reset(lesson.exercise())? {
+                Some(copy) => self.tell(format!("started over; your version is in {}", copy.display())),
+                None => self.tell("the file is as it was given"),
+            },
+        }
+        Ok(())
+    }
+
+    fn open_page(&mut self, page: CoursePage) {
+        self.overlay = Some(Overlay::Course(page));
+    }
+
+    fn go_to_exercise(&mut self, at: usize) {
+        if let Some(lesson) = self.state.lesson.as_mut().filter(|lesson| lesson.at != at) {
+            lesson.destination = Some(at);
+            self.effects.push(Effect::Leave);
+        }
+    }
+
+    /// Reading the hints again gives none away, unless `wants_more`.
+    fn open_hints(&mut self, wants_more: bool, screen: Rect) -> Result<()> {
+        let Some(lesson) = &mut self.state.lesson else { return Ok(()) };
+        if lesson.exercise().hints.is_empty() {
+            return Err(Diagnostic::note("this exercise has no hints"));
+        }
+        if wants_more || lesson.folder.hints(lesson.at).is_empty() {
+            self.notice = lesson.folder.show_next_hint(lesson.at).err();
+        }
+        let page = self.state.lesson.as_ref().map(|lesson| CoursePage::hints(&self.state, lesson, screen));
+        self.overlay = page.map(Overlay::Course);
+        Ok(())
+    }
+
+    /// Runs the playground as marking did when the answer failed, so that every pane can look into it.
+    fn reproduce(&mut self) -> Result<()> {
+        todo!()
+    }
+
+    /// A key that means nothing to the page closes it, and then does what it always does.
+    pub(super) fn press_in_page(&mut self, mut page: CoursePage, key: Key, screen: Rect) -> Result<()> {
+        let Some(lesson) = &self.state.lesson else { return Ok(()) };
+        if let Some(motion) = keys::action(MOTIONS, key) {
+            page.navigate(motion, &self.state, lesson, screen);
+            self.open_page(page);
+            return Ok(());
+        }
+        match (page, self.course_action(key)) {
+            (CoursePage::List { selected }, _) if key == Key::Enter => self.go_to_exercise(selected),
+            (CoursePage::Task(_), Some(CourseAction::Hint)) => self.open_hints(true, screen)?,
+            (CoursePage::List { .. }, Some(CourseAction::List))
+            | (CoursePage::Task(_), Some(CourseAction::Task))
+            | (CoursePage::Solution(..), Some(CourseAction::Solution)) => {}
+            (_, Some(action)) => self.act_in_course(action, screen)?,
+            _ if key == Key::Enter || keys::action(ACTIONS, key) == Some(Action::Leave) => {}
+            _ => self.press(key, screen)?,
+        }
+        Ok(())
+    }
+
+    /// The keys for the last line, but for help and quitting. A pane that the student has gone to names its own too.
+    pub(super) fn course_hints(&self, lesson: &Lesson) -> Vec<Hint<'static>> {
+        let own: &[Hint] = match lesson.is_solved() {
+            true => &[("n", "next"), ("s", "solution"), ("e", "edit"), ("l", "list")],
+            false => &[("e", "edit"), ("h", "hint"), ("l", "list"), ("n", "skip")],
+        };
+        let is_free = |(key, _): &&Hint| key.chars().all(|key| !self.panes.focus_takes(Key::Char(key)));
+        let pane = &self.panes.all[self.panes.focus()];
+        match pane.placement() {
+            Placement::Left => [own, &[("tab", "pane")]].concat(),
+            _ => own[..2].iter().filter(is_free).chain(pane.hints()).copied().collect(),
+        }
+    }
+}

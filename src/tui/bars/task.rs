@@ -1,0 +1,71 @@
+//! The top of a course's screen: where the student is, and the task.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::header;
+use crate::course::{Block, TaskText};
+use crate::tui::lesson::Lesson;
+use crate::tui::state::State;
+use crate::tui::widgets::{fit, paragraph, span};
+
+const BAR_CELLS: usize = 14;
+
+/// Any progress fills one cell, and only all of it fills the last.
+pub fn progress(state: &State, lesson: &Lesson) -> Vec<Span<'static>> {
+    let (solved, all) = (lesson.solved_count(), lesson.states.len());
+    let filled = (solved * BAR_CELLS / all).max(solved.min(1));
+    vec![
+        span("━".repeat(filled), state.theme.good),
+        span("┄".repeat(BAR_CELLS - filled), state.theme.border),
+        span(format!(" {solved} of {all} solved "), state.theme.dim),
+    ]
+}
+
+/// Takes the place of the playground's top line. `ticks` turns the spinner.
+pub fn draw_header(frame: &mut Frame, area: Rect, state: &State, lesson: &Lesson, ticks: usize) {
+    let theme = &state.theme;
+    let status = match &lesson.mark {
+        _ if state.is_busy() => span(header::activity(state, ticks), theme.warning),
+        Some(mark) if mark.has_passed() => span("✓ solved", theme.good),
+        Some(_) => span("✗ not solved yet", theme.bad),
+        // The profiles are the last work that follows a run.
+        None if state.is_profiling() => span("judging", theme.warning),
+        None => span("not judged", theme.dim),
+    };
+    let room = usize::from(area.width).saturating_sub(status.width() + 2);
+    let place = format!(" {}. {}", lesson.at + 1, lesson.file().display());
+    let mut left = Line::from(span(format!("{}  ", fit(&place, room).trim_end()), theme.accent));
+    let progress = Line::from(progress(state, lesson));
+    if left.width() + progress.width() <= room {
+        left.extend(progress);
+    }
+    frame.render_widget(left, area);
+    frame.render_widget(Line::from(vec![status, span(" ", theme.text)]).right_aligned(), area);
+}
+
+/// The title and then the rest, with no blank lines.
+pub fn whole(state: &State, text: &TaskText, width: usize) -> Vec<Line<'static>> {
+    let style = state.theme.text;
+    let body = text.body.iter().flat_map(|block| match block {
+        Block::Prose(words) => paragraph(words, " ", style, width),
+        Block::Verbatim(line) => vec![Line::from(span(format!(" {line}"), style))],
+    });
+    paragraph(&text.title, " ", style.bold(), width).into_iter().chain(body).collect()
+}
+
+/// As much as a third of the screen holds. With `is_brief`, a small screen gets only the first line.
+pub fn lines(state: &State, lesson: &Lesson, screen: Rect, is_brief: bool) -> Vec<Line<'static>> {
+    const MORE: &str = "… T shows the whole task";
+    let most = if is_brief && screen.height < 40 { 1 } else { usize::from(screen.height / 3).max(1) };
+    let mut lines = whole(state, &lesson.exercise().text, screen.width.into());
+    if lines.len() > most {
+        lines.truncate(most);
+        let last = &mut lines[most - 1];
+        let room = usize::from(screen.width).saturating_sub(MORE.chars().count() + 2);
+        let kept = span(fit(&last.to_string(), room).trim_end_matches([' ', '…']), last.spans[0].style);
+        *last = Line::from(vec![kept, span(format!(" {MORE}"), state.theme.dim)]);
+    }
+    lines
+}
