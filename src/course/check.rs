@@ -18,28 +18,37 @@ pub enum Role {
     Wrong(String),
 }
 
+impl Role {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Given => "given",
+            Self::Solution => "solution",
+            Self::Wrong(_) => "wrong",
+        }
+    }
+}
+
 /// An exercise with the marks of all its answers.
 pub struct CheckedExercise<'a> {
     pub exercise: &'a Exercise,
     pub marks: Vec<(Role, Mark)>,
+    /// A sound exercise has none.
+    pub faults: Vec<Diagnostic>,
 }
 
-impl CheckedExercise<'_> {
-    /// A sound exercise has none.
-    pub fn faults(&self) -> Vec<Diagnostic> {
-        let name = &self.exercise.name;
+    fn faults(exercise: &Exercise, marks: &[(Role, Mark)]) -> Vec<Diagnostic> {
+        let name = &exercise.name;
         let is_of_task = |mark: &&Mark| mark.failed == Some(Criterion::Task);
-        if let Some(mark) = self.marks.iter().map(|(_, mark)| mark).find(is_of_task) {
+        if let Some(mark) = marks.iter().map(|(_, mark)| mark).find(is_of_task) {
             return mark.diagnostics.iter().filter(|own| own.is_error()).cloned().collect();
         }
-        let mut faults: Vec<_> = self.marks.iter().filter_map(|(role, mark)| fault(role, mark)).collect();
-        if self.exercise.solution.is_none() {
+        let mut faults: Vec<_> = marks.iter().filter_map(|(role, mark)| fault(role, mark)).collect();
+        if exercise.solution.is_none() {
             let missing = Diagnostic::kernel(format!("`{name}` has no solution"));
             faults.push(missing.hint(format!("write one as solutions/{name}.cl")));
         }
         faults
     }
-}
 
 fn fault(role: &Role, mark: &Mark) -> Option<Diagnostic> {
     let file = &mark.file;
@@ -88,7 +97,8 @@ impl Course {
             let Some((exercise, role)) = roles.next() else { return };
             marks.push((role, mark));
             if roles.peek().is_none_or(|(next, _)| next.name != exercise.name) {
-                report(CheckedExercise { exercise, marks: std::mem::take(&mut marks) });
+                let faults = faults(exercise, &marks);
+report(CheckedExercise { exercise, marks: std::mem::take(&mut marks), faults });
             }
         })
     }

@@ -6,6 +6,7 @@ mod contents;
 mod exercise;
 mod home;
 mod progress;
+mod setup;
 mod student;
 mod task_text;
 mod versioned;

@@ -1,14 +1,15 @@
 //! A student's folder: a copy of each exercise to edit, and the progress file.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::progress::{self, Progress, Stored};
-use super::{Course, Exercise, backup, contents};
+use super::progress::Progress;
+use super::{Course, Exercise, backup};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::files::{self, DataFolder, Existing};
-use crate::host::limits;
+use crate::files;
+use crate::host::{Cancel, limits};
 use crate::results::{Criterion, Mark};
+use crate::session::{Engine, Input, Settings, Submission};
 use crate::source::SourceFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,58 +21,26 @@ pub enum AnswerState {
     Solved,
 }
 
+impl AnswerState {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Untouched => "·",
+            Self::Changed => "?",
+            Self::Failed => "✗",
+            Self::Solved => "✓",
+        }
+    }
+}
+
 pub struct StudentFolder {
     pub path: PathBuf,
     pub course: Course,
-    progress: Progress,
+    pub(super) progress: Progress,
 }
 
 impl StudentFolder {
-    /// Adds whatever is missing, and overwrites nothing. Without a `course`, it is the one that the
-    /// folder remembers, or else the built-in one. Warnings go into `remarks`.
-    pub fn open(path: Option<&Path>, course: Option<&Path>, remarks: &mut Vec<Diagnostic>) -> Result<Self> {
-        let named = course.map(|folder| Course::read(Some(folder))).transpose()?;
-        let path = path.map_or_else(|| usual_path(named.as_ref()), Path::to_owned);
-        let stored = Stored::read(&path)?;
-        let course = named.map_or_else(|| remembered_course(&path, &stored), Ok)?;
-        let home = course.home.folder().and_then(|folder| folder.canonicalize().ok());
-        let (progress, damage) = match stored {
-            Stored::Whole(progress) => (Some(progress), None),
-            Stored::Damaged { cause, .. } => (None, Some(cause)),
-            Stored::Missing => (None, None),
-        };
-        let is_up_to_date = progress.as_ref().is_some_and(|progress| progress.course == home);
-        let mut folder = Self { path, course, progress: progress.unwrap_or_else(Progress::new) };
-        // The progress comes first, so that a folder that is half set up knows its course.
-        if !is_up_to_date {
-            refuse_course_folder(&folder.path, home.as_deref())?;
-            create_folder(&folder.path)?;
-            let copy = folder.progress.update(&folder.path, |progress| progress.course.clone_from(&home))?;
-            remarks.extend(damage.zip(copy).map(|(cause, copy)| {
-                let hint = format!("it is kept as {}, and your answers are judged again", copy.display());
-                cause.with_severity(Severity::Warning).hint(hint)
-            }));
-        }
-        folder.course.exercises.iter().try_for_each(|exercise| folder.restore(exercise))?;
-        Ok(folder)
-    }
-
     pub fn file(&self, exercise: &Exercise) -> PathBuf {
         self.path.join(exercise.file_name())
-    }
-
-    /// Writes those of an exercise's files that are missing.
-    pub fn restore(&self, exercise: &Exercise) -> Result<()> {
-        add_file(&self.file(exercise), || Ok(exercise.given.clone().into()))?;
-        let Some(home) = self.course.home.folder() else { return Ok(()) };
-        for original in exercise.companions().iter().filter(|path| path.is_file()) {
-            if let Ok(name) = original.strip_prefix(home)
-                && name.components().all(|part| part != Component::ParentDir)
-            {
-                add_file(&self.path.join(name), || files::read_file(original, DataFolder::largest_file()))?;
-            }
-        }
-        Ok(())
     }
 
     /// As the file is at this moment.
@@ -94,6 +63,34 @@ impl StudentFolder {
 
     pub fn states(&self) -> Vec<AnswerState> {
         self.course.exercises.iter().map(|exercise| self.state(exercise)).collect()
+    }
+
+    /// The positions of the answers that were edited since they were last judged.
+    pub fn changed(&self) -> Vec<usize> {
+        let states = self.states().into_iter().enumerate();
+        states.filter(|(_, state)| *state == AnswerState::Changed).map(|(at, _)| at).collect()
+    }
+
+    /// Returns what has kept any of them from being judged, or their marks from being stored.
+    pub fn judge(&mut self, positions: &[usize], settings: &Settings) -> Vec<Diagnostic> {
+        let submission = |&at: &usize| {
+            let exercise = &self.course.exercises[at];
+            Submission { task: exercise.task.clone(), answer: Input::File(self.file(exercise)) }
+        };
+        let submissions: Vec<_> = positions.iter().map(submission).collect();
+        let (mut positions, mut problems) = (positions.iter(), Vec::new());
+        let mut take = |mark: Mark| {
+            let Some(&at) = positions.next() else { return };
+            if mark.failed == Some(Criterion::Task) {
+                problems.extend(mark.reason().cloned());
+            }
+            problems.extend(self.record(at, &mark).err().map(|error| error.with_severity(Severity::Warning)));
+        };
+        let marked =
+            Engine::new().and_then(|mut engine| engine.mark(&submissions, settings, &Cancel::default(), &mut take));
+        problems.extend(marked.err());
+        problems.dedup();
+        problems
     }
 
     /// `at` is the exercise's position. A mark that says nothing about the answer is passed over.
@@ -128,7 +125,6 @@ impl StudentFolder {
 
     /// Puts the file back as it was given. Returns the copy of the student's, if there was a difference.
     pub fn reset(&self, exercise: &Exercise) -> Result<Option<PathBuf>> {
-        self.restore(exercise)?;
         let path = self.file(exercise);
         let answer = files::read_file(&path, limits::SOURCE_BYTES as u64)?;
         if answer == exercise.given.as_bytes() {
@@ -137,72 +133,5 @@ impl StudentFolder {
         let copy = backup::keep_copy(&path, &answer)?;
         files::edit_file(&path, &answer, exercise.given.as_bytes())?;
         Ok(Some(copy))
-    }
-}
-
-/// A folder for each course, unless the student has already gone into theirs.
-fn usual_path(course: Option<&Course>) -> PathBuf {
-    let is_here = match (Stored::read(Path::new(".")), course.and_then(|course| course.home.folder())) {
-        (Ok(Stored::Missing), _) => false,
-        (Ok(Stored::Whole(progress)), Some(home)) => progress.course == home.canonicalize().ok(),
-        _ => true,
-    };
-    match course {
-        _ if is_here => ".".into(),
-        Some(course) => format!("{}-answers", course.name()).into(),
-        None => "clplay-course".into(),
-    }
-}
-
-fn remembered_course(path: &Path, stored: &Stored) -> Result<Course> {
-    match stored {
-        Stored::Whole(Progress { course: Some(folder), .. }) if !folder.is_dir() => Err(Diagnostic::input(format!(
-            "{} is for the course in {}, which is not there",
-            path.display(),
-            folder.display()
-        ))
-        .hint("say where it is now with --course FOLDER")),
-        Stored::Whole(progress) => Course::read(progress.course.as_deref()),
-        Stored::Missing => Course::read(None),
-        Stored::Damaged { cause, .. } => {
-            let built_in = Course::read(None)?;
-            if built_in.exercises.iter().all(|exercise| path.join(exercise.file_name()).exists()) {
-                return Ok(built_in);
-            }
-            let hint = "name your course again with --course FOLDER, or delete this file for the built-in one";
-            Err(cause.clone().hint(format!("{hint}; your answers are safe")))
-        }
-    }
-}
-
-/// Answers there would take the place of the exercises that judge them.
-fn refuse_course_folder(path: &Path, home: Option<&Path>) -> Result<()> {
-    let is_home = path.canonicalize().is_ok_and(|path| Some(&*path) == home);
-    let is_unused = !path.join(progress::FILE).exists();
-    if is_home || (is_unused && [contents::INDEX, "solutions"].iter().any(|name| path.join(name).exists())) {
-        return Err(Diagnostic::input(format!("{} holds a course, so your answers need another folder", path.display()))
-            .hint(format!("take that course with `clplay learn --course {}`", path.display())));
-    }
-    Ok(())
-}
-
-fn create_folder(path: &Path) -> Result<()> {
-    std::fs::create_dir_all(path).map_err(|error| {
-        Diagnostic::input(format!("cannot create {}: {error}", path.display()))
-            .hint("name a folder that you can write to")
-    })
-}
-
-fn add_file(path: &Path, contents: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
-    let is_there = || path.symlink_metadata().is_ok();
-    if is_there() {
-        return Ok(());
-    }
-    create_folder(files::folder_of(path))?;
-    let bytes = contents()?;
-    match files::write_file(path, Existing::Keep, |out| out.write_all(&bytes)) {
-        // Another clplay was quicker.
-        Err(_) if is_there() => Ok(()),
-        written => written,
     }
 }

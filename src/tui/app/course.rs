@@ -52,10 +52,13 @@ impl App {
                 None => self.tell("this exercise comes without a solution"),
             },
             CourseAction::Reproduce => self.reproduce()?,
-            CourseAction::Reset => match lesson.folder.reset(lesson.exercise())? {
-                Some(copy) => self.tell(format!("started over; your version is in {}", copy.display())),
-                None => self.tell("the file is as it was given"),
-            },
+            CourseAction::Reset => {
+                lesson.folder.restore(lesson.exercise())?;
+                match lesson.folder.reset(lesson.exercise())? {
+                    Some(copy) => self.tell(format!("started over; your version is in {}", copy.display())),
+                    None => self.tell("the file is as it was given"),
+                }
+            }
         }
         Ok(())
     }

@@ -86,16 +86,16 @@ fn list(state: &State, lesson: &Lesson, selected: usize, width: usize) -> Vec<Li
     let names = exercises.iter().map(|exercise| cells(&exercise.name)).max().unwrap_or(0).min(width / 3);
     let mut lines = Vec::new();
     for (at, (exercise, answer)) in exercises.iter().zip(&lesson.states).enumerate() {
-        let (mark, mark_style) = match answer {
-            AnswerState::Solved => ("✓", theme.good),
-            AnswerState::Failed => ("✗", theme.bad),
-            AnswerState::Changed => ("?", theme.warning),
-            AnswerState::Untouched => ("·", theme.dim),
+        let sign_style = match answer {
+            AnswerState::Solved => theme.good,
+            AnswerState::Failed => theme.bad,
+            AnswerState::Changed => theme.warning,
+            AnswerState::Untouched => theme.dim,
         };
         let (cursor, style) = if at == selected { ("▸", theme.selection) } else { (" ", Style::new()) };
         let name = format!(" {:>digits$} {}  ", at + 1, fit(&exercise.name, names));
         let title = fit(&exercise.text.title, width.saturating_sub(cells(&name) + 3));
-        let spans = [(cursor, theme.accent), (" ", style), (mark, mark_style), (&name, style), (&title, theme.dim)];
+        let spans = [(cursor, theme.accent), (" ", style), (answer.sign(), sign_style), (&name, style), (&title, theme.dim)];
         lines.push(Line::from_iter(spans.map(|(text, own)| span(text, own))).style(style));
     }
     lines
