@@ -26,6 +26,7 @@ mod front_end;
 mod guessing;
 mod hints;
 mod host_macros;
+mod learn;
 mod mark;
 mod memory;
 mod modern;
