@@ -6,6 +6,7 @@
 mod analysis;
 mod build;
 mod cli;
+mod course;
 mod data;
 mod device;
 mod diagnostic;

@@ -12,6 +12,7 @@ use crate::results::profile::Model;
 
 const AFTER_HELP: &str = "\
 Start with:  clplay new vec_access && clplay vec_access.cl
+Or learn:    clplay learn
 
 Exit status: 0 all is well; 1 the kernel is at fault; 2 the command, a directive or a data file is;
 3 there is no OpenCL, no such device, or the device lacks a feature.";
@@ -88,6 +89,8 @@ pub enum Command {
         #[arg(long, value_name = "LANGUAGE")]
         to: crate::output::export::Language,
     },
+    /// Take a course of exercises, with hints and progress; or check a course
+    Learn(Learn),
     /// List the devices with their limits and features
     Devices,
     /// Say what is missing on this machine, and how to install it
@@ -111,6 +114,22 @@ pub struct Files {
     /// OpenCL C files; `-` reads standard input
     #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
     pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Learn {
+    /// Where your files and progress are [default: clplay-course]
+    #[arg(value_hint = ValueHint::DirPath)]
+    pub dir: Option<PathBuf>,
+    /// A teacher's folder of exercises, which DIR remembers [default: the built-in course]
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub course: Option<PathBuf>,
+    /// Check that each exercise fails as given, passes with its solution, and fails for its wrong answers
+    #[arg(long)]
+    pub check: bool,
+    /// With --check: only these exercises
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "check")]
+    pub only: Vec<String>,
 }
 
 #[derive(Debug, Args)]

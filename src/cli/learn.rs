@@ -45,7 +45,7 @@ pub fn run(learn: &Learn, mut settings: Settings, flags: &Flags, options: &tui::
 
 fn check(course: &Course, only: &[String], settings: &Settings, as_json: bool) -> Result<u8> {
     let (exercises, mut checked) = (course.pick(only)?, Vec::new());
-    course.check(&exercises, settings, &mut |exercise| {
+    course.check(&exercises, settings, |exercise| {
         if !as_json {
             console::print(&output::course::checked(&exercise, console::look()));
             exercise.faults.iter().for_each(console::show);

@@ -6,6 +6,7 @@ mod debug;
 mod doctor;
 mod export;
 mod flags;
+mod learn;
 mod mark;
 mod new;
 mod profile;
@@ -84,6 +85,7 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
             let profile = Some(flags.model.unwrap_or_default());
             without_ui(&source.files, Settings { profile, ..settings }, &flags, &config)
         }
+        Some(Command::Learn(learn)) => learn::run(&learn, settings, &flags, &ui_options(&flags, &config)),
         Some(_) if flags.model.is_some() => {
             Err(Diagnostic::input("this command makes no profile, so it has no use for --model")
                 .hint("use it with `clplay profile FILE`, or with the UI"))
@@ -142,6 +144,14 @@ fn without_ui(files: &[PathBuf], settings: Settings, flags: &Flags, config: &Con
     }
 }
 
+fn ui_options(flags: &Flags, config: &Config) -> crate::tui::Options {
+    crate::tui::Options {
+        theme: flags.theme.clone(),
+        poll: flags.poll || config.poll,
+        config: config.clone(),
+    }
+}
+
 /// `clplay FILE…`: the UI, unless there is no terminal or a flag asks for a printed result.
 fn open(files: &[PathBuf], settings: Settings, flags: &Flags, config: &Config) -> Result<u8> {
     let commands = Cli::command();
@@ -164,12 +174,11 @@ fn open(files: &[PathBuf], settings: Settings, flags: &Flags, config: &Config) -
         || flags.fail_slower.is_some();
     if std::io::stdout().is_terminal() && !wants_result && files.iter().all(|file| file.as_os_str() != "-") {
         resolve::point_out_built_in(files)?;
-        let options = crate::tui::Options {
-            theme: flags.theme.clone(),
-            poll: flags.poll || config.poll,
-            config: config.clone(),
-        };
-        return crate::tui::run(files, Settings { profile: flags.model, ..settings }, &options);
+        return crate::tui::run(
+            files,
+            Settings { profile: flags.model, ..settings },
+            &ui_options(flags, config),
+        );
     }
     match files {
         [] => Err(Diagnostic::input("there is no file to run, and no terminal for the picker")

@@ -84,6 +84,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         checks_unasked: false,
         target: None,
         queries: None,
+        task: None,
     }
 }
 

@@ -1,12 +1,14 @@
 //! Whether a course is sound: each exercise fails as given, passes with its solution, and fails for
 //! each of its wrong answers.
 
+use std::sync::Arc;
+
 use super::contents::INDEX;
 use super::{Course, Exercise};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::host::Cancel;
 use crate::results::{Criterion, Mark};
-use crate::session::{Engine, Input, Settings, Submission};
+use crate::session::{self, Answer, Settings, Submission};
+use crate::source::SourceFile;
 
 const WRONG: &str = "wrong";
 
@@ -36,19 +38,19 @@ pub struct CheckedExercise<'a> {
     pub faults: Vec<Diagnostic>,
 }
 
-    fn faults(exercise: &Exercise, marks: &[(Role, Mark)]) -> Vec<Diagnostic> {
-        let name = &exercise.name;
-        let is_of_task = |mark: &&Mark| mark.failed == Some(Criterion::Task);
-        if let Some(mark) = marks.iter().map(|(_, mark)| mark).find(is_of_task) {
-            return mark.diagnostics.iter().filter(|own| own.is_error()).cloned().collect();
-        }
-        let mut faults: Vec<_> = marks.iter().filter_map(|(role, mark)| fault(role, mark)).collect();
-        if exercise.solution.is_none() {
-            let missing = Diagnostic::kernel(format!("`{name}` has no solution"));
-            faults.push(missing.hint(format!("write one as solutions/{name}.cl")));
-        }
-        faults
+fn faults(exercise: &Exercise, marks: &[(Role, Mark)]) -> Vec<Diagnostic> {
+    let name = &exercise.name;
+    let is_of_task = |mark: &&Mark| mark.failed == Some(Criterion::Task);
+    if let Some(mark) = marks.iter().map(|(_, mark)| mark).find(is_of_task) {
+        return mark.diagnostics.iter().filter(|own| own.is_error()).cloned().collect();
     }
+    let mut faults: Vec<_> = marks.iter().filter_map(|(role, mark)| fault(role, mark)).collect();
+    if exercise.solution.is_none() {
+        let missing = Diagnostic::kernel(format!("`{name}` has no solution"));
+        faults.push(missing.hint(format!("write one as solutions/{name}.cl")));
+    }
+    faults
+}
 
 fn fault(role: &Role, mark: &Mark) -> Option<Diagnostic> {
     let file = &mark.file;
@@ -83,36 +85,38 @@ impl Course {
         &self,
         exercises: &[&'a Exercise],
         settings: &Settings,
-        report: &mut dyn FnMut(CheckedExercise<'a>),
+        mut report: impl FnMut(CheckedExercise<'a>),
     ) -> Result<()> {
         let (mut submissions, mut roles) = (Vec::new(), Vec::new());
         for &exercise in exercises {
-            for (role, answer) in self.answers(exercise) {
-                submissions.push(Submission { task: exercise.task.clone(), answer });
+            for (role, answer) in self.answers(exercise)? {
+                submissions.push(Submission { task: exercise.task.clone(), answer: Answer::Text(answer) });
                 roles.push((exercise, role));
             }
         }
         let (mut roles, mut marks) = (roles.into_iter().peekable(), Vec::new());
-        Engine::new()?.mark(&submissions, settings, &Cancel::default(), &mut |mark| {
+        session::mark_all(&submissions, settings, |mark| {
             let Some((exercise, role)) = roles.next() else { return };
             marks.push((role, mark));
             if roles.peek().is_none_or(|(next, _)| next.name != exercise.name) {
                 let faults = faults(exercise, &marks);
-report(CheckedExercise { exercise, marks: std::mem::take(&mut marks), faults });
+                report(CheckedExercise { exercise, marks: std::mem::take(&mut marks), faults });
             }
         })
     }
 
-    fn answers(&self, exercise: &Exercise) -> Vec<(Role, Input)> {
+    fn answers(&self, exercise: &Exercise) -> Result<Vec<(Role, Arc<SourceFile>)>> {
         let mut answers = vec![(Role::Given, exercise.task.clone())];
         answers.extend(exercise.solution.clone().map(|solution| (Role::Solution, solution)));
         for stem in self.home.kernels(WRONG) {
             if self.owner(&stem).is_some_and(|owner| owner.name == exercise.name) {
                 let why = stem[exercise.name.len()..].trim_start_matches('.').to_owned();
-                answers.extend(self.home.find(&format!("{WRONG}/{stem}.cl")).map(|own| (Role::Wrong(why), own)));
+                answers.extend(
+                    self.home.read(&format!("{WRONG}/{stem}.cl"))?.map(|own| (Role::Wrong(why), own)),
+                );
             }
         }
-        answers
+        Ok(answers)
     }
 
     /// The exercise of the wrong answer `NAME.WHY`. A NAME may have dots of its own.

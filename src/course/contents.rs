@@ -41,7 +41,8 @@ impl Course {
         };
         let index = read_index(&home)?;
         let names = index.exercises.unwrap_or_else(|| home.kernels(""));
-        let mut course = Self { title: index.title.unwrap_or_else(|| name_of(&home)), exercises: Vec::new(), home };
+        let mut course =
+            Self { title: index.title.unwrap_or_else(|| name_of(&home)), exercises: Vec::new(), home };
         for name in &names {
             course.add(name.strip_suffix(".cl").unwrap_or(name))?;
         }
@@ -59,13 +60,13 @@ impl Course {
         if self.exercises.iter().any(|exercise| exercise.name == name) {
             return Err(fault(" twice").hint("remove one of the two"));
         }
-        let known = self.home.kernels("");
-        let is_known = known.iter().any(|own| own == name);
-        let Some(task) = self.home.find(&format!("{name}.cl")).filter(|_| is_known) else {
+        // A name with a folder in it could lead out of the student's.
+        let task = if name.contains(['/', '\\']) { None } else { self.home.read(&format!("{name}.cl"))? };
+        let Some(task) = task else {
             let fault = fault(&format!(", but there is no {name}.cl beside it"));
-            return Err(fault.suggest(name, known.iter().map(String::as_str)));
+            return Err(fault.suggest(name, self.home.kernels("").iter().map(String::as_str)));
         };
-        self.exercises.push(Exercise::read(name, task, self.home.find(&format!("solutions/{name}.cl")))?);
+        self.exercises.push(Exercise::new(name, task, self.home.read(&format!("solutions/{name}.cl"))?));
         Ok(())
     }
 
@@ -81,8 +82,7 @@ fn name_of(home: &Home) -> String {
 }
 
 fn read_index(home: &Home) -> Result<Index> {
-    let Some(input) = home.find(INDEX) else { return Ok(Index::default()) };
-    let file = input.read()?;
+    let Some(file) = home.read(INDEX)? else { return Ok(Index::default()) };
     versioned::refuse_newer(&file.name, &file.text, FORMAT)?;
     parse_toml(&file.name, &file.text)
         .map_err(|error| error.hint("it takes `format = 1`, `title = \"…\"` and `exercises = [\"name\", …]`"))

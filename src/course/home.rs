@@ -1,9 +1,11 @@
 //! Where a course's files are: in a teacher's folder, or in the binary.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use crate::diagnostic::Result;
 use crate::files::library::EXERCISES;
-use crate::session::Input;
+use crate::source::{Origin, SourceFile};
 
 #[derive(Clone, Debug)]
 pub enum Home {
@@ -24,12 +26,16 @@ impl Home {
         self.folder().unwrap_or(Path::new("exercises")).join(name)
     }
 
-    pub fn find(&self, name: &str) -> Option<Input> {
+    /// `None` if there is no such file.
+    pub fn read(&self, name: &str) -> Result<Option<Arc<SourceFile>>> {
         let path = self.path(name);
-        match self {
-            Self::BuiltIn => Some(Input::BuiltIn { path, text: EXERCISES.get_file(name)?.contents_utf8()? }),
-            Self::Folder(_) => path.exists().then_some(Input::File(path)),
-        }
+        let file = match self {
+            Self::BuiltIn => EXERCISES
+                .get_file(name)
+                .map(|file| SourceFile::new(&path, Origin::Disk, file.contents().into())),
+            Self::Folder(_) => path.exists().then(|| SourceFile::read(&path, None)),
+        };
+        Ok(file.transpose()?.map(Arc::new))
     }
 
     /// The `.cl` files directly in one of its folders, in order and without that ending.

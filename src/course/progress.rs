@@ -54,9 +54,10 @@ impl Stored {
         versioned::refuse_newer(&name, &text, FORMAT)?;
         Ok(match config::parse_toml(&name, &text) {
             Ok(progress) => Self::Whole(progress),
-            Err(error) => {
-                Self::Damaged { bytes, cause: Diagnostic::input(format!("{name} is damaged")).aside(error.message) }
-            }
+            Err(error) => Self::Damaged {
+                bytes,
+                cause: Diagnostic::input(format!("{name} is damaged")).aside(error.message),
+            },
         })
     }
 }

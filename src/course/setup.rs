@@ -68,11 +68,9 @@ fn usual_path(course: Option<&Course>) -> PathBuf {
 
 fn remembered_course(path: &Path, stored: &Stored) -> Result<Course> {
     match stored {
-        Stored::Whole(Progress { course: Some(folder), .. }) if !folder.is_dir() => Err(Diagnostic::input(format!(
-            "{} is for the course in {}, which is not there",
-            path.display(),
-            folder.display()
-        ))
+        Stored::Whole(Progress { course: Some(folder), .. }) if !folder.is_dir() => Err(Diagnostic::input(
+            format!("{} is for the course in {}, which is not there", path.display(), folder.display()),
+        )
         .hint("say where it is now with --course FOLDER")),
         Stored::Whole(progress) => Course::read(progress.course.as_deref()),
         Stored::Missing => Course::read(None),
@@ -81,7 +79,8 @@ fn remembered_course(path: &Path, stored: &Stored) -> Result<Course> {
             if built_in.exercises.iter().all(|exercise| path.join(exercise.file_name()).exists()) {
                 return Ok(built_in);
             }
-            let hint = "name your course again with --course FOLDER, or delete this file for the built-in one";
+            let hint =
+                "name your course again with --course FOLDER, or delete this file for the built-in one";
             Err(cause.clone().hint(format!("{hint}; your answers are safe")))
         }
     }
@@ -92,8 +91,11 @@ fn refuse_course_folder(path: &Path, home: Option<&Path>) -> Result<()> {
     let is_home = path.canonicalize().is_ok_and(|path| Some(&*path) == home);
     let is_unused = !path.join(progress::FILE).exists();
     if is_home || (is_unused && [contents::INDEX, "solutions"].iter().any(|name| path.join(name).exists())) {
-        return Err(Diagnostic::input(format!("{} holds a course, so your answers need another folder", path.display()))
-            .hint(format!("take that course with `clplay learn --course {}`", path.display())));
+        return Err(Diagnostic::input(format!(
+            "{} holds a course, so your answers need another folder",
+            path.display()
+        ))
+        .hint(format!("take that course with `clplay learn --course {}`", path.display())));
     }
     Ok(())
 }

@@ -7,9 +7,9 @@ use super::progress::Progress;
 use super::{Course, Exercise, backup};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files;
-use crate::host::{Cancel, limits};
+use crate::host::limits;
 use crate::results::{Criterion, Mark};
-use crate::session::{Engine, Input, Settings, Submission};
+use crate::session::{self, Answer, Settings, Submission};
 use crate::source::SourceFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,19 +75,18 @@ impl StudentFolder {
     pub fn judge(&mut self, positions: &[usize], settings: &Settings) -> Vec<Diagnostic> {
         let submission = |&at: &usize| {
             let exercise = &self.course.exercises[at];
-            Submission { task: exercise.task.clone(), answer: Input::File(self.file(exercise)) }
+            Submission { task: exercise.task.clone(), answer: Answer::File(self.file(exercise)) }
         };
         let submissions: Vec<_> = positions.iter().map(submission).collect();
         let (mut positions, mut problems) = (positions.iter(), Vec::new());
-        let mut take = |mark: Mark| {
+        let take = |mark: Mark| {
             let Some(&at) = positions.next() else { return };
             if mark.failed == Some(Criterion::Task) {
                 problems.extend(mark.reason().cloned());
             }
             problems.extend(self.record(at, &mark).err().map(|error| error.with_severity(Severity::Warning)));
         };
-        let marked =
-            Engine::new().and_then(|mut engine| engine.mark(&submissions, settings, &Cancel::default(), &mut take));
+        let marked = session::mark_all(&submissions, &settings.unsteered(), take);
         problems.extend(marked.err());
         problems.dedup();
         problems

@@ -52,7 +52,9 @@ fn first_comment(source: &str) -> Vec<&str> {
         return lines.map(str::trim_end).collect();
     }
     let lines = rest.lines().take_while(|line| !is_directive(line));
-    lines.map_while(|line| Some(line.trim_start().strip_prefix("//")?.trim_start_matches('/').trim_end())).collect()
+    lines
+        .map_while(|line| Some(line.trim_start().strip_prefix("//")?.trim_start_matches('/').trim_end()))
+        .collect()
 }
 
 fn capitalized(sentence: &str) -> String {
@@ -69,7 +71,8 @@ mod tests {
         let lines = ["Exercise: add", "them.", "", "One", "two:", "  a + b", "- an", "  item", "- more"];
         let commented = |sign: &str| lines.map(|line| format!("{sign} {line}\n")).concat();
         let prose = |text: &str| Block::Prose(text.to_owned());
-        let body = vec![prose("One two:"), Block::Verbatim("  a + b".into()), prose("- an item"), prose("- more")];
+        let body =
+            vec![prose("One two:"), Block::Verbatim("  a + b".into()), prose("- an item"), prose("- more")];
         let want = TaskText { title: "Add them.".into(), body };
         for source in [
             format!("{}//@ global 4\n// Not the task.\n", commented("//")),

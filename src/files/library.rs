@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Existing};
 
 static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/samples");
-static EXERCISES: Dir = include_dir!("$CARGO_MANIFEST_DIR/exercises");
+pub static EXERCISES: Dir = include_dir!("$CARGO_MANIFEST_DIR/exercises");
 static THEMES: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

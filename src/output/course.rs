@@ -9,11 +9,16 @@ use crate::text::human;
 pub fn progress(folder: &StudentFolder) -> String {
     let (course, states) = (&folder.course, folder.states());
     let rows = course.exercises.iter().zip(&states).map(|(exercise, state)| {
-        vec![state.sign().to_owned(), folder.file(exercise).display().to_string(), exercise.text.title.clone()]
+        vec![
+            state.sign().to_owned(),
+            folder.file(exercise).display().to_string(),
+            exercise.text.title.clone(),
+        ]
     });
     let lines = table::align(&rows.collect::<Vec<_>>(), &[]).join("\n");
     let solved = states.iter().filter(|&&state| state == AnswerState::Solved).count();
-    human::printable(&format!("{lines}\n\n{}: {solved} of {} solved\n", course.title, states.len())).into_owned()
+    human::printable(&format!("{lines}\n\n{}: {solved} of {} solved\n", course.title, states.len()))
+        .into_owned()
 }
 
 /// A line for the exercise, and one for each of its answers.
@@ -36,7 +41,10 @@ fn answer(role: &Role, mark: &Mark) -> Vec<String> {
     let (result, detail) = match (mark.failed, mark.reason()) {
         (Some(criterion), reason) => {
             let first_line = reason.and_then(|reason| reason.message.lines().next());
-            (format!("fails: {}", criterion.words()), first_line.unwrap_or_default().to_owned())
+            (
+                format!("fails: {}", criterion.word().replace('_', " ")),
+                first_line.unwrap_or_default().to_owned(),
+            )
         }
         (None, _) => ("passes".to_owned(), human::join(&mark.budgets, "; ")),
     };

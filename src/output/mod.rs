@@ -5,6 +5,7 @@ pub mod beside;
 pub mod charts;
 pub mod code;
 mod content;
+pub mod course;
 pub mod csv;
 pub mod debug;
 pub mod devices;

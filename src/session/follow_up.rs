@@ -1,16 +1,17 @@
-//! What is done unasked once a run has its verdicts: the checks and the profiles.
+//! What is done unasked once a run has its verdicts: the mark, the checks and the profiles.
 
 use std::sync::Arc;
 
 use super::check_queue::CheckQueue;
 use super::profile_queue::ProfileQueue;
-use super::{Engine, Settings, Update};
+use super::{Answer, Engine, Settings, Submission, Update};
 use crate::host::Cancel;
 use crate::results::Outcome;
 use crate::variants::VariantKey;
 
 pub struct FollowUp<'a> {
     tell: &'a (dyn Fn(Update) + Sync),
+    unmarked: Option<Submission>,
     checks: CheckQueue,
     profiles: ProfileQueue,
     /// Whether [`Update::AllProfiled`] has yet to be told.
@@ -19,10 +20,18 @@ pub struct FollowUp<'a> {
 
 impl<'a> FollowUp<'a> {
     pub fn new(tell: &'a (dyn Fn(Update) + Sync)) -> Self {
-        Self { tell, checks: CheckQueue::default(), profiles: ProfileQueue::default(), is_profiling: false }
+        Self {
+            tell,
+            unmarked: None,
+            checks: CheckQueue::default(),
+            profiles: ProfileQueue::default(),
+            is_profiling: false,
+        }
     }
 
     pub fn start(&mut self, outcome: Outcome, settings: &Settings) {
+        let answer = outcome.sources.first().map(|code| Answer::Text(code.main.clone()));
+        self.unmarked = settings.task.clone().zip(answer).map(|(task, answer)| Submission { task, answer });
         if settings.checks_unasked {
             self.checks.start(&outcome);
             self.checks.look_at(settings.run.focus.as_ref());
@@ -33,12 +42,14 @@ impl<'a> FollowUp<'a> {
 
     /// Forgets the run, as another is about to begin.
     pub fn stop(&mut self) {
+        self.unmarked = None;
         self.checks.stop();
         (self.profiles.outcome, self.is_profiling) = (None, false);
     }
 
     /// Gives up all that is waiting.
     pub fn cancel(&mut self) {
+        self.unmarked = None;
         if self.checks.cancel() {
             self.tell_checks();
         }
@@ -68,7 +79,7 @@ impl<'a> FollowUp<'a> {
 
     /// Whether there is work for [`Self::advance`].
     pub fn has_work(&self) -> bool {
-        self.is_profiling || self.checks.next().is_some()
+        self.unmarked.is_some() || self.is_profiling || self.checks.next().is_some()
     }
 
     /// One variant at a time, so that commands are served in between. The selected one has its check
@@ -76,7 +87,12 @@ impl<'a> FollowUp<'a> {
     pub fn advance(&mut self, engine: &mut Engine, settings: &Settings, cancel: &Cancel) {
         let limits = settings.run.limits;
         let is_profile_first = self.profiles.is_next_looked_at() && !self.checks.is_next_looked_at();
-        if !is_profile_first && let Some((id, variant)) = self.checks.next() {
+        if let Some(submission) = &self.unmarked {
+            if let Some(mark) = engine.mark(submission, &settings.unsteered(), true, cancel) {
+                self.unmarked = None;
+                (self.tell)(Update::Marked(Arc::new(mark)));
+            }
+        } else if !is_profile_first && let Some((id, variant)) = self.checks.next() {
             let found = engine.check_aside(variant, limits, cancel);
             if !cancel.is_set() {
                 self.checks.record(id, found);

@@ -7,7 +7,7 @@ use crate::diagnostic::Result;
 use crate::results::code::Listing;
 use crate::results::debug::{Focus, Question, Timeline, Why};
 use crate::results::profile::Model;
-use crate::results::{FrameQuery, Outcome, Recording, VariantResult};
+use crate::results::{FrameQuery, Mark, Outcome, Recording, VariantResult};
 use crate::variants::VariantKey;
 
 pub enum Command {
@@ -66,6 +66,8 @@ pub enum Update {
     Checked(Arc<Outcome>),
     /// What has been found so far in the variants that passed the last run. It is `Done` while none is waiting.
     CheckedUnasked(Arc<Outcome>),
+    /// That of the last run's file, if the settings have a task.
+    Marked(Arc<Mark>),
     Listing(Arc<VariantResult>, Result<Listing>),
     Why(Arc<VariantResult>, Box<Question>, Result<Arc<Why>>),
     Timeline(Arc<VariantResult>, Box<Focus>, Result<Arc<Timeline>>),

@@ -9,6 +9,7 @@ use crate::results::Mode;
 use crate::results::debug::Queries;
 use crate::results::profile::Model;
 use crate::run::RunOptions;
+use crate::source::SourceFile;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
@@ -40,5 +41,15 @@ pub struct Settings {
     pub target: Option<CrossCompiler>,
     /// What `clplay debug` asks after each run.
     pub queries: Option<Queries>,
+    /// What the first input is marked by after each run, if it is the answer to an exercise.
+    pub task: Option<Arc<SourceFile>>,
     pub run: RunOptions,
+}
+
+impl Settings {
+    /// Without what could make an exercise easier than its task states it.
+    pub fn unsteered(&self) -> Self {
+        let run = RunOptions { only: Vec::new(), seed: 0, ..self.run.clone() };
+        Self { overrides: Vec::new(), run, ..self.clone() }
+    }
 }

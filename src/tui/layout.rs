@@ -3,7 +3,7 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::keys::cycled;
+use super::keys::{Key, cycled};
 use super::pane::{Pane, Placement};
 use super::state::State;
 
@@ -31,6 +31,12 @@ impl Panes {
 
     pub fn focus(&self) -> PaneId {
         self.focus
+    }
+
+    /// Whether the pane that has the focus has its own use for the key.
+    pub fn focus_takes(&self, key: Key) -> bool {
+        let pane = &self.all[self.focus];
+        pane.help().iter().chain(&pane.focused_help()).any(|line| line.keys.contains(&key))
     }
 
     pub fn show(&mut self, pane: PaneId) {

@@ -91,6 +91,11 @@ impl Lesson {
         }
     }
 
+    pub fn forget_mark(&mut self) {
+        self.mark = None;
+        self.states[self.at] = self.folder.state(self.exercise());
+    }
+
     /// The mark counts even if it cannot be stored.
     pub fn receive(&mut self, mark: &Arc<Mark>) -> Result<()> {
         let stored = self.folder.record(self.at, mark);

@@ -16,6 +16,7 @@ mod heat;
 mod highlight;
 mod keys;
 mod layout;
+mod lesson;
 mod main_loop;
 mod message;
 mod overlay;
@@ -36,11 +37,13 @@ mod widgets;
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::PathBuf;
 
+use lesson::Lesson;
 use main_loop::MainLoop;
 pub use main_loop::Options;
 use picker::Picker;
 
-use crate::diagnostic::Result;
+use crate::course::StudentFolder;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::host::limits;
 use crate::session::Settings;
@@ -76,4 +79,25 @@ fn browse(mut picker: Picker, settings: Settings, options: &Options) -> Result<u
         }
         picker.return_from(&path);
     }
+}
+
+/// One exercise after another, each in a fresh playground. `notice` is shown until the first key.
+pub fn learn(
+    folder: StudentFolder,
+    mut notice: Option<Diagnostic>,
+    settings: Settings,
+    options: &Options,
+) -> Result<u8> {
+    let (mut ui, mut next) = (MainLoop::open(settings, options)?, Some(Lesson::first(folder)));
+    while let Some(lesson) = next {
+        let mut app = ui.app_for(&[lesson.file()], panes::all());
+        app.state.settings.choice = ui.app.state.settings.choice.clone();
+        app.teach(lesson);
+        app.notice = app.notice.or(notice.take());
+        if let Break(status) = ui.play(app)? {
+            return Ok(status);
+        }
+        next = ui.app.state.lesson.take().and_then(Lesson::into_destination);
+    }
+    Ok(0)
 }

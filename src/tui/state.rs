@@ -9,6 +9,7 @@ use ratatui_image::picker::ProtocolType;
 use super::background::Background;
 use super::checks::Checks;
 use super::highlight::Highlighter;
+use super::lesson::Lesson;
 use super::palette::Palette;
 use super::theme::Theme;
 use crate::diagnostic::Diagnostic;
@@ -30,6 +31,8 @@ pub struct State {
     awaits_profiles: bool,
     /// The variant that is shown beside the selected one, in place of its baseline.
     pub rival: Option<VariantKey>,
+    /// The exercise that the file answers, in a course.
+    pub lesson: Option<Lesson>,
 
     pub theme: Theme,
     pub palette: Palette,
@@ -60,6 +63,7 @@ impl State {
             checks: Checks::default(),
             awaits_profiles: false,
             rival: None,
+            lesson: None,
             theme,
             palette,
             pixels: None,
@@ -87,6 +91,7 @@ impl State {
             Update::CheckedUnasked(outcome) => {
                 self.checks.receive_unasked(outcome, outcome.run == self.latest.run)
             }
+            Update::Marked(_) |
             Update::Listing(..)
             | Update::Why(..)
             | Update::Timeline(..)

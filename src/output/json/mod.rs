@@ -2,6 +2,7 @@
 //! `docs/command-line.md` describes each.
 
 mod code;
+pub mod course;
 mod debug;
 mod explanation;
 mod mark;

@@ -13,6 +13,7 @@ use crate::session::Command;
 use crate::text::human;
 use crate::tui::actions::{ACTIONS, Action};
 use crate::tui::keys::{self, HelpLine, Key, MOTIONS, Topic, cycled};
+use crate::tui::lesson::COURSE_KEYS;
 use crate::tui::message::Effect;
 use crate::tui::overlay::{DevicePicker, Help, Overlay, Question};
 use crate::tui::overrides::{self, Controls};
@@ -81,6 +82,12 @@ impl App {
             !focused.is_empty() && (matches!(line.topic, Topic::Pane(_)) || line.keys.iter().all(is_taken))
         };
         let mut lines: Vec<_> = of_panes.filter(|line| !is_hidden(line)).collect();
+        if self.state.lesson.is_some() {
+            let course = keys::help(COURSE_KEYS);
+            let is_taken = |key: &Key| course.iter().any(|own| own.keys.contains(key));
+            lines.retain(|line| matches!(line.topic, Topic::Pane(_)) || !line.keys.iter().all(is_taken));
+            lines.extend(course);
+        }
         lines.extend([focused, keys::help(MOTIONS), keys::help(ACTIONS)].into_iter().flatten());
         lines
     }

@@ -4,9 +4,9 @@ use ratatui::layout::Rect;
 
 use super::App;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::session::Update;
 use crate::tui::actions::{ACTIONS, Action};
 use crate::tui::keys::{self, Hint, Key, MOTIONS};
-use crate::tui::layout::Panes;
 use crate::tui::lesson::{COURSE_KEYS, CourseAction, Lesson};
 use crate::tui::message::Effect;
 use crate::tui::overlay::{CoursePage, Overlay};
@@ -20,6 +20,16 @@ impl App {
         self.state.settings.task = Some(lesson.exercise().task.clone());
         self.state.lesson = Some(lesson);
         self.panes.show(0);
+    }
+
+    /// A mark holds until the next save.
+    pub(super) fn follow_answer(&mut self, update: &Update) {
+        let Some(lesson) = &mut self.state.lesson else { return };
+        match update {
+            Update::Outcome(outcome) if outcome.save != self.state.latest.save => lesson.forget_mark(),
+            Update::Marked(mark) => self.notice = lesson.receive(mark).err().or(self.notice.take()),
+            _ => {}
+        }
     }
 
     pub(super) fn course_action(&self, key: Key) -> Option<CourseAction> {
@@ -47,7 +57,7 @@ impl App {
             CourseAction::Solution if !lesson.is_solved() => {
                 self.tell("the solution opens once you have solved it; h gives a hint")
             }
-            CourseAction::Solution => match lesson.exercise().solution_text()? {
+            CourseAction::Solution => match lesson.exercise().solution_text() {
                 Some(text) => self.open_page(CoursePage::Solution(text, Scroll::default())),
                 None => self.tell("this exercise comes without a solution"),
             },
@@ -90,16 +100,26 @@ impl App {
 
     /// Runs the playground as marking did when the answer failed, so that every pane can look into it.
     fn reproduce(&mut self) -> Result<()> {
-        todo!()
+        let trial = self.state.lesson.as_ref().and_then(|lesson| lesson.mark.as_ref()?.trial.clone());
+        let trial = trial.ok_or_else(|| Diagnostic::note("your answer has not failed on other inputs"))?;
+        self.state.settings.run.seed = trial.seed;
+        self.undo.push(std::mem::replace(&mut self.state.settings.overrides, trial.overrides));
+        self.apply_settings("other inputs");
+        Ok(())
     }
 
-    /// A key that means nothing to the page closes it, and then does what it always does.
-    pub(super) fn press_in_page(&mut self, mut page: CoursePage, key: Key, screen: Rect) -> Result<()> {
-        let Some(lesson) = &self.state.lesson else { return Ok(()) };
+    /// A key that means nothing to the page closes it, and is given back to do what it always does.
+    pub(super) fn press_in_page(
+        &mut self,
+        mut page: CoursePage,
+        key: Key,
+        screen: Rect,
+    ) -> Result<Option<Key>> {
+        let Some(lesson) = &self.state.lesson else { return Ok(None) };
         if let Some(motion) = keys::action(MOTIONS, key) {
             page.navigate(motion, &self.state, lesson, screen);
             self.open_page(page);
-            return Ok(());
+            return Ok(None);
         }
         match (page, self.course_action(key)) {
             (CoursePage::List { selected }, _) if key == Key::Enter => self.go_to_exercise(selected),
@@ -109,12 +129,12 @@ impl App {
             | (CoursePage::Solution(..), Some(CourseAction::Solution)) => {}
             (_, Some(action)) => self.act_in_course(action, screen)?,
             _ if key == Key::Enter || keys::action(ACTIONS, key) == Some(Action::Leave) => {}
-            _ => self.press(key, screen)?,
+            _ => return Ok(Some(key)),
         }
-        Ok(())
+        Ok(None)
     }
 
-    /// The keys for the last line, but for help and quitting. A pane that the student has gone to names its own too.
+    /// The keys for the last line. A pane that the student has gone to names its own too.
     pub(super) fn course_hints(&self, lesson: &Lesson) -> Vec<Hint<'static>> {
         let own: &[Hint] = match lesson.is_solved() {
             true => &[("n", "next"), ("s", "solution"), ("e", "edit"), ("l", "list")],
@@ -122,9 +142,11 @@ impl App {
         };
         let is_free = |(key, _): &&Hint| key.chars().all(|key| !self.panes.focus_takes(Key::Char(key)));
         let pane = &self.panes.all[self.panes.focus()];
-        match pane.placement() {
-            Placement::Left => [own, &[("tab", "pane")]].concat(),
+        let mut hints = match pane.placement() {
+            Placement::Left => own.to_vec(),
             _ => own[..2].iter().filter(is_free).chain(pane.hints()).copied().collect(),
-        }
+        };
+        hints.extend([("tab", "pane"), ("?", "help"), ("q", "quit")]);
+        hints
     }
 }

@@ -7,7 +7,7 @@ use super::App;
 use crate::diagnostic::Result;
 use crate::tui::actions::{ACTIONS, Action};
 use crate::tui::bars::tabs;
-use crate::tui::keys::{self, HelpLine, Key, MOTIONS, Motion};
+use crate::tui::keys::{self, Key, MOTIONS, Motion};
 use crate::tui::layout::PaneId;
 use crate::tui::message::Effect;
 use crate::tui::overlay::{DevicePicker, Overlay, Prompt, Question};
@@ -38,10 +38,12 @@ impl App {
 
     fn press(&mut self, key: Key, screen: Rect) -> Result<()> {
         let (focus, count) = (self.panes.focus(), self.panes.all.len());
-        let lists_key = |lines: Vec<HelpLine>| lines.iter().any(|line| line.keys.contains(&key));
-        let takes_key = |pane: PaneId| lists_key(self.panes.all[pane].help());
-        if takes_key(focus) || lists_key(self.panes.all[focus].focused_help()) {
+        let takes_key =
+            |pane: PaneId| self.panes.all[pane].help().iter().any(|line| line.keys.contains(&key));
+        if self.panes.focus_takes(key) {
             self.press_in_pane(focus, key, screen)?;
+        } else if let Some(action) = self.course_action(key) {
+            self.act_in_course(action, screen)?;
         } else if let Some(motion) = keys::action(MOTIONS, key) {
             self.navigate(focus, motion, screen);
         } else if let Some(action) = keys::action(ACTIONS, key) {
@@ -122,7 +124,14 @@ impl App {
                 help.press(key, &self.state, screen).then_some(Overlay::Help(help))
             }
             (Overlay::Devices(picker), Some(key)) => self.press_in_picker(picker, key).map(Overlay::Devices),
-            (open @ Overlay::Devices(_), None) => Some(open),
+            (Overlay::Course(page), Some(key)) => {
+                let pressed = self
+                    .press_in_page(page, key, screen)
+                    .and_then(|unused| unused.map_or(Ok(()), |key| self.press(key, screen)));
+                self.notice = pressed.err().or(self.notice.take());
+                None
+            }
+            (open @ (Overlay::Devices(_) | Overlay::Course(_)), None) => Some(open),
             (Overlay::Prompt(prompt), _) => self.press_in_prompt(prompt, event).map(Overlay::Prompt),
         }
     }

@@ -1,6 +1,7 @@
 //! The whole UI but the terminal: it takes input and updates, gives effects, and draws.
 
 mod act;
+mod course;
 mod input;
 mod screen;
 
@@ -67,6 +68,7 @@ impl App {
         for pane in &mut self.panes.all {
             pane.receive(update, &self.state);
         }
+        self.follow_answer(update);
         self.state.receive(update);
         if let Update::Written(run, written) = update {
             self.finish_writing(run, written);

@@ -5,13 +5,14 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Text};
 
 use super::App;
-use crate::tui::bars::{footer, header, problems, tabs};
-use crate::tui::keys::Hint;
+use crate::tui::bars::{footer, header, problems, standing, tabs, task};
+use crate::tui::keys::{Hint, Key};
 use crate::tui::layout::PaneId;
 use crate::tui::pane::Slot;
 
 pub(super) struct Areas {
     header: Rect,
+    task: Rect,
     pub tabs: Rect,
     /// The room for all the panes, and the areas of those on screen.
     body: Rect,
@@ -22,16 +23,24 @@ pub(super) struct Areas {
 
 impl App {
     fn problem_lines(&self, screen: Rect) -> Vec<Line<'static>> {
-        problems::lines(&self.state, self.problem, screen, self.panes.all[self.panes.focus()].needs_room())
+        let (state, is_brief) = (&self.state, self.panes.all[self.panes.focus()].needs_room());
+        let has_keys = !self.panes.focus_takes(Key::Char('n'));
+        let standing = standing::lines(state, screen, is_brief, has_keys).filter(|_| self.problem == 0);
+        standing.unwrap_or_else(|| problems::lines(state, self.problem, screen, is_brief))
+    }
+
+    fn task_lines(&self, screen: Rect) -> Vec<Line<'static>> {
+        task::lines(&self.state, screen, self.panes.all[self.panes.focus()].needs_room())
     }
 
     pub(super) fn areas(&self, screen: Rect) -> Areas {
-        let problem_lines = self.problem_lines(screen).len() as u16;
+        let [task_lines, problem_lines] = [self.task_lines(screen), self.problem_lines(screen)]
+            .map(|lines| Constraint::Length(lines.len() as u16));
         let line = Constraint::Length(1);
-        let [header, tabs, body, problems, footer] =
-            Layout::vertical([line, line, Constraint::Fill(1), Constraint::Length(problem_lines), line])
+        let [header, task, tabs, body, problems, footer] =
+            Layout::vertical([line, task_lines, line, Constraint::Fill(1), problem_lines, line])
                 .areas(screen);
-        Areas { header, tabs, body, panes: self.panes.arrange(&self.state, body), problems, footer }
+        Areas { header, task, tabs, body, panes: self.panes.arrange(&self.state, body), problems, footer }
     }
 
     /// A pane that is not on screen is taken to have all the room.
@@ -46,7 +55,11 @@ impl App {
             return frame.render_widget("clplay needs 30×10", screen);
         }
         let areas = self.areas(screen);
-        header::draw(frame, areas.header, state, self.ticks);
+        match &state.lesson {
+            Some(lesson) => task::draw_header(frame, areas.header, state, lesson, self.ticks),
+            None => header::draw(frame, areas.header, state, self.ticks),
+        }
+        frame.render_widget(Text::from(self.task_lines(screen)), areas.task);
         tabs::draw(frame, areas.tabs, &self.panes, state);
         for &(pane, _) in &areas.panes {
             self.panes.all[pane].draw(frame, self.slot(pane, &areas), state);
@@ -65,6 +78,10 @@ impl App {
         }
         if !self.undo.is_empty() {
             hints.push(("u", "undo"));
+        }
+        if let Some(lesson) = &self.state.lesson {
+            hints.extend(self.course_hints(lesson));
+            return footer::draw(frame, area, &self.state, self.notice.as_ref(), &hints);
         }
         let pane = &self.panes.all[self.panes.focus()];
         hints.extend(pane.hints());

@@ -15,7 +15,7 @@ use crate::tui::widgets::{fit, span};
 /// A longer name would push the rest of the line out of 80 columns.
 const NAME_WIDTH: usize = 24;
 
-fn activity(state: &State, ticks: usize) -> String {
+pub fn activity(state: &State, ticks: usize) -> String {
     let spinner = ['◐', '◓', '◑', '◒'][ticks % 4];
     let running = match state.checks.current() {
         Some(checked) if state.is_checking() => checked,

@@ -3,4 +3,6 @@
 pub mod footer;
 pub mod header;
 pub mod problems;
+pub mod standing;
 pub mod tabs;
+pub mod task;

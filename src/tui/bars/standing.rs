@@ -12,7 +12,13 @@ use crate::tui::widgets::{fit, span, wrap, wrapped};
 
 /// `None` where the playground's own message says it as well. `has_keys` is whether the course's keys
 /// get past the pane that has the focus.
-pub fn lines(state: &State, lesson: &Lesson, screen: Rect, has_keys: bool) -> Option<Vec<Line<'static>>> {
+pub fn lines(state: &State, screen: Rect, is_brief: bool, has_keys: bool) -> Option<Vec<Line<'static>>> {
+    let mut lines = in_full(state, state.lesson.as_ref()?, screen, has_keys)?;
+    lines.truncate(if is_brief && screen.height < 40 { 2 } else { usize::from(screen.height / 4) });
+    Some(lines)
+}
+
+fn in_full(state: &State, lesson: &Lesson, screen: Rect, has_keys: bool) -> Option<Vec<Line<'static>>> {
     let has_error = state.problems().first().is_some_and(|(first, _)| first.is_error());
     let Some(mark) = &lesson.mark else {
         let waiting = || wrap("Right so far. Judging it…", " • ", state.theme.dim, screen.width);
@@ -52,15 +58,24 @@ fn success(state: &State, lesson: &Lesson, mark: &Mark, width: u16, has_keys: bo
     lines
 }
 
-fn failure(state: &State, lesson: &Lesson, mark: &Mark, criterion: Criterion, width: u16) -> Vec<Line<'static>> {
-    let has_other_directives = mark.source.as_ref().is_some_and(|own| lesson.exercise().has_other_directives(own));
+fn failure(
+    state: &State,
+    lesson: &Lesson,
+    mark: &Mark,
+    criterion: Criterion,
+    width: u16,
+) -> Vec<Line<'static>> {
+    let has_other_directives =
+        mark.source.as_ref().is_some_and(|own| lesson.exercise().has_other_directives(own));
     let lead = match criterion {
         Criterion::Task => "This exercise cannot be judged, which is no fault of your answer.",
         Criterion::Build | Criterion::Result if has_other_directives => {
             "Not solved yet: it is judged by the course's //@ lines, and yours differ."
         }
         Criterion::Build | Criterion::Result => "Not solved yet.",
-        Criterion::OtherSizes => "Not solved yet: right here, but not with other inputs. Press i to run those.",
+        Criterion::OtherSizes => {
+            "Not solved yet: right here, but not with other inputs. Press i to run those."
+        }
         Criterion::Check => "Not solved yet: the values are right, but only by luck. D shows where.",
         Criterion::Budget => "Not solved yet: right, but over its budget. Press 0 to see where it goes.",
     };

@@ -11,6 +11,7 @@ use crate::tui::state::State;
 use crate::tui::widgets::{fit, paragraph, span};
 
 const BAR_CELLS: usize = 14;
+const MORE: &str = "… T shows all";
 
 /// Any progress fills one cell, and only all of it fills the last.
 pub fn progress(state: &State, lesson: &Lesson) -> Vec<Span<'static>> {
@@ -56,8 +57,8 @@ pub fn whole(state: &State, text: &TaskText, width: usize) -> Vec<Line<'static>>
 }
 
 /// As much as a third of the screen holds. With `is_brief`, a small screen gets only the first line.
-pub fn lines(state: &State, lesson: &Lesson, screen: Rect, is_brief: bool) -> Vec<Line<'static>> {
-    const MORE: &str = "… T shows the whole task";
+pub fn lines(state: &State, screen: Rect, is_brief: bool) -> Vec<Line<'static>> {
+    let Some(lesson) = &state.lesson else { return Vec::new() };
     let most = if is_brief && screen.height < 40 { 1 } else { usize::from(screen.height / 3).max(1) };
     let mut lines = whole(state, &lesson.exercise().text, screen.width.into());
     if lines.len() > most {

@@ -66,8 +66,12 @@ impl CoursePage {
         let area = screen.centered(Constraint::Length(WIDEST), Constraint::Length(height));
         let inner = boxed(frame, area, state, &human::printable(&title));
         let (rows, scroll) = match self {
-            Self::List { selected } => (window(*selected, lines.len(), inner.height.into()), Scroll::default()),
-            Self::Task(scroll) | Self::Solution(_, scroll) => (scroll.rows(lines.len(), inner.height), *scroll),
+            Self::List { selected } => {
+                (window(*selected, lines.len(), inner.height.into()), Scroll::default())
+            }
+            Self::Task(scroll) | Self::Solution(_, scroll) => {
+                (scroll.rows(lines.len(), inner.height), *scroll)
+            }
         };
         let more = if rows.len() < lines.len() { "↑↓ for more, " } else { "" };
         frame.render_widget(scroll.paragraph(lines[rows].to_vec()), inner);
@@ -95,7 +99,13 @@ fn list(state: &State, lesson: &Lesson, selected: usize, width: usize) -> Vec<Li
         let (cursor, style) = if at == selected { ("▸", theme.selection) } else { (" ", Style::new()) };
         let name = format!(" {:>digits$} {}  ", at + 1, fit(&exercise.name, names));
         let title = fit(&exercise.text.title, width.saturating_sub(cells(&name) + 3));
-        let spans = [(cursor, theme.accent), (" ", style), (answer.sign(), sign_style), (&name, style), (&title, theme.dim)];
+        let spans = [
+            (cursor, theme.accent),
+            (" ", style),
+            (answer.sign(), sign_style),
+            (&name, style),
+            (&title, theme.dim),
+        ];
         lines.push(Line::from_iter(spans.map(|(text, own)| span(text, own))).style(style));
     }
     lines

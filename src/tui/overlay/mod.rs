@@ -1,10 +1,12 @@
 //! What is drawn over the panes, and takes the keys while it is open.
 
+mod course;
 mod devices;
 mod frame;
 mod help;
 mod prompt;
 
+pub use course::CoursePage;
 pub use devices::DevicePicker;
 pub use help::Help;
 pub use prompt::{Prompt, Question};
@@ -16,6 +18,7 @@ pub enum Overlay {
     Help(Help),
     Devices(DevicePicker),
     Prompt(Prompt),
+    Course(CoursePage),
 }
 
 impl Overlay {
@@ -24,6 +27,7 @@ impl Overlay {
             Self::Help(help) => help.draw(frame, state),
             Self::Devices(picker) => picker.draw(frame, state),
             Self::Prompt(prompt) => prompt.draw(frame, state),
+            Self::Course(page) => page.draw(frame, state),
         }
     }
 }
