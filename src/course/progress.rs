@@ -103,3 +103,22 @@ fn lock(folder: &Path) -> Result<File> {
             .hint("name a folder that you can write to")
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_writers_keep_each_others_changes_and_the_first_format_stays() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut one, mut other) = (Progress::new(), Progress::new());
+        one.update(folder.path(), |progress| progress.record_mut("a").hints = 2).unwrap();
+        let passed = Record { hints: 0, judged: Some("00ff".into()), passed: true };
+        other.update(folder.path(), |progress| *progress.record_mut("b") = passed.clone()).unwrap();
+        assert_eq!(
+            std::fs::read_to_string(folder.path().join(FILE)).unwrap(),
+            "format = 1\n\n[exercises.a]\nhints = 2\npassed = false\n\n\
+             [exercises.b]\nhints = 0\njudged = \"00ff\"\npassed = true\n"
+        );
+    }
+}

@@ -177,13 +177,13 @@ fn a_student_takes_an_exercise_in_the_ui() {
     let project = with_course(Project::portable()).env("EDITOR", "sh editor.sh");
     project.write("editor.sh", format!("echo \"$@\" > asked; sed -i 's|{GAP}|{RIGHT_AT_64}|' \"$2\""));
     let mut ui = Terminal::open(&project, &["learn", "mine", "--course", "week", "--once"], (80, 24));
-    ui.shows(&["1. mine/first.cl", "Count down.", "not solved yet", "0 of 2 solved"]);
+    ui.shows(&["1. first", "mine/first.cl", "Count down.", "not solved yet", "0 of 2 solved"]);
     ui.press("h").shows(&["Hint 1 of 2", "Subtract."]);
     ui.press("e").shows(&["Count down.", "but not with other inputs"]);
     assert_eq!(project.read("asked"), "+11 mine/first.cl\n");
     project.write("mine/first.cl", exercise(RIGHT));
     ui.shows(&["Solved! Press n", "1 of 2 solved"]);
-    ui.press("n").shows(&["2. mine/second.cl"]);
+    ui.press("n").shows(&["2. second"]);
     ui.child.kill().unwrap();
     ui.child.wait().unwrap();
 

@@ -36,7 +36,7 @@ pub fn draw_header(frame: &mut Frame, area: Rect, state: &State, lesson: &Lesson
         None => span("not judged", theme.dim),
     };
     let room = usize::from(area.width).saturating_sub(status.width() + 2);
-    let place = format!(" {}. {}", lesson.at + 1, lesson.file().display());
+    let place = format!(" {}. {}", lesson.at + 1, lesson.exercise().name);
     let mut left = Line::from(span(format!("{}  ", fit(&place, room).trim_end()), theme.accent));
     let progress = Line::from(progress(state, lesson));
     if left.width() + progress.width() <= room {

@@ -1,4 +1,5 @@
 mod answers;
+mod course;
 mod debug;
 mod profile;
 mod rounds;
