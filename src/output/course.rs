@@ -1,7 +1,7 @@
 //! A student's progress, and the check of a course, as text.
 
 use super::look::{self, Look};
-use super::table;
+use super::{marks, table};
 use crate::course::{AnswerState, CheckedExercise, Role, StudentFolder};
 use crate::results::Mark;
 use crate::text::human;
@@ -38,15 +38,9 @@ fn answer(role: &Role, mark: &Mark) -> Vec<String> {
         Role::Wrong(why) if !why.is_empty() => format!("wrong: {why}"),
         _ => role.word().to_owned(),
     };
-    let (result, detail) = match (mark.failed, mark.reason()) {
-        (Some(criterion), reason) => {
-            let first_line = reason.and_then(|reason| reason.message.lines().next());
-            (
-                format!("fails: {}", criterion.word().replace('_', " ")),
-                first_line.unwrap_or_default().to_owned(),
-            )
-        }
-        (None, _) => ("passes".to_owned(), human::join(&mark.budgets, "; ")),
+    let (result, detail) = match mark.failed {
+        Some(criterion) => (format!("fails: {}", criterion.word().replace('_', " ")), marks::reason(mark)),
+        None => ("passes".to_owned(), human::join(&mark.budgets, "; ")),
     };
     vec![name, result, detail]
 }

@@ -91,8 +91,8 @@ impl State {
             Update::CheckedUnasked(outcome) => {
                 self.checks.receive_unasked(outcome, outcome.run == self.latest.run)
             }
-            Update::Marked(_) |
-            Update::Listing(..)
+            Update::Marked(_)
+            | Update::Listing(..)
             | Update::Why(..)
             | Update::Timeline(..)
             | Update::Frames(..)
