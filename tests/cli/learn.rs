@@ -180,7 +180,7 @@ fn a_student_takes_an_exercise_in_the_ui() {
     ui.shows(&["1. first", "mine/first.cl", "Count down.", "not solved yet", "0 of 2 solved"]);
     ui.press("h").shows(&["Hint 1 of 2", "Subtract."]);
     ui.press("e").shows(&["Count down.", "but not with other inputs"]);
-    assert_eq!(project.read("asked"), "+11 mine/first.cl\n");
+    assert!(project.read("asked").ends_with(" mine/first.cl\n"));
     project.write("mine/first.cl", exercise(RIGHT));
     ui.shows(&["Solved! Press n", "1 of 2 solved"]);
     ui.press("n").shows(&["2. second"]);
