@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
@@ -42,6 +43,16 @@ def check(context: Context, file: Path, cache: Path) -> Usage:
     for said in result["diagnostics"]:
         if said["severity"] != "note" or not skipped.intersection(said["variants"]):
             raise BenchError(f"the check of {file.name} is not clean and whole: {said['message']}")
+    return used
+
+
+def check_together(context: Context, files: list[Path]) -> Usage:
+    folder = context.new_folder()
+    for file in files:
+        shutil.copy(file, folder)
+    used = usage.measure(context.clplay.command("check", folder, "--builtin"), PATIENCE)
+    if used.code or "checked in part" in used.output:
+        raise BenchError(f"the check of the folder is not clean and whole:\n{used.output}")
     return used
 
 
@@ -108,7 +119,15 @@ def on_samples(context: Context) -> Iterator[Row]:
         files = [file for file in files if file.stem in QUICK_SAMPLES]
     samples = [measure(context, file) for file in context.options.chosen(files)]
     theirs = [one.oclgrind for one in samples]
-    yield lead(f"All work-groups of {len(samples)} samples, cold", [one.cold for one in samples], theirs)
+    together, simulated = check_together(context, files), usage.total(theirs)
+    yield Row(
+        f"All work-groups of {len(samples)} samples as one folder, cold",
+        f"{duration(together.elapsed)}: {simulated.elapsed / together.elapsed:.1f}x; {size(together.peak_bytes)}",
+        f"Oclgrind: {duration(simulated.elapsed)}",
+        f"{LEAST_LEAD}x",
+        simulated.elapsed >= LEAST_LEAD * together.elapsed,
+    )
+    yield lead("The same, with one clplay for each file", [one.cold for one in samples], theirs)
     # clplay gives any other driver an empty cache.
     if "Portable Computing Language" in context.device["platform"]:
         yield lead("The same, with PoCL's cache warm", [one.warm for one in samples], theirs)

@@ -10,7 +10,7 @@ use crate::files;
 use crate::host::Cancel;
 use crate::output::{json, phrases};
 use crate::results::{Mode, Outcome, Status, VariantResult};
-use crate::session::{Engine, Input, Settings};
+use crate::session::{Engine, Input, Settings, side_by_side};
 use crate::text::human;
 
 /// Skipped variants that are named beside a file that passes.
@@ -38,45 +38,70 @@ pub fn check_folders(paths: &[PathBuf], settings: &Settings, flags: &Flags) -> R
         return Err(Diagnostic::input(format!("{flag} does not work with a folder"))
             .hint("name a file, as in `clplay check FILE.cl`"));
     }
-    run(paths, settings, false, flags.json)
+    // The compiler takes most of a check, and uses one core.
+    let mut tally = Tally { as_json: flags.json, ..Tally::default() };
+    let check = |engine: &mut Engine, file: &PathBuf| run_file(engine, file, settings);
+    side_by_side(&files_under(paths)?, settings, check, |file, outcome| tally.add(file, &outcome))?;
+    Ok(tally.finish())
 }
 
+/// One file at a time, so that none is slowed into a time-out by another.
 pub fn run(paths: &[PathBuf], settings: &Settings, also_checks: bool, as_json: bool) -> Result<u8> {
     let files = files_under(paths)?;
     let mut engine = Engine::new()?;
-    if !engine.simulates(settings) {
-        engine.catalog(settings).choose(&settings.choice)?;
-    }
-    let (mut endings, mut failures, mut warnings) = (Vec::new(), Vec::new(), 0);
-    for file in files {
-        let mut settings = Settings { inputs: vec![Input::File(file.clone())], ..settings.clone() };
-        (settings.run.skips_unfit, settings.run.requires_macros) = (true, true);
-        let progress = console::ProgressReport::default();
-        let mut run = |settings: &Settings| {
-            engine.run(settings, &Cancel::default(), &|outcome| progress.show_retries(outcome))
-        };
-        let mut outcome = run(&settings);
+    engine.catalog(settings).choose(&settings.choice)?;
+    let mut tally = Tally { as_json, ..Tally::default() };
+    for file in &files {
+        let mut outcome = run_file(&mut engine, file, settings);
         if also_checks && outcome.variants.iter().any(|variant| variant.status == Status::Ok) {
-            add_check(&mut outcome, run(&Settings { mode: Mode::Check, ..settings }));
+            let checking = Settings { mode: Mode::Check, ..settings.clone() };
+            add_check(&mut outcome, run_file(&mut engine, file, &checking));
         }
-        let ending = ending(&outcome);
-        endings.push(ending);
-        console::print(&if as_json { json::render(&outcome) } else { line(ending, &file, &outcome) });
+        tally.add(file, &outcome);
+    }
+    Ok(tally.finish())
+}
+
+fn run_file(engine: &mut Engine, file: &Path, settings: &Settings) -> Outcome {
+    let mut settings = Settings { inputs: vec![Input::File(file.into())], ..settings.clone() };
+    (settings.run.skips_unfit, settings.run.requires_macros) = (true, true);
+    let progress = console::ProgressReport::default();
+    engine.run(&settings, &Cancel::default(), &|outcome| progress.show_retries(outcome))
+}
+
+/// Prints what has come of each file, and then of all.
+#[derive(Default)]
+struct Tally {
+    as_json: bool,
+    endings: Vec<Ending>,
+    failures: Vec<Diagnostic>,
+    warnings: usize,
+}
+
+impl Tally {
+    fn add(&mut self, file: &Path, outcome: &Outcome) {
+        let (ending, warnings) = (ending(outcome), count_warnings(outcome));
+        self.endings.push(ending);
+        self.warnings += warnings;
         if ending == Ending::Failed {
-            failures.extend(outcome.all_diagnostics().into_iter().map(|(failure, _)| failure.clone()));
+            self.failures.extend(outcome.all_diagnostics().into_iter().map(|(failure, _)| failure.clone()));
         }
-        warnings += count_warnings(&outcome);
-        if !as_json && (ending == Ending::Failed || count_warnings(&outcome) > 0) {
-            console::show_diagnostics(&outcome);
+        console::print(&if self.as_json { json::render(outcome) } else { line(ending, file, outcome) });
+        if !self.as_json && (ending == Ending::Failed || warnings > 0) {
+            console::show_diagnostics(outcome);
         }
     }
-    let [passed, failed, skipped] = [Ending::Passed, Ending::Failed, Ending::Skipped]
-        .map(|wanted| endings.iter().filter(|&&ending| ending == wanted).count());
-    if !as_json {
-        let warnings = warnings_after(", ", warnings);
-        console::print(&format!("\n{passed} passed, {failed} failed, {skipped} skipped{warnings}\n"));
+
+    /// Gives the exit status.
+    fn finish(self) -> u8 {
+        let [passed, failed, skipped] = [Ending::Passed, Ending::Failed, Ending::Skipped]
+            .map(|wanted| self.endings.iter().filter(|&&ending| ending == wanted).count());
+        if !self.as_json {
+            let warnings = warnings_after(", ", self.warnings);
+            console::print(&format!("\n{passed} passed, {failed} failed, {skipped} skipped{warnings}\n"));
+        }
+        if passed + failed == 0 { Blame::Device.exit_code() } else { diagnostic::exit_code(&self.failures) }
     }
-    Ok(if passed + failed == 0 { Blame::Device.exit_code() } else { diagnostic::exit_code(&failures) })
 }
 
 /// A variant that has failed its run has been explained there, and keeps what that says.

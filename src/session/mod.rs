@@ -37,3 +37,4 @@ pub use messages::{Command, Update};
 pub use persist::write_settings;
 pub use service::Service;
 pub use settings::{Input, Settings};
+pub use side_by_side::side_by_side;
