@@ -321,6 +321,12 @@ impl Program {
         Some(self.unit.locate(self.tree.function(kernel)?.name))
     }
 
+    /// That of the first token inside a kernel's braces.
+    pub fn body_location(&self, kernel: &str) -> Option<Location> {
+        let brace = self.tree.body(self.tree.function(kernel)?).tokens.start as usize;
+        Some(self.unit.locate(*self.tree.tokens.get(brace + 1)?))
+    }
+
     /// Whether launches leave something behind in the program itself.
     pub fn has_state(&self) -> bool {
         self.tree.lasting_variables().next().is_some()

@@ -96,6 +96,7 @@ pub fn notes(outcome: &Outcome) -> Vec<String> {
         .chain(phrases::stop(outcome))
         .chain(distinct(peaks))
         .chain(phrases::modelled_rates(outcome))
+        .chain(outcome.variants.iter().find_map(|variant| phrases::above_peak(variant)).map(String::from))
         .collect()
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::data::Array;
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::Diagnostic;
-use crate::results::{Change, Counts, Outcome, Peak, StageResult, Status, Stop, VariantResult, Work};
+use crate::results::{Change, Counts, Outcome, StageResult, Status, Stop, VariantResult, Work};
 use crate::stats::{Comparison, Verdict};
 use crate::text::human;
 use crate::variants::{Param, VariantKey};
@@ -121,14 +121,15 @@ pub const MODELLED: &str = "≈";
 
 /// `2950 GB/s (97%)` and `≈512 GFLOP/s (1%)`, as far as `bytes` and `flops` are stated or modelled.
 pub fn throughput(variant: &VariantResult) -> [Option<String>; 2] {
-    let text = |work: Option<Work>, rate: Option<f64>, unit: &str, peak: fn(Peak) -> f64| {
+    let text = |work: Option<Work>, rate: Option<f64>, unit: &str, share: Option<f64>| {
         let (mark, rate) = (if work?.is_modelled { MODELLED } else { "" }, rate?);
-        let share = variant.peak.map(|found| format!(" ({:.0}%)", 100.0 * rate / peak(found)));
+        let share = share.map(|share| format!(" ({:.0}%)", 100.0 * share));
         Some(format!("{mark}{} {unit}{}", human::three_digits(rate), share.unwrap_or_default()))
     };
+    let [of_bandwidth, of_compute] = variant.shares_of_peak();
     [
-        text(variant.bytes(), variant.gigabytes_per_second(), "GB/s", |peak| peak.gigabytes_per_second),
-        text(variant.flops(), variant.gigaflops(), "GFLOP/s", |peak| peak.gigaflops),
+        text(variant.bytes(), variant.gigabytes_per_second(), "GB/s", of_bandwidth),
+        text(variant.flops(), variant.gigaflops(), "GFLOP/s", of_compute),
     ]
 }
 
@@ -138,6 +139,20 @@ pub fn modelled_rates(outcome: &Outcome) -> Option<String> {
     let mut works = measured.flat_map(|variant| [variant.bytes(), variant.flops()]).flatten();
     let text = format!("{MODELLED} marks modelled bytes or flops, divided by the measured time");
     works.any(|work| work.is_modelled).then_some(text)
+}
+
+/// Why a rate is above the device's peak, if one is.
+pub fn above_peak(variant: &VariantResult) -> Option<&'static str> {
+    match variant.shares_of_peak().map(|share| share.is_some_and(is_above_peak)) {
+        [true, _] => Some("above the peak, data probably comes from a cache; --cold evicts it"),
+        [_, true] => Some("above the peak, the kernel probably does fewer flops than are counted"),
+        _ => None,
+    }
+}
+
+/// Whether a share reads as more than 100%.
+pub fn is_above_peak(share: f64) -> bool {
+    share >= 1.005
 }
 
 /// `32 registers, 1 KiB private`, leaving out what is zero or unknown.
@@ -296,7 +311,7 @@ pub fn crossings(outcome: &Outcome) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stats::Interval;
+    use crate::stats::{Interval, Margins};
 
     #[test]
     fn ratios_read_as_factors_or_percentages() {
@@ -304,6 +319,7 @@ mod tests {
             comparison(&Comparison {
                 ratio: Interval { estimate, low: estimate / 1.01, high: estimate * 1.01, is_sure: true },
                 verdict,
+                margins: Margins::CPU,
             })
         };
         assert_eq!(text(0.04, Verdict::Faster), "25.0× ±0.3 faster");
@@ -311,6 +327,7 @@ mod tests {
         assert_eq!(text(1.0, Verdict::Same), "same ±1.0%");
         assert_eq!(text(1.02, Verdict::Unclear), "unclear: 1.01–1.03×");
         let ratio = Interval { estimate: 0.05, low: 0.025, high: 0.5, is_sure: true };
-        assert_eq!(comparison(&Comparison { ratio, verdict: Verdict::Faster }), "20.0× faster (2.00–40.0×)");
+        let wide = Comparison { ratio, verdict: Verdict::Faster, margins: Margins::CPU };
+        assert_eq!(comparison(&wide), "20.0× faster (2.00–40.0×)");
     }
 }

@@ -7,7 +7,7 @@ use super::profile::listed::Selection;
 use super::{assurance, debug, phrases, profile, variant_table};
 use crate::data::Array;
 use crate::diagnostic::Diagnostic;
-use crate::results::{Outcome, VariantResult};
+use crate::results::Outcome;
 use crate::text::human;
 
 const PREVIEW_WIDTH: usize = 72;
@@ -85,13 +85,7 @@ fn notes(outcome: &Outcome) -> Vec<String> {
         ));
     }
     notes.extend(phrases::modelled_rates(outcome));
-    let is_above_peak = |variant: &VariantResult| {
-        let rates = variant.gigabytes_per_second().zip(variant.peak);
-        rates.is_some_and(|(rate, peak)| rate > 1.1 * peak.gigabytes_per_second)
-    };
-    if outcome.variants.iter().any(|variant| is_above_peak(variant)) {
-        notes.push("above the peak, data probably comes from a cache; --cold evicts it".to_owned());
-    }
+    notes.extend(outcome.variants.iter().find_map(|variant| phrases::above_peak(variant)).map(String::from));
     notes
 }
 

@@ -2,6 +2,7 @@
 //! draw from them alone.
 
 mod buffer;
+mod caveat;
 pub mod code;
 pub mod debug;
 mod frames;
@@ -14,6 +15,7 @@ mod timing;
 mod variant;
 
 pub use buffer::{BufferResult, Check};
+pub use caveat::Caveat;
 pub use frames::{Frame, FrameQuery, Recording};
 pub use inspection::Inspection;
 pub use mark::{Criterion, Mark, Trial};
@@ -22,4 +24,4 @@ pub use retry::{Remedy, Retry};
 pub use timing::{Change, Peak, Stop, Timing};
 #[cfg(test)]
 pub use variant::Accesses;
-pub use variant::{Assurance, Counts, StageResult, Status, VariantId, VariantResult, Work};
+pub use variant::{Assurance, Counts, StageResult, Status, Timed, VariantId, VariantResult, Work};

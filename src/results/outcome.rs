@@ -1,14 +1,15 @@
 //! All that is known about one run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Assurance, Retry, Status, Stop, VariantResult};
+use super::{Assurance, Retry, Status, Stop, VariantId, VariantResult};
 use crate::build::{Build, Compiles};
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::{self, Diagnostic};
 use crate::source::Code;
+use crate::stats;
 use crate::variants::VariantKey;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -114,6 +115,8 @@ pub struct Outcome {
     pub variants: Vec<Arc<VariantResult>>,
     pub compiles: Compiles,
     pub stop: Option<(Stop, Duration)>,
+    /// Whether more samples are to come, although it is `Done`.
+    pub is_sharpening: bool,
     /// Earlier runs, oldest first.
     pub history: Arc<Vec<Save>>,
     pub pinned: Option<usize>,
@@ -136,6 +139,7 @@ impl Outcome {
             variants: Vec::new(),
             compiles: Compiles::default(),
             stop: None,
+            is_sharpening: false,
             history: Arc::default(),
             pinned: None,
         }
@@ -203,6 +207,24 @@ impl Outcome {
             .filter_map(|variant| variant.build.as_ref())
             .filter(|build| seen.insert(build.program.id))
             .collect()
+    }
+
+    /// For each baseline, the variants that tie for the lead among those that are held against it and `count`.
+    pub fn leaders(&self, counts: impl Fn(&VariantResult) -> bool) -> Vec<Vec<VariantId>> {
+        let mut fields: BTreeMap<VariantId, Vec<VariantId>> = BTreeMap::new();
+        for (id, variant) in self.variants.iter().enumerate() {
+            if let (Some(baseline), Some(_)) = (variant.baseline, variant.verdict)
+                && counts(variant)
+            {
+                fields.entry(baseline).or_default().push(id);
+            }
+        }
+        let leaders = |(baseline, field): (VariantId, Vec<VariantId>)| {
+            let comparisons: Vec<_> = field.iter().map(|&id| self.variants[id].comparison).collect();
+            let leaders = stats::leaders(&comparisons, self.variants[baseline].timing.median()?);
+            Some(leaders.into_iter().map(|at| field[at]).collect())
+        };
+        fields.into_iter().filter_map(leaders).collect()
     }
 
     pub fn baseline_of(&self, variant: &VariantResult) -> Option<&Arc<VariantResult>> {

@@ -23,6 +23,13 @@ impl Timing {
         self.stages.iter_mut().zip(sample.stages).for_each(|(stage, ns)| stage.push(ns));
     }
 
+    /// Keeps the samples of the first `rounds`.
+    pub fn truncate(&mut self, rounds: usize) {
+        for samples in [&mut self.samples, &mut self.host].into_iter().chain(&mut self.stages) {
+            samples.truncate(rounds);
+        }
+    }
+
     pub fn median(&self) -> Option<f64> {
         self.spread.map(|spread| spread.median)
     }
@@ -37,17 +44,20 @@ impl Timing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stop {
     Tight,
+    /// Sharpening has answered what was open.
+    Clear,
     SampleLimit,
     TimeUp,
 }
 
 impl Stop {
     pub fn word(self) -> &'static str {
-        ["tight", "sample_limit", "time_up"][self as usize]
+        ["tight", "clear", "sample_limit", "time_up"][self as usize]
     }
 
     pub fn reason(self) -> &'static str {
-        ["the intervals were tight", "the sample limit was reached", "time was up"][self as usize]
+        ["the intervals were tight", "the verdicts were clear", "the sample limit was reached", "time was up"]
+            [self as usize]
     }
 }
 

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::code::Listing;
 use super::debug::Answers;
 use super::profile::{Budget, Counter, Profile};
-use super::{BufferResult, Change, Check, Inspection, Peak, Timing};
+use super::{BufferResult, Caveat, Change, Check, Inspection, Peak, Timing};
 use crate::build::{Build, Registers};
 use crate::data::Mismatch;
 use crate::device::protocol::{DeviceInfo, Event, Memory};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Blame, Diagnostic, Location};
 use crate::lang::Requirement;
 use crate::plan::Plan;
-use crate::source::Code;
+use crate::source::{Code, DirectiveLines};
 use crate::stats::{self, Comparison, Verdict};
 use crate::variants::{Spec, VariantKey};
 
@@ -86,6 +86,14 @@ pub enum Assurance {
     Reference,
     /// Some output is unchecked, or its check is too weak to tell, or there is none.
     Ran,
+}
+
+/// One variant's figures from a measurement, so far.
+pub struct Timed {
+    pub id: VariantId,
+    pub timing: Timing,
+    pub against_baseline: Option<Comparison>,
+    pub against_earlier: Option<Comparison>,
 }
 
 /// One stage of a pipeline, with all its launches in one run.
@@ -173,6 +181,8 @@ pub struct VariantResult {
     pub timing: Timing,
     pub comparison: Option<Comparison>,
     pub verdict: Option<Verdict>,
+    /// Each is among its diagnostics too.
+    pub caveats: Vec<Caveat>,
     pub peak: Option<Peak>,
 
     /// `None` until its requirements have been judged. One that could not be is left out.
@@ -209,6 +219,7 @@ impl VariantResult {
             timing: Timing::default(),
             comparison: None,
             verdict: None,
+            caveats: Vec::new(),
             peak: None,
             budgets: None,
             profile: None,
@@ -311,6 +322,24 @@ impl VariantResult {
         }
     }
 
+    /// The first statement of the last kernel that it times.
+    pub fn kernel_start(&self) -> Option<Location> {
+        self.build.as_ref()?.program.body_location(self.spec.template.timed_kernels().last()?)
+    }
+
+    /// Where to start mending it. A directive that it has failed to meet is not what is wrong.
+    pub fn place_to_mend(&self, problem: &Diagnostic) -> Option<Location> {
+        let directives = DirectiveLines::of(&self.code().main).live;
+        let is_in_code = |at: &Location| {
+            let holds_it = |own: &Location| own.is_on_line_of(at) && own.span().start <= at.span().start;
+            self.code().files().iter().any(|file| file.name == at.file) && !directives.iter().any(holds_it)
+        };
+        if problem.blame == Blame::Kernel && !problem.location.as_ref().is_some_and(is_in_code) {
+            return self.kernel_start();
+        }
+        problem.location.clone()
+    }
+
     /// Its profile, if it has one with figures.
     pub fn figures(&self) -> Option<&Profile> {
         self.profile.as_ref()?.as_deref().ok()
@@ -331,6 +360,28 @@ impl VariantResult {
 
     pub fn gigaflops(&self) -> Option<f64> {
         Some(self.flops()?.amount / self.timing.median()?)
+    }
+
+    /// Its bandwidth and its arithmetic, each as a share of the device's peak.
+    pub fn shares_of_peak(&self) -> [Option<f64>; 2] {
+        let Some(peak) = self.peak else { return [None; 2] };
+        [
+            self.gigabytes_per_second().map(|rate| rate / peak.gigabytes_per_second),
+            self.gigaflops().map(|rate| rate / peak.gigaflops),
+        ]
+    }
+
+    /// Takes in the figures of a measurement. `id` is its own.
+    pub fn record_times(&mut self, Timed { id, timing, against_baseline, against_earlier }: Timed) {
+        self.timing = timing;
+        self.comparison = against_baseline;
+        self.verdict = match against_baseline {
+            Some(comparison) => Some(comparison.verdict),
+            None => (self.baseline == Some(id) && self.is_comparable).then_some(Verdict::Baseline),
+        };
+        if let Some(change) = &mut self.change {
+            change.comparison = against_earlier;
+        }
     }
 
     pub fn stages(&self) -> Vec<StageResult> {

@@ -21,6 +21,8 @@ pub struct RunOptions {
     /// `None` takes the usual time, or more if slow kernels need it for a verdict.
     pub time: Option<Duration>,
     pub limits: Limits,
+    /// Whether what the usual time leaves unclear is measured further after the run.
+    pub sharpens: bool,
     pub cold: bool,
     /// A share: 0.05 for five percent.
     pub fail_slower: Option<f64>,
@@ -59,14 +61,37 @@ pub struct RunContext<'a> {
 }
 
 impl<'a> RunContext<'a> {
+    pub fn timing(&self) -> TimingContext<'a> {
+        TimingContext { options: self.options, pools: self.pools, cancel: self.cancel, clock: self.clock }
+    }
+
     pub fn pool(&self, device: &DeviceInfo) -> &'a Pool {
+        self.timing().pool(device)
+    }
+
+    pub fn lease(&self, device: &DeviceInfo) -> WorkerLease<'a> {
+        self.timing().lease(device)
+    }
+}
+
+/// As much of that as it takes to time variants, in a run or after it.
+#[derive(Clone, Copy)]
+pub struct TimingContext<'a> {
+    pub options: &'a RunOptions,
+    pub pools: &'a [Pool],
+    pub cancel: &'a Cancel,
+    pub clock: &'a (dyn Fn() -> Instant + Sync),
+}
+
+impl<'a> TimingContext<'a> {
+    fn pool(self, device: &DeviceInfo) -> &'a Pool {
         self.pools
             .iter()
             .find(|pool| pool.device.index == device.index)
             .expect("each workload's device has a pool")
     }
 
-    pub fn lease(&self, device: &DeviceInfo) -> WorkerLease<'a> {
+    pub fn lease(self, device: &DeviceInfo) -> WorkerLease<'a> {
         WorkerLease::new(self.pool(device), self.options.limits, self.cancel)
     }
 }

@@ -34,13 +34,14 @@ mod verify;
 use std::sync::Arc;
 
 pub use compare::{Earlier, EarlierResult};
-pub use context::{RunContext, RunOptions};
+pub use context::{RunContext, RunOptions, TimingContext};
 pub use dump::file_name;
 pub use error::VariantError;
 pub use faults::Occasion;
 pub use frames::{FRAME_MEMORY, record_frames};
 use groups::Programs;
 use kernels::{Confirmation, KernelLists};
+pub use measure::Sharpening;
 use measure::Tally;
 pub use publisher::{Publish, Publisher};
 pub use results::Results;
@@ -50,12 +51,12 @@ pub use verify::{Attempt, DeviceVerifier, Verification, Verifier, matching};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::variants::{Proposer, Selection, Workload};
 
-/// The errors are those that belong to no one variant.
+/// Gives the measurements that could go on. The errors are those that belong to no one variant.
 pub fn run(
     context: &RunContext,
     workloads: &[Arc<Workload>],
     results: &mut Results,
-) -> Result<(), Vec<Diagnostic>> {
+) -> Result<Sharpening, Vec<Diagnostic>> {
     let mut programs = Programs::default();
     // The parser lists the kernels, so that all builds can start at once. The compiler then has the last word.
     let mut kernels = KernelLists::parse(workloads, &mut programs).map_err(|error| vec![error])?;
@@ -67,11 +68,11 @@ pub fn run(
     };
     let Started { mut proposer, warnings } = started.map_err(|error| vec![error])?;
     results.record_warnings(warnings);
-    finish(context, &mut *proposer, &mut programs, results).map_err(|error| vec![error])?;
+    let sharpening = finish(context, &mut *proposer, &mut programs, results).map_err(|error| vec![error])?;
     if context.verifier.reads_outputs() && !context.cancel.is_set() {
         audit::audit(context, results);
     }
-    Ok(())
+    Ok(sharpening)
 }
 
 struct Started {
@@ -107,18 +108,18 @@ fn finish(
     proposer: &mut dyn Proposer,
     programs: &mut Programs,
     results: &mut Results,
-) -> Result<()> {
+) -> Result<Sharpening> {
     let mut tally = Tally::default();
     loop {
         if context.measures {
             measure::measure(context, &mut tally, proposer.has_more(), results);
         }
         if context.cancel.is_set() || !proposer.has_more() {
-            return Ok(());
+            return Ok(tally.sharpening);
         }
         let specs = proposer.propose(&results.scores())?;
         if results.add(specs, proposer.has_more()) == 0 {
-            return Ok(());
+            return Ok(tally.sharpening);
         }
         batch::verify(context, programs, results);
     }

@@ -68,6 +68,10 @@ impl<'a> Publisher<'a> {
         self.outcome.stop = stop;
     }
 
+    pub fn set_sharpening(&mut self, is_sharpening: bool) {
+        self.outcome.is_sharpening = is_sharpening;
+    }
+
     pub(super) fn set_variants(&mut self, variants: Vec<Arc<VariantResult>>) {
         self.outcome.variants = variants;
     }
@@ -79,6 +83,7 @@ impl<'a> Publisher<'a> {
     /// Tells of the end, however lately it has told of anything else.
     pub fn finish(mut self, is_cancelled: bool) -> Outcome {
         self.outcome.progress = if is_cancelled { Progress::Cancelled } else { Progress::Done };
+        self.outcome.is_sharpening &= !is_cancelled;
         (self.publish)(&self.outcome);
         self.outcome
     }

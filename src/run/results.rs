@@ -14,17 +14,8 @@ use crate::build::Compiles;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::guess::GuessCorrections;
 use crate::plan::Misfit;
-use crate::results::{Check, Peak, Progress, Retry, Status, Stop, Timing, VariantId, VariantResult};
-use crate::stats::{Comparison, Verdict};
+use crate::results::{Caveat, Check, Peak, Progress, Retry, Status, Stop, Timed, VariantId, VariantResult};
 use crate::variants::{self, Param, Peers, Score, Spec, VariantKey};
-
-/// One variant's figures from a measurement, so far.
-pub struct Timed {
-    pub id: VariantId,
-    pub timing: Timing,
-    pub against_baseline: Option<Comparison>,
-    pub against_earlier: Option<Comparison>,
-}
 
 struct Entry {
     result: Arc<VariantResult>,
@@ -277,20 +268,8 @@ impl<'a> Results<'a> {
     }
 
     pub(super) fn record_times(&mut self, times: Vec<Timed>, progress: Progress) {
-        for Timed { id, timing, against_baseline, against_earlier } in times {
-            self.edit(id, |result| {
-                result.timing = timing;
-                result.comparison = against_baseline;
-                result.verdict = match against_baseline {
-                    Some(comparison) => Some(comparison.verdict),
-                    None => {
-                        (result.baseline == Some(id) && result.is_comparable).then_some(Verdict::Baseline)
-                    }
-                };
-                if let Some(change) = &mut result.change {
-                    change.comparison = against_earlier;
-                }
-            });
+        for timed in times {
+            self.edit(timed.id, |result| result.record_times(timed));
         }
         self.publisher.publish_progress(progress);
     }
@@ -309,6 +288,13 @@ impl<'a> Results<'a> {
 
     pub fn record_remarks(&mut self, id: VariantId, remarks: Vec<Diagnostic>) {
         self.edit(id, |result| result.diagnostics.extend(remarks));
+    }
+
+    pub(super) fn record_caveats(&mut self, id: VariantId, caveats: Vec<Caveat>) {
+        self.edit(id, |result| {
+            result.diagnostics.extend(caveats.iter().map(|caveat| caveat.warning()));
+            result.caveats = caveats;
+        });
     }
 
     /// For what belongs to no one variant.

@@ -1,6 +1,7 @@
 //! Keeps workers and caches from one run to the next, and opens the devices for each.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::Settings;
 use super::barriers::BarrierVerifier;
@@ -15,7 +16,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::code::Listing;
 use crate::results::{FrameQuery, Mode, Outcome, Progress, Recording, VariantResult};
-use crate::run::{self, Earlier, Publish, Publisher, Verifier};
+use crate::run::{self, Earlier, Publish, Publisher, RunOptions, TimingContext, Verifier};
 
 pub struct Engine {
     pub(super) real: Devices,
@@ -117,6 +118,12 @@ impl Engine {
         // A check leaves no buffers to compare with earlier ones.
         let earlier = if is_check { &Earlier::new() } else { task.earlier };
         task::run(&Task { earlier, ..*task }, method, &mut self.caches, publisher)
+    }
+
+    /// Adds a slice of samples to the outcome of the last run.
+    pub(super) fn sharpen(&mut self, outcome: &mut Outcome, options: &RunOptions, cancel: &Cancel) {
+        let context = TimingContext { options, pools: &self.real.pools, cancel, clock: &Instant::now };
+        self.caches.sharpening.advance(context, outcome);
     }
 
     /// Between runs: drops dead workers. Returns whether all the others are idle.

@@ -1,4 +1,4 @@
-//! What is done unasked once a run has its verdicts: the mark, the checks and the profiles.
+//! What is done unasked once a run has its verdicts: the mark, the checks, the profiles, and more samples.
 
 use std::sync::Arc;
 
@@ -54,9 +54,17 @@ impl<'a> FollowUp<'a> {
             self.tell_checks();
         }
         if self.profiles.cancel() {
-            self.tell_profiles(Update::Profiled);
+            self.tell_outcome(Update::Profiled);
         }
         self.end_profiles();
+        self.end_sharpening();
+    }
+
+    pub fn end_sharpening(&mut self) {
+        if let Some(outcome) = self.profiles.outcome.as_mut().filter(|outcome| outcome.is_sharpening) {
+            outcome.is_sharpening = false;
+            self.tell_outcome(Update::Sharpened);
+        }
     }
 
     /// Whether the last run has verdicts that rest on the model of its profiles.
@@ -79,11 +87,12 @@ impl<'a> FollowUp<'a> {
 
     /// Whether there is work for [`Self::advance`].
     pub fn has_work(&self) -> bool {
-        self.unmarked.is_some() || self.is_profiling || self.checks.next().is_some()
+        let is_sharpening = self.profiles.outcome.as_ref().is_some_and(|outcome| outcome.is_sharpening);
+        self.unmarked.is_some() || self.is_profiling || self.checks.next().is_some() || is_sharpening
     }
 
-    /// One variant at a time, so that commands are served in between. The selected one has its check
-    /// and its profile before any other.
+    /// One variant or one slice at a time, so that commands are served in between. The selected variant
+    /// has its check and its profile before any other.
     pub fn advance(&mut self, engine: &mut Engine, settings: &Settings, cancel: &Cancel) {
         let limits = settings.run.limits;
         let is_profile_first = self.profiles.is_next_looked_at() && !self.checks.is_next_looked_at();
@@ -102,11 +111,15 @@ impl<'a> FollowUp<'a> {
             let found = engine.profile_aside(variant, self.profiles.model, limits, cancel);
             if !cancel.is_set() {
                 self.profiles.record(id, found);
-                self.tell_profiles(Update::Profiled);
+                self.tell_outcome(Update::Profiled);
             }
         } else if let Some(outcome) = &mut self.profiles.outcome {
+            if outcome.is_sharpening && !self.is_profiling {
+                engine.sharpen(outcome, &settings.run, cancel);
+                return self.tell_outcome(Update::Sharpened);
+            }
             if engine.add_peaks(outcome, limits, cancel, || {}) {
-                self.tell_profiles(Update::Profiled);
+                self.tell_outcome(Update::Profiled);
             }
             // A probe that another command has cut short is begun anew.
             if !cancel.is_set() {
@@ -122,17 +135,17 @@ impl<'a> FollowUp<'a> {
         self.profiles.start(outcome, model, settings.profiles_on_demand);
         self.is_profiling = true;
         if had_profiles || self.profiles.outcome.as_ref().is_some_and(has_profiles) {
-            self.tell_profiles(Update::Profiled);
+            self.tell_outcome(Update::Profiled);
         }
     }
 
     fn end_profiles(&mut self) {
         if std::mem::take(&mut self.is_profiling) {
-            self.tell_profiles(Update::AllProfiled);
+            self.tell_outcome(Update::AllProfiled);
         }
     }
 
-    fn tell_profiles(&self, update: fn(Arc<Outcome>) -> Update) {
+    fn tell_outcome(&self, update: fn(Arc<Outcome>) -> Update) {
         if let Some(outcome) = &self.profiles.outcome {
             (self.tell)(update(Arc::new(outcome.clone())));
         }

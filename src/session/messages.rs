@@ -21,7 +21,7 @@ pub enum Command {
     Focus(VariantKey),
     /// Profiles the last run again with this model, and later ones too.
     Model(Model),
-    /// Stops the run, or gives up the answers, checks and profiles that are still to come.
+    /// Stops the run, or gives up the answers, checks, profiles and samples that are still to come.
     Cancel,
     Check,
     /// Compares later runs with this one; `None` unpins.
@@ -62,6 +62,8 @@ pub enum Update {
     /// The same once no more profiles are waiting. If the settings ask for profiles, it follows each
     /// run that is `Done`, even one without variants, unless another run comes first.
     AllProfiled(Arc<Outcome>),
+    /// The last outcome again, with more samples or with the news that there will be none.
+    Sharpened(Arc<Outcome>),
     /// The outcome of [`Command::Check`].
     Checked(Arc<Outcome>),
     /// What has been found so far in the variants that passed the last run. It is `Done` while none is waiting.

@@ -103,7 +103,11 @@ impl<'a> Server<'a> {
                 Command::Disassemble(variant) => listings.push(variant),
                 Command::Why(variant, question) => self.questions.why = Some((variant, *question)),
                 Command::Timeline(variant, focus) => self.questions.timeline = Some((variant, *focus)),
-                Command::Frames(variant, query) => self.questions.frames = Some((variant, *query)),
+                Command::Frames(variant, query) => {
+                    // Drawing them would take the cores from the samples.
+                    self.follow_up.end_sharpening();
+                    self.questions.frames = Some((variant, *query));
+                }
                 Command::Write(run) => {
                     let written = self.write(&run, cancel);
                     // The command has cut the run short, and no save follows to start another.
@@ -138,7 +142,7 @@ impl<'a> Server<'a> {
         self.follow_up.has_work()
     }
 
-    /// Checks or profiles one variant.
+    /// Checks or profiles one variant, or takes a slice of samples.
     pub fn follow_up(&mut self, cancel: &Cancel) {
         self.follow_up.advance(&mut self.engine, &self.settings, cancel);
     }

@@ -15,7 +15,7 @@ use crate::device::Pool;
 use crate::host::{self, Cancel};
 use crate::lang::init::Store;
 use crate::results::Progress;
-use crate::run::{self, Earlier, Publisher, Results, RunContext, Verifier};
+use crate::run::{self, Earlier, Publisher, Results, RunContext, Sharpening, Verifier};
 use crate::variants::PROPOSERS;
 
 /// One run to do.
@@ -38,6 +38,8 @@ pub struct Caches {
     store: Store,
     pub peaks: Peaks,
     pub debugger: Mutex<Debugger>,
+    /// What the last run that measured has left open.
+    pub sharpening: Sharpening,
 }
 
 /// How a task is to be run.
@@ -50,7 +52,10 @@ pub struct Method<'a> {
 }
 
 pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publisher<'p>) -> Publisher<'p> {
-    let Caches { builds, store, peaks, .. } = caches;
+    let Caches { builds, store, peaks, sharpening, .. } = caches;
+    if method.measures {
+        *sharpening = Sharpening::default();
+    }
     let Devices { pools, catalog, .. } = method.devices;
     let context = RunContext {
         options: &task.settings.run,
@@ -82,7 +87,14 @@ pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publ
     let has_planned = results.iter().any(|variant| variant.plan.is_some());
     let mut publisher = results.finish();
     if !task.cancel.is_set() {
-        publisher.add_diagnostics(ended.err().into_iter().flatten());
+        match ended {
+            Ok(open) if open.is_over() => {}
+            Ok(open) => {
+                *sharpening = open;
+                publisher.set_sharpening(true);
+            }
+            Err(errors) => publisher.add_diagnostics(errors),
+        }
         // Neither a broken save nor a run without launches says what is still needed.
         if has_planned && !task.plans_only {
             store.sweep();

@@ -53,6 +53,8 @@ pub struct Comparison {
     /// The variant's time over the baseline's.
     pub ratio: Interval,
     pub verdict: Verdict,
+    /// Those that the verdict had to clear.
+    pub margins: Margins,
 }
 
 impl Comparison {
@@ -67,12 +69,12 @@ impl Comparison {
             () if ratio.high < 1.0 / (1.0 + margins.differ) => Verdict::Faster,
             () => Verdict::Unclear,
         };
-        Some(Self { ratio, verdict })
+        Some(Self { ratio, verdict, margins })
     }
 
     /// Whether more samples would tell nothing new. A large ratio needs fewer digits.
-    pub fn is_tight(&self, margins: Margins) -> bool {
-        let enough = margins.same.max(0.05 * self.ratio.estimate.ln().abs());
+    pub fn is_tight(&self) -> bool {
+        let enough = self.margins.same.max(0.05 * self.ratio.estimate.ln().abs());
         self.verdict != Verdict::Unclear && self.ratio.half_width() <= enough
     }
 }
@@ -98,7 +100,7 @@ mod tests {
             if round % 10 == 0 {
                 let comparison = Comparison::of(&variant, &baseline, Margins::CPU, risk).unwrap();
                 verdict = comparison.verdict;
-                if comparison.is_tight(Margins::CPU) {
+                if comparison.is_tight() {
                     break;
                 }
             }

@@ -9,9 +9,12 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 use crossterm::event::{Event, KeyEventKind, MouseEventKind};
 use ratatui::Frame;
 use ratatui::layout::Rect;
+use ratatui_image::picker::ProtocolType;
 
+use super::answers::Answers;
 use super::app::App;
 use super::background::Background;
+use super::editor;
 use super::keys::Key;
 use super::message::{Effect, Message};
 use super::palette::Palette;
@@ -20,13 +23,14 @@ use super::picker::{Picked, Picker};
 use super::state::State;
 use super::terminal::{self, Screen};
 use super::theme::{self, Theme};
-use super::{editor, graphics};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::config::Config;
+use crate::files::config::{Config, Pictures};
 use crate::session::{Input, Service, Settings};
 
 /// How often the spinner turns. When nothing is running, nothing is drawn.
 const SPINNER_STEP: Duration = Duration::from_millis(200);
+/// How long the first frame waits to be drawn in the right colours. Later answers still count.
+const FIRST_ANSWERS: Duration = Duration::from_millis(20);
 /// Messages that have piled up share one frame, up to this many.
 const MESSAGES_PER_FRAME: usize = 256;
 
@@ -66,15 +70,45 @@ impl<'a> MainLoop<'a> {
             Theme::load(options.theme.as_deref().or(config.theme.as_deref()).unwrap_or(theme::DEFAULT))?;
         let (sender, messages) = unbounded();
         let profile = Some(settings.profile.unwrap_or_default());
-        let settings = Settings { profile, profiles_on_demand: true, checks_unasked: true, ..settings };
-        let mut state =
-            State::new(settings.clone(), theme, Palette::detect(), Background::new(sender.clone()));
-        if state.palette != Palette::None {
-            state.pixels = graphics::detect(config.pictures);
-        }
+        let mut settings = Settings { profile, profiles_on_demand: true, checks_unasked: true, ..settings };
+        settings.run.sharpens = true;
+        let state = State::new(settings.clone(), theme, Palette::detect(), Background::new(sender.clone()));
         let screen = Screen::open(&sender).map_err(no_terminal)?;
         let app = App::new(state, Vec::new());
-        Ok(Self { screen, app, service: None, services: 0, messages, sender, settings, options })
+        let mut ui = Self { screen, app, service: None, services: 0, messages, sender, settings, options };
+        match ui.messages.recv_timeout(FIRST_ANSWERS) {
+            Ok(Message::Terminal(answers)) => ui.adapt(&answers),
+            other => {
+                ui.adapt(&Answers::default());
+                other.into_iter().for_each(|message| drop(ui.sender.send(message)));
+            }
+        }
+        Ok(ui)
+    }
+
+    /// Fits the look to the terminal, as far as the user has not chosen it.
+    fn adapt(&mut self, answers: &Answers) {
+        let (state, config) = (&mut self.app.state, &self.options.config);
+        // `TERM=xterm` promises 16 colours, but no terminal that tells its name has so few.
+        if state.palette == Palette::Sixteen && answers.name.is_some() {
+            state.palette = Palette::Indexed;
+        }
+        let is_chosen =
+            self.options.theme.is_some() || config.theme.is_some() || state.theme.name != theme::DEFAULT;
+        if answers.is_light && !is_chosen && state.palette != Palette::Sixteen {
+            match Theme::load(theme::ON_WHITE) {
+                Ok(theme) => state.theme = theme,
+                Err(error) => self.app.notice = Some(error),
+            }
+        }
+        state.pixels = match config.pictures {
+            _ if state.palette == Palette::None => None,
+            Pictures::Auto => answers.pixels(),
+            Pictures::Blocks => None,
+            Pictures::Kitty => Some(ProtocolType::Kitty),
+            Pictures::Iterm2 => Some(ProtocolType::Iterm2),
+            Pictures::Sixel => Some(ProtocolType::Sixel),
+        };
     }
 
     /// It has the look of the last one, and nothing else of it.
@@ -107,6 +141,10 @@ impl<'a> MainLoop<'a> {
             let event = match self.messages.recv() {
                 Ok(Message::Input(event)) => event,
                 Ok(Message::Signal(signal)) => return Ok(Break(128 + signal)),
+                Ok(Message::Terminal(answers)) => {
+                    self.adapt(&answers);
+                    continue;
+                }
                 _ => continue,
             };
             self.screen.has_read();
@@ -178,6 +216,7 @@ impl<'a> MainLoop<'a> {
         match message {
             Message::Signal(signal) => return Ok(Some(Ending::Exit(128 + signal))),
             Message::Engine { service, update } if service == self.services => self.app.receive(&update),
+            Message::Terminal(answers) => self.adapt(&answers),
             Message::Finished(Some(notice)) => self.app.notice = Some(notice),
             Message::Engine { .. } | Message::Finished(None) => {}
             Message::Input(event) => {

@@ -2,6 +2,7 @@
 
 use crossterm::event::Event;
 
+use super::answers::Answers;
 use super::editor::Place;
 use crate::diagnostic::Diagnostic;
 use crate::session::{Command, Update};
@@ -15,6 +16,8 @@ pub enum Message {
     },
     /// Background work has ended, with something to tell or just something to draw.
     Finished(Option<Diagnostic>),
+    /// All that the terminal has told of itself so far.
+    Terminal(Answers),
     Signal(u8),
 }
 

@@ -4,16 +4,18 @@
 //! `panes`. `pane.rs` says what a pane owns, and how to add one.
 
 mod actions;
+mod answers;
 mod app;
 mod background;
 mod bars;
 mod checks;
+mod clip;
 mod editor;
 #[cfg(test)]
 mod fixture;
-mod graphics;
 mod heat;
 mod highlight;
+mod keyboard;
 mod keys;
 mod layout;
 mod lesson;

@@ -5,6 +5,8 @@ use ratatui::style::{Color, Modifier};
 
 use super::theme::Theme;
 
+const KITTY_PLACEHOLDER: char = '\u{10EEEE}';
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Palette {
     None,
@@ -43,21 +45,28 @@ impl Palette {
         if self == Self::Full {
             return;
         }
-        for cell in &mut buffer.content {
+        let is_on_light = matches!(theme.text.bg, Some(Color::Rgb(_, green, _)) if green > 128);
+        // The theme's background is kept even with 16, as its colours may not read on the terminal's own.
+        let fit = |colour: Color| match (self, colour) {
+            (Self::None, _) => Color::Reset,
+            (Self::Sixteen, Color::Rgb(red, green, blue)) => basic([red, green, blue]),
+            (_, Color::Rgb(red, green, blue)) => Color::Indexed(indexed([red, green, blue])),
+            _ => colour,
+        };
+        // The colour of one of kitty's placeholders is the number of its picture.
+        for cell in buffer.content.iter_mut().filter(|cell| !cell.symbol().contains(KITTY_PLACEHOLDER)) {
             if self != Self::Indexed && Some(cell.bg) == theme.selection.bg {
-                (cell.fg, cell.bg) = (Color::Reset, Color::Reset);
+                (cell.fg, cell.bg) = (theme.text.fg.unwrap_or_default(), theme.text.bg.unwrap_or_default());
                 cell.modifier |= Modifier::REVERSED;
             }
-            // With so few colours, the terminal's own text and background read best.
-            let fit = |colour: Color, plain: Option<Color>| match (self, colour) {
-                (Self::None, _) => Color::Reset,
-                (Self::Sixteen, _) if Some(colour) == plain => Color::Reset,
-                (Self::Sixteen, Color::Rgb(red, green, blue)) => basic([red, green, blue]),
-                (_, Color::Rgb(red, green, blue)) => Color::Indexed(indexed([red, green, blue])),
-                _ => colour,
+            let is_ink = self == Self::Sixteen && is_on_light && Some(cell.bg) == theme.text.bg;
+            let foreground = match fit(cell.fg) {
+                // These two vanish on white.
+                Color::Yellow if is_ink => Color::Magenta,
+                Color::Cyan if is_ink => Color::Blue,
+                other => other,
             };
-            (cell.fg, cell.bg, cell.underline_color) =
-                (fit(cell.fg, theme.text.fg), fit(cell.bg, theme.text.bg), Color::Reset);
+            (cell.fg, cell.bg, cell.underline_color) = (foreground, fit(cell.bg), Color::Reset);
         }
     }
 }
@@ -110,6 +119,16 @@ mod tests {
             [of(&[("TERM", "xterm-256color")]), of(&[("TERM", "linux")])],
             [Palette::Indexed, Palette::Sixteen]
         );
+    }
+
+    #[test]
+    fn a_theme_brings_its_background_and_a_placeholder_keeps_its_number() {
+        let theme = Theme::built_in("dark").unwrap();
+        let mut buffer = Buffer::with_lines([format!("a{KITTY_PLACEHOLDER}")]);
+        buffer.set_style(buffer.area, theme.text);
+        Palette::Sixteen.apply(&mut buffer, &theme);
+        assert_eq!((buffer[(0, 0)].fg, buffer[(0, 0)].bg), (Color::White, Color::Black));
+        assert_eq!(Some(buffer[(1, 0)].fg), theme.text.fg);
     }
 
     #[test]

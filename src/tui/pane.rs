@@ -6,14 +6,16 @@
 //!
 //! To add one, write a file in `panes` and list it in `panes::all`.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use ratatui::Frame;
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Widget};
+use ratatui::widgets::{Block, BorderType};
 
+use super::clip::draw_text;
 use super::keys::{HelpLine, Hint, Key, Motion};
 use super::message::Effect;
 use super::state::State;
@@ -185,14 +187,33 @@ impl Slot {
     }
 
     /// Writes on the lower border, where it takes no row from the pane.
-    pub fn draw_foot(self, frame: &mut Frame, text: impl Widget) {
-        frame.render_widget(text, self.foot());
+    pub fn draw_foot<'a>(self, frame: &mut Frame, text: impl Into<Line<'a>>) {
+        draw_text(frame, self.foot(), text.into());
     }
 
     /// Writes at the right end of the upper border.
     pub fn draw_corner(self, frame: &mut Frame, text: Span) {
-        let area = Rect { y: self.area.y, height: 1, ..self.inner() }.intersection(self.area);
-        frame.render_widget(Line::from(text).right_aligned(), area);
+        draw_text(frame, self.top(), Line::from(text).right_aligned());
+    }
+
+    /// Puts arrows on the right border, beside `area`, where more of its `len` rows lie beyond those in view.
+    pub fn draw_arrows(
+        self,
+        frame: &mut Frame,
+        state: &State,
+        area: Rect,
+        in_view: Range<usize>,
+        len: usize,
+    ) {
+        let ends =
+            [(in_view.start > 0, area.y, "↑"), (in_view.end < len, area.bottom().saturating_sub(1), "↓")];
+        for (_, y, arrow) in ends.into_iter().filter(|(has_more, ..)| *has_more && !area.is_empty()) {
+            draw_text(frame, Rect::new(self.inner().right(), y, 1, 1), span(arrow, state.theme.accent));
+        }
+    }
+
+    fn top(self) -> Rect {
+        Rect { y: self.area.y, height: 1, ..self.inner() }.intersection(self.area)
     }
 
     /// Draws the border and the title. `shown` is the run that the pane draws from, if it is about one.
@@ -217,10 +238,8 @@ impl Slot {
         if !detail.is_empty() {
             line.push_span(span(format!("{detail} "), theme.dim));
         }
-        frame.render_widget(
-            Block::bordered().border_type(kind).border_style(border_style).title(line),
-            self.area,
-        );
+        frame.render_widget(Block::bordered().border_type(kind).border_style(border_style), self.area);
+        draw_text(frame, self.top(), line);
     }
 }
 

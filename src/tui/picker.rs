@@ -6,17 +6,19 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout};
 use ratatui::style::Style;
 use ratatui::text::Line;
-use ratatui::widgets::{Block, BorderType, List, ListState, Paragraph};
 
 use super::actions::{ACTIONS, Action};
 use super::bars::footer;
+use super::clip::draw_text;
 use super::keys::{self, Key, MOTIONS};
+use super::pane::Slot;
 use super::state::State;
-use super::widgets::{highlighted, span};
+use super::widgets::{highlighted, span, window};
 use crate::diagnostic::Diagnostic;
 use crate::files::library::{self, Item, Shelf};
 use crate::{files, text};
 
+const LIST_WIDTH: u16 = 86;
 const PREVIEWED_BYTES: u64 = 1 << 20;
 
 enum Source {
@@ -137,29 +139,36 @@ impl Picker {
         }
     }
 
-    pub fn draw(&self, frame: &mut Frame, state: &State) {
-        let theme = &state.theme;
-        let [body, last] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
-        let [list, preview] = Layout::horizontal([Constraint::Length(86), Constraint::Fill(1)]).areas(body);
-        let block = Block::bordered().border_type(BorderType::Rounded).border_style(theme.border);
-        let row = |entry: &Entry| {
-            Line::from(vec![
-                span(format!("{:<20} ", entry.name), Style::new()),
-                span(&entry.about, theme.dim),
-            ])
+    fn draw_list(&self, frame: &mut Frame, slot: Slot, state: &State) {
+        let (theme, inner) = (&state.theme, slot.inner());
+        let rows = window(self.selected, self.entries.len(), inner.height.into());
+        slot.draw_border(frame, state, "clplay: open a kernel", "", None);
+        slot.draw_arrows(frame, state, inner, rows.clone(), self.entries.len());
+        let row = |at: usize| {
+            let Entry { name, about, .. } = &self.entries[at];
+            let (pointer, style) =
+                if at == self.selected { ("▸", theme.selection) } else { (" ", Style::new()) };
+            Line::from(vec![span(format!("{pointer} {name:<18} "), Style::new()), span(about, theme.dim)])
+                .style(style)
         };
-        let rows = List::new(self.entries.iter().map(row))
-            .block(block.clone().title(span(" clplay: open a kernel ", theme.accent)))
-            .highlight_style(theme.selection)
-            .highlight_symbol("▸ ");
-        frame.render_stateful_widget(
-            rows,
-            list,
-            &mut ListState::default().with_selected(Some(self.selected)),
-        );
-        if preview.width > 30 {
-            let lines = highlighted(state, &self.preview, 0..usize::from(preview.height));
-            frame.render_widget(Paragraph::new(lines).block(block), preview);
+        draw_text(frame, inner, Vec::from_iter(rows.map(row)));
+    }
+
+    pub fn draw(&self, frame: &mut Frame, state: &State) {
+        let [body, last] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
+        let [list, preview] = if body.width >= 2 * LIST_WIDTH - 20 {
+            Layout::horizontal([Constraint::Length(LIST_WIDTH), Constraint::Fill(1)]).areas(body)
+        } else {
+            let below = if body.height >= 30 { body.height * 2 / 5 } else { 0 };
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(below)]).areas(body)
+        };
+        self.draw_list(frame, Slot { area: list, has_focus: true, is_covered: false }, state);
+        if let Some(entry) = self.entries.get(self.selected) {
+            let slot = Slot { area: preview, has_focus: false, is_covered: false };
+            let (rows, len) = (0..usize::from(slot.inner().height), self.preview.lines().count());
+            slot.draw_border(frame, state, &entry.name, "", None);
+            slot.draw_arrows(frame, state, slot.inner(), rows.clone(), len);
+            draw_text(frame, slot.inner(), highlighted(state, &self.preview, rows));
         }
         let enter = match self.source() {
             Some(Source::BuiltIn(item)) => format!("copy {} here and open it", item.file_name),

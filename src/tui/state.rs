@@ -1,5 +1,6 @@
 //! What several panes need: the runs, the selected variant, the settings and the look.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -86,6 +87,7 @@ impl State {
                 self.awaits_profiles = self.settings.profile.is_some();
                 self.replace_latest(outcome.clone());
             }
+            Update::Sharpened(outcome) => self.replace_latest(outcome.clone()),
             Update::AllProfiled(_) => self.awaits_profiles = false,
             Update::Checked(outcome) => self.checks.receive(outcome, outcome.run == self.latest.run),
             Update::CheckedUnasked(outcome) => {
@@ -174,16 +176,19 @@ impl State {
             .or_else(|| followers().next())
     }
 
-    /// Errors first. Those of a check come before the run's own.
+    /// Errors first. Those of a check come before the run's own. Caveats are left to the timings.
     pub fn problems(&self) -> Vec<(&Diagnostic, Vec<&str>)> {
         let check = self.checks.on_show(&self.latest);
         let mut all = check.map(|check| check.all_diagnostics()).unwrap_or_default();
         // A run only warns of a race that the check then gives as an error.
         let is_same = |a: &Diagnostic, b: &Diagnostic| a.message == b.message && a.location == b.location;
+        let caveats: HashSet<_> = self.latest.variants.iter().flat_map(|variant| &variant.caveats).collect();
+        let caveats: Vec<_> = caveats.into_iter().map(|caveat| caveat.warning()).collect();
         let own: Vec<_> = self
             .latest
             .all_diagnostics()
             .into_iter()
+            .filter(|(diagnostic, _)| !caveats.contains(diagnostic))
             .filter(|(diagnostic, _)| all.iter().all(|(known, _)| !is_same(known, diagnostic)))
             .collect();
         all.extend(own);

@@ -3,11 +3,12 @@
 use std::io::{self, Stdout};
 
 use crossbeam_channel::{Sender, bounded};
-use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event};
+use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
 use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 
+use super::keyboard::Keyboard;
 use super::message::Message;
 
 /// One write per frame, which a line-buffered standard output would split up.
@@ -53,10 +54,23 @@ impl Screen {
         let (permits, permitted) = bounded(1);
         let screen = Self { terminal: new_terminal()?, permits, is_paused: false };
         enter()?;
+        // One that knows no such question may print it.
+        #[cfg(unix)]
+        execute!(
+            io::stdout(),
+            crossterm::style::Print(super::answers::QUESTIONS),
+            terminal::Clear(terminal::ClearType::All)
+        )?;
         let messages = messages.clone();
         std::thread::spawn(move || {
-            let read = |event: io::Result<Event>| event.map_or(Message::Signal(1), Message::Input);
-            while messages.send(read(event::read())).is_ok() && permitted.recv().is_ok() {}
+            let mut keyboard = Keyboard::listen();
+            loop {
+                let message = keyboard.read().unwrap_or(Message::Signal(1));
+                let needs_permit = !matches!(message, Message::Terminal(_));
+                if messages.send(message).is_err() || (needs_permit && permitted.recv().is_err()) {
+                    break;
+                }
+            }
         });
         Ok(screen)
     }

@@ -14,6 +14,8 @@ use crate::results::Grade;
 use crate::text;
 
 pub const DEFAULT: &str = "dark";
+/// The default for a terminal that says that its background is light.
+pub const ON_WHITE: &str = "light";
 const FORMAT: u32 = 1;
 
 /// Whatever a theme leaves out comes from its `base`.

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
-use ratatui::widgets::{Paragraph, Wrap};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use super::clip::{draw_scrolled, draw_text};
 use super::keys::Motion;
 use super::state::State;
 use crate::diagnostic::{Diagnostic, Location};
@@ -41,12 +41,27 @@ pub fn fit(text: &str, width: usize) -> String {
     if width == 0 { kept } else { fit(&(kept + "…"), width) }
 }
 
+/// The first `most` of these lines. If there are more, the last ends in `…` and `advice`.
+pub fn shortened(
+    mut lines: Vec<Line<'static>>,
+    most: usize,
+    width: usize,
+    advice: Span<'static>,
+) -> Vec<Line<'static>> {
+    if lines.len() > most {
+        lines.truncate(most);
+        if let Some(last) = lines.last_mut() {
+            let style = last.spans.first().map(|own| own.style).unwrap_or_default();
+            let kept = fit(&last.to_string(), width.saturating_sub(advice.width() + 1));
+            *last = Line::from(vec![span(format!("{}…", kept.trim_end_matches([' ', '…'])), style), advice]);
+        }
+    }
+    lines
+}
+
 /// Says why a pane has nothing to show.
 pub fn placeholder(frame: &mut Frame, area: Rect, state: &State, text: &str) {
-    frame.render_widget(
-        Paragraph::new(span(text, state.theme.dim)).wrap(Wrap { trim: true }),
-        area.inner(Margin::new(1, 0)),
-    );
+    draw_text(frame, area, paragraph(text, " ", state.theme.dim, area.width.into()));
 }
 
 /// The `height` rows of `len` that keep `cursor` in view, about a third of the way down.
@@ -79,7 +94,9 @@ pub fn highlighted(state: &State, text: &str, rows: Range<usize>) -> Vec<Line<'s
                 ]);
                 done = range.end;
             }
-            line.push_span(span(&text[done..text.floor_char_boundary(done + 500)], Style::new()));
+            let end = text.floor_char_boundary(done + 500);
+            line.push_span(span(&text[done..end], Style::new()));
+            line.extend((end < text.len()).then(|| span("…", Style::new())));
             lines.push(line);
         }
         in_comment = ends_in_comment(text, in_comment);
@@ -173,10 +190,10 @@ pub fn axes(
         };
         Line::from(span(format!("{label:>0$}│", usize::from(label_width)), dim))
     };
-    frame.render_widget(Text::from_iter((0..scale.height).map(line)), scale);
+    draw_text(frame, scale, Text::from_iter((0..scale.height).map(line)));
     let axis = Rect { x: plot.x, width: plot.width, ..axis };
-    frame.render_widget(span(left, dim), axis);
-    frame.render_widget(Line::from(span(right, dim)).right_aligned(), axis);
+    let gap = " ".repeat(usize::from(axis.width).saturating_sub(left.width() + right.width()).max(1));
+    draw_text(frame, axis, span(format!("{left}{gap}{right}"), dim));
     plot
 }
 
@@ -203,7 +220,8 @@ impl Scroll {
         first..len.min(first + usize::from(height))
     }
 
-    pub fn paragraph<'a>(self, lines: Vec<Line<'a>>) -> Paragraph<'a> {
-        Paragraph::new(lines).scroll((0, self.across))
+    /// `lines` are those in view.
+    pub fn draw(self, frame: &mut Frame, area: Rect, lines: Vec<Line>) {
+        draw_scrolled(frame, area, lines, self.across);
     }
 }

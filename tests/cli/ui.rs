@@ -15,7 +15,7 @@ fn kernel(body: &str) -> String {
 fn save_error_fix_and_quit() {
     let project = Project::with(&kernel("out[i] = 1000 + i;"));
     let mut ui = Terminal::open(&project, &["k.cl", "--time", "0.1"], (160, 48));
-    ui.shows(&["save 1", "1/1 ran", "idle", "baseline", "1003"]);
+    ui.shows(&["save 1", "1/1 ran", "idle", "median", "1003"]);
     project.write("k.cl", kernel("out[i] = oops;"));
     ui.shows(&[
         "save 2",
@@ -162,8 +162,14 @@ fn pictures_use_what_the_terminal_has() {
         projects.each_ref().map(|project| Terminal::open(project, &["k.cl", "--once"], (80, 24)));
     plain.shows(&["░", "█", "out[0, 0] = 0"]);
     assert!(!plain.has_sent("38;") && !plain.has_sent("\x1b]0;"));
+    kitty.shows(&["▀", "out[0, 0] = 0", "idle"]);
+    assert!(kitty.has_sent("\x1b[>0q") && !kitty.has_sent("\x1b_G") && !kitty.has_sent("48;5;231"));
+    // Its answers come late, and as keys they would change the run, open the editor and more.
+    kitty.press("\x1b]11;rgb:ffff/ffff/eeee\x1b\\\x1bP>|kitty(0.35.2)\x1b\\\x1b[?62;c");
+    wait_until("the theme is light", || kitty.has_sent("48;5;231"));
     wait_until("pixels are sent", || kitty.has_sent("\x1b_G"));
     kitty.press(":expect out = row\r").shows(&["got", "want", "240 wrong", "transposed"]);
+    kitty.press("uu").shows(&["there is no directive to undo", "1/1 ran", "┏ Variants"]);
 }
 
 #[test]

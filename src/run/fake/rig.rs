@@ -13,6 +13,7 @@ use crate::lang::{Directives, Script};
 use crate::results::{FrameQuery, Mode, Outcome, Recording, VariantResult};
 use crate::run::{
     self, DeviceVerifier, Earlier, EarlierResult, Publish, Publisher, Results, RunContext, RunOptions,
+    Sharpening, TimingContext,
 };
 use crate::source::{Code, DirectiveLines, Origin, SourceFile};
 use crate::variants::{PROPOSERS, StartProposer, VariantKey, Workload};
@@ -80,7 +81,18 @@ impl Rig {
         }
     }
 
+    /// Takes one slice of further samples.
+    pub fn sharpen(&self, sharpening: &mut Sharpening, outcome: &mut Outcome) {
+        let Self { options, pools, cancel, .. } = self;
+        sharpening
+            .advance(TimingContext { options, pools, cancel, clock: &|| self.devices[0].now() }, outcome);
+    }
+
     pub fn run(&self, source: &str, mode: Mode, publish: Publish) -> Outcome {
+        self.run_to_sharpen(source, mode, publish).0
+    }
+
+    pub fn run_to_sharpen(&self, source: &str, mode: Mode, publish: Publish) -> (Outcome, Sharpening) {
         let infos: Vec<_> = self.devices.iter().map(|device| device.info.clone()).collect();
         let context = RunContext {
             options: &self.options,
@@ -104,8 +116,11 @@ impl Rig {
         let mut results = Results::new(&context, Publisher::new(start, publish));
         let ended = run::run(&context, &workloads, &mut results);
         let mut publisher = results.finish();
-        publisher.add_diagnostics(ended.err().into_iter().flatten());
-        publisher.finish(self.cancel.is_set())
+        let sharpening = ended.unwrap_or_else(|errors| {
+            publisher.add_diagnostics(errors);
+            Sharpening::default()
+        });
+        (publisher.finish(self.cancel.is_set()), sharpening)
     }
 
     fn workloads(&self, source: &str) -> Vec<Arc<Workload>> {

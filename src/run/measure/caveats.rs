@@ -1,47 +1,10 @@
-//! Reasons to take a measurement with care.
+//! Finds the reasons to take a measurement with care.
 
-use crate::diagnostic::Diagnostic;
-use crate::results::VariantResult;
+use crate::results::{Caveat, VariantResult};
 use crate::stats;
 
 /// An empty launch takes 6 µs on an H100, and about as long on a CPU runtime.
 const LAUNCH_OVERHEAD_NS: f64 = 20_000.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Caveat {
-    TimerResolution,
-    LaunchOverhead,
-    Drift,
-    HostClock,
-    Printf,
-}
-
-impl Caveat {
-    /// Without figures, so that variants with the same caveat share one message.
-    pub fn warning(self) -> Diagnostic {
-        let (message, hint) = match self {
-            Self::TimerResolution => {
-                ("the time is near the resolution of the device's timer", "give the kernel more work")
-            }
-            Self::LaunchOverhead => (
-                "a launch takes under 20 µs, so much of the time is launch overhead",
-                "give the kernel more work, for example with a larger global size",
-            ),
-            Self::Drift => (
-                "times drifted by more than 10% while measuring",
-                "ratios are paired and still hold, but the medians are loose; check for heat or other load",
-            ),
-            Self::HostClock => (
-                "the device's events disagree with the host's clock",
-                "the driver's profiling may be wrong, or the machine busy; compare with another device",
-            ),
-            Self::Printf => {
-                ("the kernel prints, and that is part of its time", "remove printf before you compare times")
-            }
-        };
-        Diagnostic::warning(message).hint(hint)
-    }
-}
 
 pub fn of(result: &VariantResult) -> Vec<Caveat> {
     let launches = result.plan.as_ref().map_or(1, |plan| plan.timed.launch_count());

@@ -10,7 +10,7 @@ use crate::text::human;
 pub fn judge(result: &VariantResult, baseline: &VariantResult, allowed: f64) -> Option<Diagnostic> {
     let (name, limit) = (&result.name, 1.0 + allowed);
     let unjudged = || Diagnostic::warning(format!("--fail-slower could not judge {name}"));
-    let Some(Comparison { ratio, verdict }) = result.comparison else {
+    let Some(Comparison { ratio, verdict, .. }) = result.comparison else {
         return Some(unjudged().hint("only a variant that agrees with its baseline is judged"));
     };
     if verdict == Verdict::Slower && ratio.low > limit {

@@ -1,16 +1,15 @@
 //! Times the variants of one problem size side by side, in rounds of random order.
 
-use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use super::pace::{Budget, Pace};
-use super::participants::{Pair, Participant, Participants, Role};
+use super::pace::{self, Budget, Pace};
+use super::participants::{Participant, Role};
+use super::samples::Samples;
 use crate::device::protocol::Sample;
 use crate::device::{WorkerError, WorkerLease, quiet};
-use crate::results::{Stop, Timing};
-use crate::run::results::Timed;
-use crate::run::{Occasion, RunContext, VariantError};
-use crate::stats::{Comparison, Interval, Margins, Spread};
+use crate::results::{Stop, Timed};
+use crate::run::{Occasion, TimingContext, VariantError};
+use crate::stats::Interval;
 
 /// About what a sample costs besides its kernels.
 const SAMPLE_OVERHEAD: Duration = Duration::from_micros(50);
@@ -25,27 +24,24 @@ struct DeviceGroup<'a> {
 }
 
 pub struct Measurement<'a> {
-    context: &'a RunContext<'a>,
-    participants: Vec<Participant>,
-    pairs: Vec<Pair>,
+    context: TimingContext<'a>,
+    samples: &'a mut Samples,
     groups: Vec<DeviceGroup<'a>>,
-    /// For each interval.
-    risk: f64,
     /// The time spent waiting for the cores, which does not count against the budget.
     waited: Duration,
 }
 
 impl<'a> Measurement<'a> {
-    pub fn new(context: &'a RunContext<'a>, Participants { all, pairs }: Participants, risk: f64) -> Self {
+    pub fn new(context: TimingContext<'a>, samples: &'a mut Samples) -> Self {
         let mut groups: Vec<DeviceGroup> = Vec::new();
-        for (at, participant) in all.iter().enumerate() {
+        for (at, participant) in samples.participants.iter().enumerate() {
             let device = participant.result.device();
             match groups.iter_mut().find(|group| group.lease.device().index == device.index) {
                 Some(group) => group.members.push(at),
                 None => groups.push(DeviceGroup { lease: context.lease(device), members: vec![at] }),
             }
         }
-        Self { context, participants: all, pairs, groups, risk, waited: Duration::ZERO }
+        Self { context, samples, groups, waited: Duration::ZERO }
     }
 
     /// Samples until the answer is clear or the time is up. Returns which, and the time taken.
@@ -57,22 +53,34 @@ impl<'a> Measurement<'a> {
         let started = self.now();
         if let Some(rounds) = budget.settling_rounds(round) {
             round = self.sample(rounds)?;
-            self.participants.iter_mut().for_each(|participant| participant.timing = Timing::default());
+            self.samples.truncate(0);
         }
-        let needed = Interval::values_needed(self.risk) + 2;
+        let needed = Interval::values_needed(self.samples.risk) + 2;
+        let gate = self.context.options.fail_slower.map(|share| 1.0 + share);
         let mut pace = Pace { budget, needed, rounds: 0, round, elapsed: self.now() - started };
         loop {
             let rounds = pace.next_batch();
             pace.round = self.sample(rounds)?;
             pace.rounds += rounds;
-            let comparisons = self.update_statistics();
-            let is_tight = self.is_tight(&comparisons);
+            self.samples.update_statistics();
+            let is_tight = self.samples.is_tight(gate);
             pace.elapsed = self.now() - started;
-            show(pace.share_done(), self.figures(&comparisons));
+            show(pace.share_done(), self.samples.figures());
             if let Some(stop) = pace.stop(is_tight) {
                 return Ok((stop, pace.elapsed));
             }
         }
+    }
+
+    /// Adds rounds to those of an earlier [`Self::run`], for about this long.
+    pub fn extend(mut self, time: Duration) -> Result<()> {
+        let mut round = self.warm_up()?;
+        self.wait_for_spares();
+        let started = self.now();
+        while self.now() - started < time && self.samples.rounds() < pace::MAX_ROUNDS {
+            round = self.sample(pace::short_batch(round).min(pace::MAX_ROUNDS - self.samples.rounds()))?;
+        }
+        Ok(())
     }
 
     fn now(&self) -> Instant {
@@ -84,14 +92,18 @@ impl<'a> Measurement<'a> {
         let mut round = Duration::ZERO;
         for group in 0..self.groups.len() {
             for member in self.groups[group].members.clone() {
-                let program = &self.participants[member].plan.program;
+                let program = &self.samples.participants[member].plan.program;
                 let loaded = self.groups[group].lease.load(program.id, || program.source());
                 loaded.map_err(|error| self.explain(error, group, member))?;
             }
             // Restoring a buffer also warms the cache, so it is done for all participants alike.
-            let restored = self.participants.iter().flat_map(Participant::buffers_to_restore).collect();
-            let jobs =
-                self.groups[group].members.iter().map(|&at| self.participants[at].job(&restored)).collect();
+            let restored =
+                self.samples.participants.iter().flat_map(Participant::buffers_to_restore).collect();
+            let jobs = self.groups[group]
+                .members
+                .iter()
+                .map(|&at| self.samples.participants[at].job(&restored))
+                .collect();
             let cold = self.context.options.cold;
             for sample in self.ask(group, |lease| lease.prepare_timing(jobs, cold))? {
                 round += Duration::from_nanos(sample.ns) + SAMPLE_OVERHEAD;
@@ -102,7 +114,7 @@ impl<'a> Measurement<'a> {
 
     /// A spare worker that is still warming up would take a core from the kernels.
     fn wait_for_spares(&self) {
-        let RunContext { pools, options, cancel, .. } = self.context;
+        let TimingContext { pools, options, cancel, .. } = self.context;
         let is_cpu = self.groups.iter().any(|group| group.lease.device().is_cpu());
         while is_cpu && !cancel.is_set() && !pools.iter().all(|pool| pool.reap(options.limits)) {
             std::thread::sleep(Duration::from_millis(5));
@@ -120,7 +132,7 @@ impl<'a> Measurement<'a> {
             order.chunks_mut(members).for_each(fastrand::shuffle);
             let samples = self.ask(group, |lease| lease.sample(order.clone()))?;
             for (job, sample) in order.into_iter().zip(samples) {
-                self.participants[self.groups[group].members[job]].timing.push(sample);
+                self.samples.participants[self.groups[group].members[job]].timing.push(sample);
             }
         }
         Ok((self.now() - started) / rounds as u32)
@@ -148,57 +160,7 @@ impl<'a> Measurement<'a> {
         if matches!(error, WorkerError::Driver(..)) {
             self.groups[group].lease.replace_worker();
         }
-        let Participant { role, plan, .. } = &self.participants[member];
+        let Participant { role, plan, .. } = &self.samples.participants[member];
         Box::new((*role, VariantError::of_launch(error, &plan.timed, &plan.program, Occasion::Timing)))
-    }
-
-    fn margins(&self, pair: Pair) -> Margins {
-        self.participants[pair.own].margins_against(&self.participants[pair.other])
-    }
-
-    /// Returns one comparison for each pair.
-    fn update_statistics(&mut self) -> Vec<Option<Comparison>> {
-        for Participant { timing, .. } in &mut self.participants {
-            timing.spread = Spread::of(&timing.samples);
-        }
-        let samples = |at: usize| &self.participants[at].timing.samples;
-        let compare = |&pair: &Pair| {
-            Comparison::of(samples(pair.own), samples(pair.other), self.margins(pair), self.risk)
-        };
-        self.pairs.iter().map(compare).collect()
-    }
-
-    /// Whether more samples would add nothing.
-    fn is_tight(&self, comparisons: &[Option<Comparison>]) -> bool {
-        let gate = self.context.options.fail_slower.map(|share| 1.0 + share);
-        let is_settled = |pair: Pair, found: Comparison| {
-            let straddles_gate = gate.is_some_and(|gate| (found.ratio.low..found.ratio.high).contains(&gate));
-            found.is_tight(self.margins(pair)) && !straddles_gate
-        };
-        let paired: HashSet<usize> = self.pairs.iter().flat_map(|pair| [pair.own, pair.other]).collect();
-        let mut alone = (0..self.participants.len()).filter(|at| !paired.contains(at));
-        let mut pairs = self.pairs.iter().zip(comparisons);
-        pairs.all(|(&pair, found)| found.is_some_and(|found| is_settled(pair, found)))
-            && alone.all(|at| self.participants[at].is_median_tight())
-    }
-
-    fn figures(&self, comparisons: &[Option<Comparison>]) -> Vec<Timed> {
-        let mut figures = HashMap::new();
-        for (at, Participant { role, timing, .. }) in self.participants.iter().enumerate() {
-            if let Role::Variant(id) = *role {
-                figures.insert(
-                    at,
-                    Timed { id, timing: timing.clone(), against_baseline: None, against_earlier: None },
-                );
-            }
-        }
-        for (pair, &comparison) in self.pairs.iter().zip(comparisons) {
-            let Some(timed) = figures.get_mut(&pair.own) else { continue };
-            match self.participants[pair.other].role {
-                Role::EarlierBuild(_) => timed.against_earlier = comparison,
-                Role::Variant(_) | Role::MeasuredBaseline(_) => timed.against_baseline = comparison,
-            }
-        }
-        figures.into_values().collect()
     }
 }

@@ -5,6 +5,8 @@ mod gate;
 mod measurement;
 mod pace;
 mod participants;
+mod samples;
+mod sharpening;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -13,11 +15,11 @@ use std::time::Duration;
 use measurement::Measurement;
 use pace::Budget;
 use participants::{Participants, Role};
+use samples::Samples;
+pub use sharpening::Sharpening;
 
-use super::results::Timed;
 use super::{Results, RunContext, VariantError, audit};
-use crate::diagnostic::Diagnostic;
-use crate::results::{Progress, Stop, VariantId};
+use crate::results::{Progress, Stop, Timed, VariantId};
 
 /// The chance that any interval of one run misses its true ratio, however many there are.
 const RISK: f64 = 0.01;
@@ -29,6 +31,7 @@ pub struct Tally {
     spent: Duration,
     /// The least satisfying reason for which a measurement has ended.
     stop: Option<Stop>,
+    pub sharpening: Sharpening,
 }
 
 /// The risk for the batch with this number, from 1. Nobody knows how many will follow, so they get
@@ -53,13 +56,19 @@ pub fn measure(context: &RunContext, tally: &mut Tally, has_more: bool, results:
     for (done, variants) in sizes.iter().enumerate() {
         let budget = Budget::share(context.options.time, spent, done, sizes.len());
         let progress = |share: f64| Progress::Measuring((done as f64 + share.min(1.0)) / sizes.len() as f64);
-        let Some((stop, time)) = measure_size(context, variants, risk, budget, &progress, results) else {
+        let Some((samples, stop, time)) = measure_size(context, variants, risk, budget, &progress, results)
+        else {
             continue;
         };
         tally.stop = tally.stop.max(Some(stop));
         spent += time;
         for id in variants.clone() {
-            results.record_remarks(id, remarks(context, id, results));
+            remark_on(context, id, results);
+        }
+        // What `--fail-slower` has said would not keep up.
+        let options = context.options;
+        if options.sharpens && options.time.is_none() && options.fail_slower.is_none() {
+            tally.sharpening.offer(samples, stop);
         }
     }
     tally.spent += spent;
@@ -90,15 +99,17 @@ fn measure_size(
     budget: Budget,
     progress: &dyn Fn(f64) -> Progress,
     results: &mut Results,
-) -> Option<(Stop, Duration)> {
+) -> Option<(Samples, Stop, Duration)> {
     let mut without_earlier = HashSet::new();
     let mut was_interrupted = false;
     while !context.cancel.is_set() {
         let participants =
             Participants::choose(variants.clone(), results, context.earlier, &without_earlier)?;
         let mut show = |share: f64, times: Vec<Timed>| results.record_times(times, progress(share));
-        match Measurement::new(context, participants, risk).run(budget, &mut show).map_err(|failed| *failed) {
-            Ok(ended) => return Some(ended),
+        let mut samples = Samples::new(participants, risk);
+        let ended = Measurement::new(context.timing(), &mut samples).run(budget, &mut show);
+        match ended.map_err(|failed| *failed) {
+            Ok((stop, time)) => return Some((samples, stop, time)),
             Err((_, VariantError::Cancelled)) => break,
             Err((_, VariantError::Interrupted(_))) if !was_interrupted => was_interrupted = true,
             Err((Role::EarlierBuild(id), _)) => {
@@ -110,21 +121,20 @@ fn measure_size(
     None
 }
 
-/// The caveats of a finished measurement, and what `--fail-slower` says of it.
-fn remarks(context: &RunContext, id: VariantId, results: &Results) -> Vec<Diagnostic> {
-    let result = results.get(id);
+/// Records the caveats of a finished measurement, and what `--fail-slower` says of it.
+fn remark_on(context: &RunContext, id: VariantId, results: &mut Results) {
+    let result = results.get(id).clone();
     if result.timing.samples.is_empty() {
-        return Vec::new();
+        return;
     }
-    let mut remarks: Vec<Diagnostic> =
-        caveats::of(result).into_iter().map(caveats::Caveat::warning).collect();
+    results.record_caveats(id, caveats::of(&result));
     if let (Some(allowed), Some(baseline)) = (context.options.fail_slower, result.baseline)
         && baseline != id
     {
-        let remark = gate::judge(result, results.get(baseline), allowed);
-        remarks.extend(if context.options.is_strict { remark.map(audit::as_failure) } else { remark });
+        let remark = gate::judge(&result, results.get(baseline), allowed);
+        let remark = if context.options.is_strict { remark.map(audit::as_failure) } else { remark };
+        results.record_remarks(id, Vec::from_iter(remark));
     }
-    remarks
 }
 
 #[cfg(test)]

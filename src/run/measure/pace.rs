@@ -13,7 +13,7 @@ const LONGEST_TIME: Duration = Duration::from_secs(20);
 const SHORTEST_TIME: Duration = Duration::from_millis(100);
 const BATCH_TIME: Duration = Duration::from_millis(30);
 const MAX_BATCH: usize = 500;
-const MAX_ROUNDS: usize = 10_000;
+pub const MAX_ROUNDS: usize = 10_000;
 
 /// The time for one problem size.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +44,11 @@ impl Budget {
 
 fn rounds_in(time: Duration, round: Duration) -> usize {
     (time.as_nanos() / round.as_nanos().max(1)).clamp(1, MAX_BATCH as u128) as usize
+}
+
+/// The rounds of a batch that keeps no other work waiting for long.
+pub fn short_batch(round: Duration) -> usize {
+    rounds_in(BATCH_TIME, round)
 }
 
 /// How far a measurement has come.

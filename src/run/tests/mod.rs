@@ -10,6 +10,7 @@ mod restated;
 mod retries;
 mod retry_budget;
 mod scheduling;
+mod sharpening;
 mod stopping;
 mod strays;
 

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::follow_up::FollowUp;
 use super::server::Server;
 use super::watch::Watcher;
 use super::*;
@@ -41,7 +42,9 @@ fn with_bench(test: impl FnOnce(&mut Bench)) {
     let latest = Mutex::new(Arc::new(Outcome::new(Mode::Once)));
     let written = Mutex::new(None);
     let tell = |update| match update {
-        Update::Outcome(outcome) | Update::Profiled(outcome) => *latest.lock() = outcome,
+        Update::Outcome(outcome) | Update::Profiled(outcome) | Update::Sharpened(outcome) => {
+            *latest.lock() = outcome
+        }
         Update::Written(_, result) => *written.lock() = Some(result),
         _ => {}
     };
@@ -86,6 +89,36 @@ fn a_run_that_is_done_again_keeps_its_place_and_its_comparison() {
         bench.save(2, Kernel::writing(|id| id));
         bench.serve(Command::Refresh(None));
         assert_eq!((bench.since(), bench.latest.lock().history.len()), (vec!["save 1".to_owned(); 2], 2));
+    });
+}
+
+#[test]
+fn sharpening_comes_after_every_check_and_profile_unless_it_is_cancelled() {
+    with_bench(|bench| {
+        bench.save(1, Kernel::writing(|id| id));
+        let outcome = Outcome { is_sharpening: true, ..Outcome::clone(&bench.latest.lock()) };
+        let settings =
+            Settings { checks_unasked: true, profile: Some(Default::default()), ..Settings::default() };
+        let told = Mutex::new(Vec::new());
+        let tell = |update| match update {
+            Update::CheckedUnasked(check) if check.is_finished() => told.lock().push("checked"),
+            Update::AllProfiled(_) => told.lock().push("profiled"),
+            Update::Sharpened(outcome) if !outcome.is_sharpening => told.lock().push("sharpened"),
+            _ => {}
+        };
+        let mut follow_up = FollowUp::new(&tell);
+        follow_up.start(outcome.clone(), &settings);
+        while follow_up.has_work() {
+            follow_up.advance(&mut bench.server.engine, &settings, &Cancel::default());
+        }
+        assert_eq!(std::mem::take(&mut *told.lock()), ["checked", "profiled", "sharpened"]);
+
+        follow_up.start(outcome.clone(), &settings);
+        follow_up.cancel();
+        assert!(!follow_up.has_work() && told.lock().ends_with(&["sharpened"]));
+        follow_up.start(outcome, &settings);
+        follow_up.stop();
+        assert!(!follow_up.has_work());
     });
 }
 

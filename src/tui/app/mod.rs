@@ -80,7 +80,9 @@ impl App {
             && old_error.as_ref() != Some(&error)
         {
             self.problem = 0;
-            self.point_at(error.location.as_ref());
+            let failed = self.state.latest.variants.iter().find(|own| own.diagnostics.contains(&error));
+            let place = failed.and_then(|variant| variant.place_to_mend(&error));
+            self.point_at(place.or(error.location).as_ref());
         }
     }
 
@@ -171,7 +173,9 @@ impl App {
             .build
             .as_ref()
             .and_then(|build| build.program.kernel_location(&variant.spec.template.kernels[0]));
-        self.point_at(variant.problem().and_then(|problem| problem.location.as_ref()).or(kernel.as_ref()));
+        self.point_at(
+            variant.problem().and_then(|problem| variant.place_to_mend(problem)).or(kernel).as_ref(),
+        );
         self.state.settings.run.focus = Some(variant.key().clone());
         self.send(Command::Focus(variant.key().clone()));
     }

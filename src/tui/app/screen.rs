@@ -2,10 +2,11 @@
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Text};
+use ratatui::text::Line;
 
 use super::App;
 use crate::tui::bars::{footer, header, problems, standing, tabs, task};
+use crate::tui::clip::draw_text;
 use crate::tui::keys::{Hint, Key};
 use crate::tui::layout::PaneId;
 use crate::tui::pane::Slot;
@@ -52,19 +53,19 @@ impl App {
     pub fn draw(&self, frame: &mut Frame) {
         let (screen, state) = (frame.area(), &self.state);
         if screen.width < 30 || screen.height < 10 {
-            return frame.render_widget("clplay needs 30×10", screen);
+            return draw_text(frame, screen, "clplay needs 30×10");
         }
         let areas = self.areas(screen);
         match &state.lesson {
             Some(lesson) => task::draw_header(frame, areas.header, state, lesson, self.ticks),
             None => header::draw(frame, areas.header, state, self.ticks),
         }
-        frame.render_widget(Text::from(self.task_lines(screen)), areas.task);
+        draw_text(frame, areas.task, self.task_lines(screen));
         tabs::draw(frame, areas.tabs, &self.panes, state);
         for &(pane, _) in &areas.panes {
             self.panes.all[pane].draw(frame, self.slot(pane, &areas), state);
         }
-        frame.render_widget(Text::from(self.problem_lines(screen)), areas.problems);
+        draw_text(frame, areas.problems, self.problem_lines(screen));
         self.draw_footer(frame, areas.footer);
         if let Some(overlay) = &self.overlay {
             overlay.draw(frame, state);

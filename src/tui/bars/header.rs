@@ -9,8 +9,9 @@ use crate::output::{assurance, phrases};
 use crate::results::{Grade, Progress, Status};
 use crate::session::Input;
 use crate::text::human;
+use crate::tui::clip::draw_text;
 use crate::tui::state::State;
-use crate::tui::widgets::{fit, span};
+use crate::tui::widgets::{cells, fit, span};
 
 /// A longer name would push the rest of the line out of 80 columns.
 const NAME_WIDTH: usize = 24;
@@ -37,6 +38,7 @@ pub fn activity(state: &State, ticks: usize) -> String {
         Progress::Cancelled => "cancelled".to_owned(),
         Progress::Done if state.is_checking_unasked() => "checking".to_owned(),
         Progress::Done if state.is_profiling() => "profiling".to_owned(),
+        Progress::Done if state.latest.is_sharpening => "sharpening".to_owned(),
         Progress::Done => "idle".to_owned(),
     }
 }
@@ -103,10 +105,10 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, ticks: usize) {
     for (at, (text, style)) in parts.into_iter().enumerate().filter(|(_, (text, _))| !text.is_empty()) {
         let room = usize::from(area.width).saturating_sub(status.width() + left.width() + 3);
         // The file and the device are cut to fit; the rest is left out.
-        if at < 3 || text.chars().count() <= room {
+        if (at < 3 && room > 3) || cells(&text) <= room {
             left.push_span(span(format!(" {} ", fit(&text, room).trim_end()), style));
         }
     }
-    frame.render_widget(left, area);
-    frame.render_widget(status, area);
+    draw_text(frame, area, left);
+    draw_text(frame, area, status);
 }

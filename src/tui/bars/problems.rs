@@ -1,12 +1,12 @@
 //! The strip above the footer: one error or warning at a time, with its hint.
 
 use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 
 use crate::output::{assurance, snippet};
 use crate::results::Grade;
 use crate::tui::state::State;
-use crate::tui::widgets::{wrap, wrapped};
+use crate::tui::widgets::{shortened, span, wrap, wrapped};
 
 /// From this many rows on, there is room for more lines.
 const TALL: u16 = 30;
@@ -19,13 +19,8 @@ pub fn lines(state: &State, at: usize, screen: Rect, is_brief: bool) -> Vec<Line
     if !is_brief || screen.height >= VERY_TALL {
         return [clean_check(state, screen.width), problem(state, at, screen)].concat();
     }
-    let narrower = Rect { width: screen.width.saturating_sub(2), ..screen };
-    let mut lines = [problem(state, at, narrower), clean_check(state, narrower.width)].concat();
-    if lines.len() > 1 {
-        lines.truncate(1);
-        lines[0].push_span(" …");
-    }
-    lines
+    let lines = [problem(state, at, screen), clean_check(state, screen.width)].concat();
+    shortened(lines, 1, screen.width.into(), Span::default())
 }
 
 /// A check does not judge values, so alone it earns no ✓.
@@ -48,7 +43,12 @@ fn problem(state: &State, at: usize, screen: Rect) -> Vec<Line<'static>> {
         headline += &format!("  [{} of {}; ! next]", at.min(problems.len() - 1) + 1, problems.len());
     }
     let height = if screen.height < TALL { 5 } else { 7 };
-    let mut lines = wrapped(state, diagnostic, &headline, screen.width);
-    lines.truncate(if diagnostic.is_error() { height } else { height - 2 });
-    lines
+    let lines = wrapped(state, diagnostic, &headline, screen.width);
+    let most = if diagnostic.is_error() { height } else { height - 2 };
+    shortened(
+        lines,
+        most.min(usize::from(screen.height / 3)),
+        screen.width.into(),
+        span(" 5 shows all", state.theme.dim),
+    )
 }

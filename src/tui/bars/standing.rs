@@ -2,20 +2,20 @@
 
 use ratatui::layout::Rect;
 use ratatui::style::Modifier;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 
 use crate::diagnostic::Diagnostic;
 use crate::results::{Criterion, Mark};
 use crate::tui::lesson::Lesson;
 use crate::tui::state::State;
-use crate::tui::widgets::{fit, span, wrap, wrapped};
+use crate::tui::widgets::{fit, shortened, span, wrap, wrapped};
 
 /// `None` where the playground's own message says it as well. `has_keys` is whether the course's keys
 /// get past the pane that has the focus.
 pub fn lines(state: &State, screen: Rect, is_brief: bool, has_keys: bool) -> Option<Vec<Line<'static>>> {
-    let mut lines = in_full(state, state.lesson.as_ref()?, screen, has_keys)?;
-    lines.truncate(if is_brief && screen.height < 40 { 2 } else { usize::from(screen.height / 4) });
-    Some(lines)
+    let lines = in_full(state, state.lesson.as_ref()?, screen, has_keys)?;
+    let most = if is_brief && screen.height < 40 { 2 } else { usize::from(screen.height / 4) };
+    Some(shortened(lines, most, screen.width.into(), Span::default()))
 }
 
 fn in_full(state: &State, lesson: &Lesson, screen: Rect, has_keys: bool) -> Option<Vec<Line<'static>>> {

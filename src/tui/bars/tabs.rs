@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use crate::text::human;
+use crate::tui::clip::draw_text;
 use crate::tui::keys::Key;
 use crate::tui::layout::{PaneId, Panes};
 use crate::tui::state::State;
@@ -68,11 +69,11 @@ pub fn draw(frame: &mut Frame, area: Rect, panes: &Panes, state: &State) {
     let mut room = usize::from(area.width).saturating_sub(3);
     for (tab, own) in arrange(panes, state, area) {
         room = room.saturating_sub(tab.width());
-        frame.render_widget(tab, own);
+        draw_text(frame, own, tab);
     }
     if room > 12 && !state.settings.overrides.is_empty() {
         let overrides = format!(": {}", human::join(state.settings.overrides.iter().rev(), "; "));
         let text = format!("{} ", fit(&overrides, room).trim_end());
-        frame.render_widget(Line::from(span(text, state.theme.changed)).right_aligned(), area);
+        draw_text(frame, area, Line::from(span(text, state.theme.changed)).right_aligned());
     }
 }

@@ -6,12 +6,12 @@ use ratatui::text::{Line, Span};
 
 use super::header;
 use crate::course::{Block, TaskText};
+use crate::tui::clip::draw_text;
 use crate::tui::lesson::Lesson;
 use crate::tui::state::State;
-use crate::tui::widgets::{fit, paragraph, span};
+use crate::tui::widgets::{fit, paragraph, shortened, span};
 
 const BAR_CELLS: usize = 14;
-const MORE: &str = "… T shows all";
 
 /// Any progress fills one cell, and only all of it fills the last.
 pub fn progress(state: &State, lesson: &Lesson) -> Vec<Span<'static>> {
@@ -42,8 +42,8 @@ pub fn draw_header(frame: &mut Frame, area: Rect, state: &State, lesson: &Lesson
     if left.width() + progress.width() <= room {
         left.extend(progress);
     }
-    frame.render_widget(left, area);
-    frame.render_widget(Line::from(vec![status, span(" ", theme.text)]).right_aligned(), area);
+    draw_text(frame, area, left);
+    draw_text(frame, area, Line::from(vec![status, span(" ", theme.text)]).right_aligned());
 }
 
 /// The title and then the rest, with no blank lines.
@@ -60,13 +60,11 @@ pub fn whole(state: &State, text: &TaskText, width: usize) -> Vec<Line<'static>>
 pub fn lines(state: &State, screen: Rect, is_brief: bool) -> Vec<Line<'static>> {
     let Some(lesson) = &state.lesson else { return Vec::new() };
     let most = if is_brief && screen.height < 40 { 1 } else { usize::from(screen.height / 3).max(1) };
-    let mut lines = whole(state, &lesson.exercise().text, screen.width.into());
-    if lines.len() > most {
-        lines.truncate(most);
-        let last = &mut lines[most - 1];
-        let room = usize::from(screen.width).saturating_sub(MORE.chars().count() + 2);
-        let kept = span(fit(&last.to_string(), room).trim_end_matches([' ', '…']), last.spans[0].style);
-        *last = Line::from(vec![kept, span(format!(" {MORE}"), state.theme.dim)]);
-    }
-    lines
+    let width = usize::from(screen.width);
+    shortened(
+        whole(state, &lesson.exercise().text, width),
+        most,
+        width,
+        span(" T shows all", state.theme.dim),
+    )
 }

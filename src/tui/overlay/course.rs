@@ -9,6 +9,7 @@ use super::frame::boxed;
 use crate::course::AnswerState;
 use crate::text::human;
 use crate::tui::bars::task;
+use crate::tui::clip::draw_text;
 use crate::tui::keys::Motion;
 use crate::tui::lesson::Lesson;
 use crate::tui::state::State;
@@ -74,12 +75,12 @@ impl CoursePage {
             }
         };
         let more = if rows.len() < lines.len() { "↑↓ for more, " } else { "" };
-        frame.render_widget(scroll.paragraph(lines[rows].to_vec()), inner);
+        scroll.draw(frame, inner, lines[rows].to_vec());
         let border = |y| Rect { y, height: 1, ..inner };
-        frame.render_widget(span(format!(" {more}{keys} "), state.theme.accent), border(inner.bottom()));
+        draw_text(frame, border(inner.bottom()), span(format!(" {more}{keys} "), state.theme.accent));
         if matches!(self, Self::List { .. }) {
             let progress = [vec![span(" ", Style::new())], task::progress(state, lesson)].concat();
-            frame.render_widget(Line::from(progress).right_aligned(), border(area.y));
+            draw_text(frame, border(area.y), Line::from(progress).right_aligned());
         }
     }
 }

@@ -3,11 +3,11 @@
 use ratatui::Frame;
 use ratatui::style::Style;
 use ratatui::text::Line;
-use ratatui::widgets::Paragraph;
 
 use super::frame::{boxed, centred};
 use crate::device::Choice;
 use crate::output::{devices, phrases};
+use crate::tui::clip::draw_text;
 use crate::tui::keys::Motion;
 use crate::tui::state::State;
 use crate::tui::widgets::span;
@@ -68,6 +68,6 @@ impl DevicePicker {
             state,
             "Device: enter switches, esc closes",
         );
-        frame.render_widget(Paragraph::new(lines), inner);
+        draw_text(frame, inner, lines);
     }
 }

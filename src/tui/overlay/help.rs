@@ -65,7 +65,7 @@ impl Help {
         for (lines, &area) in
             columns.into_iter().zip(Layout::horizontal([Constraint::Fill(1); 2]).split(inner).iter())
         {
-            frame.render_widget(self.scroll.paragraph(lines.into_iter().skip(first).collect()), area);
+            self.scroll.draw(frame, area, lines.into_iter().skip(first).take(area.height.into()).collect());
         }
     }
 }

@@ -5,12 +5,12 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
-use ratatui::widgets::Paragraph;
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
 use super::frame::boxed;
 use crate::diagnostic::Diagnostic;
+use crate::tui::clip::draw_scrolled;
 use crate::tui::layout::PaneId;
 use crate::tui::state::State;
 use crate::tui::widgets::{span, wrapped};
@@ -62,7 +62,7 @@ impl Prompt {
         let height = (lines.len() as u16 + 2).min(screen.height);
         let inner = boxed(frame, Rect { y: screen.bottom() - height, height, ..screen }, state, self.title);
         let across = if self.error.is_some() { 0 } else { scroll as u16 };
-        frame.render_widget(Paragraph::new(lines).scroll((0, across)), inner);
+        draw_scrolled(frame, inner, lines, across);
         frame.set_cursor_position((inner.x + 1 + (self.input.visual_cursor() - scroll) as u16, inner.y));
     }
 }

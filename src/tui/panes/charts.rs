@@ -6,15 +6,15 @@ use ratatui::style::{Color, Style};
 use ratatui::symbols::Marker;
 use ratatui::text::Line;
 use ratatui::widgets::canvas::{self, Canvas};
-use ratatui::widgets::{Paragraph, Wrap};
 
 use crate::output::charts::{Chart, Charts, Roofline};
 use crate::output::phrases;
 use crate::text::human;
+use crate::tui::clip::draw_text;
 use crate::tui::keys::Hint;
 use crate::tui::pane::{Pane, SCROLLING_HINTS, Slot};
 use crate::tui::state::State;
-use crate::tui::widgets::{axes, placeholder, span};
+use crate::tui::widgets::{axes, paragraph, placeholder, span};
 
 /// Each series is drawn with a letter too, so that colour is not all that tells them apart.
 const LETTERS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -41,12 +41,11 @@ impl Pane for ChartsPane {
             let text = "Add `scale n in 1K, 32K, 1M` to plot time against size. A roofline needs bytes and flops, from directives or the profile.";
             return placeholder(frame, inner, state, text);
         }
-        let legend = legend(state, &all.series);
-        let height: usize =
-            legend.iter().map(|line| line.width().div_ceil(usize::from(inner.width).max(1))).sum();
+        let legend = legend(state, &all.series, inner.width.into());
+        let height = legend.len().min(usize::from(inner.height / 2));
         let [plots, below] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(height as u16)]).areas(inner);
-        frame.render_widget(Paragraph::new(legend).wrap(Wrap { trim: false }), below);
+        draw_text(frame, below, legend);
         let equal = vec![Constraint::Fill(1); charts.len()];
         let is_tall = plots.height >= 9 * charts.len() as u16 && plots.width < 120;
         let layout = if is_tall { Layout::vertical(equal) } else { Layout::horizontal(equal) };
@@ -65,14 +64,18 @@ fn with_peak_in_title<'a>(Roofline { device, peak, chart }: Roofline<'a>, state:
     }
 }
 
-fn legend(state: &State, series: &[String]) -> Vec<Line<'static>> {
-    let entries = LETTERS.chars().zip(series).enumerate();
-    let entries = entries.map(|(at, (letter, name))| {
-        span(format!(" {letter}\u{a0}{name} "), Style::new().fg(state.theme.series(at)))
-    });
+fn legend(state: &State, series: &[String], width: usize) -> Vec<Line<'static>> {
+    let mut lines: Vec<Line> = Vec::new();
+    for (at, (letter, name)) in LETTERS.chars().zip(series).enumerate() {
+        let entry = span(format!(" {letter} {name} "), Style::new().fg(state.theme.series(at)));
+        match lines.last_mut() {
+            Some(line) if line.width() + entry.width() <= width => line.push_span(entry),
+            _ => lines.push(entry.into()),
+        }
+    }
     let crossings = phrases::crossings(state.shown()).into_iter().take(SHOWN_CROSSINGS);
-    let crossings = crossings.map(|text| Line::from(span(format!(" {text}"), Style::new())));
-    [Line::from_iter(entries)].into_iter().chain(crossings).collect()
+    lines.extend(crossings.flat_map(|text| paragraph(&text, " ", Style::new(), width)));
+    lines
 }
 
 /// The least and the greatest value, moved apart if they are the same.
@@ -102,8 +105,10 @@ fn draw_chart(frame: &mut Frame, area: Rect, state: &State, chart: &Chart) {
     }
     let all = || lines.iter().flat_map(|(_, points)| points).chain(&chart.roof);
     let (x, y) = (bounds(all().map(|point| point.0)), bounds(all().map(|point| point.1)));
-    let [title, body] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
-    frame.render_widget(span(format!(" {}", chart.title), theme.text.bold()), title);
+    let heading = paragraph(&chart.title, " ", theme.text.bold(), area.width.into());
+    let height = (heading.len() as u16).min(area.height / 4).max(1);
+    let [title, body] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
+    draw_text(frame, title, heading);
     let plot = axes(frame, body, state, 8, y.map(chart.labels[1]), x.map(chart.labels[0]));
     let paint = |context: &mut canvas::Context| {
         connect(context, &chart.roof, theme.dim.fg.unwrap_or_default());

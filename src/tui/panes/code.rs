@@ -13,6 +13,7 @@ use crate::output::code::{self, Entry};
 use crate::results::VariantResult;
 use crate::results::code::{Instruction, Language, Listing, Row};
 use crate::session::{Command, Update};
+use crate::tui::clip::draw_text;
 use crate::tui::keys::{Hint, Motion};
 use crate::tui::message::Effect;
 use crate::tui::pane::{COMPARING_HINTS, Pane, Placement, Request, Slot};
@@ -115,7 +116,7 @@ impl CodePane {
 
     fn draw_page(&self, frame: &mut Frame, area: Rect, state: &State, variant: &VariantResult, len: usize) {
         let [title, body] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
-        frame.render_widget(Line::from(span(format!(" {}", variant.name), state.theme.accent)), title);
+        draw_text(frame, title, Line::from(span(format!(" {}", variant.name), state.theme.accent)));
         match self.page(variant) {
             None if state.is_busy() => placeholder(frame, body, state, "Waiting for the run to end…"),
             None => placeholder(frame, body, state, "Asking the compiler…"),
@@ -131,7 +132,7 @@ impl CodePane {
                     None => Some(head[row].clone()),
                 };
                 let lines = self.scroll.rows(len, body.height).filter_map(line);
-                frame.render_widget(self.scroll.paragraph(lines.collect()), body);
+                self.scroll.draw(frame, body, lines.collect());
             }
         }
     }
@@ -187,6 +188,8 @@ impl Pane for CodePane {
             return placeholder(frame, slot.inner(), state, "Nothing has run yet.");
         }
         let len = self.len(state, slot.inner());
+        let in_view = self.scroll.rows(len, slot.inner().height.saturating_sub(1));
+        slot.draw_arrows(frame, state, slot.inner(), in_view, len);
         for (variant, half) in variants.iter().zip(halves(slot.inner(), variants.len())) {
             self.draw_page(frame, half, state, variant, len);
         }

@@ -11,6 +11,7 @@ use similar::{DiffTag, TextDiff};
 use crate::build::Build;
 use crate::results::VariantResult;
 use crate::text::human;
+use crate::tui::clip::draw_text;
 use crate::tui::keys::{Hint, Motion};
 use crate::tui::pane::{COMPARING_HINTS, Pane, Placement, Request, Slot};
 use crate::tui::state::State;
@@ -119,11 +120,13 @@ impl Pane for DiffPane {
             return placeholder(frame, slot.inner(), state, text);
         };
         let [titles, body] = areas(slot);
-        let rows = &diff.rows[self.scroll.rows(diff.rows.len(), body.height)];
+        let in_view = self.scroll.rows(diff.rows.len(), body.height);
+        slot.draw_arrows(frame, state, body, in_view.clone(), diff.rows.len());
+        let rows = &diff.rows[in_view];
         for (side, variant) in diff.variants.iter().enumerate() {
             let half = |area: Rect| Layout::horizontal([Constraint::Fill(1); 2]).spacing(1).split(area)[side];
-            frame.render_widget(span(format!("  {}", variant.name), state.theme.accent), half(titles));
-            frame.render_widget(self.scroll.paragraph(diff.side(side, rows, state)), half(body));
+            draw_text(frame, half(titles), span(format!("  {}", variant.name), state.theme.accent));
+            self.scroll.draw(frame, half(body), diff.side(side, rows, state));
         }
     }
 }

@@ -44,8 +44,10 @@ impl Pane for LogPane {
         if log.len() == 0 {
             return placeholder(frame, inner, state, "Nothing has been built yet.");
         }
-        let lines = self.scroll.rows(log.len(), inner.height).map(|at| log.line(at));
-        frame.render_widget(self.scroll.paragraph(lines.collect()), inner);
+        let rows = self.scroll.rows(log.len(), inner.height);
+        slot.draw_arrows(frame, state, inner, rows.clone(), log.len());
+        let lines = rows.map(|at| log.line(at));
+        self.scroll.draw(frame, inner, lines.collect());
     }
 }
 
@@ -57,7 +59,8 @@ struct Log<'a> {
 }
 
 fn plain(text: &str) -> Line<'static> {
-    Line::from(span(format!("   {}", &text[..text.floor_char_boundary(LONGEST_LINE)]), Style::new()))
+    let kept = &text[..text.floor_char_boundary(LONGEST_LINE)];
+    Line::from(span(format!("   {kept}{}", if kept.len() < text.len() { "…" } else { "" }), Style::new()))
 }
 
 impl<'a> Log<'a> {
@@ -122,10 +125,13 @@ impl<'a> Log<'a> {
 }
 
 fn messages(state: &State, width: u16) -> Vec<Line<'static>> {
-    let mut lines = Vec::new();
-    for (problem, variants) in state.problems().into_iter().take(SHOWN_MESSAGES) {
-        let headline = snippet::headline(problem, &variants, state.latest.variants.len());
+    let (mut lines, problems) = (Vec::new(), state.problems());
+    for (problem, variants) in problems.iter().take(SHOWN_MESSAGES) {
+        let headline = snippet::headline(problem, variants, state.latest.variants.len());
         lines.extend(wrapped(state, problem, &headline, width));
+    }
+    if problems.len() > SHOWN_MESSAGES {
+        lines.push(plain(&format!("… and {} more", problems.len() - SHOWN_MESSAGES)));
     }
     lines
 }

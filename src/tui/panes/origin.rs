@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use ratatui::Frame;
-use ratatui::text::Text;
 
 use crate::diagnostic::Diagnostic;
 use crate::results::debug::Doubt;
 use crate::results::{Outcome, Progress, Status, VariantResult};
 use crate::source::SourceFile;
 use crate::tui::checks::Standing;
+use crate::tui::clip::draw_text;
 use crate::tui::pane::Slot;
 use crate::tui::state::State;
 use crate::tui::widgets::{fit, placeholder, span, wrapped};
@@ -87,7 +87,7 @@ pub fn draw_absence(frame: &mut Frame, slot: Slot, state: &State, title: &str, e
     slot.draw_border(frame, state, title, name, Some(state.shown()));
     if let Some(error) = error {
         let lines = wrapped(state, error, error.detail(), slot.inner().width);
-        return frame.render_widget(Text::from(lines), slot.inner());
+        return draw_text(frame, slot.inner(), lines);
     }
     let text = match replayable(state) {
         _ if state.is_busy() => "Waiting for the run to end…",

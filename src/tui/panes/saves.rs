@@ -3,13 +3,13 @@
 use ratatui::Frame;
 use ratatui::style::Style;
 use ratatui::text::Line;
-use ratatui::widgets::Paragraph;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output::phrases;
 use crate::results::{Grade, Save};
 use crate::session::{Command, Update};
 use crate::text::human;
+use crate::tui::clip::draw_text;
 use crate::tui::keys::{HelpLine, Hint, Key, Motion, Topic};
 use crate::tui::message::Effect;
 use crate::tui::pane::{Pane, Request, Slot};
@@ -91,10 +91,14 @@ impl Pane for SavesPane {
             Line::from(vec![span(" oldest ", theme.dim), trend, span(" newest", theme.dim)]),
             Line::default(),
         ];
-        for back in window(self.cursor, saves.len(), usize::from(inner.height).saturating_sub(2)) {
+        let in_view = window(self.cursor, saves.len(), usize::from(inner.height).saturating_sub(2));
+        slot.draw_arrows(frame, state, inner, in_view.clone(), saves.len());
+        // The bar gives way to the remarks.
+        let bar_width = usize::from(inner.width).saturating_sub(51).clamp(4, 20);
+        for back in in_view {
             let (save, is_selected) = (&saves[saves.len() - 1 - back], back == self.cursor);
             let time = median(save).map(human::duration).unwrap_or_default();
-            let bar = median(save).map(|ns| phrases::bar(ns / slowest, 20)).unwrap_or_default();
+            let bar = median(save).map(|ns| phrases::bar(ns / slowest, bar_width)).unwrap_or_default();
             let has_fault = state.checks.failed(&save.sources, &save.overrides).is_some();
             let grade = if has_fault { Grade::Failed } else { save.grade };
             let remark = match grade {
@@ -107,12 +111,12 @@ impl Pane for SavesPane {
                 span(if is_selected { "▸" } else { " " }, theme.accent),
                 span(format!("{} ", grade.mark()), state.grade_style(grade, &save.sources, &save.overrides)),
                 span(format!("{} {time:>8} ", fit(&save.label, 24)), Style::new()),
-                span(fit(&bar, 21), bars),
+                span(fit(&bar, bar_width + 1), bars),
                 span(if state.latest.pinned == Some(save.run) { "pinned " } else { "" }, theme.warning),
                 span(remark, theme.dim),
             ]);
             lines.push(line.style(if is_selected { theme.selection } else { Style::new() }));
         }
-        frame.render_widget(Paragraph::new(lines), inner);
+        draw_text(frame, inner, lines);
     }
 }

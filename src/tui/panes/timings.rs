@@ -4,6 +4,7 @@ use ratatui::Frame;
 use ratatui::style::Style;
 use ratatui::text::Line;
 
+use super::variants::CAVEAT;
 use crate::device::protocol::EventKind;
 use crate::output::{assurance, phrases, table};
 use crate::results::{Outcome, VariantResult};
@@ -12,9 +13,10 @@ use crate::text::human;
 use crate::tui::keys::{Hint, Motion};
 use crate::tui::pane::{Pane, Request, SCROLLING_HINTS, Slot};
 use crate::tui::state::State;
-use crate::tui::widgets::{Scroll, fit, placeholder, span, sparkline};
+use crate::tui::widgets::{Scroll, cells, fit, paragraph, placeholder, span, sparkline};
 
 const EVENTS_SHOWN: usize = 40;
+const SHORTEST_TIMELINE: usize = 6;
 
 #[derive(Default)]
 pub struct TimingsPane {
@@ -43,7 +45,8 @@ impl Pane for TimingsPane {
             return placeholder(frame, inner, state, "This variant has not run.");
         }
         let rows = self.scroll.rows(lines.len(), inner.height);
-        frame.render_widget(self.scroll.paragraph(lines[rows].to_vec()), inner);
+        slot.draw_arrows(frame, state, inner, rows.clone(), lines.len());
+        self.scroll.draw(frame, inner, lines[rows].to_vec());
     }
 }
 
@@ -51,7 +54,7 @@ fn lines(state: &State, slot: Slot) -> Vec<Line<'static>> {
     let Some(variant) = state.variant().filter(|variant| variant.plan.is_some()) else { return Vec::new() };
     let width = usize::from(slot.inner().width);
     let mut sections = vec![
-        facts(state, variant),
+        facts(state, variant, width),
         events(state, variant, width),
         distributions(state, state.shown(), variant, width),
     ];
@@ -59,14 +62,24 @@ fn lines(state: &State, slot: Slot) -> Vec<Line<'static>> {
     sections.join(&Line::default())
 }
 
-fn facts(state: &State, variant: &VariantResult) -> Vec<Line<'static>> {
+fn facts(state: &State, variant: &VariantResult, width: usize) -> Vec<Line<'static>> {
     let mut facts: Vec<(String, String)> = vec![("range".into(), phrases::range(variant))];
     if let Some(build) = &variant.build {
         let time = human::duration(build.compiled.ns as f64);
         facts.push(("build".into(), format!("{time}  {}", build.program.options)));
     }
+    facts.extend(phrases::stop(state.shown()).map(|stop| ("timed".into(), stop)));
+    for warning in variant.caveats.iter().map(|caveat| caveat.warning()) {
+        let text = human::join([warning.message].into_iter().chain(warning.hint), "; ");
+        facts.push((format!("{CAVEAT} caveat"), text));
+    }
     facts.push(("rate".into(), human::join(phrases::throughput(variant).into_iter().flatten(), "  ")));
-    facts.extend(phrases::modelled_rates(state.shown()).map(|note| (String::new(), note)));
+    let notes = [
+        peak(variant),
+        phrases::above_peak(variant).map(String::from),
+        phrases::modelled_rates(state.shown()),
+    ];
+    facts.extend(notes.into_iter().flatten().map(|note| (String::new(), note)));
     let checks = variant
         .buffers
         .iter()
@@ -90,12 +103,24 @@ fn facts(state: &State, variant: &VariantResult) -> Vec<Line<'static>> {
         facts.push(("executed".into(), phrases::instructions(counts)));
         facts.extend(phrases::accesses(counts).map(|accesses| (String::new(), accesses)));
     }
-    let width = facts.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
     facts.retain(|(_, text)| !text.is_empty());
-    let line = |(label, text): (String, String)| {
-        Line::from(vec![span(format!(" {label:width$}  "), state.theme.dim), span(text, Style::new())])
-    };
-    facts.into_iter().map(line).collect()
+    let label_width = facts.iter().map(|(label, _)| cells(label)).max().unwrap_or(0).min(width / 3);
+    let mut lines = Vec::new();
+    for (label, text) in facts {
+        let labels = [&*label].into_iter().chain(std::iter::repeat(""));
+        let rows = paragraph(&text, "", Style::new(), width.saturating_sub(label_width + 3));
+        for (label, mut row) in labels.zip(rows) {
+            row.spans.insert(0, span(format!(" {}  ", fit(label, label_width)), state.theme.dim));
+            lines.push(row);
+        }
+    }
+    lines
+}
+
+fn peak(variant: &VariantResult) -> Option<String> {
+    let peak = variant.peak?;
+    let [bandwidth, compute] = [peak.gigabytes_per_second, peak.gigaflops].map(human::three_digits);
+    Some(format!("shares are of the measured peak: {bandwidth} GB/s, {compute} GFLOP/s"))
 }
 
 fn events(state: &State, variant: &VariantResult, width: usize) -> Vec<Line<'static>> {
@@ -125,13 +150,20 @@ fn events(state: &State, variant: &VariantResult, width: usize) -> Vec<Line<'sta
                 .collect(),
         );
     }
-    let rows = table::align(&rows, &[1, 2, 3, 4, 5]);
+    // A narrow pane leaves out `submit`, and then `queued`.
+    let aligned = |rows: &[Vec<String>]| table::align(rows, &Vec::from_iter(1..rows[0].len()));
+    for column in [2, 1] {
+        if cells(&aligned(&rows)[0]) + 3 + SHORTEST_TIMELINE > width {
+            rows.iter_mut().for_each(|row| drop(row.remove(column)));
+        }
+    }
+    let rows = aligned(&rows);
     let room = width.saturating_sub(rows[0].chars().count() + 3);
     let cell = |ns: u64| ((since(ns) / total * room as f64) as usize).min(room.saturating_sub(1));
     let mut lines = vec![Line::from(span(format!(" {}", rows[0]), state.theme.dim))];
     for (row, event) in rows[1..].iter().zip(shown) {
         let (queued, start) = (cell(event.queued.min(event.start)), cell(event.start));
-        let bar = "█".repeat(cell(event.end).saturating_sub(start).max(1));
+        let bar = "█".repeat(cell(event.end).saturating_sub(start).max(1).min(room));
         let waiting = format!("  {}{}", " ".repeat(queued), "·".repeat(start - queued));
         lines.push(Line::from(vec![
             span(format!(" {row}"), Style::new()),

@@ -1,7 +1,8 @@
 //! The variants side by side: right or wrong, how fast, and whether the edit helped.
 
+use std::ops::Range;
+
 use ratatui::Frame;
-use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -9,17 +10,24 @@ use unicode_width::UnicodeWidthStr;
 use super::trust::{self, Trust};
 use crate::output::profile::explanation::Wording;
 use crate::output::{assurance, phrases};
-use crate::results::{Change, Outcome, Peak, Status, VariantResult};
+use crate::results::{Change, Outcome, Progress, Status, VariantResult};
 use crate::stats::Verdict;
 use crate::text::human;
+use crate::tui::clip::draw_text;
 use crate::tui::keys::{Hint, Motion};
 use crate::tui::pane::{Pane, Placement, Request, Slot};
 use crate::tui::state::State;
 use crate::tui::widgets::{fit, placeholder, span, window};
 
+/// Stands after a time that has a caveat.
+pub const CAVEAT: &str = "†";
+const LEADER: &str = "★";
+const RATE_HEADING: &str = "of peak";
 const MEDIAN_WIDTH: usize = 8;
+/// A column that would be narrower is left out.
+const NARROWEST: usize = 9;
 
-/// The widths of the columns whose text varies.
+/// The widths of the columns whose text varies, each with the gap after it.
 struct Widths {
     name: usize,
     bar: usize,
@@ -28,49 +36,83 @@ struct Widths {
     rate: usize,
 }
 
+/// Exactly `width` cells, of which the last is blank.
+fn column(text: &str, width: usize) -> String {
+    if width == 0 { String::new() } else { fit(text, width - 1) + " " }
+}
+
 fn rate(variant: &VariantResult) -> String {
-    let [bandwidth, flops] = phrases::throughput(variant);
-    let share = |rate: Option<f64>, peak: fn(Peak) -> f64| {
-        rate.zip(variant.peak).map(|(rate, found)| rate / peak(found))
-    };
+    let ([bandwidth, flops], [of_bandwidth, of_compute]) =
+        (phrases::throughput(variant), variant.shares_of_peak());
     // The one that is nearer to its peak is the one that limits the kernel.
-    let is_compute_bound = share(variant.gigaflops(), |peak| peak.gigaflops)
-        > share(variant.gigabytes_per_second(), |peak| peak.gigabytes_per_second);
-    if is_compute_bound { flops } else { bandwidth.or(flops) }.unwrap_or_default()
+    match bandwidth {
+        _ if of_compute > of_bandwidth => flops.unwrap_or_default(),
+        Some(rate) if of_bandwidth.is_some_and(phrases::is_above_peak) => format!("{rate} from cache"),
+        bandwidth => bandwidth.or(flops).unwrap_or_default(),
+    }
+}
+
+/// A lone variant is the baseline of nothing.
+fn standing(outcome: &Outcome, variant: &VariantResult) -> String {
+    let is_alone = outcome.variants.len() == 1 && variant.verdict == Some(Verdict::Baseline);
+    if is_alone { String::new() } else { phrases::standing(variant) }
 }
 
 fn change(variant: &VariantResult) -> String {
     variant.change.as_ref().map(phrases::change).unwrap_or_default()
 }
 
-/// What the profiles say of its verdict. A caveat that would crowd out the rest is shortened.
-fn difference(outcome: &Outcome, variant: &VariantResult, room: usize) -> Option<String> {
-    let wording = Wording::of(outcome, variant)?;
-    let whole = wording.sentence();
-    Some(if whole.width() <= room { whole } else { wording.short_sentence() })
+/// What there is to say of the selected variant, the most important first.
+fn foot(state: &State, outcome: &Outcome, variant: &VariantResult, room: usize) -> String {
+    let gap = assurance::gap(variant).filter(|_| state.failed_check(outcome).is_none());
+    let mut notes = Vec::from_iter(gap.map(|gap| format!("○ ran, but {gap}")));
+    // The timer's resolution comes first, but says least.
+    notes.extend(variant.caveats.last().map(|caveat| format!("{CAVEAT} {}", caveat.words())));
+    if let Some(wording) = Wording::of(outcome, variant) {
+        let whole = wording.sentence();
+        notes.push(if whole.width() <= room { whole } else { wording.short_sentence() });
+    }
+    notes.extend(phrases::above_peak(variant).map(String::from));
+    human::join(notes, "; ")
 }
 
-fn widths(shown: &[std::sync::Arc<VariantResult>], room: usize) -> Widths {
-    let good = || shown.iter().filter(|variant| variant.status == Status::Ok);
-    let widest = |text: fn(&VariantResult) -> String, least: usize| {
-        good()
-            .map(|variant| text(variant).width())
-            .max()
-            .filter(|&width| width > 0)
-            .map_or(0, |width| width.max(least) + 2)
+/// `position` is that of the selected variant, if not all are in view. What does not fit whole is left out.
+fn detail(outcome: &Outcome, position: Option<String>, leaders: usize, room: usize) -> String {
+    let lead = match leaders {
+        0 => None,
+        1 => Some(format!("{LEADER} leads")),
+        _ => Some(format!("{LEADER} {leaders} tie for the lead")),
+    };
+    let mut parts: Vec<_> =
+        [position, lead, phrases::rounds(outcome).map(|(rounds, _)| rounds)].into_iter().flatten().collect();
+    while parts.len() > 1 && parts.join("  ").width() > room {
+        parts.pop();
+    }
+    fit(&parts.join("  "), room).trim_end().to_owned()
+}
+
+fn widths(outcome: &Outcome, rows: Range<usize>, room: usize) -> Widths {
+    let shown = &outcome.variants[rows];
+    let widest = |text: &dyn Fn(&VariantResult) -> String, least: usize| {
+        let good = shown.iter().filter(|variant| variant.status == Status::Ok);
+        let width = good.map(|variant| text(variant).width()).max().unwrap_or(0);
+        if width == 0 { 0 } else { width.max(least) + 2 }
     };
     let name =
         shown.iter().map(|variant| variant.name.width()).max().unwrap_or(0).clamp(4, (room * 2 / 5).max(4));
-    let mut left = room.saturating_sub(3 + name + 1 + MEDIAN_WIDTH + 1);
-    let mut take = |wanted: usize| {
-        let granted = wanted.min(left);
+    let mut left = room.saturating_sub(3 + name + 2 + MEDIAN_WIDTH + 1);
+    let mut take = |wanted: usize, least: usize| {
+        let granted = if left >= least.min(wanted) { wanted.min(left) } else { 0 };
         left -= granted;
         granted
     };
-    let (standing, least_bar) = (take(widest(phrases::standing, 18)), take(5));
-    let change = take(widest(change, 12));
-    let rate = Some(widest(rate, 0)).filter(|&rate| rate <= left).unwrap_or(0);
-    Widths { name, standing, change, rate, bar: (least_bar + left - rate).min(25) }
+    let has_bars = outcome.variants.len() > 1;
+    let standing = take(widest(&|variant| standing(outcome, variant), 18), NARROWEST);
+    let change = take(widest(&change, 12), NARROWEST);
+    let least_bar = take(if has_bars { 5 } else { 1 }, 0);
+    let rate = widest(&rate, RATE_HEADING.width());
+    let rate = take(rate, rate.saturating_sub(1));
+    Widths { name, standing, change, rate, bar: least_bar + if has_bars { left.min(20) } else { 0 } }
 }
 
 fn verdict_style(state: &State, verdict: Option<Verdict>, trust: Trust) -> Style {
@@ -98,6 +140,7 @@ fn cells(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Wid
     match (variant.status, variant.timing.median()) {
         (Status::Ok, median) => {
             let bar = phrases::share_of_slowest(outcome, variant)
+                .filter(|_| widths.bar > 1)
                 .map(|share| phrases::bar(share, widths.bar.saturating_sub(1)))
                 .unwrap_or_default();
             let word = match assurance::word(variant) {
@@ -114,16 +157,17 @@ fn cells(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Wid
                 _ => theme.dim,
             };
             vec![
-                span(format!("{median:>MEDIAN_WIDTH$} "), Style::new()),
+                span(format!("{median:>MEDIAN_WIDTH$}"), Style::new()),
+                span(if variant.caveats.is_empty() { " " } else { CAVEAT }, theme.dim),
                 span(fit(&bar, widths.bar), Style::new().fg(theme.series(series))),
                 span(
-                    fit(&phrases::standing(variant), widths.standing),
+                    column(&standing(outcome, variant), widths.standing),
                     variant
                         .budget_failure()
                         .map_or(verdict_style(state, variant.verdict, trust), |_| theme.bad),
                 ),
-                span(fit(&change(variant), widths.change), change_style),
-                span(fit(&rate(variant), widths.rate), theme.dim),
+                span(column(&change(variant), widths.change), change_style),
+                span(column(&rate(variant), widths.rate), theme.dim),
             ]
         }
         (Status::Pending, _) => vec![span(if outcome.is_finished() { " not run" } else { " …" }, theme.dim)],
@@ -141,22 +185,23 @@ fn headings(outcome: &Outcome, current: &VariantResult, widths: &Widths) -> Stri
     };
     let change = outcome.variants.iter().find_map(|variant| variant.change.as_ref());
     let since = change.map(|change| format!("vs {}", change.since)).unwrap_or_default();
+    let is_timed = outcome.variants.iter().any(|own| own.timing.median().is_some());
+    let with_model = format!("{RATE_HEADING}; {} model", phrases::MODELLED);
+    let has_model = phrases::modelled_rates(outcome).is_some() && with_model.width() < widths.rate;
     format!(
         "{}{:>MEDIAN_WIDTH$} {}{}{}{}",
-        fit("", widths.name + 4),
-        "median",
+        fit("", widths.name + 5),
+        if is_timed { "median" } else { "" },
         fit("", widths.bar),
-        fit(&baseline, widths.standing),
-        fit(&since, widths.change),
-        fit(
-            if phrases::modelled_rates(outcome).is_some() { "of peak; ≈ model" } else { "of peak" },
-            widths.rate
-        )
+        column(&baseline, widths.standing),
+        column(&since, widths.change),
+        column(if has_model { &with_model } else { RATE_HEADING }, widths.rate)
     )
 }
 
-fn row(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Widths) -> Line<'static> {
+fn row(state: &State, outcome: &Outcome, at: usize, is_leader: bool, widths: &Widths) -> Line<'static> {
     let (theme, variant) = (&state.theme, &outcome.variants[at]);
+    let trust = Trust::of(state, outcome, variant);
     let is_selected = at == state.selected_index();
     let pointer = if is_selected {
         "▸"
@@ -177,6 +222,7 @@ fn row(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Width
         span(pointer, theme.accent),
         span(mark, mark_style),
         span(format!(" {} ", fit(&variant.name, widths.name)), Style::new()),
+        span(if is_leader { LEADER } else { " " }, theme.accent),
     ]);
     line.extend(cells(state, outcome, at, trust, widths));
     if state.staleness(outcome).is_some() {
@@ -226,12 +272,23 @@ impl Pane for VariantsPane {
         let count = outcome.variants.len();
         let rows = window(selected, count, usize::from(inner.height).saturating_sub(1));
         let position = (rows.len() < count).then(|| format!("{} of {count}", selected + 1));
-        let stop = phrases::rounds(outcome).map(|(rounds, stop)| format!("{rounds}: {}", stop.reason()));
-        let detail = human::join(position.into_iter().chain(stop), "  ");
+        // While the first samples come in, the lead would flicker.
+        let can_lead = |own: &VariantResult| {
+            outcome.progress == Progress::Done && Trust::of(state, outcome, own).fault.is_none()
+        };
+        let leaders = outcome.leaders(can_lead);
+        let size = |id: usize| outcome.variants[id].key().size();
+        let tied = leaders.iter().find(|ids| ids.first().is_some_and(|&id| size(id) == size(selected)));
+        let room = usize::from(inner.width).saturating_sub(self.title().len() + 3);
         let word = outcome.variants.get(selected).and_then(|own| trust::check_word(state, outcome, own));
-        let taken = word.map_or(0, |word| word.width() + self.title().len() + 5);
-        let detail = fit(&detail, usize::from(inner.width).saturating_sub(taken));
-        slot.draw_border(frame, state, self.title(), detail.trim_end(), Some(outcome));
+        let word = word.filter(|word| word.width() + 2 <= room);
+        let detail = detail(
+            outcome,
+            position,
+            tied.map_or(0, Vec::len),
+            room - word.map_or(0, |word| word.width() + 2),
+        );
+        slot.draw_border(frame, state, self.title(), &detail, Some(outcome));
         let Some(current) = outcome.variants.get(selected) else {
             let text = if outcome.is_finished() {
                 "Nothing ran. Fix the error below and save."
@@ -243,19 +300,16 @@ impl Pane for VariantsPane {
         if let Some(word) = word {
             slot.draw_corner(frame, span(format!(" {word} "), state.theme.dim));
         }
-        let widths = widths(&outcome.variants[rows.clone()], inner.width.into());
-        frame.render_widget(span(headings(outcome, current, &widths), state.theme.dim), inner);
-        let gap = assurance::gap(current).filter(|_| state.failed_check(outcome).is_none());
+        let widths = widths(outcome, rows.clone(), inner.width.into());
+        draw_text(frame, inner, span(headings(outcome, current, &widths), state.theme.dim));
         let room = usize::from(inner.width).saturating_sub(2);
-        let foot =
-            gap.map(|gap| format!("○ ran, but {gap}")).into_iter().chain(difference(outcome, current, room));
-        let foot = human::join(foot, "; ");
+        let foot = foot(state, outcome, current, room);
         if !foot.is_empty() {
             slot.draw_foot(frame, span(format!(" {} ", fit(&foot, room).trim_end()), state.theme.text));
         }
-        for (at, y) in rows.zip(inner.y + 1..) {
-            let trust = Trust::of(state, outcome, &outcome.variants[at]);
-            frame.render_widget(row(state, outcome, at, trust, &widths), Rect { y, height: 1, ..inner });
+        for (at, area) in rows.zip(inner.rows().skip(1)) {
+            let is_leader = leaders.iter().any(|ids| ids.contains(&at));
+            draw_text(frame, area, row(state, outcome, at, is_leader, &widths));
         }
     }
 }

@@ -1,6 +1,7 @@
 mod answers;
 mod course;
 mod debug;
+mod legibility;
 mod profile;
 mod rounds;
 mod trust;

@@ -118,7 +118,7 @@ fn profile_of(model: Model, accesses: Vec<AccessProfile>) -> Profile {
 }
 
 /// A store that is a row apart, of a load that is coalesced.
-fn transposing() -> Profile {
+pub fn transposing() -> Profile {
     let store = access(Model::Nvidia, (Global, Store), 4, |lane| Some(512 * lane));
     let advice = Advice {
         at: store.at.clone(),
@@ -138,7 +138,7 @@ fn receive(app: &mut App, profile: Result<Profile, Diagnostic>) {
 }
 
 /// Without the fixture's wrong variants, whose messages take three rows.
-fn profiled(profile: Profile, keys: &str, area: Rect) -> App {
+pub fn profiled(profile: Profile, keys: &str, area: Rect) -> App {
     let mut app = after("");
     let mut outcome = Outcome::clone(&app.state.latest);
     outcome.variants.truncate(2);

@@ -80,7 +80,7 @@ fn a_race_counts_against_its_source_until_that_changes() {
     let mut app = app_after(&first);
     check(&mut app, &first, Some("data race on best"));
     assert!(
-        !claims_success(&app) && text(&app).contains("✗ a     check: data race on best"),
+        !claims_success(&app) && text(&app).contains("✗ a      check: data race on best"),
         "{}",
         text(&app)
     );
@@ -164,7 +164,7 @@ fn a_variant_turns_green_only_once_the_unasked_check_is_clean() {
     Arc::make_mut(&mut racy.variants[0]).diagnostics[0].location =
         Some(Location::line("<stdin>".into(), 4, "x"));
     check_unasked(&mut app, racy);
-    let told = ["✗ check failed on line 4", "✗ a     check, line 4: data race on out", "<stdin>:4:1: "];
+    let told = ["✗ check failed on line 4", "✗ a      check, line 4: data race on out", "<stdin>:4:1: "];
     assert!(told.iter().all(|part| text(&app).contains(part)) && !claims_success(&app), "{}", text(&app));
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
-use ratatui::text::{Line, Span, Text};
+use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::cells::{self, Mark};
@@ -14,6 +14,7 @@ use crate::data::{Array, Number, Wanted};
 use crate::lang::View;
 use crate::output::beside;
 use crate::text::human;
+use crate::tui::clip::draw_text;
 use crate::tui::state::State;
 use crate::tui::widgets::{fit, span, window};
 
@@ -212,5 +213,5 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
         let lead = span(format!("{pointer}{:>label_width$}{border}", label(row)), style);
         lines.push(line(vec![lead], &|panel| grid.values(panel, row, &columns)));
     }
-    frame.render_widget(Text::from(lines), area);
+    draw_text(frame, area, lines);
 }

@@ -15,6 +15,7 @@ use super::{blocks, pixels, readout};
 use crate::data::{Array, Wanted};
 use crate::lang::View;
 use crate::tui::background::Slow;
+use crate::tui::clip::draw_text;
 use crate::tui::state::State;
 use crate::tui::widgets::{placeholder, span};
 
@@ -144,19 +145,19 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown, is_cove
         readout.push_span(span("   z zooms in to the groups", state.theme.accent));
     }
     let ids = readout::groups(state, shown);
-    frame.render_widget(Text::from_iter([legend, readout].into_iter().chain(ids)), below);
+    draw_text(frame, below, Text::from_iter([legend, readout].into_iter().chain(ids)));
 }
 
 fn draw_titles_and_map(frame: &mut Frame, state: &State, panels: &[Panel], wrong: Option<&WrongDots>) {
     for panel in panels {
         let style = if panel.subject == Subject::Map { state.theme.bad } else { state.theme.text };
-        frame.render_widget(Line::from(span(&panel.title, style)).centered(), panel.title_area);
+        draw_text(frame, panel.title_area, Line::from(span(&panel.title, style)).centered());
         match (panel.subject, wrong) {
             (Subject::Map, Some(dots)) => {
                 wrong_map::draw(frame, panel.area, state, dots, &panel.viewport, panel.cursor)
             }
             (Subject::Map, None) => {
-                frame.render_widget(Line::from(span("…", state.theme.dim)).centered(), panel.area)
+                draw_text(frame, panel.area, Line::from(span("…", state.theme.dim)).centered())
             }
             _ => {}
         }

@@ -19,6 +19,7 @@ use crate::output::phrases;
 use crate::stats;
 use crate::text::human;
 use crate::tui::background::Slow;
+use crate::tui::clip::draw_text;
 use crate::tui::state::State;
 use crate::tui::widgets::{axes, placeholder, span};
 
@@ -80,7 +81,7 @@ fn frame_plot(
     readout: Line,
 ) -> Rect {
     let [body, last] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(area);
-    frame.render_widget(readout, last);
+    draw_text(frame, last, readout);
     axes(frame, body, state, LABEL_WIDTH, vertical, horizontal)
 }
 
@@ -176,7 +177,7 @@ pub fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) 
     let [marks, rest] = Layout::vertical([Constraint::Length(marks), Constraint::Fill(1)]).areas(area);
     if let Some(cells) = wrong_cells(area, shown).and_then(|cells| state.background.value(cells)) {
         let cells: String = cells.iter().map(|&is_wrong| if is_wrong { '✗' } else { ' ' }).collect();
-        frame.render_widget(span(format!("{:>1$} {cells}", "wrong", LABEL_WIDTH.into()), theme.bad), marks);
+        draw_text(frame, marks, span(format!("{:>1$} {cells}", "wrong", LABEL_WIDTH.into()), theme.bad));
     }
     let plot = frame_plot(
         frame,

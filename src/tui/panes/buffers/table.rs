@@ -6,7 +6,6 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
-use ratatui::widgets::Paragraph;
 use unicode_width::UnicodeWidthStr;
 
 use super::cells::{self, Mark, right_aligned};
@@ -15,6 +14,7 @@ use crate::data::{Array, Number};
 use crate::output::beside;
 use crate::results::{BufferResult, VariantResult};
 use crate::text::human;
+use crate::tui::clip::draw_text;
 use crate::tui::state::State;
 use crate::tui::widgets::{span, window};
 
@@ -192,5 +192,5 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
         );
         lines.push(line.style(if is_current { theme.selection } else { Style::new() }));
     }
-    frame.render_widget(Paragraph::new(lines), area);
+    draw_text(frame, area, lines);
 }

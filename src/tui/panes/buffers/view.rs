@@ -12,6 +12,7 @@ use crate::lang::View;
 use crate::output::phrases;
 use crate::text::human;
 use crate::tui::background::Slow;
+use crate::tui::clip::draw_text;
 use crate::tui::pane::Slot;
 use crate::tui::state::State;
 use crate::tui::widgets::{placeholder, span};
@@ -66,10 +67,10 @@ pub fn ask(slot: Slot, state: &State, shown: &Shown) {
 
 pub fn draw(frame: &mut Frame, slot: Slot, state: &State, shown: &Shown) {
     let [top, body, bottom] = areas(slot, shown);
-    frame.render_widget(figures(state, shown), top);
+    draw_text(frame, top, figures(state, shown));
     let list = human::join(guesses(shown).iter().map(|guess| guess.what.setting()), "; ");
     let label = span(" guessed (see Log): ", state.theme.warning);
-    frame.render_widget(Line::from(vec![label, span(list, state.theme.dim)]), bottom);
+    draw_text(frame, bottom, Line::from(vec![label, span(list, state.theme.dim)]));
     match shown.view {
         _ if is_too_small(body) => {}
         View::Table | View::Hex => draw_values(frame, body, state, shown),
@@ -93,7 +94,7 @@ fn draw_values(frame: &mut Frame, area: Rect, state: &State, shown: &Shown) {
     } else {
         table::draw(frame, body, state, shown);
     }
-    frame.render_widget(Text::from(lines), below);
+    draw_text(frame, below, lines);
 }
 
 /// Says why there is no buffer, or shows what the variant printed.
@@ -109,7 +110,7 @@ pub fn draw_without_buffer(frame: &mut Frame, area: Rect, state: &State) {
     } else if !printf.is_empty() {
         let lines =
             printf.lines().take(area.height.into()).map(|line| span(format!(" {line}"), state.theme.text));
-        frame.render_widget(Text::from_iter(lines), area);
+        draw_text(frame, area, Text::from_iter(lines));
     } else if !state.is_busy() {
         placeholder(frame, area, state, "This variant has no buffers to show.");
     }

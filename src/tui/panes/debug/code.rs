@@ -8,6 +8,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Text};
 
 use super::navigator::Place;
+use crate::tui::clip::draw_text;
 use crate::tui::state::State;
 use crate::tui::widgets::{excerpt, highlighted, span};
 
@@ -43,7 +44,7 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, place: &Place) {
         };
         Line::from(span(format!("{pointer}{:>digits$}", row + 1), style))
     };
-    frame.render_widget(Text::from_iter(rows.clone().map(number)), area);
+    draw_text(frame, area, Text::from_iter(rows.clone().map(number)));
 
     let margin = (digits as u16 + 2).min(area.width);
     let code = Rect { x: area.x + margin, width: area.width - margin, ..area };
@@ -53,7 +54,7 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State, place: &Place) {
     if let Some(row) = own.filter(|_| text != *at.text) {
         lines[row] = highlighted(state, &text, 0..1).pop().unwrap_or_default();
     }
-    frame.render_widget(Text::from(lines), code);
+    draw_text(frame, code, lines);
     if let Some(row) = own {
         let line = Rect { y: area.y + row as u16, height: 1, ..area };
         frame.buffer_mut().set_style(line, theme.selection);

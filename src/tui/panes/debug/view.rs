@@ -11,6 +11,7 @@ use super::entries::{self, Entry, Name};
 use super::grid::Grid;
 use super::navigator::Place;
 use super::{captions, code};
+use crate::tui::clip::draw_text;
 use crate::tui::state::State;
 use crate::tui::widgets::{cells, placeholder, span, window, wrapped};
 
@@ -118,7 +119,7 @@ impl<'a> View<'a> {
     pub fn draw(&self, frame: &mut Frame, state: &State) {
         let place = self.place;
         code::draw(frame, self.code, state, place);
-        frame.render_widget(captions::progress(state, place, self.progress.width.into()), self.progress);
+        draw_text(frame, self.progress, captions::progress(state, place, self.progress.width.into()));
         frame.render_widget(
             Block::new().borders(Borders::LEFT).border_style(state.theme.border),
             self.divider,
@@ -137,16 +138,16 @@ impl<'a> View<'a> {
             error.location = None;
             let lines =
                 wrapped(state, &error, &format!("`{}`: {}", entry.label(), error.detail()), self.grids.width);
-            frame.render_widget(Text::from(lines), self.grids);
-            return frame.render_widget(span(" A removes it", state.theme.dim), self.readout);
+            draw_text(frame, self.grids, lines);
+            return draw_text(frame, self.readout, span(" A removes it", state.theme.dim));
         }
         for (entry, grid, area) in self.grids() {
             let title =
                 captions::title(state, place, entry, &grid, self.choices.is_heatmap, area.width.into());
-            frame.render_widget(title, Rect { y: area.y - 1, height: 1, ..area });
-            frame.render_widget(Text::from(grid.lines(state)), area);
+            draw_text(frame, Rect { y: area.y - 1, height: 1, ..area }, title);
+            draw_text(frame, area, grid.lines(state));
         }
-        frame.render_widget(captions::readout(state, place, entry, self.moved_to(entry)), self.readout);
+        draw_text(frame, self.readout, captions::readout(state, place, entry, self.moved_to(entry)));
     }
 
     fn draw_list(&self, frame: &mut Frame, state: &State) {
@@ -163,6 +164,6 @@ impl<'a> View<'a> {
                 [longest, room - longest],
             )
         };
-        frame.render_widget(Text::from_iter(self.list_rows().map(row)), self.list);
+        draw_text(frame, self.list, Text::from_iter(self.list_rows().map(row)));
     }
 }

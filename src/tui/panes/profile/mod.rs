@@ -12,13 +12,14 @@ use pick::Pick;
 use picture::Room;
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
-use ratatui::text::{Line, Text};
+use ratatui::text::Line;
 
 use crate::diagnostic::{Location, Result};
 use crate::output::profile::words;
 use crate::results::profile::{LineProfile, Profile, Sampling};
 use crate::results::{Outcome, Progress, VariantResult};
 use crate::session::Update;
+use crate::tui::clip::draw_text;
 use crate::tui::keys::{HelpLine, Hint, Key, Motion, Topic, cycled};
 use crate::tui::pane::{Pane, Request, Slot};
 use crate::tui::state::State;
@@ -155,7 +156,7 @@ impl ProfilePane {
         match variant.and_then(|variant| variant.profile.as_ref()) {
             Some(Err(error)) => {
                 let lines = wrapped(state, error, &format!("no figures: {}", error.detail()), inner.width);
-                frame.render_widget(Text::from(lines), inner);
+                draw_text(frame, inner, lines);
             }
             _ => placeholder(frame, inner, state, why_there_is_none(state)),
         }
@@ -257,14 +258,13 @@ impl Pane for ProfilePane {
         if let Some(rows) = self.table_rows(profile, slot) {
             let lines =
                 table::lines(state, (variant, profile), rows, self.pick.row(profile), inner.width.into());
-            frame.render_widget(Text::from(lines), inner);
+            draw_text(frame, inner, lines);
         }
         let (lines, area) = (self.details(shown, slot, state), self.details_area(profile, slot));
         let rows = self.scroll.rows(lines.len(), area.height);
-        if rows.end < lines.len() {
-            slot.draw_foot(frame, Line::from(span(" pgdn: more ", state.theme.dim)).right_aligned());
-        }
-        slot.draw_foot(frame, span(format!(" {} ", sampling(profile.sampling)), state.theme.dim));
-        frame.render_widget(Text::from(lines[rows].to_vec()), area);
+        slot.draw_arrows(frame, state, area, rows.clone(), lines.len());
+        let more = if rows.end < lines.len() { "pgdn: more; " } else { "" };
+        slot.draw_foot(frame, span(format!(" {more}{} ", sampling(profile.sampling)), state.theme.dim));
+        draw_text(frame, area, lines[rows].to_vec());
     }
 }

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
-use ratatui::text::{Line, Text};
+use ratatui::text::Line;
 
 use crate::diagnostic::Location;
 use crate::output::debug::words;
 use crate::results::debug::{Absence, Item, Read, Start, Value, Why, Write};
 use crate::text::human;
+use crate::tui::clip::draw_text;
 use crate::tui::keys::Motion;
 use crate::tui::panes::origin::Origin;
 use crate::tui::state::State;
@@ -191,6 +192,6 @@ impl Page {
             }
             lines.push(line.style(if is_picked { theme.selection } else { Style::new() }));
         }
-        frame.render_widget(Text::from(lines), area);
+        draw_text(frame, area, lines);
     }
 }

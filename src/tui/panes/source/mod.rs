@@ -1,20 +1,22 @@
 //! The source, highlighted, with the heat of its lines, and each message under the place that it is about.
 
-use std::collections::BTreeMap;
+mod page;
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Line;
-use ratatui::widgets::Paragraph;
 
+use self::page::Page;
 use super::profile;
-use crate::diagnostic::{Diagnostic, Location, Result, Severity};
+use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::output::profile::words;
 use crate::results::profile::Profile;
 use crate::session::Input;
 use crate::source::SourceFile;
+use crate::tui::clip::draw_text;
 use crate::tui::editor::Place;
 use crate::tui::heat;
 use crate::tui::keys::{HelpLine, Hint, Key, Motion, Topic};
@@ -22,9 +24,7 @@ use crate::tui::message::Effect;
 use crate::tui::pane::{Pane, Placement, Request, Slot};
 use crate::tui::state::State;
 use crate::tui::subject::{Goal, Moment, Subject};
-use crate::tui::widgets::{Scroll, cells, highlighted, paragraph, span, window};
-
-const MESSAGES_PER_LINE: usize = 2;
+use crate::tui::widgets::{Scroll, highlighted, span, window};
 
 pub struct SourcePane {
     /// `None` is the first file.
@@ -32,6 +32,8 @@ pub struct SourcePane {
     /// Both count from 1.
     line: usize,
     column: usize,
+    /// Whether the cursor has left the top of the file, where it starts.
+    has_moved: bool,
     /// Only sideways: up and down, the view follows the line.
     scroll: Scroll,
     /// The first row in view, which a click holds in place until the cursor next moves.
@@ -40,70 +42,17 @@ pub struct SourcePane {
     picked: Option<Location>,
 }
 
-/// What stands under a line.
-struct Messages {
-    /// That of the first.
-    severity: Severity,
-    count: usize,
-    rows: Vec<Line<'static>>,
-}
-
-/// A file as it is laid out in a pane.
-struct Page {
-    lines: usize,
-    /// By the number of their line.
-    messages: BTreeMap<usize, Messages>,
-}
-
-impl Page {
-    fn of(file: &SourceFile, slot: Slot, state: &State) -> Self {
-        let mut page = Self { lines: file.text.lines().count(), messages: BTreeMap::new() };
-        let width = usize::from(slot.inner().width).saturating_sub(page.margin());
-        let mut add = |at: &Location, severity, rows: &dyn Fn() -> Vec<Line<'static>>| {
-            if at.file == file.name {
-                let own =
-                    page.messages.entry(at.line).or_insert(Messages { severity, count: 0, rows: Vec::new() });
-                own.count += 1;
-                if own.count <= MESSAGES_PER_LINE {
-                    own.rows.extend(rows());
-                }
-            }
-        };
-        for (problem, _) in state.problems() {
-            let Some(at) = &problem.location else { continue };
-            add(at, problem.severity, &|| vec![underline(state, problem, at)]);
-        }
-        for advice in state.profile().iter().flat_map(|profile| &profile.advice) {
-            let indent = cells(&advice.at.text[..advice.at.text.len() - advice.at.text.trim_start().len()]);
-            let lead = format!("{}└ ", " ".repeat(indent.min(width / 3)));
-            add(&advice.at, Severity::Warning, &|| {
-                paragraph(&advice.message, &lead, state.theme.warning, width)
-            });
-        }
-        page
-    }
-
-    fn digits(&self) -> usize {
-        self.lines.to_string().len()
-    }
-
-    /// The room for the heat is always kept, so that the code does not move when a profile arrives.
-    fn margin(&self) -> usize {
-        self.digits() + 2 + heat::WIDTH
-    }
-
-    /// For each row, the number of its line, and its text if it is part of a message.
-    fn rows(&self) -> impl Iterator<Item = (usize, Option<&Line<'static>>)> {
-        (1..=self.lines).flat_map(|number| {
-            let messages = self.messages.get(&number).into_iter().flat_map(|own| &own.rows);
-            [None].into_iter().chain(messages.map(Some)).map(move |message| (number, message))
-        })
-    }
-}
-
 impl Default for SourcePane {
     fn default() -> Self {
-        Self { file: None, line: 1, column: 1, scroll: Scroll::default(), top: None, picked: None }
+        Self {
+            file: None,
+            line: 1,
+            column: 1,
+            has_moved: false,
+            scroll: Scroll::default(),
+            top: None,
+            picked: None,
+        }
     }
 }
 
@@ -122,6 +71,24 @@ impl SourcePane {
 
     fn move_to(&mut self, file: &SourceFile, line: usize) {
         (self.file, self.line, self.column, self.top) = (Some(file.name.clone()), line, 1, None);
+        self.has_moved = true;
+    }
+
+    /// Where the editor opens: at the cursor, or in the kernel while nothing has moved that.
+    fn place(&self, state: &State) -> Result<Place> {
+        if let Some(at) =
+            state.variant().filter(|_| !self.has_moved).and_then(|variant| variant.kernel_start())
+            && let Some(file) = state.files().iter().find(|file| file.name == at.file && file.is_on_disk())
+        {
+            return Ok(Place { path: file.path.clone(), line: at.line, column: at.column() });
+        }
+        let path = match (self.file(state), state.settings.inputs.first()) {
+            (Some(file), _) => file.path.clone(),
+            // It could not be read, which the editor may be able to mend.
+            (None, Some(Input::File(path))) => path.clone(),
+            _ => return Err(Diagnostic::note("there is no file to edit")),
+        };
+        Ok(Place { path, line: self.line, column: self.column })
     }
 
     /// That of the cursor, if the profile has figures for it.
@@ -168,15 +135,7 @@ impl Pane for SourcePane {
                 let goal = Goal::Line(file.name.clone(), self.line);
                 Request::Open(Subject::Moment(Box::new(Moment { from: self.title(), actor: None, goal })))
             }
-            (_, file) => {
-                let path = match (file, state.settings.inputs.first()) {
-                    (Some(file), _) => file.path.clone(),
-                    // It could not be read, which the editor may be able to mend.
-                    (None, Some(Input::File(path))) => path.clone(),
-                    _ => return Err(Diagnostic::note("there is no file to edit")),
-                };
-                Request::Do(Effect::Edit(Place { path, line: self.line, column: self.column }))
-            }
+            _ => Request::Do(Effect::Edit(self.place(state)?)),
         }])
     }
 
@@ -192,7 +151,7 @@ impl Pane for SourcePane {
 
     fn click(&mut self, position: Position, slot: Slot, state: &State) -> Vec<Request> {
         let Some(file) = self.file(state) else { return Vec::new() };
-        let page = Page::of(&file, slot, state);
+        let page = Page::of(&file, slot, self.scroll.across.into(), state);
         let top = self.rows_in_view(&page, slot).start;
         let Some((line, _)) = page.rows().nth(top + usize::from(position.y - slot.inner().y)) else {
             return Vec::new();
@@ -221,6 +180,7 @@ impl Pane for SourcePane {
 
     fn point_at(&mut self, at: &Location) {
         (self.file, self.line, self.column, self.top) = (Some(at.file.clone()), at.line, at.column(), None);
+        self.has_moved = true;
     }
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
@@ -231,17 +191,18 @@ impl Pane for SourcePane {
             let legend = format!(" bars: cost in a model of an {} GPU ", words::vendor(profile.model));
             slot.draw_foot(frame, span(legend, theme.dim));
         }
-        let page = Page::of(&file, slot, state);
+        let page = Page::of(&file, slot, self.scroll.across.into(), state);
         let (cursor, digits, in_view) =
             (self.line.min(page.lines), page.digits(), self.rows_in_view(&page, slot));
         let rows: Vec<_> = page.rows().skip(in_view.start).take(in_view.len()).collect();
         let first = rows.iter().find(|(_, message)| message.is_none()).map_or(0, |(number, _)| number - 1);
         let mut lines = highlighted(state, &file.text, first..first + rows.len()).into_iter();
-        let (mut gutter, mut code) = (Vec::new(), Vec::new());
-        for (number, message) in rows {
+        slot.draw_arrows(frame, state, inner, in_view, page.rows().count());
+        let margin_width = (page.margin() as u16).min(inner.width);
+        for ((number, message), row) in rows.into_iter().zip(inner.rows()) {
+            let code = Rect { x: row.x + margin_width, width: row.width - margin_width, ..row };
             if let Some(message) = message {
-                gutter.push(Line::default());
-                code.push(message.clone());
+                draw_text(frame, code, message.clone());
                 continue;
             }
             let (mark, mark_style) = match page.messages.get(&number) {
@@ -253,22 +214,8 @@ impl Pane for SourcePane {
                 Line::from(vec![span(mark, mark_style), span(format!("{number:>digits$} "), number_style)]);
             let bar = |profile: &Profile| Some(heat::bar(state, profile, profile.line(&file.name, number)?));
             margin.extend(state.profile().and_then(bar));
-            gutter.push(margin);
-            code.extend(lines.next());
+            draw_text(frame, row, margin);
+            self.scroll.draw(frame, code, Vec::from_iter(lines.next()));
         }
-        let margin = (page.margin() as u16).min(inner.width);
-        frame.render_widget(Paragraph::new(gutter), inner);
-        frame.render_widget(
-            self.scroll.paragraph(code),
-            Rect { x: inner.x + margin, width: inner.width - margin, ..inner },
-        );
     }
-}
-
-/// Carets under the place, and then the message.
-fn underline(state: &State, problem: &Diagnostic, at: &Location) -> Line<'static> {
-    let indent = " ".repeat(cells(&at.text[..at.span().start]).min(500));
-    let carets = "^".repeat(cells(at.spelling()).clamp(1, 40));
-    let (_, style) = state.theme.severity(problem.severity);
-    Line::from(span(format!("{indent}{carets} {}", problem.message), style))
 }
