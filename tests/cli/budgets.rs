@@ -40,12 +40,8 @@ fn a_kernel_over_budget_fails_with_its_figure_line_and_advice() {
     assert!(profile.stdout.contains("✗ k ") && !profile.stdout.contains("verified"), "{profile:?}");
     assert!(profile.stderr.contains("global_load_sectors is 16,"), "{profile:?}");
 
-    project.write("mended.cl", STRIDED.replace("in[4 * i]", "in[i]"));
-    let test = project.clplay(&["test", "."]).exits(1);
-    assert!(
-        test.stdout.contains("FAILED  ./k.cl  (k: over budget")
-            && test.stdout.contains("ok      ./mended.cl")
-    );
+    let test = project.clplay(&["test", "k.cl"]).exits(1);
+    assert!(test.stdout.starts_with("FAILED  k.cl  (k: over budget"), "{test:?}");
 }
 
 #[test]

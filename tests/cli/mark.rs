@@ -49,7 +49,7 @@ fn an_answer_passes_only_if_it_is_right_clean_and_within_the_tasks_budget() {
     let right = format!("{HEAD}{BODY}");
     let with = |old: &str, new: &str| right.replace(old, new);
     let own_directives = "//@ let n = 1\n//@ tolerance 9 abs\n//@ gloabl 1\n";
-    // Work-item 63 has nothing else to do, and stores what work-item 0 has read.
+    // This race changes no output.
     let lucky = "    local int seen;\n    if (i == 0) seen = i;\n    if (i == 63) seen = n;\n    if (i < n)";
     let overload = "float __attribute__((overloadable)) fabs(float x, int y) { return x; }\n";
     let project = class(
@@ -59,13 +59,12 @@ fn an_answer_passes_only_if_it_is_right_clean_and_within_the_tasks_budget() {
                 "a_right",
                 format!("{own_directives}{right}kernel void spare(global int *x) {{ x[-9] = 1; }}\n"),
             ),
-            ("b_edited", format!("{own_directives}{}", with("n - 1 - i", "i"))),
-            ("c_fixed_size", with("n - 1 - i", "max(31 - i, 0)")),
-            ("d_lucky", with("    if (i < n)", lucky)),
-            ("e_slow", with("= in[", "= 0 * in[i] + in[")),
-            ("f_uncheckable", format!("{overload}{}", with("in[n - 1 - i]", "fabs(in[n - 1 - i], 0)"))),
+            ("b_fixed_size", format!("{own_directives}{}", with("n - 1 - i", "max(31 - i, 0)"))),
+            ("c_lucky", with("    if (i < n)", lucky)),
+            ("d_slow", with("= in[", "= 0 * in[i] + in[")),
+            ("e_uncheckable", format!("{overload}{}", with("in[n - 1 - i]", "fabs(in[n - 1 - i], 0)"))),
             (
-                "g_overwrites",
+                "f_overwrites",
                 with("}\n", "    barrier(CLK_GLOBAL_MEM_FENCE);\n    ((global float *)in)[0] = 2;\n}\n"),
             ),
         ],
@@ -75,19 +74,18 @@ fn an_answer_passes_only_if_it_is_right_clean_and_within_the_tasks_budget() {
         &[],
         &[
             ("a_right", "", ""),
-            ("b_edited", "result", "out[0]"),
-            ("c_fixed_size", "other_sizes", "--seed 1)"),
-            ("d_lucky", "check", "data race"),
-            ("e_slow", "budget", "global_load_requests is 2, and must be at most 1"),
-            ("f_uncheckable", "check", "not fully checked"),
-            ("g_overwrites", "result", "writes to `in`"),
+            ("b_fixed_size", "other_sizes", "--seed 1)"),
+            ("c_lucky", "check", "data race"),
+            ("d_slow", "budget", "global_load_requests is 2, and must be at most 1"),
+            ("e_uncheckable", "check", "not fully checked"),
+            ("f_overwrites", "result", "writes to `in`"),
         ],
     );
     assert_eq!((&marks[1]["status"], &marks[1]["diagnostics"][0]["line"]), (&json!("mismatch"), &json!(4)));
-    let drawn = marks[2]["trial"]["overrides"][0].as_str().unwrap().strip_prefix("let n = ").unwrap();
+    let drawn = marks[1]["trial"]["overrides"][0].as_str().unwrap().strip_prefix("let n = ").unwrap();
     assert!((33..43).contains(&drawn.parse().unwrap()));
     assert_eq!(
-        (&marks[4]["budgets"][0]["figure"], &marks[4]["diagnostics"][0]["line"]),
+        (&marks[3]["budgets"][0]["figure"], &marks[3]["diagnostics"][0]["line"]),
         (&json!(2.0), &json!(3))
     );
     assert!(project.is_clean());

@@ -31,7 +31,7 @@ pub fn check(case: &Case, answer: &Snapshot, outcome: &Outcome) -> Result<()> {
             parameter_types(given_plan, plan)?;
             constants(given, given_plan, plan)?;
             sizes(given_plan, plan)?;
-            supplied_kernels(given_plan, plan, own)?;
+            supplied_kernels(given_plan, plan, own, is_reference(own, &outcome.variants))?;
             inputs(given_plan, plan, own)?;
         }
     }
@@ -162,9 +162,17 @@ fn sizes(given: &Plan, own: &Plan) -> Result<()> {
     }
 }
 
+/// Whether its outputs are the wanted values. Where an `expect` judges a kernel, the other points of its sweep
+/// may be held against it too, and it is still the answer's to write.
+fn is_reference(variant: &VariantResult, all: &[Arc<VariantResult>]) -> bool {
+    let kernels = variant.spec.template.timed_kernels();
+    let is_alone = all.iter().all(|other| other.spec.template.timed_kernels() == kernels);
+    variant.buffers.iter().any(|buffer| buffer.check == Check::Reference)
+        && !(is_alone && variant.has_expect())
+}
+
 /// A `setup` makes the inputs, and the baseline of a `compare` the wanted values.
-fn supplied_kernels(given: &Plan, own: &Plan, variant: &VariantResult) -> Result<()> {
-    let is_reference = variant.buffers.iter().any(|buffer| buffer.check == Check::Reference);
+fn supplied_kernels(given: &Plan, own: &Plan, variant: &VariantResult, is_reference: bool) -> Result<()> {
     let supplied = own.kernels().filter(|kernel| is_reference || !variant.spec.runs(kernel));
     let [given_tree, tree] = [given, own].map(|plan| &plan.program.tree);
     let kept = declarations(tree);
