@@ -51,7 +51,6 @@ fn an_answer_passes_only_if_it_is_right_clean_and_within_the_tasks_budget() {
     let own_directives = "//@ let n = 1\n//@ tolerance 9 abs\n//@ gloabl 1\n";
     // This race changes no output.
     let lucky = "    local int seen;\n    if (i == 0) seen = i;\n    if (i == 63) seen = n;\n    if (i < n)";
-    let overload = "float __attribute__((overloadable)) fabs(float x, int y) { return x; }\n";
     let project = class(
         &format!("{DIRECTIVES}{HEAD}}}\n"),
         &[
@@ -62,7 +61,7 @@ fn an_answer_passes_only_if_it_is_right_clean_and_within_the_tasks_budget() {
             ("b_fixed_size", format!("{own_directives}{}", with("n - 1 - i", "max(31 - i, 0)"))),
             ("c_lucky", with("    if (i < n)", lucky)),
             ("d_slow", with("= in[", "= 0 * in[i] + in[")),
-            ("e_uncheckable", format!("{overload}{}", with("in[n - 1 - i]", "fabs(in[n - 1 - i], 0)"))),
+            ("e_uncheckable", with("out[i] = in[n - 1 - i]", "__builtin_memcpy(out + i, in + n - 1 - i, 4)")),
             (
                 "f_overwrites",
                 with("}\n", "    barrier(CLK_GLOBAL_MEM_FENCE);\n    ((global float *)in)[0] = 2;\n}\n"),

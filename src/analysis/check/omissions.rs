@@ -52,6 +52,7 @@ pub fn of_code(surveyor: &Surveyor, found: &Found) -> Vec<Diagnostic> {
                     Omission::Blocks => Some("its blocks and the kernels that it enqueues"),
                     Omission::Pipes => Some("what it does with pipes"),
                     Omission::Overloads => Some("its own overloads of built-in functions"),
+                    Omission::Intrinsics => Some("the accesses of its assembly and intrinsics"),
                     Omission::AtomicOrder => None,
                 }
             });

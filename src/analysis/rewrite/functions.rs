@@ -22,6 +22,18 @@ pub fn overloads_built_in(tree: &Tree, function: &Function) -> bool {
         && head.iter().any(|token| token.text.contains("overloadable"))
 }
 
+/// Whether it has assembly, or gives a pointer to a function of the compiler's own, such as `__builtin_memcpy`.
+pub fn uses_intrinsics(tree: &Tree, function: &Function) -> bool {
+    let is_unknown = |name: &str| !built_ins::is_function(name) && tree.function(name).is_none();
+    let is_pointer = |id| tree.types.pointee(tree.expr(id).ty).is_some();
+    let mut calls = tree.exprs_of(function).filter(|&id| tree.expr(id).kind == ExprKind::Call);
+    calls.any(|id| is_unknown(&tree.token(id).text) && tree.operands_backwards(id).any(is_pointer))
+        || tree
+            .tokens_of(function)
+            .iter()
+            .any(|token| token.is("__asm__") || token.is("__asm") || token.is("asm"))
+}
+
 /// The tokens of each `^{ … }`. A block may run in another kernel, so it is not traced.
 pub fn blocks(tree: &Tree, function: &Function) -> Vec<Range<u32>> {
     let lists = tree.exprs_of(function).filter(|&id| tree.expr(id).kind == ExprKind::List);

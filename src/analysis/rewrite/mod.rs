@@ -8,7 +8,7 @@ mod part;
 mod questions;
 
 pub use edits::Edits;
-pub use functions::{Added, Functions, blocks, overloads_built_in, prepend};
+pub use functions::{Added, Functions, blocks, overloads_built_in, prepend, uses_intrinsics};
 pub use part::{Lanes, Part};
 pub use questions::{
     has_label, initializes_lasting_variable, is_optional, reads_plain_constant, start_with_attributes,

@@ -50,6 +50,7 @@ impl<'a> Profile<'a> {
             Omission::Blocks => "blocks",
             Omission::Pipes => "pipes",
             Omission::Overloads => "overloads",
+            Omission::Intrinsics => "intrinsics",
             Omission::AtomicOrder => "atomic_order",
         };
         Some(Self {

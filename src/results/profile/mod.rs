@@ -64,6 +64,8 @@ pub enum Omission {
     Pipes,
     /// The user's own overloads of built-in functions.
     Overloads,
+    /// Assembly, and the compiler's own functions where they are given a pointer.
+    Intrinsics,
     /// The device that was traced has its own order, and the kernel goes on with what its atomics return.
     AtomicOrder,
 }
@@ -74,6 +76,7 @@ impl Omission {
             Self::Blocks => "blocks and the kernels that they enqueue",
             Self::Pipes => "the traffic through pipes",
             Self::Overloads => "the insides of functions that overload a built-in one",
+            Self::Intrinsics => "the accesses of assembly and intrinsics",
             Self::AtomicOrder => {
                 "the order in which a GPU would serve the atomics, which may change the counts"
             }

@@ -66,6 +66,7 @@ pub fn omissions(program: &Program, kernel: &str) -> Result<Vec<Omission>, Trace
         ),
         (Omission::AtomicOrder, reachable.iter().any(|own| built_ins::uses_atomic_result(tree, own))),
         (Omission::Overloads, reachable.iter().any(|own| rewrite::overloads_built_in(tree, own))),
+        (Omission::Intrinsics, reachable.iter().any(|own| rewrite::uses_intrinsics(tree, own))),
     ];
     Ok(found.into_iter().filter(|(_, applies)| *applies).map(|(omission, _)| omission).collect())
 }
