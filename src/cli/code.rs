@@ -19,7 +19,13 @@ pub fn cross_compiler(flags: &Flags, command: Option<&Command>) -> Result<Option
     let Some(target) = &flags.target else { return Ok(None) };
     if !matches!(
         command,
-        None | Some(Command::Run(_) | Command::Profile(_) | Command::Debug { .. } | Command::Check { .. })
+        None | Some(
+            Command::Run(_)
+                | Command::Profile(_)
+                | Command::Debug { .. }
+                | Command::Check { .. }
+                | Command::Learn(_)
+        )
     ) {
         return Err(Diagnostic::input("this command shows no code, so it has no use for --target")
             .hint("use it with `clplay run FILE`, or with the UI"));

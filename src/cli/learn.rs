@@ -3,10 +3,10 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use super::console;
 use super::flags::{Flags, Learn};
+use super::{console, resolve};
 use crate::course::{Course, StudentFolder};
-use crate::diagnostic::{self, Result};
+use crate::diagnostic::{self, Diagnostic, Result};
 use crate::output::{self, json};
 use crate::session::Settings;
 use crate::text::human;
@@ -16,6 +16,10 @@ use crate::tui;
 const MEASURING_TIME: Duration = Duration::from_millis(200);
 
 pub fn run(learn: &Learn, mut settings: Settings, flags: &Flags, options: &tui::Options) -> Result<u8> {
+    resolve::refuse_flags_of_run("learn", flags)?;
+    if !flags.report.is_empty() {
+        return Err(Diagnostic::input("`learn` writes no report").hint("use --report with `clplay mark`"));
+    }
     if learn.check {
         let course = Course::read(learn.course.as_deref().or(learn.dir.as_deref()))?;
         return check(&course, &learn.only, &settings, flags.json);

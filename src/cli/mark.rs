@@ -15,7 +15,7 @@ use crate::source::{SourceFile, real_path};
 use crate::text::human;
 
 pub fn run(task: &Path, paths: &[PathBuf], settings: &Settings, flags: &Flags) -> Result<u8> {
-    refuse_other_flags(flags)?;
+    super::resolve::refuse_flags_of_run("mark", flags)?;
     super::resolve::point_out_built_in(&[task.to_owned()])?;
     let task = Arc::new(SourceFile::read(task, None)?);
     let answers = answers_under(paths, &task.path)?;
@@ -60,23 +60,6 @@ fn tell(mark: &Mark, earlier: &[Mark], is_alone: bool, as_json: bool) {
     let is_task = |mark: &Mark| mark.failed == Some(Criterion::Task);
     if is_alone || (is_task(mark) && !earlier.iter().any(is_task)) {
         console::show_all(&mark.diagnostics);
-    }
-}
-
-fn refuse_other_flags(flags: &Flags) -> Result<()> {
-    let others = [
-        ("--watch", flags.watch),
-        ("--against", flags.against.is_some()),
-        ("--dump", flags.dump.is_some()),
-        ("--trace", flags.trace.is_some()),
-        ("--code", flags.code.is_some()),
-        ("--write-directives", flags.write_directives),
-        ("--fail-slower", flags.fail_slower.is_some()),
-    ];
-    match others.iter().find(|(_, is_given)| *is_given) {
-        Some((flag, _)) => Err(Diagnostic::input(format!("`mark` takes no {flag}"))
-            .hint(format!("use {flag} with `clplay run`"))),
-        None => Ok(()),
     }
 }
 

@@ -88,6 +88,24 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
     }
 }
 
+/// For the commands that judge answers, and keep nothing else of their runs.
+pub fn refuse_flags_of_run(command: &str, flags: &Flags) -> Result<()> {
+    let others = [
+        ("--watch", flags.watch),
+        ("--against", flags.against.is_some()),
+        ("--dump", flags.dump.is_some()),
+        ("--trace", flags.trace.is_some()),
+        ("--code", flags.code.is_some()),
+        ("--write-directives", flags.write_directives),
+        ("--fail-slower", flags.fail_slower.is_some()),
+    ];
+    match others.iter().find(|(_, is_given)| *is_given) {
+        Some((flag, _)) => Err(Diagnostic::input(format!("`{command}` takes no {flag}"))
+            .hint(format!("use {flag} with `clplay run`"))),
+        None => Ok(()),
+    }
+}
+
 /// Outside the repository, `samples/vec_access.cl` is not on disk but in the binary.
 pub fn point_out_built_in(files: &[PathBuf]) -> Result<()> {
     let mut missing = files.iter().filter(|file| !file.exists());

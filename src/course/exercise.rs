@@ -81,7 +81,7 @@ impl Exercise {
 }
 
 fn hint_in(directive: &Location) -> Option<String> {
-    Script::of_file(std::slice::from_ref(directive)).ok()?.hints().next().map(|hint| hint.text.clone())
+    Script::of_file(std::slice::from_ref(directive)).ok()?.hints().next().cloned()
 }
 
 /// Lines that stood as a paragraph take one of the blank lines round it with them.

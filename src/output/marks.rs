@@ -5,12 +5,16 @@ use crate::text::human;
 
 /// Why it has failed, in one line and with its place. Empty if it has passed.
 pub fn reason(mark: &Mark) -> String {
-    let Some(error) = mark.reason() else { return String::new() };
-    let place = error.location.as_ref().map(|at| match *at.file == *mark.file {
-        true => format!("line {}: ", at.line),
-        false => format!("{}:{}: ", at.file, at.line),
-    });
-    place.unwrap_or_default() + error.message.lines().next().unwrap_or_default()
+    place(mark) + mark.reason().and_then(|error| error.message.lines().next()).unwrap_or_default()
+}
+
+/// What goes before the reason, such as `line 7: `.
+pub fn place(mark: &Mark) -> String {
+    match mark.reason().and_then(|error| error.location.as_ref()) {
+        Some(at) if *at.file == *mark.file => format!("line {}: ", at.line),
+        Some(at) => format!("{}:{}: ", at.file, at.line),
+        None => String::new(),
+    }
 }
 
 pub fn line(mark: &Mark) -> String {

@@ -43,6 +43,8 @@ pub struct Lesson {
     pub states: Vec<AnswerState>,
     /// That of the latest save, once it has come.
     pub mark: Option<Arc<Mark>>,
+    /// Whether that answer's `//@` lines are not the course's, so that the panes show another run.
+    pub has_other_directives: bool,
     /// The exercise to open when this one is left.
     pub destination: Option<usize>,
 }
@@ -55,7 +57,14 @@ impl Lesson {
     }
 
     fn new(folder: StudentFolder, at: usize) -> Self {
-        Self { states: folder.states(), folder, at, mark: None, destination: None }
+        Self {
+            states: folder.states(),
+            folder,
+            at,
+            mark: None,
+            has_other_directives: false,
+            destination: None,
+        }
     }
 
     /// `None` if the student has left the course.
@@ -98,6 +107,8 @@ impl Lesson {
 
     /// The mark counts even if it cannot be stored.
     pub fn receive(&mut self, mark: &Arc<Mark>) -> Result<()> {
+        self.has_other_directives =
+            mark.source.as_ref().is_some_and(|answer| self.exercise().has_other_directives(answer));
         let stored = self.folder.record(self.at, mark);
         (self.mark, self.states) = (Some(mark.clone()), self.folder.states());
         stored

@@ -177,10 +177,11 @@ fn a_student_takes_an_exercise_in_the_ui() {
     let project = with_course(Project::portable()).env("EDITOR", "sh editor.sh");
     project.write("editor.sh", format!("echo \"$@\" > asked; sed -i 's|{GAP}|{RIGHT_AT_64}|' \"$2\""));
     let mut ui = Terminal::open(&project, &["learn", "mine", "--course", "week", "--once"], (80, 24));
-    ui.shows(&["1. first", "mine/first.cl", "Count down.", "not solved yet", "0 of 2 solved"]);
+    ui.shows(&["1. first", "mine/first.cl", "Count down.", "Your turn", "0 of 2 solved"]);
     ui.press("h").shows(&["Hint 1 of 2", "Subtract."]);
-    ui.press("e").shows(&["Count down.", "but not with other inputs"]);
-    assert!(project.read("asked").ends_with(" mine/first.cl\n"));
+    let screen = ui.press("e").shows(&["Count down.", "Not solved yet: it fails with n = 1", "q quit"]);
+    assert!(!screen.contains("--seed"), "{screen}");
+    assert_eq!(project.read("asked"), "+11 mine/first.cl\n");
     project.write("mine/first.cl", exercise(RIGHT));
     ui.shows(&["Solved! Press n", "1 of 2 solved"]);
     ui.press("n").shows(&["2. second"]);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::section::{self, Hint, Section, Title};
+use super::section::{self, Section, Title};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::directive;
 use crate::lang::expr::Expr;
@@ -75,7 +75,7 @@ impl Script {
     }
 
     /// In the order in which they are to be shown.
-    pub fn hints(&self) -> impl Iterator<Item = &Hint> {
+    pub fn hints(&self) -> impl Iterator<Item = &String> {
         self.sections.iter().flat_map(|section| &section.hints)
     }
 

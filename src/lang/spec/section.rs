@@ -50,12 +50,6 @@ pub struct Call {
     pub at: Location,
 }
 
-#[derive(Clone, Debug)]
-pub struct Hint {
-    pub text: String,
-    pub at: Location,
-}
-
 /// A name that has to exist in the kernels.
 #[derive(Clone, Debug)]
 pub enum Reference {
@@ -80,7 +74,7 @@ pub struct Section {
     /// The names of each `compare`; none stand for all.
     pub compares: Vec<Vec<Location>>,
     pub references: Vec<Reference>,
-    pub(super) hints: Vec<Hint>,
+    pub(super) hints: Vec<String>,
     pub(super) variations: Vec<Variation>,
 }
 
@@ -197,7 +191,7 @@ impl Lowering {
             Statement::Bytes(amount) => scope.bytes.push(amount.into()),
             Statement::Flops(amount) => scope.flops.push(amount.into()),
             Statement::Require(all) => scope.requirements.extend(all.into_iter().map(Arc::new)),
-            Statement::Hint(text) => section.hints.push(Hint { text, at }),
+            Statement::Hint(text) => section.hints.push(text),
             Statement::Vary(variation) => section.variations.push(variation),
             Statement::Kernel(_) | Statement::Variant(_) => unreachable!("a title starts another section"),
         }

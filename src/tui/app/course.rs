@@ -1,11 +1,13 @@
 //! What the course's keys do, and when they apply.
 
 use ratatui::layout::Rect;
+use ratatui::text::Line;
 
 use super::App;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::session::Update;
 use crate::tui::actions::{ACTIONS, Action};
+use crate::tui::bars::{problems, standing, task};
 use crate::tui::keys::{self, Hint, Key, MOTIONS};
 use crate::tui::lesson::{COURSE_KEYS, CourseAction, Lesson};
 use crate::tui::message::Effect;
@@ -27,7 +29,14 @@ impl App {
         let Some(lesson) = &mut self.state.lesson else { return };
         match update {
             Update::Outcome(outcome) if outcome.save != self.state.latest.save => lesson.forget_mark(),
-            Update::Marked(mark) => self.notice = lesson.receive(mark).err().or(self.notice.take()),
+            Update::Marked(mark) => {
+                let is_first = lesson.mark.is_none();
+                self.notice = lesson.receive(mark).err().or(self.notice.take());
+                // Any error of the run itself has had the cursor already.
+                if is_first && self.first_error().is_none() {
+                    self.point_at(mark.reason().and_then(|reason| reason.location.as_ref()));
+                }
+            }
             _ => {}
         }
     }
@@ -102,9 +111,13 @@ impl App {
     fn reproduce(&mut self) -> Result<()> {
         let trial = self.state.lesson.as_ref().and_then(|lesson| lesson.mark.as_ref()?.trial.clone());
         let trial = trial.ok_or_else(|| Diagnostic::note("your answer has not failed on other inputs"))?;
+        let inputs = standing::inputs(&trial);
         self.state.settings.run.seed = trial.seed;
-        self.undo.push(std::mem::replace(&mut self.state.settings.overrides, trial.overrides));
-        self.apply_settings("other inputs");
+        if trial.overrides != self.state.settings.overrides {
+            self.undo.push(std::mem::replace(&mut self.state.settings.overrides, trial.overrides));
+        }
+        self.apply_settings(&inputs);
+        self.tell(format!("the panes now show the run with {inputs}"));
         Ok(())
     }
 
@@ -134,6 +147,22 @@ impl App {
         Ok(None)
     }
 
+    /// On a small screen, the task gives way only to a pane that cannot do without the room.
+    pub(super) fn task_lines(&self, screen: Rect) -> Vec<Line<'static>> {
+        let needs_room = self.panes.all[self.panes.focus()].needs_room();
+        task::lines(&self.state, screen, needs_room && screen.height < problems::TALL)
+    }
+
+    /// A student who has gone to another pane has read the advice, and wants the room.
+    pub(super) fn standing_lines(&self, screen: Rect) -> Option<Vec<Line<'static>>> {
+        let is_brief = !self.is_on_source() && screen.height < problems::TALL;
+        standing::lines(&self.state, screen, is_brief, !self.panes.focus_takes(Key::Char('n')))
+    }
+
+    fn is_on_source(&self) -> bool {
+        self.panes.all[self.panes.focus()].placement() == Placement::Left
+    }
+
     /// The keys for the last line. A pane that the student has gone to names its own too.
     pub(super) fn course_hints(&self, lesson: &Lesson) -> Vec<Hint<'static>> {
         let own: &[Hint] = match lesson.is_solved() {
@@ -141,10 +170,10 @@ impl App {
             false => &[("e", "edit"), ("h", "hint"), ("l", "list"), ("n", "skip")],
         };
         let is_free = |(key, _): &&Hint| key.chars().all(|key| !self.panes.focus_takes(Key::Char(key)));
-        let pane = &self.panes.all[self.panes.focus()];
-        let mut hints = match pane.placement() {
-            Placement::Left => own.to_vec(),
-            _ => own[..2].iter().filter(is_free).chain(pane.hints()).copied().collect(),
+        let of_pane = [&[("1", "source")], self.panes.all[self.panes.focus()].hints()].concat();
+        let mut hints = match self.is_on_source() {
+            true => own.to_vec(),
+            false => own[..1].iter().filter(is_free).copied().chain(of_pane).collect(),
         };
         hints.extend([("tab", "pane"), ("?", "help"), ("q", "quit")]);
         hints

@@ -5,9 +5,9 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
 use super::App;
-use crate::tui::bars::{footer, header, problems, standing, tabs, task};
+use crate::tui::bars::{footer, header, problems, tabs, task};
 use crate::tui::clip::draw_text;
-use crate::tui::keys::{Hint, Key};
+use crate::tui::keys::Hint;
 use crate::tui::layout::PaneId;
 use crate::tui::pane::Slot;
 
@@ -24,14 +24,9 @@ pub(super) struct Areas {
 
 impl App {
     fn problem_lines(&self, screen: Rect) -> Vec<Line<'static>> {
-        let (state, is_brief) = (&self.state, self.panes.all[self.panes.focus()].needs_room());
-        let has_keys = !self.panes.focus_takes(Key::Char('n'));
-        let standing = standing::lines(state, screen, is_brief, has_keys).filter(|_| self.problem == 0);
-        standing.unwrap_or_else(|| problems::lines(state, self.problem, screen, is_brief))
-    }
-
-    fn task_lines(&self, screen: Rect) -> Vec<Line<'static>> {
-        task::lines(&self.state, screen, self.panes.all[self.panes.focus()].needs_room())
+        let needs_room = self.panes.all[self.panes.focus()].needs_room();
+        let standing = self.standing_lines(screen).filter(|_| self.problem == 0);
+        standing.unwrap_or_else(|| problems::lines(&self.state, self.problem, screen, needs_room))
     }
 
     pub(super) fn areas(&self, screen: Rect) -> Areas {

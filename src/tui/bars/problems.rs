@@ -9,7 +9,7 @@ use crate::tui::state::State;
 use crate::tui::widgets::{shortened, span, wrap, wrapped};
 
 /// From this many rows on, there is room for more lines.
-const TALL: u16 = 30;
+pub const TALL: u16 = 30;
 /// From this many on, there is even beside a pane that needs the room.
 const VERY_TALL: u16 = 40;
 

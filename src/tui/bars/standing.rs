@@ -4,35 +4,43 @@ use ratatui::layout::Rect;
 use ratatui::style::Modifier;
 use ratatui::text::{Line, Span};
 
-use crate::diagnostic::Diagnostic;
-use crate::results::{Criterion, Mark};
+use crate::course::AnswerState;
+use crate::output::marks;
+use crate::results::{Criterion, Mark, Status, Trial};
+use crate::text::human;
 use crate::tui::lesson::Lesson;
 use crate::tui::state::State;
-use crate::tui::widgets::{fit, shortened, span, wrap, wrapped};
+use crate::tui::widgets::{fit, shortened, span, wrap};
 
-/// `None` where the playground's own message says it as well. `has_keys` is whether the course's keys
-/// get past the pane that has the focus.
+const OTHER_DIRECTIVES: &str = "Your //@ lines differ from the course's, which judge it.";
+
+/// `None` where the playground has more to say. With `is_brief` it gets two lines, and gives no advice.
+/// `has_keys` is whether the course's keys get past the pane that has the focus.
 pub fn lines(state: &State, screen: Rect, is_brief: bool, has_keys: bool) -> Option<Vec<Line<'static>>> {
-    let lines = in_full(state, state.lesson.as_ref()?, screen, has_keys)?;
-    let most = if is_brief && screen.height < 40 { 2 } else { usize::from(screen.height / 4) };
-    Some(shortened(lines, most, screen.width.into(), Span::default()))
-}
-
-fn in_full(state: &State, lesson: &Lesson, screen: Rect, has_keys: bool) -> Option<Vec<Line<'static>>> {
+    let (lesson, width) = (state.lesson.as_ref()?, screen.width);
     let has_error = state.problems().first().is_some_and(|(first, _)| first.is_error());
-    let Some(mark) = &lesson.mark else {
-        let waiting = || wrap("Right so far. Judging it…", " • ", state.theme.dim, screen.width);
-        return (!has_error && state.is_profiling() && !lesson.is_solved()).then(waiting);
-    };
     // The error of a run with other settings is what the student has asked to see.
-    let is_trying = !state.settings.overrides.is_empty();
-    match mark.failed {
-        _ if has_error && is_trying => None,
-        None if has_error => None,
-        None => Some(success(state, lesson, mark, screen.width, has_keys)),
-        Some(criterion) if has_error && criterion <= Criterion::Result => None,
-        Some(criterion) => Some(failure(state, lesson, mark, criterion, screen.width)),
+    if has_error && !state.settings.overrides.is_empty() {
+        return None;
     }
+    let Some(mark) = &lesson.mark else {
+        // A kernel that hangs will take as long again to be judged.
+        let hangs = state.latest.variants.iter().any(|variant| variant.status == Status::Timeout);
+        return (state.is_profiling() && !hangs).then(|| wrap("Judging…", " • ", state.theme.dim, width));
+    };
+    let mut lines = match mark.failed {
+        None => success(state, lesson, mark, width, has_keys),
+        Some(_) if is_brief => reason(state, mark, " ✗ ", width),
+        Some(criterion) => {
+            let headline = wrap(&headline(lesson, mark, criterion), " ✗ ", state.theme.bad.bold(), width);
+            [headline, reason(state, mark, "   ", width)].concat()
+        }
+    };
+    if lesson.has_other_directives && (has_error || !mark.has_passed()) && !is_brief {
+        lines.splice(1..1, wrap(OTHER_DIRECTIVES, " ▲ ", state.theme.warning, width));
+    }
+    let most = if is_brief { 2 } else { usize::from(screen.height / 4) };
+    Some(shortened(lines, most, width.into(), Span::default()))
 }
 
 fn success(state: &State, lesson: &Lesson, mark: &Mark, width: u16, has_keys: bool) -> Vec<Line<'static>> {
@@ -58,36 +66,42 @@ fn success(state: &State, lesson: &Lesson, mark: &Mark, width: u16, has_keys: bo
     lines
 }
 
-fn failure(
-    state: &State,
-    lesson: &Lesson,
-    mark: &Mark,
-    criterion: Criterion,
-    width: u16,
-) -> Vec<Line<'static>> {
-    let has_other_directives =
-        mark.source.as_ref().is_some_and(|own| lesson.exercise().has_other_directives(own));
-    let lead = match criterion {
-        Criterion::Task => "This exercise cannot be judged, which is no fault of your answer.",
-        Criterion::Build | Criterion::Result if has_other_directives => {
-            "Not solved yet: it is judged by the course's //@ lines, and yours differ."
+/// What kind of failure it is, and the key that helps with it.
+fn headline(lesson: &Lesson, mark: &Mark, criterion: Criterion) -> String {
+    let why = match (criterion, &mark.trial) {
+        (Criterion::Task, _) => return "It cannot be judged, which is no fault of your answer.".into(),
+        _ if lesson.states[lesson.at] == AnswerState::Untouched => {
+            return "Your turn: press e to edit the kernel, or h for a hint.".into();
         }
-        Criterion::Build | Criterion::Result => "Not solved yet.",
-        Criterion::OtherSizes => {
-            "Not solved yet: right here, but not with other inputs. Press i to run those."
-        }
-        Criterion::Check => "Not solved yet: the values are right, but only by luck. D shows where.",
-        Criterion::Budget => "Not solved yet: right, but over its budget. Press 0 to see where it goes.",
+        (_, Some(trial)) => &format!("it fails with {}. Press i to run that.", inputs(trial)),
+        (Criterion::Check, _) => "right values, but the checker finds a fault. D steps through it.",
+        (Criterion::Budget, _) => "right, but over its budget. Press 0 to see why.",
+        _ if mark.status == Some(Status::BuildError) => "it does not build. Press e to go to the error.",
+        _ if mark.status == Some(Status::Mismatch) => "the result is wrong. Press 3 to see it.",
+        _ => return "Not solved yet.".into(),
     };
-    let mut lines = wrap(lead, " ✗ ", state.theme.bad.bold(), width);
-    if let Some(reason) = mark.reason() {
-        // The course's own file is not on screen, and its lines have other numbers.
-        let location = reason.location.clone().filter(|at| *at.file == mark.file);
-        let mut reason: Diagnostic = reason.clone();
-        reason.location = location;
-        let mut detail = wrapped(state, &reason, &reason.message, width);
-        detail[0] = Line::from(span(detail[0].to_string().replacen('✗', " ", 1), state.theme.bad));
-        lines.extend(detail);
+    format!("Not solved yet: {why}")
+}
+
+/// Such as `n = 37`.
+pub fn inputs(trial: &Trial) -> String {
+    match &trial.overrides[..] {
+        [] => "other random inputs".to_owned(),
+        lets => human::join(lets.iter().map(|line| line.trim_start_matches("let ")), ", "),
     }
-    lines
+}
+
+/// A budget gets only its figure: the profiler's advice would often be the whole answer.
+fn reason(state: &State, mark: &Mark, lead: &str, width: u16) -> Vec<Line<'static>> {
+    let missed: Vec<_> = mark.budgets.iter().filter(|budget| !budget.is_met()).collect();
+    let Some(reason) = mark.reason().filter(|_| missed.is_empty()) else {
+        return missed
+            .iter()
+            .flat_map(|budget| wrap(&budget.to_string(), lead, state.theme.bad, width))
+            .collect();
+    };
+    let flags = mark.trial.as_ref().map(|trial| format!(" (with {trial})")).unwrap_or_default();
+    let message = marks::place(mark) + reason.detail().trim_end_matches(&flags);
+    let hint = reason.hint.iter().flat_map(|hint| wrap(hint, "   ", state.theme.text, width));
+    wrap(&message, lead, state.theme.bad, width).into_iter().chain(hint).collect()
 }

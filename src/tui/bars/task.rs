@@ -12,14 +12,16 @@ use crate::tui::state::State;
 use crate::tui::widgets::{fit, paragraph, shortened, span};
 
 const BAR_CELLS: usize = 14;
+/// Longer lines are hard to read.
+const WIDEST_TEXT: usize = 120;
 
 /// Any progress fills one cell, and only all of it fills the last.
 pub fn progress(state: &State, lesson: &Lesson) -> Vec<Span<'static>> {
     let (solved, all) = (lesson.solved_count(), lesson.states.len());
     let filled = (solved * BAR_CELLS / all).max(solved.min(1));
     vec![
-        span("━".repeat(filled), state.theme.good),
-        span("┄".repeat(BAR_CELLS - filled), state.theme.border),
+        span("█".repeat(filled), state.theme.good),
+        span("░".repeat(BAR_CELLS - filled), state.theme.border),
         span(format!(" {solved} of {all} solved "), state.theme.dim),
     ]
 }
@@ -48,7 +50,7 @@ pub fn draw_header(frame: &mut Frame, area: Rect, state: &State, lesson: &Lesson
 
 /// The title and then the rest, with no blank lines.
 pub fn whole(state: &State, text: &TaskText, width: usize) -> Vec<Line<'static>> {
-    let style = state.theme.text;
+    let (style, width) = (state.theme.text, width.min(WIDEST_TEXT));
     let body = text.body.iter().flat_map(|block| match block {
         Block::Prose(words) => paragraph(words, " ", style, width),
         Block::Verbatim(line) => vec![Line::from(span(format!(" {line}"), style))],
@@ -56,10 +58,10 @@ pub fn whole(state: &State, text: &TaskText, width: usize) -> Vec<Line<'static>>
     paragraph(&text.title, " ", style.bold(), width).into_iter().chain(body).collect()
 }
 
-/// As much as a third of the screen holds. With `is_brief`, a small screen gets only the first line.
+/// As much as a third of the screen holds. With `is_brief`, only the first line.
 pub fn lines(state: &State, screen: Rect, is_brief: bool) -> Vec<Line<'static>> {
     let Some(lesson) = &state.lesson else { return Vec::new() };
-    let most = if is_brief && screen.height < 40 { 1 } else { usize::from(screen.height / 3).max(1) };
+    let most = if is_brief { 1 } else { usize::from(screen.height / 3).max(1) };
     let width = usize::from(screen.width);
     shortened(
         whole(state, &lesson.exercise().text, width),

@@ -8,7 +8,9 @@ use tempfile::TempDir;
 
 use super::{SMALL, app_with, press, screen};
 use crate::course::StudentFolder;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Location};
+use crate::lang::expr::Binary;
+use crate::results::profile::Budget;
 use crate::results::{Criterion, Mark, Outcome, Trial};
 use crate::run::fake::{Kernel, Rig};
 use crate::session::Update;
@@ -85,6 +87,17 @@ fn a_failure_at_another_size_is_told_and_can_be_run() {
     assert_eq!(press(&mut app, "i", SMALL), 1);
     let settings = &app.state.settings;
     assert_eq!((&settings.overrides[..], settings.run.seed), (&["let n = 37".to_owned()][..], 5));
+}
+
+#[test]
+fn a_budget_is_told_by_its_figure_and_edited_directives_are_pointed_out() {
+    let (mut app, _root) = lesson(EXERCISE);
+    let file = open(&app).file();
+    fs::write(&file, fs::read_to_string(&file).unwrap().replace("n = 4", "n = 1")).unwrap();
+    let at = Location::line("a_ones.cl".into(), 1, "");
+    let budget = Budget { at, subject: "barriers".into(), figure: 12.0, relation: Binary::Less, limit: 4.0 };
+    receive(&mut app, Mark { budgets: vec![budget], ..failed(Criterion::Budget, "the whole answer") });
+    insta::assert_snapshot!("over_budget", after(&mut app, ""));
 }
 
 #[test]
