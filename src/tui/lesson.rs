@@ -80,8 +80,12 @@ impl Lesson {
         self.folder.file(self.exercise())
     }
 
+    pub fn state(&self) -> AnswerState {
+        self.states[self.at]
+    }
+
     pub fn is_solved(&self) -> bool {
-        self.states[self.at] == AnswerState::Solved
+        self.state() == AnswerState::Solved
     }
 
     pub fn solved_count(&self) -> usize {

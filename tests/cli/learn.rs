@@ -181,7 +181,7 @@ fn a_student_takes_an_exercise_in_the_ui() {
     ui.press("h").shows(&["Hint 1 of 2", "Subtract."]);
     let screen = ui.press("e").shows(&["Count down.", "Not solved yet: it fails with n = 1", "q quit"]);
     assert!(!screen.contains("--seed"), "{screen}");
-    assert_eq!(project.read("asked"), "+11 mine/first.cl\n");
+    assert_eq!(project.read("asked"), "+12 mine/first.cl\n");
     project.write("mine/first.cl", exercise(RIGHT));
     ui.shows(&["Solved! Press n", "1 of 2 solved"]);
     ui.press("n").shows(&["2. second"]);

@@ -1,18 +1,16 @@
 //! What the course's keys do, and when they apply.
 
 use ratatui::layout::Rect;
-use ratatui::text::Line;
 
 use super::App;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::session::Update;
 use crate::tui::actions::{ACTIONS, Action};
-use crate::tui::bars::{problems, standing, task};
-use crate::tui::keys::{self, Hint, Key, MOTIONS};
+use crate::tui::bars::standing;
+use crate::tui::keys::{self, Key, MOTIONS};
 use crate::tui::lesson::{COURSE_KEYS, CourseAction, Lesson};
 use crate::tui::message::Effect;
 use crate::tui::overlay::{CoursePage, Overlay};
-use crate::tui::pane::Placement;
 use crate::tui::widgets::Scroll;
 
 impl App {
@@ -145,37 +143,5 @@ impl App {
             _ => return Ok(Some(key)),
         }
         Ok(None)
-    }
-
-    /// On a small screen, the task gives way only to a pane that cannot do without the room.
-    pub(super) fn task_lines(&self, screen: Rect) -> Vec<Line<'static>> {
-        let needs_room = self.panes.all[self.panes.focus()].needs_room();
-        task::lines(&self.state, screen, needs_room && screen.height < problems::TALL)
-    }
-
-    /// A student who has gone to another pane has read the advice, and wants the room.
-    pub(super) fn standing_lines(&self, screen: Rect) -> Option<Vec<Line<'static>>> {
-        let is_brief = !self.is_on_source() && screen.height < problems::TALL;
-        standing::lines(&self.state, screen, is_brief, !self.panes.focus_takes(Key::Char('n')))
-    }
-
-    fn is_on_source(&self) -> bool {
-        self.panes.all[self.panes.focus()].placement() == Placement::Left
-    }
-
-    /// The keys for the last line. A pane that the student has gone to names its own too.
-    pub(super) fn course_hints(&self, lesson: &Lesson) -> Vec<Hint<'static>> {
-        let own: &[Hint] = match lesson.is_solved() {
-            true => &[("n", "next"), ("s", "solution"), ("e", "edit"), ("l", "list")],
-            false => &[("e", "edit"), ("h", "hint"), ("l", "list"), ("n", "skip")],
-        };
-        let is_free = |(key, _): &&Hint| key.chars().all(|key| !self.panes.focus_takes(Key::Char(key)));
-        let of_pane = [&[("1", "source")], self.panes.all[self.panes.focus()].hints()].concat();
-        let mut hints = match self.is_on_source() {
-            true => own.to_vec(),
-            false => own[..1].iter().filter(is_free).copied().chain(of_pane).collect(),
-        };
-        hints.extend([("tab", "pane"), ("?", "help"), ("q", "quit")]);
-        hints
     }
 }

@@ -2,6 +2,7 @@
 
 mod act;
 mod course;
+mod course_bars;
 mod input;
 mod screen;
 

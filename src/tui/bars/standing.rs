@@ -26,13 +26,21 @@ pub fn lines(state: &State, screen: Rect, is_brief: bool, has_keys: bool) -> Opt
     let Some(mark) = &lesson.mark else {
         // A kernel that hangs will take as long again to be judged.
         let hangs = state.latest.variants.iter().any(|variant| variant.status == Status::Timeout);
-        return (state.is_profiling() && !hangs).then(|| wrap("Judging…", " • ", state.theme.dim, width));
+        let note = match state.is_profiling() {
+            true if !hangs => "Judging…",
+            false if !has_error && !state.is_busy() => "This save was not judged. Press r to run it again.",
+            _ => return None,
+        };
+        return Some(wrap(note, " • ", state.theme.dim, width));
     };
     let mut lines = match mark.failed {
         None => success(state, lesson, mark, width, has_keys),
         Some(_) if is_brief => reason(state, mark, " ✗ ", width),
+        Some(criterion) if criterion != Criterion::Task && lesson.state() == AnswerState::Untouched => {
+            invitation(state, mark, width)
+        }
         Some(criterion) => {
-            let headline = wrap(&headline(lesson, mark, criterion), " ✗ ", state.theme.bad.bold(), width);
+            let headline = wrap(&headline(mark, criterion), " ✗ ", state.theme.bad.bold(), width);
             [headline, reason(state, mark, "   ", width)].concat()
         }
     };
@@ -66,13 +74,20 @@ fn success(state: &State, lesson: &Lesson, mark: &Mark, width: u16, has_keys: bo
     lines
 }
 
+/// That a kernel with a gap in it gives wrong values is no news.
+fn invitation(state: &State, mark: &Mark, width: u16) -> Vec<Line<'static>> {
+    let mut lines =
+        wrap("Your turn: press e to edit the kernel, or h for a hint.", " ▸ ", state.theme.accent, width);
+    if mark.status != Some(Status::Mismatch) || mark.trial.is_some() {
+        lines.extend(reason(state, mark, " ✗ ", width));
+    }
+    lines
+}
+
 /// What kind of failure it is, and the key that helps with it.
-fn headline(lesson: &Lesson, mark: &Mark, criterion: Criterion) -> String {
+fn headline(mark: &Mark, criterion: Criterion) -> String {
     let why = match (criterion, &mark.trial) {
         (Criterion::Task, _) => return "It cannot be judged, which is no fault of your answer.".into(),
-        _ if lesson.states[lesson.at] == AnswerState::Untouched => {
-            return "Your turn: press e to edit the kernel, or h for a hint.".into();
-        }
         (_, Some(trial)) => &format!("it fails with {}. Press i to run that.", inputs(trial)),
         (Criterion::Check, _) => "right values, but the checker finds a fault. D steps through it.",
         (Criterion::Budget, _) => "right, but over its budget. Press 0 to see why.",

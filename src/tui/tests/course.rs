@@ -127,6 +127,26 @@ fn hints_come_one_at_a_time_and_reading_them_again_gives_none_away() {
 }
 
 #[test]
+fn the_last_exercise_leads_back_to_one_that_was_skipped() {
+    let (mut app, _root) = lesson(EXERCISE);
+    assert!(after(&mut app, "p").contains("this is the first exercise"));
+    press(&mut app, "l⇲⏎", SMALL);
+    let last = app.state.lesson.take().unwrap().into_destination().unwrap();
+    assert_eq!((last.at, last.next()), (2, Some(0)));
+}
+
+#[test]
+fn a_mark_does_not_outlive_its_save() {
+    let (mut app, _root) = lesson(EXERCISE);
+    receive(&mut app, Mark::default());
+    fs::write(open(&app).file(), "broken").unwrap();
+    let next = Outcome { run: 4, save: 4, ..Outcome::clone(&app.state.latest) };
+    app.receive(&Update::Outcome(Arc::new(next)));
+    let screen = after(&mut app, "");
+    assert!(screen.contains("0 of 3 solved") && !screen.contains("Solved!"), "{screen}");
+}
+
+#[test]
 fn each_reset_keeps_a_copy() {
     let (mut app, _root) = lesson(EXERCISE);
     let file = open(&app).file();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ratatui::text::Line;
 
-use crate::diagnostic::{Diagnostic, Location, Severity};
+use crate::diagnostic::{Blame, Diagnostic, Location, Severity};
 use crate::source::SourceFile;
 use crate::tui::heat;
 use crate::tui::pane::Slot;
@@ -50,7 +50,11 @@ impl Page {
         };
         for (problem, _) in state.problems() {
             let Some(at) = &problem.location else { continue };
-            add(at, problem.severity, &|| underlined(state, problem, at, across, width));
+            // A course tells what is wrong under the panes, and leaves this room to the kernel.
+            let is_told =
+                state.lesson.is_some() && problem.blame == Blame::Kernel && at.text.starts_with("//@");
+            let rows = || if is_told { Vec::new() } else { underlined(state, problem, at, across, width) };
+            add(at, problem.severity, &rows);
         }
         for advice in state.profile().iter().flat_map(|profile| &profile.advice) {
             let indent = cells(&advice.at.text[..advice.at.text.len() - advice.at.text.trim_start().len()]);
