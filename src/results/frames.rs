@@ -6,8 +6,10 @@ use crate::data::{Array, Summary};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Rounds;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct FrameQuery {
+    /// Tells its answer from that to an earlier query, which nobody waits for any more.
+    pub id: u64,
     /// A name, which a `swap` may move from buffer to buffer.
     pub buffer: String,
     /// `None` asks for as many rounds as there is memory for.

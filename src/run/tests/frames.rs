@@ -35,7 +35,7 @@ fn rig_with(rule: impl Fn(i32) -> Option<i32> + Send + Sync + 'static) -> Rig {
 }
 
 fn query(buffer: &str, round: Option<usize>) -> FrameQuery {
-    FrameQuery { buffer: buffer.into(), round }
+    FrameQuery { id: 0, buffer: buffer.into(), round }
 }
 
 fn record(rig: &Rig, steps: &str, buffer: &str) -> Recording {

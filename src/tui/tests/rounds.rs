@@ -122,7 +122,7 @@ fn a_save_keeps_the_place_and_marks_the_old_frame_until_the_new_one_is_there() {
     theatre.save(&rounds(8, 2), Progress::Done);
     let sent = theatre.refresh();
     theatre.answer(outdated);
-    theatre.shows("", &["[stale, from save 3]", "round 3 of 6", "max 50", "recording…"]);
+    theatre.shows("", &["[stale, from save 3]", "round 3 of 6", "max 50", "recording"]);
     theatre.answer(sent);
     theatre.shows("", &["round 3 of 8", "max 74"]);
     assert!(!theatre.press("").contains("stale"));

@@ -122,11 +122,8 @@ impl Player {
     }
 
     pub fn receive(&mut self, variant: &VariantResult, query: &FrameQuery, answer: &Result<Arc<Recording>>) {
-        let is_answered =
-            |(origin, asked): &mut (Origin, FrameQuery)| origin.is_of(variant) && asked == query;
-        let Some(((origin, _), plan)) = self.waiting.take_if(is_answered).zip(variant.plan.clone()) else {
-            return;
-        };
+        let answered = self.waiting.take_if(|(_, asked)| asked.id == query.id);
+        let Some(((origin, _), plan)) = answered.zip(variant.plan.clone()) else { return };
         match (answer, query.round, &mut self.reel) {
             (Err(refusal), ..) => self.refusal = Some(refusal.clone()),
             (Ok(single), Some(_), Some(reel)) => {
@@ -155,7 +152,7 @@ impl Player {
         if self.reel.is_some() && round.is_none() {
             return Ok(None);
         }
-        let query = FrameQuery { buffer, round };
+        let query = FrameQuery { id: fastrand::u64(..), buffer, round };
         self.waiting = Some((origin, query.clone()));
         Ok(Some(Command::Frames(variant.clone(), Box::new(query))))
     }

@@ -36,7 +36,7 @@ fn delay(player: &Player, state: &State) -> Option<String> {
     if !state.latest.is_finished() && (player.is_playing || query.is_some()) {
         return Some("after the run…".into());
     }
-    Some(query?.round.map_or("recording…".into(), |round| format!("running to {round}…")))
+    Some(query?.round.map_or("recording; x cancels".into(), |round| format!("running to {round}…")))
 }
 
 fn memory(still: &Still) -> String {

@@ -89,14 +89,18 @@ pub fn summing_up(array: &Arc<Array>) -> Slow<Summary> {
 impl<'a> Shown<'a> {
     /// The last frame is the run's own result, and is shown with its checks and its rival.
     pub fn of(state: &'a State, cursor: &'a Cursor, still: Option<&'a Still>) -> Option<Self> {
-        let result = state.variant_with_buffers();
-        let (variant, outcome, buffer) = match (still, result) {
-            (None, _) => result.and_then(|(own, run)| Some((&**own, &**run, chosen(own, cursor)?)))?,
-            (Some(still), Some((own, run))) if still.round == still.last && still.origin.is_of(own) => {
-                (&**own, &**run, own.buffer(&still.buffer)?)
-            }
-            (Some(still), _) => (&still.variant, &still.origin.outcome, still.variant.buffer(&still.buffer)?),
+        let result = state.variant_with_buffers().and_then(|(variant, outcome)| {
+            let buffer = match still {
+                None => chosen(variant, cursor),
+                Some(still) if still.is_result_of(variant) => variant.buffer(&still.buffer),
+                Some(_) => None,
+            };
+            Some((&**variant, &**outcome, buffer.filter(|buffer| buffer.after.is_some())?))
+        });
+        let frame = |still: &'a Still| {
+            Some((&still.variant, &still.origin.outcome, still.variant.buffer(&still.buffer)?))
         };
+        let (variant, outcome, buffer) = result.or_else(|| frame(still?))?;
         let array = buffer.after.as_ref()?;
         let same_buffer_of = |rival: &'a Arc<VariantResult>| {
             let theirs = rival.buffer(&buffer.name)?.after.as_ref()?;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::Summary;
+use crate::device::protocol::Memory;
 use crate::diagnostic::Diagnostic;
 use crate::plan::{Buffer, Plan, Rounds};
 use crate::results::{BufferResult, Check, Frame, Recording, VariantResult};
@@ -36,6 +37,12 @@ pub struct Still {
     pub bytes: usize,
     /// The recording's, at its last frame.
     pub problem: Option<Diagnostic>,
+}
+
+impl Still {
+    pub fn is_result_of(&self, variant: &VariantResult) -> bool {
+        self.round == self.last && self.origin.is_of(variant)
+    }
 }
 
 impl Reel {
@@ -99,7 +106,7 @@ impl Reel {
                 other_launches: Vec::new(),
             }
         };
-        all.iter().enumerate().map(result).collect()
+        all.iter().enumerate().filter(|(_, buffer)| buffer.memory != Memory::Pipe).map(result).collect()
     }
 }
 
