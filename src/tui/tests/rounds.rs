@@ -163,6 +163,6 @@ fn nested_rounds_tell_their_place_and_the_bar_takes_the_mouse() {
 
 #[test]
 fn groups_under_local_auto_are_drawn_and_called_assumed() {
-    let mut theatre = Theatre::new(&rounds(6, 10).replace("global 8, 8", "global 8, 8\n//@ local auto"));
-    theatre.shows("o→", &["group (0, 0)  local (1, 0)", "local auto: groups of 8×8 are assumed"]);
+    let mut theatre = Theatre::new(&rounds(6, 10));
+    theatre.shows("o→", &["group (0, 0)  local (1, 0)", "┌", "local auto: groups of 8×8 are assumed"]);
 }

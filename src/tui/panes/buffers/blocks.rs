@@ -43,26 +43,26 @@ fn rgb([red, green, blue]: Rgb) -> Color {
 
 pub fn draw(frame: &mut Frame, state: &State, panel: &Panel, painter: &Painter) {
     let (area, viewport) = (panel.area, &panel.viewport);
-    let is_corner = |x: usize, y: usize| is_corner(painter, viewport, x, y);
-    let dot = |x: usize, y: usize| match state.palette {
+    // Among few colours a tint would be lost, or pass for another value. So corners are marked instead.
+    let can_tint = state.palette == Palette::Full;
+    let has_corner = |x: usize, y: usize| !can_tint && (y..y + 2).any(|y| is_corner(painter, viewport, x, y));
+    let dot = |x: usize, y: usize| match can_tint {
         _ if y >= viewport.dots.1 => None,
-        // A tint would change a shade, so corners are marked instead.
-        Palette::None => painter.colour(viewport, x, y),
-        _ => painter.tinted(viewport, x, y),
+        true => painter.tinted(viewport, x, y),
+        false => painter.colour(viewport, x, y),
     };
     let cursor = viewport.dot_of(panel.cursor);
     for position in area.positions() {
         let (x, y) = (usize::from(position.x - area.x), 2 * usize::from(position.y - area.y));
         let Some(upper) = dot(x, y) else { continue };
         let cell = &mut frame.buffer_mut()[position];
+        let is_cursor = (x, y / 2) == (cursor.0, cursor.1 / 2);
         match state.palette {
-            _ if (x, y / 2) == (cursor.0, cursor.1 / 2) => cell
-                .set_symbol("✛")
+            _ if is_cursor || has_corner(x, y) => cell
+                .set_symbol(if is_cursor { "✛" } else { "┌" })
                 .set_bg(rgb(upper))
                 .set_fg(rgb([if brightness(upper) < 0.5 { 255 } else { 0 }; 3])),
-            Palette::None => cell.set_symbol(if is_corner(x, y) || is_corner(x, y + 1) {
-                "+"
-            } else if painter.errors.is_some() {
+            Palette::None => cell.set_symbol(if painter.errors.is_some() {
                 // A shade stands for two dots, and a difference under either must show.
                 let error = |y: usize| {
                     painter.errors.as_ref().and_then(|(errors, _)| errors.get(y * viewport.dots.0 + x))

@@ -119,3 +119,25 @@ impl Groups {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Over a buffer of 4 rows and 8 columns.
+    fn board(global: &[usize], local: &[usize]) -> String {
+        let (global, local) = (global.to_vec(), Some(local.to_vec()));
+        let launch =
+            Launch { kernel: "k".into(), stage: 0, global, local, offset: None, arguments: Vec::new() };
+        let groups = Groups { launch, basis: Basis::Stated, columns: 8, len: 32 };
+        let row = |row: usize| human::join((0..8).map(|at| u8::from(groups.is_odd(8 * row + at))), "");
+        human::join((0..4).map(row), " ")
+    }
+
+    #[test]
+    fn neighbouring_groups_differ() {
+        assert_eq!(board(&[8, 4], &[4, 2]), "00001111 00001111 11110000 11110000");
+        assert_eq!(board(&[32], &[4]), "00001111 11110000 00001111 11110000");
+        assert_eq!(board(&[32], &[16]), "00000000 00000000 11111111 11111111");
+    }
+}

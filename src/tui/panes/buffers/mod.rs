@@ -2,6 +2,7 @@
 //!
 //! A frame reads only as many values as it has cells, so it takes no longer for a gigabyte.
 
+mod actions;
 mod blocks;
 mod cells;
 mod grid;
@@ -24,6 +25,7 @@ mod wrong_map;
 
 use std::time::Duration;
 
+use actions::{Action, HINTS, KEYS, PLAYING_HINTS, PLAYING_KEYS, Play};
 use crossbeam_channel::{Receiver, bounded};
 use player::Player;
 use ratatui::Frame;
@@ -35,8 +37,7 @@ use crate::lang::View;
 use crate::output::beside;
 use crate::session::Update;
 use crate::text::human;
-use crate::tui::keys::Key::Char;
-use crate::tui::keys::{self, Binding, HelpLine, Hint, Key, Motion, Topic, cycled};
+use crate::tui::keys::{self, HelpLine, Hint, Key, Motion, cycled};
 use crate::tui::message::Effect;
 use crate::tui::pane::{Pane, Request, Slot};
 use crate::tui::save;
@@ -45,29 +46,6 @@ use crate::tui::subject::Subject;
 
 pub const TITLE: &str = "Buffers";
 
-/// A number says which way: 1 or -1.
-#[derive(Clone, Copy)]
-enum Action {
-    CycleBuffer(isize),
-    CycleView(isize),
-    CycleLane,
-    GridOrList,
-    NextDifference,
-    Zoom(i32),
-    Groups,
-    Why,
-    AskIndex,
-    AskFile,
-}
-
-#[derive(Clone, Copy)]
-enum Play {
-    Toggle,
-    Step(isize),
-    Jump(isize),
-    AskRound,
-}
-
 #[derive(Clone, Copy, Default)]
 enum Question {
     #[default]
@@ -75,42 +53,6 @@ enum Question {
     File,
     Round,
 }
-
-const OWN: Topic = Topic::Pane(TITLE);
-const KEYS: &[Binding<Action>] = &[
-    Binding(OWN, &[(Key::Enter, Action::Why)], "why is this value here?"),
-    Binding(
-        OWN,
-        &[(Char('b'), Action::CycleBuffer(1)), (Char('B'), Action::CycleBuffer(-1))],
-        "next, previous buffer",
-    ),
-    Binding(
-        OWN,
-        &[(Char('v'), Action::CycleView(1)), (Char('V'), Action::CycleView(-1))],
-        "table, hex or a picture",
-    ),
-    Binding(OWN, &[(Char('l'), Action::CycleLane)], "next lane"),
-    Binding(OWN, &[(Char('a'), Action::GridOrList)], "2-D as a grid or a list"),
-    Binding(OWN, &[(Char('g'), Action::AskIndex)], "go to an index"),
-    Binding(OWN, &[(Char('n'), Action::NextDifference)], "next wrong or different"),
-    Binding(OWN, &[(Char('z'), Action::Zoom(1)), (Char('Z'), Action::Zoom(-1))], "zoom in, out"),
-    Binding(OWN, &[(Char('o'), Action::Groups)], "show work-groups"),
-    Binding(OWN, &[(Char('s'), Action::AskFile)], "save as npy, csv or png"),
-];
-const PLAYING_KEYS: &[Binding<Play>] = &[
-    Binding(Topic::More, &[(Char(' '), Play::Toggle)], "play a repeat's rounds"),
-    Binding(
-        Topic::More,
-        &[
-            (Char('('), Play::Step(-1)),
-            (Char(')'), Play::Step(1)),
-            (Char('{'), Play::Jump(-1)),
-            (Char('}'), Play::Jump(1)),
-        ],
-        "step, jump through them",
-    ),
-    Binding(Topic::More, &[(Char('G'), Play::AskRound)], "go to a round"),
-];
 
 #[derive(Default)]
 pub struct BuffersPane {
@@ -264,28 +206,7 @@ impl Pane for BuffersPane {
     }
 
     fn hints(&self) -> &'static [Hint<'static>] {
-        if self.player.is_some() {
-            return &[
-                ("space", "play/pause"),
-                ("()", "step"),
-                ("esc", "result"),
-                ("{}", "jump"),
-                ("G", "go to round"),
-                ("v", "view"),
-                ("b", "buffer"),
-            ];
-        }
-        &[
-            ("enter", "why"),
-            ("v", "view"),
-            ("b", "buffer"),
-            ("n", "next wrong"),
-            ("g", "go to"),
-            ("a", "grid/list"),
-            ("zZ", "zoom"),
-            ("o", "groups"),
-            ("s", "save"),
-        ]
+        if self.player.is_some() { PLAYING_HINTS } else { HINTS }
     }
 
     fn help(&self) -> Vec<HelpLine> {

@@ -86,8 +86,13 @@ pub fn draw(frame: &mut Frame, state: &State, shown: &Shown, pictures: &[(&Panel
 /// The cursor is a small cross in the opposite colours.
 fn paint(painter: &Painter, viewport: &Viewport, cursor: usize) -> image::RgbImage {
     let (cursor_x, cursor_y) = viewport.dot_of(cursor);
+    let (mut last_element, mut colour) = (None, [0; 3]);
     image::RgbImage::from_fn(viewport.dots.0 as u32, viewport.dots.1 as u32, |x, y| {
-        let colour = painter.tinted(viewport, x as usize, y as usize).unwrap_or_default();
+        // An element is often many pixels wide.
+        let element = viewport.element(x as usize, y as usize);
+        if std::mem::replace(&mut last_element, element) != element {
+            colour = painter.tinted(viewport, x as usize, y as usize).unwrap_or_default();
+        }
         let (across, down) = (cursor_x.abs_diff(x as usize), cursor_y.abs_diff(y as usize));
         let is_on_cross = across.min(down) == 0 && across.max(down) < 8;
         image::Rgb(if is_on_cross { colour.map(|level| level ^ 0x80) } else { colour })
