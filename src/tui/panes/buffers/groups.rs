@@ -115,7 +115,7 @@ impl Groups {
             (Basis::Stated, _) => return None,
             (Basis::Assumed, Some(size)) => format!("local auto: groups of {size} are assumed; ] sets them"),
             (Basis::Driver, Some(size)) => format!("local auto: the driver chose {size} for the profile"),
-            (_, None) => "local auto: no groups until the profile is in".to_owned(),
+            (_, None) => "local auto: no groups without a profile; ] sets them".to_owned(),
         })
     }
 }
