@@ -53,7 +53,7 @@ fn keys_steer_the_run_and_write_it_down() {
 
 #[test]
 fn groups_under_local_auto_have_the_size_that_the_kernel_has_seen() {
-    let project = Project::portable_with(&kernel("out[i] = get_local_size(0);"));
+    let project = Project::with(&kernel("out[i] = get_local_size(0);"));
     let mut ui = Terminal::open(&project, &["k.cl", "--once", "--local", "auto"], (80, 24));
     ui.shows(&["int[64]"]);
     let screen = ui.press("o").shows(&["the driver chose", " max "]);
