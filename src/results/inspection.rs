@@ -12,3 +12,10 @@ pub struct Inspection {
     /// Whether some work-groups, launches or accesses were left out, or taken on trust.
     pub is_partial: bool,
 }
+
+impl Inspection {
+    /// Whether clplay's own checker has covered all of the variant, and found nothing.
+    pub fn is_clean(self) -> bool {
+        self.covers_races && !self.is_partial && !self.has_findings
+    }
+}

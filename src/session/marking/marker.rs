@@ -4,19 +4,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::case::{Case, Runner};
-use super::{rules, task};
+use super::{messages, rules, task};
 use crate::analysis::check;
 use crate::analysis::profile::{self, budget};
 use crate::device::WorkerLease;
-use crate::diagnostic::{Blame, Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::profile::Model;
-use crate::results::{Check, Criterion, Mark, Outcome, Status, VariantResult};
+use crate::results::{Check, Criterion, Inspection, Mark, Outcome, Status, VariantResult};
 use crate::session::devices::on_worker;
 use crate::session::side_by_side::side_by_side;
 use crate::session::{Engine, Settings};
 use crate::source::SourceFile;
-use crate::text::human;
 
 #[derive(Clone)]
 pub struct Submission {
@@ -86,9 +85,9 @@ impl Marker<'_> {
         for (case, run) in cases.iter().zip(&runs) {
             passed(run).try_for_each(|variant| self.check(case, variant))?;
         }
-        passed(&runs[0]).try_for_each(|variant| self.judge_budgets(&cases[0], variant))?;
+        passed(&runs[0]).try_for_each(|variant| self.judge_budgets(variant))?;
         self.mark.diagnostics = self.messages(&cases[0], &runs[0]);
-        self.mark.diagnostics.extend(passed(&runs[0]).filter_map(unchecked));
+        self.mark.diagnostics.extend(passed(&runs[0]).filter_map(messages::unchecked));
         Ok(())
     }
 
@@ -133,39 +132,10 @@ impl Marker<'_> {
         Ok(outcome)
     }
 
-    /// What a run has to say of the answer, placed in the answer.
     fn messages(&self, case: &Case, outcome: &Outcome) -> Vec<Diagnostic> {
-        let all = outcome.all_diagnostics().into_iter().map(|(diagnostic, _)| diagnostic);
-        let mut all: Vec<Diagnostic> =
-            all.filter(|own| !self.mark.task_warnings.contains(own)).cloned().collect();
-        // A sweep passes over the points that cannot run. An answer may skip only those that the task does.
-        for variant in outcome.variants.iter().filter(|variant| variant.status == Status::Skipped) {
-            if !case.given.iter().any(|given| given.key() == variant.key() && given.status == Status::Skipped)
-            {
-                let reason = all.iter_mut().find(|own| Some(&**own) == variant.problem());
-                reason.into_iter().for_each(|reason| reason.severity = Severity::Error);
-            }
-        }
-        all.into_iter().map(|diagnostic| self.in_answer(diagnostic, outcome)).collect()
-    }
-
-    /// Moves a message from one of the task's directives to the kernel that it is about.
-    fn in_answer(&self, mut diagnostic: Diagnostic, outcome: &Outcome) -> Diagnostic {
-        let owner = outcome.variants.iter().find(|variant| variant.diagnostics.contains(&diagnostic));
-        let kernel = owner.and_then(|variant| {
-            variant.build.as_ref()?.program.kernel_location(variant.spec.template.kernels.first()?)
-        });
-        let directive = diagnostic.location.as_ref().and_then(|at| match &*at.file {
-            "-e" => Some(at.text.trim()),
-            name if *name == *self.task.name => Some(at.text.trim().strip_prefix("//@")?.trim()),
-            _ => None,
-        });
-        if let Some(directive) = directive {
-            let stated = format!("the task has `{directive}`");
-            diagnostic.hint = Some(human::join(diagnostic.hint.iter().chain([&stated]), "; "));
-            diagnostic.location = None;
-        }
-        diagnostic.at(kernel.as_ref())
+        let mut all = messages::of_run(case, outcome);
+        all.retain(|own| !self.mark.task_warnings.contains(own));
+        all.into_iter().map(|own| messages::in_answer(own, self.task, &outcome.variants)).collect()
     }
 
     /// Passing a check means nothing if a kernel that does nothing would pass it too.
@@ -189,18 +159,13 @@ impl Marker<'_> {
         let mut checked = VariantResult::pending(variant.spec.clone());
         inspected.record(&mut checked);
         self.distrust_workers_after(&checked);
-        let mut messages = checked.diagnostics;
-        if messages.is_empty() {
+        if checked.inspection.is_some_and(Inspection::is_clean) {
             return Ok(());
         }
-        if checked.status == Status::Ok {
-            let gap = messages.remove(0).with_severity(Severity::Error).with_blame(Blame::Kernel);
-            messages.insert(0, gap.about("not fully checked").at(plan.kernel_location().as_ref()));
-        }
-        Err(self.fail_in(case, Criterion::Check, messages))
+        Err(self.fail_in(case, Criterion::Check, messages::of_check(checked, plan)))
     }
 
-    fn judge_budgets(&mut self, case: &Case, variant: &VariantResult) -> Result<(), Criterion> {
+    fn judge_budgets(&mut self, variant: &VariantResult) -> Result<(), Criterion> {
         if !variant.awaits_budgets() {
             return Ok(());
         }
@@ -211,8 +176,10 @@ impl Marker<'_> {
         if judged.budget_failure().is_none() {
             return Ok(());
         }
-        let outcome = Outcome { variants: vec![judged.into()], ..Outcome::new(case.settings.mode) };
-        Err(self.fail(Criterion::Budget, self.messages(case, &outcome)))
+        let owners = [Arc::new(judged)];
+        let errors =
+            owners[0].diagnostics.iter().map(|own| messages::in_answer(own.clone(), self.task, &owners));
+        Err(self.fail(Criterion::Budget, errors.collect()))
     }
 
     fn on_worker<T>(&self, variant: &VariantResult, work: impl FnOnce(&mut WorkerLease) -> T) -> T {
@@ -223,8 +190,8 @@ impl Marker<'_> {
 
     /// On a CPU, a stray write to a local or private array lands in the worker's own memory.
     fn distrust_workers_after(&self, variant: &VariantResult) {
-        let has_strayed = variant.inspection.is_some_and(|own| own.has_findings && !own.has_race);
-        if has_strayed && !self.runner.is_live {
+        let may_have_strayed = variant.inspection.is_some_and(|own| !own.is_clean());
+        if may_have_strayed && !self.runner.is_live {
             self.on_worker(variant, |lease| {
                 let _ = lease.acquire(|| false);
                 lease.replace_worker();
@@ -235,12 +202,4 @@ impl Marker<'_> {
 
 fn passed(run: &Outcome) -> impl Iterator<Item = &VariantResult> {
     run.variants.iter().map(Arc::as_ref).filter(|variant| variant.status == Status::Ok)
-}
-
-fn unchecked(variant: &VariantResult) -> Option<Diagnostic> {
-    let names = human::some_of(variant.unchecked().map(|buffer| format!("`{}`", buffer.name)));
-    let warning = Diagnostic::warning(format!("the task does not check {names}"))
-        .hint("give the task an `expect` for each output, or `scratch` for a working buffer");
-    (!names.is_empty())
-        .then(|| warning.at(variant.plan.as_ref().and_then(|plan| plan.kernel_location()).as_ref()))
 }

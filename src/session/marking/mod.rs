@@ -2,6 +2,7 @@
 
 mod case;
 mod marker;
+mod messages;
 mod rules;
 mod task;
 mod trials;

@@ -27,13 +27,15 @@ pub fn check(case: &Case, answer: &Snapshot, outcome: &Outcome) -> Result<()> {
         let (Some(given_plan), Some(build)) = (&given.plan, &own.build) else { continue };
         parameter_lists(given_plan, build)?;
         macros(&build.program)?;
-        if let Some(plan) = &own.plan {
+        let Some(plan) = &own.plan else { continue };
+        let all_kept = || {
             parameter_types(given_plan, plan)?;
             constants(given, given_plan, plan)?;
             sizes(given_plan, plan)?;
             supplied_kernels(given_plan, plan, own, is_reference(own, &outcome.variants))?;
-            inputs(given_plan, plan, own)?;
-        }
+            inputs(given_plan, own)
+        };
+        all_kept().map_err(|error| error.at(plan.kernel_location().as_ref()))?;
     }
     Ok(())
 }
@@ -195,13 +197,12 @@ fn declarations(tree: &Tree) -> Vec<String> {
 }
 
 /// The left side of an `expect` reads buffers as the run has left them.
-fn inputs(given: &Plan, own: &Plan, variant: &VariantResult) -> Result<()> {
+fn inputs(given: &Plan, variant: &VariantResult) -> Result<()> {
     let mut inputs = given.timed.buffers.iter().filter(|buffer| !buffer.may_change);
     match inputs.find(|input| variant.buffer(&input.final_name).is_some_and(|own| own.is_written)) {
         Some(input) => {
             Err(Diagnostic::kernel(format!("the answer writes to `{}`, which is an input", input.name))
-                .hint("keep its parameter `const`, as the task has it")
-                .at(own.kernel_location().as_ref()))
+                .hint("keep its parameter `const`, as the task has it"))
         }
         None => Ok(()),
     }
