@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{Occasion, VariantError, overruns};
+use super::{Occasion, VariantError, load, overruns};
 use crate::data::{Array, LaneSet, SharedBytes, Summary};
 use crate::device::WorkerLease;
 use crate::device::protocol::{Effect, Execution, Inspection, Launch, MARKER, OTHER_MARKER, Step};
@@ -119,7 +119,7 @@ impl<'a, 'b> Rerun<'a, 'b> {
     fn until(&mut self, end: &RoundEnd) -> Result<Arc<Array>, VariantError> {
         let marker = self.marker.take();
         if marker.is_some() {
-            self.load_program()?;
+            load::afresh(self.lease, &self.plan.program, self.plan.setup.as_ref())?;
         }
         let stretch = Pass {
             buffers: self.plan.timed.buffers.clone(),
@@ -145,19 +145,6 @@ impl<'a, 'b> Rerun<'a, 'b> {
             None => array.unwritten = effect.marked,
         }
         Ok(Arc::new(array))
-    }
-
-    /// The plan has what the setup wrote to its buffers, but not to the program's own variables.
-    fn load_program(&mut self) -> Result<(), VariantError> {
-        let program = &self.plan.program;
-        if !program.has_state() {
-            return self.lease.load(program.id, || program.source()).map_err(VariantError::of_build);
-        }
-        self.lease.rebuild(program.afresh(program.source())).map_err(VariantError::of_build)?;
-        if let Some(setup) = &self.plan.setup {
-            self.execute(setup, Some(MARKER), vec![Inspection::new(None); setup.buffers.len()])?;
-        }
-        Ok(())
     }
 
     /// Without a `marker`, it takes the buffers as the last stretch has left them.

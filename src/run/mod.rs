@@ -16,6 +16,7 @@ mod faults;
 mod frames;
 mod groups;
 mod kernels;
+mod load;
 mod lone_writes;
 mod measure;
 mod overreach;

@@ -78,6 +78,18 @@ fn a_plain_pointer_that_needs_opencl_2_gets_it() {
 }
 
 #[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn each_launch_finds_the_programs_variables_as_the_setup_has_left_them() {
+    let source = "//@ global 1\n//@ arg out[1]\n//@ expect out = 6
+        //@ variant first\n//@ setup init\n//@ run bump\n//@ variant second\n//@ setup init\n//@ run bump
+        global int calls;
+        kernel void init() { calls += 5; }
+        kernel void bump(global int *out) { out[0] = ++calls; }";
+    let run = Project::with(source).on_intel().once(&[]).exits(0);
+    assert_eq!(run.json()["diagnostics"], serde_json::json!([]));
+}
+
+#[test]
 fn a_missing_feature_is_named() {
     for (feature, source) in FEATURES {
         let run = Project::with(source).once(&[]).exits(3);

@@ -5,7 +5,7 @@ use crate::device::protocol::{Effect, Event, Execution, Inspection, MARKER, Memo
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::Diagnostic;
 use crate::plan::{Buffer, Pass, Plan};
-use crate::run::{Occasion, VariantError, overruns};
+use crate::run::{Occasion, VariantError, load, overruns};
 
 /// What a kernel that casts a pointer may count on.
 const BUFFER_ALIGNMENT: usize = 128;
@@ -16,17 +16,13 @@ pub struct Launcher<'a, 'b> {
     pub plan: &'a Plan,
     pub pass: &'a Pass,
     occasion: Occasion,
-    /// Whether to reset program-scope variables before each launch, which only a new build does.
-    resets_program: bool,
     /// Of the last launch.
     pub events: Vec<Event>,
 }
 
 impl<'a, 'b> Launcher<'a, 'b> {
     pub fn new(lease: &'a mut WorkerLease<'b>, plan: &'a Plan, pass: &'a Pass, occasion: Occasion) -> Self {
-        let is_first_pass = occasion == Occasion::Setup || plan.setup.is_none();
-        let resets_program = is_first_pass && plan.program.has_state();
-        Self { lease, plan, pass, occasion, resets_program, events: Vec::new() }
+        Self { lease, plan, pass, occasion, events: Vec::new() }
     }
 
     pub fn overran(&self, overruns: Vec<Overrun>, diagnostics: Vec<Diagnostic>) -> VariantError {
@@ -62,12 +58,8 @@ impl<'a, 'b> Launcher<'a, 'b> {
         printf: &mut String,
     ) -> Result<Vec<Effect>, VariantError> {
         let program = &self.plan.program;
-        let loaded = if self.resets_program {
-            self.lease.build(program.afresh(program.source())).map(drop)
-        } else {
-            self.lease.load(program.id, || program.source())
-        };
-        loaded.map_err(VariantError::of_build)?;
+        let setup = if self.occasion == Occasion::Setup { None } else { self.plan.setup.as_ref() };
+        load::afresh(self.lease, program, setup)?;
         let execution =
             Execution { job: self.pass.job(program), marker: Some(marker), is_repeat, inspections };
         let (executed, printed) = self.lease.execute(execution).map_err(|error| {
