@@ -1,12 +1,15 @@
-// Exercise: copy the positive values to the front of `out`, in any order,
-// and count them.
+// Compaction: keep the positive values, with no gaps.
 //
-// Each work-item needs a place in `out` that no other gets. Hint: what does
-// atomic_inc return? See the sample histogram.
+// Copy the positive values to the front of `out`, in any order, and leave
+// their number in count[0]. A work-item cannot tell from its id where its
+// value goes, since that depends on the others. It needs a place that no
+// other gets. An atomic returns the value that it found, which will help.
 
-//@ let n = 1K
+//@ let n = 512
+//@ vary n = 576 to 1280 by 64
 //@ global n
-//@ arg in[n] = random(-100, 100)
+//@ local 64
+//@ arg in[n] = random(-10, 20)
 //@ arg out[n] = zeros
 //@ arg count[1] = zeros
 //@ expect count = sum(k, n, in[k] > 0)
@@ -22,3 +25,6 @@ kernel void keep_positive(global const int *in, global int *out,
         out[place] = value;
     }
 }
+
+//@ hint "Think of a machine that hands out numbered tickets. count[0] is the number on the next one."
+//@ hint "Taking a ticket and moving the counter on must be one step. Use what atomic_inc(count) returns, and do not read count[0] yourself."

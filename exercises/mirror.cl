@@ -1,12 +1,18 @@
-// Exercise: mirror a picture from left to right.
+// Two dimensions: mirror a picture from left to right.
 //
-// The kernel was only ever tried on squares: with `let w = 32` it passes.
-// Make it right for any shape. Hint: look at `out`, and see the sample ids.
+// A range can have two dimensions, which gives each work-item an x and a y.
+// Memory has only one: a picture lies in it row after row. This kernel was
+// only ever tried on squares. Make it right for any shape. To see what it
+// does now, look at `out` in the Buffers pane (press 3).
 
 //@ let w = 48
 //@ let h = 32
+//@ vary w = 56 to 96 by 8
+//@ vary h = 8 to 48 by 8
 //@ global w, h
-//@ arg in[h, w] = row + 2 * col
+//@ local 8, 8
+//@ arg grain[h, w] = random(0, 16)
+//@ arg in[h, w] = row + 2 * col + grain[i]
 //@ arg out[h, w]
 //@ expect out = in[row, w - 1 - col]
 //@ view in heatmap
@@ -17,3 +23,6 @@ kernel void mirror(global const int *in, global int *out) {
     int y = get_global_id(1), h = get_global_size(1);
     out[y * w + x] = in[y * h + (w - 1 - x)];
 }
+
+//@ hint "The top row of `out` is right, and each row below is further off. What does the kernel do with y?"
+//@ hint "How many elements come before row y? Compare the index of `out` with that of `in`."

@@ -1,9 +1,11 @@
-// Exercise: every result is right, and yet the kernel fails.
+// Guards: every result is right, yet the kernel fails.
 //
-// Read the error, and fix the kernel. Leave the //@ lines as they are.
-// Hint: how many work-items are there? See the sample vector_add.
+// Groups are all of one size, so 1000 elements in groups of 64 take 1024
+// work-items. Nothing stops the spare ones from using memory that is not
+// theirs, and a GPU seldom complains. Read the error, and fix the kernel.
 
 //@ let n = 1000
+//@ vary n = 1025 to 1985 by 64
 //@ global round_up(n, 64)
 //@ local 64
 //@ arg squares[n]
@@ -13,3 +15,6 @@ kernel void square(global uint *squares, uint n) {
     uint i = get_global_id(0);
     squares[i] = i * i;
 }
+
+//@ hint "Which work-items have no element? The kernel is given n, and does not use it yet."
+//@ hint "Put the store under an `if`. The last element is squares[n - 1]."

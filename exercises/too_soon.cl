@@ -1,13 +1,16 @@
-// Exercise: each work-item takes the value from the other half of its
-// group, but many get something else.
+// Barriers: swap the two halves of each group.
 //
-// One line is missing. Hint: press c, and see the sample address_spaces.
+// A `local` array is fast memory that one group shares. But its work-items
+// do not run in step: one may read a slot before another has written it,
+// which is a race. At barrier(CLK_LOCAL_MEM_FENCE), each waits until the
+// whole group is there. One line is missing below.
 
-//@ let n = 2K
+//@ let n = 1K
+//@ vary n = 1280 to 2560 by 256
 //@ define WG = 256
 //@ global n
 //@ local WG
-//@ arg in[n] = iota
+//@ arg in[n] = sorted(random(0, 100000))
 //@ arg out[n]
 //@ expect out = in[i ^ WG / 2]
 //@ view out plot
@@ -18,3 +21,6 @@ kernel void swap_halves(global const int *in, global int *out) {
     shared[me] = in[i];
     out[i] = shared[(me + WG / 2) % WG];
 }
+
+//@ hint "Work-item 0 reads shared[128]. Who writes that slot, and has it done so yet?"
+//@ hint "Every write to `shared` must be over before any read begins. The barrier goes between the two."

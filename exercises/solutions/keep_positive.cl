@@ -1,10 +1,12 @@
-// Solution: atomic_inc returns the count from before its own step, which
-// is a different number for every work-item that calls it. The order of
-// `out` may change from run to run, which `unordered` allows.
+// atomic_inc returns the count from before its own step, which is a
+// different number for every work-item that calls it. The order of `out`
+// may change from run to run, which `unordered` allows.
 
-//@ let n = 1K
+//@ let n = 512
+//@ vary n = 576 to 1280 by 64
 //@ global n
-//@ arg in[n] = random(-100, 100)
+//@ local 64
+//@ arg in[n] = random(-10, 20)
 //@ arg out[n] = zeros
 //@ arg count[1] = zeros
 //@ expect count = sum(k, n, in[k] > 0)

@@ -1,7 +1,8 @@
-// Solution: 1000 is rounded up to 1024 work-items, which is 16 whole
-// groups. The last 24 have no element, so they must do nothing.
+// The last 24 work-items have no element, so they must do nothing. Nearly
+// every real kernel starts with a guard like this one.
 
 //@ let n = 1000
+//@ vary n = 1025 to 1985 by 64
 //@ global round_up(n, 64)
 //@ local 64
 //@ arg squares[n]

@@ -1,13 +1,19 @@
-// Solution: in each round the lower half takes in the upper half. The
-// barrier stands outside the `if`, because every work-item must reach it.
+// In each round the lower half takes in the upper half. The barrier stands
+// outside the `if`, because every work-item must reach it. Those at work
+// are neighbours, so whole warps fall idle, and no two share a bank.
 
-//@ let rows = 32
+//@ let rows = 64
+//@ vary rows = 65 to 90
 //@ define WG = 64
 //@ global WG, rows
 //@ local WG, 1
-//@ arg in[rows, WG] = 1000 + row - (col + 7 * row + 1) % WG * 9
+//@ arg peak[rows] = random(-1000, 1000)
+//@ arg place[rows] = permutation
+//@ arg gap[rows, WG] = random(1, 500)
+//@ arg in[rows, WG] = peak[row] - (col == place[row] % WG ? 0 : gap[i])
 //@ arg largest[rows]
-//@ expect largest = 1000 + i
+//@ expect largest = peak[i]
+//@ require local_load_requests + global_load_requests <= 48 * rows
 
 kernel void row_max(global const int *in, global int *largest) {
     local int best[WG];

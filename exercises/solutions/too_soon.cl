@@ -1,11 +1,13 @@
-// Solution: work-items run in any order, so one may read a slot before its
-// owner has written it. The barrier holds all until all have written.
+// Work-items run in any order, so one may read a slot before its owner has
+// written it. The barrier holds all until all have written. Write, barrier,
+// read is the pattern of nearly every use of local memory.
 
-//@ let n = 2K
+//@ let n = 1K
+//@ vary n = 1280 to 2560 by 256
 //@ define WG = 256
 //@ global n
 //@ local WG
-//@ arg in[n] = iota
+//@ arg in[n] = sorted(random(0, 100000))
 //@ arg out[n]
 //@ expect out = in[i ^ WG / 2]
 //@ view out plot

@@ -1,0 +1,7 @@
+// Mismatch: fractions are still dropped.
+
+kernel void brighten(global const uchar4 *in, global uchar4 *out) {
+    size_t i = get_global_id(0);
+    float4 brighter = convert_float4(in[i]) * 1.4f;
+    out[i] = convert_uchar4_sat(brighter);
+}

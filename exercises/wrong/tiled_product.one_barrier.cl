@@ -1,0 +1,17 @@
+// Race: the next step may overwrite a tile that others are still reading.
+
+kernel void tiled_product(global const int *a, global const int *b,
+                          global int *c, int w, int h, int inner) {
+    int col = get_global_id(0), row = get_global_id(1), sum = 0;
+    int x = get_local_id(0), y = get_local_id(1);
+    local int tile_a[TILE][TILE], tile_b[TILE][TILE];
+    for (int first = 0; first < inner; first += TILE) {
+        bool in_a = row < h && first + x < inner;
+        bool in_b = first + y < inner && col < w;
+        tile_a[y][x] = in_a ? a[row * inner + first + x] : 0;
+        tile_b[y][x] = in_b ? b[(first + y) * w + col] : 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 0; k < TILE; k++) sum += tile_a[y][k] * tile_b[k][x];
+    }
+    if (col < w && row < h) c[row * w + col] = sum;
+}
