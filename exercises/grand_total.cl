@@ -15,6 +15,7 @@
 //@ arg total[1]
 //@ expect total = sum(in)
 //@ local WG
+//@ variant grand_total
 //@ global parts * WG
 //@ run subtotals
 //@ global WG

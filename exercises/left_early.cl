@@ -1,6 +1,6 @@
 // Guards and barriers: nobody may leave early.
 //
-// Each group is one race of up to 64 runners. The kernel turns each time
+// Each group is one heat of up to 64 runners. The kernel turns each time
 // into the gap to the runner ahead; the winner's time stays. A barrier must
 // be reached by all work-items of a group or by none, or a GPU may hang.
 // In the last group some do not get there. Mend that, and keep the guard.

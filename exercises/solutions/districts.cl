@@ -12,6 +12,7 @@
 //@ arg count[PARTIES] = zeros
 //@ expect count = sum(k, n, vote[k] == i)
 //@ require global_atomics <= 2 * PARTIES * ceil_div(n, WG)
+//@ require global_load_bytes <= 8 * n
 
 kernel void districts(global const int *vote, global int *count, int n) {
     local int tally[PARTIES];

@@ -9,6 +9,7 @@
 //@ arg out[n]
 //@ expect out = celsius[i] * 1.8 + 32
 
+// `global` pointers lead to buffers, which all work-items share.
 kernel void fahrenheit(global const float *celsius, global float *out) {
     int i = get_global_id(0);
     out[i] = celsius[i] * 1.8f + 32;

@@ -9,7 +9,7 @@
 //@ arg lap[runners, 32] = random(55, 95)
 //@ arg total[runners]
 //@ expect total = sum(k, 32, lap[i, k])
-//@ require local_load_passes + local_store_passes <= 3 * runners
+//@ require local_load_passes + local_store_passes <= 2.5 * runners
 //@ require global_load_sectors <= 5 * runners
 
 kernel void lap_times(global const int *lap, global int *total) {

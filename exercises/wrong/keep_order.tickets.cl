@@ -1,4 +1,4 @@
-// Any reason: a CPU often hands out tickets in order, but a GPU does not.
+// Over budget or mismatch: tickets come in order only by luck, on a CPU.
 
 kernel void keep_order(global const int *in, global int *out,
                        global int *kept) {
