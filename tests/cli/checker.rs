@@ -154,10 +154,10 @@ fn races_are_told_from_sharing_on_nvidia() {
 }
 
 #[test]
-fn no_sample_or_solution_raises_a_finding() {
+fn no_sample_raises_a_finding() {
     let project = Project::new();
     let samples = check_all(&project, "samples", |name| !matches!(name, "pipes.cl" | "device_enqueue.cl"));
-    for (file, _, result) in [samples, check_all(&project, "exercises/solutions", |_| true)].concat() {
+    for (file, _, result) in samples {
         assert_eq!(result["exit_code"], 0, "{file}: {:#}", result["diagnostics"]);
         // Any other note would mean that a part went unchecked.
         for said in listed(&result, "diagnostics") {

@@ -20,6 +20,7 @@ mod debug;
 mod directives;
 mod dropped_checks;
 mod embedded;
+mod exercises;
 mod export;
 mod faults;
 mod front_end;

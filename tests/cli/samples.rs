@@ -1,14 +1,8 @@
-//! The course: samples pass, exercises fail until they are solved, and `clplay new` hands them out.
+//! The samples pass, and `clplay new` hands out what is built in.
 
 use serde_json::Value;
 
 use crate::support::{Finished, Project, kernel_files, source};
-
-/// Tests the built-in copies, as a student gets them.
-fn test_shelf(project: &Project, shelf: &str) -> Finished {
-    project.clplay(&["new", shelf, shelf]).exits(0);
-    project.clplay(&["test", shelf])
-}
 
 /// The names of the files that `clplay test` lists under a word, such as `ok`, in order.
 fn listed_as(word: &str, tested: &Finished) -> Vec<String> {
@@ -20,15 +14,6 @@ fn listed_as(word: &str, tested: &Finished) -> Vec<String> {
         .collect();
     names.sort();
     names
-}
-
-fn exercises_fail_until_solved(project: &Project) {
-    let exercises = kernel_files("exercises");
-    let given = test_shelf(project, "exercises").exits(1);
-    assert_eq!(listed_as("FAILED", &given), exercises);
-    let solved = test_shelf(project, "solutions").exits(0);
-    let solutions: Vec<String> = exercises.iter().map(|name| name.replace(".cl", "_solution.cl")).collect();
-    assert_eq!(listed_as("ok", &solved), solutions);
 }
 
 #[test]
@@ -47,7 +32,9 @@ fn samples_pass_on_pocl_or_say_what_it_lacks() {
 #[test]
 #[ignore = "needs Intel's CPU runtime"]
 fn every_variant_of_every_sample_passes_on_intel() {
-    let tested = test_shelf(&Project::new().on_intel(), "samples").exits(0);
+    let project = Project::new().on_intel();
+    project.clplay(&["new", "samples", "samples"]).exits(0);
+    let tested = project.clplay(&["test", "samples"]).exits(0);
     assert_eq!(listed_as("ok", &tested), kernel_files("samples"));
     assert!(!tested.stdout.contains("skipped:"), "{}", tested.stdout);
 }
@@ -69,32 +56,22 @@ fn samples_check_themselves_and_end_with_things_to_try() {
 }
 
 #[test]
-fn exercises_fail_until_solved_on_pocl() {
-    exercises_fail_until_solved(&Project::new());
-}
-
-#[test]
-#[ignore = "needs Intel's CPU runtime"]
-fn exercises_fail_until_solved_on_intel() {
-    exercises_fail_until_solved(&Project::new().on_intel());
-}
-
-#[test]
-fn solutions_face_the_same_checks_as_their_exercises() {
-    let directives = |folder: &str, name: &str| -> Vec<String> {
-        source(folder, name).lines().filter(|line| line.starts_with("//@")).map(str::to_owned).collect()
-    };
-    for name in kernel_files("exercises") {
-        assert_eq!(directives("exercises/solutions", &name), directives("exercises", &name), "{name}");
-    }
-}
-
-#[test]
 fn new_lists_every_sample_and_exercise() {
     let listing = Project::new().clplay(&["new"]).exits(0).stdout;
     let listed: Vec<&str> = listing.lines().filter_map(|line| line.split_whitespace().next()).collect();
     for name in [kernel_files("samples"), kernel_files("exercises")].concat() {
         assert!(listed.contains(&name.trim_end_matches(".cl")), "{name} is not in:\n{listing}");
+    }
+}
+
+#[test]
+fn new_copies_every_exercise_and_solution() {
+    let project = Project::new();
+    project.clplay(&["new", "exercises"]).exits(0);
+    project.clplay(&["new", "solutions"]).exits(0);
+    for name in kernel_files("exercises") {
+        assert_eq!(project.read(&name), source("exercises", &name));
+        assert_eq!(project.read(&name.replace(".cl", "_solution.cl")), source("exercises/solutions", &name));
     }
 }
 
