@@ -21,24 +21,29 @@ fn intended_failures(file: &str) -> Vec<String> {
     label.to_lowercase().split(" or ").map(str::to_owned).collect()
 }
 
-/// A fault of the checker's comes first, since it may or may not spoil the result as well.
+/// Luck decides at which criterion a race shows, so it counts as a race at any.
 fn failure(mark: &Value) -> &'static str {
-    let first = mark["diagnostics"][0]["message"].as_str().unwrap_or_default();
+    let says = |words: &str| {
+        let diagnostics = mark["diagnostics"].as_array().unwrap();
+        diagnostics.iter().any(|said| said["message"].as_str().unwrap().contains(words))
+    };
     match mark["failed"].as_str() {
         None => "none",
+        Some(_) if says("divergent barrier") => "divergent barrier",
+        Some(_) if says("data race") => "race",
         Some("other_sizes") => "other size",
-        Some("budget") if first.contains("over budget") => "over budget",
-        Some("result" | "check") if first.starts_with("data race") => "race",
-        Some("result" | "check") if first.starts_with("invalid access") => "out of bounds",
-        Some("result" | "check") if first.starts_with("divergent barrier") => "divergent barrier",
+        Some(_) if says("invalid access") => "out of bounds",
         Some("result") if mark["status"] == "mismatch" => "mismatch",
+        Some("budget") if says("over budget") => "over budget",
         Some(_) => panic!("no exercise is meant to fail like this: {mark:#}"),
     }
 }
 
 #[test]
 fn only_solutions_pass_and_the_rest_fail_as_intended() {
-    let checked = Project::portable().clplay(&["learn", "--check", "--json"]).json();
+    // Intel's runtime builds in half the time without its vectorizer.
+    let project = Project::portable().env("CL_CONFIG_USE_VECTORIZER", "False");
+    let checked = project.clplay(&["learn", "--check", "--json"]).json();
     let (exercises, index) = (checked["exercises"].as_array().unwrap(), index());
     assert_eq!(exercises.len(), index.len());
 
