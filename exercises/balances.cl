@@ -15,7 +15,8 @@
 //@ expect balance = sum(day, col + 1, change[row, day])
 //@ require local_load_requests + global_load_requests <= 112 * accounts
 
-kernel void balances(global const int *change, global int *balance) {
+kernel void balances(global const int *change,
+                     global int *balance) {
     local int sums[DAYS];
     int me = get_local_id(0), i = get_global_id(1) * DAYS + me;
     sums[me] = change[i];

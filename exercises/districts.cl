@@ -17,7 +17,8 @@
 //@ require global_atomics <= 2 * PARTIES * ceil_div(n, WG)
 //@ require global_load_bytes <= 8 * n
 
-kernel void districts(global const int *vote, global int *count, int n) {
+kernel void districts(global const int *vote, global int *count,
+                      int n) {
     int i = get_global_id(0);
     if (i < n) atomic_inc(&count[vote[i]]);
 }

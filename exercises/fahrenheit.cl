@@ -14,7 +14,8 @@
 //@ expect out = celsius[i] * 1.8 + 32
 
 // `global` pointers lead to buffers, which all work-items share.
-kernel void fahrenheit(global const float *celsius, global float *out) {
+kernel void fahrenheit(global const float *celsius,
+                       global float *out) {
     int i = get_global_id(0);
     out[i] = celsius[i];    // Your code: convert it.
 }

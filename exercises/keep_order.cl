@@ -18,7 +18,7 @@
 //@ expect kept = sum(k, WG, in[i, k] > 0)
 //@ require local_atomics + global_atomics <= 0
 
-// The sum of `mine` over work-items 0 to me. The whole group must call it.
+// The sum of `mine` over work-items 0 to me. All must call it.
 int sum_so_far(int mine, local int *sums) {
     int me = get_local_id(0);
     sums[me] = mine;

@@ -21,7 +21,7 @@ kernel void keep_positive(global const int *in, global int *out,
                           global uint *count) {
     int value = in[get_global_id(0)];
     if (value > 0) {
-        uint place = 0;     // Your code: claim the next free place.
+        uint place = 0;     // Your code: claim a free place.
         out[place] = value;
     }
 }

@@ -3,7 +3,7 @@
 // Local memory has 32 banks, and word k lies in bank k % 32. A bank serves
 // one word at a time, so a warp that wants 32 words of one bank takes 32
 // passes. Here a group loads a tile row by row, which is coalesced, and
-// then each work-item adds up one row. Press 0, and end the queue.
+// then each work-item adds up one row. Make each read take one pass.
 
 //@ let runners = 96
 //@ vary runners = 128 to 256 by 32
@@ -18,7 +18,8 @@
 kernel void lap_times(global const int *lap, global int *total) {
     local int tile[32][32];
     int me = get_local_id(0), first = get_group_id(0) * 32;
-    for (int r = 0; r < 32; r++) tile[r][me] = lap[(first + r) * 32 + me];
+    for (int r = 0; r < 32; r++)
+        tile[r][me] = lap[(first + r) * 32 + me];
     barrier(CLK_LOCAL_MEM_FENCE);
 
     int sum = 0;

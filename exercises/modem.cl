@@ -1,4 +1,4 @@
-// Divergence: send bits as tones, in half the time.
+// Divergence: send bits as tones, with half the work.
 //
 // All work-items of a warp run the same instruction. If they disagree at an
 // `if`, the warp runs both arms, one after the other, with some of its

@@ -16,7 +16,8 @@
 //@ expect out = sum(k, SPAN, in[i + k])
 //@ require global_load_sectors <= n / 3
 
-kernel void moving_sum(global const int *in, global int *out, int n) {
+kernel void moving_sum(global const int *in, global int *out,
+                       int n) {
     int i = get_global_id(0);
     if (i >= n) return;
     int sum = 0;

@@ -3,7 +3,7 @@
 // A GPU runs 32 work-items in step, as a warp. Their ids in dimension 0 are
 // consecutive. Memory comes in sectors of 32 bytes, and a warp pays for
 // each that it touches: 4 for 32 ints side by side, 32 if they lie apart.
-// Press 0 to see one warp's load, and bring its work-items together.
+// Press 0 and enter to see what a warp touches, and make that less.
 
 //@ let w = 90
 //@ let h = 70
@@ -18,7 +18,8 @@
 //@ require global_load_sectors <= w * h / 5
 //@ require global_store_sectors <= w * h / 5
 
-kernel void negative(global const int *in, global int *out, int w, int h) {
+kernel void negative(global const int *in, global int *out,
+                     int w, int h) {
     int row = get_global_id(0), col = get_global_id(1);
     if (row < h && col < w)
         out[row * w + col] = 255 - in[row * w + col];

@@ -18,8 +18,8 @@
 //@ arg c[h, w]
 //@ expect c = sum(k, inner, a[row, k] * b[k, col])
 
-kernel void product(global const int *a, global const int *b, global int *c,
-                    int w, int h, int inner) {
+kernel void product(global const int *a, global const int *b,
+                    global int *c, int w, int h, int inner) {
     // Your code: all of it.
 }
 

@@ -16,7 +16,8 @@
 //@ expect stock = stock[i] + delivered[i]
 //@ require global_load_sectors <= 3 * n / 8
 
-kernel void restock(global int *stock, global const int *delivered, int n) {
+kernel void restock(global int *stock,
+                    global const int *delivered, int n) {
     int me = get_global_id(0), workers = get_global_size(0);
     int share = (n + workers - 1) / workers;
     for (int i = me * share; i < min((me + 1) * share, n); i++)

@@ -15,9 +15,10 @@
 //@ arg price[carriages, seats]
 //@ expect price = fare[row] + extra[col]
 
-kernel void seat_prices(global const int *fare, global const int *extra,
+kernel void seat_prices(global const int *fare,
+                        global const int *extra,
                         global int *price) {
-    int carriage = 0, seat = 0;     // Your code: which ones are mine?
+    int carriage = 0, seat = 0;     // Your code: which are mine?
     price[get_global_id(0)] = fare[carriage] + extra[seat];
 }
 

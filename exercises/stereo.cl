@@ -29,7 +29,8 @@ float bell(float t) {
     return sum;
 }
 
-kernel void stereo(global const float *time, global float *out, int n) {
+kernel void stereo(global const float *time, global float *out,
+                   int n) {
     int i = get_global_id(0);
     if (i >= n) return;
     if (i % 2 == 0)

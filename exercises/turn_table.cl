@@ -22,8 +22,8 @@ kernel void turn_table(global const int *in, global int *out,
                        int w, int h) {
     int x = get_local_id(0), left = get_group_id(0) * TILE;
     int y = get_local_id(1), top = get_group_id(1) * TILE;
-    if (left + x < w && top + y < h)
-        out[(left + x) * h + top + y] = in[(top + y) * w + left + x];
+    int col = left + x, row = top + y;
+    if (col < w && row < h) out[col * h + row] = in[row * w + col];
 }
 
 //@ hint "Load as now, but into tile[y][x] of a local array. After a barrier, store so that x runs along a row of `out`."

@@ -15,7 +15,8 @@
 //@ arg count[parties] = zeros
 //@ expect count = sum(k, n, vote[k] == i)
 
-kernel void votes(global const int *vote, global int *count, int n) {
+kernel void votes(global const int *vote, global int *count,
+                  int n) {
     int i = get_global_id(0);
     if (i < n) count[vote[i]] += 1;
 }

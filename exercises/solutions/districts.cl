@@ -14,7 +14,8 @@
 //@ require global_atomics <= 2 * PARTIES * ceil_div(n, WG)
 //@ require global_load_bytes <= 8 * n
 
-kernel void districts(global const int *vote, global int *count, int n) {
+kernel void districts(global const int *vote, global int *count,
+                      int n) {
     local int tally[PARTIES];
     int i = get_global_id(0), me = get_local_id(0);
     if (me < PARTIES) tally[me] = 0;

@@ -13,7 +13,8 @@
 //@ expect out = sum(k, SPAN, in[i + k])
 //@ require global_load_sectors <= n / 3
 
-kernel void moving_sum(global const int *in, global int *out, int n) {
+kernel void moving_sum(global const int *in, global int *out,
+                       int n) {
     local int tile[WG + SPAN - 1];
     int i = get_global_id(0), me = get_local_id(0), first = i - me;
     for (int k = me; k < WG + SPAN - 1; k += WG)

@@ -15,7 +15,8 @@
 //@ require global_load_sectors <= w * h / 5
 //@ require global_store_sectors <= w * h / 5
 
-kernel void negative(global const int *in, global int *out, int w, int h) {
+kernel void negative(global const int *in, global int *out,
+                     int w, int h) {
     int col = get_global_id(0), row = get_global_id(1);
     if (row < h && col < w)
         out[row * w + col] = 255 - in[row * w + col];

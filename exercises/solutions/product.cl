@@ -15,8 +15,8 @@
 //@ arg c[h, w]
 //@ expect c = sum(k, inner, a[row, k] * b[k, col])
 
-kernel void product(global const int *a, global const int *b, global int *c,
-                    int w, int h, int inner) {
+kernel void product(global const int *a, global const int *b,
+                    global int *c, int w, int h, int inner) {
     int col = get_global_id(0), row = get_global_id(1);
     if (col >= w || row >= h) return;
     int sum = 0;

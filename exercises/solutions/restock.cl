@@ -13,7 +13,8 @@
 //@ expect stock = stock[i] + delivered[i]
 //@ require global_load_sectors <= 3 * n / 8
 
-kernel void restock(global int *stock, global const int *delivered, int n) {
+kernel void restock(global int *stock,
+                    global const int *delivered, int n) {
     int me = get_global_id(0), workers = get_global_size(0);
     for (int i = me; i < n; i += workers) stock[i] += delivered[i];
 }

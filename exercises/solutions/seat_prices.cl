@@ -12,7 +12,8 @@
 //@ arg price[carriages, seats]
 //@ expect price = fare[row] + extra[col]
 
-kernel void seat_prices(global const int *fare, global const int *extra,
+kernel void seat_prices(global const int *fare,
+                        global const int *extra,
                         global int *price) {
     int carriage = get_group_id(0), seat = get_local_id(0);
     price[get_global_id(0)] = fare[carriage] + extra[seat];

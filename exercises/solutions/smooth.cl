@@ -10,7 +10,8 @@
 //@ expect out = (in[max(i - 1, 0)] + 2 * in[i] + in[min(i + 1, n - 1)]) / 4
 //@ view out plot
 
-kernel void smooth(global const float *in, global float *out, int n) {
+kernel void smooth(global const float *in, global float *out,
+                   int n) {
     int i = get_global_id(0);
     if (i >= n) return;
     float left = in[max(i - 1, 0)], right = in[min(i + 1, n - 1)];

@@ -26,7 +26,8 @@ float bell(float t) {
     return sum;
 }
 
-kernel void stereo(global const float *time, global float *out, int n) {
+kernel void stereo(global const float *time, global float *out,
+                   int n) {
     int id = get_global_id(0), moments = n / 2;
     if (id >= n) return;
     int i = id < moments ? 2 * id : 2 * (id - moments) + 1;

@@ -1,6 +1,7 @@
 // Over budget: every work-item adds up all the earlier days by itself.
 
-kernel void balances(global const int *change, global int *balance) {
+kernel void balances(global const int *change,
+                     global int *balance) {
     local int sums[DAYS];
     int me = get_local_id(0), i = get_global_id(1) * DAYS + me;
     sums[me] = change[i];

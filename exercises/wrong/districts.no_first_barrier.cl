@@ -1,6 +1,7 @@
 // Race: a vote may be counted before its tally has been cleared.
 
-kernel void districts(global const int *vote, global int *count, int n) {
+kernel void districts(global const int *vote, global int *count,
+                      int n) {
     local int tally[PARTIES];
     int i = get_global_id(0), me = get_local_id(0);
     if (me < PARTIES) tally[me] = 0;

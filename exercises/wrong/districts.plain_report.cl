@@ -1,6 +1,7 @@
 // Race: all groups add to the same counters, so that takes an atomic too.
 
-kernel void districts(global const int *vote, global int *count, int n) {
+kernel void districts(global const int *vote, global int *count,
+                      int n) {
     local int tally[PARTIES];
     int i = get_global_id(0), me = get_local_id(0);
     if (me < PARTIES) tally[me] = 0;

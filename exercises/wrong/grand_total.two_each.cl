@@ -12,7 +12,8 @@ int group_sum(int mine, local int *shared) {
     return shared[0];
 }
 
-kernel void subtotals(global const int *in, global int *partial, int n) {
+kernel void subtotals(global const int *in, global int *partial,
+                      int n) {
     local int shared[WG];
     int i = get_global_id(0);
     int sum = group_sum(i < n ? in[i] : 0, shared);

@@ -1,6 +1,6 @@
 // Mismatch: the sum counts the value itself, so each lands one too far.
 
-// The sum of `mine` over work-items 0 to me. The whole group must call it.
+// The sum of `mine` over work-items 0 to me. All must call it.
 int sum_so_far(int mine, local int *sums) {
     int me = get_local_id(0);
     sums[me] = mine;

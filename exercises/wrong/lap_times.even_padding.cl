@@ -3,7 +3,8 @@
 kernel void lap_times(global const int *lap, global int *total) {
     local int tile[32][32 + 2];
     int me = get_local_id(0), first = get_group_id(0) * 32;
-    for (int r = 0; r < 32; r++) tile[r][me] = lap[(first + r) * 32 + me];
+    for (int r = 0; r < 32; r++)
+        tile[r][me] = lap[(first + r) * 32 + me];
     barrier(CLK_LOCAL_MEM_FENCE);
 
     int sum = 0;

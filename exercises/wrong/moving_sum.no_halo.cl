@@ -1,6 +1,7 @@
 // Over budget: the halo still comes from global memory, many times over.
 
-kernel void moving_sum(global const int *in, global int *out, int n) {
+kernel void moving_sum(global const int *in, global int *out,
+                       int n) {
     local int tile[WG];
     int i = get_global_id(0), me = get_local_id(0), sum = 0;
     if (i < n + SPAN - 1) tile[me] = in[i];

@@ -1,6 +1,7 @@
 // Mismatch: the inputs go on for SPAN - 1 elements after the last output.
 
-kernel void moving_sum(global const int *in, global int *out, int n) {
+kernel void moving_sum(global const int *in, global int *out,
+                       int n) {
     local int tile[WG + SPAN - 1];
     int i = get_global_id(0), me = get_local_id(0), sum = 0;
     tile[me] = i < n ? in[i] : 0;

@@ -12,7 +12,8 @@ float bell(float t) {
     return sum;
 }
 
-kernel void stereo(global const float *time, global float *out, int n) {
+kernel void stereo(global const float *time, global float *out,
+                   int n) {
     int i = get_global_id(0);
     if (i < n / 2) out[i] = organ(time[i]);
     else if (i < n) out[i] = bell(time[i - n / 2]);

@@ -12,7 +12,8 @@ float bell(float t) {
     return sum;
 }
 
-kernel void stereo(global const float *time, global float *out, int n) {
+kernel void stereo(global const float *time, global float *out,
+                   int n) {
     int id = get_global_id(0);
     int i = id / 32 * 32 + id % 16 * 2 + id / 16 % 2;
     if (i < n) out[i] = i % 2 ? bell(time[i / 2]) : organ(time[i / 2]);
