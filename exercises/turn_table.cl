@@ -16,7 +16,7 @@
 //@ arg out[w, h]
 //@ expect out = in[col, row]
 //@ require global_load_sectors <= w * h / 4
-//@ require global_store_sectors <= w * h / 4
+//@ require global_store_sectors <= w * h / 4 && global_atomics == 0
 
 kernel void turn_table(global const int *in, global int *out,
                        int w, int h) {
