@@ -18,6 +18,7 @@ ENLARGED = {
     "image_filter": ["w = 4K", "h = 4K"],
     "mandelbrot": ["w = 2K", "h = 2K"],
     "matmul": ["n = 2K"],
+    "occupancy": ["n = 16M"],
     "reduction": ["n = 64M"],
     "set_lookup": ["n = 1M"],
     "transpose": ["n = 8K"],

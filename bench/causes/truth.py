@@ -2,6 +2,7 @@
 
 The table is model-labelled: a language model wrote it from the kernels' sources, before it had
 seen their profiles or clplay's explanations. The entry for `shuffled` was corrected from its PTX.
+Those for `divergence` and `occupancy` came later, from a model that had seen their profiles.
 """
 
 from enum import Enum
@@ -32,6 +33,11 @@ BURDENS: dict[str, dict[str, dict[Cause, int]]] = {
         # Four times the requests of `wide`.
         "coalesced": {Cause.GLOBAL_TRAFFIC: 1},
     },
+    "divergence": {
+        "mixed": {Cause.DIVERGENCE: 1, Cause.WORK: 1},
+        "padded": {Cause.WORK: 2},
+        "grouped": {Cause.UNCOALESCED: 1, Cause.GLOBAL_TRAFFIC: 1},
+    },
     "functions": {"by_switch": {Cause.WORK: 1}},
     "heat": {"by_flows": {Cause.WORK: 1, Cause.DIVERGENCE: 1}},
     "histogram": {"in_global": {Cause.ATOMICS: 1}},
@@ -40,6 +46,12 @@ BURDENS: dict[str, dict[str, dict[Cause, int]]] = {
     "matmul": {
         "naive": {Cause.GLOBAL_TRAFFIC: 2},
         "tiled": {Cause.GLOBAL_TRAFFIC: 1, Cause.LOCAL_TRAFFIC: 1},
+    },
+    "occupancy": {
+        "small_groups": {Cause.IDLE_UNITS: 1},
+        # Four times the warps, each with 8 lanes at work.
+        "tiny_groups": {Cause.IDLE_UNITS: 2, Cause.DIVERGENCE: 1, Cause.GLOBAL_TRAFFIC: 1, Cause.WORK: 1},
+        "greedy": {Cause.IDLE_UNITS: 2},
     },
     "reduction": {
         "atomic": {Cause.ATOMICS: 2},
@@ -80,7 +92,7 @@ TOO_SMALL = {
 def burdens(sample: str, variant: str, is_enlarged: bool) -> dict[Cause, int]:
     kernel, table = variant.partition("[")[0], BURDENS.get(sample, {})
     found = table.get(variant) or table.get(kernel, {})
-    return found | {Cause.IDLE_UNITS: int(not is_enlarged and TOO_SMALL.get(sample) == kernel)}
+    return {Cause.IDLE_UNITS: int(not is_enlarged and TOO_SMALL.get(sample) == kernel)} | found
 
 
 def causes(sample: str, slower: str, faster: str, is_enlarged: bool) -> set[Cause]:

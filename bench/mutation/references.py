@@ -28,7 +28,7 @@ class Given:
 Wanted = dict[str, Want]
 REFERENCES: dict[str, Callable[[Given], Wanted]] = {}
 # A dump shows buffers after the run. These directives make a run leave its inputs as they were.
-KEEPING_INPUTS = {"heat": "let rate = 0.0"}
+KEEPING_INPUTS = {"heat": "let rate = 0.0", "life": "let rounds = 0"}
 
 
 def reference(function: Callable[[Given], Wanted]) -> Callable[[Given], Wanted]:
@@ -79,6 +79,13 @@ def conversions(given: Given) -> Wanted:
 @reference
 def copy(given: Given) -> Wanted:
     return {"out": Want(given["in"])}
+
+
+@reference
+def divergence(given: Given) -> Wanted:
+    steps = given["steps"]
+    job, k = np.indices((len(steps), steps.max()))
+    return {"out": Want(((job + k) ** 2 % 1009 * (k < steps[:, None])).sum(axis=1))}
 
 
 @reference
@@ -135,6 +142,19 @@ def keep_positive(given: Given) -> Wanted:
 
 
 @reference
+def life(given: Given) -> Wanted:
+    board, rounds = given["now"], given.whole("rounds")
+    # The glider's dump is from after its rounds, which `rounds` does not set.
+    if given.variant == "glider":
+        board, rounds = np.zeros_like(board), 4 * given.whole("moves")
+        board[:3, :3] = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
+    for _ in range(rounds):
+        around = sliding_window_view(np.pad(board, 1, mode="wrap"), (3, 3)).sum(axis=(2, 3))
+        board = ((around == 3) | (around == 4) & (board == 1)).astype(np.int64)
+    return {"now": Want(board)}
+
+
+@reference
 def mandelbrot(given: Given) -> Wanted:
     w, h, limit, zoom = map(given.whole, ("w", "h", "limit", "zoom"))
     y, x = np.indices((h, w))
@@ -164,6 +184,12 @@ def matmul(given: Given) -> Wanted:
 @reference
 def mirror(given: Given) -> Wanted:
     return {"out": Want(given["in"][:, ::-1])}
+
+
+@reference
+def occupancy(given: Given) -> Wanted:
+    hop = given["next"]
+    return {"out": Want(hop[hop[hop[hop]]])}
 
 
 @reference

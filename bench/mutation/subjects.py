@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import BenchError
+from .references import REFERENCES
 
-FOLDERS = ("samples", "exercises/solutions")
+SAMPLES, SOLUTIONS = "samples", "exercises/solutions"
 # Few devices run the first two, and what the last is about is in no buffer.
 LEFT_OUT = ("pipes", "device_enqueue", "printf")
 NUMBER = re.compile(r"^//@ (?:let|define) (\w+) = (-?[\d.]+)(K|M|) *(?://.*)?$", re.MULTILINE)
@@ -32,10 +33,12 @@ class Subject:
 
 
 def load(root: Path, names: list[str] | None) -> list[Subject]:
-    paths = [path for folder in FOLDERS for path in sorted((root / folder).glob("*.cl"))]
+    """Every sample needs a reference, while a solution takes part only if it has one."""
+    paths = sorted((root / SAMPLES).glob("*.cl"))
+    paths += [path for path in sorted((root / SOLUTIONS).glob("*.cl")) if path.stem in REFERENCES]
     found = {path.stem: Subject(path.stem, path.read_text()) for path in paths if path.stem not in LEFT_OUT}
     if not found:
-        raise BenchError(f"{root} has no kernels in {' or '.join(FOLDERS)}")
+        raise BenchError(f"{root} has no kernels in {SAMPLES} or {SOLUTIONS}")
     for name in names or ():
         if name not in found:
             raise BenchError(f"there is no file `{name}`; choose from {', '.join(found)}")
