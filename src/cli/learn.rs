@@ -21,7 +21,10 @@ pub fn run(learn: &Learn, mut settings: Settings, flags: &Flags, options: &tui::
         return Err(Diagnostic::input("`learn` writes no report").hint("use --report with `clplay mark`"));
     }
     if learn.check {
-        let course = Course::read(learn.course.as_deref().or(learn.dir.as_deref()))?;
+        let course = match (&learn.course, &learn.dir) {
+            (None, Some(folder)) => Course::of_folder(folder)?,
+            (course, _) => Course::read(course.as_deref())?,
+        };
         return check(&course, &learn.only, &settings, flags.json);
     }
     let mut problems = Vec::new();

@@ -13,6 +13,13 @@ impl StudentFolder {
     pub fn open(path: Option<&Path>, course: Option<&Path>, remarks: &mut Vec<Diagnostic>) -> Result<Self> {
         let named = course.map(|folder| Course::read(Some(folder))).transpose()?;
         let path = path.map_or_else(|| usual_path(named.as_ref()), Path::to_owned);
+        if path.is_file() {
+            return Err(Diagnostic::input(format!(
+                "{} is a file, and `learn` takes a folder",
+                path.display()
+            ))
+            .hint("name the folder of your answers; `l` then lists its exercises"));
+        }
         let stored = Stored::read(&path)?;
         let course = named.map_or_else(|| remembered_course(&path, &stored), Ok)?;
         let home = course.home.folder().and_then(|folder| folder.canonicalize().ok());
@@ -49,6 +56,16 @@ impl StudentFolder {
             }
         }
         Ok(())
+    }
+}
+
+impl Course {
+    /// The one that a student's folder is for, or else the one that the folder holds.
+    pub fn of_folder(path: &Path) -> Result<Self> {
+        match Stored::read(path)? {
+            Stored::Missing => Self::read(Some(path)),
+            stored => remembered_course(path, &stored),
+        }
     }
 }
 

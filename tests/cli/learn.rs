@@ -102,6 +102,7 @@ fn a_damaged_or_newer_progress_file_loses_nothing() {
     learn(&project, &["--course", "week"]).exits(0).says("clplay-progress.toml is damaged");
     assert_eq!(project.read(&format!("{PROGRESS}.1.bak")), "format = 1\ncourse = \"/ho");
     assert_eq!(learn(&project, &[]).exits(0).json()["title"], "Week 1");
+    learn(&project, &["--check", "--only", "frist"]).exits(2).says("did you mean `first`?");
 
     std::fs::rename(project.path("week"), project.path("moved")).unwrap();
     learn(&project, &[]).exits(2).says("say where it is now");
@@ -123,6 +124,7 @@ fn a_bare_folder_is_a_course_and_the_student_gets_only_what_its_exercises_need()
         ["common.h", "data/in.csv", "marks.csv", "solutions"].map(is_copied),
         [true, true, false, false]
     );
+    project.clplay(&["learn", "week-answers/a.cl", "--json"]).exits(2).says("takes a folder");
     project.clplay(&["learn", "week", "--json"]).exits(2).says("clplay learn --course week");
 }
 

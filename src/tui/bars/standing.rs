@@ -1,7 +1,7 @@
 //! The strip above a course's footer: that the exercise is solved, or why it is not yet.
 
 use ratatui::layout::Rect;
-use ratatui::style::Modifier;
+use ratatui::style::{Modifier, Style};
 use ratatui::text::{Line, Span};
 
 use crate::course::AnswerState;
@@ -12,6 +12,7 @@ use crate::tui::lesson::Lesson;
 use crate::tui::state::State;
 use crate::tui::widgets::{fit, shortened, span, wrap};
 
+const INVITATION: &str = "Your turn: press e to edit the kernel, or h for a hint.";
 const OTHER_DIRECTIVES: &str = "Your //@ lines differ from the course's, which judge it.";
 
 /// `None` where the playground has more to say. With `is_brief` it gets two lines, and gives no advice.
@@ -33,25 +34,32 @@ pub fn lines(state: &State, screen: Rect, is_brief: bool, has_keys: bool) -> Opt
         };
         return Some(wrap(note, " • ", state.theme.dim, width));
     };
-    let mut lines = match mark.failed {
-        None => success(state, lesson, mark, width, has_keys),
-        Some(_) if is_brief => reason(state, mark, " ✗ ", width),
+    let (mut lines, details) = match mark.failed {
+        None => (
+            vec![success(state, lesson, width, has_keys)],
+            budgets(mark, true, "   ", state.theme.dim, width),
+        ),
+        Some(_) if is_brief => (Vec::new(), reason(state, mark, " ✗ ", width)),
         Some(criterion) if criterion != Criterion::Task && lesson.state() == AnswerState::Untouched => {
-            invitation(state, mark, width)
+            // That a kernel with a gap in it gives wrong values is no news.
+            let is_news = mark.status != Some(Status::Mismatch) || mark.trial.is_some();
+            let details = if is_news { reason(state, mark, " ✗ ", width) } else { Vec::new() };
+            (wrap(INVITATION, " ▸ ", state.theme.accent, width), details)
         }
         Some(criterion) => {
             let headline = wrap(&headline(mark, criterion), " ✗ ", state.theme.bad.bold(), width);
-            [headline, reason(state, mark, "   ", width)].concat()
+            (headline, reason(state, mark, "   ", width))
         }
     };
     if lesson.has_other_directives && (has_error || !mark.has_passed()) && !is_brief {
-        lines.splice(1..1, wrap(OTHER_DIRECTIVES, " ▲ ", state.theme.warning, width));
+        lines.extend(wrap(OTHER_DIRECTIVES, " ▲ ", state.theme.warning, width));
     }
+    lines.extend(details);
     let most = if is_brief { 2 } else { usize::from(screen.height / 4) };
     Some(shortened(lines, most, width.into(), Span::default()))
 }
 
-fn success(state: &State, lesson: &Lesson, mark: &Mark, width: u16, has_keys: bool) -> Vec<Line<'static>> {
+fn success(state: &State, lesson: &Lesson, width: u16, has_keys: bool) -> Line<'static> {
     let mut keys = Vec::new();
     let is_complete = lesson.solved_count() == lesson.states.len();
     if lesson.next().is_some() && !is_complete {
@@ -67,21 +75,7 @@ fn success(state: &State, lesson: &Lesson, mark: &Mark, width: u16, has_keys: bo
         keys => format!("Press 1, then {keys}."),
     };
     let style = state.theme.good.add_modifier(Modifier::REVERSED | Modifier::BOLD);
-    let mut lines = vec![Line::from(span(fit(&format!(" ✓ {news} {advice}"), width.into()), style))];
-    for budget in &mark.budgets {
-        lines.extend(wrap(&budget.to_string(), "   ", state.theme.dim, width));
-    }
-    lines
-}
-
-/// That a kernel with a gap in it gives wrong values is no news.
-fn invitation(state: &State, mark: &Mark, width: u16) -> Vec<Line<'static>> {
-    let mut lines =
-        wrap("Your turn: press e to edit the kernel, or h for a hint.", " ▸ ", state.theme.accent, width);
-    if mark.status != Some(Status::Mismatch) || mark.trial.is_some() {
-        lines.extend(reason(state, mark, " ✗ ", width));
-    }
-    lines
+    span(fit(&format!(" ✓ {news} {advice}"), width.into()), style).into()
 }
 
 /// What kind of failure it is, and the key that helps with it.
@@ -89,7 +83,7 @@ fn headline(mark: &Mark, criterion: Criterion) -> String {
     let why = match (criterion, &mark.trial) {
         (Criterion::Task, _) => return "It cannot be judged, which is no fault of your answer.".into(),
         (_, Some(trial)) => &format!("it fails with {}. Press i to run that.", inputs(trial)),
-        (Criterion::Check, _) => "right values, but the checker finds a fault. D steps through it.",
+        (Criterion::Check, _) => "right, but the checker finds a fault. Press D to see it.",
         (Criterion::Budget, _) => "right, but over its budget. Press 0 to see why.",
         _ if mark.status == Some(Status::BuildError) => "it does not build. Press e to go to the error.",
         _ if mark.status == Some(Status::Mismatch) => "the result is wrong. Press 3 to see it.",
@@ -108,15 +102,15 @@ pub fn inputs(trial: &Trial) -> String {
 
 /// A budget gets only its figure: the profiler's advice would often be the whole answer.
 fn reason(state: &State, mark: &Mark, lead: &str, width: u16) -> Vec<Line<'static>> {
-    let missed: Vec<_> = mark.budgets.iter().filter(|budget| !budget.is_met()).collect();
-    let Some(reason) = mark.reason().filter(|_| missed.is_empty()) else {
-        return missed
-            .iter()
-            .flat_map(|budget| wrap(&budget.to_string(), lead, state.theme.bad, width))
-            .collect();
-    };
+    let missed = budgets(mark, false, lead, state.theme.bad, width);
+    let Some(reason) = mark.reason().filter(|_| missed.is_empty()) else { return missed };
     let flags = mark.trial.as_ref().map(|trial| format!(" (with {trial})")).unwrap_or_default();
     let message = marks::place(mark) + reason.detail().trim_end_matches(&flags);
     let hint = reason.hint.iter().flat_map(|hint| wrap(hint, "   ", state.theme.text, width));
     wrap(&message, lead, state.theme.bad, width).into_iter().chain(hint).collect()
+}
+
+fn budgets(mark: &Mark, are_met: bool, lead: &str, style: Style, width: u16) -> Vec<Line<'static>> {
+    let budgets = mark.budgets.iter().filter(|budget| budget.is_met() == are_met);
+    budgets.flat_map(|budget| wrap(&budget.to_string(), lead, style, width)).collect()
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 
 use crate::diagnostic::{Blame, Diagnostic, Location, Severity};
 use crate::source::SourceFile;
 use crate::tui::heat;
 use crate::tui::pane::Slot;
 use crate::tui::state::State;
-use crate::tui::widgets::{cells, excerpt, highlighted, paragraph, span};
+use crate::tui::widgets::{cells, excerpt, highlighted, paragraph, shortened, span};
 
 const MESSAGES_PER_LINE: usize = 2;
 const MOST_CARETS: usize = 40;
@@ -50,10 +50,13 @@ impl Page {
         };
         for (problem, _) in state.problems() {
             let Some(at) = &problem.location else { continue };
-            // A course tells what is wrong under the panes, and leaves this room to the kernel.
-            let is_told =
-                state.lesson.is_some() && problem.blame == Blame::Kernel && at.text.starts_with("//@");
-            let rows = || if is_told { Vec::new() } else { underlined(state, problem, at, across, width) };
+            // A course tells a kernel's fault in full under the panes, and leaves this room to the code.
+            let most = match state.lesson {
+                Some(_) if problem.blame == Blame::Kernel => usize::from(!at.text.starts_with("//@")),
+                _ => usize::MAX,
+            };
+            let rows =
+                || shortened(underlined(state, problem, at, across, width), most, width, Span::default());
             add(at, problem.severity, &rows);
         }
         for advice in state.profile().iter().flat_map(|profile| &profile.advice) {
