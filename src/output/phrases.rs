@@ -276,7 +276,11 @@ pub fn rounds(outcome: &Outcome) -> Option<(String, Stop)> {
 
 /// `412 rounds in 0.80 s; stopped because the intervals were tight`
 pub fn stop(outcome: &Outcome) -> Option<String> {
-    rounds(outcome).map(|(rounds, stop)| format!("{rounds}; stopped because {}", stop.reason()))
+    let (rounds, stop) = rounds(outcome)?;
+    if outcome.is_sharpening {
+        return Some(format!("{rounds} so far"));
+    }
+    Some(format!("{rounds}; stopped because {}", stop.reason()))
 }
 
 /// `n = 1024, m = 4`

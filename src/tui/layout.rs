@@ -80,7 +80,7 @@ impl Panes {
         };
         match (self.all[self.focus].placement(), body.width >= WIDE) {
             _ if self.is_maximized => vec![(self.focus, body)],
-            // The first screen must answer: if it did not build, it shows where.
+            // The first screen must answer: if it did not build or left no buffers, it shows where.
             (Placement::List, false) if has_source_error(state) => under_list(body, left, 40),
             (Placement::List, false) => under_list(body, first(&self.all, Placement::Detail), 60),
             (_, false) => vec![(self.focus, body)],
@@ -100,6 +100,7 @@ fn first(panes: &[Box<dyn Pane>], placement: Placement) -> PaneId {
 }
 
 fn has_source_error(state: &State) -> bool {
-    state.latest.variants.iter().all(|variant| variant.plan.is_none())
+    let has_planned = state.latest.variants.iter().any(|variant| variant.plan.is_some());
+    (!has_planned || state.variant_with_buffers().is_none())
         && state.problems().first().is_some_and(|(first, _)| first.is_error() && first.location.is_some())
 }

@@ -89,9 +89,9 @@ impl<'a> MainLoop<'a> {
     /// Fits the look to the terminal, as far as the user has not chosen it.
     fn adapt(&mut self, answers: &Answers) {
         let (state, config) = (&mut self.app.state, &self.options.config);
-        // `TERM=xterm` promises 16 colours, but no terminal that tells its name has so few.
-        if state.palette == Palette::Sixteen && answers.name.is_some() {
-            state.palette = Palette::Indexed;
+        // `TERM=xterm` promises 16 colours, but a terminal that is new enough to tell its name takes any.
+        if state.palette != Palette::None && answers.name.is_some() {
+            state.palette = Palette::Full;
         }
         let is_chosen =
             self.options.theme.is_some() || config.theme.is_some() || state.theme.name != theme::DEFAULT;

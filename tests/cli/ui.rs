@@ -173,10 +173,10 @@ fn pictures_use_what_the_terminal_has() {
     plain.shows(&["░", "█", "out[0, 0] = 0"]);
     assert!(!plain.has_sent("38;") && !plain.has_sent("\x1b]0;"));
     kitty.shows(&["▀", "out[0, 0] = 0", "idle"]);
-    assert!(kitty.has_sent("\x1b[>0q") && !kitty.has_sent("\x1b_G") && !kitty.has_sent("48;5;231"));
+    assert!(kitty.has_sent("\x1b[>0q") && !kitty.has_sent("\x1b_G") && !kitty.has_sent("48;2;"));
     // Its answers come late, and as keys they would change the run, open the editor and more.
     kitty.press("\x1b]11;rgb:ffff/ffff/eeee\x1b\\\x1bP>|kitty(0.35.2)\x1b\\\x1b[?62;c");
-    wait_until("the theme is light", || kitty.has_sent("48;5;231"));
+    wait_until("the theme is light", || kitty.has_sent("48;2;252;252;250"));
     wait_until("pixels are sent", || kitty.has_sent("\x1b_G"));
     kitty.press(":expect out = row\r").shows(&["got", "want", "240 wrong", "transposed"]);
     kitty.press("uu").shows(&["there is no directive to undo", "1/1 ran", "┏ Variants"]);

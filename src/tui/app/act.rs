@@ -156,6 +156,7 @@ impl App {
     pub(super) fn finish_writing(&mut self, run: &Outcome, written: &Result<usize>) {
         self.is_writing = false;
         match written {
+            Ok(0) => self.tell("there are no guesses or overrides to write"),
             Ok(count) => self.tell(format!("wrote {} into the file", human::plural(*count, "directive"))),
             Err(refusal) => {
                 self.notice = Some(refusal.clone());

@@ -12,7 +12,7 @@ use crate::output::phrases;
 use crate::text::human;
 use crate::tui::clip::draw_text;
 use crate::tui::keys::Hint;
-use crate::tui::pane::{Pane, SCROLLING_HINTS, Slot};
+use crate::tui::pane::{Pane, Slot};
 use crate::tui::state::State;
 use crate::tui::widgets::{axes, paragraph, placeholder, span};
 
@@ -29,7 +29,7 @@ impl Pane for ChartsPane {
     }
 
     fn hints(&self) -> &'static [Hint<'static>] {
-        SCROLLING_HINTS
+        &[(":", "directive"), ("r", "run again"), ("R", "report")]
     }
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {

@@ -34,6 +34,7 @@ struct Widths {
     standing: usize,
     change: usize,
     rate: usize,
+    is_rate_brief: bool,
 }
 
 /// Exactly `width` cells, of which the last is blank.
@@ -41,15 +42,20 @@ fn column(text: &str, width: usize) -> String {
     if width == 0 { String::new() } else { fit(text, width - 1) + " " }
 }
 
-fn rate(variant: &VariantResult) -> String {
-    let ([bandwidth, flops], [of_bandwidth, of_compute]) =
-        (phrases::throughput(variant), variant.shares_of_peak());
+/// With `is_brief`, only the share of the peak.
+fn rate(variant: &VariantResult, is_brief: bool) -> String {
+    let (rates, shares) = (phrases::throughput(variant), variant.shares_of_peak());
     // The one that is nearer to its peak is the one that limits the kernel.
-    match bandwidth {
-        _ if of_compute > of_bandwidth => flops.unwrap_or_default(),
-        Some(rate) if of_bandwidth.is_some_and(phrases::is_above_peak) => format!("{rate} from cache"),
-        bandwidth => bandwidth.or(flops).unwrap_or_default(),
-    }
+    let is_compute_bound = shares[1] > shares[0] || rates[0].is_none();
+    let (work, at) = if is_compute_bound { (variant.flops(), 1) } else { (variant.bytes(), 0) };
+    let figure = if is_brief {
+        let mark = if work.is_some_and(|work| work.is_modelled) { phrases::MODELLED } else { "" };
+        shares[at].map(|share| format!("{mark}{:.0}%", 100.0 * share))
+    } else {
+        rates[at].clone()
+    };
+    let is_cached = !is_compute_bound && shares[at].is_some_and(phrases::is_above_peak);
+    figure.unwrap_or_default() + if is_cached { " from cache" } else { "" }
 }
 
 /// A lone variant is the baseline of nothing.
@@ -110,9 +116,20 @@ fn widths(outcome: &Outcome, rows: Range<usize>, room: usize) -> Widths {
     let standing = take(widest(&|variant| standing(outcome, variant), 18), NARROWEST);
     let change = take(widest(&change, 12), NARROWEST);
     let least_bar = take(if has_bars { 5 } else { 1 }, 0);
-    let rate = widest(&rate, RATE_HEADING.width());
-    let rate = take(rate, rate.saturating_sub(1));
-    Widths { name, standing, change, rate, bar: least_bar + if has_bars { left.min(20) } else { 0 } }
+    let [whole, brief] =
+        [false, true].map(|is_brief| widest(&|own| rate(own, is_brief), RATE_HEADING.width()));
+    let (rate, is_rate_brief) = match take(whole, whole.saturating_sub(1)) {
+        0 => (take(brief, brief.saturating_sub(1)), true),
+        granted => (granted, false),
+    };
+    Widths {
+        name,
+        standing,
+        change,
+        rate,
+        is_rate_brief,
+        bar: least_bar + if has_bars { left.min(20) } else { 0 },
+    }
 }
 
 fn verdict_style(state: &State, verdict: Option<Verdict>, trust: Trust) -> Style {
@@ -167,7 +184,7 @@ fn cells(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Wid
                         .map_or(verdict_style(state, variant.verdict, trust), |_| theme.bad),
                 ),
                 span(column(&change(variant), widths.change), change_style),
-                span(column(&rate(variant), widths.rate), theme.dim),
+                span(column(&rate(variant, widths.is_rate_brief), widths.rate), theme.dim),
             ]
         }
         (Status::Pending, _) => vec![span(if outcome.is_finished() { " not run" } else { " …" }, theme.dim)],
@@ -180,7 +197,7 @@ fn cells(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Wid
 
 fn headings(outcome: &Outcome, current: &VariantResult, widths: &Widths) -> String {
     let baseline = match outcome.baseline_of(current) {
-        Some(baseline) if outcome.variants.len() > 1 => format!("vs {}", baseline.name),
+        Some(baseline) if outcome.variants.len() > 1 => format!("vs {}", baseline.key().without_size()),
         _ => String::new(),
     };
     let change = outcome.variants.iter().find_map(|variant| variant.change.as_ref());

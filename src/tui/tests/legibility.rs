@@ -102,6 +102,17 @@ fn a_message_is_wrapped_under_its_place_even_if_that_is_out_of_view() {
 }
 
 #[test]
+fn a_failure_that_leaves_no_buffers_shows_the_source_on_a_small_screen() {
+    let source = "//@ global 8\n//@ arg out[8]\nkernel void a(global int *out) { out[8] = 0; }";
+    let outcome = Rig::new([("a", Kernel::new(|item| item.write("out", 8, 0)))]).verify(source);
+    let mut app = after("");
+    app.state = app.state.anew(Default::default());
+    app.receive(&Update::Outcome(Arc::new(outcome)));
+    let text = screen(&app, 80, 24);
+    assert!(text.contains("╭ Source") && text.contains("^ `a` wrote out[8]"), "{text}");
+}
+
+#[test]
 fn a_long_notice_is_wrapped() {
     let mut app = after("");
     app.notice = Some(Diagnostic::input("word ".repeat(20).trim()).hint("the end"));
@@ -128,6 +139,8 @@ fn a_share_above_the_peak_is_explained() {
     };
     let text = with_peak(0.04, 4.0);
     assert!(text.contains("(510%) from cache") && text.contains("--cold evicts it"), "{text}");
+    let narrow = edited(|variant| variant.peak = Some(Peak { gigabytes_per_second: 0.04, gigaflops: 4.0 }));
+    assert!(screen(&narrow, 72, 24).contains(" 510% from cache"));
     assert!(with_peak(1.0, 0.01).contains("fewer flops than are counted"));
     assert!(!with_peak(1.0, 4.0).contains("above the peak"));
 }

@@ -234,12 +234,7 @@ fn the_last_profile_stays_in_its_pane_but_never_beside_a_later_source() {
         &mut app,
         Err(Diagnostic::warning("the traced kernel wrote other values").hint("look for a race")),
     );
-    assert_shows(
-        &app,
-        WIDE,
-        &["no figures: the traced kernel wrote", "look for a race"],
-        &["stale", "1 byte in 8"],
-    );
+    assert_shows(&app, WIDE, &["the traced kernel wrote", "look for a race"], &["stale", "1 byte in 8"]);
 }
 
 #[test]

@@ -155,7 +155,7 @@ impl ProfilePane {
         );
         match variant.and_then(|variant| variant.profile.as_ref()) {
             Some(Err(error)) => {
-                let lines = wrapped(state, error, &format!("no figures: {}", error.detail()), inner.width);
+                let lines = wrapped(state, error, error.detail(), inner.width);
                 draw_text(frame, inner, lines);
             }
             _ => placeholder(frame, inner, state, why_there_is_none(state)),
