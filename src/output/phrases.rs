@@ -150,9 +150,9 @@ pub fn above_peak(variant: &VariantResult) -> Option<&'static str> {
     }
 }
 
-/// Whether a share reads as more than 100%.
+/// A good kernel can beat the probe by a little.
 pub fn is_above_peak(share: f64) -> bool {
-    share >= 1.005
+    share > 1.1
 }
 
 /// `32 registers, 1 KiB private`, leaving out what is zero or unknown.
