@@ -120,12 +120,13 @@ def on_samples(context: Context) -> Iterator[Row]:
     samples = [measure(context, file) for file in context.options.chosen(files)]
     theirs = [one.oclgrind for one in samples]
     together, simulated = check_together(context, files), usage.total(theirs)
+    ratio = simulated.elapsed / together.elapsed
     yield Row(
         f"All work-groups of {len(samples)} samples as one folder, cold",
-        f"{duration(together.elapsed)}: {simulated.elapsed / together.elapsed:.1f}x; {size(together.peak_bytes)}",
+        f"{duration(together.elapsed)}: {ratio:.1f}x, in {size(together.peak_bytes)}",
         f"Oclgrind: {duration(simulated.elapsed)}",
         f"{LEAST_LEAD}x",
-        simulated.elapsed >= LEAST_LEAD * together.elapsed,
+        ratio >= LEAST_LEAD,
     )
     yield lead("The same, with one clplay for each file", [one.cold for one in samples], theirs)
     # clplay gives any other driver an empty cache.
