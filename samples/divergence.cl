@@ -5,7 +5,7 @@
 // done. Here most jobs are short and a few are long. Press 0, and watch the
 // lanes column: it tells how many of the 32 are at work on a line.
 
-//@ let n = 8K                   // a multiple of 64
+//@ let n = 8K                   // a multiple of 64, up to 60K
 //@ let longest = 64
 //@ let rarity = 16              // one job in this many is long
 //@ global n

@@ -56,9 +56,9 @@ impl DeviceInfo {
     }
 
     /// After a barrier under a condition, PoCL lets the first work-item choose for all among several ways
-    /// to the kernel's end. A statement that no optimizer removes keeps a short branch from adding a way.
-    pub fn lasting_join(&self) -> Option<&'static str> {
-        (self.is_pocl() && self.is_cpu()).then_some("__asm__ volatile(\"\")")
+    /// to the kernel's end. A short branch adds a way, unless its join is kept. Versions 5.0 and 7.1 do so too.
+    pub fn needs_joins_kept(&self) -> bool {
+        self.is_pocl() && self.is_cpu()
     }
 
     /// Intel's CPU runtime takes the negation in a fused `x * y - a` for the same in all work-items, once it

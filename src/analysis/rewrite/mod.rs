@@ -41,9 +41,8 @@ pub fn source(
 ) -> Source {
     functions.dropped.iter().for_each(|function| edits.erase(function.tokens.clone()));
     let text = edits.text(pragmas(program, functions, &edits));
-    let join = format!("#define CLPLAY_JOIN {}\n", program.device.lasting_join().unwrap_or_default());
     let options: Vec<&str> = ["-w"].into_iter().chain(program.device.largest_group_option()).collect();
-    program.derived_source([&assumptions(program), &join, runtime, &text, end].concat(), &options)
+    program.derived_source([&assumptions(program), runtime, &text, end].concat(), &options)
 }
 
 /// Those that can change a result. One that unrolls a loop would no longer stand before it.

@@ -1,5 +1,12 @@
 // What an instrumented kernel calls. `log.rs` lays the log out, and fills in all but the counts and events.
-// `CLPLAY_JOIN` is defined before this: it is nothing, or keeps a compiler from removing a join of paths.
+
+// A call that no optimizer removes or copies, so the paths before it stay joined. PoCL 5 aborts on an empty `asm`.
+#if CLPLAY_KEEPS_JOINS
+__attribute__((noinline, optnone, convergent)) void clplay_join(void) {}
+#define CLPLAY_JOIN clplay_join()
+#else
+#define CLPLAY_JOIN
+#endif
 
 typedef struct {
     uint sites, capacity;

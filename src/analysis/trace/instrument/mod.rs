@@ -47,7 +47,8 @@ pub fn instrument(program: &Program) -> Instrumented {
         let contexts = statements::instrument(&mut writer, function, &blocks);
         expressions.instrument(&mut writer, function, &blocks, contexts);
     }
-    let runtime = include_str!("../runtime.cl");
+    let keeps_joins = u8::from(program.device.needs_joins_kept());
+    let runtime = &format!("#define CLPLAY_KEEPS_JOINS {keeps_joins}\n{}", include_str!("../runtime.cl"));
     Instrumented {
         source: rewrite::source(program, &functions, writer.edits, runtime, ""),
         sites: writer.sites,
