@@ -41,8 +41,7 @@ fn failure(mark: &Value) -> &'static str {
 
 #[test]
 fn only_solutions_pass_and_the_rest_fail_as_intended() {
-    // Intel's runtime builds in half the time without its vectorizer.
-    let project = Project::portable().env("CL_CONFIG_USE_VECTORIZER", "False");
+    let project = Project::portable();
     let checked = project.clplay(&["learn", "--check", "--json"]).json();
     let (exercises, index) = (checked["exercises"].as_array().unwrap(), index());
     assert_eq!(exercises.len(), index.len());

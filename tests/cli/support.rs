@@ -88,7 +88,11 @@ impl Project {
     /// For tests of what clplay does alike on every driver. They take Intel's runtime where there is one,
     /// since it starts and builds in a third of PoCL's time.
     pub fn portable() -> Self {
-        if std::env::var_os(INTEL_ICD).is_some() { Self::new().on_intel() } else { Self::new() }
+        match std::env::var_os(INTEL_ICD) {
+            // It builds in half the time without its vectorizer.
+            Some(_) => Self::new().on_intel().env("CL_CONFIG_USE_VECTORIZER", "False"),
+            None => Self::new(),
+        }
     }
 
     pub fn portable_with(source: &str) -> Self {
