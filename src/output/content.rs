@@ -83,13 +83,8 @@ pub fn results(outcome: &Outcome) -> Table {
 /// Sentences that go under the results.
 pub fn notes(outcome: &Outcome) -> Vec<String> {
     let peaks = outcome.variants.iter().filter_map(|variant| {
-        let peak = variant.peak?;
-        Some(format!(
-            "Percentages are of the measured peak of {}: {} GB/s, {} GFLOP/s",
-            variant.device().name,
-            human::three_digits(peak.gigabytes_per_second),
-            human::three_digits(peak.gigaflops)
-        ))
+        let peak = phrases::peak(variant.peak?);
+        Some(format!("Percentages are of the measured peak of {}: {peak}", variant.device().name))
     });
     let found = assurance::clean_check(outcome).into_iter().chain(phrases::crossings(outcome));
     found

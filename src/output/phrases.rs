@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::data::Array;
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::Diagnostic;
-use crate::results::{Change, Counts, Outcome, StageResult, Status, Stop, VariantResult, Work};
+use crate::results::{Change, Counts, Outcome, Peak, StageResult, Status, Stop, VariantResult, Work};
 use crate::stats::{Comparison, Verdict};
 use crate::text::human;
 use crate::variants::{Param, VariantKey};
@@ -139,6 +139,12 @@ pub fn modelled_rates(outcome: &Outcome) -> Option<String> {
     let mut works = measured.flat_map(|variant| [variant.bytes(), variant.flops()]).flatten();
     let text = format!("{MODELLED} marks modelled bytes or flops, divided by the measured time");
     works.any(|work| work.is_modelled).then_some(text)
+}
+
+/// `20.1 GB/s, 96.0 GFLOP/s`
+pub fn peak(peak: Peak) -> String {
+    let [bandwidth, compute] = [peak.gigabytes_per_second, peak.gigaflops].map(human::three_digits);
+    format!("{bandwidth} GB/s, {compute} GFLOP/s")
 }
 
 /// Why a rate is above the device's peak, if one is.

@@ -77,12 +77,9 @@ fn notes(outcome: &Outcome) -> Vec<String> {
     for device in &outcome.devices {
         let mut own = outcome.variants.iter().filter(|variant| variant.device() == device);
         let Some(peak) = own.find_map(|variant| variant.peak) else { continue };
-        let [bandwidth, compute] = [peak.gigabytes_per_second, peak.gigaflops].map(human::three_digits);
         let owner =
             if outcome.devices.len() > 1 { format!(" of device {}", device.index) } else { String::new() };
-        notes.push(format!(
-            "percentages are of the measured peak{owner}: {bandwidth} GB/s, {compute} GFLOP/s"
-        ));
+        notes.push(format!("percentages are of the measured peak{owner}: {}", phrases::peak(peak)));
     }
     notes.extend(phrases::modelled_rates(outcome));
     notes.extend(outcome.variants.iter().find_map(|variant| phrases::above_peak(variant)).map(String::from));

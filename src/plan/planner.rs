@@ -40,7 +40,7 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
     let mut setup = if setups > 0 { Some(pass(0..setups, &setup_steps)?) } else { None };
     let mut timed = pass(setups..all, &template.steps)?;
     if timed.launch_count() == 0 {
-        notes.warnings.push(launches_nothing(&template.steps).about(&spec.key));
+        notes.warnings.push(launches_nothing(&template.steps));
     }
 
     let mut env = Env { cancel: context.cancel.clone(), ..Env::default() };

@@ -17,7 +17,7 @@ pub struct FrameQuery {
 }
 
 #[derive(Clone, Debug)]
-pub struct Frame {
+pub struct AnimationFrame {
     /// A position among [`Rounds::ends`].
     pub round: usize,
     /// Its summary is known.
@@ -25,10 +25,10 @@ pub struct Frame {
 }
 
 #[derive(Debug)]
-pub struct Recording {
+pub struct Animation {
     pub rounds: Rounds,
     /// In order, and at least one. That of the last round is the run's own result, if the run has one.
-    pub frames: Vec<Frame>,
+    pub frames: Vec<AnimationFrame>,
     /// One round in so many has a frame.
     pub stride: usize,
     /// Of all frames together.

@@ -16,7 +16,7 @@ mod variant;
 
 pub use buffer::{BufferResult, Check};
 pub use caveat::Caveat;
-pub use frames::{Frame, FrameQuery, Recording};
+pub use frames::{Animation, AnimationFrame, FrameQuery};
 pub use inspection::Inspection;
 pub use mark::{Criterion, Mark, Trial};
 pub use outcome::{Grade, Mode, Outcome, Progress, Save};

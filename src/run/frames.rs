@@ -10,14 +10,14 @@ use crate::device::WorkerLease;
 use crate::device::protocol::{Effect, Execution, Inspection, Launch, MARKER, OTHER_MARKER, Step};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Pass, Plan, RoundEnd, Rounds};
-use crate::results::{Frame, FrameQuery, Recording, Status, VariantResult};
+use crate::results::{Animation, AnimationFrame, FrameQuery, Status, VariantResult};
 use crate::text::human;
 
 /// The bytes of all frames that exist at one time.
 pub const FRAME_MEMORY: usize = 256 << 20;
 /// Each is a mapping, of which a process has a limited number.
 const MOST_FRAMES: usize = 2048;
-/// Beside a recording there may be a frame on show that is not one of its own, and another being made.
+/// Beside an animation there may be a frame on show that is not one of its own, and another being made.
 const SPARE_FRAMES: usize = 2;
 
 /// The frames take no more than `memory`, with room to spare for two queries of a single round.
@@ -26,7 +26,7 @@ pub fn record_frames(
     variant: &VariantResult,
     query: &FrameQuery,
     memory: usize,
-) -> Result<Recording> {
+) -> Result<Animation> {
     let name = &query.buffer;
     let position = |plan: &Plan| plan.timed.buffers.iter().position(|buffer| buffer.name == *name);
     let Some((plan, named)) = variant.plan.as_deref().and_then(|plan| Some((plan, position(plan)?))) else {
@@ -40,10 +40,10 @@ pub fn record_frames(
     };
 
     let (mut frames, mut problem) = (Vec::new(), None);
-    let mut rerun = Rerun::new(lease, plan, named, MARKER);
+    let mut rerun = Rerun::new(lease, plan, named);
     for round in wanted {
         match (rerun.until(&rounds.ends[round]), frames.last()) {
-            (Ok(array), _) => frames.push(Frame { round, array }),
+            (Ok(array), _) => frames.push(AnimationFrame { round, array }),
             (Err(error), Some(last)) if error.reason().is_some() => {
                 problem = Some(explain(error).about(format_args!("after round {}", last.round)));
                 break;
@@ -51,7 +51,8 @@ pub fn record_frames(
             (Err(error), _) => return Err(explain(error)),
         }
     }
-    settle_unwritten(Rerun::new(lease, plan, named, OTHER_MARKER), &rounds, &mut frames).map_err(explain)?;
+    rerun.restart(OTHER_MARKER);
+    settle_unwritten(rerun, &rounds, &mut frames).map_err(explain)?;
     if let Some(last) = frames.last_mut().filter(|last| last.round == rounds.last())
         && let Some(result) = variant.buffer(name).and_then(|buffer| buffer.after.clone())
     {
@@ -63,7 +64,7 @@ pub fn record_frames(
     }
     let summary = frames.iter().map(|frame| *frame.array.summary()).fold(Summary::EMPTY, Summary::merge);
     let bytes = frames.iter().map(|frame| frame.array.bytes.len()).sum();
-    Ok(Recording { rounds, frames, stride, summary, bytes, problem })
+    Ok(Animation { rounds, frames, stride, summary, bytes, problem })
 }
 
 /// One round in so many can be kept. The first and the last always are.
@@ -84,7 +85,11 @@ fn explain(error: VariantError) -> Diagnostic {
 }
 
 /// A lane that holds the marker may have been written with just that value. Another marker tells.
-fn settle_unwritten(mut rerun: Rerun, rounds: &Rounds, frames: &mut [Frame]) -> Result<(), VariantError> {
+fn settle_unwritten(
+    mut rerun: Rerun,
+    rounds: &Rounds,
+    frames: &mut [AnimationFrame],
+) -> Result<(), VariantError> {
     for frame in frames.iter_mut().filter(|frame| !frame.array.unwritten.is_empty()) {
         let other = rerun.until(&rounds.ends[frame.round])?;
         let is_untouched =
@@ -111,8 +116,12 @@ struct Rerun<'a, 'b> {
 }
 
 impl<'a, 'b> Rerun<'a, 'b> {
-    fn new(lease: &'a mut WorkerLease<'b>, plan: &'a Plan, named: usize, marker: u8) -> Self {
-        Self { lease, plan, named, marker: Some(marker), launches: plan.timed.unroll(), done: 0 }
+    fn new(lease: &'a mut WorkerLease<'b>, plan: &'a Plan, named: usize) -> Self {
+        Self { lease, plan, named, marker: Some(MARKER), launches: plan.timed.unroll(), done: 0 }
+    }
+
+    fn restart(&mut self, marker: u8) {
+        (self.marker, self.done) = (Some(marker), 0);
     }
 
     /// Goes on to the end of a round, and gives what the name then stands for.

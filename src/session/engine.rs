@@ -6,8 +6,8 @@ use std::time::Instant;
 use super::Settings;
 use super::barriers::BarrierVerifier;
 use super::devices::Devices;
+use super::request::{self, Caches, Method, RunRequest};
 use super::snapshot::Snapshot;
-use super::task::{self, Caches, Method, Task};
 use crate::analysis::check::CheckVerifier;
 use crate::analysis::code::{self, ToolLimits};
 use crate::analysis::oclgrind::{self, Oclgrind};
@@ -15,7 +15,7 @@ use crate::device::{Catalog, Choice, Limits, Runtime, Scratch, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::code::Listing;
-use crate::results::{FrameQuery, Mode, Outcome, Progress, Recording, VariantResult};
+use crate::results::{Animation, FrameQuery, Mode, Outcome, Progress, VariantResult};
 use crate::run::{self, Earlier, Publish, Publisher, RunOptions, TimingContext, Verifier};
 
 pub struct Engine {
@@ -55,7 +55,7 @@ impl Engine {
 
     /// Reads the files and runs them once. `publish` is told of each step on the way.
     pub fn run(&mut self, settings: &Settings, cancel: &Cancel, publish: Publish) -> Outcome {
-        let task = Task {
+        let request = RunRequest {
             snapshot: &Snapshot::take(settings),
             settings,
             earlier: &Earlier::new(),
@@ -64,7 +64,7 @@ impl Engine {
             cancel,
         };
         let mut outcome =
-            self.perform(&task, Outcome { run: 1, save: 1, ..Outcome::new(settings.mode) }, publish);
+            self.perform(&request, Outcome { run: 1, save: 1, ..Outcome::new(settings.mode) }, publish);
         if let Some(model) = settings.profile {
             self.profile(&mut outcome, model, (settings.run.limits, cancel), publish);
         }
@@ -72,8 +72,8 @@ impl Engine {
     }
 
     /// `start` says which run this is.
-    pub(super) fn perform(&mut self, task: &Task, start: Outcome, publish: Publish) -> Outcome {
-        let Task { snapshot, settings, cancel, .. } = *task;
+    pub(super) fn perform(&mut self, request: &RunRequest, start: Outcome, publish: Publish) -> Outcome {
+        let RunRequest { snapshot, settings, cancel, .. } = *request;
         let start = Outcome {
             seed: settings.run.seed,
             overrides: settings.overrides.clone(),
@@ -86,15 +86,15 @@ impl Engine {
         if snapshot.errors.is_empty() {
             // Finding devices takes a moment, in which the sources can already be shown.
             publisher.publish();
-            publisher = self.run_on_devices(task, publisher);
+            publisher = self.run_on_devices(request, publisher);
         }
         publisher.add_diagnostics(snapshot.remarks_on_headers());
         publisher.set_compiles(self.caches.builds.compiles());
         publisher.finish(cancel.is_set())
     }
 
-    fn run_on_devices<'p>(&mut self, task: &Task, mut publisher: Publisher<'p>) -> Publisher<'p> {
-        let Task { settings, cancel, .. } = *task;
+    fn run_on_devices<'p>(&mut self, request: &RunRequest, mut publisher: Publisher<'p>) -> Publisher<'p> {
+        let RunRequest { settings, cancel, .. } = *request;
         let (limits, is_check) = (settings.run.limits, settings.mode == Mode::Check);
         let is_simulated = self.simulates(settings);
         let has_oclgrind = is_check && !settings.skips_oclgrind && oclgrind::runtime().is_some();
@@ -116,8 +116,8 @@ impl Engine {
         let measures = settings.mode == Mode::Measure;
         let method = Method { devices, names_devices: choice.is_all(), verifier, measures };
         // A check leaves no buffers to compare with earlier ones.
-        let earlier = if is_check { &Earlier::new() } else { task.earlier };
-        task::run(&Task { earlier, ..*task }, method, &mut self.caches, publisher)
+        let earlier = if is_check { &Earlier::new() } else { request.earlier };
+        request::run(&RunRequest { earlier, ..*request }, method, &mut self.caches, publisher)
     }
 
     /// Adds a slice of samples to the outcome of the last run.
@@ -144,7 +144,7 @@ impl Engine {
         query: &FrameQuery,
         limits: Limits,
         cancel: &Cancel,
-    ) -> Result<Recording> {
+    ) -> Result<Animation> {
         let Some(pool) = self.real.pool_of(variant) else {
             return Err(Diagnostic::device("no rounds, as its device is not in use").hint("run it again"));
         };

@@ -7,7 +7,7 @@ use crate::diagnostic::Result;
 use crate::results::code::Listing;
 use crate::results::debug::{Focus, Question, Timeline, Why};
 use crate::results::profile::Model;
-use crate::results::{FrameQuery, Mark, Outcome, Recording, VariantResult};
+use crate::results::{Animation, FrameQuery, Mark, Outcome, VariantResult};
 use crate::variants::VariantKey;
 
 pub enum Command {
@@ -73,7 +73,7 @@ pub enum Update {
     Listing(Arc<VariantResult>, Result<Listing>),
     Why(Arc<VariantResult>, Box<Question>, Result<Arc<Why>>),
     Timeline(Arc<VariantResult>, Box<Focus>, Result<Arc<Timeline>>),
-    Frames(Arc<VariantResult>, Box<FrameQuery>, Result<Arc<Recording>>),
+    Frames(Arc<VariantResult>, Box<FrameQuery>, Result<Arc<Animation>>),
     /// How many directives [`Command::Write`] has written for this run. Its overrides then no longer apply.
     Written(Arc<Outcome>, Result<usize>),
 }

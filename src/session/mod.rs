@@ -20,13 +20,13 @@ mod plan_only;
 mod profile_queue;
 mod profiling;
 mod questions;
+mod request;
 mod sameness;
 mod server;
 mod service;
 mod settings;
 mod side_by_side;
 mod snapshot;
-mod task;
 #[cfg(test)]
 mod tests;
 mod watch;

@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::request::RunRequest;
 use super::snapshot::Snapshot;
-use super::task::Task;
 use super::{Engine, Settings, sameness};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
@@ -144,7 +144,7 @@ impl Writer<'_> {
         if plans_only {
             settings.run.only.clear();
         }
-        let task = Task {
+        let request = RunRequest {
             snapshot: &Snapshot::of_draft(&settings, file.clone()),
             settings: &settings,
             earlier: &Earlier::new(),
@@ -152,7 +152,7 @@ impl Writer<'_> {
             plans_only,
             cancel: self.cancel,
         };
-        let outcome = self.engine.perform(&task, Outcome::new(mode), &|_| {});
+        let outcome = self.engine.perform(&request, Outcome::new(mode), &|_| {});
         if outcome.progress == Progress::Cancelled {
             return Err(Diagnostic::warning("nothing was written, as something else came first"));
         }

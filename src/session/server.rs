@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::follow_up::FollowUp;
 use super::history::History;
 use super::questions::Questions;
+use super::request::RunRequest;
 use super::snapshot::Snapshot;
-use super::task::Task;
 use super::watch::{SharedStamps, Watcher};
 use super::{Command, Engine, Settings, Update, write_settings};
 use crate::diagnostic::{Diagnostic, Result};
@@ -172,7 +172,7 @@ impl<'a> Server<'a> {
     fn complete_pin(&mut self, cancel: &Cancel) {
         let settings = &self.side_settings(Mode::Once);
         self.history.complete_pin(|snapshot| {
-            let task = Task {
+            let request = RunRequest {
                 snapshot,
                 settings,
                 earlier: &Earlier::new(),
@@ -180,13 +180,13 @@ impl<'a> Server<'a> {
                 plans_only: false,
                 cancel,
             };
-            self.engine.perform(&task, Outcome::new(settings.mode), &|_| {})
+            self.engine.perform(&request, Outcome::new(settings.mode), &|_| {})
         });
     }
 
     fn check(&mut self, cancel: &Cancel) {
         let settings = &Settings { against: None, ..self.side_settings(Mode::Check) };
-        let task = Task {
+        let request = RunRequest {
             snapshot: &Snapshot::take(settings),
             settings,
             earlier: &Earlier::new(),
@@ -196,7 +196,7 @@ impl<'a> Server<'a> {
         };
         let start = Outcome { run: self.runs, save: self.saves, ..Outcome::new(settings.mode) };
         let tell = self.tell;
-        self.engine.perform(&task, start, &|outcome| tell(Update::Checked(Arc::new(outcome.clone()))));
+        self.engine.perform(&request, start, &|outcome| tell(Update::Checked(Arc::new(outcome.clone()))));
     }
 
     fn run(&mut self, reason: Reason, cancel: &Cancel) {
@@ -211,7 +211,7 @@ impl<'a> Server<'a> {
             pinned: self.history.pinned_run(),
             ..Outcome::new(self.settings.mode)
         };
-        let task = Task {
+        let request = RunRequest {
             snapshot: &snapshot,
             settings: &self.settings,
             earlier: self.history.earlier(),
@@ -221,7 +221,7 @@ impl<'a> Server<'a> {
         };
         let tell = self.tell;
         // The finished outcome is held back until the history has taken it in.
-        let mut outcome = self.engine.perform(&task, start, &|outcome| {
+        let mut outcome = self.engine.perform(&request, start, &|outcome| {
             if !outcome.is_finished() {
                 tell(Update::Outcome(Arc::new(outcome.clone())));
             }

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 
-use super::answers::{Answers, Heard};
 use super::message::Message;
+use super::terminal_info::{Heard, TerminalInfo};
 
 /// How long the first input is read as bytes, unless a key comes first.
 const LISTENING: Duration = Duration::from_millis(500);
@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_millis(40);
 
 #[derive(Default)]
 pub struct Keyboard {
-    answers: Answers,
+    info: TerminalInfo,
     /// Keys that spell the start of an answer.
     held: Vec<KeyEvent>,
     ready: VecDeque<Message>,
@@ -30,14 +30,14 @@ impl Keyboard {
     pub fn listen() -> Self {
         let (mut keyboard, mut input) = (Self::default(), String::new());
         let deadline = Instant::now() + LISTENING;
-        while !keyboard.answers.are_complete
+        while !keyboard.info.is_complete
             && keyboard.ready.is_empty()
             && let Some(bytes) = read_bytes(deadline.saturating_duration_since(Instant::now()))
         {
             input += &String::from_utf8_lossy(&bytes);
             keyboard.take_text(&mut input);
         }
-        keyboard.ready.push_front(Message::Terminal(keyboard.answers.clone()));
+        keyboard.ready.push_front(Message::Terminal(keyboard.info.clone()));
         keyboard.held = input.chars().map(key_of).collect();
         keyboard
     }
@@ -45,7 +45,7 @@ impl Keyboard {
     /// Leaves only the start of an answer in `input`.
     fn take_text(&mut self, input: &mut String) {
         loop {
-            let len = match self.answers.hear(input) {
+            let len = match self.info.hear(input) {
                 Heard::Answer(len) => len,
                 Heard::Part | Heard::Either => return,
                 Heard::Keys => {
@@ -68,7 +68,7 @@ impl Keyboard {
                 continue;
             }
             match event::read()? {
-                Event::Key(key) if !self.answers.are_complete => self.take_key(key),
+                Event::Key(key) if !self.info.is_complete => self.take_key(key),
                 event => return Ok(Message::Input(event)),
             }
         }
@@ -81,7 +81,7 @@ impl Keyboard {
             Heard::Part | Heard::Either => {}
             Heard::Answer(_) => {
                 self.held.clear();
-                self.ready.push_back(Message::Terminal(self.answers.clone()));
+                self.ready.push_back(Message::Terminal(self.info.clone()));
             }
             Heard::Keys if self.held.len() == 1 => self.release(1),
             // The new key may start an answer of its own.
@@ -93,7 +93,7 @@ impl Keyboard {
     }
 
     fn hear_held(&mut self) -> Heard {
-        self.answers.hear(&self.held.iter().map(spelling).collect::<String>())
+        self.info.hear(&self.held.iter().map(spelling).collect::<String>())
     }
 
     /// Passes on so many of the held keys, and forgets the rest.
@@ -195,7 +195,7 @@ mod tests {
             let typed =
                 [KeyCode::Char('3'), KeyCode::Down, KeyCode::Esc, KeyCode::Char(']'), KeyCode::Char('q')];
             assert_eq!(keys(&keyboard), typed, "{split}");
-            assert!(keyboard.answers.is_light && keyboard.answers.pixels().is_some(), "{split}");
+            assert!(keyboard.info.is_light && keyboard.info.pixels().is_some(), "{split}");
         }
     }
 

@@ -9,22 +9,21 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 use crossterm::event::{Event, KeyEventKind, MouseEventKind};
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui_image::picker::ProtocolType;
 
-use super::answers::Answers;
 use super::app::App;
 use super::background::Background;
 use super::editor;
 use super::keys::Key;
 use super::message::{Effect, Message};
+use super::options::Options;
 use super::palette::Palette;
 use super::pane::Pane;
 use super::picker::{Picked, Picker};
 use super::state::State;
 use super::terminal::{self, Screen};
-use super::theme::{self, Theme};
+use super::terminal_info::TerminalInfo;
+use crate::device::quiet;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::config::{Config, Pictures};
 use crate::session::{Input, Service, Settings};
 
 /// How often the spinner turns. When nothing is running, nothing is drawn.
@@ -37,10 +36,10 @@ const MESSAGES_PER_FRAME: usize = 256;
 /// Goes on, or ends with this exit status.
 type Flow<T = ()> = Result<ControlFlow<u8, T>>;
 
-pub struct Options {
-    pub theme: Option<String>,
-    pub poll: bool,
-    pub config: Config,
+enum Ending {
+    /// The user has left the files in play.
+    Left,
+    Exit(u8),
 }
 
 pub struct MainLoop<'a> {
@@ -65,9 +64,7 @@ fn no_terminal(error: io::Error) -> Diagnostic {
 impl<'a> MainLoop<'a> {
     /// Takes the terminal over.
     pub fn open(settings: Settings, options: &'a Options) -> Result<Self> {
-        let config = &options.config;
-        let theme =
-            Theme::load(options.theme.as_deref().or(config.theme.as_deref()).unwrap_or(theme::DEFAULT))?;
+        let theme = options.first_theme()?;
         let (sender, messages) = unbounded();
         let profile = Some(settings.profile.unwrap_or_default());
         let mut settings = Settings { profile, profiles_on_demand: true, checks_unasked: true, ..settings };
@@ -76,39 +73,19 @@ impl<'a> MainLoop<'a> {
         let screen = Screen::open(&sender).map_err(no_terminal)?;
         let app = App::new(state, Vec::new());
         let mut ui = Self { screen, app, service: None, services: 0, messages, sender, settings, options };
+        ui.adapt(&TerminalInfo::default());
         match ui.messages.recv_timeout(FIRST_ANSWERS) {
-            Ok(Message::Terminal(answers)) => ui.adapt(&answers),
-            other => {
-                ui.adapt(&Answers::default());
-                other.into_iter().for_each(|message| drop(ui.sender.send(message)));
-            }
+            Ok(Message::Terminal(terminal)) => ui.adapt(&terminal),
+            Ok(other) => drop(ui.sender.send(other)),
+            Err(_) => {}
         }
         Ok(ui)
     }
 
-    /// Fits the look to the terminal, as far as the user has not chosen it.
-    fn adapt(&mut self, answers: &Answers) {
-        let (state, config) = (&mut self.app.state, &self.options.config);
-        // `TERM=xterm` promises 16 colours, but a terminal that is new enough to tell its name takes any.
-        if state.palette != Palette::None && answers.name.is_some() {
-            state.palette = Palette::Full;
+    fn adapt(&mut self, terminal: &TerminalInfo) {
+        if let Err(error) = self.options.fit_look(&mut self.app.state, terminal) {
+            self.app.notice = Some(error);
         }
-        let is_chosen =
-            self.options.theme.is_some() || config.theme.is_some() || state.theme.name != theme::DEFAULT;
-        if answers.is_light && !is_chosen && state.palette != Palette::Sixteen {
-            match Theme::load(theme::ON_WHITE) {
-                Ok(theme) => state.theme = theme,
-                Err(error) => self.app.notice = Some(error),
-            }
-        }
-        state.pixels = match config.pictures {
-            _ if state.palette == Palette::None => None,
-            Pictures::Auto => answers.pixels(),
-            Pictures::Blocks => None,
-            Pictures::Kitty => Some(ProtocolType::Kitty),
-            Pictures::Iterm2 => Some(ProtocolType::Iterm2),
-            Pictures::Sixel => Some(ProtocolType::Sixel),
-        };
     }
 
     /// It has the look of the last one, and nothing else of it.
@@ -119,17 +96,17 @@ impl<'a> MainLoop<'a> {
 
     fn draw(&mut self, draw: impl FnOnce(&App, &mut Frame)) -> Result<()> {
         let (app, state) = (&self.app, &self.app.state);
-        let drawn = self.screen.terminal.draw(|frame| {
+        let drawn = self.screen.draw(|frame| {
             let area = frame.area();
             frame.buffer_mut().set_style(area, state.theme.text);
             draw(app, frame);
             state.palette.apply(frame.buffer_mut(), &state.theme);
         });
-        drawn.map(drop).map_err(no_terminal)
+        drawn.map_err(no_terminal)
     }
 
     fn area(&self) -> Result<Rect> {
-        let size = self.screen.terminal.size().map_err(no_terminal)?;
+        let size = self.screen.size().map_err(no_terminal)?;
         Ok(Rect::new(0, 0, size.width, size.height))
     }
 
@@ -141,8 +118,8 @@ impl<'a> MainLoop<'a> {
             let event = match self.messages.recv() {
                 Ok(Message::Input(event)) => event,
                 Ok(Message::Signal(signal)) => return Ok(Break(128 + signal)),
-                Ok(Message::Terminal(answers)) => {
-                    self.adapt(&answers);
+                Ok(Message::Terminal(terminal)) => {
+                    self.adapt(&terminal);
                     continue;
                 }
                 _ => continue,
@@ -182,7 +159,9 @@ impl<'a> MainLoop<'a> {
     fn serve(&mut self) -> Result<Ending> {
         let mut next_frame: Option<Instant> = None;
         loop {
+            // An animation would take the cores from a CPU device, as when its peak is probed.
             let frame_time = self.app.frame_time(self.area()?);
+            let frame_time = frame_time.map(|time| if quiet::is_timing() { SPINNER_STEP } else { time });
             next_frame = frame_time.map(|time| next_frame.unwrap_or_else(|| Instant::now() + time));
             let next_turn = self.app.state.is_busy().then(|| Instant::now() + SPINNER_STEP);
             let first = match next_frame.or(next_turn) {
@@ -190,7 +169,7 @@ impl<'a> MainLoop<'a> {
                 None => self.messages.recv().ok(),
             };
             let mut is_dirty = first.is_none();
-            if next_frame.take_if(|due| *due <= Instant::now()).is_some() {
+            if next_frame.take_if(|due| *due <= Instant::now()).is_some() && !quiet::is_timing() {
                 self.app.advance();
                 is_dirty = true;
             }
@@ -216,7 +195,7 @@ impl<'a> MainLoop<'a> {
         match message {
             Message::Signal(signal) => return Ok(Some(Ending::Exit(128 + signal))),
             Message::Engine { service, update } if service == self.services => self.app.receive(&update),
-            Message::Terminal(answers) => self.adapt(&answers),
+            Message::Terminal(terminal) => self.adapt(&terminal),
             Message::Finished(Some(notice)) => self.app.notice = Some(notice),
             Message::Engine { .. } | Message::Finished(None) => {}
             Message::Input(event) => {
@@ -254,10 +233,4 @@ impl<'a> MainLoop<'a> {
         }
         Ok(None)
     }
-}
-
-enum Ending {
-    /// The user has left the files in play.
-    Left,
-    Exit(u8),
 }

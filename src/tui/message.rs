@@ -2,8 +2,8 @@
 
 use crossterm::event::Event;
 
-use super::answers::Answers;
 use super::editor::Place;
+use super::terminal_info::TerminalInfo;
 use crate::diagnostic::Diagnostic;
 use crate::session::{Command, Update};
 
@@ -17,7 +17,7 @@ pub enum Message {
     /// Background work has ended, with something to tell or just something to draw.
     Finished(Option<Diagnostic>),
     /// All that the terminal has told of itself so far.
-    Terminal(Answers),
+    Terminal(TerminalInfo),
     Signal(u8),
 }
 

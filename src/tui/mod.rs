@@ -4,7 +4,6 @@
 //! `panes`. `pane.rs` says what a pane owns, and how to add one.
 
 mod actions;
-mod answers;
 mod app;
 mod background;
 mod bars;
@@ -21,6 +20,7 @@ mod layout;
 mod lesson;
 mod main_loop;
 mod message;
+mod options;
 mod overlay;
 mod overrides;
 mod palette;
@@ -31,6 +31,7 @@ mod save;
 mod state;
 mod subject;
 mod terminal;
+mod terminal_info;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -41,7 +42,7 @@ use std::path::PathBuf;
 
 use lesson::Lesson;
 use main_loop::MainLoop;
-pub use main_loop::Options;
+pub use options::Options;
 use picker::Picker;
 
 use crate::course::StudentFolder;

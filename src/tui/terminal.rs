@@ -4,9 +4,13 @@ use std::io::{self, Stdout};
 
 use crossbeam_channel::{Sender, bounded};
 use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
-use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
-use crossterm::{cursor, execute};
+use crossterm::terminal::{
+    self, BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
+};
+use crossterm::{cursor, execute, queue};
+use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
+use ratatui::layout::Size;
 
 use super::keyboard::Keyboard;
 use super::message::Message;
@@ -15,7 +19,7 @@ use super::message::Message;
 type Terminal = ratatui::Terminal<CrosstermBackend<io::BufWriter<Stdout>>>;
 
 pub struct Screen {
-    pub terminal: Terminal,
+    terminal: Terminal,
     /// The input thread reads one event for each of these, so an editor can have the keyboard.
     permits: Sender<()>,
     /// Whether the input thread has sent an event, and waits for a permit.
@@ -58,7 +62,7 @@ impl Screen {
         #[cfg(unix)]
         execute!(
             io::stdout(),
-            crossterm::style::Print(super::answers::QUESTIONS),
+            crossterm::style::Print(super::terminal_info::QUESTIONS),
             terminal::Clear(terminal::ClearType::All)
         )?;
         let messages = messages.clone();
@@ -73,6 +77,17 @@ impl Screen {
             }
         });
         Ok(screen)
+    }
+
+    pub fn size(&self) -> io::Result<Size> {
+        self.terminal.size()
+    }
+
+    /// The terminal is told where the frame begins and ends, so that it never shows half of one.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
+        self.terminal.draw(draw)?;
+        execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)
     }
 
     /// Call for each input event. No other is read until [`Self::read_on`].

@@ -7,6 +7,9 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 
 use crate::support::{BINARY, Project, wait_until};
 
+const START_OF_FRAME: &[u8] = b"\x1b[?2026h";
+const END_OF_FRAME: &[u8] = b"\x1b[?2026l";
+
 pub struct Terminal {
     pub child: Box<dyn Child + Send + Sync>,
     pub pty: Box<dyn MasterPty + Send>,
@@ -54,7 +57,7 @@ impl Terminal {
         }
     }
 
-    pub fn screen(&self) -> String {
+    fn screen(&self) -> String {
         self.output.lock().unwrap().0.screen().contents()
     }
 
@@ -67,11 +70,19 @@ impl Terminal {
         self
     }
 
-    /// Waits for a screen that shows all of these, and returns it.
+    /// `None` while a frame has only partly arrived.
+    fn whole_screen(&self) -> Option<String> {
+        let (parser, bytes) = &*self.output.lock().unwrap();
+        let last_bracket =
+            bytes.windows(END_OF_FRAME.len()).rfind(|own| [START_OF_FRAME, END_OF_FRAME].contains(own));
+        (last_bracket != Some(START_OF_FRAME)).then(|| parser.screen().contents())
+    }
+
+    /// Waits for a whole frame that shows all of these, and returns it.
     pub fn shows(&self, texts: &[&str]) -> String {
         let mut screen = String::new();
         wait_until(&format!("the screen shows {texts:?}"), || {
-            screen = self.screen();
+            screen = self.whole_screen().unwrap_or_default();
             texts.iter().all(|text| screen.contains(text))
         });
         screen

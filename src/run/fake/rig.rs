@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::host::Cancel;
 use crate::lang::init::Store;
 use crate::lang::{Directives, Script};
-use crate::results::{FrameQuery, Mode, Outcome, Recording, VariantResult};
+use crate::results::{Animation, FrameQuery, Mode, Outcome, VariantResult};
 use crate::run::{
     self, DeviceVerifier, Earlier, EarlierResult, Publish, Publisher, Results, RunContext, RunOptions,
     Sharpening, TimingContext,
@@ -66,7 +66,7 @@ impl Rig {
     }
 
     /// With so many bytes of `memory` for them.
-    pub fn frames(&self, variant: &VariantResult, query: &FrameQuery, memory: usize) -> Result<Recording> {
+    pub fn frames(&self, variant: &VariantResult, query: &FrameQuery, memory: usize) -> Result<Animation> {
         let lease = &mut WorkerLease::new(&self.pools[0], self.options.limits, &self.cancel);
         run::record_frames(lease, variant, query, memory)
     }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::pace::{self, Budget, Pace};
+use super::pace::{self, Allowance, Pace};
 use super::participants::{Participant, Role};
 use super::samples::Samples;
 use crate::device::protocol::Sample;
@@ -27,7 +27,7 @@ pub struct Measurement<'a> {
     context: TimingContext<'a>,
     samples: &'a mut Samples,
     groups: Vec<DeviceGroup<'a>>,
-    /// The time spent waiting for the cores, which does not count against the budget.
+    /// The time spent waiting for the cores, which does not count against the allowance.
     waited: Duration,
 }
 
@@ -46,18 +46,22 @@ impl<'a> Measurement<'a> {
 
     /// Samples until the answer is clear or the time is up. Returns which, and the time taken.
     /// `show` gets the share of the work that is done, and the figures so far.
-    pub fn run(mut self, budget: Budget, show: &mut dyn FnMut(f64, Vec<Timed>)) -> Result<(Stop, Duration)> {
+    pub fn run(
+        mut self,
+        allowance: Allowance,
+        show: &mut dyn FnMut(f64, Vec<Timed>),
+    ) -> Result<(Stop, Duration)> {
         show(0.0, Vec::new());
         let mut round = self.warm_up()?;
         self.wait_for_spares();
         let started = self.now();
-        if let Some(rounds) = budget.settling_rounds(round) {
+        if let Some(rounds) = allowance.settling_rounds(round) {
             round = self.sample(rounds)?;
             self.samples.truncate(0);
         }
         let needed = Interval::values_needed(self.samples.risk) + 2;
         let gate = self.context.options.fail_slower.map(|share| 1.0 + share);
-        let mut pace = Pace { budget, needed, rounds: 0, round, elapsed: self.now() - started };
+        let mut pace = Pace { allowance, needed, rounds: 0, round, elapsed: self.now() - started };
         loop {
             let rounds = pace.next_batch();
             pace.round = self.sample(rounds)?;

@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use measurement::Measurement;
-use pace::Budget;
+use pace::Allowance;
 use participants::{Participants, Role};
 use samples::Samples;
 pub use sharpening::Sharpening;
@@ -54,9 +54,10 @@ pub fn measure(context: &RunContext, tally: &mut Tally, has_more: bool, results:
     let risk = risk_of_batch(tally.batches, has_more) / comparisons.max(1) as f64;
     let mut spent = Duration::ZERO;
     for (done, variants) in sizes.iter().enumerate() {
-        let budget = Budget::share(context.options.time, spent, done, sizes.len());
+        let allowance = Allowance::share(context.options.time, spent, done, sizes.len());
         let progress = |share: f64| Progress::Measuring((done as f64 + share.min(1.0)) / sizes.len() as f64);
-        let Some((samples, stop, time)) = measure_size(context, variants, risk, budget, &progress, results)
+        let Some((samples, stop, time)) =
+            measure_size(context, variants, risk, allowance, &progress, results)
         else {
             continue;
         };
@@ -96,7 +97,7 @@ fn measure_size(
     context: &RunContext,
     variants: &Range<VariantId>,
     risk: f64,
-    budget: Budget,
+    allowance: Allowance,
     progress: &dyn Fn(f64) -> Progress,
     results: &mut Results,
 ) -> Option<(Samples, Stop, Duration)> {
@@ -107,7 +108,7 @@ fn measure_size(
             Participants::choose(variants.clone(), results, context.earlier, &without_earlier)?;
         let mut show = |share: f64, times: Vec<Timed>| results.record_times(times, progress(share));
         let mut samples = Samples::new(participants, risk);
-        let ended = Measurement::new(context.timing(), &mut samples).run(budget, &mut show);
+        let ended = Measurement::new(context.timing(), &mut samples).run(allowance, &mut show);
         match ended.map_err(|failed| *failed) {
             Ok((stop, time)) => return Some((samples, stop, time)),
             Err((_, VariantError::Cancelled)) => break,

@@ -17,13 +17,13 @@ pub const MAX_ROUNDS: usize = 10_000;
 
 /// The time for one problem size.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Budget {
+pub struct Allowance {
     usual: Duration,
     /// Used only to reach the rounds that a verdict needs.
     longest: Duration,
 }
 
-impl Budget {
+impl Allowance {
     /// An equal share of what is left of `--time` after `done` of the `sizes` have `spent` some.
     pub fn share(time: Option<Duration>, spent: Duration, done: usize, sizes: usize) -> Self {
         let share = |total: Duration| total.saturating_sub(spent) / (sizes - done) as u32;
@@ -54,7 +54,7 @@ pub fn short_batch(round: Duration) -> usize {
 /// How far a measurement has come.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
-    pub budget: Budget,
+    pub allowance: Allowance,
     /// The fewest rounds that can give a verdict.
     pub needed: usize,
     pub rounds: usize,
@@ -66,25 +66,25 @@ pub struct Pace {
 impl Pace {
     /// Batches grow with the time spent, since the statistics are worked out after each.
     pub fn next_batch(&self) -> usize {
-        let left = self.budget.usual.saturating_sub(self.elapsed);
+        let left = self.allowance.usual.saturating_sub(self.elapsed);
         rounds_in(BATCH_TIME.max(self.elapsed / 8).min(left), self.round)
     }
 
     /// More than the usual time is taken only if that will be enough for a verdict.
     fn limit(&self) -> Duration {
         let missing = self.needed.saturating_sub(self.rounds) as u32;
-        let is_within_reach = missing > 0 && self.elapsed + self.round * missing < self.budget.longest;
-        if is_within_reach { self.budget.longest } else { self.budget.usual }
+        let is_within_reach = missing > 0 && self.elapsed + self.round * missing < self.allowance.longest;
+        if is_within_reach { self.allowance.longest } else { self.allowance.usual }
     }
 
     pub fn share_done(&self) -> f64 {
-        let expected = self.budget.usual.max(self.round * self.needed as u32).min(self.limit());
+        let expected = self.allowance.usual.max(self.round * self.needed as u32).min(self.limit());
         self.elapsed.as_secs_f64() / expected.as_secs_f64()
     }
 
     /// Why to stop now, if at all.
     pub fn stop(&self, is_tight: bool) -> Option<Stop> {
-        let shortest = SHORTEST_TIME.min(self.budget.usual / 2);
+        let shortest = SHORTEST_TIME.min(self.allowance.usual / 2);
         if is_tight && self.rounds >= self.needed && self.elapsed >= shortest {
             Some(Stop::Tight)
         } else if self.rounds >= MAX_ROUNDS {
@@ -103,8 +103,9 @@ mod tests {
 
     /// Why and after how many rounds of `round_ms` a measurement ends.
     fn end(time: Option<Duration>, round_ms: u64, is_tight: bool) -> (Stop, usize) {
-        let (budget, round) = (Budget::share(time, Duration::ZERO, 0, 1), Duration::from_millis(round_ms));
-        let mut pace = Pace { budget, needed: 12, rounds: 0, round, elapsed: Duration::ZERO };
+        let (allowance, round) =
+            (Allowance::share(time, Duration::ZERO, 0, 1), Duration::from_millis(round_ms));
+        let mut pace = Pace { allowance, needed: 12, rounds: 0, round, elapsed: Duration::ZERO };
         loop {
             pace.rounds += pace.next_batch();
             pace.elapsed = round * pace.rounds as u32;
@@ -129,7 +130,7 @@ mod tests {
 
     #[test]
     fn time_that_one_size_leaves_goes_to_the_others() {
-        let budget = Budget::share(Some(Duration::from_secs(9)), Duration::from_secs(1), 1, 3);
-        assert_eq!(budget, Budget { usual: Duration::from_secs(4), longest: Duration::from_secs(4) });
+        let allowance = Allowance::share(Some(Duration::from_secs(9)), Duration::from_secs(1), 1, 3);
+        assert_eq!(allowance, Allowance { usual: Duration::from_secs(4), longest: Duration::from_secs(4) });
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use super::*;
 use crate::device::ExitCause;
 use crate::device::protocol::MARKER;
-use crate::results::{FrameQuery, Recording, Status};
+use crate::results::{Animation, FrameQuery, Status};
 use crate::run::FRAME_MEMORY;
 
 /// The bytes of one frame.
@@ -38,13 +38,13 @@ fn query(buffer: &str, round: Option<usize>) -> FrameQuery {
     FrameQuery { id: 0, buffer: buffer.into(), round }
 }
 
-fn record(rig: &Rig, steps: &str, buffer: &str) -> Recording {
+fn record(rig: &Rig, steps: &str, buffer: &str) -> Animation {
     rig.frames(&rig.verify(&program(steps)).variants[0], &query(buffer, None), FRAME_MEMORY).unwrap()
 }
 
 /// The first value of each frame, with `·` for one that is unwritten.
-fn values(recording: &Recording) -> String {
-    let shown = recording.frames.iter().map(|frame| frame.array.show(0).unwrap_or("·".into()));
+fn values(animation: &Animation) -> String {
+    let shown = animation.frames.iter().map(|frame| frame.array.show(0).unwrap_or("·".into()));
     shown.collect::<Vec<_>>().join(" ")
 }
 
@@ -59,21 +59,21 @@ fn a_name_shows_what_it_means_at_each_round() {
 fn round_zero_follows_the_earlier_steps_and_the_last_frame_is_the_result() {
     let rig = rig_with(Some);
     let outcome = rig.verify(&program(&format!("setup scale;run scale;{COUNTING};run scale")));
-    let recording = rig.frames(&outcome.variants[0], &query("now", None), FRAME_MEMORY).unwrap();
-    assert_eq!((values(&recording), recording.rounds.count), ("1100 1101 1102 1103 11130".into(), 3));
-    assert_eq!((recording.summary.min, recording.summary.max), (1100.0, 11130.0));
+    let animation = rig.frames(&outcome.variants[0], &query("now", None), FRAME_MEMORY).unwrap();
+    assert_eq!((values(&animation), animation.rounds.count), ("1100 1101 1102 1103 11130".into(), 3));
+    assert_eq!((animation.summary.min, animation.summary.max), (1100.0, 11130.0));
     let result = outcome.variants[0].buffer("now").unwrap().after.as_ref().unwrap();
-    assert!(Arc::ptr_eq(&recording.frames[4].array, result) && recording.problem.is_none());
+    assert!(Arc::ptr_eq(&animation.frames[4].array, result) && animation.problem.is_none());
 }
 
 #[test]
 fn nested_and_later_loops_are_numbered_through() {
     let inner = "repeat t + 1;run add;swap now, next;end";
     let steps = format!("repeat 2 as t;{inner};end;repeat 0;run scale;end;repeat 1;{COUNTING};run scale;end");
-    let recording = record(&rig_with(Some), &steps, "now");
-    assert_eq!(values(&recording), "0 1 2 3 4 5 6 160");
+    let animation = record(&rig_with(Some), &steps, "now");
+    assert_eq!(values(&animation), "0 1 2 3 4 5 6 160");
     let place =
-        |round: usize| (recording.rounds.ends[round].repeat, &recording.rounds.ends[round].within[..]);
+        |round: usize| (animation.rounds.ends[round].repeat, &animation.rounds.ends[round].within[..]);
     assert_eq!([2, 4, 7].map(place), [(1, &[(2, 2), (1, 2)][..]), (3, &[(1, 1), (1, 3)]), (3, &[(1, 1)])]);
 }
 
@@ -83,8 +83,8 @@ fn rounds_that_do_not_fit_are_left_out_and_can_be_had_one_by_one() {
     let outcome = rig.verify(&program("repeat 5000;run add;swap now, next;end"));
     let ask = |round, memory| rig.frames(&outcome.variants[0], &query("now", round), memory);
     for frames in [4, 5, 9, 100, 4000] {
-        let recording = ask(None, frames * FRAME).unwrap();
-        assert!(recording.bytes + 2 * FRAME <= frames * FRAME && recording.frames.len() <= 2048);
+        let animation = ask(None, frames * FRAME).unwrap();
+        assert!(animation.bytes + 2 * FRAME <= frames * FRAME && animation.frames.len() <= 2048);
     }
     assert_eq!(values(&ask(None, 6 * FRAME).unwrap()), "0 1667 3334 5000");
     assert_eq!(values(&ask(Some(1234), 6 * FRAME).unwrap()), "1234");
@@ -95,13 +95,13 @@ fn rounds_that_do_not_fit_are_left_out_and_can_be_had_one_by_one() {
 #[test]
 fn a_run_that_times_out_keeps_the_rounds_before_that() {
     let rig = rig_with(|value| (value < 3).then_some(value));
-    let recording = record(&rig, COUNTING, "now");
-    assert_eq!(values(&recording), "0 1 2");
-    assert!(recording.problem.unwrap().message.starts_with("after round 2: `add` timed out"));
+    let animation = record(&rig, COUNTING, "now");
+    assert_eq!(values(&animation), "0 1 2");
+    assert!(animation.problem.unwrap().message.starts_with("after round 2: `add` timed out"));
 }
 
 #[test]
-fn a_cancel_leaves_no_part_of_a_recording() {
+fn a_cancel_leaves_no_part_of_an_animation() {
     let rig = rig_with(Some);
     let outcome = rig.verify(&program(COUNTING));
     rig.cancel.set();
@@ -115,9 +115,9 @@ fn rounds_that_end_otherwise_than_the_run_say_so() {
     let rig = rig_with(move |value| Some(value + shared.load(Ordering::Relaxed)));
     let outcome = rig.verify(&program(COUNTING));
     drift.store(10, Ordering::Relaxed);
-    let recording = rig.frames(&outcome.variants[0], &query("now", None), FRAME_MEMORY).unwrap();
-    assert_eq!(values(&recording), "0 11 22 3");
-    assert!(recording.problem.unwrap().message.contains("other values than the run's"));
+    let animation = rig.frames(&outcome.variants[0], &query("now", None), FRAME_MEMORY).unwrap();
+    assert_eq!(values(&animation), "0 11 22 3");
+    assert!(animation.problem.unwrap().message.contains("other values than the run's"));
 }
 
 #[test]

@@ -6,8 +6,8 @@ use crate::device::protocol::DeviceInfo;
 use crate::host::Cancel;
 use crate::results::{Mode, Outcome, Trial, VariantResult};
 use crate::run::{Earlier, RunOptions};
+use crate::session::request::RunRequest;
 use crate::session::snapshot::Snapshot;
-use crate::session::task::Task;
 use crate::session::{Engine, Input, Settings};
 use crate::source::SourceFile;
 
@@ -63,8 +63,9 @@ impl Runner<'_> {
 
     fn perform(&mut self, snapshot: &Snapshot, settings: &Settings, plans_only: bool) -> Outcome {
         let Self { is_live, cancel, .. } = *self;
-        let task = Task { snapshot, settings, earlier: &Earlier::new(), is_live, plans_only, cancel };
-        self.engine.perform(&task, Outcome::new(settings.mode), &|_| {})
+        let request =
+            RunRequest { snapshot, settings, earlier: &Earlier::new(), is_live, plans_only, cancel };
+        self.engine.perform(&request, Outcome::new(settings.mode), &|_| {})
     }
 }
 

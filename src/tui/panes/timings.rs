@@ -75,7 +75,7 @@ fn facts(state: &State, variant: &VariantResult, width: usize) -> Vec<Line<'stat
     }
     facts.push(("rate".into(), human::join(phrases::throughput(variant).into_iter().flatten(), "  ")));
     let notes = [
-        peak(variant),
+        variant.peak.map(|peak| format!("shares are of the measured peak: {}", phrases::peak(peak))),
         phrases::above_peak(variant).map(String::from),
         phrases::modelled_rates(state.shown()),
     ];
@@ -115,12 +115,6 @@ fn facts(state: &State, variant: &VariantResult, width: usize) -> Vec<Line<'stat
         }
     }
     lines
-}
-
-fn peak(variant: &VariantResult) -> Option<String> {
-    let peak = variant.peak?;
-    let [bandwidth, compute] = [peak.gigabytes_per_second, peak.gigaflops].map(human::three_digits);
-    Some(format!("shares are of the measured peak: {bandwidth} GB/s, {compute} GFLOP/s"))
 }
 
 fn events(state: &State, variant: &VariantResult, width: usize) -> Vec<Line<'static>> {

@@ -50,8 +50,8 @@ impl Theatre {
     fn answer(&mut self, commands: Vec<Command>) {
         for command in commands {
             if let Command::Frames(variant, query) = command {
-                let recording = self.rig.frames(&variant, &query, self.memory).map(Arc::new);
-                self.app.receive(&Update::Frames(variant, query, recording));
+                let animation = self.rig.frames(&variant, &query, self.memory).map(Arc::new);
+                self.app.receive(&Update::Frames(variant, query, animation));
                 self.asked += 1;
             }
         }

@@ -15,14 +15,14 @@ use crate::tui::state::State;
 
 /// The pictures of one frame in the terminal's own format, each with its area.
 pub struct Encoded {
-    subject: Subject,
+    title: Title,
     pictures: Vec<(Rect, Option<Protocol>)>,
 }
 
 /// The run, the variant and the buffer that the pane's title names.
-type Subject = (usize, String, String);
+type Title = (usize, String, String);
 
-fn subject(shown: &Shown) -> Subject {
+fn title(shown: &Shown) -> Title {
     (shown.outcome.run, shown.variant.name.clone(), shown.buffer.name.clone())
 }
 
@@ -61,9 +61,9 @@ pub fn encoding(state: &State, shown: &Shown, pictures: &[(&Panel, Painter)]) ->
     let encode = move |(painter, viewport, cursor, area): (Painter, Viewport, usize, Rect)| {
         (area, encode(paint(&painter, &viewport, cursor), area, protocol, cell))
     };
-    let subject = subject(shown);
-    let key = (subject.clone(), key);
-    Some(Slow::new(key, move || Encoded { subject, pictures: jobs.into_iter().map(encode).collect() }))
+    let title = title(shown);
+    let key = (title.clone(), key);
+    Some(Slow::new(key, move || Encoded { title, pictures: jobs.into_iter().map(encode).collect() }))
 }
 
 /// Returns false if the terminal takes no pixels, or there are no pictures to show yet.
@@ -71,7 +71,7 @@ pub fn draw(frame: &mut Frame, state: &State, shown: &Shown, pictures: &[(&Panel
     let Some(encoding) = encoding(state, shown, pictures) else { return false };
     // The last pictures stay up while the next are made, or each move of the cursor would flicker.
     let encoded = state.background.value(encoding).or_else(|| state.background.newest::<Encoded>());
-    let Some(encoded) = encoded.filter(|encoded| encoded.subject == subject(shown)) else { return false };
+    let Some(encoded) = encoded.filter(|encoded| encoded.title == title(shown)) else { return false };
     let ready: Vec<_> =
         encoded.pictures.iter().filter_map(|(area, picture)| Some((*area, picture.as_ref()?))).collect();
     if !ready.iter().map(|(area, _)| *area).eq(pictures.iter().map(|(panel, _)| panel.area)) {

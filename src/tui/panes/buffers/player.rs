@@ -5,17 +5,16 @@ use std::time::Duration;
 
 use super::shown::{Cursor, followed_buffer};
 use super::still::{Reel, Still};
-use crate::device::quiet;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Plan, Rounds};
-use crate::results::{FrameQuery, Recording, VariantResult};
+use crate::results::{Animation, FrameQuery, VariantResult};
 use crate::session::Command;
 use crate::tui::panes::origin::{self, Origin};
 use crate::tui::state::State;
 
 /// The place that stays with the last round, however many there are after a save.
 pub const END: usize = usize::MAX;
-/// A recording plays in about this time, as far as the frame times allow.
+/// An animation plays in about this time, as far as the frame times allow.
 const PLAYING_TIME: Duration = Duration::from_secs(6);
 const SHORTEST_FRAME: Duration = Duration::from_millis(33);
 const LONGEST_FRAME: Duration = Duration::from_millis(400);
@@ -69,7 +68,7 @@ impl Player {
     pub fn go_to(&mut self, round: usize) {
         self.is_playing = false;
         self.place = match &self.reel {
-            Some(reel) if round >= reel.recording.rounds.last() => END,
+            Some(reel) if round >= reel.animation.rounds.last() => END,
             _ => round,
         };
     }
@@ -88,15 +87,15 @@ impl Player {
 
     /// `share` is from 0 to 1.
     pub fn scrub(&mut self, share: f64) {
-        let last = self.reel.as_ref().map_or(0, |reel| reel.recording.rounds.last());
-        let stride = self.reel.as_ref().map_or(1, |reel| reel.recording.stride);
+        let last = self.reel.as_ref().map_or(0, |reel| reel.animation.rounds.last());
+        let stride = self.reel.as_ref().map_or(1, |reel| reel.animation.stride);
         self.go_to_kept(|_, _| (share * last.div_ceil(stride) as f64).round() as usize);
     }
 
     /// `pick` takes the position among the kept frames and their number, and gives another position.
     fn go_to_kept(&mut self, pick: impl FnOnce(usize, usize) -> usize) {
         let Some(reel) = &self.reel else { return };
-        let frames = &reel.recording.frames;
+        let frames = &reel.animation.frames;
         let position = pick(reel.position_of(self.place), frames.len());
         self.go_to(frames[position.min(frames.len() - 1)].round);
     }
@@ -104,13 +103,13 @@ impl Player {
     /// Drawing takes time from a CPU device, so nothing plays until the run's samples are taken.
     pub fn frame_time(&self, state: &State) -> Option<Duration> {
         let reel = self.reel.as_ref().filter(|_| self.is_playing && state.latest.is_finished())?;
-        let time = PLAYING_TIME / reel.recording.frames.len() as u32;
-        Some(if quiet::is_timing() { LONGEST_FRAME } else { time.clamp(SHORTEST_FRAME, LONGEST_FRAME) })
+        let time = PLAYING_TIME / reel.animation.frames.len() as u32;
+        Some(time.clamp(SHORTEST_FRAME, LONGEST_FRAME))
     }
 
     /// It waits for the picture of the last frame, so a slow one is late but not left out.
     pub fn advance(&mut self, state: &State) {
-        if self.frame_time(state).is_some() && !quiet::is_timing() && state.background.is_idle() {
+        if self.frame_time(state).is_some() && state.background.is_idle() {
             self.go_to_kept(|at, _| at + 1);
             self.is_playing = self.reel.as_ref().is_some_and(|reel| self.place < reel.reach());
         }
@@ -121,7 +120,7 @@ impl Player {
         self.waiting = None;
     }
 
-    pub fn receive(&mut self, variant: &VariantResult, query: &FrameQuery, answer: &Result<Arc<Recording>>) {
+    pub fn receive(&mut self, variant: &VariantResult, query: &FrameQuery, answer: &Result<Arc<Animation>>) {
         let answered = self.waiting.take_if(|(_, asked)| asked.id == query.id);
         let Some(((origin, _), plan)) = answered.zip(variant.plan.clone()) else { return };
         match (answer, query.round, &mut self.reel) {
@@ -130,9 +129,9 @@ impl Player {
                 reel.scale = reel.scale.merge(single.summary);
                 self.still = Some(reel.still(&single.frames[0]));
             }
-            (Ok(recording), ..) => {
-                let (buffer, scale) = (query.buffer.clone(), recording.summary);
-                self.reel = Some(Reel { origin, plan, buffer, recording: recording.clone(), scale });
+            (Ok(animation), ..) => {
+                let (buffer, scale) = (query.buffer.clone(), animation.summary);
+                self.reel = Some(Reel { origin, plan, buffer, animation: animation.clone(), scale });
             }
         }
     }
@@ -165,7 +164,7 @@ impl Player {
         if on_show == Some(round) {
             return None;
         }
-        let kept = &reel.recording.frames[reel.position_of(round)];
+        let kept = &reel.animation.frames[reel.position_of(round)];
         if kept.round == round || on_show.is_none() {
             self.still = Some(reel.still(kept));
         }

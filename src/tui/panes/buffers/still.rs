@@ -1,4 +1,4 @@
-//! The frame on show, with all that is said about it. It outlasts its recording.
+//! The frame on show, with all that is said about it. It outlasts its animation.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use crate::data::Summary;
 use crate::device::protocol::Memory;
 use crate::diagnostic::Diagnostic;
 use crate::plan::{Buffer, Plan, Rounds};
-use crate::results::{BufferResult, Check, Frame, Recording, VariantResult};
+use crate::results::{Animation, AnimationFrame, BufferResult, Check, VariantResult};
 use crate::text::human;
 use crate::tui::panes::origin::Origin;
 
@@ -15,8 +15,8 @@ pub struct Reel {
     pub origin: Origin,
     pub plan: Arc<Plan>,
     pub buffer: String,
-    pub recording: Arc<Recording>,
-    /// That of the recording, and of any other frame that has been on show since.
+    pub animation: Arc<Animation>,
+    /// That of the animation, and of any other frame that has been on show since.
     pub scale: Summary,
 }
 
@@ -32,10 +32,10 @@ pub struct Still {
     pub last: usize,
     /// Where the round is among the loops, unless there is only one.
     pub place: Option<String>,
-    /// As in [`Recording`].
+    /// As in [`Animation`].
     pub stride: usize,
     pub bytes: usize,
-    /// The recording's, at its last frame.
+    /// The animation's, at its last frame.
     pub problem: Option<Diagnostic>,
 }
 
@@ -48,20 +48,20 @@ impl Still {
 impl Reel {
     /// The last round that can be shown.
     pub fn reach(&self) -> usize {
-        self.recording.frames.last().map_or(0, |frame| frame.round)
+        self.animation.frames.last().map_or(0, |frame| frame.round)
     }
 
     /// The position of the last kept frame that is no later than this round.
     pub fn position_of(&self, round: usize) -> usize {
-        self.recording.frames.partition_point(|frame| frame.round <= round).saturating_sub(1)
+        self.animation.frames.partition_point(|frame| frame.round <= round).saturating_sub(1)
     }
 
     pub fn has_made(&self, still: &Still) -> bool {
         self.origin.is(&still.origin) && self.buffer == still.buffer
     }
 
-    pub fn still(&self, frame: &Frame) -> Still {
-        let Recording { rounds, stride, bytes, problem, .. } = &*self.recording;
+    pub fn still(&self, frame: &AnimationFrame) -> Still {
+        let Animation { rounds, stride, bytes, problem, .. } = &*self.animation;
         let variant = VariantResult {
             plan: Some(self.plan.clone()),
             buffers: self.buffers(frame),
@@ -82,8 +82,8 @@ impl Reel {
         }
     }
 
-    fn buffers(&self, frame: &Frame) -> Vec<BufferResult> {
-        let (all, swaps) = (&self.plan.timed.buffers, &self.recording.rounds.ends[frame.round].swaps);
+    fn buffers(&self, frame: &AnimationFrame) -> Vec<BufferResult> {
+        let (all, swaps) = (&self.plan.timed.buffers, &self.animation.rounds.ends[frame.round].swaps);
         let result = |(named, Buffer { name, .. }): (usize, &Buffer)| {
             let actual = &all[swaps.actual(named)];
             // What is stated of a name is with the buffer that ends up with it.

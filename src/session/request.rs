@@ -19,7 +19,7 @@ use crate::run::{self, Earlier, Publisher, Results, RunContext, Sharpening, Veri
 use crate::variants::PROPOSERS;
 
 /// One run to do.
-pub struct Task<'a> {
+pub struct RunRequest<'a> {
     pub snapshot: &'a Snapshot,
     pub settings: &'a Settings,
     /// The results to compare with.
@@ -42,7 +42,7 @@ pub struct Caches {
     pub sharpening: Sharpening,
 }
 
-/// How a task is to be run.
+/// How a request is to be run.
 pub struct Method<'a> {
     pub devices: &'a Devices,
     /// Whether a variant's name tells its device.
@@ -51,34 +51,39 @@ pub struct Method<'a> {
     pub measures: bool,
 }
 
-pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publisher<'p>) -> Publisher<'p> {
+pub fn run<'p>(
+    request: &RunRequest,
+    method: Method,
+    caches: &mut Caches,
+    publisher: Publisher<'p>,
+) -> Publisher<'p> {
     let Caches { builds, store, peaks, sharpening, .. } = caches;
     if method.measures {
         *sharpening = Sharpening::default();
     }
     let Devices { pools, catalog, .. } = method.devices;
     let context = RunContext {
-        options: &task.settings.run,
+        options: &request.settings.run,
         proposers: PROPOSERS,
-        verifier: if task.plans_only { &PlanOnly } else { method.verifier },
+        verifier: if request.plans_only { &PlanOnly } else { method.verifier },
         measures: method.measures,
-        is_live: task.is_live,
-        earlier: task.earlier,
+        is_live: request.is_live,
+        earlier: request.earlier,
         pools,
         installed: &catalog.devices().cloned().collect::<Vec<_>>(),
         builds,
         store,
-        cancel: task.cancel,
+        cancel: request.cancel,
         cores: host::cores(),
         clock: &Instant::now,
     };
     let devices: Vec<_> = pools.iter().map(|pool| pool.device.clone()).collect();
     let mut results = Results::new(&context, publisher);
-    let ended = run::run(&context, &task.snapshot.workloads(&devices, method.names_devices), &mut results);
+    let ended = run::run(&context, &request.snapshot.workloads(&devices, method.names_devices), &mut results);
     if context.verifier.reads_outputs() {
         causes::explain_failures(&context, &mut results);
         if !context.options.is_marking {
-            budgets::judge(&context, task.settings.profile, &mut results);
+            budgets::judge(&context, request.settings.profile, &mut results);
         }
     }
     if method.measures {
@@ -86,7 +91,7 @@ pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publ
     }
     let has_planned = results.iter().any(|variant| variant.plan.is_some());
     let mut publisher = results.finish();
-    if !task.cancel.is_set() {
+    if !request.cancel.is_set() {
         match ended {
             Ok(open) if open.is_over() => {}
             Ok(open) => {
@@ -96,7 +101,7 @@ pub fn run<'p>(task: &Task, method: Method, caches: &mut Caches, publisher: Publ
             Err(errors) => publisher.add_diagnostics(errors),
         }
         // Neither a broken save nor a run without launches says what is still needed.
-        if has_planned && !task.plans_only {
+        if has_planned && !request.plans_only {
             store.sweep();
             pools.iter().for_each(Pool::age);
         }

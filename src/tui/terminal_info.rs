@@ -3,6 +3,7 @@
 use ratatui_image::picker::ProtocolType;
 
 /// Its background, its name and its features. Nearly every terminal answers the last, so that ends the wait.
+#[cfg(unix)]
 pub const QUESTIONS: &str = "\x1b]11;?\x1b\\\x1b[>0q\x1b[c";
 
 const LONGEST_ANSWER: usize = 200;
@@ -11,12 +12,12 @@ const FIRST_KITTY: [u32; 2] = [0, 28];
 
 /// What the terminal has told so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Answers {
+pub struct TerminalInfo {
     pub is_light: bool,
     /// In lower case and with its version, such as `kitty(0.26.5)`.
     pub name: Option<String>,
     has_sixel: bool,
-    pub are_complete: bool,
+    pub is_complete: bool,
 }
 
 /// What some input starts with.
@@ -31,15 +32,15 @@ pub enum Heard {
     Keys,
 }
 
-type Reader = fn(&mut Answers, &str);
+type Reader = fn(&mut TerminalInfo, &str);
 
 /// How each answer begins, how it may end, and what takes in the text between.
 const FORMS: [(&str, &[&str], Reader); 3] = [
-    ("\x1b]11;", &["\x1b\\", "\x07"], |answers, colour| answers.is_light = is_light(colour)),
-    ("\x1bP>|", &["\x1b\\"], |answers, name| answers.name = Some(name.to_lowercase())),
-    ("\x1b[?", &["c"], |answers, features| {
-        answers.has_sixel = features.split(';').skip(1).any(|feature| feature == "4");
-        answers.are_complete = true;
+    ("\x1b]11;", &["\x1b\\", "\x07"], |info, colour| info.is_light = is_light(colour)),
+    ("\x1bP>|", &["\x1b\\"], |info, name| info.name = Some(name.to_lowercase())),
+    ("\x1b[?", &["c"], |info, features| {
+        info.has_sixel = features.split(';').skip(1).any(|feature| feature == "4");
+        info.is_complete = true;
     }),
 ];
 
@@ -51,7 +52,7 @@ fn is_light(colour: &str) -> bool {
     levels.zip([0.3, 0.59, 0.11]).map(|(level, weight)| level * weight).sum::<f64>() > 0.5
 }
 
-impl Answers {
+impl TerminalInfo {
     /// Takes in the answer at the start of `input`, if there is a whole one.
     pub fn hear(&mut self, input: &str) -> Heard {
         for (start, ends, read) in FORMS {
@@ -94,13 +95,13 @@ impl Answers {
 mod tests {
     use super::*;
 
-    fn heard(mut input: &str) -> Answers {
-        let mut answers = Answers::default();
-        while let Heard::Answer(len) = answers.hear(input) {
+    fn heard(mut input: &str) -> TerminalInfo {
+        let mut info = TerminalInfo::default();
+        while let Heard::Answer(len) = info.hear(input) {
             input = &input[len..];
         }
         assert_eq!(input, "");
-        answers
+        info
     }
 
     #[test]
