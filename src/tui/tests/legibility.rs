@@ -10,6 +10,8 @@ use super::answers::Desk;
 use super::profile::{profiled, transposing};
 use super::{SMALL, after, press, screen};
 use crate::diagnostic::Diagnostic;
+use crate::lang::expr::Binary;
+use crate::results::profile::Budget;
 use crate::results::{Caveat, Change, Outcome, Peak, VariantResult};
 use crate::run::fake::{Kernel, Rig};
 use crate::session::Update;
@@ -145,14 +147,32 @@ fn a_share_above_the_peak_is_explained() {
     assert!(!with_peak(1.0, 4.0).contains("above the peak"));
 }
 
-#[test]
-fn the_variants_that_tie_for_the_lead_are_marked() {
-    let times = [("a", 3_000_001), ("b", 1_000_000), ("c", 2_000_000), ("d", 1_003_000)];
+fn timed<const N: usize>(times: [(&'static str, u64); N]) -> Outcome {
     let kernel = |(name, _)| format!("kernel void {name}(global int *out) {{ out[0] = 0; }}\n");
     let source = format!("//@ global 8\n//@ arg out[8]\n{}", times.map(kernel).concat());
-    let outcome =
-        Rig::new(times.map(|(name, ns)| (name, Kernel::writing(|id| id).taking(ns)))).measure(&source);
-    let text = screen(&showing(outcome), 80, 24);
+    Rig::new(times.map(|(name, ns)| (name, Kernel::writing(|id| id).taking(ns)))).measure(&source)
+}
+
+const TWO_LEAD: [(&str, u64); 4] = [("a", 3_000_001), ("b", 1_000_000), ("c", 2_000_000), ("d", 1_003_000)];
+
+#[test]
+fn a_variant_over_budget_says_so_and_does_not_lead() {
+    let with_overspent = |mut outcome: Outcome, id: usize| {
+        let at = outcome.sources[0].main.line(1);
+        let budget =
+            Budget { at, subject: "barriers".into(), figure: 2.0, relation: Binary::Less, limit: 1.0 };
+        Arc::make_mut(&mut outcome.variants[id]).budgets = Some(vec![budget]);
+        screen(&showing(outcome), 80, 24)
+    };
+    let alone = with_overspent(timed([TWO_LEAD[0]]), 0);
+    assert!(alone.lines().nth(4).unwrap().contains("over budget"), "{alone}");
+    let text = with_overspent(timed(TWO_LEAD), 1);
+    assert!(text.contains("★ leads") && text.contains("d    ★"), "{text}");
+}
+
+#[test]
+fn the_variants_that_tie_for_the_lead_are_marked() {
+    let text = screen(&showing(timed(TWO_LEAD)), 80, 24);
     let marked = text.lines().skip(4).take(4).map(|row| row.contains('★'));
     assert!(text.contains("★ 2 tie for the lead") && marked.eq([false, true, false, true]), "{text}");
 }

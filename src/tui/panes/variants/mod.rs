@@ -1,16 +1,17 @@
 //! The variants side by side: right or wrong, how fast, and whether the edit helped.
 
-use std::ops::Range;
+mod columns;
 
 use ratatui::Frame;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use self::columns::{MEDIAN_WIDTH, Widths, change, column, headings, rate, standing, widths};
 use super::trust::{self, Trust};
 use crate::output::profile::explanation::Wording;
 use crate::output::{assurance, phrases};
-use crate::results::{Change, Outcome, Progress, Status, VariantResult};
+use crate::results::{Change, Outcome, Progress, Status, VariantId, VariantResult};
 use crate::stats::Verdict;
 use crate::text::human;
 use crate::tui::clip::draw_text;
@@ -22,51 +23,6 @@ use crate::tui::widgets::{fit, placeholder, span, window};
 /// Stands after a time that has a caveat.
 pub const CAVEAT: &str = "†";
 const LEADER: &str = "★";
-const RATE_HEADING: &str = "of peak";
-const MEDIAN_WIDTH: usize = 8;
-/// A column that would be narrower is left out.
-const NARROWEST: usize = 9;
-
-/// The widths of the columns whose text varies, each with the gap after it.
-struct Widths {
-    name: usize,
-    bar: usize,
-    standing: usize,
-    change: usize,
-    rate: usize,
-    is_rate_brief: bool,
-}
-
-/// Exactly `width` cells, of which the last is blank.
-fn column(text: &str, width: usize) -> String {
-    if width == 0 { String::new() } else { fit(text, width - 1) + " " }
-}
-
-/// With `is_brief`, only the share of the peak.
-fn rate(variant: &VariantResult, is_brief: bool) -> String {
-    let (rates, shares) = (phrases::throughput(variant), variant.shares_of_peak());
-    // The one that is nearer to its peak is the one that limits the kernel.
-    let is_compute_bound = shares[1] > shares[0] || rates[0].is_none();
-    let (work, at) = if is_compute_bound { (variant.flops(), 1) } else { (variant.bytes(), 0) };
-    let figure = if is_brief {
-        let mark = if work.is_some_and(|work| work.is_modelled) { phrases::MODELLED } else { "" };
-        shares[at].map(|share| format!("{mark}{:.0}%", 100.0 * share))
-    } else {
-        rates[at].clone()
-    };
-    let is_cached = !is_compute_bound && shares[at].is_some_and(phrases::is_above_peak);
-    figure.unwrap_or_default() + if is_cached { " from cache" } else { "" }
-}
-
-/// A lone variant is the baseline of nothing.
-fn standing(outcome: &Outcome, variant: &VariantResult) -> String {
-    let is_alone = outcome.variants.len() == 1 && variant.verdict == Some(Verdict::Baseline);
-    if is_alone { String::new() } else { phrases::standing(variant) }
-}
-
-fn change(variant: &VariantResult) -> String {
-    variant.change.as_ref().map(phrases::change).unwrap_or_default()
-}
 
 /// What there is to say of the selected variant, the most important first.
 fn foot(state: &State, outcome: &Outcome, variant: &VariantResult, room: usize) -> String {
@@ -82,6 +38,20 @@ fn foot(state: &State, outcome: &Outcome, variant: &VariantResult, room: usize) 
     human::join(notes, "; ")
 }
 
+fn leaders(state: &State, outcome: &Outcome) -> Vec<Vec<VariantId>> {
+    // While the first samples come in, the lead would flicker.
+    if outcome.progress != Progress::Done {
+        return Vec::new();
+    }
+    // Looking each variant up among the checks is too slow for every frame of a large sweep.
+    let has_faults = state.failed_check(outcome).is_some();
+    outcome.leaders(|own| {
+        own.budget_failure().is_none()
+            && !own.inspection.is_some_and(|found| found.has_findings)
+            && !(has_faults && Trust::of(state, outcome, own).fault.is_some())
+    })
+}
+
 /// `position` is that of the selected variant, if not all are in view. What does not fit whole is left out.
 fn detail(outcome: &Outcome, position: Option<String>, leaders: usize, room: usize) -> String {
     let lead = match leaders {
@@ -95,41 +65,6 @@ fn detail(outcome: &Outcome, position: Option<String>, leaders: usize, room: usi
         parts.pop();
     }
     fit(&parts.join("  "), room).trim_end().to_owned()
-}
-
-fn widths(outcome: &Outcome, rows: Range<usize>, room: usize) -> Widths {
-    let shown = &outcome.variants[rows];
-    let widest = |text: &dyn Fn(&VariantResult) -> String, least: usize| {
-        let good = shown.iter().filter(|variant| variant.status == Status::Ok);
-        let width = good.map(|variant| text(variant).width()).max().unwrap_or(0);
-        if width == 0 { 0 } else { width.max(least) + 2 }
-    };
-    let name =
-        shown.iter().map(|variant| variant.name.width()).max().unwrap_or(0).clamp(4, (room * 2 / 5).max(4));
-    let mut left = room.saturating_sub(3 + name + 2 + MEDIAN_WIDTH + 1);
-    let mut take = |wanted: usize, least: usize| {
-        let granted = if left >= least.min(wanted) { wanted.min(left) } else { 0 };
-        left -= granted;
-        granted
-    };
-    let has_bars = outcome.variants.len() > 1;
-    let standing = take(widest(&|variant| standing(outcome, variant), 18), NARROWEST);
-    let change = take(widest(&change, 12), NARROWEST);
-    let least_bar = take(if has_bars { 5 } else { 1 }, 0);
-    let [whole, brief] =
-        [false, true].map(|is_brief| widest(&|own| rate(own, is_brief), RATE_HEADING.width()));
-    let (rate, is_rate_brief) = match take(whole, whole.saturating_sub(1)) {
-        0 => (take(brief, brief.saturating_sub(1)), true),
-        granted => (granted, false),
-    };
-    Widths {
-        name,
-        standing,
-        change,
-        rate,
-        is_rate_brief,
-        bar: least_bar + if has_bars { left.min(20) } else { 0 },
-    }
 }
 
 fn verdict_style(state: &State, verdict: Option<Verdict>, trust: Trust) -> Style {
@@ -193,27 +128,6 @@ fn cells(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Wid
         }
         _ => vec![span(format!(" {}", phrases::failure(variant)), theme.bad)],
     }
-}
-
-fn headings(outcome: &Outcome, current: &VariantResult, widths: &Widths) -> String {
-    let baseline = match outcome.baseline_of(current) {
-        Some(baseline) if outcome.variants.len() > 1 => format!("vs {}", baseline.key().without_size()),
-        _ => String::new(),
-    };
-    let change = outcome.variants.iter().find_map(|variant| variant.change.as_ref());
-    let since = change.map(|change| format!("vs {}", change.since)).unwrap_or_default();
-    let is_timed = outcome.variants.iter().any(|own| own.timing.median().is_some());
-    let with_model = format!("{RATE_HEADING}; {} model", phrases::MODELLED);
-    let has_model = phrases::modelled_rates(outcome).is_some() && with_model.width() < widths.rate;
-    format!(
-        "{}{:>MEDIAN_WIDTH$} {}{}{}{}",
-        fit("", widths.name + 5),
-        if is_timed { "median" } else { "" },
-        fit("", widths.bar),
-        column(&baseline, widths.standing),
-        column(&since, widths.change),
-        column(if has_model { &with_model } else { RATE_HEADING }, widths.rate)
-    )
 }
 
 fn row(state: &State, outcome: &Outcome, at: usize, is_leader: bool, widths: &Widths) -> Line<'static> {
@@ -289,11 +203,7 @@ impl Pane for VariantsPane {
         let count = outcome.variants.len();
         let rows = window(selected, count, usize::from(inner.height).saturating_sub(1));
         let position = (rows.len() < count).then(|| format!("{} of {count}", selected + 1));
-        // While the first samples come in, the lead would flicker.
-        let can_lead = |own: &VariantResult| {
-            outcome.progress == Progress::Done && Trust::of(state, outcome, own).fault.is_none()
-        };
-        let leaders = outcome.leaders(can_lead);
+        let leaders = leaders(state, outcome);
         let size = |id: usize| outcome.variants[id].key().size();
         let tied = leaders.iter().find(|ids| ids.first().is_some_and(|&id| size(id) == size(selected)));
         let room = usize::from(inner.width).saturating_sub(self.title().len() + 3);
