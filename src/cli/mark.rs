@@ -20,9 +20,7 @@ pub fn run(task: &Path, paths: &[PathBuf], settings: &Settings, flags: &Flags) -
     let task = Arc::new(SourceFile::read(task, None)?);
     let answers = answers_under(paths, &task.path)?;
     flags.report.iter().try_for_each(|report| check_report(report, &task, &answers, settings))?;
-    if let Some(warning) = passed_over(paths, &flags.report) {
-        console::show(&warning);
-    }
+    passed_over(paths, &flags.report).iter().for_each(console::show);
 
     let submission = |path| Submission { task: task.clone(), answer: Answer::File(path) };
     let submissions: Vec<Submission> = answers.into_iter().map(submission).collect();
@@ -41,7 +39,7 @@ pub fn run(task: &Path, paths: &[PathBuf], settings: &Settings, flags: &Flags) -
         if let Err(error) = files::write_file(report, Existing::Replace, |out| out.write_all(text.as_bytes()))
         {
             console::show(&error);
-            exit_code = error.blame.exit_code();
+            exit_code = exit_code.max(error.blame.exit_code());
         }
     }
     Ok(exit_code)
@@ -85,16 +83,24 @@ fn answers_under(paths: &[PathBuf], task: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// An answer that was saved as `k.cl.txt` must not go missing in silence.
-fn passed_over(paths: &[PathBuf], reports: &[PathBuf]) -> Option<Diagnostic> {
+fn passed_over(paths: &[PathBuf], reports: &[PathBuf]) -> Vec<Diagnostic> {
     let is_expected = |file: &PathBuf| {
         file.extension().is_some_and(|own| ["cl", "h"].iter().any(|known| own.eq_ignore_ascii_case(known)))
             || reports.iter().any(|report| real_path(report) == real_path(file))
     };
     let all = paths.iter().flat_map(|path| files::files_under(path));
-    let others = human::some_of(all.filter(|file| !is_expected(file)).map(|file| file.display().to_string()));
-    let warning =
-        Diagnostic::warning(format!("these files are not marked, as they do not end in .cl: {others}"));
-    (!others.is_empty()).then(|| warning.hint("name any that is an answer on the command line"))
+    let (folders, others): (Vec<_>, Vec<_>) =
+        all.filter(|file| !is_expected(file)).partition(|file| file.is_dir());
+    let kinds = [
+        (others, "these files are not marked, as they do not end in .cl"),
+        (folders, "these folders are not marked, as they are links or cannot be read"),
+    ];
+    let warning = |(paths, message): (Vec<PathBuf>, &str)| {
+        let names = human::some_of(paths.iter().map(|path| path.display().to_string()));
+        Diagnostic::warning(format!("{message}: {names}"))
+            .hint("name any that holds an answer on the command line")
+    };
+    kinds.into_iter().filter(|(paths, _)| !paths.is_empty()).map(warning).collect()
 }
 
 fn check_report(report: &Path, task: &SourceFile, answers: &[PathBuf], settings: &Settings) -> Result<()> {

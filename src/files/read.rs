@@ -54,7 +54,7 @@ pub fn kernel_files(folder: &Path) -> Vec<PathBuf> {
     files_under(folder).into_iter().filter(is_kernel).collect()
 }
 
-/// In order. What is hidden is passed over, and links to folders are not followed.
+/// In order. What is hidden is passed over, and a folder that is a link or cannot be read is listed as a file.
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let mut entries: Vec<_> = fs::read_dir(folder)
         .into_iter()
@@ -64,13 +64,16 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
         .collect();
     entries.sort_by_key(fs::DirEntry::file_name);
     let files_of = |entry: &fs::DirEntry| match entry.file_type() {
-        Ok(kind) if kind.is_dir() => files_under(&entry.path()),
+        Ok(kind) if kind.is_dir() && fs::read_dir(entry.path()).is_ok() => files_under(&entry.path()),
         _ => vec![entry.path()],
     };
     entries.iter().flat_map(files_of).collect()
 }
 
 fn hint_for_missing(path: &Path) -> String {
+    if let Ok(target) = fs::read_link(path) {
+        return format!("it is a link to {}, which is missing", target.display());
+    }
     let entries = fs::read_dir(folder_of(path)).into_iter().flatten().flatten();
     let names: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
     match human::nearest(

@@ -64,8 +64,8 @@ fn summary(outcome: &Outcome) -> Vec<String> {
 /// The others have their errors.
 fn met_budgets(outcome: &Outcome) -> Vec<String> {
     let mut lines = Vec::new();
-    for variant in &outcome.variants {
-        let met = variant.budgets.iter().flatten().filter(|budget| budget.is_met());
+    for variant in outcome.variants.iter().filter(|variant| variant.budget_failure().is_none()) {
+        let met = variant.budgets.iter().flatten();
         lines.extend(met.map(|budget| format!("{} is within budget in the model: {budget}", variant.name)));
     }
     lines

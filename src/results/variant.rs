@@ -268,7 +268,8 @@ impl VariantResult {
 
     /// Whether it is right, and has requirements that have not been judged.
     pub fn awaits_budgets(&self) -> bool {
-        self.status == Status::Ok && self.budgets.is_none() && !self.requirements().is_empty()
+        let launches = self.plan.as_ref().is_some_and(|plan| !plan.launches_nothing());
+        self.status == Status::Ok && launches && self.budgets.is_none() && !self.requirements().is_empty()
     }
 
     /// How it fails its requirements, if it does.

@@ -40,6 +40,9 @@ fn a_kernel_over_budget_fails_with_its_figure_line_and_advice() {
     assert!(profile.stdout.contains("✗ k ") && !profile.stdout.contains("verified"), "{profile:?}");
     assert!(profile.stderr.contains("global_load_sectors is 16,"), "{profile:?}");
 
+    let partly = project.clplay(&["run", "k.cl", "--once", "-e", "require barriers == 0"]).exits(1);
+    assert!(!partly.stdout.contains("within budget"), "{partly:?}");
+
     let test = project.clplay(&["test", "k.cl"]).exits(1);
     assert!(test.stdout.starts_with("FAILED  k.cl  (k: over budget"), "{test:?}");
 }
@@ -56,6 +59,12 @@ fn a_budget_that_cannot_be_judged_never_passes() {
     run.says("names no total");
     project.once(&["-e", "require barriers"]).exits(2).says("must be a comparison");
     project.once(&["-e", "require 1 < barriers < 4"]).exits(2).says("do not chain");
+}
+
+#[test]
+fn a_repeat_of_no_rounds_exceeds_no_budget() {
+    let steps = "//@ arg out[n] = 6\n//@ repeat 0\n//@ run k\n//@ end\n//@ require active_lanes >= 30";
+    Project::portable_with(&STRIDED.replace("//@ arg out[n]", steps)).once(&[]).exits(0);
 }
 
 #[test]

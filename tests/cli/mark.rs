@@ -160,6 +160,84 @@ kernel void own(global const int *in, global int *out) { out[get_global_id(0)] =
 }
 
 #[test]
+fn a_budget_is_not_met_by_atomics_or_at_the_stated_size_alone() {
+    let directives = "\
+//@ let n = 32
+//@ vary n = 33 to 62
+//@ global 64
+//@ local 64
+//@ arg in[n] = random(1, 99)
+//@ arg out[n]
+//@ expect out = in[i]
+//@ require global_load_sectors + global_store_sectors <= n / 4
+";
+    let kernel = |body: &str| {
+        let head = "kernel void k(global const int *in, global int *out, int n)";
+        format!("{head} {{\n    int i = get_global_id(0);\n    {body}\n}}\n")
+    };
+    let fast = "if (i < n) out[i] = in[i];";
+    let slow = "if (i == 0) for (int j = 0; j < n; j++) out[j] = in[j];";
+    let project = class(
+        &format!("{directives}{}", kernel("")),
+        &[
+            ("load", kernel("if (i < n) out[i] = atomic_or(in + i, 0);").replace("const ", "")),
+            ("one_size", kernel(&format!("if (n == 32) {{ {fast} }} else {{ {slow} }}"))),
+            // Its last sector is beyond `n / 4` at most sizes.
+            ("right", kernel(fast)),
+            ("store", kernel("if (i < n) atomic_xchg(out + i, in[i]);")),
+        ],
+    );
+    let wanted = [
+        ("load", "budget", "an atomic on `in` stands in for a load"),
+        ("one_size", "budget", "over budget at other sizes"),
+        ("right", "", ""),
+        ("store", "budget", "`atomic_xchg` stands in for a store"),
+    ];
+    assert_eq!(assert_marks(&project, &[], &wanted)[1]["trial"]["seed"], 3);
+}
+
+#[test]
+fn the_order_of_kernels_and_a_repeat_of_no_rounds_fail_no_right_answer() {
+    let kernel = |name: &str, body: &str| format!("kernel void {name}(global int *x) {{ {body} }}\n");
+    let (plain, own) = (kernel("plain", "*x += 2;"), kernel("own", "*x = 2 + *x;"));
+    let start = "//@ global 1\n//@ local 1\n//@ arg x[1] = 5\n";
+    let task = format!("{start}//@ compare\n{plain}{}", kernel("own", ""));
+    let run =
+        class(&task, &[("k", format!("{own}{plain}"))]).clplay(&["mark", "task.cl", "answers"]).exits(0);
+    assert!(run.stderr.contains("an answer could hard-code its outputs"), "{run:?}");
+
+    let rounds = "//@ let r = 0\n//@ vary r = 1 to 1\n//@ repeat r\n//@ run own\n//@ end\n";
+    let task = format!("{start}{rounds}//@ expect x = x[i] + 2 * r\n{}", kernel("own", ""));
+    let project = class(&task, &[("blank", kernel("own", "")), ("right", own)]);
+    assert_marks(&project, &[], &[("blank", "other_sizes", "differ"), ("right", "", "")]);
+}
+
+#[test]
+fn no_hint_has_the_student_change_the_task() {
+    let right = format!("{HEAD}{BODY}");
+    let project = class(
+        &format!("{DIRECTIVES}{HEAD}}}\n"),
+        &[
+            ("group", format!("__attribute__((reqd_work_group_size(8, 1, 1))) {right}")),
+            ("macro", right.replace("n - 1", "LAST")),
+            ("renamed", right.replace("out", "to")),
+            ("rounding", right.replace("= in", "= 1.0005f * in")),
+        ],
+    );
+    let marks = marks(&project.clplay(&["mark", "task.cl", "answers", "--json"]).exits(1));
+    let hints = Vec::from_iter(marks.iter().map(|mark| mark["diagnostics"][0]["hint"].as_str()));
+    let wanted = [
+        Some("make the kernel fit the task; the task has `local WG`"),
+        None,
+        Some("they are: global const float* in, global float* out, int n"),
+        Some(
+            "rounding could explain this, so work it out more precisely; the task has `expect out = in[n - 1 - i]`",
+        ),
+    ];
+    assert_eq!(hints, wanted);
+}
+
+#[test]
 fn a_crash_or_a_hang_costs_only_that_answer() {
     let kernel = |body: &str| format!("kernel void k(volatile global int *out) {{ {body} }}\n");
     let project = class(
@@ -180,6 +258,8 @@ fn a_crash_or_a_hang_costs_only_that_answer() {
         ("c_hidden", "build", "no kernel gives `out`"),
         ("d_right", "", ""),
     ];
+    // PoCL compiles in the first launch, and that must not have to fit in the short limit.
+    project.clplay(&["mark", "task.cl", "answers/d_right.cl"]).exits(0);
     assert_marks(&project, &["--timeout", "2"], &wanted);
     assert!(project.is_clean());
 }
@@ -209,7 +289,9 @@ fn a_report_replaces_no_input_and_holds_no_formula() {
         assert!(run.stderr.contains("would be overwritten") && project.read(name) == "1", "{run:?}");
     }
     project.write("=1+1.cl", "");
+    std::os::unix::fs::symlink("..", project.path("answers/link")).unwrap();
     let run = project.clplay(&["mark", "task.cl", "=1+1.cl", "answers", "--report", "marks.csv"]);
+    assert!(run.stderr.contains("links or cannot be read: answers/link"), "{run:?}");
     assert!(run.stderr.contains("not marked, as they do not end in .cl: answers/k.csv"), "{run:?}");
     assert!(project.read("marks.csv").contains("\n'=1+1.cl,false,task,"));
 }

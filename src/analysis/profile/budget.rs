@@ -36,7 +36,7 @@ pub fn judge(variant: &mut VariantResult, profile: Result<&Profile, &Diagnostic>
 /// Finds the mistakes of a requirement that no profile is needed for.
 pub fn validate(requirement: &Requirement, plan: &Plan) -> Result<()> {
     evaluate(requirement, &plan.env, &Counters::default())?;
-    if requirement.sides.iter().any(|side| totals_in(side, &plan.env).next().is_some()) {
+    if !counters(requirement, plan).is_empty() {
         return Ok(());
     }
     let error = requirement.at.error("this budget names no total of the profile, so no kernel can change it");
@@ -58,9 +58,17 @@ fn complete<'a>(profile: Result<&'a Profile, &Diagnostic>) -> Result<&'a Profile
     }
 }
 
-fn totals_in<'a>(side: &'a Expr, env: &'a Env) -> impl Iterator<Item = &'a str> {
-    let is_total = |name: &&str| *name == ACTIVE_LANES || Counter::ALL.iter().any(|own| own.name() == *name);
-    env.functions.names_in(side).into_iter().filter(is_total)
+/// Those that it names.
+pub fn counters(requirement: &Requirement, plan: &Plan) -> Vec<Counter> {
+    requirement.sides.iter().flat_map(|side| counters_in(side, &plan.env)).collect()
+}
+
+/// `active_lanes` is a mean over the instructions, and stands for those.
+fn counters_in<'a>(side: &'a Expr, env: &'a Env) -> impl Iterator<Item = Counter> {
+    env.functions.names_in(side).into_iter().filter_map(|name| match name {
+        ACTIVE_LANES => Some(Counter::Instructions),
+        _ => Counter::ALL.iter().copied().find(|counter| counter.name() == name),
+    })
 }
 
 /// Totals are floats, so that the ratio of two is not rounded down to fit.
@@ -71,7 +79,7 @@ fn evaluate(requirement: &Requirement, env: &Env, totals: &Counters) -> Result<B
         env.values.insert(name.to_owned(), Value::Number(Number::Float(total)));
     }
     let (subject, relation, limit) = match (&requirement.sides, requirement.relation) {
-        ([left, right], relation) if totals_in(left, &env).next().is_some() => (left, relation, right),
+        ([left, right], relation) if counters_in(left, &env).next().is_some() => (left, relation, right),
         ([left, right], relation) => (right, mirrored(relation), left),
     };
     Ok(Budget {
@@ -103,8 +111,9 @@ fn overspent(budget: &Budget, requirement: &Requirement, profile: &Profile, plan
         return error.at(plan.kernel_location().as_ref());
     };
     error.message += "; this line costs most";
-    let totals: Vec<&str> = requirement.sides.iter().flat_map(|side| totals_in(side, &plan.env)).collect();
-    let relevant = profile.advice.iter().filter(|own| totals.iter().any(|total| bears_on(own.cause, total)));
+    let named = counters(requirement, plan);
+    let relevant =
+        profile.advice.iter().filter(|own| named.iter().any(|&counter| bears_on(own.cause, counter)));
     match relevant.min_by_key(|advice| !advice.at.is_on_line_of(&line.at)) {
         Some(advice) if advice.at.is_on_line_of(&line.at) => {
             error.at(&advice.at).hint(format!("{}; {}", advice.message, advice.hint))
@@ -132,17 +141,20 @@ fn costliest<'a>(
     profile.lines.iter().filter_map(relief).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(line, _)| line)
 }
 
-/// Whether advice with this cause would mend the total of this name.
-fn bears_on(cause: Cause, total: &str) -> bool {
+/// Whether advice with this cause would mend the counter.
+fn bears_on(cause: Cause, counter: Counter) -> bool {
+    use Counter::*;
     match cause {
-        Cause::StridedAccess | Cause::ScatteredAccess | Cause::PartialSectors => total.ends_with("_sectors"),
-        Cause::BankConflict => total.starts_with("local_") && total.ends_with("_passes"),
-        Cause::IdleLanes | Cause::PartialWarps => {
-            [ACTIVE_LANES, Counter::Instructions.name(), Counter::DivergentBranches.name()].contains(&total)
+        Cause::StridedAccess | Cause::ScatteredAccess | Cause::PartialSectors => {
+            matches!(counter, GlobalLoadSectors | GlobalLoadRepeatedSectors | GlobalStoreSectors)
         }
-        Cause::AtomicCollisions => total.contains("_atomic"),
-        Cause::DivergentConstant => total == Counter::ConstantPasses.name(),
-        Cause::PrivateIndexing => total == Counter::PrivateIndexed.name(),
+        Cause::BankConflict => matches!(counter, LocalLoadPasses | LocalStorePasses),
+        Cause::IdleLanes | Cause::PartialWarps => matches!(counter, Instructions | DivergentBranches),
+        Cause::AtomicCollisions => {
+            matches!(counter, GlobalAtomics | GlobalAtomicCollisions | LocalAtomics | LocalAtomicCollisions)
+        }
+        Cause::DivergentConstant => counter == ConstantPasses,
+        Cause::PrivateIndexing => counter == PrivateIndexed,
         Cause::LowOccupancy | Cause::FewGroups => false,
     }
 }

@@ -68,6 +68,20 @@ counters! {
     Instructions "instructions",
 }
 
+impl Counter {
+    pub fn is_of_loads(self) -> bool {
+        use Counter::*;
+        matches!(self, GlobalLoadRequests | GlobalLoadSectors | GlobalLoadBytes | GlobalLoadRepeatedSectors)
+            || matches!(self, LocalLoadRequests | LocalLoadPasses)
+    }
+
+    pub fn is_of_stores(self) -> bool {
+        use Counter::*;
+        matches!(self, GlobalStoreRequests | GlobalStoreSectors | GlobalStoreBytes)
+            || matches!(self, LocalStoreRequests | LocalStorePasses)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters([u64; Counter::ALL.len()]);
 

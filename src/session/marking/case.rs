@@ -1,5 +1,6 @@
 //! A task at one size and seed, and the runs under its directives.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::device::protocol::DeviceInfo;
@@ -48,6 +49,27 @@ impl Case {
             ..Settings::default()
         };
         Self { trial, task: Snapshot::of_draft(&settings, task.clone()), settings, given: Vec::new() }
+    }
+
+    pub fn has_drawn_size(&self) -> bool {
+        self.trial.as_ref().is_some_and(|trial| !trial.overrides.is_empty())
+    }
+
+    /// A bare `compare` takes the first kernel of the file for its baseline, and an answer may order them otherwise.
+    pub fn pin_baseline(&mut self) {
+        let is_bare = matches!(self.task.directives().compare_lines()[..], [[]]);
+        let names = self.given_names();
+        if is_bare && names.len() > 1 {
+            self.settings.overrides.push(format!("compare {}", names.join(", ")));
+            self.task = Snapshot::of_draft(&self.settings, self.task.sources()[0].main.clone());
+        }
+    }
+
+    /// Those of the task's variants, without their sweeps and scales.
+    pub fn given_names(&self) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let names = self.given.iter().map(|given| &given.key().template);
+        names.filter(|name| seen.insert(*name)).cloned().collect()
     }
 }
 

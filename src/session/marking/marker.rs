@@ -4,16 +4,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::case::{Case, Runner};
-use super::{messages, rules, task};
+use super::{loopholes, messages, rules, task};
 use crate::analysis::check;
 use crate::analysis::profile::{self, budget};
 use crate::device::WorkerLease;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::profile::Model;
-use crate::results::{Check, Criterion, Inspection, Mark, Outcome, Status, VariantResult};
+use crate::results::{BufferResult, Check, Criterion, Inspection, Mark, Outcome, Status, VariantResult};
 use crate::session::devices::on_worker;
 use crate::session::side_by_side::side_by_side;
+use crate::session::snapshot::Snapshot;
 use crate::session::{Engine, Settings};
 use crate::source::SourceFile;
 
@@ -76,16 +77,19 @@ impl Marker<'_> {
         let answer = answer.map_err(|error| self.fail(Criterion::Build, vec![error]))?;
 
         let cases = &planned.cases;
-        self.attempt(&cases[0], &answer, Criterion::Build)?;
+        self.build(&cases[0], &answer)?;
         let mut runs = vec![self.attempt(&cases[0], &answer, Criterion::Result)?];
-        self.trust_checks(&runs[0])?;
         for case in &cases[1..] {
             runs.push(self.attempt(case, &answer, Criterion::OtherSizes)?);
         }
+        self.trust_checks(&runs)?;
         for (case, run) in cases.iter().zip(&runs) {
-            passed(run).try_for_each(|variant| self.check(case, variant))?;
+            launched(run).try_for_each(|variant| self.check(case, variant))?;
         }
-        passed(&runs[0]).try_for_each(|variant| self.judge_budgets(variant))?;
+        for variant in passed(&runs[0]).filter(|variant| variant.awaits_budgets()) {
+            let judged = self.judge_budgets(&cases[0], variant)?;
+            self.judge_drawn_budgets(&judged, &cases[1..], &runs[1..])?;
+        }
         self.mark.diagnostics = self.messages(&cases[0], &runs[0]);
         self.mark.diagnostics.extend(passed(&runs[0]).filter_map(messages::unchecked));
         Ok(())
@@ -107,7 +111,13 @@ impl Marker<'_> {
         self.fail(criterion, diagnostics)
     }
 
-    /// For [`Criterion::Build`] it only plans, so that nothing runs with parameters that the task has not given.
+    /// Only plans, so that nothing runs with parameters that the task has not given.
+    fn build(&mut self, case: &Case, answer: &Arc<SourceFile>) -> Result<Outcome, Criterion> {
+        let snapshot = case.task.with_code(answer.clone());
+        let outcome = self.runner.plan(&snapshot, &case.settings);
+        self.accept(case, &snapshot, outcome, Criterion::Build)
+    }
+
     fn attempt(
         &mut self,
         case: &Case,
@@ -115,12 +125,19 @@ impl Marker<'_> {
         criterion: Criterion,
     ) -> Result<Outcome, Criterion> {
         let snapshot = case.task.with_code(answer.clone());
-        let outcome = match criterion {
-            Criterion::Build => self.runner.plan(&snapshot, &case.settings),
-            _ => self.runner.run(&snapshot, &case.settings),
-        };
+        let outcome = self.runner.run(&snapshot, &case.settings);
+        self.accept(case, &snapshot, outcome, criterion)
+    }
+
+    fn accept(
+        &mut self,
+        case: &Case,
+        answer: &Snapshot,
+        outcome: Outcome,
+        criterion: Criterion,
+    ) -> Result<Outcome, Criterion> {
         outcome.variants.iter().for_each(|variant| self.distrust_workers_after(variant));
-        if let Err(error) = rules::check(case, &snapshot, &outcome) {
+        if let Err(error) = rules::check(case, answer, &outcome) {
             return Err(self.fail_in(case, criterion, vec![error]));
         }
         let messages = self.messages(case, &outcome);
@@ -135,21 +152,28 @@ impl Marker<'_> {
     fn messages(&self, case: &Case, outcome: &Outcome) -> Vec<Diagnostic> {
         let mut all = messages::of_run(case, outcome);
         all.retain(|own| !self.mark.task_warnings.contains(own));
-        all.into_iter().map(|own| messages::in_answer(own, self.task, &outcome.variants)).collect()
+        let owner =
+            |own: &Diagnostic| outcome.variants.iter().find(|variant| variant.diagnostics.contains(own));
+        all.iter().map(|own| messages::in_answer(own, self.task, owner(own).map(Arc::as_ref))).collect()
     }
 
-    /// Passing a check means nothing if a kernel that does nothing would pass it too.
-    fn trust_checks(&mut self, run: &Outcome) -> Result<(), Criterion> {
-        let buffers = || passed(run).flat_map(|variant| &variant.buffers);
-        let flaw = match buffers().find(|buffer| buffer.is_check_weak) {
-            Some(weak) => format!("the task's check of `{}` is too weak to tell a right answer", weak.name),
-            None if buffers().any(|own| matches!(own.check, Check::Expect | Check::Baseline)) => {
-                return Ok(());
+    /// Passing a check means nothing if a kernel that does nothing would pass it too, in each of the `runs`.
+    fn trust_checks(&mut self, runs: &[Outcome]) -> Result<(), Criterion> {
+        let is_checked = |buffer: &BufferResult| matches!(buffer.check, Check::Expect | Check::Baseline);
+        for variant in passed(&runs[0]) {
+            let alike = || runs.iter().flat_map(passed).filter(|other| other.key() == variant.key());
+            let is_weak = |buffer: &&BufferResult| {
+                alike().all(|other| other.buffer(&buffer.name).is_none_or(|own| own.is_check_weak))
+            };
+            if let Some(weak) = variant.buffers.iter().find(is_weak) {
+                return Err(self.fail(Criterion::Task, vec![messages::too_weak(variant, &weak.name)]));
             }
-            None => "the task has checked none of the answer's outputs".to_owned(),
-        };
-        let hint = "add an `expect` that neither zeros nor the untouched input would pass";
-        Err(self.fail(Criterion::Task, vec![Diagnostic::input(flaw).hint(hint)]))
+        }
+        if passed(&runs[0]).flat_map(|variant| &variant.buffers).any(is_checked) {
+            return Ok(());
+        }
+        let error = Diagnostic::input("the task has checked none of the answer's outputs");
+        Err(self.fail(Criterion::Task, vec![error.hint("give it an `expect` for each")]))
     }
 
     /// What the checker has left out, or taken on trust, fails the answer too.
@@ -165,21 +189,50 @@ impl Marker<'_> {
         Err(self.fail_in(case, Criterion::Check, messages::of_check(checked, plan)))
     }
 
-    fn judge_budgets(&mut self, variant: &VariantResult) -> Result<(), Criterion> {
-        if !variant.awaits_budgets() {
-            return Ok(());
+    /// Gives the variant with its budgets, all of which it meets.
+    fn judge_budgets(&mut self, case: &Case, variant: &VariantResult) -> Result<VariantResult, Criterion> {
+        let given = case.given.iter().find(|given| given.key() == variant.key());
+        if let Some(error) = loopholes::uncounted_atomic(variant, given.and_then(|own| own.plan.as_deref())) {
+            return Err(self.fail(Criterion::Budget, vec![error]));
         }
+        let judged = self.with_budgets(variant);
+        self.mark.budgets.extend(judged.budgets.iter().flatten().cloned());
+        if judged.budget_failure().is_none() {
+            return Ok(judged);
+        }
+        let errors = judged.diagnostics.iter().map(|own| messages::in_answer(own, self.task, Some(&judged)));
+        Err(self.fail(Criterion::Budget, errors.collect()))
+    }
+
+    /// One awkward size may defeat a good kernel, so an answer fails only if all do.
+    fn judge_drawn_budgets(
+        &mut self,
+        stated: &VariantResult,
+        cases: &[Case],
+        runs: &[Outcome],
+    ) -> Result<(), Criterion> {
+        let mut missed = None;
+        for (case, run) in cases.iter().zip(runs).filter(|(case, _)| case.has_drawn_size()) {
+            let Some(own) = launched(run).find(|own| own.key() == stated.key()) else { continue };
+            match loopholes::far_over(stated, &self.with_budgets(own)) {
+                Some(budget) => missed = Some((case, budget.clone())),
+                None => return Ok(()),
+            }
+        }
+        let Some((case, budget)) = missed else { return Ok(()) };
+        let error = Diagnostic::kernel(format!("over budget at other sizes: {budget}"))
+            .hint("it meets the budget at the stated size alone; take the fast way at every size")
+            .at(stated.plan.as_ref().and_then(|plan| plan.kernel_location()).as_ref());
+        self.mark.budgets = vec![budget];
+        Err(self.fail_in(case, Criterion::Budget, vec![error]))
+    }
+
+    /// Its only messages are then about those.
+    fn with_budgets(&self, variant: &VariantResult) -> VariantResult {
         let found = self.on_worker(variant, |lease| profile::profile(lease, variant, Model::default()));
         let mut judged = VariantResult { diagnostics: Vec::new(), ..variant.clone() };
         budget::judge(&mut judged, found.as_ref());
-        self.mark.budgets.extend(judged.budgets.iter().flatten().cloned());
-        if judged.budget_failure().is_none() {
-            return Ok(());
-        }
-        let owners = [Arc::new(judged)];
-        let errors =
-            owners[0].diagnostics.iter().map(|own| messages::in_answer(own.clone(), self.task, &owners));
-        Err(self.fail(Criterion::Budget, errors.collect()))
+        judged
     }
 
     fn on_worker<T>(&self, variant: &VariantResult, work: impl FnOnce(&mut WorkerLease) -> T) -> T {
@@ -193,6 +246,7 @@ impl Marker<'_> {
         let may_have_strayed = variant.inspection.is_some_and(|own| !own.is_clean());
         if may_have_strayed && !self.runner.is_live {
             self.on_worker(variant, |lease| {
+                // A lease takes a worker only when it needs one. If there is none, none is to be replaced.
                 let _ = lease.acquire(|| false);
                 lease.replace_worker();
             });
@@ -202,4 +256,9 @@ impl Marker<'_> {
 
 fn passed(run: &Outcome) -> impl Iterator<Item = &VariantResult> {
     run.variants.iter().map(Arc::as_ref).filter(|variant| variant.status == Status::Ok)
+}
+
+/// A `repeat` of no rounds leaves nothing to check or to profile.
+fn launched(run: &Outcome) -> impl Iterator<Item = &VariantResult> {
+    passed(run).filter(|variant| variant.plan.as_ref().is_some_and(|plan| !plan.launches_nothing()))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::case::Case;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Blame, Diagnostic, Severity};
 use crate::plan::Plan;
 use crate::results::{Outcome, Status, VariantResult};
 use crate::source::SourceFile;
@@ -33,13 +33,9 @@ pub fn of_check(checked: VariantResult, plan: &Plan) -> Vec<Diagnostic> {
     checked.diagnostics.into_iter().map(as_error).collect()
 }
 
-/// Moves a message from one of the task's directives to the kernel of the variant that has it.
-pub fn in_answer(
-    mut diagnostic: Diagnostic,
-    task: &SourceFile,
-    variants: &[Arc<VariantResult>],
-) -> Diagnostic {
-    let owner = variants.iter().find(|variant| variant.diagnostics.contains(&diagnostic));
+/// Moves a message from one of the task's directives to the kernel of its `owner`.
+pub fn in_answer(diagnostic: &Diagnostic, task: &SourceFile, owner: Option<&VariantResult>) -> Diagnostic {
+    let mut diagnostic = diagnostic.clone();
     let kernel = owner.and_then(|variant| {
         variant.build.as_ref()?.program.kernel_location(variant.spec.template.kernels.first()?)
     });
@@ -48,12 +44,29 @@ pub fn in_answer(
         name if *name == *task.name => Some(at.text.trim().strip_prefix("//@")?.trim()),
         _ => None,
     });
+    // The usual hints for these would have the student change the task.
+    let mismatch = owner.and_then(|variant| variant.mismatch.as_ref());
+    if diagnostic.is_error() && mismatch.is_some_and(|(_, mismatch)| mismatch.is_rounding) {
+        diagnostic.hint = Some("rounding could explain this, so work it out more precisely".into());
+    } else if diagnostic.is_error() && diagnostic.blame == Blame::Input && directive.is_some() {
+        diagnostic.hint = Some("make the kernel fit the task".into());
+    }
+    diagnostic.hint.take_if(|hint| hint.contains("`//@ "));
     if let Some(directive) = directive {
         let stated = format!("the task has `{directive}`");
         diagnostic.hint = Some(human::join(diagnostic.hint.iter().chain([&stated]), "; "));
         diagnostic.location = None;
     }
     diagnostic.at(kernel.as_ref())
+}
+
+pub fn too_weak(variant: &VariantResult, buffer: &str) -> Diagnostic {
+    let error =
+        Diagnostic::input(format!("the task's check of `{buffer}` is too weak to tell a right answer"));
+    error.hint(match variant.plan.as_ref().is_some_and(|plan| plan.is_sliced(buffer)) {
+        true => "an empty slice would pass, so add an `expect` for what its bounds read",
+        false => "add an `expect` that neither zeros nor the untouched input would pass",
+    })
 }
 
 pub fn unchecked(variant: &VariantResult) -> Option<Diagnostic> {

@@ -1,6 +1,7 @@
 //! Judges an answer by the directives of its task, and by none of its own. docs/marking.md has the rules.
 
 mod case;
+mod loopholes;
 mod marker;
 mod messages;
 mod rules;

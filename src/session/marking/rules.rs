@@ -87,6 +87,7 @@ fn expects(case: &Case, variants: &[Arc<VariantResult>]) -> Result<()> {
 fn other_parameters(given: &KernelInfo, program: &Program) -> Diagnostic {
     let declaration = |param: &ParamInfo| {
         let space = match param.space {
+            Space::Global if param.is_read_only && param.type_name.ends_with('*') => "global const ",
             Space::Global => "global ",
             Space::Constant => "constant ",
             Space::Local => "local ",

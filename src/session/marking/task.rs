@@ -7,6 +7,7 @@ use super::trials;
 use crate::analysis::profile::budget;
 use crate::diagnostic::{Blame, Diagnostic, Result, Severity};
 use crate::guess::Guessed;
+use crate::plan::Plan;
 use crate::results::{Outcome, VariantResult};
 use crate::session::Settings;
 use crate::source::SourceFile;
@@ -41,7 +42,23 @@ pub fn plan(
         plan_case(runner, &mut drawn).map_err(|errors| Vec::from_iter(errors.into_iter().map(at_size)))?;
         cases.push(drawn);
     }
-    Ok(PlannedTask { cases, warnings: warnings(&outcome, task) })
+    let mut warnings = warnings(&outcome, task);
+    if !cases[1].has_drawn_size() && has_same_inputs(&cases[0], &cases[1]) {
+        let message =
+            format!("{} always has the same inputs, so an answer could hard-code its outputs", task.name);
+        warnings.push(Diagnostic::warning(message).hint("make an input `random`, or `vary` a size"));
+    }
+    Ok(PlannedTask { cases, warnings })
+}
+
+fn has_same_inputs(stated: &Case, reseeded: &Case) -> bool {
+    let is_same = |a: &Plan, b: &Plan| {
+        let mut inputs = a.inputs.iter().zip(&b.inputs);
+        a.timed.steps == b.timed.steps && inputs.all(|(a, b)| a.contents.is_identical(&b.contents))
+    };
+    let pairs = stated.given.iter().zip(&reseeded.given);
+    let plans: Vec<_> = pairs.filter_map(|(a, b)| a.plan.as_ref().zip(b.plan.as_ref())).collect();
+    !plans.is_empty() && plans.iter().all(|(a, b)| is_same(a, b))
 }
 
 /// Code that is missing, or does not build, is for the answer to supply.
@@ -57,9 +74,9 @@ fn plan_case(runner: &mut Runner, case: &mut Case) -> Result<Outcome, Vec<Diagno
     case.given.clone_from(&outcome.variants);
     // An answer may have more kernels, and those are not run.
     if case.settings.run.only.is_empty() {
-        case.settings.run.only = case.given.iter().map(|variant| variant.key().template.clone()).collect();
-        case.settings.run.only.dedup();
+        case.settings.run.only = case.given_names();
     }
+    case.pin_baseline();
     Ok(outcome)
 }
 
