@@ -213,6 +213,20 @@ fn the_order_of_kernels_and_a_repeat_of_no_rounds_fail_no_right_answer() {
 }
 
 #[test]
+fn each_kernel_that_an_expect_judges_is_the_answers_to_write() {
+    let kernels = |body: &str| {
+        ["a", "b", "c"]
+            .map(|name| format!("kernel void {name}(global int *x, global int *y) {{ {body} }}\n"))
+            .concat()
+    };
+    let sections = "//@ kernel a\n//@ expect x = 7\n//@ kernel b\n//@ expect x = 7\n";
+    let task = format!("//@ global 1\n//@ local 1\n//@ arg x[1]\n//@ arg y[1]\n{sections}{}", kernels(""));
+    let run =
+        class(&task, &[("k", kernels("*x = 7; *y = 1;"))]).clplay(&["mark", "task.cl", "answers"]).exits(0);
+    assert!(run.stderr.contains("task.cl does not check `c`"), "{run:?}");
+}
+
+#[test]
 fn no_hint_has_the_student_change_the_task() {
     let right = format!("{HEAD}{BODY}");
     let project = class(
@@ -269,6 +283,7 @@ fn a_task_that_cannot_judge_passes_nobody() {
     let task = format!("{DIRECTIVES}{HEAD}{BODY}");
     for (old, new, words) in [
         ("//@ expect", "// expect", "checks nothing"),
+        ("//@ expect", "//@ compare\n// expect", "checks nothing"),
         ("//@ require", "//@ tolerance 2 abs\n//@ require", "too weak"),
         ("global_load_requests", "global_load_request", "did you mean `global_load_requests`?"),
         ("33 to 62", "0 to 0", "with -e 'let n = 0' --seed 1"),

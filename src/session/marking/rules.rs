@@ -165,13 +165,13 @@ fn sizes(given: &Plan, own: &Plan) -> Result<()> {
     }
 }
 
-/// Whether its outputs are the wanted values. Where an `expect` judges a kernel, the other points of its sweep
-/// may be held against it too, and it is still the answer's to write.
+/// Whether its outputs are the wanted values. One that an `expect` judges is still the answer's to write, unless
+/// a `compare` holds another kernel against it.
 fn is_reference(variant: &VariantResult, all: &[Arc<VariantResult>]) -> bool {
     let kernels = variant.spec.template.timed_kernels();
-    let is_alone = all.iter().all(|other| other.spec.template.timed_kernels() == kernels);
+    let mut others = all.iter().filter(|other| other.spec.template.timed_kernels() != kernels);
     variant.buffers.iter().any(|buffer| buffer.check == Check::Reference)
-        && !(is_alone && variant.has_expect())
+        && (!variant.has_expect() || others.any(|other| other.spec.compared.is_some()))
 }
 
 /// A `setup` makes the inputs, and the baseline of a `compare` the wanted values.

@@ -92,8 +92,17 @@ fn validate(given: &[Arc<VariantResult>], task: &SourceFile) -> Result<()> {
     for (variant, plan) in &planned {
         variant.requirements().iter().try_for_each(|requirement| budget::validate(requirement, plan))?;
     }
-    let is_checked = planned.iter().any(|(own, plan)| !plan.checks.is_empty() || own.spec.compared.is_some());
-    if planned.is_empty() || is_checked { Ok(()) } else { Err(checks_nothing(task)) }
+    let judges_one = planned.is_empty() || planned.iter().any(|(own, _)| is_judged(own, given));
+    if judges_one { Ok(()) } else { Err(checks_nothing(task)) }
+}
+
+/// A `compare` of one kernel with itself, at other sizes of a group, says nothing of what it should give.
+fn is_judged(variant: &VariantResult, all: &[Arc<VariantResult>]) -> bool {
+    let code = |own: &VariantResult| {
+        own.plan.as_ref().map(|plan| (plan.program.id, Vec::from_iter(plan.kernels().map(str::to_owned))))
+    };
+    let is_compared = variant.spec.compared.is_some() && all.iter().any(|other| code(other) != code(variant));
+    is_compared || variant.plan.as_ref().is_none_or(|plan| !plan.checks.is_empty())
 }
 
 fn warnings(outcome: &Outcome, task: &SourceFile) -> Vec<Diagnostic> {
@@ -105,6 +114,12 @@ fn warnings(outcome: &Outcome, task: &SourceFile) -> Vec<Diagnostic> {
         warnings.push(Diagnostic::warning(message).hint("give it each kernel, if only with an empty body"));
         return warnings;
     };
+    let unjudged = outcome.variants.iter().filter(|variant| !is_judged(variant, &outcome.variants));
+    let unjudged = human::some_of(unjudged.map(|variant| format!("`{}`", variant.name)));
+    if !unjudged.is_empty() {
+        let message = format!("{} does not check {unjudged}, so an answer may do anything there", task.name);
+        warnings.push(Diagnostic::warning(message).hint("give each kernel an `expect`, or `compare` them"));
+    }
     let guesses = plan.guesses.iter().map(|guess| &guess.what);
     let guesses = guesses.filter(|guess| !matches!(guess, Guessed::Standard(_)));
     let guessed = human::some_of(guesses.map(|guess| format!("`{}`", guess.directive())));
