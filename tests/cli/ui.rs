@@ -16,6 +16,7 @@ fn save_error_fix_and_quit() {
     let project = Project::with(&kernel("out[i] = 1000 + i;"));
     let mut ui = Terminal::open(&project, &["k.cl", "--time", "0.1"], (160, 48));
     ui.shows(&["save 1", "1/1 ran", "idle", "median", "1003"]);
+    assert!(ui.has_sent("\x1b[?2026h"), "`shows` relies on the brackets round each frame");
     project.write("k.cl", kernel("out[i] = oops;"));
     ui.shows(&[
         "save 2",
