@@ -1,9 +1,10 @@
 // Vectors: move particles, and keep their masses.
 //
-// A float4 holds four floats, named x, y, z and w. Arithmetic works on all
-// at once, and `v.xy` or `v.zyx` picks some, to read or to assign.
-// `body` has a position in xyz and a mass in w; `motion` has a velocity in
-// xyz and a spin in w. Move each body as far as it gets in `seconds`.
+// A float4 holds four floats, its lanes, named x, y, z and w. Arithmetic
+// works on all at once, and `v.xy` or `v.zyx` picks some, to read or to
+// assign. `body` has a position in xyz and a mass in w; `motion` has a
+// velocity in xyz and a spin in w. Move each body as far as it gets in
+// `seconds`.
 
 //@ let n = 100
 //@ let seconds = 3

@@ -2,8 +2,9 @@
 //
 // A kernel is the body of a loop, without the loop. The device runs it once
 // for each work-item, in no fixed order, and get_global_id(0) tells each
-// which one it is. The //@ lines start n of them and check the result.
-// Make work-item i convert element i: multiply by 9/5, then add 32.
+// which one it is. Leave the //@ lines alone: they start n work-items and
+// check the result. Make work-item i convert element i: multiply by 9/5,
+// then add 32. Each save is run and judged.
 
 //@ let n = 256
 //@ vary n = 320 to 1024 by 64

@@ -3,7 +3,8 @@
 // A barrier holds one group. Groups cannot wait for each other, but a
 // launch waits for the whole of the launch before it. So `subtotals` runs
 // first, and leaves one sum for each group. Write `finish`, in which a
-// single group adds those up. There are more of them than it has members.
+// single group adds those up. There are more of them than it has members,
+// and the budget has all members share the work.
 
 //@ let n = 4500
 //@ vary n = 8300 to 9000
@@ -14,6 +15,7 @@
 //@ scratch partial
 //@ arg total[1]
 //@ expect total = sum(in)
+//@ require global_load_requests <= 2.5 * parts
 //@ local WG
 //@ variant grand_total
 //@ global parts * WG

@@ -1,9 +1,10 @@
 // Bank conflicts: add up each runner's 32 laps.
 //
-// Local memory has 32 banks, and word k lies in bank k % 32. A bank serves
-// one word at a time, so a warp that wants 32 words of one bank takes 32
-// passes. Here a group loads a tile row by row, which is coalesced, and
-// then each work-item adds up one row. Make each read take one pass.
+// Local memory has 32 banks, and int k of an array lies in bank k % 32. A
+// bank serves one int at a time, so a warp that wants 32 ints of one bank
+// takes 32 passes. Here a group loads a tile row by row, which is
+// coalesced, and then each work-item adds up one row. Make each read take
+// one pass. Press 0 to see the banks.
 
 //@ let runners = 96
 //@ vary runners = 128 to 256 by 32

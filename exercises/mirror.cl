@@ -1,9 +1,9 @@
 // Two dimensions: mirror a picture from left to right.
 //
-// A range can have two dimensions, which gives each work-item an x and a y.
-// Memory has only one: a picture lies in it row after row. This kernel was
-// only ever tried on squares. Make it right for any shape. To see what it
-// does now, look at `out` in the Buffers pane (press 3).
+// The work-items of a launch are its range. With two dimensions, each has
+// an x and a y. Memory has only one: a picture lies in it row after row.
+// This kernel was only ever tried on squares. Make it right for any shape.
+// To see what it does now, look at `out` in the Buffers pane (press 3).
 
 //@ let w = 48
 //@ let h = 32

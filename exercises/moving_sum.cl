@@ -4,6 +4,7 @@
 // nearly the same values from global memory. Let the group copy all that it
 // needs into a local array first, a tile, and add up from there. The tile
 // is longer than the group: the extra part at its end is called the halo.
+// Spare work-items help to fill the tile, but must not read it.
 
 //@ let n = 500
 //@ vary n = 513 to 999 by 2

@@ -1,9 +1,10 @@
 // Coalescing: invert a photo along the grain of memory.
 //
-// A GPU runs 32 work-items in step, as a warp. Their ids in dimension 0 are
-// consecutive. Memory comes in sectors of 32 bytes, and a warp pays for
-// each that it touches: 4 for 32 ints side by side, 32 if they lie apart.
-// Press 0 and enter to see what a warp touches, and make that less.
+// A GPU runs 32 work-items in step, as the lanes of a warp. Their ids in
+// dimension 0 are consecutive. Memory comes in sectors of 32 bytes, and a
+// warp pays for each that it touches: 32 if its ints lie apart, but only 4
+// if they lie side by side, which is called coalesced. Press 0 and enter to
+// see what a warp touches, and make that less.
 
 //@ let w = 90
 //@ let h = 70

@@ -2,7 +2,8 @@
 //
 // Groups are all of one size, so 1000 elements in groups of 64 take 1024
 // work-items. Nothing stops the spare ones from using memory that is not
-// theirs, and a GPU seldom complains. Read the error, and fix the kernel.
+// theirs, and a GPU seldom complains. Read the error, and add a guard: an
+// `if` that keeps the spare work-items out.
 
 //@ let n = 1000
 //@ vary n = 1025 to 1985 by 64

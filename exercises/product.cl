@@ -2,8 +2,9 @@
 //
 // `a` has h rows of `inner` values, and `b` has `inner` rows of w values.
 // Element (row, col) of `c` is the sum of a's row times b's column, value
-// by value. Give each element of `c` one work-item, and use what you know
-// of guards, registers and coalescing. The next exercise makes it fast.
+// by value. Give each element of `c` one work-item: the range is w wide and
+// h high, rounded up. Use what you know of guards, registers and
+// coalescing. The next exercise makes it fast.
 
 //@ let w = 27
 //@ let h = 19
@@ -17,6 +18,7 @@
 //@ arg b[inner, w] = random(-9, 10)
 //@ arg c[h, w]
 //@ expect c = sum(k, inner, a[row, k] * b[k, col])
+//@ require global_store_bytes <= 8 * w * h
 
 kernel void product(global const int *a, global const int *b,
                     global int *c, int w, int h, int inner) {

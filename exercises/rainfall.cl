@@ -1,9 +1,10 @@
 // Registers: add up a month of rain with fewer stores.
 //
-// This kernel is right, but slow. A trip to global memory takes hundreds of
-// cycles, while a plain variable lives in a register and costs next to
-// nothing. The `require` line is a budget, counted on a model of a GPU.
-// Press 0 to see what each line costs, and get within the budget.
+// This kernel is right, but slow. Buffers lie in global memory, a trip to
+// which takes hundreds of cycles. A plain variable lives in a register and
+// costs next to nothing. The `require` line is a budget, counted on a model
+// of a GPU. Get within it. Press 0 to see what each line costs; the next
+// exercise explains the warps and sectors there.
 
 //@ let n = 150                  // weather stations
 //@ let days = 30

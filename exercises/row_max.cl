@@ -3,7 +3,8 @@
 // One group takes each row. Work as in a knock-out tournament: in a round,
 // half of the values still in play each meet one of the other half, and the
 // larger stays. So 64 values take 6 rounds, each with the results of the
-// one before. The budget rules out one work-item doing it all.
+// one before. The budget counts requests, which are loads by a warp, and so
+// rules out one work-item doing it all.
 
 //@ let rows = 64
 //@ vary rows = 65 to 90

@@ -1,9 +1,10 @@
 // Barriers: swap the two halves of each group.
 //
-// A `local` array is fast memory that one group shares. But its work-items
-// do not run in step: one may read a slot before another has written it,
-// which is a race. At barrier(CLK_LOCAL_MEM_FENCE), each waits until the
-// whole group is there. One line is missing below.
+// A `local` array is fast memory that one group shares. But its warps do
+// not run in step: one work-item may read a slot before another has written
+// it, which is a race. At barrier(CLK_LOCAL_MEM_FENCE), each waits until
+// the whole group is there. One line is missing below, and the values must
+// still pass through `shared`. Press D to step through the kernel.
 
 //@ let n = 1K
 //@ vary n = 1280 to 2560 by 256
@@ -13,6 +14,7 @@
 //@ arg in[n] = sorted(random(0, 100000))
 //@ arg out[n]
 //@ expect out = in[i ^ WG / 2]
+//@ require local_load_requests >= n / 32
 //@ view out plot
 
 kernel void swap_halves(global const int *in, global int *out) {
@@ -22,5 +24,5 @@ kernel void swap_halves(global const int *in, global int *out) {
     out[i] = shared[(me + WG / 2) % WG];
 }
 
-//@ hint "Work-item 0 reads shared[128]. Who writes that slot, and has it done so yet?"
+//@ hint "Work-item 128 reads shared[0]. Who writes that slot, and has it done so yet?"
 //@ hint "Every write to `shared` must be over before any read begins. The barrier goes between the two."

@@ -11,6 +11,7 @@
 //@ scratch partial
 //@ arg total[1]
 //@ expect total = sum(in)
+//@ require global_load_requests <= 2.5 * parts
 //@ local WG
 //@ variant grand_total
 //@ global parts * WG

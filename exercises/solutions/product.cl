@@ -14,6 +14,7 @@
 //@ arg b[inner, w] = random(-9, 10)
 //@ arg c[h, w]
 //@ expect c = sum(k, inner, a[row, k] * b[k, col])
+//@ require global_store_bytes <= 8 * w * h
 
 kernel void product(global const int *a, global const int *b,
                     global int *c, int w, int h, int inner) {

@@ -10,6 +10,7 @@
 //@ arg in[n] = sorted(random(0, 100000))
 //@ arg out[n]
 //@ expect out = in[i ^ WG / 2]
+//@ require local_load_requests >= n / 32
 //@ view out plot
 
 kernel void swap_halves(global const int *in, global int *out) {
