@@ -16,7 +16,7 @@ const CPP: &str = "this is C++, and a kernel is C without a library. Use plain s
 const VECTOR_POINTER: &str = "a vector is not an array. To index its lanes, cast its address, `(float *)&v`, or use a union of the vector and an array";
 const VECTOR_VALUE: &str = "this casts the vector's value, not its address. Write `(float *)&v`, or use a union of the vector and an array";
 const BLOCK_SIZES: &str = "enqueue_kernel needs one size in bytes for each `local void *` parameter of its block: `enqueue_kernel(queue, flags, range, ^(local void *a, local void *b) {…}, 10u, 20u)`";
-const MIXED_VECTORS: &str = "vectors never convert by themselves. Use convert_float4(v) and its like, and give scalars the lanes' type, as in 2.0f";
+const MIXED_VECTORS: &str = "vectors never convert by themselves. Use convert_float4(v) and its like, pick lanes with v.xyz, and give scalars the lanes' type, as in 2.0f";
 const HALF: &str = "start the file with `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`, or compute in float with vload_half and vstore_half";
 const REFERENCE: &str =
     "a reference is C++. Take a pointer, as in `void f(float *x)`, and call it with `f(&y)`";
@@ -64,6 +64,10 @@ const RULES: &[(&[&str], &str)] = &[
     (
         &["call to", "is ambiguous"],
         "this built-in exists for several types, and the arguments fit none exactly. Give them all one type, as in sqrt((float)n), max(x, 0.0f) or min((int)i, n)",
+    ),
+    (
+        &["no matching function for call", "'atomic_"],
+        "an atomic takes the address of an integer in global or local memory, as in atomic_inc(&count[k]). Those of OpenCL 2, such as atomic_fetch_add, need an `atomic_int` there",
     ),
     (
         &["no matching function for call"],

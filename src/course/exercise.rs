@@ -48,15 +48,6 @@ impl Exercise {
         Some(without_lines(file, &Vec::from_iter(&DirectiveLines::of(file).live)).trim().to_owned())
     }
 
-    /// Whether the answer's `//@` lines say something else than those that it is judged by.
-    pub fn has_other_directives(&self, answer: &SourceFile) -> bool {
-        let directives = |file: &SourceFile| -> Vec<String> {
-            let lines = DirectiveLines::of(file).live.into_iter().filter(|line| hint_in(line).is_none());
-            lines.map(|line| line.spelling().split_whitespace().collect()).collect()
-        };
-        directives(answer) != directives(&self.task)
-    }
-
     /// The headers and data files that it needs to run.
     pub(super) fn companions(&self) -> Vec<PathBuf> {
         let headers = self.with_headers(&self.task).into_iter().skip(1).map(|header| header.path.clone());

@@ -32,6 +32,10 @@ impl<'a> FollowUp<'a> {
     pub fn start(&mut self, outcome: Outcome, settings: &Settings) {
         let answer = outcome.sources.first().map(|code| Answer::Text(code.main.clone()));
         self.unmarked = settings.task.clone().zip(answer).map(|(task, answer)| Submission { task, answer });
+        if let Some(mark) = self.unmarked.as_ref().and_then(|own| own.mark_of_hang(&outcome)) {
+            self.unmarked = None;
+            (self.tell)(Update::Marked(Arc::new(mark)));
+        }
         if settings.checks_unasked {
             self.checks.start(&outcome);
             self.checks.look_at(settings.run.focus.as_ref());

@@ -32,7 +32,7 @@ mod tests;
 mod watch;
 
 pub use engine::Engine;
-pub use marking::{Answer, Submission, mark_all};
+pub use marking::{Answer, Submission, has_directives_of, mark_all};
 pub use messages::{Command, Update};
 pub use persist::write_settings;
 pub use service::Service;

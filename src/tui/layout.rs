@@ -8,6 +8,8 @@ use super::pane::{Pane, Placement};
 use super::state::State;
 
 const WIDE: u16 = 120;
+/// Room for 76 columns of code beside the gutter.
+const WIDEST_SOURCE: u16 = 86;
 
 /// A pane's position among all of them.
 pub type PaneId = usize;
@@ -85,8 +87,10 @@ impl Panes {
             (Placement::List, false) => under_list(body, first(&self.all, Placement::Detail), 60),
             (_, false) => vec![(self.focus, body)],
             (Placement::Wide, true) => under_list(body, self.focus, 33),
-            (_, true) => {
-                let width = (u32::from(body.width) * 51 / 100).min(86) as u16;
+            (place, true) => {
+                // A student reads whole lines of code, and has only one variant.
+                let percent = if state.lesson.is_some() && place == Placement::Left { 100 } else { 51 };
+                let width = (u32::from(body.width) * percent / 100).min(WIDEST_SOURCE.into()) as u16;
                 let [first, second] =
                     Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(body);
                 [vec![(left, first)], under_list(second, self.detail, 45)].concat()

@@ -8,6 +8,7 @@ use super::keys::{Binding, Topic};
 use crate::course::{AnswerState, Exercise, StudentFolder};
 use crate::diagnostic::Result;
 use crate::results::Mark;
+use crate::session::has_directives_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CourseAction {
@@ -112,9 +113,10 @@ impl Lesson {
     /// The mark counts even if it cannot be stored.
     pub fn receive(&mut self, mark: &Arc<Mark>) -> Result<()> {
         self.has_other_directives =
-            mark.source.as_ref().is_some_and(|answer| self.exercise().has_other_directives(answer));
+            mark.source.as_ref().is_some_and(|answer| !has_directives_of(answer, &self.exercise().task));
         let stored = self.folder.record(self.at, mark);
-        (self.mark, self.states) = (Some(mark.clone()), self.folder.states());
+        self.mark = Some(mark.clone());
+        self.states[self.at] = self.folder.state(self.exercise());
         stored
     }
 }

@@ -56,7 +56,7 @@ pub fn stray(replay: &Replay, sighting: &Sighting, stray: Stray) -> Diagnostic {
     let Sighting { site, by, action, place, .. } = *sighting;
     let has = |name: &str, length: usize| format!("but {name} has {}", human::plural(length, "element"));
     let memory = place.map(|place| (place, Memory::of(replay, place.array, by.launch)));
-    let (mut title, mut hint) = ("invalid access", "guard the access, or make the array longer");
+    let (mut title, mut hint) = ("invalid access", "check the index, or guard the access with an `if`");
     let what = match (stray, memory) {
         (Stray::Subscript { index, length }, _) => {
             let array = source::spell(

@@ -186,7 +186,7 @@ impl Reader<'_> {
         };
         let verb = if report.access() == Access::Write { "wrote" } else { "read" };
         Diagnostic::kernel(format!("invalid access: {} {verb} {what}", self.item(report, 0)))
-            .hint("guard the access, or make the array longer")
+            .hint("check the index, or guard the access with an `if`")
     }
 
     fn divergence(&self, report: &Report) -> Diagnostic {

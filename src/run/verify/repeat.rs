@@ -190,7 +190,8 @@ impl Repeater<'_, '_, '_> {
         let message = format!(
             "`{name}` is read before it is written, so the result depends on what it happened to hold"
         );
-        let hint = format!("add `= zeros` to `arg {name}`, or write each element before reading it");
+        let hint =
+            format!("write each element of `{name}` before reading it, or add `= zeros` to `arg {name}`");
         Ok(Some(Diagnostic::warning(message).at(buffer.at.as_ref()).hint(hint)))
     }
 

@@ -4,8 +4,10 @@ mod case;
 mod loopholes;
 mod marker;
 mod messages;
+mod own_run;
 mod rules;
 mod task;
 mod trials;
 
 pub use marker::{Answer, Submission, mark_all};
+pub use own_run::has_directives_of;

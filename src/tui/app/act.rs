@@ -40,7 +40,7 @@ impl App {
                 String::new(),
             ),
             Action::Undo => {
-                self.state.settings.overrides =
+                (self.state.settings.overrides, self.state.settings.run.seed) =
                     self.undo.pop().ok_or_else(|| Diagnostic::note("there is no directive to undo"))?;
                 self.apply_settings("undo");
             }
@@ -134,7 +134,8 @@ impl App {
 
     pub(super) fn add_overrides(&mut self, lines: &[String]) -> Result<()> {
         let all = overrides::add(&self.state.settings.overrides, lines)?;
-        self.undo.push(std::mem::replace(&mut self.state.settings.overrides, all));
+        let before = std::mem::replace(&mut self.state.settings.overrides, all);
+        self.undo.push((before, self.state.settings.run.seed));
         self.apply_settings(&lines[0]);
         Ok(())
     }

@@ -110,12 +110,14 @@ impl App {
         let trial = self.state.lesson.as_ref().and_then(|lesson| lesson.mark.as_ref()?.trial.clone());
         let trial = trial.ok_or_else(|| Diagnostic::note("your answer has not failed on other inputs"))?;
         let inputs = standing::inputs(&trial);
-        self.state.settings.run.seed = trial.seed;
-        if trial.overrides != self.state.settings.overrides {
-            self.undo.push(std::mem::replace(&mut self.state.settings.overrides, trial.overrides));
+        let settings = &mut self.state.settings;
+        let before = (settings.overrides.clone(), settings.run.seed);
+        if before != (trial.overrides.clone(), trial.seed) {
+            self.undo.push(before);
         }
+        (settings.overrides, settings.run.seed) = (trial.overrides, trial.seed);
         self.apply_settings(&inputs);
-        self.tell(format!("the panes now show the run with {inputs}"));
+        self.tell(format!("the panes now show the run with {inputs}; u goes back"));
         Ok(())
     }
 

@@ -27,8 +27,8 @@ pub struct App {
     /// Which of the problems is in the strip, and which knob the keys step.
     problem: usize,
     knob: usize,
-    /// The overrides before each change, for undoing it.
-    undo: Vec<Vec<String>>,
+    /// The overrides and the seed before each change, for undoing it.
+    undo: Vec<(Vec<String>, u64)>,
     /// The directives typed so far, for the up arrow.
     typed: Vec<String>,
     /// Whether `w` is still waiting for its answer.

@@ -25,19 +25,17 @@ pub fn lines(state: &State, screen: Rect, is_brief: bool, has_keys: bool) -> Opt
         return None;
     }
     let Some(mark) = &lesson.mark else {
-        // A kernel that hangs will take as long again to be judged.
-        let hangs = state.latest.variants.iter().any(|variant| variant.status == Status::Timeout);
-        let note = match state.is_profiling() {
-            true if !hangs => "Judging…",
-            false if !has_error && !state.is_busy() => "This save was not judged. Press r to run it again.",
-            _ => return None,
+        let note = match state.is_busy() || state.is_profiling() {
+            true => "Judging…",
+            false if !has_error => "This save was not judged. Press r to run it again.",
+            false => return None,
         };
         return Some(wrap(note, " • ", state.theme.dim, width));
     };
     let (mut lines, details) = match mark.failed {
         None => (
             vec![success(state, lesson, width, has_keys)],
-            budgets(mark, true, "   ", state.theme.dim, width),
+            budgets(mark, true, "   ✓ ", state.theme.dim, width),
         ),
         Some(_) if is_brief => (Vec::new(), reason(state, mark, " ✗ ", width)),
         Some(criterion) if criterion != Criterion::Task && lesson.state() == AnswerState::Untouched => {
@@ -84,9 +82,11 @@ fn headline(mark: &Mark, criterion: Criterion) -> String {
         (Criterion::Task, _) => return "It cannot be judged, which is no fault of your answer.".into(),
         (_, Some(trial)) => &format!("it fails with {}. Press i to run that.", inputs(trial)),
         (Criterion::Check, _) => "right, but the checker finds a fault. Press D to see it.",
-        (Criterion::Budget, _) => "right, but over its budget. Press 0 to see why.",
+        (Criterion::Budget, _) => "right, but it misses its budget. Press 0 to see why.",
         _ if mark.status == Some(Status::BuildError) => "it does not build. Press e to go to the error.",
         _ if mark.status == Some(Status::Mismatch) => "the result is wrong. Press 3 to see it.",
+        _ if mark.status == Some(Status::OutOfBounds) => "an index is out of range. Press D to see it.",
+        _ if mark.status == Some(Status::Timeout) => "it does not finish.",
         _ => return "Not solved yet.".into(),
     };
     format!("Not solved yet: {why}")

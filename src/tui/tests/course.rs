@@ -87,6 +87,8 @@ fn a_failure_at_another_size_is_told_and_can_be_run() {
     assert_eq!(press(&mut app, "i", SMALL), 1);
     let settings = &app.state.settings;
     assert_eq!((&settings.overrides[..], settings.run.seed), (&["let n = 37".to_owned()][..], 5));
+    press(&mut app, "u", SMALL);
+    assert_eq!((app.state.settings.overrides.len(), app.state.settings.run.seed), (0, 0));
 }
 
 #[test]
@@ -98,6 +100,12 @@ fn a_budget_is_told_by_its_figure_and_edited_directives_are_pointed_out() {
     let budget = Budget { at, subject: "barriers".into(), figure: 12.0, relation: Binary::Less, limit: 4.0 };
     receive(&mut app, Mark { budgets: vec![budget], ..failed(Criterion::Budget, "the whole answer") });
     insta::assert_snapshot!("over_budget", after(&mut app, ""));
+}
+
+#[test]
+fn a_wide_screen_shows_whole_lines_of_code() {
+    let line = format!("// {} end", "-".repeat(69));
+    assert!(screen(&lesson(&format!("{EXERCISE}{line}\n")).0, 120, 35).contains(&line));
 }
 
 #[test]
