@@ -81,11 +81,11 @@ fn headline(mark: &Mark, criterion: Criterion) -> String {
     let why = match (criterion, &mark.trial) {
         (Criterion::Task, _) => return "It cannot be judged, which is no fault of your answer.".into(),
         (_, Some(trial)) => &format!("it fails with {}. Press i to run that.", inputs(trial)),
-        (Criterion::Check, _) => "right, but the checker finds a fault. Press D to see it.",
+        (Criterion::Check, _) => "right, but the checker finds a fault. Press D to debug.",
         (Criterion::Budget, _) => "right, but it misses its budget. Press 0 to see why.",
         _ if mark.status == Some(Status::BuildError) => "it does not build. Press e to go to the error.",
         _ if mark.status == Some(Status::Mismatch) => "the result is wrong. Press 3 to see it.",
-        _ if mark.status == Some(Status::OutOfBounds) => "an index is out of range. Press D to see it.",
+        _ if mark.status == Some(Status::OutOfBounds) => "an index is out of range.",
         _ if mark.status == Some(Status::Timeout) => "it does not finish.",
         _ => return "Not solved yet.".into(),
     };
