@@ -51,13 +51,19 @@ pub fn in_answer(diagnostic: &Diagnostic, task: &SourceFile, owner: Option<&Vari
     } else if diagnostic.is_error() && diagnostic.blame == Blame::Input && directive.is_some() {
         diagnostic.hint = Some("make the kernel fit the task".into());
     }
-    diagnostic.hint.take_if(|hint| hint.contains("`//@ "));
+    diagnostic.hint = diagnostic.hint.as_deref().and_then(without_directives);
     if let Some(directive) = directive {
         let stated = format!("the task has `{directive}`");
         diagnostic.hint = Some(human::join(diagnostic.hint.iter().chain([&stated]), "; "));
         diagnostic.location = None;
     }
     diagnostic.at(kernel.as_ref())
+}
+
+/// Of the ways out that a hint offers, those that take no directive, as an answer's count for nothing.
+fn without_directives(hint: &str) -> Option<String> {
+    let ways = hint.split(", or ").filter(|way| !way.contains("`//@ ") && !way.contains("`arg "));
+    Some(human::join(ways, ", or ")).filter(|rest| !rest.is_empty())
 }
 
 pub fn too_weak(variant: &VariantResult, buffer: &str) -> Diagnostic {
