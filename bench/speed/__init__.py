@@ -1,7 +1,7 @@
 """How long people wait for clplay, and what it costs their machine."""
 
 from ..context import Experiment
-from . import arrays, edits, frames, front_end, recovery, resources, scaling
+from . import arrays, edits, frames, front_end, marking, recovery, resources, scaling
 
 EXPERIMENTS: dict[str, Experiment] = {
     "first": edits.first_output,
@@ -16,4 +16,5 @@ EXPERIMENTS: dict[str, Experiment] = {
     "memory": resources.peak_memory,
     "scaling": scaling.tenfold,
     "idle": resources.idle,
+    "mark": marking.a_class,
 }
