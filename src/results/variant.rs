@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::code::Listing;
-use super::debug::Answers;
+use super::debug::{Answers, Item};
 use super::profile::{Budget, Counter, Profile};
 use super::{BufferResult, Caveat, Change, Check, Inspection, Peak, Timing};
 use crate::build::{Build, Registers};
@@ -169,6 +169,8 @@ pub struct VariantResult {
     pub events: Vec<Event>,
     pub counts: Option<Counts>,
     pub inspection: Option<Inspection>,
+    /// The work-item of the checker's first finding, and the position of its launch.
+    pub culprit: Option<(Item, usize)>,
 
     // From comparing.
     /// A baseline has its own id here.
@@ -213,6 +215,7 @@ impl VariantResult {
             events: Vec::new(),
             counts: None,
             inspection: None,
+            culprit: None,
             baseline: None,
             is_comparable: false,
             change: None,

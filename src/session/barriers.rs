@@ -44,7 +44,7 @@ impl Verifier for BarrierVerifier {
         }
         let inspected = check::inspect(lease, &plan).excuse_guessed_lengths();
         if inspected.has(Fault::DivergentBarrier) {
-            verification.result.inspection = Some(inspected.inspection());
+            inspected.describe_in(&mut verification.result);
             verification.error = Some(VariantError::Explained { status, diagnostics: inspected.findings() });
         } else if inspected.error().is_none() {
             self.cleared.lock().insert(code);

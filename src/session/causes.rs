@@ -144,6 +144,6 @@ fn lead_with(inspected: &Inspected, variant: &mut VariantResult) {
             effect.hint.take_if(|_| variant.status != Status::OutOfBounds);
         }
     }
-    variant.inspection = Some(inspected.inspection());
+    inspected.describe_in(variant);
     variant.diagnostics.splice(..0, findings);
 }

@@ -136,6 +136,15 @@ fn a_statement_that_calls_a_helper_has_its_write_marked_and_can_be_stepped_over_
 }
 
 #[test]
+fn the_debugger_starts_with_the_work_item_of_a_finding() {
+    let project =
+        Project::portable_with(&format!("//@ local 16\n{}", kernel("out[i + (i == 37) * 64] = 1;")));
+    let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
+    ui.shows(&["work-item 37", "idle"]);
+    ui.press("D").shows(&["group 2 of 4", "▶7", "work-item 37, local 5"]);
+}
+
+#[test]
 fn the_debugger_shows_an_expression_as_unset_where_its_variable_is() {
     let body = "int x;\nif (i % 3 == 0) x = 2;\nout[i] = 1;";
     let project = Project::portable_with(&format!("//@ local 64\n{}", kernel(body)));

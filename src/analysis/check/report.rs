@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::search::{self, Found};
 use super::{omissions, races, words};
-use crate::analysis::replay::{Action, ArrayId, Replay, Seen, Sighting, Stray, Surveyor};
+use crate::analysis::replay::{Action, ArrayId, Replay, Seen, Sighting, Stray, Surveyor, WorkItem};
 use crate::analysis::trace::TraceError;
 use crate::device::WorkerLease;
 use crate::device::protocol::{Access, Overrun};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
+use crate::results::debug::Item;
 
 /// Causes come before their usual effects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +28,8 @@ pub struct Finding {
     pub diagnostic: Diagnostic,
     /// For an access outside a buffer, which it names by its position among the pipeline's.
     pub overrun: Option<Overrun>,
+    /// The work-item that it names first, and the position of its launch.
+    pub culprit: Option<(Item, usize)>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +59,7 @@ fn findings(replay: &Replay, found: &Found) -> Vec<Finding> {
     sightings.sort_by_key(|own| (own.by.launch, replay.tree().expr(replay.expr_of(own.site)).token));
     let mut findings: Vec<Finding> = Vec::new();
     let mut positions = Vec::new();
+    let culprit = |by: WorkItem| Some((replay.pipeline.item(by), by.launch));
     for sighting in sightings {
         let (fault, diagnostic) = match sighting.seen {
             Seen::Divergence { present } => {
@@ -73,7 +77,7 @@ fn findings(replay: &Replay, found: &Found) -> Vec<Finding> {
             Some(known) => findings[known].overrun = widest(findings[known].overrun, overrun),
             None => {
                 positions.push(cause);
-                findings.push(Finding { fault, diagnostic, overrun });
+                findings.push(Finding { fault, diagnostic, overrun, culprit: culprit(sighting.by) });
             }
         }
     }
@@ -87,6 +91,7 @@ fn findings(replay: &Replay, found: &Found) -> Vec<Finding> {
                 fault: Fault::Race,
                 diagnostic: words::race(replay, race),
                 overrun: None,
+                culprit: culprit(race.here.by),
             });
         }
     }
@@ -95,6 +100,7 @@ fn findings(replay: &Replay, found: &Found) -> Vec<Finding> {
             fault: Fault::Race,
             diagnostic: words::unawaited_copy(replay, copy),
             overrun: None,
+            culprit: None,
         });
     }
     findings.sort_by_key(|finding| finding.fault);

@@ -55,7 +55,14 @@ impl Inspected {
         self.report.as_ref().err()
     }
 
-    pub fn inspection(&self) -> Inspection {
+    /// Notes what was looked for, and where the debugger is to start.
+    pub fn describe_in(&self, result: &mut VariantResult) {
+        let first = if self.bindings.is_empty() { self.run_findings().first() } else { None };
+        result.culprit = first.and_then(|finding| finding.culprit.clone());
+        result.inspection = Some(self.inspection());
+    }
+
+    fn inspection(&self) -> Inspection {
         Inspection {
             has_findings: self.has_findings(),
             has_race: self.has(Fault::Race),
@@ -100,7 +107,7 @@ impl Inspected {
             _ if findings.is_empty() => Status::Ok,
             _ => Status::Mismatch,
         };
-        result.inspection = Some(self.inspection());
+        self.describe_in(result);
         result.diagnostics.splice(..0, findings);
         match self.report {
             Ok(report) => {

@@ -54,12 +54,7 @@ impl<'a> Describer<'a> {
     }
 
     pub fn item(&self, item: WorkItem) -> Item {
-        let pipeline = &self.replay.pipeline;
-        Item {
-            global_id: pipeline.global_id(item),
-            local_id: pipeline.local_id(item),
-            group_id: pipeline.group_id(item),
-        }
+        self.replay.pipeline.item(item)
     }
 
     pub fn items(&self, Items { launch, group, items }: &Items) -> Vec<Item> {

@@ -4,6 +4,7 @@ use super::event::WorkItem;
 use crate::analysis::trace::{Grid, three_sides};
 use crate::device::protocol::{Argument, Launch};
 use crate::plan::{Buffer, Plan, Stage};
+use crate::results::debug::Item;
 
 #[derive(Clone, Debug)]
 pub struct Pipeline {
@@ -49,6 +50,10 @@ impl Pipeline {
 
     pub fn grid(&self, launch: usize) -> Grid {
         Grid::of(&self.launches[launch])
+    }
+
+    pub fn item(&self, item: WorkItem) -> Item {
+        Item { global_id: self.global_id(item), local_id: self.local_id(item), group_id: self.group_id(item) }
     }
 
     /// Each id has as many numbers as its launch has dimensions.

@@ -67,15 +67,19 @@ fn step(place: &mut Place, stride: Stride, is_forward: bool) -> Result<()> {
     Ok(())
 }
 
-/// Where the checker has found fault with the selected variant.
-fn fault_place(state: &State) -> Option<&Location> {
-    let Standing::Faulty(faulty) = state.checks.standing(state.shown(), state.variant()?) else {
-        return None;
-    };
-    faulty.problem()?.location.as_ref()
-}
-
 impl DebugPane {
+    /// Makes for the line and the work-item where the checker has found fault with the selected variant.
+    fn start_at_fault(&mut self, state: &State) -> Option<()> {
+        let Standing::Faulty(faulty) = state.checks.standing(state.shown(), state.variant()?) else {
+            return None;
+        };
+        let at = faulty.problem()?.location.as_ref()?;
+        self.navigator.make_for(Goal::Line(at.file.clone(), at.line));
+        let (item, launch) = faulty.culprit.as_ref()?;
+        self.navigator.follow(item, *launch);
+        Some(())
+    }
+
     fn view(&self, slot: Slot) -> Option<View<'_>> {
         Some(View::new(self.navigator.place.as_ref()?, &self.choices, slot.inner()))
     }
@@ -194,8 +198,8 @@ impl Pane for DebugPane {
     fn press(&mut self, key: Key, slot: Slot, state: &State) -> Result<Vec<Request>> {
         let Some(action) = keys::action(KEYS, key) else {
             self.from.take_if(|_| !slot.has_focus);
-            if let Some(at) = fault_place(state).filter(|_| self.navigator.place.is_none()) {
-                self.navigator.make_for(Goal::Line(at.file.clone(), at.line));
+            if self.navigator.place.is_none() {
+                self.start_at_fault(state);
             }
             return Ok(vec![Request::Focus]);
         };
