@@ -92,6 +92,8 @@ const DOUBTFUL: &[Case] = &[
     ("holes", "int", "if (I < 30) out[I] = 1;", "31 of 61 values of out were never written, first out[30]"),
     ("lanes", "float2", "((global float *)out)[2 * I] = 1;", "61 of 122 values of out were never written"),
     ("adds", "uint", "out[I] += 1;", "`out` is read before it is written"),
+    ("highest", "float", "out[I] = fmax(out[I], in[I] + 1);", "`out` is read before it is written"),
+    ("lowest", "uint", "out[I] = min(out[I], 7u);", "`out` is read before it is written"),
     ("roots", "float", "out[I] = sqrt(in[I] - 3);", "out has 3 NaNs that no input has, first at out[0]"),
 ];
 
@@ -114,8 +116,12 @@ const RIGHT: &[Case] = &[
 fn warns_only_of_doubtful_results(on: fn(Project) -> Project) {
     let run = on(Project::with(&source(DOUBTFUL))).once(&[]).exits(0);
     for (name, .., words) in DOUBTFUL {
-        let warning = run.says(words);
-        assert_eq!((&warning["severity"], &warning["variants"][0]), (&"warning".into(), &(*name).into()));
+        let is_its = |said: &serde_json::Value| {
+            said["severity"] == "warning"
+                && said["message"].as_str().unwrap().contains(words)
+                && said["variants"].as_array().unwrap().contains(&(*name).into())
+        };
+        assert!(run.diagnostics().iter().any(is_its), "{name}: {:#?}", run.diagnostics());
     }
     let run = on(Project::with(&source(RIGHT))).once(&[]).exits(0);
     assert!(run.diagnostics().is_empty(), "{:#?}", run.diagnostics());

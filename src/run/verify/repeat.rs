@@ -6,13 +6,17 @@ use std::sync::Arc;
 
 use super::launch::Launcher;
 use super::matching::{self, Strictness};
-use crate::data::{Array, LaneSet, SharedBytes};
+use crate::data::{Array, LaneSet, Layout, SharedBytes};
 use crate::device::protocol::{
     Access, Effect, Inspection, MARKER, Memory, OTHER_CANARY, OTHER_MARKER, Overrun,
 };
 use crate::diagnostic::Diagnostic;
+use crate::plan::{Buffer, Pass};
 use crate::run::{VariantError, overruns};
 use crate::text::human;
+
+/// Near the top of each float type: 1.3e36 as a `float`.
+const HIGH_MARKER: u8 = 0x7b;
 
 /// For each buffer of a pass, its contents after a launch, if they are not those of before.
 pub type Changed = Vec<Option<Arc<Array>>>;
@@ -54,13 +58,38 @@ struct Repeater<'r, 'a, 'b> {
 /// `first` has the results of the first launch.
 pub fn repeat(launcher: &mut Launcher, first: &[Option<&Array>]) -> Result<Findings, VariantError> {
     let alignments: Vec<usize> = (0..first.len()).map(|at| launcher.alignment(at)).collect();
+    let markers = markers(launcher.pass);
     let mut repeater = Repeater { launcher, first, findings: Findings::default() };
-    let (effects, difference) = repeater.again(OTHER_MARKER, |at, inspection| {
-        inspection.canary = OTHER_CANARY;
-        inspection.flush_alignment = Some(alignments[at]);
-    })?;
-    let cause = difference.map(|difference| repeater.explain(&effects, difference)).transpose()?;
-    Ok(Findings { cause, ..repeater.findings })
+    for marker in markers {
+        let (effects, difference) = repeater.again(marker, |at, inspection| {
+            inspection.canary = OTHER_CANARY;
+            inspection.flush_alignment = Some(alignments[at]);
+        })?;
+        if let Some(difference) = difference {
+            let cause = Some(repeater.explain(marker, &effects, difference)?);
+            return Ok(Findings { cause, ..repeater.findings });
+        }
+    }
+    Ok(repeater.findings)
+}
+
+/// Both usual markers are low as floats and high as unsigned integers, so a `max` or a `min` with what an
+/// output held would hide them. An output that is read gets one from the other end too.
+fn markers(pass: &Pass) -> Vec<u8> {
+    let is_read = |buffer: &&Buffer| buffer.contents.is_none() && buffer.usage.read;
+    let layouts = pass.buffers.iter().filter(is_read).map(|buffer| Layout::of(&buffer.ty));
+    let mut markers = vec![OTHER_MARKER];
+    for scalar in layouts.flat_map(|layout| (0..layout.lanes()).map(move |lane| layout.scalar(lane))) {
+        let extreme = match scalar {
+            _ if scalar.is_float() => HIGH_MARKER,
+            _ if scalar.is_signed() => continue,
+            _ => 0,
+        };
+        if !markers.contains(&extreme) {
+            markers.push(extreme);
+        }
+    }
+    markers
 }
 
 impl Repeater<'_, '_, '_> {
@@ -146,11 +175,12 @@ impl Repeater<'_, '_, '_> {
 
     fn explain(
         &mut self,
+        marker: u8,
         effects: &[Effect],
         (index, count, lane): Difference,
     ) -> Result<Cause, VariantError> {
         if !self.differs(MARKER, None)? {
-            if let Some(warning) = self.blame_marker(effects)? {
+            if let Some(warning) = self.blame_marker(marker, effects)? {
                 return Ok(Cause::ReadFirst(warning));
             }
             self.blame_canaries()?;
@@ -172,7 +202,7 @@ impl Repeater<'_, '_, '_> {
     }
 
     /// Finds out whether the results depend on what an output held before.
-    fn blame_marker(&mut self, effects: &[Effect]) -> Result<Option<Diagnostic>, VariantError> {
+    fn blame_marker(&mut self, marker: u8, effects: &[Effect]) -> Result<Option<Diagnostic>, VariantError> {
         let outputs = (self.launcher.pass.buffers.iter().zip(effects))
             .filter(|(buffer, _)| buffer.contents.is_none() && buffer.memory != Memory::Pipe);
         // The likeliest is one that is read, and that itself differs or has holes.
@@ -180,7 +210,7 @@ impl Repeater<'_, '_, '_> {
             (!buffer.usage.read, effect.differing.is_none() && effect.marked.is_empty())
         });
         let Some((buffer, _)) = suspect else { return Ok(None) };
-        if !self.is_cause(OTHER_MARKER, None)? {
+        if !self.is_cause(marker, None)? {
             return Ok(None);
         }
         let name = &buffer.name;
