@@ -30,6 +30,8 @@ fn failure(mark: &Value) -> &'static str {
     match mark["failed"].as_str() {
         None => "none",
         Some(_) if says("divergent barrier") => "divergent barrier",
+        // A runtime may hang on one, and marking does not look into a hang.
+        Some(_) if mark["status"] == "timeout" => "divergent barrier",
         Some(_) if says("data race") => "race",
         Some("other_sizes") => "other size",
         Some(_) if says("invalid access") => "out of bounds",
