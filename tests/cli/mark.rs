@@ -242,7 +242,7 @@ fn no_hint_has_the_student_change_the_task() {
     let marks = marks(&project.clplay(&["mark", "task.cl", "answers", "--json"]).exits(1));
     let hints = Vec::from_iter(marks.iter().map(|mark| mark["diagnostics"][0]["hint"].as_str()));
     let wanted = [
-        Some("write each element before reading it; the task has `expect out = in[n - 1 - i]`"),
+        Some("write each element of `out` before reading it; the task has `expect out = in[n - 1 - i]`"),
         Some("make the kernel fit the task; the task has `local WG`"),
         None,
         Some("they are: global const float* in, global float* out, int n"),
