@@ -26,7 +26,7 @@ impl Exercise {
     pub fn new(name: &str, task: Arc<SourceFile>, solution: Option<Arc<SourceFile>>) -> Self {
         let directives = DirectiveLines::of(&task).live;
         let (hint_lines, hints): (Vec<_>, _) =
-            directives.iter().filter_map(|line| Some((line, hint_in(line)?))).unzip();
+            directives.iter().filter_map(|line| Some((line, Script::hint_on(line)?))).unzip();
         Self {
             name: name.to_owned(),
             text: TaskText::of(name, &task.text),
@@ -69,10 +69,6 @@ impl Exercise {
         Code::new(file.clone(), folder.to_owned(), self.script.include_folders(folder), Box::new(|_| {}))
             .files()
     }
-}
-
-fn hint_in(directive: &Location) -> Option<String> {
-    Script::of_file(std::slice::from_ref(directive)).ok()?.hints().next().cloned()
 }
 
 /// Lines that stood as a paragraph take one of the blank lines round it with them.

@@ -269,10 +269,17 @@ impl VariantResult {
         if self.key().revision.is_some() { &[] } else { &self.spec.template.scope.requirements }
     }
 
+    /// Whether it has a plan, and that has a timed launch.
+    pub fn has_launches(&self) -> bool {
+        self.plan.as_ref().is_some_and(|plan| !plan.launches_nothing())
+    }
+
     /// Whether it is right, and has requirements that have not been judged.
     pub fn awaits_budgets(&self) -> bool {
-        let launches = self.plan.as_ref().is_some_and(|plan| !plan.launches_nothing());
-        self.status == Status::Ok && launches && self.budgets.is_none() && !self.requirements().is_empty()
+        self.status == Status::Ok
+            && self.has_launches()
+            && self.budgets.is_none()
+            && !self.requirements().is_empty()
     }
 
     /// How it fails its requirements, if it does.

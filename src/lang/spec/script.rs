@@ -74,9 +74,10 @@ impl Script {
         self.sections.iter().any(|section| section.scope.definition(name).is_some())
     }
 
-    /// In the order in which they are to be shown.
-    pub fn hints(&self) -> impl Iterator<Item = &String> {
-        self.sections.iter().flat_map(|section| &section.hints)
+    /// Its text, if the line is a `hint`.
+    pub fn hint_on(line: &Location) -> Option<String> {
+        let script = Self::of_file(std::slice::from_ref(line)).ok()?;
+        script.sections.iter().flat_map(|section| &section.hints).next().cloned()
     }
 
     /// Those of all sections.

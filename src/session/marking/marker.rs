@@ -260,5 +260,5 @@ fn passed(run: &Outcome) -> impl Iterator<Item = &VariantResult> {
 
 /// A `repeat` of no rounds leaves nothing to check or to profile.
 fn launched(run: &Outcome) -> impl Iterator<Item = &VariantResult> {
-    passed(run).filter(|variant| variant.plan.as_ref().is_some_and(|plan| !plan.launches_nothing()))
+    passed(run).filter(|variant| variant.has_launches())
 }

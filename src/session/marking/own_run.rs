@@ -8,10 +8,7 @@ use crate::source::{DirectiveLines, SourceFile};
 /// Whether the answer's `//@` lines say what the task's do, hints and spacing aside.
 pub fn has_directives_of(answer: &SourceFile, task: &SourceFile) -> bool {
     let directives = |file: &SourceFile| -> Vec<String> {
-        let is_hint = |line: &_| {
-            Script::of_file(std::slice::from_ref(line)).is_ok_and(|own| own.hints().next().is_some())
-        };
-        let lines = DirectiveLines::of(file).live.into_iter().filter(|line| !is_hint(line));
+        let lines = DirectiveLines::of(file).live.into_iter().filter(|line| Script::hint_on(line).is_none());
         lines.map(|line| line.spelling().split_whitespace().collect()).collect()
     };
     directives(answer) == directives(task)
