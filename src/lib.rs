@@ -18,6 +18,8 @@ mod output;
 mod plan;
 mod results;
 mod run;
+#[allow(dead_code, unused_imports)]
+mod search;
 mod session;
 mod source;
 mod stats;

@@ -7,6 +7,8 @@ mod baseline;
 mod compare_names;
 mod compared;
 mod flags;
+#[allow(dead_code)]
+mod grid;
 mod key;
 mod name;
 mod proposer;

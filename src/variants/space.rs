@@ -66,23 +66,33 @@ impl Space {
         names.into_iter().map(space).collect()
     }
 
+    /// How many values each axis has.
+    pub fn lengths(&self) -> Vec<usize> {
+        self.template.axes.iter().map(|axis| axis.values.len()).collect()
+    }
+
     /// How many combinations there are before `where` drops any; `None` if too many to count.
     pub fn combinations(&self) -> Option<usize> {
-        self.template.axes.iter().try_fold(1usize, |count, axis| count.checked_mul(axis.values.len()))
+        self.lengths().into_iter().try_fold(1usize, usize::checked_mul)
     }
 
     /// The combination with this number, unless a `where` drops it. The last axis changes fastest.
     pub fn point(&self, mut number: usize) -> Result<Option<Spec>> {
-        let Self { workload, template, groups } = self;
-        let mut picks = Picks::new();
-        for axis in template.axes.iter().rev() {
-            picks.insert(axis.name().to_owned(), number % axis.values.len());
-            number /= axis.values.len();
+        let mut picks = self.lengths();
+        for pick in picks.iter_mut().rev() {
+            (*pick, number) = (number % *pick, number / *pick);
         }
+        self.at(&picks)
+    }
+
+    /// The combination with these picks, one for each axis, unless a `where` drops it.
+    pub fn at(&self, picks: &[usize]) -> Result<Option<Spec>> {
+        let Self { workload, template, groups } = self;
+        let names = template.axes.iter().map(|axis| axis.name().to_owned());
+        let picks: Picks = names.zip(picks.iter().copied()).collect();
         let mut resolver = Resolver::new(&template.scope, &picks, Env::default());
         for condition in &template.scope.conditions {
-            resolver.resolve_all_in(&condition.test)?;
-            if !resolver.env.number(&condition.test)?.is_true() {
+            if !resolver.holds(&condition.test)? {
                 return Ok(None);
             }
         }

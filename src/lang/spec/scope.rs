@@ -1,5 +1,6 @@
 //! The values, arguments and checks in force somewhere.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::distinct;
@@ -115,6 +116,19 @@ impl Scope {
     pub fn definitions_in_force(&self) -> impl Iterator<Item = &Arc<Definition>> {
         let names = distinct(self.definitions.iter().map(|definition| definition.name()));
         names.into_iter().filter_map(|name| self.definition(name))
+    }
+
+    /// The names that `expr` uses, itself or through the values of others.
+    pub fn names_behind<'a>(&'a self, expr: &'a Expr) -> BTreeSet<&'a str> {
+        let (mut names, mut unread) = (BTreeSet::new(), vec![expr]);
+        while let Some(expr) = unread.pop() {
+            for name in self.functions.names_in(expr).into_iter().filter(|name| names.insert(*name)) {
+                let definitions = self.definitions.iter().filter(|definition| definition.name() == name);
+                unread.extend(definitions.flat_map(|definition| &definition.values));
+                unread.extend(self.arg(name).and_then(|arg| arg.init.as_ref()));
+            }
+        }
+        names
     }
 
     pub fn is_scratch(&self, buffer: &str) -> bool {

@@ -41,6 +41,12 @@ impl<'a> Resolver<'a> {
         self.scope.functions.names_in(expr).into_iter().try_for_each(|name| self.resolve(name))
     }
 
+    /// Whether the test of a `where` is true.
+    pub fn holds(&mut self, test: &'a Expr) -> Result<bool> {
+        self.resolve_all_in(test)?;
+        Ok(self.env.number(test)?.is_true())
+    }
+
     /// The value that the first `end` definitions give.
     fn value_before(&mut self, name: &'a str, end: usize) -> Result<Option<Value>> {
         let definitions = &self.scope.definitions[..end];
