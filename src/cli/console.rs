@@ -121,6 +121,7 @@ impl ProgressReport {
             Progress::Building => "building…".to_owned(),
             Progress::Verifying if done == 0 => "running…".to_owned(),
             Progress::Verifying => format!("ran {done} of {}…", outcome.variants.len()),
+            Progress::Searching => "searching…".to_owned(),
             Progress::Measuring(share) => format!("measuring… {:.0}%", share * 100.0),
             Progress::Profiling => "judging the budget…".to_owned(),
             Progress::Explaining => "looking for the cause…".to_owned(),

@@ -12,6 +12,8 @@ mod outcome;
 pub mod profile;
 mod retry;
 mod timing;
+#[allow(dead_code, reason = "nothing tunes yet")]
+pub mod tuning;
 mod variant;
 
 pub use buffer::{BufferResult, Check};

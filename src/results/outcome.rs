@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::tuning::Tuning;
 use super::{Assurance, Retry, Status, Stop, VariantId, VariantResult};
 use crate::build::{Build, Compiles};
 use crate::device::protocol::DeviceInfo;
@@ -39,6 +40,8 @@ pub enum Progress {
     Building,
     /// Launching and judging, while other programs may still be building.
     Verifying,
+    /// Trying the points of a tune. Its confirmation is `Measuring`.
+    Searching,
     /// So far along, from 0 to 1.
     Measuring(f64),
     /// Checking the variants that have gone wrong.
@@ -115,6 +118,8 @@ pub struct Outcome {
     pub variants: Vec<Arc<VariantResult>>,
     pub compiles: Compiles,
     pub stop: Option<(Stop, Duration)>,
+    /// Under `tune`, from when its space is known. The variants are then its baseline and its finalists.
+    pub tuning: Option<Arc<Tuning>>,
     /// Whether more samples are to come, although it is `Done`.
     pub is_sharpening: bool,
     /// Earlier runs, oldest first.
@@ -139,6 +144,7 @@ impl Outcome {
             variants: Vec::new(),
             compiles: Compiles::default(),
             stop: None,
+            tuning: None,
             is_sharpening: false,
             history: Arc::default(),
             pinned: None,

@@ -37,6 +37,16 @@ pub struct RunOptions {
     pub is_marking: bool,
     /// The variant that the user is looking at. It goes first, and its buffers are always kept.
     pub focus: Option<VariantKey>,
+    /// Searches the space for its fastest point, in place of running all of it.
+    pub tune: Option<TuneOptions>,
+}
+
+/// The limits of a search. With neither, it has the usual number of points.
+#[derive(Clone, Debug, Default)]
+pub struct TuneOptions {
+    pub points: Option<usize>,
+    pub time: Option<Duration>,
+    pub journal: Option<PathBuf>,
 }
 
 pub struct RunContext<'a> {

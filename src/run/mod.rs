@@ -35,7 +35,7 @@ mod verify;
 use std::sync::Arc;
 
 pub use compare::{Earlier, EarlierResult};
-pub use context::{RunContext, RunOptions, TimingContext};
+pub use context::{RunContext, RunOptions, TimingContext, TuneOptions};
 pub use dump::file_name;
 pub use error::VariantError;
 pub use faults::Occasion;

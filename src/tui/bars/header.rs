@@ -34,6 +34,7 @@ pub fn activity(state: &State, ticks: usize) -> String {
         Progress::Measuring(share) => format!("timing {:2.0}%", share * 100.0),
         Progress::Profiling => format!("{spinner} judging budget"),
         Progress::Explaining => format!("{spinner} finding cause"),
+        Progress::Searching => format!("{spinner} tuning"),
         Progress::Probing => format!("{spinner} probing peak"),
         Progress::Cancelled => "cancelled".to_owned(),
         Progress::Done if state.is_checking_unasked() => "checking".to_owned(),
