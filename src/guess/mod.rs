@@ -13,6 +13,7 @@ mod scalars;
 mod words;
 mod write_guesses;
 mod write_overrides;
+mod write_point;
 
 pub use contents::{image_format, initializer};
 pub use corrections::{BufferSet, GuessCorrections, RangeCorrection};
@@ -27,3 +28,4 @@ pub use rewrite::{Placement, Rewritten};
 pub use scalars::Scalars;
 pub use write_guesses::{VariantGuesses, with_guesses};
 pub use write_overrides::with_overrides;
+pub use write_point::{KeptPoint, KeptValue, with_point};

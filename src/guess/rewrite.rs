@@ -55,8 +55,11 @@ impl Lines {
 
     fn insert_after(&mut self, line: usize, directives: &[String]) {
         let newline = self.newline;
-        let block: String = directives.iter().map(|directive| format!("//@ {directive}{newline}")).collect();
         let before = self.lines[..line].iter().rfind(|kept| !kept.is_empty());
+        let indent = before.and_then(|before| before.split_once("//@")).map_or("", |(indent, _)| indent);
+        let indent = if indent.trim().is_empty() { indent } else { "" };
+        let block: String =
+            directives.iter().map(|directive| format!("{indent}//@ {directive}{newline}")).collect();
         let is_unended = before.is_some_and(|before| !before.ends_with(['\n', '\r']));
         self.lines.insert(line, if is_unended { format!("{newline}{}", block.trim_end()) } else { block });
     }
@@ -224,7 +227,7 @@ mod tests {
             rewrite.replace(2, "global 16");
             rewrite.add(&Title::Shared, None, &["local 4".into()]);
         });
-        let wanted = b"// caf\xe9\r\n  //@  global 16  // why\r\n//@ local 4\r\nkernel\xa0void k() {}";
+        let wanted = b"// caf\xe9\r\n  //@  global 16  // why\r\n  //@ local 4\r\nkernel\xa0void k() {}";
         assert_eq!(new.unwrap(), wanted);
     }
 

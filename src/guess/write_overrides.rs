@@ -34,6 +34,15 @@ impl<'a> Stated<'a> {
         self.section.scope.definitions.iter().any(|own| own.at == self.line.at && own.kind == kind)
     }
 
+    /// A `let` or `define` with `in`.
+    fn is_sweep(self) -> bool {
+        self.section
+            .scope
+            .definitions
+            .iter()
+            .any(|own| own.at == self.line.at && own.is_swept && !own.is_scale())
+    }
+
     /// Like `let n = 2 * n`.
     fn is_relative(self) -> bool {
         let mut definitions = self.section.scope.definitions.iter();
@@ -161,12 +170,19 @@ fn write_setting(rewrite: &mut Rewrite, title: &Title, lines: &[Stated]) {
             is_in_place |= section.title == *title;
         }
         let Some(last) = old.last().map(|old| old.line.at.line) else { continue };
+        // One value does not erase a sweep. It goes under it, as that of a kept point does.
+        let is_value = [DefinitionKind::Let, DefinitionKind::Define].iter().any(|&kind| first.is(kind));
+        let sweep = old.iter().rfind(|old| is_value && !first.is_sweep() && old.is_sweep());
+        let sweep_line = sweep.map(|sweep| sweep.line.at.line);
         let loses_macro = !is_macro && old.iter().any(|old| old.is(DefinitionKind::Define));
         if first.is_relative() || (loses_macro && !first.is(DefinitionKind::Let)) {
             rewrite.add_after(last, &texts);
         } else {
             let text = if loses_macro { texts[0].replacen("let", "define", 1) } else { texts[0].clone() };
-            for old in &old {
+            if sweep_line == Some(last) {
+                rewrite.add_after(last, std::slice::from_ref(&text));
+            }
+            for old in old.iter().filter(|old| Some(old.line.at.line) != sweep_line) {
                 // Each of several sizes is for a step of its own. Of other lines, one is enough.
                 if old.line.at.line == last || first.key().is_some_and(is_for_steps) {
                     rewrite.replace(old.line.at.line, &text);

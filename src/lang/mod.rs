@@ -7,6 +7,6 @@ mod spec;
 
 pub use directive::{Arg, Expect, Key, Requirement, SizeKind, Variation, View};
 pub use spec::{
-    DefinitionKind, Directives, LaterArg, LaunchSite, Line, Picks, Reference, Resolver, Scope, Script,
-    Section, StatedSize, Step, Template, Title, include_folders,
+    Definition, DefinitionKind, Directives, LaterArg, LaunchSite, Line, Picks, Reference, Resolver, Scope,
+    Script, Section, StatedSize, Step, Template, Title, include_folders,
 };

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Settings;
+use super::{Kept, Settings};
 use crate::diagnostic::Result;
 use crate::results::code::Listing;
 use crate::results::debug::{Focus, Question, Timeline, Why};
 use crate::results::profile::Model;
-use crate::results::{Animation, FrameQuery, Mark, Outcome, VariantResult};
+use crate::results::{Animation, FrameQuery, Mark, Outcome, VariantId, VariantResult};
 use crate::variants::VariantKey;
 
 pub enum Command {
@@ -33,6 +33,8 @@ pub enum Command {
     Frames(Arc<VariantResult>, Box<FrameQuery>),
     /// Writes this run's guesses and overrides into its file.
     Write(Arc<Outcome>),
+    /// Keeps this point of the run in its file, with these overrides in place of the run's.
+    Keep(Arc<Outcome>, VariantId, Vec<String>),
 }
 
 impl Command {
@@ -74,6 +76,19 @@ pub enum Update {
     Why(Arc<VariantResult>, Box<Question>, Result<Arc<Why>>),
     Timeline(Arc<VariantResult>, Box<Focus>, Result<Arc<Timeline>>),
     Frames(Arc<VariantResult>, Box<FrameQuery>, Result<Arc<Animation>>),
-    /// How many directives [`Command::Write`] has written for this run. Its overrides then no longer apply.
-    Written(Arc<Outcome>, Result<usize>),
+    /// What [`Command::Write`] or [`Command::Keep`] has done for this run. Its overrides then no longer apply.
+    Written(Arc<Outcome>, Result<Written>),
+}
+
+#[derive(Debug)]
+pub enum Written {
+    /// So many directives.
+    Settings(usize),
+    Point(Kept),
+}
+
+impl Written {
+    pub fn has_changed(&self) -> bool {
+        matches!(self, Self::Settings(1..) | Self::Point(Kept { has_changed: true, .. }))
+    }
 }

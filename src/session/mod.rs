@@ -13,6 +13,7 @@ mod engine;
 mod fingerprint;
 mod follow_up;
 mod history;
+mod keep;
 mod marking;
 mod messages;
 mod persist;
@@ -32,8 +33,9 @@ mod tests;
 mod watch;
 
 pub use engine::Engine;
+pub use keep::{Kept, keep_point};
 pub use marking::{Answer, Submission, has_directives_of, mark_all};
-pub use messages::{Command, Update};
+pub use messages::{Command, Update, Written};
 pub use persist::write_settings;
 pub use service::Service;
 pub use settings::{Input, Settings};

@@ -14,6 +14,7 @@ use crate::files;
 use crate::guess::{self, Guess, Guessed, Placement, Rewritten, VariantGuesses};
 use crate::host::Cancel;
 use crate::lang::{Script, Template};
+use crate::plan::Plan;
 use crate::results::{Mode, Outcome, Progress, VariantResult};
 use crate::run::Earlier;
 use crate::source::SourceFile;
@@ -27,18 +28,12 @@ pub fn write_settings(
     run: &Outcome,
     cancel: &Cancel,
 ) -> Result<usize> {
-    let file = match &run.sources[..] {
-        [only] if only.main.is_on_disk() => &only.main,
-        _ => {
-            return Err(Diagnostic::input("settings can only be written into one file on disk")
-                .hint("run that file alone, without --against"));
-        }
-    };
+    let file = file_of(run)?;
     if run.variants.iter().all(|variant| variant.plan.is_none()) {
         let message = format!("{} has not run, so there are no settings to write", file.name);
         return Err(Diagnostic::input(message).hint("fix its errors first"));
     }
-    let mut writer = Writer { engine, settings, run, cancel };
+    let mut writer = Writer::new(engine, settings, run, cancel);
     let before = writer.perform(file, &run.overrides, true)?;
     let stated = either_placement(|placement| writer.with_overrides(file, &before, placement))?;
     let whole = either_placement(|placement| writer.with_guesses(&stated, placement))?;
@@ -48,8 +43,21 @@ pub fn write_settings(
     Ok(stated.count + whole.count)
 }
 
+pub(super) fn file_of(run: &Outcome) -> Result<&Arc<SourceFile>> {
+    match &run.sources[..] {
+        [only] if only.main.is_on_disk() => Ok(&only.main),
+        _ => Err(Diagnostic::input("settings can only be written into one file on disk")
+            .hint("run that file alone, without --against")),
+    }
+}
+
+pub(super) fn guessed_macros(plan: Option<&Plan>) -> Vec<&Guess> {
+    let guesses = plan.into_iter().flat_map(|plan| &plan.guesses);
+    guesses.filter(|guess| matches!(guess.what, Guessed::Macro(_))).collect()
+}
+
 /// If neither works, the reason is that of the usual one.
-fn either_placement(mut attempt: impl FnMut(Placement) -> Result<Draft>) -> Result<Draft> {
+pub(super) fn either_placement<T>(mut attempt: impl FnMut(Placement) -> Result<T>) -> Result<T> {
     attempt(Placement::Wide).or_else(|reason| attempt(Placement::Narrow).map_err(|_| reason))
 }
 
@@ -60,14 +68,22 @@ struct Draft {
     variants: Variants,
 }
 
-struct Writer<'a> {
+pub(super) struct Writer<'a> {
     engine: &'a mut Engine,
-    settings: &'a Settings,
+    /// Those of a plain run that launches once.
+    pub settings: Settings,
     run: &'a Outcome,
     cancel: &'a Cancel,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    pub fn new(engine: &'a mut Engine, settings: &Settings, run: &'a Outcome, cancel: &'a Cancel) -> Self {
+        let mode = if run.mode == Mode::Check { Mode::Check } else { Mode::Once };
+        let mut settings = Settings { mode, ..settings.clone() };
+        settings.run.dump = None;
+        Self { engine, settings, run, cancel }
+    }
+
     fn with_overrides(
         &mut self,
         file: &SourceFile,
@@ -77,9 +93,7 @@ impl Writer<'_> {
         let directives = &before[0].spec.workload.directives;
         let mut templates: Vec<&Template> = before.iter().map(|variant| &*variant.spec.template).collect();
         templates.dedup_by_key(|template| &template.name);
-        let first_plan = before.iter().find_map(|variant| variant.plan.as_ref());
-        let guesses = first_plan.iter().flat_map(|plan| &plan.guesses);
-        let macros: Vec<&Guess> = guesses.filter(|guess| matches!(guess.what, Guessed::Macro(_))).collect();
+        let macros = guessed_macros(before.iter().find_map(|variant| variant.plan.as_deref()));
         let draft = self.plan(guess::with_overrides(file, directives, &templates, &macros, placement)?)?;
         let Some(difference) = sameness::difference(before, &draft.variants) else { return Ok(draft) };
         let has_steps = |script: &Script| script.sections.iter().any(|section| !section.runs.is_empty());
@@ -132,15 +146,13 @@ impl Writer<'_> {
     }
 
     /// Those that `-k` leaves out are planned too, since they share the file, but never launched.
-    fn perform(
+    pub fn perform(
         &mut self,
         file: &Arc<SourceFile>,
         overrides: &[String],
         plans_only: bool,
     ) -> Result<Variants> {
-        let mode = if self.run.mode == Mode::Check { Mode::Check } else { Mode::Once };
-        let mut settings = Settings { mode, overrides: overrides.to_vec(), ..self.settings.clone() };
-        settings.run.dump = None;
+        let mut settings = Settings { overrides: overrides.to_vec(), ..self.settings.clone() };
         if plans_only {
             settings.run.only.clear();
         }
@@ -152,7 +164,7 @@ impl Writer<'_> {
             plans_only,
             cancel: self.cancel,
         };
-        let outcome = self.engine.perform(&request, Outcome::new(mode), &|_| {});
+        let outcome = self.engine.perform(&request, Outcome::new(settings.mode), &|_| {});
         if outcome.progress == Progress::Cancelled {
             return Err(Diagnostic::warning("nothing was written, as something else came first"));
         }
@@ -172,6 +184,6 @@ fn with_plans_of(launched: &Variants, planned: &Variants) -> Variants {
     planned.iter().map(|variant| by_key.get(variant.key()).copied().unwrap_or(variant).clone()).collect()
 }
 
-fn refusal(file: &SourceFile, reason: &str) -> Diagnostic {
+pub(super) fn refusal(file: &SourceFile, reason: &str) -> Diagnostic {
     Diagnostic::input(format!("nothing was written, as {} would not run the same: {reason}", file.name))
 }

@@ -14,6 +14,14 @@ use crate::text::human;
 
 /// The first difference, as in "`k` would get other steps".
 pub fn difference(old: &[Arc<VariantResult>], new: &[Arc<VariantResult>]) -> Option<String> {
+    difference_in_plans(old, new).or_else(|| {
+        let (old, _) = old.iter().zip(new).find(|(old, new)| old.spec.compared != new.spec.compared)?;
+        Some(format!("`{}` would be compared with other variants", old.name))
+    })
+}
+
+/// The same, whatever they are compared with.
+pub fn difference_in_plans(old: &[Arc<VariantResult>], new: &[Arc<VariantResult>]) -> Option<String> {
     if !old.iter().map(|variant| variant.key()).eq(new.iter().map(|variant| variant.key())) {
         let names = |variants: &[Arc<VariantResult>]| {
             let first =
@@ -26,9 +34,6 @@ pub fn difference(old: &[Arc<VariantResult>], new: &[Arc<VariantResult>]) -> Opt
 }
 
 fn of_variant(old: &VariantResult, new: &VariantResult) -> Option<String> {
-    if old.spec.compared != new.spec.compared {
-        return Some("be compared with other variants".into());
-    }
     match (&old.plan, &new.plan) {
         (Some(old), Some(new)) => {
             let mut aspects = aspects(old, old).into_iter().zip(aspects(new, old));

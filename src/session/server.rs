@@ -8,7 +8,7 @@ use super::questions::Questions;
 use super::request::RunRequest;
 use super::snapshot::Snapshot;
 use super::watch::{SharedStamps, Watcher};
-use super::{Command, Engine, Settings, Update, write_settings};
+use super::{Command, Engine, Settings, Update, Written, keep_point, write_settings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::{Mode, Outcome, Progress, Save};
@@ -108,13 +108,14 @@ impl<'a> Server<'a> {
                     self.follow_up.end_sharpening();
                     self.questions.frames = Some((variant, *query));
                 }
-                Command::Write(run) => {
-                    let written = self.write(&run, cancel);
-                    // The command has cut the run short, and no save follows to start another.
-                    if !run.is_finished() && !matches!(written, Ok(1..)) {
-                        reason.get_or_insert(Reason::Refresh);
-                    }
-                    (self.tell)(Update::Written(run, written));
+                Command::Write(run) => self.write(run, &mut reason, |engine, settings, run| {
+                    write_settings(engine, settings, run, cancel).map(Written::Settings)
+                }),
+                Command::Keep(run, point, overrides) => {
+                    self.write(run, &mut reason, |engine, settings, run| {
+                        let settings = Settings { overrides, ..settings.clone() };
+                        keep_point(engine, &settings, run, &run.variants[point], cancel).map(Written::Point)
+                    })
                 }
             }
         }
@@ -147,19 +148,32 @@ impl<'a> Server<'a> {
         self.follow_up.advance(&mut self.engine, &self.settings, cancel);
     }
 
-    fn write(&mut self, run: &Outcome, cancel: &Cancel) -> Result<usize> {
+    /// Lets `write` change the file of `run`, if that is still the current one.
+    fn write(
+        &mut self,
+        run: Arc<Outcome>,
+        reason: &mut Option<Reason>,
+        write: impl FnOnce(&mut Engine, &Settings, &Outcome) -> Result<Written>,
+    ) {
         // The watcher may not have told of a save yet.
         let is_current = run.run == self.runs
             && run.overrides == self.settings.overrides
             && self.stamps.as_ref().is_some_and(|stamps| !stamps.have_changed());
-        if !is_current {
+        let written = if is_current {
+            write(&mut self.engine, &self.settings, &run)
+        } else {
             let warning = Diagnostic::warning("nothing was written, as something has changed since that run");
-            return Err(warning.hint("wait for the next run"));
+            Err(warning.hint("wait for the next run"))
+        };
+        if written.is_ok() {
+            // At once, or the run for the new text would apply `let n = 2 * n` twice.
+            self.settings.overrides.clear();
         }
-        let count = write_settings(&mut self.engine, &self.settings, run, cancel)?;
-        // At once, or the run for the new text would apply `let n = 2 * n` twice.
-        self.settings.overrides.clear();
-        Ok(count)
+        // The command has cut the run short, and no save follows to start another.
+        if !run.is_finished() && !written.as_ref().is_ok_and(Written::has_changed) {
+            reason.get_or_insert(Reason::Refresh);
+        }
+        (self.tell)(Update::Written(run, written));
     }
 
     /// The settings for a run on the side, which must not replace the dumps of the main one.

@@ -89,7 +89,8 @@ impl Service {
     }
 
     pub fn send(&self, command: Command) {
-        self.writes.fetch_add(usize::from(matches!(command, Command::Write(_))), Ordering::Relaxed);
+        let is_write = matches!(command, Command::Write(_) | Command::Keep(..));
+        self.writes.fetch_add(usize::from(is_write), Ordering::Relaxed);
         self.mailbox.send(Message::Command(command));
     }
 

@@ -5,6 +5,7 @@
 //! `variant`: all that a variant is, but for the values that its sweeps take.
 
 mod directives;
+mod kept;
 mod merged;
 mod misplaced;
 mod scope;
@@ -19,7 +20,7 @@ mod timeline;
 mod values;
 
 pub use directives::Directives;
-pub use scope::{DefinitionKind, Scope};
+pub use scope::{Definition, DefinitionKind, Scope};
 pub use script::{Script, include_folders};
 pub use section::{Line, Reference, Section, Title};
 pub use sizes::StatedSize;

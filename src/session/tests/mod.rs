@@ -1,6 +1,7 @@
 //! The history of saves, on a fake device.
 
 mod checks;
+mod keeping;
 mod profiles;
 mod writing;
 
@@ -24,7 +25,7 @@ struct Bench<'a> {
     device: FakeDevice,
     file: PathBuf,
     latest: &'a Mutex<Arc<Outcome>>,
-    written: &'a Mutex<Option<Result<usize>>>,
+    written: &'a Mutex<Option<Result<Written>>>,
 }
 
 fn with_bench(test: impl FnOnce(&mut Bench)) {

@@ -4,21 +4,21 @@ use std::fs;
 
 use super::*;
 
-const KERNELS: &str = "kernel void a(global int *out, int n) { out[get_global_id(0)] = n; }
+pub(super) const KERNELS: &str = "kernel void a(global int *out, int n) { out[get_global_id(0)] = n; }
 kernel void b(global int *out, int n) { out[get_global_id(0)] += n; }
 ";
 
 /// Directives are separated by `;` here.
-fn lines(directives: &str) -> Vec<String> {
+pub(super) fn lines(directives: &str) -> Vec<String> {
     directives.split(';').map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }
 
-fn source(directives: &str) -> String {
+pub(super) fn source(directives: &str) -> String {
     lines(directives).iter().map(|line| format!("//@ {line}\n")).collect::<String>() + KERNELS
 }
 
 impl Bench<'_> {
-    fn start(&mut self, directives: &str, overrides: &str) {
+    pub(super) fn start(&mut self, directives: &str, overrides: &str) {
         self.device.define("a", Kernel::writing(|id| id));
         self.device.define("b", Kernel::writing(|id| id));
         fs::write(&self.file, source(directives)).unwrap();
@@ -27,7 +27,7 @@ impl Bench<'_> {
     }
 
     /// What each variant has done, in terms that owe nothing to the code under test.
-    fn behaviour(&self) -> Vec<String> {
+    pub(super) fn behaviour(&self) -> Vec<String> {
         let describe = |variant: &Arc<crate::results::VariantResult>| {
             let plan = variant.plan.as_ref().map(|plan| {
                 let launches: Vec<_> = plan.passes().map(|pass| pass.unroll()).collect();
@@ -60,7 +60,7 @@ impl Bench<'_> {
 }
 
 /// Leaves nothing to guess.
-const STATED: &str = "global 4; arg out[64] = zeros";
+pub(super) const STATED: &str = "global 4; arg out[64] = zeros";
 
 #[test]
 fn overrides_keep_their_meaning() {
@@ -80,6 +80,9 @@ fn overrides_keep_their_meaning() {
             ("let n = 1", "define T = 2; let T = 3", "let n = 1; define T = 2; let T = 3"),
             ("let n = 1; local 2; setup b", "local 4", "let n = 1; local 2; setup b; local 4"),
             ("arg n = 8", "let n = 4", "let n = 4"),
+            ("let n in 1, 2", "let n = 4", "let n in 1, 2; let n = 4"),
+            ("let n in 1, 2; let n = 2", "let n = 4", "let n in 1, 2; let n = 4"),
+            ("let n in 1, 2; let n = 2", "let n in 3, 4", "let n in 3, 4"),
             ("let n in 1, 2", "compare a; compare b", "let n in 1, 2; compare a; compare b"),
             ("let n in 1, 2; compare a; compare b", "compare b, a", "let n in 1, 2; compare b, a"),
             ("let n = 1; kernel a; local 2", "local 4", "let n = 1; local 4; kernel a; local 4"),

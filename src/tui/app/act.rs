@@ -9,7 +9,7 @@ use crate::output::profile::words;
 use crate::plan::Plan;
 use crate::results::profile::Model;
 use crate::results::{Outcome, Status};
-use crate::session::Command;
+use crate::session::{Command, Written};
 use crate::text::human;
 use crate::tui::actions::{ACTIONS, Action};
 use crate::tui::keys::{self, HelpLine, Key, MOTIONS, Topic, cycled};
@@ -148,17 +148,27 @@ impl App {
         }
         // A second press would cancel the first.
         if !std::mem::replace(&mut self.is_writing, true) {
-            self.send(Command::Write(latest.clone()));
+            let point =
+                self.state.variant().filter(|variant| !variant.key().without_size().params.is_empty());
+            self.send(match point {
+                Some(_) => {
+                    Command::Keep(latest.clone(), self.state.selected_index(), latest.overrides.clone())
+                }
+                None => Command::Write(latest.clone()),
+            });
         }
         self.tell("writing…");
         Ok(())
     }
 
-    pub(super) fn finish_writing(&mut self, run: &Outcome, written: &Result<usize>) {
+    pub(super) fn finish_writing(&mut self, run: &Outcome, written: &Result<Written>) {
         self.is_writing = false;
         match written {
-            Ok(0) => self.tell("there are no guesses or overrides to write"),
-            Ok(count) => self.tell(format!("wrote {} into the file", human::plural(*count, "directive"))),
+            Ok(Written::Settings(0)) => self.tell("there are no guesses or overrides to write"),
+            Ok(Written::Settings(count)) => {
+                self.tell(format!("wrote {} into the file", human::plural(*count, "directive")))
+            }
+            Ok(Written::Point(kept)) => self.tell(kept.to_string()),
             Err(refusal) => {
                 self.notice = Some(refusal.clone());
                 return;
