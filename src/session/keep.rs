@@ -81,6 +81,11 @@ struct Keeper<'a> {
 impl Keeper<'_> {
     /// Whether two points of another kernel differ only in what is to be kept, and were timed apart.
     fn matters_to_others(&self) -> bool {
+        // What `-k` has left out is not to be touched. Without it, a tune has one winner for the whole file.
+        let is_partial = !self.writer.settings.run.only.is_empty();
+        if is_partial || self.run.tuning.is_some() {
+            return is_partial;
+        }
         let kept = self.point.key().without_size();
         let mut alike: HashMap<VariantKey, HashSet<usize>> = HashMap::new();
         for (id, variant) in self.run.variants.iter().enumerate() {
@@ -113,9 +118,13 @@ impl Keeper<'_> {
         let KeptPoint { rewritten, overrides: values, sharers } =
             guess::with_point(&stated, &directives.file, (&templates, own), &self.values(own), of_point)?;
 
-        let wanted = self.writer.perform(self.file, &[overrides, values].concat(), true)?;
+        let mut wanted = self.writer.perform(self.file, &[overrides, values].concat(), true)?;
         let draft = Arc::new(rewritten.file);
-        let planned = self.writer.perform(&draft, &[], true)?;
+        let mut planned = self.writer.perform(&draft, &[], true)?;
+        // Their order follows the `compare` lines, whose names are right only in the draft.
+        for variants in [&mut wanted, &mut planned] {
+            variants.sort_by(|a, b| a.name.cmp(&b.name));
+        }
         match self.loss(&wanted).or_else(|| sameness::difference_in_plans(&wanted, &planned)) {
             Some(difference) => Err(refusal(self.file, &difference).hint("state the values in an editor")),
             None => Ok((draft, sharers)),

@@ -80,7 +80,7 @@ impl<'a> Writer<'a> {
     pub fn new(engine: &'a mut Engine, settings: &Settings, run: &'a Outcome, cancel: &'a Cancel) -> Self {
         let mode = if run.mode == Mode::Check { Mode::Check } else { Mode::Once };
         let mut settings = Settings { mode, ..settings.clone() };
-        settings.run.dump = None;
+        (settings.run.dump, settings.run.tune) = (None, None);
         Self { engine, settings, run, cancel }
     }
 

@@ -40,6 +40,8 @@ pub struct Snapshot {
     files: Vec<Loaded>,
     overrides: Arc<Script>,
     draft: Option<Arc<SourceFile>>,
+    /// A tune searches the sweeps of which the file has kept one value.
+    reopens_sweeps: bool,
     pub errors: Vec<Diagnostic>,
     /// Warnings and notes, which stop nothing.
     pub remarks: Vec<Diagnostic>,
@@ -77,7 +79,7 @@ impl Snapshot {
     }
 
     fn load_all(self, settings: &Settings) -> Self {
-        let mut snapshot = self;
+        let mut snapshot = Self { reopens_sweeps: settings.run.tune.is_some(), ..self };
         snapshot.overrides = Arc::new(snapshot.or_empty(Script::of_overrides(&settings.overrides)));
         // The files on disk load first, so that an old revision can borrow their directives.
         for revision in std::iter::once(None).chain(settings.against.as_deref().map(Some)) {
@@ -131,6 +133,7 @@ impl Snapshot {
         };
         let lines = DirectiveLines::of(&file);
         let own = self.or_empty(Script::of_file(&lines.live));
+        let own = if self.reopens_sweeps { own.reopened() } else { own };
         if revision.is_none() {
             let is_stated = |name: &str| own.defines(name) || self.overrides.defines(name);
             self.remarks.extend(lines.notes().chain(file.doubts(is_stated)));

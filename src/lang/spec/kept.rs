@@ -7,7 +7,7 @@ use super::{Script, Section};
 
 impl Section {
     /// The sweep that a `let` or `define` of this section has kept one value of.
-    pub fn sweep_before(&self, value: &Definition) -> Option<&Arc<Definition>> {
+    fn sweep_before(&self, value: &Definition) -> Option<&Arc<Definition>> {
         let is_plain = !value.is_swept && !value.is_scale() && value.uses().all(|name| name != value.name());
         let mut earlier = self.scope.definitions.iter().filter(|own| own.at.line < value.at.line);
         earlier

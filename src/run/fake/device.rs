@@ -203,7 +203,7 @@ impl FakeWorker {
         self.log(Call::Build { worker: self.number, options: defines.clone().collect::<Vec<_>>().join(" ") });
         let macros = defines
             .filter_map(|define| define.split_once('='))
-            .map(|(name, value)| (name.into(), value.parse().unwrap()));
+            .filter_map(|(name, value)| Some((name.into(), value.parse().ok()?)));
         let infos: Vec<KernelInfo> = source.text.split("kernel void ").skip(1).map(signature).collect();
         let mut shared = self.shared.lock();
         let defined = |info: &KernelInfo| {
