@@ -9,6 +9,7 @@ use clap::{ArgAction, Args, Parser, Subcommand, ValueHint};
 use crate::analysis::code::Target;
 use crate::results::debug::Line;
 use crate::results::profile::Model;
+use crate::results::{Order, TableOptions};
 
 const AFTER_HELP: &str = "\
 Start with:  clplay new vec_access && clplay vec_access.cl
@@ -224,6 +225,12 @@ pub struct Flags {
     /// Print the result as JSON, and nothing else
     #[arg(long, global = true, help_heading = "Output")]
     pub json: bool,
+    /// The order of the table [default: time if the table is long, else source]
+    #[arg(long, value_name = "ORDER", ignore_case = true, global = true, help_heading = "Output")]
+    pub sort: Option<Order>,
+    /// Cut the table to the N fastest of each problem size, or show `all` [default: 12, if there are over 24]
+    #[arg(long, value_name = "N", value_parser = top, global = true, help_heading = "Output")]
+    pub top: Option<usize>,
     /// Save the buffers as DIR/VARIANT/ARG.npy
     #[arg(long, value_name = "DIR", global = true, value_hint = ValueHint::DirPath, help_heading = "Output")]
     pub dump: Option<PathBuf>,
@@ -278,6 +285,11 @@ fn percent(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|percent| *percent >= 0.0 && percent.is_finite());
     percent.map(|percent| percent / 100.0).ok_or("give a percentage of 0 or more, such as 5")
+}
+
+fn top(text: &str) -> Result<usize, &'static str> {
+    let count = if text.eq_ignore_ascii_case("all") { Some(TableOptions::ALL) } else { text.parse().ok() };
+    count.filter(|&count| count > 0).ok_or("give a whole number above 0, or `all`")
 }
 
 /// One that is typed counted from 1, and kept counted from 0.

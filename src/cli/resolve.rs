@@ -10,7 +10,7 @@ use crate::files;
 use crate::files::config::Config;
 use crate::files::library;
 use crate::host::limits;
-use crate::results::Mode;
+use crate::results::{Mode, TableOptions};
 use crate::run::RunOptions;
 use crate::session::{Input, Settings};
 
@@ -79,6 +79,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         mode: if flags.once { Mode::Once } else { Mode::Measure },
         skips_oclgrind: false,
         profile: flags.model,
+        table: TableOptions { order: flags.sort, top: flags.top },
         run,
         profiles_on_demand: false,
         checks_unasked: false,

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::table::{Table, numbers, words};
-use super::{assurance, phrases, profile, snippet};
+use super::{assurance, lead, phrases, profile, snippet};
 use crate::data::{Array, Wanted};
 use crate::diagnostic::Severity;
-use crate::results::{BufferResult, Outcome, VariantResult};
+use crate::results::{BufferResult, Mode, Outcome, Status, VariantId, VariantResult};
 use crate::source::SourceFile;
 use crate::text::human;
 
@@ -44,8 +44,17 @@ pub fn headline(outcome: &Outcome) -> String {
     }
 }
 
+/// Those that have a row in the table of results, in its order.
+pub fn shown(outcome: &Outcome) -> Vec<VariantId> {
+    outcome.sections(outcome.table).into_iter().flat_map(|section| section.shown).collect()
+}
+
 pub fn results(outcome: &Outcome) -> Table {
-    let row = |variant: &Arc<VariantResult>| {
+    let row = |id: VariantId| {
+        let variant = &outcome.variants[id];
+        let launch = phrases::launch_time(variant)
+            .filter(|_| outcome.mode == Mode::Measure && variant.status == Status::Ok)
+            .filter(|_| variant.timing.samples.is_empty());
         let time = |ns: Option<f64>| ns.map(human::duration).unwrap_or_default();
         let interval = variant.timing.median_interval().filter(|interval| interval.is_sure).map(|interval| {
             format!("{} – {}", human::duration(interval.low), human::duration(interval.high))
@@ -57,8 +66,11 @@ pub fn results(outcome: &Outcome) -> Table {
             assurance::in_full(variant).unwrap_or_default(),
             time(variant.timing.median()),
             interval.unwrap_or_default(),
+            launch.unwrap_or_default(),
+            lead::against_best(&outcome.ranking, id),
             phrases::standing(variant),
             baseline.map(|baseline| baseline.name.clone()).unwrap_or_default(),
+            lead::same_code(outcome, variant).unwrap_or_default(),
             bandwidth,
             compute,
             profile::explanation::Wording::of(outcome, variant)
@@ -71,13 +83,16 @@ pub fn results(outcome: &Outcome) -> Table {
         words("Checks"),
         numbers("Median"),
         numbers("99% interval"),
+        numbers("One launch"),
+        numbers("Vs best"),
         words("Result"),
         words("Against"),
+        words("Shared"),
         numbers("Bandwidth"),
         numbers("Compute"),
         words("What differs, by the model"),
     ];
-    Table::new(columns, outcome.variants.iter().map(row).collect())
+    Table::new(columns, shown(outcome).into_iter().map(row).collect())
 }
 
 /// Sentences that go under the results.
@@ -86,8 +101,12 @@ pub fn notes(outcome: &Outcome) -> Vec<String> {
         let peak = phrases::peak(variant.peak?);
         Some(format!("Percentages are of the measured peak of {}: {peak}", variant.device().name))
     });
-    let found = assurance::clean_check(outcome).into_iter().chain(phrases::crossings(outcome));
-    found
+    let sections = outcome.sections(outcome.table);
+    let left_out = sections.iter().filter_map(|section| lead::left_out_with_hint(outcome, section));
+    left_out
+        .chain(lead::answers(outcome))
+        .chain(assurance::clean_check(outcome))
+        .chain(phrases::crossings(outcome))
         .chain(phrases::stop(outcome))
         .chain(distinct(peaks))
         .chain(phrases::modelled_rates(outcome))
@@ -95,10 +114,10 @@ pub fn notes(outcome: &Outcome) -> Vec<String> {
         .collect()
 }
 
-/// One row for each stage of each variant.
+/// One row for each stage of each variant that the results show.
 pub fn launches(outcome: &Outcome) -> Table {
     let mut rows = Vec::new();
-    for variant in &outcome.variants {
+    for variant in shown(outcome).into_iter().map(|id| &outcome.variants[id]) {
         let Some(plan) = &variant.plan else { continue };
         let is_pipeline = plan.timed.launch_count() > 1;
         for (stage, planned) in variant.stages().iter().zip(&plan.timed.stages) {

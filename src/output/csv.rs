@@ -7,12 +7,12 @@ use crate::device::protocol::{DeviceInfo, Launch};
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
 use crate::results::profile::{Counter, Profile};
-use crate::results::{Criterion, Mark, Outcome, VariantResult, Work};
+use crate::results::{Criterion, Mark, Outcome, VariantId, VariantResult, Work};
 use crate::stats::{Interval, Spread};
 use crate::text::human;
 
 pub fn render(outcome: &Outcome) -> String {
-    let mut rows: Vec<_> = outcome.variants.iter().map(|variant| row(outcome, Some(variant))).collect();
+    let mut rows: Vec<_> = (0..outcome.variants.len()).map(|id| row(outcome, Some(id))).collect();
     if rows.is_empty() {
         rows.push(row(outcome, None));
     }
@@ -45,7 +45,8 @@ fn table(rows: &[Vec<(&str, String)>]) -> String {
 }
 
 /// Titles and cells. A run without variants has one row, which says what went wrong.
-fn row(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'static str, String)> {
+fn row(outcome: &Outcome, id: Option<VariantId>) -> Vec<(&'static str, String)> {
+    let variant = id.map(|id| &*outcome.variants[id]);
     let plan = variant.and_then(|variant| variant.plan.as_deref());
     let device = variant.map(|variant| variant.device()).or(outcome.devices.first());
     let median =
@@ -98,7 +99,24 @@ fn row(outcome: &Outcome, variant: Option<&VariantResult>) -> Vec<(&'static str,
         ("unchecked", text(variant.and_then(assurance::gap))),
     ];
     cells.extend(profile_cells(outcome, variant));
+    cells.extend(rank_cells(outcome, id));
     cells
+}
+
+fn rank_cells(outcome: &Outcome, id: Option<VariantId>) -> Vec<(&'static str, String)> {
+    let variant = id.map(|id| &*outcome.variants[id]);
+    let rank = id.and_then(|id| outcome.ranking.rank(id));
+    let lead = rank.map(|rank| &outcome.ranking.leads[rank.lead]);
+    let name = |id: VariantId| &outcome.variants[id].name;
+    vec![
+        ("place", text(rank.map(|rank| rank.place.word()))),
+        ("best", text(lead.map(|lead| name(lead.best)))),
+        ("ratio_to_best", number(rank.map(|rank| rank.ratio))),
+        ("certainty", text(lead.map(|lead| lead.certainty.word()))),
+        ("dropped", text(variant.map(|variant| variant.timing.is_dropped.to_string()))),
+        ("same_as", text(variant.and_then(|variant| variant.same_as).map(name))),
+        ("launch_ns", number(variant.and_then(VariantResult::launch_ns).map(|ns| ns as f64))),
+    ]
 }
 
 /// Empty without a profile, but for where the rates come from.

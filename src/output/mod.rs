@@ -13,6 +13,7 @@ pub mod export;
 pub mod file;
 mod html;
 pub mod json;
+pub mod lead;
 pub mod look;
 mod markdown;
 pub mod marks;

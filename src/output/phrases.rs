@@ -49,6 +49,10 @@ pub fn standing(variant: &VariantResult) -> String {
         (None, _) => {}
     }
     match (variant.status, &variant.comparison, variant.verdict) {
+        (Status::Ok, Some(_), _) if variant.same_as == variant.baseline => "as the baseline".to_owned(),
+        (Status::Ok, Some(_), Some(Verdict::Unclear)) if variant.timing.is_dropped => {
+            format!("dropped after {}", human::plural(variant.timing.samples.len(), "round"))
+        }
         (Status::Ok, Some(found), _) => comparison(found),
         (Status::Ok, None, Some(verdict)) => verdict.word().to_owned(),
         (Status::Ok, ..) if variant.is_unstable => "no verdict: result varies".to_owned(),
@@ -60,6 +64,11 @@ pub fn standing(variant: &VariantResult) -> String {
         (Status::Ok | Status::Pending, ..) => String::new(),
         _ => failure(variant),
     }
+}
+
+/// `about 4.20 ms`, for a variant that was verified and never sampled.
+pub fn launch_time(variant: &VariantResult) -> Option<String> {
+    Some(format!("about {}", human::duration(variant.launch_ns()? as f64)))
 }
 
 /// A few words on what is wrong.
@@ -275,7 +284,8 @@ pub fn build_time(outcome: &Outcome) -> String {
 /// `412 rounds in 0.80 s`, and why there were no more.
 pub fn rounds(outcome: &Outcome) -> Option<(String, Stop)> {
     let (stop, time) = outcome.stop?;
-    let counts = outcome.variants.iter().map(|variant| variant.timing.samples.len());
+    let to_the_end = outcome.variants.iter().filter(|variant| !variant.timing.is_dropped);
+    let counts = to_the_end.map(|variant| variant.timing.samples.len());
     let rounds = counts.filter(|&rounds| rounds > 0).min()?;
     Some((format!("{} in {}", human::plural(rounds, "round"), human::duration(time.as_nanos() as f64)), stop))
 }
@@ -286,7 +296,11 @@ pub fn stop(outcome: &Outcome) -> Option<String> {
     if outcome.is_sharpening {
         return Some(format!("{rounds} so far"));
     }
-    Some(format!("{rounds}; stopped because {}", stop.reason()))
+    let dropped = match outcome.variants.iter().filter(|variant| variant.timing.is_dropped).count() {
+        0 => String::new(),
+        count => format!(", and fewer for {count} that fell behind"),
+    };
+    Some(format!("{rounds}{dropped}; stopped because {}", stop.reason()))
 }
 
 /// `n = 1024, m = 4`

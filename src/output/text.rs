@@ -4,9 +4,8 @@ use crossterm::style::{ContentStyle, Stylize};
 
 use super::look::Look;
 use super::profile::listed::Selection;
-use super::{assurance, debug, phrases, profile, variant_table};
+use super::{assurance, debug, lead, phrases, profile, variant_table};
 use crate::data::Array;
-use crate::diagnostic::Diagnostic;
 use crate::results::Outcome;
 use crate::text::human;
 
@@ -27,6 +26,7 @@ pub fn render(outcome: &Outcome, look: Look) -> String {
     let mut sections = vec![
         paint(plain.bold(), &title(outcome)),
         variant_table::render(outcome, selection.as_ref(), look).join("\n"),
+        block(plain, lead::answers(outcome)),
         block(plain, summary(outcome)),
         block(plain, met_budgets(outcome)),
         block(plain.dim(), notes(outcome)),
@@ -52,9 +52,7 @@ fn summary(outcome: &Outcome) -> Vec<String> {
         return vec![clean];
     }
     let Some(tally) = assurance::tally(outcome, " of ") else { return Vec::new() };
-    let failed =
-        outcome.variants.iter().filter(|variant| variant.diagnostics.iter().any(Diagnostic::is_error));
-    let tally = match failed.count() {
+    let tally = match outcome.variants.iter().filter(|variant| variant.has_error()).count() {
         0 => tally,
         count => format!("{tally}, {count} failed"),
     };

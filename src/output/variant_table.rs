@@ -1,25 +1,28 @@
 //! The printed table of variants, with their times and verdicts.
 
+use std::collections::HashSet;
+
 use crossterm::style::{Attribute, Color, ContentStyle, Stylize};
 use unicode_width::UnicodeWidthStr;
 
 use super::look::Look;
 use super::profile::explanation::Wording;
 use super::profile::listed::Selection;
-use super::{assurance, phrases, table};
-use crate::results::{Outcome, Status, VariantResult};
+use super::{assurance, lead, phrases, table};
+use crate::results::{Mode, Outcome, Section, Status, VariantId, VariantResult};
 use crate::stats::Verdict;
 use crate::text::human;
 
 const BAR_WIDTH: usize = 16;
 
 /// The columns of a measured run.
-const HEADINGS: [&str; 8] =
-    ["  variant", "median", "", "verdict", "bandwidth", "compute", "resources", "last edit"];
+const HEADINGS: [&str; 10] =
+    ["  variant", "median", "", "vs best", "verdict", "bandwidth", "compute", "resources", "last edit", ""];
 const BAR: usize = 2;
-const BANDWIDTH: usize = 4;
-const COMPUTE: usize = 5;
-const NUMBER_COLUMNS: [usize; 3] = [1, BANDWIDTH, COMPUTE];
+const BANDWIDTH: usize = 5;
+const COMPUTE: usize = 6;
+const RESOURCES: usize = 7;
+const NUMBER_COLUMNS: [usize; 4] = [1, 3, BANDWIDTH, COMPUTE];
 
 /// A row of the table. Its first cells stand out in the colour of its verdict.
 struct Row {
@@ -27,23 +30,47 @@ struct Row {
     style: ContentStyle,
 }
 
+/// What the rows of one problem size have in common.
+struct Shared {
+    /// Among those that are shown.
+    slowest_ns: f64,
+    has_several_baselines: bool,
+    /// A profile has the resources beside its occupancy.
+    has_profiles: bool,
+}
+
+impl Shared {
+    fn of(outcome: &Outcome, section: &Section, has_profiles: bool) -> Self {
+        let shown = || section.shown.iter().map(|&id| &outcome.variants[id]);
+        let baselines: HashSet<VariantId> = shown().filter_map(|variant| variant.baseline).collect();
+        let slowest_ns = shown().filter_map(|variant| variant.timing.median()).fold(1.0, f64::max);
+        Self { slowest_ns, has_several_baselines: baselines.len() > 1, has_profiles }
+    }
+}
+
 pub fn render(outcome: &Outcome, profiles: Option<&Selection>, look: Look) -> Vec<String> {
     let minor = |cells| Row { cells, style: ContentStyle::new().attribute(Attribute::Dim) };
     let mut rows = Vec::new();
-    for (at, variant) in outcome.variants.iter().enumerate() {
-        if at > 0 && variant.key().size() != outcome.variants[at - 1].key().size() {
+    let has_profiles = outcome.variants.iter().any(|variant| variant.figures().is_some());
+    for section in outcome.sections(outcome.table) {
+        if !rows.is_empty() {
             rows.push(minor(Vec::new()));
         }
-        rows.push(Row { cells: cells(outcome, variant), style: style(variant) });
-        if profiles.is_some_and(|profiles| profiles.lists(variant))
-            && let Some(explanation) = Wording::of(outcome, variant)
-        {
-            let text = look.wrap("  └ ", &explanation.sentence());
-            rows.extend(
-                text.lines().map(|line| Row { cells: vec![line.to_owned()], style: ContentStyle::new() }),
-            );
+        let shared = Shared::of(outcome, &section, has_profiles);
+        for &id in &section.shown {
+            let variant = &outcome.variants[id];
+            rows.push(Row { cells: cells(outcome, id, &shared), style: style(variant) });
+            if profiles.is_some_and(|profiles| profiles.lists(variant))
+                && let Some(explanation) = Wording::of(outcome, variant)
+            {
+                let text = look.wrap("  └ ", &explanation.sentence());
+                rows.extend(
+                    text.lines().map(|line| Row { cells: vec![line.to_owned()], style: ContentStyle::new() }),
+                );
+            }
+            rows.extend(details(variant).into_iter().map(minor));
         }
-        rows.extend(details(variant).into_iter().map(minor));
+        rows.extend(lead::left_out_with_hint(outcome, &section).map(|line| minor(vec![format!("… {line}")])));
     }
     let is_measured = outcome.stop.is_some();
     if is_measured {
@@ -56,7 +83,7 @@ pub fn render(outcome: &Outcome, profiles: Option<&Selection>, look: Look) -> Ve
         &texts(&rows),
         if is_measured { &NUMBER_COLUMNS } else { &[] },
         |row, column, text| {
-            let is_styled = column < 4 || rows[row].style.attributes.has(Attribute::Dim);
+            let is_styled = column < BANDWIDTH || rows[row].style.attributes.has(Attribute::Dim);
             look.paint(if is_styled { rows[row].style } else { ContentStyle::new() }, text)
         },
     )
@@ -113,7 +140,8 @@ fn style(variant: &VariantResult) -> ContentStyle {
     ContentStyle { foreground_color, ..ContentStyle::new() }
 }
 
-fn cells(outcome: &Outcome, variant: &VariantResult) -> Vec<String> {
+fn cells(outcome: &Outcome, id: VariantId, shared: &Shared) -> Vec<String> {
+    let variant = &outcome.variants[id];
     let name = format!("{} {}", assurance::mark(variant), variant.name);
     if variant.status != Status::Ok {
         return vec![name, phrases::failure(variant)];
@@ -125,32 +153,38 @@ fn cells(outcome: &Outcome, variant: &VariantResult) -> Vec<String> {
         String::new,
         |(what, since)| if what.is_empty() { what } else { format!("{what} since {since}") },
     );
+    let against_best = lead::against_best(&outcome.ranking, id);
+    let same_code = lead::same_code(outcome, variant).unwrap_or_default();
     let Some(median) = variant.timing.median() else {
-        let word = assurance::word(variant).unwrap_or_default();
-        let parts = [word.to_owned(), phrases::range(variant), phrases::standing(variant), change];
+        let word = assurance::word(variant).unwrap_or_default().to_owned();
+        let launch = phrases::launch_time(variant).filter(|_| outcome.mode == Mode::Measure);
+        let launch = launch.map(|time| format!("{time} in one launch")).unwrap_or_default();
+        let parts = [
+            word,
+            phrases::range(variant),
+            launch,
+            against_best,
+            phrases::standing(variant),
+            change,
+            same_code,
+        ];
         return vec![name, human::join(parts.iter().filter(|part| !part.is_empty()), "  ")];
     };
-    // A profile has the resources beside its occupancy.
-    let has_profiles = outcome.variants.iter().any(|variant| variant.figures().is_some());
-    let bar_width = if has_profiles { BAR_WIDTH / 2 } else { BAR_WIDTH };
-    let bar = phrases::bar(phrases::share_of_slowest(outcome, variant).unwrap_or(0.0), bar_width);
+    let bar_width = if shared.has_profiles { BAR_WIDTH / 2 } else { BAR_WIDTH };
+    let bar = phrases::bar(median / shared.slowest_ns, bar_width);
+    let verdict = match variant.comparison.and(outcome.baseline_of(variant)) {
+        Some(baseline) if shared.has_several_baselines => {
+            format!("{} vs {}", phrases::standing(variant), baseline.name)
+        }
+        _ => phrases::standing(variant),
+    };
     let [bandwidth, compute] = phrases::throughput(variant).map(Option::unwrap_or_default);
     let resources = match &variant.stages()[..] {
-        [only] if !has_profiles => phrases::resources(only),
+        [only] if !shared.has_profiles => phrases::resources(only),
         _ => String::new(),
     };
-    vec![name, human::duration(median), bar, verdict(outcome, variant), bandwidth, compute, resources, change]
-}
-
-/// Names the baseline unless it is the only one of its problem size.
-fn verdict(outcome: &Outcome, variant: &VariantResult) -> String {
-    let standing = phrases::standing(variant);
-    let Some(baseline) = variant.comparison.and(outcome.baseline_of(variant)) else {
-        return standing;
-    };
-    let peers = outcome.variants.iter().filter(|other| other.key().size() == variant.key().size());
-    let is_only = peers.filter_map(|other| other.baseline).all(|at| Some(at) == variant.baseline);
-    if is_only { standing } else { format!("{standing} vs {}", baseline.name) }
+    let median = human::duration(median);
+    vec![name, median, bar, against_best, verdict, bandwidth, compute, resources, change, same_code]
 }
 
 /// The rows under a variant: a pipeline's steps, or the counts of a failed check.
@@ -166,8 +200,8 @@ fn details(variant: &VariantResult) -> Vec<Vec<String>> {
         let has_resources = stages.len() > 1 && variant.figures().is_none();
         let resources = if has_resources { phrases::resources(stage) } else { String::new() };
         let mut row = vec![format!("    {}{times}", stage.kernel), human::duration(median)];
-        row.resize(HEADINGS.len() - 2, String::new());
-        row.extend([resources, String::new()]);
+        row.resize(HEADINGS.len(), String::new());
+        row[RESOURCES] = resources;
         rows.push(row);
     }
     rows

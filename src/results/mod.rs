@@ -10,7 +10,9 @@ mod inspection;
 mod mark;
 mod outcome;
 pub mod profile;
+mod ranking;
 mod retry;
+mod table;
 mod timing;
 #[allow(dead_code, reason = "nothing tunes yet")]
 pub mod tuning;
@@ -22,7 +24,9 @@ pub use frames::{Animation, AnimationFrame, FrameQuery};
 pub use inspection::Inspection;
 pub use mark::{Criterion, Mark, Trial};
 pub use outcome::{Grade, Mode, Outcome, Progress, Save};
+pub use ranking::{Lead, Rank, Ranking, fields};
 pub use retry::{Remedy, Retry};
+pub use table::{Order, Section, TableOptions};
 pub use timing::{Change, Peak, Stop, Timing};
 #[cfg(test)]
 pub use variant::Accesses;

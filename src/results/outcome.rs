@@ -1,16 +1,15 @@
 //! All that is known about one run.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::tuning::Tuning;
-use super::{Assurance, Retry, Status, Stop, VariantId, VariantResult};
+use super::{Assurance, Ranking, Retry, Section, Status, Stop, TableOptions, VariantResult};
 use crate::build::{Build, Compiles};
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::{self, Diagnostic};
 use crate::source::Code;
-use crate::stats;
 use crate::variants::VariantKey;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -120,6 +119,10 @@ pub struct Outcome {
     pub stop: Option<(Stop, Duration)>,
     /// Under `tune`, from when its space is known. The variants are then its baseline and its finalists.
     pub tuning: Option<Arc<Tuning>>,
+    /// Empty until the run has ended.
+    pub ranking: Ranking,
+    /// What the flags ask of the table of variants.
+    pub table: TableOptions,
     /// Whether more samples are to come, although it is `Done`.
     pub is_sharpening: bool,
     /// Earlier runs, oldest first.
@@ -145,6 +148,8 @@ impl Outcome {
             compiles: Compiles::default(),
             stop: None,
             tuning: None,
+            ranking: Ranking::default(),
+            table: TableOptions::default(),
             is_sharpening: false,
             history: Arc::default(),
             pinned: None,
@@ -215,22 +220,16 @@ impl Outcome {
             .collect()
     }
 
-    /// For each baseline, the variants that tie for the lead among those that are held against it and `count`.
-    pub fn leaders(&self, counts: impl Fn(&VariantResult) -> bool) -> Vec<Vec<VariantId>> {
-        let mut fields: BTreeMap<VariantId, Vec<VariantId>> = BTreeMap::new();
-        for (id, variant) in self.variants.iter().enumerate() {
-            if let (Some(baseline), Some(_)) = (variant.baseline, variant.verdict)
-                && counts(variant)
-            {
-                fields.entry(baseline).or_default().push(id);
-            }
+    /// Works the ranking out from the samples so far. A run that does not measure has none.
+    pub fn rank(&mut self) {
+        if self.mode == Mode::Measure {
+            self.ranking = Ranking::of(&self.variants, |_| true);
         }
-        let leaders = |(baseline, field): (VariantId, Vec<VariantId>)| {
-            let comparisons: Vec<_> = field.iter().map(|&id| self.variants[id].comparison).collect();
-            let leaders = stats::leaders(&comparisons, self.variants[baseline].timing.median()?);
-            Some(leaders.into_iter().map(|at| field[at]).collect())
-        };
-        fields.into_iter().filter_map(leaders).collect()
+    }
+
+    /// The rows of the table of variants, for each problem size.
+    pub fn sections(&self, options: TableOptions) -> Vec<Section> {
+        Section::all(&self.variants, &self.ranking, self.mode == Mode::Measure, options)
     }
 
     pub fn baseline_of(&self, variant: &VariantResult) -> Option<&Arc<VariantResult>> {

@@ -13,6 +13,10 @@ pub struct Timing {
     /// The samples of each stage of a pipeline.
     pub stages: Vec<Vec<u64>>,
     pub spread: Option<Spread>,
+    /// The launch before the first round, which is no sample.
+    pub warm_up: Option<u64>,
+    /// Whether it stopped being sampled while others went on.
+    pub is_dropped: bool,
 }
 
 impl Timing {

@@ -9,12 +9,12 @@ use super::profile::{Budget, Counter, Profile};
 use super::{BufferResult, Caveat, Change, Check, Inspection, Peak, Timing};
 use crate::build::{Build, Registers};
 use crate::data::Mismatch;
-use crate::device::protocol::{DeviceInfo, Event, Memory};
+use crate::device::protocol::{DeviceInfo, Event, EventKind, Memory};
 use crate::diagnostic::{Blame, Diagnostic, Location};
 use crate::lang::Requirement;
 use crate::plan::Plan;
 use crate::source::{Code, DirectiveLines};
-use crate::stats::{self, Comparison, Verdict};
+use crate::stats::{self, Comparison, Entrant, Verdict};
 use crate::variants::{Spec, VariantKey};
 
 /// A variant's position among those of its run.
@@ -178,6 +178,8 @@ pub struct VariantResult {
     /// Whether it is right, and does the same job as its baseline. Only then is there a verdict.
     pub is_comparable: bool,
     pub change: Option<Change>,
+    /// The first point of its sweep that runs the same code on the same data. Its times are that one's.
+    pub same_as: Option<VariantId>,
 
     // From measuring.
     pub timing: Timing,
@@ -219,6 +221,7 @@ impl VariantResult {
             baseline: None,
             is_comparable: false,
             change: None,
+            same_as: None,
             timing: Timing::default(),
             comparison: None,
             verdict: None,
@@ -245,6 +248,10 @@ impl VariantResult {
 
     pub fn buffer(&self, name: &str) -> Option<&BufferResult> {
         self.buffers.iter().find(|buffer| buffer.name == name)
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
     /// Whether an `expect` has checked any of its buffers.
@@ -380,6 +387,20 @@ impl VariantResult {
             self.gigabytes_per_second().map(|rate| rate / peak.gigabytes_per_second),
             self.gigaflops().map(|rate| rate / peak.gigaflops),
         ]
+    }
+
+    /// How long the kernels of its verified launch took. That is one cold launch, perhaps beside a compiler.
+    pub fn launch_ns(&self) -> Option<u64> {
+        let kernels = self.events.iter().filter(|event| event.kind == EventKind::Kernel);
+        kernels.map(|event| event.end.saturating_sub(event.start)).reduce(u64::saturating_add)
+    }
+
+    /// It in a race for the lead, with these times.
+    pub fn entrant<'a>(&self, timing: &'a Timing) -> Entrant<'a> {
+        Entrant {
+            samples: &timing.samples,
+            trial_ns: timing.warm_up.into_iter().chain(self.launch_ns()).min(),
+        }
     }
 
     /// Takes in the figures of a measurement. `id` is its own.

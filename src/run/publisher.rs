@@ -84,6 +84,7 @@ impl<'a> Publisher<'a> {
     pub fn finish(mut self, is_cancelled: bool) -> Outcome {
         self.outcome.progress = if is_cancelled { Progress::Cancelled } else { Progress::Done };
         self.outcome.is_sharpening &= !is_cancelled;
+        self.outcome.rank();
         (self.publish)(&self.outcome);
         self.outcome
     }

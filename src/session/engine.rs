@@ -77,6 +77,7 @@ impl Engine {
         let start = Outcome {
             seed: settings.run.seed,
             overrides: settings.overrides.clone(),
+            table: settings.table,
             sources: snapshot.sources(),
             diagnostics: [&snapshot.errors[..], &snapshot.remarks].concat(),
             ..start

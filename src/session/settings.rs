@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use crate::analysis::code::CrossCompiler;
 use crate::device::Choice;
-use crate::results::Mode;
 use crate::results::debug::Queries;
 use crate::results::profile::Model;
+use crate::results::{Mode, TableOptions};
 use crate::run::RunOptions;
 use crate::source::SourceFile;
 
@@ -43,6 +43,7 @@ pub struct Settings {
     pub queries: Option<Queries>,
     /// What the first input is marked by after each run, if it is the answer to an exercise.
     pub task: Option<Arc<SourceFile>>,
+    pub table: TableOptions,
     pub run: RunOptions,
 }
 

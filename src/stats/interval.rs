@@ -20,7 +20,7 @@ pub struct Interval {
 }
 
 /// The log of the martingale after `heads` in `tosses`.
-fn log_evidence(heads: usize, tosses: usize) -> f64 {
+pub(super) fn log_evidence(heads: usize, tosses: usize) -> f64 {
     let (heads, tosses) = (heads as f64, tosses as f64);
     let log_beta =
         libm::lgamma(heads + 0.5) + libm::lgamma(tosses - heads + 0.5) - libm::lgamma(tosses + 1.0);

@@ -6,6 +6,6 @@ mod spread;
 mod verdict;
 
 pub use interval::{Interval, drift};
-pub use lead::leaders;
+pub use lead::{Certainty, Entrant, Place, Race};
 pub use spread::{Spread, histogram, median, tick};
 pub use verdict::{Comparison, Margins, Verdict};

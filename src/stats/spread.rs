@@ -11,7 +11,11 @@ pub(super) fn floats(samples: &[u64]) -> Vec<f64> {
 }
 
 pub fn median(samples: &[u64]) -> Option<f64> {
-    Spread::of(samples).map(|spread| spread.median)
+    let mut samples = samples.to_vec();
+    let (middle, is_odd) = (samples.len().checked_sub(1)? / 2, samples.len() % 2 == 1);
+    let (_, &mut below, rest) = samples.select_nth_unstable(middle);
+    let above = if is_odd { below } else { *rest.iter().min()? };
+    Some(below as f64 + (above - below) as f64 / 2.0)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -41,10 +41,22 @@ impl Margins {
     pub const CPU: Self = Self { differ: 0.02, same: 0.03, jitter_ns: 1000.0 };
     pub const GPU: Self = Self { differ: 0.004, same: 0.007, jitter_ns: 150.0 };
 
+    /// Those for a comparison in which some device is a CPU, or none.
+    pub fn usual(has_cpu: bool) -> Self {
+        if has_cpu { Self::CPU } else { Self::GPU }
+    }
+
     /// Widens the margins for a kernel so short that jitter or the clock's step outweighs them.
     pub fn for_time(self, median_ns: f64, tick_ns: f64) -> Self {
         let extra = (self.jitter_ns.max(2.0 * tick_ns) / median_ns.max(1.0) - self.differ).max(0.0);
         Self { differ: self.differ + extra, same: self.same + extra, ..self }
+    }
+
+    /// The same, for samples whose greatest common divisor is `tick`.
+    pub fn for_clock(self, median_ns: f64, tick: u64) -> Self {
+        // Samples that are all equal share a divisor that is no clock's step.
+        let tick = tick as f64;
+        self.for_time(median_ns, if tick >= median_ns { tick.min(1000.0) } else { tick })
     }
 }
 

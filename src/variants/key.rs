@@ -63,6 +63,11 @@ impl VariantKey {
         &self.params[self.params.partition_point(|param| !param.is_scale)..]
     }
 
+    /// Whether it is a point of a sweep.
+    pub fn is_swept(&self) -> bool {
+        self.params.len() > self.size().len()
+    }
+
     /// What its variants at all problem sizes have in common.
     pub fn without_size(&self) -> Self {
         Self { params: self.params.iter().filter(|param| !param.is_scale).cloned().collect(), ..self.clone() }

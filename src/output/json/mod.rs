@@ -5,6 +5,7 @@ mod code;
 pub mod course;
 mod debug;
 mod explanation;
+mod lead;
 mod mark;
 mod profile;
 mod run;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::lead::Lead;
 use super::variant::Variant;
 use super::{Device, SCHEMA};
 use crate::diagnostic;
@@ -18,6 +19,7 @@ pub struct Run<'a> {
     compiles: usize,
     builds: Vec<Build<'a>>,
     stop: Option<Stop>,
+    leads: Vec<Lead<'a>>,
     diagnostics: Vec<Diagnostic<'a>>,
     variants: Vec<Variant<'a>>,
 }
@@ -85,8 +87,9 @@ impl<'a> Run<'a> {
             stop: outcome
                 .stop
                 .map(|(stop, time)| Stop { reason: stop.word(), time_ns: time.as_nanos() as u64 }),
+            leads: outcome.ranking.leads.iter().map(|lead| Lead::of(lead, outcome)).collect(),
             diagnostics: diagnostics.collect(),
-            variants: outcome.variants.iter().map(|result| Variant::of(result, outcome)).collect(),
+            variants: (0..outcome.variants.len()).map(|id| Variant::of(id, outcome)).collect(),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::profile::{Budget, Profile};
 use super::scalar::Scalar;
 use crate::data::{Difference, Number};
 use crate::lang::expr::Value;
-use crate::results::{self, Check, Outcome, StageResult, Timing, VariantResult};
+use crate::results::{self, Check, Outcome, StageResult, Timing, VariantId, VariantResult};
 use crate::stats::Comparison;
 use crate::variants::Param;
 
@@ -32,6 +32,11 @@ pub struct Variant<'a> {
     time_ns: Option<Time<'a>>,
     verdict: Option<&'static str>,
     ratio: Option<Ratio>,
+    place: Option<&'static str>,
+    ratio_to_best: Option<f64>,
+    dropped: bool,
+    same_as: Option<&'a str>,
+    launch_ns: Option<u64>,
     bytes: Option<Work>,
     flops: Option<Work>,
     gb_per_s: Option<f64>,
@@ -48,7 +53,8 @@ pub struct Variant<'a> {
 }
 
 impl<'a> Variant<'a> {
-    pub fn of(result: &'a VariantResult, outcome: &'a Outcome) -> Self {
+    pub fn of(id: VariantId, outcome: &'a Outcome) -> Self {
+        let (result, rank) = (&*outcome.variants[id], outcome.ranking.rank(id));
         let launch = result.plan.as_ref().map(|plan| plan.first_launch());
         let guesses = result.plan.iter().flat_map(|plan| &plan.guesses);
         let outputs = result.buffers.iter().filter(|buffer| buffer.is_output());
@@ -79,6 +85,11 @@ impl<'a> Variant<'a> {
             time_ns: Time::of(&result.timing),
             verdict: result.verdict.map(|verdict| verdict.word()),
             ratio: result.comparison.map(Ratio::of),
+            place: rank.map(|rank| rank.place.word()),
+            ratio_to_best: rank.map(|rank| rank.ratio),
+            dropped: result.timing.is_dropped,
+            same_as: result.same_as.map(|first| outcome.variants[first].name.as_str()),
+            launch_ns: result.launch_ns(),
             bytes: result.bytes().map(Work::of),
             flops: result.flops().map(Work::of),
             gb_per_s: result.gigabytes_per_second(),
@@ -98,7 +109,7 @@ impl<'a> Variant<'a> {
 }
 
 /// An object, in the order of the variant's name.
-fn params<S: Serializer>(params: &[Param], serializer: S) -> Result<S::Ok, S::Error> {
+pub fn params<S: Serializer>(params: &[Param], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(params.iter().map(|param| {
         let value = match &param.value {
             Value::Number(number) => Scalar::of(*number),

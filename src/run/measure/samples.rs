@@ -55,17 +55,10 @@ impl Samples {
 
     /// Whether a verdict is unclear, or more samples might break a tie for the lead.
     pub fn is_open(&self) -> bool {
-        let others: HashSet<usize> = self.pairs.iter().map(|pair| pair.other).collect();
+        let entrants: Vec<_> = self.participants.iter().map(|own| own.result.entrant(&own.timing)).collect();
         self.comparisons.iter().flatten().any(|found| found.verdict == Verdict::Unclear)
-            || others.into_iter().any(|baseline| self.has_loose_tie(baseline))
-    }
-
-    fn has_loose_tie(&self, baseline: usize) -> bool {
-        let followers = self.pairs.iter().zip(&self.comparisons).filter(|(pair, _)| pair.other == baseline);
-        let field: Vec<_> = followers.map(|(_, found)| *found).chain([None]).collect();
-        let leaders = stats::leaders(&field, self.participants[baseline].timing.median().unwrap_or(1.0));
-        let is_loose = |at: &usize| field[*at].is_some_and(|own| own.ratio.half_width() > own.margins.same);
-        leaders.len() > 1 && leaders.iter().any(is_loose)
+            || (entrants.len() > 2
+                && stats::Race::of(&entrants, stats::Margins::CPU).certainty != stats::Certainty::Settled)
     }
 
     pub fn figures(&self) -> Vec<Timed> {

@@ -80,6 +80,7 @@ impl Sharpening {
                 }
             }
         }
+        outcome.rank();
         self.spent += time;
         let stop = self.stop.filter(|_| self.is_over()).unwrap_or(Stop::TimeUp);
         if self.spent >= TIME {

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -6,7 +7,7 @@ use parking_lot::Mutex;
 use super::*;
 use crate::device::ExitCause;
 use crate::host::Cancel;
-use crate::results::{Mode, Status, Stop};
+use crate::results::{Mode, Ranking, Status, Stop};
 use crate::run::Sharpening;
 use crate::stats::{Comparison, Verdict};
 
@@ -80,10 +81,11 @@ fn a_loose_tie_for_the_lead_is_broken_though_every_verdict_is_clear() {
         Rig::new([("a", right().taking(TEN_MS)), ("b", b), ("c", c), ("d", right().taking(5_010_000))]);
     let (mut outcome, mut sharpening) = start(&mut rig, ["a", "b", "c", "d"]);
     assert_eq!(column(&outcome, |own| own.verdict)[1..], [Some(Verdict::Faster); 3]);
-    assert_eq!(outcome.leaders(|_| true), [[1, 2, 3]]);
+    let leaders = |ranking: &Ranking| ranking.leads[0].leaders().collect::<BTreeSet<_>>();
+    assert_eq!(leaders(&outcome.ranking), [1, 2, 3].into());
     finish(&rig, &mut sharpening, &mut outcome);
-    assert_eq!((outcome.leaders(|_| true), outcome.stop.unwrap().0), (vec![vec![1, 3]], Stop::Clear));
-    assert_eq!(outcome.leaders(|own| own.name != "b"), [[3]]);
+    assert_eq!((leaders(&outcome.ranking), outcome.stop.unwrap().0), ([1, 3].into(), Stop::Clear));
+    assert_eq!(leaders(&Ranking::of(&outcome.variants, |own| own.name != "b")), [3].into());
 }
 
 #[test]

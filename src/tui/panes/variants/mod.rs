@@ -11,7 +11,7 @@ use self::columns::{MEDIAN_WIDTH, Widths, change, column, headings, rate, standi
 use super::trust::{self, Trust};
 use crate::output::profile::explanation::Wording;
 use crate::output::{assurance, phrases};
-use crate::results::{Change, Outcome, Progress, Status, VariantId, VariantResult};
+use crate::results::{Change, Outcome, Progress, Ranking, Status, VariantId, VariantResult};
 use crate::stats::Verdict;
 use crate::text::human;
 use crate::tui::clip::draw_text;
@@ -45,11 +45,9 @@ fn leaders(state: &State, outcome: &Outcome) -> Vec<Vec<VariantId>> {
     }
     // Looking each variant up among the checks is too slow for every frame of a large sweep.
     let has_faults = state.failed_check(outcome).is_some();
-    outcome.leaders(|own| {
-        own.budget_failure().is_none()
-            && !own.inspection.is_some_and(|found| found.has_findings)
-            && !(has_faults && Trust::of(state, outcome, own).fault.is_some())
-    })
+    let ranking =
+        Ranking::of(&outcome.variants, |own| !(has_faults && Trust::of(state, outcome, own).fault.is_some()));
+    ranking.leads.iter().filter(|lead| lead.entrants > 2).map(|lead| lead.leaders().collect()).collect()
 }
 
 /// `position` is that of the selected variant, if not all are in view. What does not fit whole is left out.

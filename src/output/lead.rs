@@ -1,0 +1,106 @@
+//! The answer of a sweep in words, and what a table that is cut has left out.
+
+use super::phrases;
+use crate::results::{Lead, Outcome, Rank, Ranking, Section, Status, VariantId, VariantResult};
+use crate::stats::{Certainty, Place, Verdict};
+use crate::text::human;
+
+pub const LEADER: &str = "★";
+/// More of those tied than this are counted instead.
+const NAMED: usize = 4;
+
+/// `★ best`, `★ tied` or `1.45×`. Empty where the verdict says it all.
+pub fn against_best(ranking: &Ranking, id: VariantId) -> String {
+    let Some(Rank { lead, place, ratio }) = ranking.rank(id) else { return String::new() };
+    let lead = &ranking.leads[lead];
+    match place {
+        _ if !lead.is_notable => String::new(),
+        Place::Best => format!("{LEADER} best"),
+        Place::Tied if lead.certainty >= Certainty::Open => format!("{LEADER} tied"),
+        Place::Tied => format!("{}×?", human::three_digits(ratio)),
+        Place::Behind | Place::FarBehind => format!("{}×", human::three_digits(ratio)),
+    }
+}
+
+/// `same code as TILE=8`, with the values in which the point whose times it has differs from it.
+pub fn same_code(outcome: &Outcome, variant: &VariantResult) -> Option<String> {
+    let others = &outcome.variants.get(variant.same_as?)?.key().params;
+    let differing = others.iter().filter(|param| !variant.key().params.contains(param));
+    Some(format!("same code as {}", human::join(differing, ",")))
+}
+
+/// The lines of each lead that says more than the verdicts do.
+pub fn answers(outcome: &Outcome) -> Vec<String> {
+    let notable = outcome.ranking.leads.iter().filter(|lead| lead.is_notable);
+    let lines = |lead| [Some(best(outcome, lead)), tie(outcome, lead), far_behind(lead)];
+    notable.flat_map(lines).flatten().collect()
+}
+
+/// `best of 12: k[T=8] at 1.20 ms, 4.10× ±0.05 faster than k[T=1]`
+pub fn best(outcome: &Outcome, lead: &Lead) -> String {
+    let best = &outcome.variants[lead.best];
+    let title = if lead.certainty >= Certainty::Open { "best" } else { "best so far" };
+    let time = match best.timing.median() {
+        Some(ns) => human::duration(ns),
+        None => {
+            format!("{}, by its verification launch alone", phrases::launch_time(best).unwrap_or_default())
+        }
+    };
+    let gain = match (&best.comparison, outcome.baseline_of(best)) {
+        (Some(found), Some(baseline)) if found.verdict == Verdict::Faster => {
+            format!(", {} than {}", phrases::comparison(found), baseline.name)
+        }
+        _ => String::new(),
+    };
+    format!("{title} of {}: {} at {time}{gain}", lead.entrants, best.name)
+}
+
+/// Who is tied with the best, and how much that says.
+pub fn tie(outcome: &Outcome, lead: &Lead) -> Option<String> {
+    if lead.tied.is_empty() {
+        return None;
+    }
+    let named = lead.tied.iter().take(NAMED).map(|&id| outcome.variants[id].name.as_str());
+    let names = match lead.tied.len().saturating_sub(NAMED) {
+        0 => human::join(named, ", "),
+        more => format!("{} and {more} more", human::join(named, ", ")),
+    };
+    let rounds = human::plural(outcome.variants[lead.best].timing.samples.len(), "round");
+    Some(match lead.certainty {
+        Certainty::Settled => format!("tied with it: {names}"),
+        Certainty::Open => format!("tied with it after {rounds}, though more --time may part them: {names}"),
+        Certainty::FewRounds => format!("not ruled out after only {rounds}, so give it more --time: {names}"),
+        Certainty::Unsampled => format!("not ruled out, as nothing was sampled: {names}"),
+    })
+}
+
+fn far_behind(lead: &Lead) -> Option<String> {
+    let count = human::plural(lead.far_behind, "variant");
+    (lead.far_behind > 0).then(|| format!("{count} ruled out on few launches, all of which were far slower"))
+}
+
+/// `566 more: 2 tied, 540 slower, 20 skipped, 4 failed`
+pub fn left_out(outcome: &Outcome, section: &Section) -> Option<String> {
+    const KINDS: [&str; 6] = ["tied", "slower", "passed", "failed", "skipped", "not run"];
+    let mut counts = [0; KINDS.len()];
+    for &id in &section.left_out {
+        let own = &outcome.variants[id];
+        let kind = match (own.status, outcome.ranking.rank(id)) {
+            _ if own.has_error() => 3,
+            (Status::Ok, Some(rank)) if rank.place.is_leading() => 0,
+            (Status::Ok, Some(_)) => 1,
+            (Status::Ok, None) => 2,
+            (Status::Pending, _) => 5,
+            _ => 4,
+        };
+        counts[kind] += 1;
+    }
+    let parts = counts.iter().zip(KINDS).filter(|(count, _)| **count > 0);
+    let parts = human::join(parts.map(|(count, kind)| format!("{count} {kind}")), ", ");
+    (!section.left_out.is_empty()).then(|| format!("{} more: {parts}", section.left_out.len()))
+}
+
+/// The same, with the way to see them from the command line.
+pub fn left_out_with_hint(outcome: &Outcome, section: &Section) -> Option<String> {
+    left_out(outcome, section).map(|counts| format!("{counts}; --top all lists them"))
+}
