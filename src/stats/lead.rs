@@ -9,7 +9,7 @@
 //! decided. So an entrant that is behind can stop being sampled.
 
 use super::interval::log_evidence;
-use super::{Comparison, Interval, Margins, median, tick};
+use super::{Comparison, Margins, median, tick};
 
 /// The chance that the truly fastest entrant is neither best nor tied.
 ///
@@ -56,7 +56,7 @@ pub enum Certainty {
     FewRounds,
     /// More rounds might break the tie.
     Open,
-    /// There is no tie, or each ratio to the best is known to within the margin for `same`.
+    /// There is no tie, or each that is tied is surely no further behind than the margin for `same`.
     Settled,
 }
 
@@ -153,16 +153,11 @@ impl Race {
         let certainty = certainty(&entrants[best], tied.map(|(own, _)| own), margins);
         Self { places, best, certainty }
     }
-
-    /// The fewest rounds that can tell two close entrants apart.
-    pub fn rounds_needed() -> usize {
-        Interval::values_needed(RISK)
-    }
 }
 
 fn certainty<'a>(best: &Entrant, tied: impl Iterator<Item = &'a Entrant<'a>>, margins: Margins) -> Certainty {
     let of_tie = |own: &Entrant| match Comparison::of(own.samples, best.samples, margins, RISK) {
-        Some(Comparison { ratio, .. }) if ratio.is_sure && ratio.half_width() <= margins.same => {
+        Some(Comparison { ratio, .. }) if ratio.is_sure && ratio.high < 1.0 + margins.same => {
             Certainty::Settled
         }
         Some(Comparison { ratio, .. }) if ratio.is_sure => Certainty::Open,
@@ -194,7 +189,7 @@ mod tests {
 
     #[test]
     fn one_is_behind_only_if_it_keeps_losing_by_the_margin() {
-        let times = [[500_001; 2], [509_000; 2], [511_000; 2], [490_000, 600_000], [2_000_000; 2]];
+        let times = [[500_001; 2], [509_000; 2], [511_000; 2], [600_000, 490_000], [2_000_000; 2]];
         assert_eq!(alternating(&times, 40), (vec![Best, Tied, Behind, Tied, Behind], Certainty::Open));
         assert_eq!(alternating(&times[..3], 40), (vec![Best, Tied, Behind], Certainty::Settled));
         assert_eq!(alternating(&times, 4), (vec![Best, Tied, Tied, Tied, FarBehind], Certainty::FewRounds));
@@ -203,7 +198,7 @@ mod tests {
     #[test]
     fn what_slows_a_whole_round_cancels_and_a_noisy_loser_blurs_nothing() {
         let times = [[9_000_000, 90_000_000], [1_050_000, 3_150_000], [1_000_001, 3_000_000]];
-        assert_eq!(alternating(&times, 12), (vec![Behind, Behind, Best], Certainty::Settled));
+        assert_eq!(alternating(&times, 16), (vec![Behind, Behind, Best], Certainty::Settled));
     }
 
     #[test]

@@ -76,7 +76,7 @@ fn nothing_goes_on_after_clear_verdicts_a_stated_time_or_long_samples() {
 
 #[test]
 fn a_loose_tie_for_the_lead_is_broken_though_every_verdict_is_clear() {
-    let (b, c) = (settling(5_000_000, 120, 5_000_000), settling(5_000_000, 120, 5_400_000));
+    let (b, c) = (right().taking(5_000_000), settling(5_100_000, 120, 5_400_000));
     let mut rig =
         Rig::new([("a", right().taking(TEN_MS)), ("b", b), ("c", c), ("d", right().taking(5_010_000))]);
     let (mut outcome, mut sharpening) = start(&mut rig, ["a", "b", "c", "d"]);
