@@ -18,7 +18,6 @@ mod output;
 mod plan;
 mod results;
 mod run;
-#[allow(dead_code, unused_imports)]
 mod search;
 mod session;
 mod source;

@@ -2,18 +2,22 @@
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use crate::diagnostic::Diagnostic;
-use crate::output::look::Look;
-use crate::output::snippet;
+use crate::output::look::{self, Look};
+use crate::output::{snippet, tuning};
+use crate::results::tuning::Tuning;
 use crate::results::{Outcome, Progress, Retry, Status};
 use crate::session::Settings;
 use crate::text::human;
+use crate::variants::VariantKey;
 
 /// A broken header can cause hundreds of errors, of which the first few matter.
 const SHOWN_DIAGNOSTICS: usize = 20;
+const LOG_PAUSE: Duration = Duration::from_secs(30);
 
 /// Why standard output could not be written, unless it was only that nobody is reading.
 static LOST_OUTPUT: OnceLock<Diagnostic> = OnceLock::new();
@@ -78,6 +82,8 @@ fn show_list(all: &[(&Diagnostic, Vec<&str>)], variant_count: usize) {
 pub struct ProgressReport {
     /// Those of the last outcome, which have had their lines.
     retries: Mutex<Vec<Retry>>,
+    /// The leader of a tune in its last line of the log, and the time of that.
+    told: Mutex<(Option<VariantKey>, Duration)>,
     /// Whether profiles follow a run that is done.
     has_profiles: bool,
 }
@@ -91,8 +97,21 @@ impl ProgressReport {
         self.show_retries(outcome);
         // One line on a terminal, which is blank again when the run has ended.
         if std::io::stderr().is_terminal() {
-            complain(&format!("\r{:40}\r", self.stage(outcome)));
+            let room = crossterm::terminal::size().map_or(0, |(columns, _)| usize::from(columns)).max(40) - 1;
+            complain(&format!("\r{:room$}\r", look::cut(&self.stage(outcome), room)));
+        } else if let Some(tuning) = outcome.tuning.as_ref() {
+            complain(&self.log_line(tuning).unwrap_or_default());
         }
+    }
+
+    /// A log gets a line for each new leader, and otherwise one now and then.
+    fn log_line(&self, tuning: &Tuning) -> Option<String> {
+        let (leader, mut told) = (tuning.leader.as_ref().map(|leader| leader.key.clone()), self.told.lock());
+        if tuning.end.is_some() || (leader == told.0 && tuning.elapsed < told.1 + LOG_PAUSE) {
+            return None;
+        }
+        *told = (leader, tuning.elapsed);
+        Some(format!("{}\n", human::printable(&tuning::progress(tuning))))
     }
 
     pub fn show_retries(&self, outcome: &Outcome) {
@@ -121,7 +140,10 @@ impl ProgressReport {
             Progress::Building => "building…".to_owned(),
             Progress::Verifying if done == 0 => "running…".to_owned(),
             Progress::Verifying => format!("ran {done} of {}…", outcome.variants.len()),
-            Progress::Searching => "searching…".to_owned(),
+            Progress::Searching => outcome.tuning.as_deref().map(tuning::progress).unwrap_or_default(),
+            Progress::Measuring(share) if outcome.tuning.is_some() => {
+                format!("confirming… {:.0}%", share * 100.0)
+            }
             Progress::Measuring(share) => format!("measuring… {:.0}%", share * 100.0),
             Progress::Profiling => "judging the budget…".to_owned(),
             Progress::Explaining => "looking for the cause…".to_owned(),
@@ -142,11 +164,8 @@ fn profiling(outcome: &Outcome) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::results::Remedy;
-    use crate::variants::VariantKey;
 
     #[test]
     fn each_retry_gets_one_line() {

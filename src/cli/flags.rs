@@ -24,6 +24,12 @@ Examples:
   clplay debug k.cl --why 'out[17]' --follow 2      and then the second read of its writer
   clplay debug k.cl --at 12 --print 'tile[ly][lx] + 1' --group 2,0";
 
+const TUNE_EXAMPLES: &str = "\
+Examples:
+  clplay tune k.cl                                  try up to 200 points
+  clplay tune k.cl --time 600 --journal k.journal   for ten minutes, and go on from there next time
+  clplay tune k.cl -e 'define TILE in 8, 16, 32' --write-directives";
+
 /// A terminal playground and profiler for OpenCL kernels.
 ///
 /// Watches .cl files, rebuilds and runs them on every save, and compares their kernels.
@@ -43,6 +49,9 @@ pub struct Cli {
 pub enum Command {
     /// Build, verify, measure, print and exit
     Run(Files),
+    /// Search the file's sweeps for the fastest right point, and confirm its gain
+    #[command(after_help = TUNE_EXAMPLES)]
+    Tune(Tune),
     /// Run, and say which lines would be slow on a GPU, and why
     Profile(Files),
     /// Run, and say why an element has its value, or print expressions over a work-group
@@ -115,6 +124,19 @@ pub struct Files {
     /// OpenCL C files; `-` reads standard input
     #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
     pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Tune {
+    /// An OpenCL C file with sweeps; `-` reads standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// The most points to try, failed ones and the journal's included [default: 200, or any number with --time]
+    #[arg(long, value_name = "N", value_parser = count, help_heading = "Tuning")]
+    pub points: Option<usize>,
+    /// Record each result in this file as it comes, and resume from it
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Tuning")]
+    pub journal: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]
@@ -202,7 +224,7 @@ pub struct Flags {
     /// Verify without measuring
     #[arg(long, global = true, help_heading = "Measuring")]
     pub once: bool,
-    /// Longest time spent measuring [default: 2, or up to 20 for slow kernels]
+    /// Longest time spent measuring [default: 2, or up to 20 for slow kernels]; for `tune`, its whole time
     #[arg(long, value_name = "SECONDS", value_parser = seconds, global = true, help_heading = "Measuring")]
     pub time: Option<Duration>,
     /// Longest single launch [default: 10]
@@ -296,6 +318,10 @@ fn top(text: &str) -> Result<usize, &'static str> {
 fn position(text: &str) -> Result<usize, &'static str> {
     let number = text.trim().parse::<usize>().ok();
     number.and_then(|number| number.checked_sub(1)).ok_or("give a whole number, counted from 1")
+}
+
+fn count(text: &str) -> Result<usize, &'static str> {
+    text.trim().parse().ok().filter(|&count| count > 0).ok_or("give a whole number above 0, such as 100")
 }
 
 fn id(text: &str) -> Result<usize, &'static str> {

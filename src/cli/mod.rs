@@ -13,6 +13,7 @@ mod profile;
 mod resolve;
 mod run;
 mod test;
+mod tune;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -91,6 +92,10 @@ fn dispatch(Cli { files, flags, command }: Cli, arguments: &[OsString]) -> Resul
                 .hint("use it with `clplay profile FILE`, or with the UI"))
         }
         Some(Command::Run(run)) => without_ui(&run.files, settings, &flags, &config),
+        Some(Command::Tune(tune)) => {
+            let settings = tune::settings(&tune, &flags, settings)?;
+            without_ui(&[tune.file], settings, &flags, &config)
+        }
         Some(Command::Debug { source, questions }) => {
             without_ui(&source.files, debug::settings(questions, &flags, settings)?, &flags, &config)
         }

@@ -100,7 +100,12 @@ pub fn refuse_flags_of_run(command: &str, flags: &Flags) -> Result<()> {
         ("--write-directives", flags.write_directives),
         ("--fail-slower", flags.fail_slower.is_some()),
     ];
-    match others.iter().find(|(_, is_given)| *is_given) {
+    refuse_flags(command, &others)
+}
+
+/// Each comes with whether it is given.
+pub fn refuse_flags(command: &str, flags: &[(&str, bool)]) -> Result<()> {
+    match flags.iter().find(|(_, is_given)| *is_given) {
         Some((flag, _)) => Err(Diagnostic::input(format!("`{command}` takes no {flag}"))
             .hint(format!("use {flag} with `clplay run`"))),
         None => Ok(()),

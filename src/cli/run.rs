@@ -5,7 +5,7 @@ use std::time::Duration;
 use crossbeam_channel::unbounded;
 
 use super::flags::Flags;
-use super::{code, console, profile};
+use super::{code, console, profile, tune};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Existing};
 use crate::host::Cancel;
@@ -20,7 +20,10 @@ pub fn once(settings: &Settings, flags: &Flags) -> Result<u8> {
     let mut outcome = engine.run(settings, &Cancel::default(), &|outcome| progress.show(outcome));
     engine.answer(&mut outcome, settings);
     code::add_listings(&mut outcome, &engine, settings, flags);
-    if flags.write_directives {
+    if flags.write_directives && settings.run.tune.is_some() {
+        let remark = tune::keep_winner(&mut engine, settings, &outcome);
+        outcome.diagnostics.push(remark);
+    } else if flags.write_directives {
         let note = |count: usize| {
             Diagnostic::note(format!("wrote {} into the file", human::plural(count, "directive")))
         };

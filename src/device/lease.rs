@@ -37,6 +37,14 @@ impl<'a> WorkerLease<'a> {
         self.limits.launch *= factor;
     }
 
+    pub fn launch_limit(&self) -> Duration {
+        self.limits.launch
+    }
+
+    pub fn set_launch_limit(&mut self, limit: Duration) {
+        self.limits.launch = limit;
+    }
+
     pub fn is_main(&self) -> bool {
         self.is_main
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::table::{Table, numbers, words};
-use super::{assurance, lead, phrases, profile, snippet};
+use super::{assurance, lead, phrases, profile, snippet, tuning};
 use crate::data::{Array, Wanted};
 use crate::diagnostic::Severity;
 use crate::results::{BufferResult, Mode, Outcome, Status, VariantId, VariantResult};
@@ -104,7 +104,7 @@ pub fn notes(outcome: &Outcome) -> Vec<String> {
     let sections = outcome.sections(outcome.table);
     let left_out = sections.iter().filter_map(|section| lead::left_out_with_hint(outcome, section));
     left_out
-        .chain(lead::answers(outcome))
+        .chain(if outcome.tuning.is_some() { tuning::summary(outcome) } else { lead::answers(outcome) })
         .chain(assurance::clean_check(outcome))
         .chain(phrases::crossings(outcome))
         .chain(phrases::stop(outcome))

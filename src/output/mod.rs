@@ -25,4 +25,5 @@ pub mod table;
 mod tests;
 pub mod text;
 pub mod trace;
+pub mod tuning;
 mod variant_table;

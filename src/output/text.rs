@@ -1,12 +1,13 @@
-//! The readable result of `clplay run`, `profile`, `debug` and `check`.
+//! The readable result of `clplay run`, `tune`, `profile`, `debug` and `check`.
 
 use crossterm::style::{ContentStyle, Stylize};
 
 use super::look::Look;
 use super::profile::listed::Selection;
-use super::{assurance, debug, lead, phrases, profile, variant_table};
+use super::{assurance, debug, lead, phrases, profile, tuning, variant_table};
 use crate::data::Array;
 use crate::results::Outcome;
+use crate::results::tuning::Tuning;
 use crate::text::human;
 
 const PREVIEW_WIDTH: usize = 72;
@@ -15,6 +16,9 @@ const SHOWN_GUESSES: usize = 40;
 
 /// Empty if there are no variants: the diagnostics then say everything.
 pub fn render(outcome: &Outcome, look: Look) -> String {
+    if let Some(tuning) = &outcome.tuning {
+        return of_tune(outcome, tuning, look);
+    }
     if outcome.variants.is_empty() {
         return String::new();
     }
@@ -37,6 +41,19 @@ pub fn render(outcome: &Outcome, look: Look) -> String {
     ];
     sections.extend(selection.iter().flat_map(|selection| profile::text::render(selection, look)));
     sections.extend(answers);
+    human::join(sections.iter().filter(|section| !section.is_empty()), "\n\n") + "\n"
+}
+
+/// The answer comes last, where a terminal leaves it in view.
+fn of_tune(outcome: &Outcome, tuning: &Tuning, look: Look) -> String {
+    let block = |style: ContentStyle, lines: Vec<String>| look.paint(style, &lines.join("\n"));
+    let plain = ContentStyle::new();
+    let mut sections = vec![block(plain.bold(), vec![title(outcome)]), block(plain, tuning::account(tuning))];
+    if outcome.stop.is_some() {
+        sections.push(variant_table::render(outcome, None, look).join("\n"));
+        sections.push(block(plain.dim(), [summary(outcome), notes(outcome), guesses(outcome)].concat()));
+    }
+    sections.push(block(plain, tuning::answer(outcome)));
     human::join(sections.iter().filter(|section| !section.is_empty()), "\n\n") + "\n"
 }
 

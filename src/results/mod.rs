@@ -14,7 +14,6 @@ mod ranking;
 mod retry;
 mod table;
 mod timing;
-#[allow(dead_code, reason = "nothing tunes yet")]
 pub mod tuning;
 mod variant;
 

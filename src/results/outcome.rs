@@ -117,7 +117,7 @@ pub struct Outcome {
     pub variants: Vec<Arc<VariantResult>>,
     pub compiles: Compiles,
     pub stop: Option<(Stop, Duration)>,
-    /// Under `tune`, from when its space is known. The variants are then its baseline and its finalists.
+    /// Under `tune`, from when its space is known. The variants are its reference, and later its finalists.
     pub tuning: Option<Arc<Tuning>>,
     /// Empty until the run has ended.
     pub ranking: Ranking,

@@ -64,7 +64,8 @@ pub struct Tuning {
     pub tried: usize,
     pub resumed: usize,
     pub fates: BTreeMap<Fate, FateCount>,
-    /// The file's own setting, or what stands in for one that does not pass. It is the outcome's first variant.
+    /// The file's own setting, or what stands in for one that does not pass.
+    /// In the confirmation it is the outcome's first variant.
     pub baseline: Option<TimedPoint>,
     pub is_baseline_own: bool,
     /// The fastest right point of the search.
@@ -73,6 +74,8 @@ pub struct Tuning {
     pub end: Option<SearchEnd>,
     /// `None` until the confirmation has ended.
     pub winner: Option<VariantId>,
+    /// Whether the checker has run the winner, and found nothing.
+    pub is_winner_checked: bool,
     /// The other finalists that the winner is not surely faster than.
     pub tied: Vec<VariantId>,
     /// Each swept name with its share of the differences in time, by the search's model. The largest comes first.

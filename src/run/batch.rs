@@ -15,7 +15,7 @@ use super::{Attempt, Results, RunContext, VariantError, compare, dump, retry, sc
 use crate::device::WorkerLease;
 use crate::device::protocol::DeviceInfo;
 use crate::guess::GuessCorrections;
-use crate::plan::{Misfit, Plan, PlanContext};
+use crate::plan::{Misfit, Plan};
 use crate::results::{Progress, VariantId, VariantResult};
 use crate::variants::Spec;
 
@@ -80,9 +80,7 @@ impl Batch<'_, '_> {
         if context.cancel.is_set() {
             return None;
         }
-        if let Some(shared) = &group.bundle {
-            shared.built.get_or_init(|| context.builds.build_bundle(lease, &shared.bundle));
-        }
+        group.build_bundle(context, lease);
         let prepared = prepare(context, lease, &group.program, &group.members[0].1.workload);
         self.results.lock().record_progress(Progress::Verifying);
         for (done, (id, spec)) in group.members.iter().enumerate() {
@@ -111,25 +109,11 @@ impl Batch<'_, '_> {
         prepared: &Prepared,
     ) -> Option<Verified> {
         let context = self.context;
-        let unverified = VariantResult {
-            build: Some(prepared.build.clone()),
-            diagnostics: prepared.warnings_for(spec),
-            ..VariantResult::pending(spec.clone())
-        };
-        let interface = match prepared.interface_for(spec, context) {
-            Ok(interface) => interface,
-            Err(error) => return Some(self.failed(unverified, error)),
-        };
+        let unverified = prepared.unverified(spec);
         let corrections = self.results.lock().corrections(id).clone();
-        let planning = PlanContext {
-            spec,
-            program: &prepared.build.program,
-            signatures: &interface.signatures,
-            constants: &interface.constants,
-            corrections: &corrections,
-            store: context.store,
-            seed: context.options.seed,
-            cancel: context.cancel,
+        let planning = match prepared.planning(spec, context, &corrections) {
+            Ok(planning) => planning,
+            Err(error) => return Some(self.failed(unverified, error)),
         };
         let preview =
             |early: &VariantResult| self.results.lock().preview(id, early, context.builds.compiles());
@@ -148,6 +132,7 @@ impl Batch<'_, '_> {
                 unverified: &unverified,
                 must_write,
                 keeps_wanted,
+                cutoff: None,
                 preview: &preview,
             };
             let verification = context.verifier.verify(lease, attempt);

@@ -49,6 +49,11 @@ pub struct TuneOptions {
     pub journal: Option<PathBuf>,
 }
 
+impl TuneOptions {
+    /// On recorded spaces, so many points come within a few percent of the optimum.
+    pub const USUAL_POINTS: usize = 200;
+}
+
 pub struct RunContext<'a> {
     pub options: &'a RunOptions,
     pub proposers: &'a [StartProposer],
@@ -99,6 +104,14 @@ impl<'a> TimingContext<'a> {
             .iter()
             .find(|pool| pool.device.index == device.index)
             .expect("each workload's device has a pool")
+    }
+
+    /// A spare worker that is still warming up would take a core from the kernels of a CPU device.
+    pub fn wait_for_spares(self, device: &DeviceInfo) {
+        let are_idle = || self.pools.iter().all(|pool| pool.reap(self.options.limits));
+        while device.is_cpu() && !self.cancel.is_set() && !are_idle() {
+            std::thread::sleep(Duration::from_millis(5));
+        }
     }
 
     pub fn lease(self, device: &DeviceInfo) -> WorkerLease<'a> {

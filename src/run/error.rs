@@ -1,5 +1,7 @@
 //! Why a variant has no result.
 
+use std::time::Duration;
+
 use crate::device::protocol::Overrun;
 use crate::diagnostic::{Blame, Diagnostic, Severity};
 use crate::plan::{Misfit, PlanError};
@@ -12,6 +14,8 @@ pub enum VariantError {
     TooLargeForHelper,
     /// Someone else killed the worker, so it is worth trying again.
     Interrupted(Diagnostic),
+    /// Its first launch has run for this long, which is past the cutoff of its attempt.
+    TooSlow(Duration),
     /// Its retries have used up their budget.
     OutOfTime(Diagnostic),
     Failed {
@@ -71,7 +75,7 @@ impl VariantError {
     pub fn apply_to(self, result: &mut VariantResult, excused: Misfit) {
         result.was_killed = matches!(self, Self::Interrupted(_));
         let (status, diagnostics) = match self {
-            Self::Cancelled | Self::TooLargeForHelper => (Status::Pending, Vec::new()),
+            Self::Cancelled | Self::TooLargeForHelper | Self::TooSlow(_) => (Status::Pending, Vec::new()),
             Self::Interrupted(diagnostic) => (Status::Crash, vec![diagnostic]),
             Self::OutOfTime(diagnostic) => (Status::Timeout, vec![diagnostic]),
             Self::Failed { status, diagnostics } | Self::Explained { status, diagnostics } => {

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::RunContext;
 use crate::build::{Bundle, Flags, Program, SeparatePrograms};
+use crate::device::WorkerLease;
 use crate::results::VariantId;
 use crate::variants::{Spec, Workload};
 
@@ -40,6 +41,14 @@ pub struct Group {
     pub program: Arc<Program>,
     pub members: Vec<Member>,
     pub bundle: Option<Arc<SharedBundle>>,
+}
+
+impl Group {
+    pub fn build_bundle(&self, context: &RunContext, lease: &mut WorkerLease) {
+        if let Some(shared) = &self.bundle {
+            shared.built.get_or_init(|| context.builds.build_bundle(lease, &shared.bundle));
+        }
+    }
 }
 
 /// Whichever of its groups is reached first builds it, and the others wait for that.

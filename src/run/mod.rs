@@ -29,6 +29,7 @@ mod retry;
 mod schedule;
 #[cfg(test)]
 mod tests;
+mod tune;
 mod undone;
 mod verify;
 
@@ -47,6 +48,7 @@ use measure::Tally;
 pub use publisher::{Publish, Publisher};
 pub use results::Results;
 pub use retry::name_guessed_indices;
+pub use tune::{Examiner, TuneRequest, tune};
 pub use verify::{Attempt, DeviceVerifier, Verification, Verifier, matching};
 
 use crate::diagnostic::{Diagnostic, Result};

@@ -8,9 +8,9 @@ use crate::build::{self, Build, Compiled, Interface, Program};
 use crate::device::protocol::{DriverError, Feature};
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::{Blame, Diagnostic};
-use crate::guess;
-use crate::plan::Misfit;
-use crate::results::Status;
+use crate::guess::{self, GuessCorrections};
+use crate::plan::{Misfit, PlanContext};
+use crate::results::{Status, VariantResult};
 use crate::variants::{Spec, Workload};
 
 pub struct Prepared {
@@ -61,7 +61,35 @@ pub fn build(
 }
 
 impl Prepared {
-    pub fn warnings_for(&self, spec: &Spec) -> Vec<Diagnostic> {
+    /// A variant's result as the build leaves it.
+    pub fn unverified(&self, spec: &Arc<Spec>) -> VariantResult {
+        VariantResult {
+            build: Some(self.build.clone()),
+            diagnostics: self.warnings_for(spec),
+            ..VariantResult::pending(spec.clone())
+        }
+    }
+
+    pub fn planning<'a>(
+        &'a self,
+        spec: &'a Spec,
+        context: &RunContext<'a>,
+        corrections: &'a GuessCorrections,
+    ) -> Result<PlanContext<'a>, VariantError> {
+        let Interface { signatures, constants, .. } = self.interface_for(spec, context)?;
+        Ok(PlanContext {
+            spec,
+            program: &self.build.program,
+            signatures,
+            constants,
+            corrections,
+            store: context.store,
+            seed: context.options.seed,
+            cancel: context.cancel,
+        })
+    }
+
+    fn warnings_for(&self, spec: &Spec) -> Vec<Diagnostic> {
         let mut warnings = undone::of(spec, &self.build.program);
         // The compiler's "macro redefined" would say the same again.
         let is_new = |warning: &&Diagnostic| {
@@ -76,7 +104,7 @@ impl Prepared {
     }
 
     /// Some drivers build what they cannot run, and then hang or exit, so features come first.
-    pub fn interface_for(&self, spec: &Spec, context: &RunContext) -> Result<&Interface, VariantError> {
+    fn interface_for(&self, spec: &Spec, context: &RunContext) -> Result<&Interface, VariantError> {
         let Build { program, compiled } = &self.build;
         if let Some(error) = undone::of(spec, program).into_iter().find(Diagnostic::is_error) {
             return Err(VariantError::invalid(error));

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use crate::build::Compiles;
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::Diagnostic;
+use crate::results::tuning::Tuning;
 use crate::results::{Outcome, Progress, Retry, Stop, VariantId, VariantResult};
 
 /// Telling of every one of thousands of variants would take longer than running them, so from
@@ -66,6 +67,10 @@ impl<'a> Publisher<'a> {
 
     pub(super) fn set_stop(&mut self, stop: Option<(Stop, Duration)>) {
         self.outcome.stop = stop;
+    }
+
+    pub(super) fn set_tuning(&mut self, tuning: Tuning) {
+        self.outcome.tuning = Some(Arc::new(tuning));
     }
 
     pub fn set_sharpening(&mut self, is_sharpening: bool) {

@@ -14,6 +14,7 @@ use crate::build::Compiles;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::guess::GuessCorrections;
 use crate::plan::Misfit;
+use crate::results::tuning::Tuning;
 use crate::results::{Caveat, Check, Peak, Progress, Retry, Status, Stop, Timed, VariantId, VariantResult};
 use crate::variants::{self, Param, Peers, Score, Spec, VariantKey};
 
@@ -42,8 +43,6 @@ pub struct Results<'a> {
     retries: BTreeMap<VariantId, (Retry, Instant)>,
     /// Whether another batch may follow.
     may_grow: bool,
-    /// The names from `-k`.
-    only: Vec<String>,
     focus: Option<VariantKey>,
     publisher: Publisher<'a>,
 }
@@ -61,7 +60,6 @@ impl<'a> Results<'a> {
             spending: HashMap::new(),
             retries: BTreeMap::new(),
             may_grow: false,
-            only: context.options.only.clone(),
             focus: context.options.focus.clone(),
             publisher,
         }
@@ -104,10 +102,26 @@ impl<'a> Results<'a> {
         (self.compared, self.measured, self.retention) = (0, 0, Retention::default());
     }
 
-    /// Adds the specs that `-k` allows and that have not run yet, and returns how many those are.
+    /// Also forgets what their retries have cost.
+    pub(super) fn start_over(&mut self) {
+        self.clear();
+        self.spending.clear();
+    }
+
+    /// Forgets every other variant. This one must be its own baseline.
+    pub(super) fn keep_only(&mut self, id: Option<VariantId>) {
+        self.entries = Vec::from_iter(id.map(|id| self.entries.swap_remove(id)));
+        for entry in &mut self.entries {
+            Arc::make_mut(&mut entry.result).baseline = Some(0);
+        }
+        self.compared = self.entries.len();
+        self.publisher.set_variants(self.iter().cloned().collect());
+    }
+
+    /// Adds the specs that have not run yet, and returns how many those are.
     pub(super) fn add(&mut self, mut specs: Vec<Spec>, may_grow: bool) -> usize {
         let mut keys: HashSet<VariantKey> = self.iter().map(|result| result.key().clone()).collect();
-        specs.retain(|spec| spec.is_among(&self.only) && keys.insert(spec.key.clone()));
+        specs.retain(|spec| keys.insert(spec.key.clone()));
         let added = specs.len();
         let known = self.entries.iter().map(|entry| entry.result.spec.clone()).collect();
         for (spec, peers) in variants::pair_up(known, specs, &mut self.sizes) {
@@ -305,6 +319,11 @@ impl<'a> Results<'a> {
     pub(super) fn record_stop(&mut self, stop: Option<(Stop, Duration)>) {
         self.publisher.set_stop(stop);
         self.publisher.publish();
+    }
+
+    pub(super) fn record_tuning(&mut self, tuning: Tuning, progress: Progress) {
+        self.publisher.set_tuning(tuning);
+        self.publisher.publish_progress(progress);
     }
 
     pub fn record_peak(&mut self, id: VariantId, peak: Peak) {

@@ -33,9 +33,14 @@ impl Queue {
     }
 }
 
+/// The most that work side by side on one device.
+pub fn workers(context: &RunContext) -> usize {
+    context.cores.min(1 + MAX_HELPERS)
+}
+
 pub fn share(context: &RunContext, pool: &Pool, groups: Vec<Group>, work: Work) {
     let unbuilt = groups.iter().filter(|group| !context.builds.knows(&group.program)).count();
-    let helpers = unbuilt.saturating_sub(1).min(context.cores - 1).min(MAX_HELPERS);
+    let helpers = unbuilt.min(workers(context)).saturating_sub(1);
     let queue = Mutex::new(Queue { waiting: groups.into(), handed_back: Vec::new() });
     let next = || queue.lock().next_for_main();
 

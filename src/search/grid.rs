@@ -67,6 +67,10 @@ impl Grid {
         Self::new(self.axes, self.rules)
     }
 
+    pub fn number(&self, axis: usize, pick: usize) -> Option<f64> {
+        self.axes[axis].number(pick)
+    }
+
     pub fn allows(&self, picks: &[usize]) -> bool {
         self.rules.iter().all(|rule| self.holds(rule, picks))
     }

@@ -7,6 +7,5 @@ mod allowed;
 mod grid;
 mod searcher;
 
-pub use allowed::Count;
 pub use grid::{Axis, Grid, Rule};
 pub use searcher::{Observation, Point, Search};

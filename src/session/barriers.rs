@@ -55,6 +55,10 @@ impl Verifier for BarrierVerifier {
     fn reads_outputs(&self) -> bool {
         self.device.reads_outputs()
     }
+
+    fn sweep(&self) {
+        self.device.sweep();
+    }
 }
 
 fn is_barrier(token: &Token) -> bool {

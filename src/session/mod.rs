@@ -10,6 +10,7 @@ mod checking;
 mod debugging;
 mod devices;
 mod engine;
+mod examiner;
 mod fingerprint;
 mod follow_up;
 mod history;

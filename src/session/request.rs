@@ -5,6 +5,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::devices::Devices;
+use super::examiner::Analyses;
 use super::plan_only::PlanOnly;
 use super::snapshot::Snapshot;
 use super::{Settings, budgets, causes};
@@ -15,7 +16,7 @@ use crate::device::Pool;
 use crate::host::{self, Cancel};
 use crate::lang::init::Store;
 use crate::results::Progress;
-use crate::run::{self, Earlier, Publisher, Results, RunContext, Sharpening, Verifier};
+use crate::run::{self, Earlier, Publisher, Results, RunContext, Sharpening, TuneRequest, Verifier};
 use crate::variants::PROPOSERS;
 
 /// One run to do.
@@ -79,7 +80,14 @@ pub fn run<'p>(
     };
     let devices: Vec<_> = pools.iter().map(|pool| pool.device.clone()).collect();
     let mut results = Results::new(&context, publisher);
-    let ended = run::run(&context, &request.snapshot.workloads(&devices, method.names_devices), &mut results);
+    let workloads = request.snapshot.workloads(&devices, method.names_devices);
+    let ended = match &context.options.tune {
+        Some(options) if method.measures && !request.plans_only => {
+            let tune = TuneRequest { options, overrides: &request.settings.overrides, examiner: &Analyses };
+            run::tune(&context, &tune, &workloads, &mut results).map(|()| Sharpening::default())
+        }
+        _ => run::run(&context, &workloads, &mut results),
+    };
     if context.verifier.reads_outputs() {
         causes::explain_failures(&context, &mut results);
         if !context.options.is_marking {

@@ -7,7 +7,6 @@ mod baseline;
 mod compare_names;
 mod compared;
 mod flags;
-#[allow(dead_code)]
 mod grid;
 mod key;
 mod name;

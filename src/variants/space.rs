@@ -11,7 +11,7 @@ use crate::lang::expr::{Env, Expr, Value};
 use crate::lang::{DefinitionKind, Picks, Resolver, Template, Title};
 
 /// A variant as far as it is known before anything is built.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Spec {
     pub key: VariantKey,
     pub workload: Arc<Workload>,
@@ -33,11 +33,6 @@ impl Spec {
 
     pub fn runs(&self, kernel: &str) -> bool {
         self.template.timed_kernels().iter().any(|own| own == kernel)
-    }
-
-    /// Whether one of the `names` from `-k` may mean it. None stand for all.
-    pub fn is_among(&self, names: &[String]) -> bool {
-        names.is_empty() || names.iter().any(|name| self.key.answers_to(name) || self.runs(name))
     }
 }
 

@@ -10,6 +10,7 @@ mod mark;
 mod profile;
 mod run;
 mod scalar;
+mod tune;
 mod variant;
 
 use serde::Serialize;

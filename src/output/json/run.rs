@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::lead::Lead;
+use super::tune::Tune;
 use super::variant::Variant;
 use super::{Device, SCHEMA};
 use crate::diagnostic;
@@ -22,6 +23,7 @@ pub struct Run<'a> {
     leads: Vec<Lead<'a>>,
     diagnostics: Vec<Diagnostic<'a>>,
     variants: Vec<Variant<'a>>,
+    tune: Option<Tune<'a>>,
 }
 
 #[derive(Serialize)]
@@ -90,6 +92,7 @@ impl<'a> Run<'a> {
             leads: outcome.ranking.leads.iter().map(|lead| Lead::of(lead, outcome)).collect(),
             diagnostics: diagnostics.collect(),
             variants: (0..outcome.variants.len()).map(|id| Variant::of(id, outcome)).collect(),
+            tune: outcome.tuning.as_deref().map(|tuning| Tune::of(tuning, outcome)),
         }
     }
 }

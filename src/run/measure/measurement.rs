@@ -116,13 +116,8 @@ impl<'a> Measurement<'a> {
         Ok(round)
     }
 
-    /// A spare worker that is still warming up would take a core from the kernels.
     fn wait_for_spares(&self) {
-        let TimingContext { pools, options, cancel, .. } = self.context;
-        let is_cpu = self.groups.iter().any(|group| group.lease.device().is_cpu());
-        while is_cpu && !cancel.is_set() && !pools.iter().all(|pool| pool.reap(options.limits)) {
-            std::thread::sleep(Duration::from_millis(5));
-        }
+        self.groups.iter().for_each(|group| self.context.wait_for_spares(group.lease.device()));
     }
 
     /// Takes `rounds` samples of each participant, and returns the time per round.

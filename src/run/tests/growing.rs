@@ -72,16 +72,6 @@ fn a_proposer_that_does_not_start_leaves_the_run_to_the_next() {
 }
 
 #[test]
-fn any_proposers_batches_are_ordered_and_chosen_as_the_user_asks() {
-    let mut rig = Rig::new([("a", valley())]);
-    rig.proposers.insert(0, space_by_space);
-    rig.options.only = vec!["a[T=1]".into(), "a[T=3]".into()];
-    let outcome = rig.measure(&source("define T in 1, 2, 3; compare a[T=3], a[T=1]", &["a"]));
-    assert_eq!(column(&outcome, |own| own.name.clone()), ["a[T=3]", "a[T=1]"]);
-    assert_eq!(measurements(&rig), ["a a"]);
-}
-
-#[test]
 fn a_variant_finds_its_counterpart_in_a_batch_before_its_own() {
     let mut rig =
         Rig::on_devices(2, [("a", Kernel::new(|item| item.write("out", item.id, item.macros["T"])))]);

@@ -39,6 +39,12 @@ impl Verifier for DeviceVerifier {
     fn reads_outputs(&self) -> bool {
         true
     }
+
+    fn sweep(&self) {
+        let is_in_use =
+            |changed: &Changed| changed.iter().flatten().any(|array| Arc::strong_count(array) > 1);
+        self.setups.lock().retain(|_, cell| matches!(cell.get(), Some(Ok(changed)) if is_in_use(changed)));
+    }
 }
 
 impl DeviceVerifier {
@@ -92,7 +98,10 @@ fn run_timed(
 ) -> Result<(), VariantError> {
     let plan = &*attempt.plan;
     let mut launcher = Launcher::new(lease, plan, &plan.timed, Occasion::Verifying);
-    let mut first = launcher.first(&mut result.printf)?;
+    let mut first = match attempt.cutoff {
+        Some(cutoff) => launcher.first_within(cutoff, &mut result.printf)?,
+        None => launcher.first(&mut result.printf)?,
+    };
     result.events = std::mem::take(&mut launcher.events);
 
     // A lane that holds the marker may have been written with just that value, so in that case

@@ -1,15 +1,20 @@
 //! The launches of one pass: the clean one whose results are shown, and repeats of it.
 
+use std::time::Duration;
+
 use crate::data::{Array, SharedBytes, SharedName};
-use crate::device::protocol::{Effect, Event, Execution, Inspection, MARKER, Memory, Overrun};
+use crate::device::protocol::{Effect, Event, EventKind, Execution, Inspection, MARKER, Memory, Overrun};
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::Diagnostic;
 use crate::plan::{Buffer, Pass, Plan};
+use crate::results::Status;
 use crate::run::{Occasion, VariantError, load, overruns};
 
 /// What a kernel that casts a pointer may count on.
 const BUFFER_ALIGNMENT: usize = 128;
 const LARGEST_PAGE: i64 = 64 << 10;
+/// About what a new worker costs, and so how long a launch that is too slow may go on before it is killed.
+const RESTART: Duration = Duration::from_secs(1);
 
 pub struct Launcher<'a, 'b> {
     pub lease: &'a mut WorkerLease<'b>,
@@ -133,5 +138,24 @@ impl<'a, 'b> Launcher<'a, 'b> {
             effect.is_stored.then_some(array)
         };
         Ok(self.pass.buffers.iter().zip(room).zip(effects).map(array).collect())
+    }
+
+    /// The same, unless its kernels run for longer than `cutoff`. Code that the driver generates at
+    /// the launch is no part of that time.
+    pub fn first_within(
+        &mut self,
+        cutoff: Duration,
+        printf: &mut String,
+    ) -> Result<Vec<Option<Array>>, VariantError> {
+        let (usual, limit) = (self.lease.launch_limit(), cutoff + RESTART);
+        self.lease.set_launch_limit(limit.min(usual));
+        let first = self.first(printf);
+        self.lease.set_launch_limit(usual);
+        if limit < usual && matches!(first, Err(VariantError::Failed { status: Status::Timeout, .. })) {
+            return Err(VariantError::TooSlow(limit));
+        }
+        let (first, kernels) = (first?, self.events.iter().filter(|event| event.kind == EventKind::Kernel));
+        let time = Duration::from_nanos(kernels.map(|event| event.end.saturating_sub(event.start)).sum());
+        if time > cutoff { Err(VariantError::TooSlow(time)) } else { Ok(first) }
     }
 }

@@ -15,6 +15,7 @@ pub mod weak;
 pub mod wording;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use device::DeviceVerifier;
 
@@ -29,6 +30,9 @@ pub trait Verifier: Sync {
 
     /// Whether its results hold the buffers, so that variants can be held against each other.
     fn reads_outputs(&self) -> bool;
+
+    /// Lets go of what it has kept for variants that are gone.
+    fn sweep(&self) {}
 }
 
 /// One try with one set of guesses.
@@ -40,6 +44,8 @@ pub struct Attempt<'a> {
     pub must_write: bool,
     /// Whether even large buffers that are right need their wanted values.
     pub keeps_wanted: bool,
+    /// A first launch that takes longer ends the attempt.
+    pub cutoff: Option<Duration>,
     /// Takes the result as soon as a first launch looks right.
     pub preview: &'a dyn Fn(&VariantResult),
 }
