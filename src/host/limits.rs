@@ -17,6 +17,7 @@ pub const NESTING: usize = 128;
 pub const VARIANTS: usize = 4096;
 /// Combinations of a sweep before `where` drops any.
 pub const COMBINATIONS: usize = 1 << 20;
+pub const RANGE_VALUES: usize = 1 << 32;
 /// Launches of one variant once every `repeat` is unrolled.
 pub const LAUNCHES: usize = 100_000;
 /// Numbers in one element, such as a struct that holds arrays.

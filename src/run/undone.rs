@@ -45,7 +45,7 @@ fn in_source(spec: &Spec, program: &Program, undone: &Override) -> Option<Diagno
 fn varies(template: &Template, name: &str) -> bool {
     let (mut waiting, mut seen) = (vec![name], HashSet::new());
     while let Some(name) = waiting.pop() {
-        if template.axes.iter().any(|axis| axis.name() == name && axis.values.len() > 1) {
+        if template.axes.iter().zip(&template.lengths).any(|(axis, &len)| axis.name() == name && len > 1) {
             return true;
         }
         if seen.insert(name) {

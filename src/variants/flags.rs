@@ -34,18 +34,12 @@ fn is_single_hex(expr: &Expr) -> bool {
         && floats.all(|float| float.text().trim_end_matches([')', ' ']).ends_with(['f', 'F']))
 }
 
-pub fn flags<'a>(
-    directives: &'a Directives,
-    scope: &Scope,
-    resolver: &mut Resolver<'a>,
-    picks: &Picks,
-) -> Result<Flags> {
+pub fn flags<'a>(directives: &'a Directives, scope: &Scope, resolver: &mut Resolver<'a>) -> Result<Flags> {
     let mut defines = Vec::new();
     for name in directives.macro_names() {
         resolver.resolve(name)?;
-        let pick = picks.get(name).copied().unwrap_or(0);
-        let written = scope.definition(name).and_then(|definition| definition.values.get(pick));
-        defines.push((name.to_owned(), macro_text(written, &resolver.env.values[name])));
+        let written = resolver.written(name)?;
+        defines.push((name.to_owned(), macro_text(written.as_deref(), &resolver.env.values[name])));
     }
     Ok(Flags { defines, options: scope.options.clone() })
 }
@@ -58,8 +52,7 @@ impl Workload {
     /// The file with the first value of every macro. It tells which kernels there are.
     pub fn base_program(&self) -> Result<Program> {
         let (scope, picks) = (self.directives.file_scope(), Picks::new());
-        let flags =
-            flags(&self.directives, &scope, &mut Resolver::new(&scope, &picks, Env::default()), &picks)?;
+        let flags = flags(&self.directives, &scope, &mut Resolver::new(&scope, &picks, Env::default()))?;
         if !flags.defines.is_empty() {
             self.check_macros(&self.program(Flags { defines: Vec::new(), ..flags.clone() }))?;
         }

@@ -19,7 +19,7 @@ pub struct Param {
 
 impl Param {
     pub fn new(name: &str, value: Value, is_scale: bool) -> Self {
-        Self { name: name.to_owned(), spelling: value.to_string().replace(' ', ""), value, is_scale }
+        Self { name: name.to_owned(), spelling: value.spelling(), value, is_scale }
     }
 }
 

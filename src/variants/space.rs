@@ -31,6 +31,12 @@ impl Spec {
         }
     }
 
+    /// The value that a swept name takes, as a directive would state it.
+    pub fn written(&self, name: &str) -> Option<String> {
+        let written = Resolver::new(&self.template.scope, &self.picks, Env::default()).written(name);
+        Some(written.ok()??.text().to_owned())
+    }
+
     pub fn runs(&self, kernel: &str) -> bool {
         self.template.timed_kernels().iter().any(|own| own == kernel)
     }
@@ -63,7 +69,7 @@ impl Space {
 
     /// How many values each axis has.
     pub fn lengths(&self) -> Vec<usize> {
-        self.template.axes.iter().map(|axis| axis.values.len()).collect()
+        self.template.lengths.clone()
     }
 
     /// How many combinations there are before `where` drops any; `None` if too many to count.
@@ -94,15 +100,15 @@ impl Space {
         let mut key = VariantKey { template: template.name.clone(), ..workload.place.clone() };
         for axis in &template.axes {
             resolver.resolve(axis.name())?;
-            let written = &axis.values[picks[axis.name()]];
-            let value = if axis.kind == DefinitionKind::Define && reads_better_as_written(written) {
-                Value::Word(written.text().to_owned())
-            } else {
-                resolver.env.values[axis.name()].clone()
+            let value = match resolver.written(axis.name())? {
+                Some(written) if axis.kind == DefinitionKind::Define && reads_better_as_written(&written) => {
+                    Value::Word(written.text().to_owned())
+                }
+                _ => resolver.env.values[axis.name()].clone(),
             };
             key.params.push(Param::new(axis.name(), value, axis.is_scale()));
         }
-        let flags = flags(&workload.directives, &template.scope, &mut resolver, &picks)?;
+        let flags = flags(&workload.directives, &template.scope, &mut resolver)?;
         let compared = groups.place_of(&key);
         Ok(Some(Spec { key, workload: workload.clone(), template: template.clone(), picks, flags, compared }))
     }

@@ -5,7 +5,7 @@ use crate::data::Tolerance;
 use crate::diagnostic::{Location, Result};
 use crate::host::limits;
 use crate::lang::expr::{
-    Binary, DefinedFunction, Env, Expr, GENERATORS, Kind, REDUCTIONS, Token, Tokens, expression,
+    Binary, DefinedFunction, Env, Expr, GENERATORS, Kind, REDUCTIONS, Range, Token, Tokens, expression,
     outside_quotes,
 };
 
@@ -13,8 +13,12 @@ type Parser = fn(&mut Tokens) -> Result<Statement>;
 
 /// Each directive's word, an example for when it is misused, and its parser.
 const DIRECTIVES: [(&str, &str, Parser); 27] = [
-    ("let", "let n = 1M, let wg in 32, 64, or let twice(x) = 2 * x", value_or_function),
-    ("define", "define TILE = 16, or define TILE in 8, 16", define),
+    (
+        "let",
+        "let n = 1M, let wg in 32, 64, let k in 1 to 64 by *2, or let twice(x) = 2 * x",
+        value_or_function,
+    ),
+    ("define", "define TILE = 16, define TILE in 8, 16, or define TILE in 8 to 64 by 8", define),
     ("scale", "scale n in 1K, 32K, 1M", |tokens| {
         sweep(tokens).map(|sweep| Statement::Scale(Sweep { is_swept: true, ..sweep }))
     }),
@@ -139,10 +143,27 @@ fn value_or_function(tokens: &mut Tokens) -> Result<Statement> {
 fn sweep(tokens: &mut Tokens) -> Result<Sweep> {
     let name = tokens.word("a name")?;
     if tokens.eat("in").is_some() {
-        return Ok(Sweep { name, values: list(tokens, expression)?, is_swept: true });
+        return Ok(Sweep { name, values: list(tokens, value_or_range)?, is_swept: true });
     }
     tokens.eat("=").ok_or_else(|| tokens.expected("`=` or `in`"))?;
-    Ok(Sweep { name, values: vec![expression(tokens)?], is_swept: false })
+    let value = value_or_range(tokens)?;
+    if value.is_range() {
+        let hint = format!("write `{} in {}` to sweep over it", name.spelling(), value.text());
+        return Err(value.at.error("a range is not one value").hint(hint));
+    }
+    Ok(Sweep { name, values: vec![value], is_swept: false })
+}
+
+fn value_or_range(tokens: &mut Tokens) -> Result<Expr> {
+    let low = expression(tokens)?;
+    if tokens.eat("to").is_none() {
+        return Ok(low);
+    }
+    let (high, has_step) = (expression(tokens)?, tokens.eat("by").is_some());
+    let is_geometric = has_step && tokens.eat("*").is_some();
+    let step = has_step.then(|| expression(tokens)).transpose()?;
+    let at = low.at.through(&step.as_ref().unwrap_or(&high).at);
+    Ok(Expr { kind: Kind::Range(Box::new(Range { low, high, step, is_geometric })), at })
 }
 
 fn define(tokens: &mut Tokens) -> Result<Statement> {
@@ -157,13 +178,21 @@ fn define(tokens: &mut Tokens) -> Result<Statement> {
     if is_swept && text.spelling().is_empty() {
         return Err(tokens.expected("a value"));
     }
-    let value = |text: Location| {
-        let mut tokens = Tokens::new(&text);
-        let parsed = expression(&mut tokens).and_then(|expr| tokens.finish().map(|()| expr));
-        parsed.unwrap_or_else(|_| Expr { kind: Kind::Text(text.spelling().to_owned()), at: text })
-    };
-    let values = if is_swept { split_commas(&text)? } else { vec![text] };
-    Ok(Statement::Define(Sweep { name, values: values.into_iter().map(value).collect(), is_swept }))
+    let texts = if is_swept { split_commas(&text)? } else { vec![text] };
+    let values = texts.into_iter().map(|text| macro_value(text, is_swept)).collect::<Result<_>>()?;
+    Ok(Statement::Define(Sweep { name, values, is_swept }))
+}
+
+/// What does not parse is text for the compiler, unless it is plainly a range that went wrong.
+fn macro_value(text: Location, is_swept: bool) -> Result<Expr> {
+    let (mut tokens, mut start) = (Tokens::new(&text), Tokens::new(&text));
+    let parsed = if is_swept { value_or_range(&mut tokens) } else { expression(&mut tokens) };
+    let parsed = parsed.and_then(|expr| tokens.finish().map(|()| expr));
+    let starts_with_number = matches!(start.next(), Ok((Token::Number(_), _)));
+    if is_swept && starts_with_number && start.eat("to").is_some() {
+        return parsed;
+    }
+    Ok(parsed.unwrap_or_else(|_| Expr { kind: Kind::Text(text.spelling().to_owned()), at: text }))
 }
 
 fn options(tokens: &mut Tokens) -> Result<Statement> {
@@ -355,6 +384,7 @@ mod tests {
             ("view out heatmpa", 10, "did you mean `heatmap`?"),
             ("tolerance 1 rle", 13, "did you mean `rel`?"),
             ("global 1, 2, 3, 4", 17, "for example: global 1024, or global w, h"),
+            ("let n = 1 to 8", 9, "write `n in 1 to 8` to sweep over it"),
             ("offset 4 4", 10, "for example: offset 4"),
         ] {
             let error = parse(text).unwrap_err();
@@ -402,7 +432,7 @@ mod tests {
         #![proptest_config(crate::host::seeded::config())]
 
         #[test]
-        fn any_line_parses_or_is_refused_with_a_place_and_a_hint(word in 0..DIRECTIVES.len(), rest in r#"([-=,()\[\]{}:/"'\\é ]|[0-9]| in | as |x|auto|ulp){0,10}"#) {
+        fn any_line_parses_or_is_refused_with_a_place_and_a_hint(word in 0..DIRECTIVES.len(), rest in r#"([-=,()\[\]{}:/"'\\é ]|[0-9]| in | to | by |\*| as |x|auto|ulp){0,10}"#) {
             let text = format!("{} {rest}", DIRECTIVES[word].0);
             match parse(&text) {
                 Ok(directive) => prop_assert!(text.starts_with(directive.unwrap().at.spelling())),

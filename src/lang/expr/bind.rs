@@ -103,7 +103,7 @@ impl<'a> Binder<'a> {
             Kind::Text(_) => Err(not_a_number().hint(
                 r"single quotes make a number of one ASCII character or one escape: 'a', '\n' or '\xe9'",
             )),
-            Kind::List(_) | Kind::Record(_) => Err(not_a_number()),
+            Kind::List(_) | Kind::Record(_) | Kind::Range(_) => Err(not_a_number()),
         }
     }
 

@@ -22,6 +22,11 @@ impl Value {
             Self::Word(_) => None,
         }
     }
+
+    /// Without spaces, as in a variant's name.
+    pub fn spelling(&self) -> String {
+        self.to_string().replace(' ', "")
+    }
 }
 
 impl fmt::Display for Value {

@@ -23,7 +23,7 @@ pub use node::{INDICES, Load, Node, Op};
 pub use operators::Binary;
 pub use parse::expression;
 pub use rounding::Estimate;
-pub use syntax::{Expr, Kind};
+pub use syntax::{Expr, Kind, Range};
 pub use tokens::{Token, Tokens, outside_quotes};
 
 #[cfg(test)]

@@ -25,6 +25,18 @@ pub enum Kind {
     Member(Box<Expr>, String),
     List(Vec<Expr>),
     Record(Vec<(Location, Expr)>),
+    /// Only among the values of a sweep.
+    Range(Box<Range>),
+}
+
+/// `LOW to HIGH by STEP`, with both ends.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Range {
+    pub low: Expr,
+    pub high: Expr,
+    pub step: Option<Expr>,
+    /// The step is a factor, as in `by *2`.
+    pub is_geometric: bool,
 }
 
 impl Expr {
@@ -50,6 +62,10 @@ impl Expr {
 
     pub fn is_character(&self) -> bool {
         matches!(self.kind, Kind::Character(..))
+    }
+
+    pub fn is_range(&self) -> bool {
+        matches!(self.kind, Kind::Range(_))
     }
 
     pub fn is_hex_float(&self) -> bool {
@@ -82,6 +98,7 @@ impl Expr {
             Kind::Call(_, items) | Kind::List(items) => items.iter().collect(),
             Kind::Index(base, indices) => std::iter::once(&**base).chain(indices).collect(),
             Kind::Record(fields) => fields.iter().map(|(_, value)| value).collect(),
+            Kind::Range(range) => [&range.low, &range.high].into_iter().chain(&range.step).collect(),
         }
     }
 

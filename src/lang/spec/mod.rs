@@ -8,6 +8,7 @@ mod directives;
 mod kept;
 mod merged;
 mod misplaced;
+mod progression;
 mod scope;
 mod script;
 mod section;

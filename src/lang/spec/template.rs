@@ -8,9 +8,10 @@ use super::scope::{Definition, Scope};
 use super::section::{Call, Title};
 use super::sizes::{Precedence, SectionKind, SectionSizes, Sizes};
 use super::timeline::LaterArg;
+use super::values::{Picks, Resolver};
 use super::{Directives, Step, distinct};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::lang::expr::Expr;
+use crate::lang::expr::{Env, Expr};
 
 /// A variant, but for the values that its sweeps take.
 #[derive(Debug)]
@@ -24,6 +25,8 @@ pub struct Template {
     pub scope: Scope,
     /// Its sweeps, then its scales.
     pub axes: Vec<Arc<Definition>>,
+    /// How many values each axis has.
+    pub lengths: Vec<usize>,
     pub setup: Vec<LaunchSite>,
     pub timed: Vec<LaunchSite>,
     /// The order in which the `timed` sites run.
@@ -167,13 +170,16 @@ impl Directives {
         let mut axes: Vec<_> =
             scope.definitions_in_force().filter(|definition| definition.is_swept).cloned().collect();
         axes.sort_by_key(|axis| axis.is_scale());
+        let scope = self.with_all_macros(scope);
+        let lengths = axes.iter().map(|axis| length(axis, &axes, &scope)).collect::<Result<_>>()?;
         Ok(Template {
             name: name.to_owned(),
             title,
             kernels: all_kernels.iter().map(|&kernel| kernel.to_owned()).collect(),
             timed_kernels: timed_kernels.len(),
-            scope: self.with_all_macros(scope),
+            scope,
             axes,
+            lengths,
             setup,
             timed,
             steps,
@@ -199,6 +205,22 @@ impl Directives {
             }
         }
     }
+}
+
+/// It must be the same whatever values the other `axes` take.
+fn length(axis: &Definition, axes: &[Arc<Definition>], scope: &Scope) -> Result<usize> {
+    for range in axis.values.iter().filter(|entry| entry.is_range()) {
+        let is_swept = |name: &&str| match *name == axis.name() {
+            // Its own name stands for its earlier value.
+            true => scope.definitions.iter().filter(|own| own.name() == *name && own.is_swept).count() > 1,
+            false => axes.iter().any(|other| other.name() == *name),
+        };
+        if let Some(name) = scope.names_behind(range).into_iter().find(is_swept) {
+            let error = range.at.error(format!("a range cannot depend on `{name}`, which is swept"));
+            return Err(error.hint("give it fixed ends, and drop values with `where`"));
+        }
+    }
+    Resolver::new(scope, &Picks::new(), Env::default()).count(axis.name())
 }
 
 /// The `arg` lines after each call. A `setup` of another section comes before all that `listing` has.

@@ -2,6 +2,8 @@ use std::sync::Arc;
 
 use super::*;
 use crate::diagnostic::Location;
+use crate::diagnostic::Result;
+use crate::lang::expr::Env;
 use crate::text::human;
 
 /// Directives are separated by semicolons.
@@ -87,4 +89,51 @@ fn scales_come_last_and_another_sections_sweep_is_no_axis() {
     let template = template("scale n in 1, 2; kernel k; let w in 1, 2; kernel s; define T in 3, 4", "");
     assert_eq!(template.axes.iter().map(|axis| axis.name()).collect::<Vec<_>>(), ["w", "n"]);
     assert!(template.scope.definition("T").is_some());
+}
+
+/// Those of the last axis, as directives would state them.
+fn swept(file: &str, overrides: &str) -> Result<String> {
+    let Template { scope, axes, lengths, .. } = directives(file, overrides).template("k", &[])?;
+    let name = axes.last().unwrap().name();
+    let written = |pick| {
+        let picks = Picks::from([(name.to_owned(), pick)]);
+        Resolver::new(&scope, &picks, Env::default()).written(name).unwrap().unwrap().text().to_owned()
+    };
+    Ok(human::join((0..*lengths.last().unwrap()).map(written), ", "))
+}
+
+#[test]
+fn a_range_stands_for_its_values() {
+    for (file, values) in [
+        ("let a in 1 to 4", "1, 2, 3, 4"),
+        ("define A in 0, 8 to 30 by 8, 100", "0, 8, 16, 24, 100"),
+        ("scale n in 1K to 100K by *4", "1024, 4096, 16384, 65536"),
+        ("let n = 9; let a in -n to n by n / 2", "-9, -5, -1, 3, 7"),
+        ("let a in 3 to 1e2 by * 3", "3, 9, 27, 81"),
+        ("let a in -0.3 to 0.3 by 0.1", "-0.3, -0.2, -0.1, 0.0, 0.1, 0.2, 0.3"),
+        ("define A in 0.001f to 1 by *10", "0.001f, 0.01f, 0.1f, 1.0f"),
+        ("define A in 1u to 2u, 5 to 5", "1u, 2u, 5"),
+        ("let to = 4; let by = 2; let a in to, by, by to to by by", "to, by, 2, 4"),
+        ("define A in to, by, int to, left to right", "to, by, int to, left to right"),
+    ] {
+        assert_eq!(swept(file, "").unwrap(), values, "{file}");
+    }
+    assert_eq!(swept("let n = 8", "let n in n to 4 * n by *2").unwrap(), "8, 16, 32");
+}
+
+#[test]
+fn a_bad_range_is_named() {
+    for (file, message) in [
+        ("let a in 9 to 2", "there are no values from 9 up to 2"),
+        ("define A in 1 to 9 by 0", "steps by 0 never lead from 1 up to 9"),
+        ("let a in 1 to 9 by *1", "steps by *1 never lead from 1 up to 9"),
+        ("let a in 0 to 9 by *2", "a range with a factor cannot start at 0"),
+        ("let a in 0 to 1.0 / 0", "a range cannot have inf"),
+        ("let a in 0 to 1 by 1e-300", "this range has more than the limit of 4294967296 values"),
+        ("define A in 1 to most", "unknown name `most`"),
+        ("define W = add; let a in 1 to W", "a range takes numbers, not the word `add`"),
+        ("let a in 1, 2; let b = a; let c in 1 to b", "a range cannot depend on `a`, which is swept"),
+    ] {
+        assert_eq!(swept(file, "").unwrap_err().message, message);
+    }
 }

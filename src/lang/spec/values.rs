@@ -1,13 +1,16 @@
 //! Works out the named values of a scope, each after those that it uses.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::progression::Progression;
 use super::scope::{DefinitionKind, Scope};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::data::Number;
+use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::host::limits;
 use crate::lang::expr::{Env, Expr, Kind, Value};
 
-/// For each swept name, which of its values to take.
+/// For each swept name, which of its values to take. Each value of a range counts.
 pub type Picks = BTreeMap<String, usize>;
 
 pub struct Resolver<'a> {
@@ -47,20 +50,103 @@ impl<'a> Resolver<'a> {
         Ok(self.env.number(test)?.is_true())
     }
 
+    /// The picked value as the directive has it. One from a range is a literal of its own.
+    pub fn written(&mut self, name: &str) -> Result<Option<Cow<'a, Expr>>> {
+        let Some(position) = self.position(name, self.scope.definitions.len()) else { return Ok(None) };
+        Ok(Some(match self.picked(position)? {
+            (_, entry, None) => Cow::Borrowed(entry),
+            (_, range, Some(number)) => Cow::Owned(literal(number, range)),
+        }))
+    }
+
+    /// How many values a swept name has.
+    pub(super) fn count(&mut self, name: &str) -> Result<usize> {
+        let Some(position) = self.position(name, self.scope.definitions.len()) else { return Ok(1) };
+        let entries = self.scope.definitions[position].values.iter();
+        entries.map(|entry| Ok(self.progression(entry, position)?.map_or(1, |values| values.len))).sum()
+    }
+
+    /// Whether the picked value also comes earlier in its sweep.
+    pub fn is_repeated(&mut self, name: &str) -> Result<bool> {
+        let Some(position) = self.position(name, self.scope.definitions.len()) else { return Ok(false) };
+        let ((earlier, ..), own) = (self.picked(position)?, self.value_at(position)?);
+        for entry in earlier {
+            let has_it = match self.progression(entry, position)? {
+                Some(values) => own.number().is_some_and(|number| values.has(number)),
+                None => self.value_of(entry, position)?.spelling() == own.spelling(),
+            };
+            if has_it {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// That of the name's last definition among the first `end`.
+    fn position(&self, name: &str, end: usize) -> Option<usize> {
+        self.scope.definitions[..end].iter().rposition(|definition| definition.name() == name)
+    }
+
     /// The value that the first `end` definitions give.
     fn value_before(&mut self, name: &'a str, end: usize) -> Result<Option<Value>> {
-        let definitions = &self.scope.definitions[..end];
-        let Some(position) = definitions.iter().rposition(|definition| definition.name() == name) else {
-            return Ok(if end == self.scope.definitions.len() { self.scalar_argument(name) } else { None });
-        };
-        let definition = &definitions[position];
-        let pick = self.picks.get(name).and_then(|&pick| definition.values.get(pick));
-        let expr = pick.unwrap_or(&definition.values[0]);
-        match self.evaluate(name, expr, position) {
-            Err(_) if definition.kind == DefinitionKind::Define && self.is_text(expr) => {
-                Ok(Some(Value::Word(expr.text().to_owned())))
+        match self.position(name, end) {
+            Some(position) => self.value_at(position).map(Some),
+            None if end == self.scope.definitions.len() => Ok(self.scalar_argument(name)),
+            None => Ok(None),
+        }
+    }
+
+    fn value_at(&mut self, position: usize) -> Result<Value> {
+        match self.picked(position)? {
+            (.., Some(number)) => Ok(Value::Number(number)),
+            (_, entry, None) => self.value_of(entry, position),
+        }
+    }
+
+    /// Of a definition's list: the entries before the picked one, that entry, and its number if it is a range.
+    fn picked(&mut self, position: usize) -> Result<(&'a [Expr], &'a Expr, Option<Number>)> {
+        let definition = &self.scope.definitions[position];
+        let (mut pick, mut first) = (self.picks.get(definition.name()).copied().unwrap_or(0), None);
+        for (at, entry) in definition.values.iter().enumerate() {
+            let values = self.progression(entry, position)?;
+            match pick.checked_sub(values.map_or(1, |values| values.len)) {
+                Some(rest) => pick = rest,
+                None => return Ok((&definition.values[..at], entry, values.map(|values| values.nth(pick)))),
             }
-            value => value.map(Some),
+            first = if at == 0 { values } else { first };
+        }
+        // The pick is that of a later definition, which builds on this one.
+        Ok((&[], &definition.values[0], first.map(|values| values.nth(0))))
+    }
+
+    /// `None` for an entry that is one value. A macro's words, such as `left to right`, are one.
+    fn progression(&mut self, entry: &'a Expr, position: usize) -> Result<Option<Progression>> {
+        let Kind::Range(range) = &entry.kind else { return Ok(None) };
+        let definition = &self.scope.definitions[position];
+        let is_unknown = |bound: &Expr| {
+            bound.names().any(|name| self.scope.definition(name).is_none() && self.scope.arg(name).is_none())
+        };
+        if definition.kind == DefinitionKind::Define && is_unknown(&range.low) && is_unknown(&range.high) {
+            return Ok(None);
+        }
+        let mut number = |bound: &'a Expr| {
+            let value = self.evaluate(definition.name(), bound, position)?;
+            let not_a_number = || bound.at.error(format!("a range takes numbers, not the word `{value}`"));
+            value.number().ok_or_else(not_a_number)
+        };
+        let (low, high) = (number(&range.low)?, number(&range.high)?);
+        let step = range.step.as_ref().map_or(Ok(Number::Int(1)), number)?;
+        Progression::new([low, high, step], range.is_geometric, &entry.at).map(Some)
+    }
+
+    /// That of an entry which is one value.
+    fn value_of(&mut self, entry: &'a Expr, position: usize) -> Result<Value> {
+        let definition = &self.scope.definitions[position];
+        match self.evaluate(definition.name(), entry, position) {
+            Err(_) if definition.kind == DefinitionKind::Define && self.is_text(entry) => {
+                Ok(Value::Word(entry.text().to_owned()))
+            }
+            value => value,
         }
     }
 
@@ -117,6 +203,28 @@ impl<'a> Resolver<'a> {
         }
         value
     }
+}
+
+/// A number of a range, with the suffix that gives the range's first literal its type.
+fn literal(number: Number, range: &Expr) -> Expr {
+    let mut literals = range.descendants().into_iter().filter(|part| matches!(part.kind, Kind::Number(_)));
+    let text = match number {
+        Number::Float(value) => {
+            let is_single = |part: &Expr| {
+                matches!(part.kind, Kind::Number(Number::Float(_))) && part.text().ends_with(['f', 'F'])
+            };
+            format!("{value:?}{}", if literals.any(is_single) { "f" } else { "" })
+        }
+        Number::Int(value) => {
+            let low = range.children()[0];
+            let digits = low.text().trim_end_matches(['u', 'U', 'l', 'L']);
+            format!(
+                "{value}{}",
+                if matches!(low.kind, Kind::Number(_)) { &low.text()[digits.len()..] } else { "" }
+            )
+        }
+    };
+    Expr { kind: Kind::Number(number), at: Location::line(range.at.file.clone(), range.at.line, &text) }
 }
 
 fn cycle(name: &str, used: &str, expr: &Expr) -> Diagnostic {
