@@ -68,7 +68,7 @@ def time_numpy(context: Context, work: Callable[[], object]) -> float:
     return min(times)
 
 
-def row(what: str, steps: dict[str, float], step: str, numpy_seconds: float, wanted: int) -> Row:
+def row(what: str, steps: dict[str, float], step: str, numpy_seconds: float, wanted: float) -> Row:
     if step not in steps:
         raise BenchError(f"CLPLAY_PROFILE holds no `{step}` line")
     factor = numpy_seconds / steps[step]
@@ -76,7 +76,7 @@ def row(what: str, steps: dict[str, float], step: str, numpy_seconds: float, wan
         what,
         f"{duration(steps[step])} ({factor:.1f}x as fast)",
         f"NumPy {duration(numpy_seconds)}",
-        "no slower" if wanted == 1 else f"{wanted}x as fast",
+        f"{wanted}x as fast",
         factor >= wanted,
     )
 
@@ -125,5 +125,5 @@ def expect(context: Context) -> Iterator[Row]:
             context, partial(are_close, evaluate(), evaluate())
         )
         yield row(
-            f"`expect` of a {name} over {mebi} Mi floats", profile(context, source), "expect", seconds, 1
+            f"`expect` of a {name} over {mebi} Mi floats", profile(context, source), "expect", seconds, 1.5
         )

@@ -7,10 +7,11 @@ use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use memmap2::{Mmap, MmapMut, MmapOptions};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+use super::pages::{ReadMapping, WriteMapping};
 
 /// Bytes that one thread takes at a time.
 const SHARE: usize = 1 << 20;
@@ -23,27 +24,23 @@ pub struct SharedName {
 }
 
 impl SharedName {
-    pub fn map(&self) -> io::Result<Mmap> {
+    pub fn map(&self) -> io::Result<ReadMapping> {
         // SAFETY: the creator never resizes the file, and no longer writes to bytes that it has
         // handed out for reading.
-        unsafe { MmapOptions::new().len(self.len).map(&File::open(&self.path)?) }
+        unsafe { ReadMapping::of(&File::open(&self.path)?, self.len) }
     }
 
-    pub fn map_mut(&self) -> io::Result<MmapMut> {
+    pub fn map_mut(&self) -> io::Result<WriteMapping> {
         // SAFETY: the creator never resizes the file, and while it waits for a reply touches the
         // bytes only through atomics.
-        unsafe {
-            MmapOptions::new()
-                .len(self.len)
-                .map_mut(&File::options().read(true).write(true).open(&self.path)?)
-        }
+        unsafe { WriteMapping::of(&File::options().read(true).write(true).open(&self.path)?, self.len) }
     }
 }
 
 /// Zeroed bytes that cost no memory until they are touched.
 #[derive(Debug)]
 pub struct SharedBytes {
-    map: MmapMut,
+    map: WriteMapping,
     is_populated: AtomicBool,
     backing: Mutex<Option<(Backing, PathBuf)>>,
 }
@@ -54,13 +51,13 @@ impl SharedBytes {
         let file = File::options().read(true).write(true).open(&path)?;
         file.set_len(len as u64)?;
         // SAFETY: the file is private to this process and its workers, which never resize it.
-        let map = unsafe { MmapOptions::new().len(len).map_mut(&file)? };
+        let map = unsafe { WriteMapping::of(&file, len)? };
         Ok(Self { map, is_populated: AtomicBool::new(false), backing: Mutex::new(Some((backing, path))) })
     }
 
     /// Bytes for this process alone.
     pub fn private(bytes: &[u8]) -> io::Result<Self> {
-        let mut map = MmapMut::map_anon(bytes.len())?;
+        let mut map = WriteMapping::private(bytes.len())?;
         map.copy_from_slice(bytes);
         Ok(Self { map, is_populated: AtomicBool::new(false), backing: Mutex::new(None) })
     }
@@ -75,30 +72,19 @@ impl SharedBytes {
         *self.backing.lock() = None;
     }
 
-    pub fn prepare_to_write(bytes: &mut [u8]) {
-        populate(bytes, true);
+    /// Call before all bytes are written.
+    pub fn prepare_to_write(&mut self) {
+        self.map.prepare_to_write();
+        *self.is_populated.get_mut() = true;
     }
 
     /// Call before a pass over bytes that another process wrote.
     pub fn prepare_to_read(&self) {
         if self.len() > SHARE && !self.is_populated.swap(true, Ordering::Relaxed) {
-            self.par_chunks(8 * SHARE).for_each(|share| populate(share, false));
+            self.map.prepare_to_read();
         }
     }
 }
-
-/// Maps the pages of `bytes` in one call, which is far cheaper than a fault for each.
-#[cfg(target_os = "linux")]
-fn populate(bytes: &[u8], to_write: bool) {
-    let skew = bytes.as_ptr() as usize % 4096;
-    let advice = if to_write { libc::MADV_POPULATE_WRITE } else { libc::MADV_POPULATE_READ };
-    // SAFETY: populating changes no contents, and the range only widens to the page that holds
-    // the first byte. Where the call fails, pages fault in as usual.
-    unsafe { libc::madvise(bytes.as_ptr().wrapping_sub(skew).cast_mut().cast(), bytes.len() + skew, advice) };
-}
-
-#[cfg(not(target_os = "linux"))]
-fn populate(_: &[u8], _: bool) {}
 
 #[cfg(target_os = "linux")]
 type Backing = std::os::fd::OwnedFd;
@@ -147,6 +133,16 @@ pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_mapping_of_a_large_buffer_has_the_same_bytes() {
+        let pattern: Vec<u8> = (0..251).cycle().take((5 << 20) + 3).collect();
+        let mut bytes = SharedBytes::new(pattern.len()).unwrap();
+        let name = bytes.name().unwrap();
+        name.map_mut().unwrap().copy_from_slice(&pattern);
+        bytes.prepare_to_write();
+        assert!(*bytes == pattern && *name.map().unwrap() == pattern);
+    }
 
     #[test]
     fn bytes_written_through_the_name_outlive_it() {

@@ -8,7 +8,7 @@ use super::job::UnrolledJob;
 use super::queue::Queue;
 use super::session::{self, Session};
 use super::slot::Slot;
-use crate::data::{Layout, SharedBytes, SharedName, same_bytes};
+use crate::data::{Layout, SharedName, same_bytes};
 use crate::device::protocol::{
     Access, Buffer, Effect, Event, EventKind, Executed, Execution, MARKER, Overrun,
 };
@@ -138,7 +138,7 @@ fn store(
     result: &SharedName,
 ) -> Result<(Effect, ocl::core::Event)> {
     let mut bytes = result.map_mut()?;
-    bytes.par_chunks_mut(WINDOW).for_each(SharedBytes::prepare_to_write);
+    bytes.prepare_to_write();
     let event = slot.read(queue, 0, &mut bytes)?;
     let mut effect = Effect { is_stored: true, ..Effect::default() };
     if buffer.contents.is_none() {

@@ -1,6 +1,5 @@
 //! One buffer on the device, and what it is known to hold.
 
-use memmap2::Mmap;
 use ocl::core::{Event, Mem};
 
 use super::canary::Canaries;
@@ -9,7 +8,7 @@ use super::devices::Device;
 #[cfg(unix)]
 use super::guard::Region;
 use super::queue::Queue;
-use crate::data::SharedName;
+use crate::data::{ReadMapping, SharedName};
 use crate::device::protocol::{Access, Buffer, Inspection, Memory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +27,7 @@ enum Fence {
 
 /// First contents kept at hand, so that restoring them between samples is quick.
 enum Pristine {
-    Host(Mmap),
+    Host(ReadMapping),
     Device(Mem),
 }
 

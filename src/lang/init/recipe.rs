@@ -329,6 +329,7 @@ impl Recipe {
                 .hint("use a smaller length")
         };
         let mut bytes = SharedBytes::new(size).map_err(no_memory)?;
+        bytes.prepare_to_write();
         let mut warning = None;
         for part in &self.parts {
             if let Values::Formula(formula) = &part.values {
@@ -361,7 +362,6 @@ impl Recipe {
         let layout = Layout::of(&self.ty).select(&part.lanes);
         let elements = ((1 << 20) / layout.stride).max(1);
         let fill_share = |(share, bytes): (usize, &mut [u8])| {
-            SharedBytes::prepare_to_write(bytes);
             let (first, lanes) =
                 (share * elements * layout.lanes(), bytes.len() / layout.stride * layout.lanes());
             let mut wrapped = None;
