@@ -88,7 +88,7 @@ impl Array {
     pub(super) fn written_blocks(&self) -> impl IndexedParallelIterator<Item = Block> {
         (0..self.lanes().div_ceil(BLOCK)).into_par_iter().with_min_len(64).map(|block| {
             let lanes = block * BLOCK..self.lanes().min((block + 1) * BLOCK);
-            if self.unwritten.is_empty() {
+            if self.unwritten.first_in(lanes.clone()).is_none() {
                 self.read(lanes.start, lanes.len())
             } else {
                 lanes.filter_map(|lane| self.get(lane)).collect()

@@ -145,6 +145,14 @@ impl Comparison<'_> {
         all.map(|all| suspects.iter().map(|&at| all[at]).collect())
     }
 
+    /// On both sides.
+    fn is_all_written(&self, positions: Range<usize>) -> bool {
+        let per_element = self.got.layout.lanes();
+        let [first, last] = [positions.start, positions.end - 1].map(|at| self.lane(at) / per_element);
+        self.got.unwritten.first_in(first * per_element..(last + 1) * per_element).is_none()
+            && self.standard.unwritten().and_then(|unwritten| unwritten.first_in(positions)).is_none()
+    }
+
     /// Its sets hold positions within the block.
     fn block(&self, layout: &Layout, block: usize) -> Result<Option<Misses>> {
         let Self { got, selection, standard, rule } = self;
@@ -152,7 +160,7 @@ impl Comparison<'_> {
         let skipped = selection.elements.start * selection.lanes.len();
         let (got_block, want_block) =
             (layout.read(&got.bytes, skipped + first, count), standard.block(first, count)?);
-        let is_all_written = got.unwritten.is_empty() && standard.unwritten().is_none();
+        let is_all_written = self.is_all_written(first..first + count);
         if is_all_written && surely_agree(&got_block, &want_block, rule) {
             return Ok(None);
         }
@@ -210,7 +218,8 @@ fn surely_agree(got: &Block, want: &Block, rule: &Rule) -> bool {
     match (got, want) {
         (Block::Int(got), Block::Int(want)) => got == want,
         (Block::Float(got), Block::Float(want)) => {
-            got.iter().zip(want).fold(true, |all, (&got, &want)| all & rule.surely_accepts(got, want))
+            // Counting is quicker than a chain of `&`, and `all` would not be vectorized.
+            got.iter().zip(want).filter(|&(&got, &want)| rule.surely_accepts(got, want)).count() == got.len()
         }
         _ => false,
     }
@@ -330,11 +339,14 @@ mod tests {
 
     #[test]
     fn an_unwritten_lane_never_equals_a_written_one() {
-        let (mut got, mut want) = (floats("int", &[1.0, 2.0]), floats("int", &[1.0, 2.0]));
-        got.unwritten.insert(1);
-        assert_eq!(exact(&got, &want).unwrap().first.got, None);
-        want.unwritten.insert(1);
-        assert_eq!(exact(&got, &want), None);
+        for lane in [1, BLOCK - 1, BLOCK, 2999] {
+            let (mut got, mut want) = (floats("int3", &[1.0; 3000]), floats("int3", &[1.0; 3000]));
+            got.unwritten.insert(lane);
+            assert_eq!(exact(&got, &want).unwrap().first.got, None);
+            assert_eq!(exact(&want, &got).unwrap().first.want, None);
+            want.unwritten.insert(lane);
+            assert_eq!(exact(&got, &want), None);
+        }
     }
 
     #[test]
