@@ -310,6 +310,16 @@ fn the_last_of_very_many_atomics_are_listed_in_their_order() {
 }
 
 #[test]
+fn each_of_the_last_of_very_many_writes_has_its_own_reads() {
+    let source = "//@ global 1\n//@ arg in[40000] = iota\n//@ arg out[1]\n\
+        kernel void k(global const int *in, global int *out) { for (int i = 0; i < 40000; i++) *out = in[i]; }";
+    let why = answer(&debug(&Project::portable_with(source), &["--why", "out"]).exits(0), "why");
+    let last = &why["writes"][1023];
+    assert_eq!(pick(&why, "earlier_writes later_writes"), json!([38_976, 0]));
+    assert_eq!((&last["value"], &last["reads"][16_383]["index"]), (&json!(39_999), &json!(39_999)));
+}
+
+#[test]
 fn a_wrong_sum_has_its_rounds_in_text() {
     let args = ["debug", "k.cl", "--why", "out", "--follow", "6", "--at", "13", "--group", "1"];
     let text = Project::with(REDUCTION).clplay(&args).exits(1).stdout;

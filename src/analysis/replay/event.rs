@@ -57,6 +57,8 @@ pub struct Event<'a> {
     pub is_held_back: bool,
     /// As the device stores it. An access that was held back has none.
     pub value: &'a [u8],
+    /// How many writes of its work-item had met a watch before.
+    pub earlier_hits: usize,
     /// For a probe, its type among [`Type::built_ins`], counted from 1. For the checker, what it has seen.
     pub(super) tag: usize,
     /// The place's, even where there is no array.

@@ -11,7 +11,7 @@ use crate::data::{Array, Scalar, SharedBytes, Type};
 
 pub const LARGEST_LOG: usize = 256 << 20;
 /// In uints, without the value.
-pub const EVENT_WORDS: usize = 8;
+pub const EVENT_WORDS: usize = 9;
 /// The kinds of fault that each site has a tally for.
 pub const FAULTS: usize = 4;
 const EVENTS_PER_TALLY: u64 = 64;
@@ -27,6 +27,7 @@ const CURSOR: usize = 32;
 const MOST_USED: usize = 33;
 const WATCHED_USED: usize = 34;
 const WATCHED_WRITES: usize = 35;
+const WATCH_SKIP: usize = 36;
 
 pub struct Log {
     pub array: Arc<Array>,
@@ -49,6 +50,7 @@ impl Log {
         header.extend([brief.item_share, brief.watch_share, brief.capacity].map(|words| words as u64));
         header.extend([EVENTS_PER_TALLY, brief.window.start, brief.window.end - brief.window.start]);
         words[..header.len()].copy_from_slice(&header);
+        bytemuck::cast_slice_mut(&mut words)[WATCH_SKIP] = brief.watch_skip as u32;
         // A log of the same size as the last one takes over its memory on the device.
         let len = (words.len() + brief.capacity.div_ceil(2)).next_multiple_of(1 << 13);
         if len * size_of::<u64>() > LARGEST_LOG {
@@ -96,7 +98,8 @@ impl Log {
         let all = self.table::<u32>(EVENTS_AT);
         let mut rest = &all[..all.len().min(self.uints()[CURSOR] as usize)];
         std::iter::from_fn(move || {
-            let (&[first, launch, group, marks, array, size, low, high], after) = rest.split_first_chunk()?;
+            let (&[first, launch, group, marks, array, size, low, high, hits], after) =
+                rest.split_first_chunk()?;
             let length = first as usize & 0x1ff;
             let value;
             (value, rest) = after.split_at_checked(length.div_ceil(4))?;
@@ -112,6 +115,7 @@ impl Log {
                 }),
                 is_held_back: marks >> 16 & 4 != 0,
                 value: &bytemuck::cast_slice(value)[..length],
+                earlier_hits: hits as usize,
                 tag: marks as usize >> 19,
                 offset,
             })

@@ -20,7 +20,7 @@ pub use copy::is_barrier;
 pub use event::{Action, ArrayId, Event, LONGEST_VALUE, Place, WorkItem};
 pub use guarded::Replay;
 pub use memory::Memory;
-pub use orders::{Detail, Items, Orders, Watch};
+pub use orders::{Detail, Items, Kept, Orders, Watch};
 pub use pipeline::Pipeline;
 pub use recording::Recording;
 pub use site::{AccessKind, AccessSite, PROBE, Site, SiteId};

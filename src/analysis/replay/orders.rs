@@ -15,8 +15,7 @@ pub struct Orders {
     /// So does what an atomic has found there.
     /// Each store is held against each watch, so a few dozen are the most that is quick.
     pub watches: Vec<Watch>,
-    /// Whether it is worth a second run to make room for all of those.
-    pub needs_all_watched: bool,
+    pub kept: Kept,
     pub recorded: Vec<Items>,
     pub detail: Detail,
     /// Whether to check the bounds of every work-item's accesses. Those of recorded ones always are.
@@ -33,6 +32,16 @@ pub struct Watch {
     /// `None` stands for any.
     pub launch: Option<usize>,
     pub group: Option<u64>,
+}
+
+/// Which of the watches' events to log, where they are very many. All but the first take a second run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kept {
+    #[default]
+    First,
+    Last,
+    /// As far as the largest log holds them.
+    All,
 }
 
 /// Some work-items of one group.

@@ -8,7 +8,7 @@ use super::event::{ArrayId, Event, Place};
 use super::guarded::Replay;
 use super::launcher::{self, Run};
 use super::log::{LARGEST_LOG, Log};
-use super::orders::{Detail, Orders};
+use super::orders::{Detail, Kept, Orders};
 use super::site::{AccessKind, Site, SiteId};
 use super::tables::Brief;
 use crate::analysis::trace::{Outputs, TraceError};
@@ -27,8 +27,10 @@ pub struct Recording {
     pub outputs: Outputs,
     /// Whether some recorded work-item has left only its first events. All have the same share of the log.
     pub is_cut_short: bool,
-    /// How many writes have met a watch. If the log has fewer, it has the first ones.
+    /// How many writes have met a watch. The log may have fewer.
     pub watched_writes: u64,
+    pub lacks_first_watched: bool,
+    pub lacks_last_watched: bool,
     log: Log,
     /// The arrays whose subscripts these sites check.
     subscripted: HashMap<SiteId, ArrayId>,
@@ -61,7 +63,7 @@ impl Replay {
         let all = self.pipeline.launches.len();
         let launches = orders.last_launch.map_or(all, |last| all.min(last + 1));
         let items: usize = orders.recorded.iter().map(|own| own.items.len()).sum();
-        let mut run = |item_share: usize, watch_share: usize| {
+        let mut run = |item_share: usize, watch_share: usize, watch_skip: usize| {
             let brief = Brief {
                 launches,
                 skips_from: orders.runs_recorded_groups_only.then_some(launches - 1),
@@ -75,26 +77,39 @@ impl Replay {
                 guards_all: orders.guards_all,
                 item_share,
                 watch_share,
+                watch_skip,
                 capacity: item_share * items + watch_share,
                 ..Brief::default()
             };
             launcher::run(lease, self, &brief, orders.keeps_outputs)
         };
-        let (item_share, watch_share) =
-            (FIRST_ROOM / items.max(1), if orders.watches.is_empty() { 0 } else { FIRST_WATCH_SHARE });
-        let mut done = run(item_share, watch_share)?;
-        let needed_by_watches = if orders.needs_all_watched { done.log.watched_words() } else { 0 };
-        if done.log.needed_share() > 0 || needed_by_watches > watch_share {
+        let item_share = FIRST_ROOM / items.max(1);
+        let (mut watch_share, mut watch_skip) =
+            (if orders.watches.is_empty() { 0 } else { FIRST_WATCH_SHARE }, 0);
+        let mut done = run(item_share, watch_share, watch_skip)?;
+        let watched = done.log.watched_words();
+        let lacks_watched = watched > watch_share && orders.kept != Kept::First;
+        if done.log.needed_share() > 0 || lacks_watched {
             // A racy kernel may take a little longer the second time.
             let grown = |needed: usize, least: usize, most: usize| (needed / 8 * 9).clamp(least, most);
-            done = run(
-                grown(done.log.needed_share(), item_share, MOST_ROOM / items.max(1)),
-                grown(needed_by_watches, watch_share, MOST_WATCH_SHARE),
-            )?;
+            match orders.kept {
+                Kept::Last if lacks_watched => watch_skip = watched - watch_share / 2,
+                Kept::All => watch_share = grown(watched, watch_share, MOST_WATCH_SHARE),
+                _ => {}
+            }
+            let item_share = grown(done.log.needed_share(), item_share, MOST_ROOM / items.max(1));
+            done = run(item_share, watch_share, watch_skip)?;
         }
         let Run { log, outputs, .. } = done;
-        let (is_cut_short, watched_writes) = (log.needed_share() > 0, log.watched_writes());
-        Ok(Recording { outputs, is_cut_short, watched_writes, log, subscripted: self.subscripted() })
+        Ok(Recording {
+            outputs,
+            is_cut_short: log.needed_share() > 0,
+            watched_writes: log.watched_writes(),
+            lacks_first_watched: watch_skip > 0,
+            lacks_last_watched: log.watched_words() > watch_skip + watch_share,
+            log,
+            subscripted: self.subscripted(),
+        })
     }
 
     fn subscripted(&self) -> HashMap<SiteId, ArrayId> {

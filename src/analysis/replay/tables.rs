@@ -10,7 +10,7 @@ use super::orders::{Items, Watch};
 use super::shadow::{Cells, Shadow};
 use crate::source::syntax::AddressSpace;
 
-pub const LAUNCH_WORDS: usize = 7;
+pub const LAUNCH_WORDS: usize = 9;
 /// In uints, for each group.
 const VOTE_WORDS: u64 = 8;
 
@@ -30,6 +30,8 @@ pub struct Brief<'a> {
     pub item_share: usize,
     pub watch_share: usize,
     pub capacity: usize,
+    /// So many uints of the watches' first events are only counted.
+    pub watch_skip: usize,
     pub shadow: Option<&'a Shadow>,
     /// The cells of the shadow that this run has room for.
     pub window: Range<u64>,
@@ -59,6 +61,11 @@ impl Tables {
                 [position, position + 1].map(|bound| listed.partition_point(|own| own.launch < bound) as u64);
             let skips = brief.skips_from.is_some_and(|from| position >= from);
             tables.launches.extend([first, end - first, skips.into(), vote_words(replay, position), 0, 0, 0]);
+            let groups = || listed[first as usize..end as usize].iter().map(|own| own.group);
+            tables.launches.extend(match skips {
+                true => [groups().next(), groups().next_back()].map(Option::unwrap_or_default),
+                false => [0, u64::MAX],
+            });
             let holdings = holdings::of(replay, launch);
             for slot in 0..replay.copy.slots.count() {
                 let cells = brief.shadow.and_then(|shadow| shadow.cells[position].get(slot)).copied();

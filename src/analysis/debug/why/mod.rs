@@ -78,8 +78,8 @@ pub fn answer(inquiry: &mut Inquiry, question: &Question) -> Result<Why> {
     let is_settled = lead.is_none() && why.value == Value::Unset && inquiry.is_sound();
     if let Some(last) = last.filter(|_| !is_settled) {
         let keeps_outputs = lead.is_none() && contents::needs_outputs(&why, replay, place);
-        let orders = subject.orders(inquiry, last, vec![place]);
-        let recording = inquiry.run(Orders { keeps_outputs, needs_all_watched: true, ..orders })?;
+        let orders = Orders { keeps_outputs, ..subject.orders(inquiry, last, vec![place]) };
+        let recording = writes::watch(inquiry, subject, orders)?;
         let watched = Watched::of(replay, &recording, subject);
         race = writes::add(&mut why, inquiry, describer, &watched, subject)?;
         let replayed = match lead {

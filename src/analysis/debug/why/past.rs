@@ -55,9 +55,9 @@ impl<'a> Past<'a> {
         }
     }
 
-    /// The position of a write that an earlier replay has seen, after `count` others of this work-item's to the cell.
-    pub fn find(&self, write: &Event, count: usize) -> Option<usize> {
-        self.hits.get(count).copied().filter(|&at| self.events[at].site == write.site)
+    /// The position of a write that an earlier replay has seen, when it watched the cell.
+    pub fn find(&self, write: &Event) -> Option<usize> {
+        self.hits.get(write.earlier_hits).copied().filter(|&at| self.events[at].site == write.site)
     }
 
     /// That of the same value at the same site. An atomic may have sent it to another cell this time.

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::analysis::debug::inquiry::{self, Inquiry};
-use crate::analysis::replay::{Action, ArrayId, Orders, Place, Replay, Watch, WorkItem, memory};
+use crate::analysis::replay::{Action, ArrayId, Kept, Orders, Place, Replay, Watch, WorkItem, memory};
 use crate::device::protocol::MARKER;
 use crate::diagnostic::Result;
 use crate::results::debug::{Lead, Read, Value};
@@ -41,7 +41,7 @@ pub fn mark(inquiry: &mut Inquiry, reads: &mut [Read]) -> Result<()> {
         last_launch: Some(reader.launch),
         runs_recorded_groups_only: is_all_local && inquiry.can_skip_groups(reader.launch),
         watches,
-        needs_all_watched: true,
+        kept: Kept::All,
         recorded: vec![inquiry::alone(reader)],
         ..Orders::default()
     })?;

@@ -44,8 +44,10 @@ fn start_kernel(writer: &Writer, kernel: &Function) -> String {
     if writer.purpose == Purpose::Check && calls.any(|call| call.is("sub_group_barrier")) {
         text += "clplay->sub_group = get_sub_group_id(); ";
     }
-    let has_meetings = writer.meetings.functions.contains(&kernel.name.text);
-    text + if has_meetings { "} " } else { "if (clplay->idle) return; } " }
+    match writer.meetings.functions.contains(&kernel.name.text) {
+        true => text + "} ",
+        false => format!("if (CLPLAY_IS_FAR_OFF()) return; {text}if (clplay->idle) return; }} "),
+    }
 }
 
 /// PoCL lets a group share a struct that is passed by value once its address is taken, so each gets a copy.

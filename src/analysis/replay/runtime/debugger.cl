@@ -83,10 +83,13 @@ CLPLAY_CALLED void clplay_note_pointer(CLPLAY_PARAM, uint site, ulong address) {
 CLPLAY_INLINED void clplay_note_bytes(CLPLAY_PARAM, uint site, uint action, __private const void *value, uint length) {
     bool is_watched = action != CLPLAY_READ && clplay->slot != CLPLAY_NO_SLOT &&
                       clplay_is_watched(clplay, clplay->offset, clplay->bytes);
-    if (is_watched && action == CLPLAY_WRITE) atomic_inc(&clplay->log->watched_writes);
     bool is_recorded = clplay->detail == CLPLAY_ACCESSES || clplay->detail == CLPLAY_EVERYTHING;
     if (is_recorded && clplay_takes_item_share(clplay, length) || is_watched && clplay_takes_watch_share(clplay, length)) {
         clplay_event(clplay, site, action == CLPLAY_FETCH ? CLPLAY_READ : action, value, length);
+    }
+    if (is_watched && action == CLPLAY_WRITE) {
+        atomic_inc(&clplay->log->watched_writes);
+        clplay->hits++;
     }
 }
 

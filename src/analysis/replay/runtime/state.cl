@@ -13,7 +13,9 @@ typedef struct {
     // The cells that the shadow holds in this run.
     ulong first_cell, cells;
     // These change all the time, so they have a cache line to themselves.
-    uint cursor, most_used, watched_used, watched_writes, unused[28];
+    uint cursor, most_used, watched_used, watched_writes;
+    // So many uints of the watches' first events are only counted.
+    uint watch_skip, unused[27];
 } clplay_log_t;
 
 // What is known of a site before the run.
@@ -36,6 +38,8 @@ typedef struct {
     // The uints at the start of the shadow that are for votes.
     ulong vote_words;
     ulong group_size[3];
+    // No group outside these runs.
+    ulong first_group, last_group;
 } clplay_launch_t;
 
 // What a slot holds in one launch.
@@ -59,14 +63,14 @@ typedef struct {
 } clplay_watch_t;
 
 typedef struct {
-    uint site_and_length, launch, group, item_and_marks, array, size, offset[2];
+    uint site_and_length, launch, group, item_and_marks, array, size, offset[2], earlier_hits;
 } clplay_event_t;
 
 enum { CLPLAY_PASS, CLPLAY_READ, CLPLAY_WRITE, CLPLAY_HELD_BACK = 4 };
 #define CLPLAY_TAG(tag) ((tag) << 3)
 #define CLPLAY_NO_ARRAY (~0u)
 #define CLPLAY_LONGEST_VALUE 256u
-#define CLPLAY_EVENT_WORDS(length) (8 + (min((uint)(length), CLPLAY_LONGEST_VALUE) + 3) / 4)
+#define CLPLAY_EVENT_WORDS(length) (9 + (min((uint)(length), CLPLAY_LONGEST_VALUE) + 3) / 4)
 
 // Each clock has the count of barriers so far, and the last one that has fenced each kind of memory.
 typedef struct {
@@ -83,6 +87,8 @@ typedef struct {
     // An optimizer that knew it would make several ways into a loop with a barrier, which PoCL cannot compile.
     volatile uint idle;
     uint ballots, has_diverged, strays;
+    // Its writes that have met a watch.
+    uint hits;
     // The access in hand.
     uint slot, bytes;
     long offset;
@@ -119,11 +125,18 @@ CLPLAY_INLINED void clplay_prepare_slot(CLPLAY_PARAM, uint slot);
 // The copy defines this, after the variables outside functions.
 void clplay_list_program_variables(CLPLAY_PARAM);
 
+#define CLPLAY_GROUP (get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2)))
+#define CLPLAY_IS_FAR_OFF() (clplay_log && clplay_is_far_off(clplay_log, clplay_launch, CLPLAY_GROUP))
 #define CLPLAY_START() \
-    clplay_start(clplay, clplay_log, clplay_shadow, clplay_launch, \
-                 get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2)), \
+    clplay_start(clplay, clplay_log, clplay_shadow, clplay_launch, CLPLAY_GROUP, \
                  get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2)), \
                  get_local_size(0), get_local_size(1), get_local_size(2))
+
+// A quick way out for most of the groups that are skipped. The first group has to tell its size.
+CLPLAY_INLINED bool clplay_is_far_off(__global const clplay_log_t *log, uint number, uint group) {
+    __global const clplay_launch_t *launch = CLPLAY_TABLE(clplay_launch_t, log, launches_at) + number;
+    return group && (group < launch->first_group || group > launch->last_group);
+}
 
 CLPLAY_INLINED bool clplay_finds_group(CLPLAY_PARAM, __global const clplay_items_t *listed, uint count,
                                        __private bool *is_recorded) {
@@ -188,6 +201,7 @@ CLPLAY_CALLED void clplay_event(CLPLAY_PARAM, uint site, uint marks, __private c
     event->size = clplay->bytes;
     event->offset[0] = clplay->offset;
     event->offset[1] = clplay->offset >> 32;
+    event->earlier_hits = clplay->hits;
     __attribute__((opencl_unroll_hint(1)))
     for (uint byte = 0; byte < length; byte++) {
         ((__global uchar *)(event + 1))[byte] = ((__private const uchar *)value)[byte];
@@ -207,5 +221,7 @@ CLPLAY_INLINED bool clplay_is_watched(CLPLAY_PARAM, long offset, uint bytes) {
 CLPLAY_INLINED bool clplay_takes_watch_share(CLPLAY_PARAM, uint length) {
     __global clplay_log_t *log = clplay->log;
     uint words = CLPLAY_EVENT_WORDS(length);
-    return log->watched_used < 1u << 30 && atomic_add(&log->watched_used, words) + words <= log->watch_share;
+    if (log->watched_used >= 1u << 30) return false;
+    uint at = atomic_add(&log->watched_used, words);
+    return at >= log->watch_skip && at - log->watch_skip + words <= log->watch_share;
 }
