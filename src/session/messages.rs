@@ -15,7 +15,9 @@ pub enum Command {
     Saved,
     /// Runs with other settings. The text says what changed, for the history.
     Apply(Box<Settings>, String),
-    /// Does the last run again, keeping this variant's buffers.
+    /// Searches the sweeps for their fastest point, or searches on if the last run did so too.
+    Tune,
+    /// Does the last run again, keeping this variant's buffers. Of a tune, that is only its confirmation.
     Refresh(Option<VariantKey>),
     /// This variant is the next to be checked and profiled, and the next run keeps its buffers.
     Focus(VariantKey),

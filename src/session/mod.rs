@@ -24,6 +24,7 @@ mod profiling;
 mod questions;
 mod request;
 mod sameness;
+mod search;
 mod server;
 mod service;
 mod settings;

@@ -6,6 +6,7 @@ use super::follow_up::FollowUp;
 use super::history::History;
 use super::questions::Questions;
 use super::request::RunRequest;
+use super::search::Search;
 use super::snapshot::Snapshot;
 use super::watch::{SharedStamps, Watcher};
 use super::{Command, Engine, Settings, Update, Written, keep_point, write_settings};
@@ -31,6 +32,8 @@ enum Entry {
         save: Save,
         before: Box<History>,
     },
+    /// A tune runs other points than the saves before and after it.
+    Apart,
 }
 
 pub struct Server<'a> {
@@ -41,6 +44,8 @@ pub struct Server<'a> {
     history: History,
     follow_up: FollowUp<'a>,
     questions: Questions,
+    /// The tune that the last run was, or that the next is to be.
+    search: Option<Search>,
     runs: usize,
     saves: usize,
     /// The files as the last run found them.
@@ -62,6 +67,7 @@ impl<'a> Server<'a> {
             history: History::default(),
             follow_up: FollowUp::new(tell),
             questions: Questions::default(),
+            search: None,
             runs: 0,
             saves: 0,
             stamps: None,
@@ -73,10 +79,14 @@ impl<'a> Server<'a> {
         let (mut reason, mut wants_check, mut listings) = (None, false, Vec::new());
         for command in commands {
             match command {
-                Command::Saved => reason = Some(Reason::Saved),
+                Command::Saved => (reason, self.search) = (Some(Reason::Saved), None),
                 Command::Apply(settings, what) => {
                     self.settings = *settings;
-                    reason = Some(Reason::Applied(what));
+                    (reason, self.search) = (Some(Reason::Applied(what)), None);
+                }
+                Command::Tune => {
+                    self.search.get_or_insert_with(Search::new).go_on();
+                    reason.get_or_insert(Reason::Refresh);
                 }
                 Command::Refresh(focus) => {
                     self.settings.run.focus = focus;
@@ -214,7 +224,11 @@ impl<'a> Server<'a> {
     }
 
     fn run(&mut self, reason: Reason, cancel: &Cancel) {
-        let snapshot = Arc::new(Snapshot::take(&self.settings));
+        let settings = match &self.search {
+            Some(search) => search.settings(&self.settings),
+            None => self.settings.clone(),
+        };
+        let snapshot = Arc::new(Snapshot::take(&settings));
         snapshot.stamps.give_to(&self.watcher);
         let entry = self.count_run(reason, &snapshot.stamps);
         let start = Outcome {
@@ -223,12 +237,12 @@ impl<'a> Server<'a> {
             progress: if self.runs == 1 { Progress::FindingDevices } else { Progress::Building },
             history: self.history.saves.clone(),
             pinned: self.history.pinned_run(),
-            ..Outcome::new(self.settings.mode)
+            ..Outcome::new(settings.mode)
         };
         let request = RunRequest {
             snapshot: &snapshot,
-            settings: &self.settings,
-            earlier: self.history.earlier(),
+            settings: &settings,
+            earlier: if self.search.is_some() { &Earlier::new() } else { self.history.earlier() },
             is_live: true,
             plans_only: false,
             cancel,
@@ -248,7 +262,9 @@ impl<'a> Server<'a> {
             }
             // Part of a run must not take the place of all of it.
             Entry::Repeat { before, .. } => self.history = *before,
+            Entry::Apart => {}
         }
+        self.search.take_if(|search| !search.record(&outcome));
         outcome.history = self.history.saves.clone();
         tell(Update::Outcome(Arc::new(outcome.clone())));
         if outcome.progress == Progress::Done {
@@ -263,6 +279,9 @@ impl<'a> Server<'a> {
         let is_new_save = have_files_changed && (self.saves == 0 || !matches!(reason, Reason::Applied(_)));
         self.saves += usize::from(is_new_save);
         self.runs += 1;
+        if self.search.is_some() {
+            return Entry::Apart;
+        }
         if matches!(reason, Reason::Refresh) && !is_new_save {
             let before = Box::new(self.history.clone());
             if let Some(save) = self.history.rewind() {

@@ -1,11 +1,13 @@
 //! What `check` has found. A fault belongs to the source, so it outlasts the run that it was found after.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
 use crate::output::assurance;
 use crate::results::{Outcome, Status, VariantResult};
 use crate::source::Code;
+use crate::variants::VariantKey;
 
 /// Undoing an edit brings an earlier source back, and its faults with it.
 const REMEMBERED: usize = 32;
@@ -148,6 +150,18 @@ impl Checks {
         standing
     }
 
+    /// Those of the run's variants whose standing is `Faulty` by a check, in one pass.
+    pub fn faulty<'a>(&self, run: &'a Outcome) -> HashSet<&'a VariantKey> {
+        let Some(check) = self.failed(&run.sources, &run.overrides) else { return HashSet::new() };
+        let seen: HashMap<_, bool> = check.variants.iter().map(|own| (own.key(), has_error(own))).collect();
+        let mut faults: Vec<_> = check.variants.iter().filter(|own| has_error(own)).collect();
+        faults.dedup_by(|a, b| is_akin(a, b));
+        let is_faulty = |variant: &&Arc<VariantResult>| {
+            seen.get(variant.key()).copied().unwrap_or_else(|| faults.iter().any(|own| is_akin(own, variant)))
+        };
+        run.variants.iter().filter(is_faulty).map(|variant| variant.key()).collect()
+    }
+
     /// The run with the check's errors as its own, for a report.
     pub fn amended(&self, run: &Outcome) -> Outcome {
         let mut amended = run.clone();
@@ -171,8 +185,9 @@ fn fault_in<'a>(check: &'a Outcome, variant: &VariantResult) -> Option<&'a Arc<V
     if let Some(same) = check.variants.iter().find(|own| own.key() == variant.key()) {
         return has_error(same).then_some(same);
     }
-    let is_akin = |own: &VariantResult| {
-        own.key().template == variant.key().template && own.code().main == variant.code().main
-    };
-    check.variants.iter().find(|own| has_error(own) && is_akin(own))
+    check.variants.iter().find(|own| has_error(own) && is_akin(own, variant))
+}
+
+fn is_akin(own: &VariantResult, other: &VariantResult) -> bool {
+    own.key().template == other.key().template && own.code().main == other.code().main
 }

@@ -11,6 +11,9 @@ const WIDE: u16 = 120;
 /// Room for 76 columns of code beside the gutter.
 const WIDEST_SOURCE: u16 = 86;
 
+/// A pane with fewer rows would show nothing.
+const LOWEST: u16 = 6;
+
 /// A pane's position among all of them.
 pub type PaneId = usize;
 
@@ -74,8 +77,13 @@ impl Panes {
         let (left, list) = (self.left, self.list);
         // The list takes a row for each variant, up to a percentage of the height.
         let under_list = |area: Rect, lower: PaneId, percent: u32| {
+            // What a tune has found is worth more than the pane under it.
+            let percent = if state.latest.tuning.is_some() && self.focus == list { 100 } else { percent };
             let most = u32::from(area.height) * percent / 100;
-            let height = (state.shown().variants.len().max(1) as u32 + 3).min(most) as u16;
+            let height = (self.all[list].wanted_height(state, area.width) as u32).min(most) as u16;
+            if percent == 100 && area.height - height < LOWEST {
+                return vec![(list, area)];
+            }
             let [upper, rest] =
                 Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
             vec![(list, upper), (lower, rest)]

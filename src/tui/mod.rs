@@ -18,6 +18,8 @@ mod keyboard;
 mod keys;
 mod layout;
 mod lesson;
+mod listing;
+mod local_sweep;
 mod main_loop;
 mod message;
 mod options;

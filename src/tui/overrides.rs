@@ -95,40 +95,6 @@ fn resized(kind: SizeKind, sides: &[usize], knob: Option<&Knob>, direction: isiz
     Ok(format!("{} {}", kind.word(), human::join(sides.into_iter().map(human::count), ", ")))
 }
 
-/// Every power of two that divides the range and that the kernel can take.
-pub fn local_sweep(plan: &Plan) -> Result<Vec<String>> {
-    let (launch, kernel) = (plan.first_launch(), &plan.timed.stages[0].signature.info);
-    let knob = plan.range_knobs[1].as_ref();
-    if kernel.required_group.is_some() && knob.is_none() {
-        return Err(Diagnostic::note(format!(
-            "`{}` fixes its local size with reqd_work_group_size",
-            kernel.name
-        )));
-    }
-    let most = kernel.max_group.min(plan.program.device.max_group);
-    let sizes = |side: usize, limit: usize| {
-        human::join(
-            (0..16).map(|power| 1usize << power).filter(|&size| size <= limit && side.is_multiple_of(size)),
-            ", ",
-        )
-    };
-    Ok(match (knob, &launch.global[..]) {
-        (Some(knob), global) => vec![format!(
-            "{} {} in {}",
-            knob.kind.word(),
-            knob.name,
-            sizes(global[0], (most as f64).powf(1.0 / global.len() as f64).round() as usize)
-        )],
-        (None, [side]) => vec![format!("let lx in {}", sizes(*side, most)), "local lx".into()],
-        (None, global) => vec![
-            format!("let lx in {}", sizes(global[0], most.min(256))),
-            format!("let ly in {}", sizes(global[1], most.min(32))),
-            format!("where lx * ly <= {most} && lx * ly >= {}", (global[0] * global[1]).min(16).min(most)),
-            format!("local lx, ly{}", if global.len() > 2 { ", 1" } else { "" }),
-        ],
-    })
-}
-
 /// Small integers step by one, powers of two double, and the rest move by about a tenth.
 pub fn step(knob: &Knob, direction: isize) -> String {
     // Stepping down from 10 takes 9's step, so that up and down undo each other.

@@ -22,7 +22,7 @@ use super::state::State;
 use super::subject::Subject;
 use super::widgets::span;
 use crate::diagnostic::{Location, Result};
-use crate::results::Outcome;
+use crate::results::{Outcome, TableOptions};
 use crate::session::Update;
 
 pub trait Pane {
@@ -32,6 +32,16 @@ pub trait Pane {
 
     /// The keys to name on the last line while it has the focus.
     fn hints(&self) -> &'static [Hint<'static>];
+
+    /// The same, for a pane whose keys depend on what it shows.
+    fn hints_for(&self, _: &State) -> Vec<Hint<'static>> {
+        self.hints().to_vec()
+    }
+
+    /// With its border, for one whose placement is the list.
+    fn wanted_height(&self, _: &State, _width: u16) -> usize {
+        4
+    }
 
     fn placement(&self) -> Placement {
         Placement::Detail
@@ -146,6 +156,8 @@ pub enum Request {
     Dismiss,
     /// Selects the variant at this position.
     Select(usize),
+    /// Lists the variants in this way.
+    List(TableOptions),
     /// Tells the other panes that this line of the profile was picked.
     PickLine(Location),
     /// Brings the pane of this title on screen, if there is room beside this one.

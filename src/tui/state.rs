@@ -1,5 +1,6 @@
 //! What several panes need: the runs, the selected variant, the settings and the look.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,14 +12,15 @@ use super::background::Background;
 use super::checks::Checks;
 use super::highlight::Highlighter;
 use super::lesson::Lesson;
+use super::listing::Listing;
 use super::palette::Palette;
 use super::theme::Theme;
 use crate::diagnostic::Diagnostic;
 use crate::results::profile::Profile;
-use crate::results::{Grade, Outcome, Progress, Status, VariantResult};
+use crate::results::{Grade, Outcome, Progress, Status, TableOptions, VariantResult};
 use crate::session::{Settings, Update};
 use crate::source::{Code, SourceFile};
-use crate::variants::VariantKey;
+use crate::variants::{self, VariantKey};
 
 /// Panes read it, and only the app changes it.
 pub struct State {
@@ -32,6 +34,10 @@ pub struct State {
     awaits_profiles: bool,
     /// The variant that is shown beside the selected one, in place of its baseline.
     pub rival: Option<VariantKey>,
+    /// How the user wants the variants listed.
+    table: TableOptions,
+    /// Emptied by each change that it rests on.
+    listing: OnceCell<Listing>,
     /// The exercise that the file answers, in a course.
     pub lesson: Option<Lesson>,
 
@@ -59,6 +65,8 @@ impl State {
     ) -> Self {
         Self {
             latest: Arc::new(Outcome::new(settings.mode)),
+            table: settings.table,
+            listing: OnceCell::new(),
             settings,
             earlier: None,
             checks: Checks::default(),
@@ -82,6 +90,7 @@ impl State {
     }
 
     pub fn receive(&mut self, update: &Update) {
+        self.listing.take();
         match update {
             Update::Outcome(outcome) | Update::Profiled(outcome) => {
                 self.awaits_profiles = self.settings.profile.is_some();
@@ -130,10 +139,29 @@ impl State {
         (outcome.run != self.latest.run).then(|| format!("stale, from save {}", outcome.save))
     }
 
+    /// That of the run on show.
+    pub fn listing(&self) -> &Listing {
+        let focus = self.settings.run.focus.as_ref();
+        self.listing.get_or_init(|| Listing::of(self.shown(), &self.checks, self.table, focus))
+    }
+
+    pub fn table(&self) -> TableOptions {
+        self.table
+    }
+
+    pub fn list_by(&mut self, table: TableOptions) {
+        self.table = table;
+        self.listing.take();
+    }
+
+    pub fn focus_on(&mut self, key: VariantKey) {
+        self.settings.run.focus = Some(key);
+        self.listing.take();
+    }
+
     /// The selected variant is the one that the next run has in focus, or else the first.
     pub fn selected_index(&self) -> usize {
-        let focus = self.settings.run.focus.as_ref();
-        self.shown().variants.iter().position(|variant| Some(variant.key()) == focus).unwrap_or(0)
+        self.listing().selected
     }
 
     pub fn variant(&self) -> Option<&Arc<VariantResult>> {
@@ -228,6 +256,17 @@ impl State {
 
     pub fn is_profiling(&self) -> bool {
         self.awaits_profiles && self.latest.progress == Progress::Done
+    }
+
+    /// Whether a tune has points left to try.
+    pub fn is_searching(&self) -> bool {
+        let tuning = self.latest.tuning.as_ref().filter(|_| !self.latest.is_finished());
+        tuning.is_some_and(|own| own.end.is_none() && own.most_points.is_none_or(|most| own.tried < most))
+    }
+
+    /// Whether the latest run was refused, as only a tune can cope with its space.
+    pub fn is_too_large(&self) -> bool {
+        self.latest.diagnostics.iter().any(variants::is_too_large)
     }
 
     pub fn is_busy(&self) -> bool {

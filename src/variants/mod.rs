@@ -19,6 +19,7 @@ pub use baseline::{Peers, pair_up};
 pub use key::{Param, VariantKey};
 pub use proposer::{Proposer, Score, Selection, StartProposer};
 pub use space::{Space, Spec};
+pub use sweep::is_too_large;
 pub use workload::Workload;
 
 /// The sources of variants. A run uses the first that starts, and the sweep always does.

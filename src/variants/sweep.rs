@@ -7,6 +7,13 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::host::limits;
 use crate::text::human;
 
+const TUNE_HINT: &str = "search it with `clplay tune`, sweep fewer values, or drop some with `where`";
+
+/// Whether it is the refusal of a space that only a tune can cope with.
+pub fn is_too_large(error: &Diagnostic) -> bool {
+    error.hint.as_deref() == Some(TUNE_HINT)
+}
+
 struct Sweep {
     /// Emptied by the one batch.
     spaces: Vec<Space>,
@@ -66,7 +73,7 @@ fn add_points(space: &Space, specs: &mut Vec<Spec>) -> Result<()> {
     let too_many = |what: &str, limit: usize| {
         Diagnostic::input(format!("this makes more than the limit of {limit} {what}"))
             .at(space.template.axes.last().map(|axis| &axis.at))
-            .hint("sweep fewer values, or drop some with `where`")
+            .hint(TUNE_HINT)
     };
     let Some(count @ ..=limits::COMBINATIONS) = space.combinations() else {
         return Err(too_many("combinations", limits::COMBINATIONS));

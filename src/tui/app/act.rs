@@ -7,10 +7,9 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::output;
 use crate::output::profile::words;
 use crate::plan::Plan;
+use crate::results::VariantResult;
 use crate::results::profile::Model;
-use crate::results::{Outcome, Status};
-use crate::session::{Command, Written};
-use crate::text::human;
+use crate::session::Command;
 use crate::tui::actions::{ACTIONS, Action};
 use crate::tui::keys::{self, HelpLine, Key, MOTIONS, Topic, cycled};
 use crate::tui::lesson::COURSE_KEYS;
@@ -26,7 +25,9 @@ impl App {
         match action {
             Action::CyclePane(step) => self.panes.cycle(step),
             Action::Select(step) => {
-                self.select(cycled(state.selected_index(), step, state.shown().variants.len()))
+                if let Some(next) = state.listing().stepped(|at, len| cycled(at, step, len)) {
+                    self.select(next);
+                }
             }
             Action::MarkRival => {
                 let selected = state.variant().map(|variant| variant.key().clone());
@@ -52,12 +53,13 @@ impl App {
             Action::ScaleLocal(direction) => {
                 self.add_overrides(&[self.controls()?.scale_local(direction)?])?
             }
-            Action::SweepLocal => self.add_overrides(&overrides::local_sweep(self.plan()?)?)?,
-            Action::NextKnob => self.knob = cycled(self.knob, 1, self.plan()?.knobs.len()),
+            Action::SweepLocal => self.sweep_local()?,
+            Action::Tune => self.tune()?,
+            Action::NextKnob => self.knob = cycled(self.knob, 1, self.planned()?.1.knobs.len()),
             Action::StepKnob(direction) => self.step_knob(direction)?,
-            Action::WriteSettings => self.write_settings()?,
+            Action::WriteSettings => self.write()?,
             Action::Rerun => self.send(Command::Refresh(state.settings.run.focus.clone())),
-            Action::Cancel => self.effects.push(Effect::Cancel),
+            Action::Cancel => self.cancel(),
             Action::Check => self.send(Command::Check),
             Action::SaveReport => {
                 self.ask(Question::ReportFile, "Save a report as .html, .md or .csv", "report.html".into())
@@ -82,13 +84,15 @@ impl App {
             !focused.is_empty() && (matches!(line.topic, Topic::Pane(_)) || line.keys.iter().all(is_taken))
         };
         let mut lines: Vec<_> = of_panes.filter(|line| !is_hidden(line)).collect();
+        let mut own = keys::help(ACTIONS);
         if self.state.lesson.is_some() {
             let course = keys::help(COURSE_KEYS);
             let is_taken = |key: &Key| course.iter().any(|own| own.keys.contains(key));
             lines.retain(|line| matches!(line.topic, Topic::Pane(_)) || !line.keys.iter().all(is_taken));
+            own.retain(|line| !line.keys.iter().all(is_taken));
             lines.extend(course);
         }
-        lines.extend([focused, keys::help(MOTIONS), keys::help(ACTIONS)].into_iter().flatten());
+        lines.extend([focused, keys::help(MOTIONS), own].into_iter().flatten());
         lines
     }
 
@@ -109,15 +113,16 @@ impl App {
         self.tell(words::model(model));
     }
 
-    fn plan(&self) -> Result<&Plan> {
-        let plan = self.state.variant().and_then(|variant| variant.plan.as_deref());
-        plan.ok_or_else(|| Diagnostic::note("this variant has not run yet"))
+    /// The selected variant and its plan.
+    pub(super) fn planned(&self) -> Result<(&VariantResult, &Plan)> {
+        let planned = self.state.variant().and_then(|variant| Some((&**variant, variant.plan.as_deref()?)));
+        planned.ok_or_else(|| Diagnostic::note("this variant has not run yet"))
     }
 
     fn controls(&self) -> Result<Controls> {
         let mut pending = self.state.settings.overrides.clone();
         pending.retain(|line| !self.state.shown().overrides.contains(line));
-        Ok(Controls::of(self.plan()?, &pending))
+        Ok(Controls::of(self.planned()?.1, &pending))
     }
 
     fn step_knob(&mut self, direction: isize) -> Result<()> {
@@ -138,53 +143,6 @@ impl App {
         self.undo.push((before, self.state.settings.run.seed));
         self.apply_settings(&lines[0]);
         Ok(())
-    }
-
-    fn write_settings(&mut self) -> Result<()> {
-        let latest = &self.state.latest;
-        let is_pending = latest.variants.iter().any(|variant| variant.status == Status::Pending);
-        if is_pending || latest.overrides != self.state.settings.overrides {
-            return Err(Diagnostic::note("wait until every variant has run"));
-        }
-        // A second press would cancel the first.
-        if !std::mem::replace(&mut self.is_writing, true) {
-            let point =
-                self.state.variant().filter(|variant| !variant.key().without_size().params.is_empty());
-            self.send(match point {
-                Some(_) => {
-                    Command::Keep(latest.clone(), self.state.selected_index(), latest.overrides.clone())
-                }
-                None => Command::Write(latest.clone()),
-            });
-        }
-        self.tell("writing…");
-        Ok(())
-    }
-
-    pub(super) fn finish_writing(&mut self, run: &Outcome, written: &Result<Written>) {
-        self.is_writing = false;
-        match written {
-            Ok(Written::Settings(0)) => self.tell("there are no guesses or overrides to write"),
-            Ok(Written::Settings(count)) => {
-                self.tell(format!("wrote {} into the file", human::plural(*count, "directive")))
-            }
-            Ok(Written::Point(kept)) => self.tell(kept.to_string()),
-            Err(refusal) => {
-                self.notice = Some(refusal.clone());
-                return;
-            }
-        }
-        self.undo.clear();
-        if !run.overrides.is_empty() {
-            // Any that were typed in the meantime stay.
-            let overrides = &mut self.state.settings.overrides;
-            for written in &run.overrides {
-                if let Some(at) = overrides.iter().position(|own| own == written) {
-                    overrides.remove(at);
-                }
-            }
-            self.apply_settings("settings written");
-        }
     }
 
     pub(super) fn save_report(&mut self, name: &str) -> Result<()> {

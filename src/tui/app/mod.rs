@@ -5,18 +5,22 @@ mod course;
 mod course_bars;
 mod input;
 mod screen;
+mod sweeps;
+mod write;
 
 use std::time::Duration;
 
 use ratatui::layout::Rect;
 
 use super::layout::{PaneId, Panes};
+use super::local_sweep::LocalSweep;
 use super::message::Effect;
 use super::overlay::{Overlay, Prompt, Question};
 use super::pane::{Pane, Request};
 use super::state::State;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::session::{Command, Update};
+use crate::variants::VariantKey;
 
 pub struct App {
     pub state: State,
@@ -33,6 +37,9 @@ pub struct App {
     typed: Vec<String>,
     /// Whether `w` is still waiting for its answer.
     is_writing: bool,
+    /// That of the last `L`, and the notice that has told its answer.
+    local_sweep: Option<LocalSweep>,
+    local_answer: Option<Diagnostic>,
     /// What `q` does, for the last line.
     pub leaving: &'static str,
     /// Turns the spinner.
@@ -53,6 +60,8 @@ impl App {
             undo: Vec::new(),
             typed: Vec::new(),
             is_writing: false,
+            local_sweep: None,
+            local_answer: None,
             leaving: "quit",
             ticks: 0,
             effects: Vec::new(),
@@ -65,7 +74,7 @@ impl App {
 
     /// A new error takes the user's attention.
     pub fn receive(&mut self, update: &Update) {
-        let (run, old_error) = (self.state.latest.run, self.first_error());
+        let (old, old_error) = (self.state.latest.clone(), self.first_error());
         for pane in &mut self.panes.all {
             pane.receive(update, &self.state);
         }
@@ -74,7 +83,10 @@ impl App {
         if let Update::Written(run, written) = update {
             self.finish_writing(run, written);
         }
-        if self.state.latest.run != run {
+        if matches!(update, Update::Outcome(_) | Update::Sharpened(_)) {
+            self.follow_sweeps(&old);
+        }
+        if self.state.latest.run != old.run {
             self.problem = 0;
         }
         if let Some(error) = self.first_error()
@@ -126,6 +138,7 @@ impl App {
                 Request::PointAt(at) => self.point_at(Some(&at)),
                 Request::Dismiss => self.dismiss(),
                 Request::Select(index) => self.select(index),
+                Request::List(table) => self.state.list_by(table),
                 Request::PickLine(at) => {
                     let others = self.panes.all.iter_mut().enumerate().filter(|(other, _)| *other != pane);
                     others.for_each(|(_, other)| other.pick_line(&at));
@@ -177,7 +190,11 @@ impl App {
         self.point_at(
             variant.problem().and_then(|problem| variant.place_to_mend(problem)).or(kernel).as_ref(),
         );
-        self.state.settings.run.focus = Some(variant.key().clone());
-        self.send(Command::Focus(variant.key().clone()));
+        self.focus_on(variant.key().clone());
+    }
+
+    fn focus_on(&mut self, key: VariantKey) {
+        self.state.focus_on(key.clone());
+        self.send(Command::Focus(key));
     }
 }

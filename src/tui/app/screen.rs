@@ -70,7 +70,7 @@ impl App {
     fn draw_footer(&self, frame: &mut Frame, area: Rect) {
         let mut hints: Vec<Hint> = Vec::new();
         if self.state.is_busy() {
-            hints.push(("x", "cancel"));
+            hints.push(("x", if self.state.is_searching() { "stop and confirm" } else { "cancel" }));
         }
         if !self.undo.is_empty() {
             hints.push(("u", "undo"));
@@ -80,7 +80,10 @@ impl App {
             return footer::draw(frame, area, &self.state, self.notice.as_ref(), &hints);
         }
         let pane = &self.panes.all[self.panes.focus()];
-        hints.extend(pane.hints());
+        if self.state.is_too_large() {
+            hints.push(("T", "tune"));
+        }
+        hints.extend(pane.hints_for(&self.state));
         let plan = self.state.variant().and_then(|variant| variant.plan.as_ref());
         let knob = plan.and_then(|plan| plan.knobs.get(self.knob).or(plan.knobs.first()));
         let knob = knob.map(|knob| format!("{} = {}", knob.name, knob.value));

@@ -34,7 +34,10 @@ pub fn activity(state: &State, ticks: usize) -> String {
         Progress::Measuring(share) => format!("timing {:2.0}%", share * 100.0),
         Progress::Profiling => format!("{spinner} judging budget"),
         Progress::Explaining => format!("{spinner} finding cause"),
-        Progress::Searching => format!("{spinner} tuning"),
+        Progress::Searching => match &state.latest.tuning {
+            Some(tuning) => format!("{spinner} tuning: {} tried", tuning.tried),
+            None => format!("{spinner} tuning"),
+        },
         Progress::Probing => format!("{spinner} probing peak"),
         Progress::Cancelled => "cancelled".to_owned(),
         Progress::Done if state.is_checking_unasked() => "checking".to_owned(),

@@ -6,7 +6,7 @@ use ratatui::text::Line;
 
 use super::trust;
 use crate::build::Build;
-use crate::output::snippet;
+use crate::output::{snippet, tuning};
 use crate::tui::keys::{Hint, Motion};
 use crate::tui::pane::{Pane, Request, SCROLLING_HINTS, Slot};
 use crate::tui::state::State;
@@ -100,6 +100,11 @@ impl<'a> Log<'a> {
                 .flat_map(|text| wrap(text, "   ", Style::new(), width))
                 .collect(),
         );
+        let tune = [
+            tuning::answer(&state.latest),
+            state.latest.tuning.as_deref().map(tuning::account).unwrap_or_default(),
+        ];
+        add("tune", tune.concat().iter().flat_map(|text| wrap(text, "   ", Style::new(), width)).collect());
         add("messages", messages(state, width));
         if let Some(Build { program, compiled }) = latest_build(state) {
             let lines = match compiled.log(program) {

@@ -1,4 +1,4 @@
-//! OpenCL's event profile of the selected variant, and every variant's distribution.
+//! OpenCL's event profile of the selected variant, and the distributions of those that are listed.
 
 use ratatui::Frame;
 use ratatui::style::Style;
@@ -175,9 +175,7 @@ fn distributions(
     selected: &VariantResult,
     width: usize,
 ) -> Vec<Line<'static>> {
-    let timed: Vec<_> = outcome
-        .variants
-        .iter()
+    let timed: Vec<_> = (state.listing().variants().map(|id| &outcome.variants[id]))
         .filter(|variant| variant.key().size() == selected.key().size())
         .filter_map(|variant| Some((variant, variant.timing.spread?)))
         .take(64)

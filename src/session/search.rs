@@ -1,0 +1,41 @@
+//! A tune that the UI has started. Its journal lets it be stopped, confirmed and continued.
+
+use tempfile::TempDir;
+
+use super::Settings;
+use crate::results::{Mode, Outcome};
+use crate::run::{TuneOptions, USUAL_POINTS};
+
+/// It holds for one text of the files and one set of settings.
+pub struct Search {
+    /// Without it, each run searches from the start.
+    folder: Option<TempDir>,
+    tried: usize,
+    budget: usize,
+}
+
+impl Search {
+    pub fn new() -> Self {
+        Self { folder: tempfile::tempdir().ok(), tried: 0, budget: 0 }
+    }
+
+    /// Lets the next run try more points.
+    pub fn go_on(&mut self) {
+        self.budget = self.tried + USUAL_POINTS;
+    }
+
+    /// Those of its next run, which only confirms the leaders unless it was told to go on.
+    pub fn settings(&self, usual: &Settings) -> Settings {
+        let journal = self.folder.as_ref().map(|folder| folder.path().join("journal"));
+        let mut settings = Settings { mode: Mode::Measure, ..usual.clone() };
+        settings.run.tune = Some(TuneOptions { points: Some(self.budget), time: None, journal });
+        settings
+    }
+
+    /// Returns whether it has anything to come back to.
+    pub fn record(&mut self, outcome: &Outcome) -> bool {
+        self.tried = outcome.tuning.as_ref().map_or(0, |tuning| tuning.tried).max(self.tried);
+        self.budget = self.tried;
+        self.tried > 0
+    }
+}

@@ -1,0 +1,87 @@
+//! `w`: keeps the selected point in the file, or else writes the guesses and overrides.
+
+use super::App;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::results::{Outcome, Status};
+use crate::session::{Command, Written};
+use crate::text::human;
+
+impl App {
+    pub(super) fn write(&mut self) -> Result<()> {
+        let command = self.write_command()?;
+        // A second press would cancel the first.
+        if !std::mem::replace(&mut self.is_writing, true) {
+            self.send(command);
+        }
+        self.tell("writing…");
+        Ok(())
+    }
+
+    fn write_command(&self) -> Result<Command> {
+        let (state, latest) = (&self.state, &self.state.latest);
+        if state.is_searching() {
+            return Err(Diagnostic::note("the search goes on")
+                .hint("x stops it and confirms its best, for w to keep"));
+        }
+        // Until it has its finalists, the only row is the setting that it began with.
+        if latest.tuning.as_ref().is_some_and(|tuning| tuning.winner.is_none() && latest.variants.len() < 2) {
+            let hint =
+                if latest.is_finished() { "r confirms its best" } else { "wait until it is confirmed" };
+            return Err(Diagnostic::note("the tune has no winner").hint(hint));
+        }
+        let point =
+            state.variant().filter(|own| own.key().is_swept() && state.staleness(state.shown()).is_none());
+        // One point of a sweep that was cancelled can be kept without the others.
+        let is_pending = match point {
+            Some(point) => point.status == Status::Pending,
+            None => latest.variants.iter().any(|variant| variant.status == Status::Pending),
+        };
+        if is_pending || latest.overrides != state.settings.overrides {
+            return Err(Diagnostic::note("wait until every variant has run"));
+        }
+        let Some(point) = point else { return Ok(Command::Write(latest.clone())) };
+        if state.checks.faulty(latest).contains(point.key()) {
+            let message = format!("`{}` is not kept, as the checker finds a fault in it", point.name);
+            return Err(Diagnostic::input(message).hint("select a point that is right"));
+        }
+        let overrides = match &self.local_sweep {
+            Some(sweep) if sweep.is_among(&latest.overrides) => sweep.settled(latest, point),
+            _ => latest.overrides.clone(),
+        };
+        Ok(Command::Keep(latest.clone(), state.selected_index(), overrides))
+    }
+
+    pub(super) fn finish_writing(&mut self, run: &Outcome, written: &Result<Written>) {
+        self.is_writing = false;
+        match written {
+            Ok(Written::Settings(0)) => self.tell("there are no guesses or overrides to write"),
+            Ok(Written::Settings(count)) => {
+                self.tell(format!("wrote {} into the file", human::plural(*count, "directive")))
+            }
+            Ok(Written::Point(kept)) => {
+                self.tell(kept.to_string());
+                // The selection stays on the point, under its new name.
+                let selected = self.state.variant().map(|variant| variant.key().clone());
+                if let Some(mut key) = selected.filter(|_| kept.has_changed) {
+                    key.params.retain(|param| param.is_scale);
+                    self.focus_on(key);
+                }
+            }
+            Err(refusal) => {
+                self.notice = Some(refusal.clone());
+                return;
+            }
+        }
+        self.undo.clear();
+        if !run.overrides.is_empty() {
+            // Any that were typed in the meantime stay.
+            let overrides = &mut self.state.settings.overrides;
+            for written in &run.overrides {
+                if let Some(at) = overrides.iter().position(|own| own == written) {
+                    overrides.remove(at);
+                }
+            }
+            self.apply_settings("settings written");
+        }
+    }
+}
