@@ -81,8 +81,11 @@ fn series_name(variant: &VariantResult, scale: Option<&str>) -> String {
 
 impl<'a> Charts<'a> {
     pub fn of(outcome: &'a Outcome) -> Self {
-        let with_median = |variant: &'a VariantResult| Some((variant, variant.timing.median_interval()?));
-        let timed: Vec<_> = outcome.variants.iter().filter_map(|variant| with_median(variant)).collect();
+        Self::among(outcome.variants.iter().map(|variant| &**variant))
+    }
+
+    pub fn among(variants: impl Iterator<Item = &'a VariantResult>) -> Self {
+        let timed: Vec<_> = variants.filter_map(|own| Some((own, own.timing.median_interval()?))).collect();
         let has_several_values = |scale: &&str| {
             let mut sizes = timed.iter().filter_map(|(variant, _)| size_along(scale, variant));
             sizes.next().is_some_and(|first| sizes.any(|size| size != first))

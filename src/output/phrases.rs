@@ -260,17 +260,6 @@ pub fn bar(share: f64, width: usize) -> String {
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
-/// A variant's median as a share of the slowest of its problem size.
-pub fn share_of_slowest(outcome: &Outcome, variant: &VariantResult) -> Option<f64> {
-    let slowest = outcome
-        .variants
-        .iter()
-        .filter(|other| other.key().size() == variant.key().size())
-        .filter_map(|other| other.timing.median())
-        .fold(1.0, f64::max);
-    Some(variant.timing.median()? / slowest)
-}
-
 /// `built in 130 ms`
 pub fn build_time(outcome: &Outcome) -> String {
     let each = |count: usize| human::duration(outcome.compiles.time.as_nanos() as f64 / count as f64);

@@ -92,7 +92,7 @@ impl Keeper<'_> {
             let mut key = variant.key().clone();
             key.params.retain(|param| kept.params.iter().all(|own| own.name != param.name));
             if key.template != kept.template {
-                alike.entry(key).or_default().insert(id);
+                alike.entry(key).or_default().insert(variant.same_as.unwrap_or(id));
             }
         }
         alike.values().any(|measurements| measurements.len() > 1)

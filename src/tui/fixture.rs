@@ -33,7 +33,7 @@ kernel void wrong(global const int *in, global int *out) {
 }
 ";
 
-fn timing(ns: u64) -> Timing {
+pub fn timing(ns: u64) -> Timing {
     let samples: Vec<u64> = (0..40).map(|round| ns + ns / 1000 * (round % 5 + round % 3)).collect();
     Timing { spread: Spread::of(&samples), samples, ..Timing::default() }
 }

@@ -95,6 +95,10 @@ impl Listing {
         lead.is_notable && rank.place.is_leading() && (id == lead.best || lead.certainty >= Certainty::Open)
     }
 
+    pub fn is_charted(&self, key: &VariantKey) -> bool {
+        self.charted.as_ref().is_none_or(|charted| charted.contains(&key.without_size()))
+    }
+
     /// Which line of the charts is this variant's, if any.
     pub fn series(&self, outcome: &Outcome, id: VariantId) -> Option<usize> {
         let key = outcome.variants[id].key();

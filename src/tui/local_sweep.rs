@@ -1,7 +1,7 @@
 //! `L`: a sweep of the local sizes, its answer, and what is left of it once a point is kept.
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::Plan;
+use crate::plan::{KnobKind, Plan};
 use crate::results::{Outcome, Ranking, VariantId, VariantResult};
 use crate::stats::Certainty;
 use crate::text::human;
@@ -20,7 +20,9 @@ impl LocalSweep {
     /// Every power of two that divides the range and that the kernel can take.
     pub fn of(origin: &VariantKey, plan: &Plan) -> Result<Self> {
         let (launch, kernel) = (plan.first_launch(), &plan.timed.stages[0].signature.info);
-        let knob = plan.range_knobs[1].as_ref().map(|knob| (knob.kind.word(), knob.name.clone()));
+        // An `arg` cannot be swept, but takes the value of a `let` among the overrides.
+        let word = |kind| if kind == KnobKind::Define { "define" } else { "let" };
+        let knob = plan.range_knobs[1].as_ref().map(|knob| (word(knob.kind), knob.name.clone()));
         if kernel.required_group.is_some() && knob.is_none() {
             let name = &kernel.name;
             return Err(Diagnostic::note(format!("`{name}` fixes its local size with reqd_work_group_size")));

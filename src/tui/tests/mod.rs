@@ -4,6 +4,7 @@ mod debug;
 mod legibility;
 mod profile;
 mod rounds;
+mod sweeps;
 mod trust;
 mod wanted;
 mod why;
@@ -297,7 +298,7 @@ proptest! {
 
     /// It also shows that no key panics at any size.
     #[test]
-    fn drawing_changes_nothing(keys in "[0-9↑↓←→⇲⎋⇥,.mf!bvVlgnzZo?dk<>+:⏎]{0,14}", width in 1..170u16, height in 1..50u16) {
+    fn drawing_changes_nothing(keys in "[0-9↑↓←→⇲⎋⇥,.mf!bvVlgnzZo?dk<>+:⏎SAT]{0,14}", width in 1..170u16, height in 1..50u16) {
         let area = Rect::new(0, 0, width, height);
         let (mut drawn, mut undrawn) = (after(""), after(""));
         for key in keys.chars() {

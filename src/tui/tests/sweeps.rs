@@ -1,0 +1,131 @@
+//! A sweep's answer and its list, the local sizes, and a tune.
+
+use super::*;
+use crate::results::tuning::{TimedPoint, Tuning};
+use crate::variants::VariantKey;
+
+const KERNEL: &str = "kernel void k(global int *out) { out[0] = T + U + V; }";
+
+/// `T=20` is the fastest, with `T=21` beside it, and `T=7` is wrong.
+fn swept(sweep: &str) -> Outcome {
+    let kernel = Kernel::new(|item| item.write("out", item.id, i32::from(item.macros["T"] == 7)));
+    let kernel = kernel.timed(|macros, sample| {
+        let steps = if macros["T"] == 21 { 0 } else { macros["T"].abs_diff(20) };
+        Ok(1_000_000 + 300_000 * u64::from(steps) + 100 * (sample as u64 % 7))
+    });
+    let source = format!("//@ global 1\n//@ arg out[1]\n//@ expect out = 0\n{sweep}\n{KERNEL}");
+    Outcome { run: 3, save: 3, ..Rig::new([("k", kernel)]).measure(&source) }
+}
+
+fn long_sweep() -> Outcome {
+    swept(&format!("//@ define T in {}", human::join(1..=30, ", ")))
+}
+
+fn showing(outcome: Outcome) -> App {
+    let mut app = after("");
+    app.receive(&Update::Outcome(Arc::new(outcome)));
+    app.take_effects();
+    app
+}
+
+fn selected(app: &App) -> &str {
+    &app.state.variant().unwrap().name
+}
+
+fn listed(app: &App) -> Vec<&str> {
+    app.state.listing().variants().map(|id| app.state.shown().variants[id].name.as_str()).collect()
+}
+
+#[test]
+fn a_long_sweep_is_cut_to_its_leaders_and_keeps_its_baseline_and_its_failure() {
+    let mut app = showing(long_sweep());
+    assert!(["k[T=20]", "k[T=21]"].contains(&selected(&app)));
+    assert_eq!(listed(&app)[12..], ["k[T=1]", "k[T=7]"]);
+    let top = screen(&app, 80, 24);
+    for text in ["✗ 1 failed", "★ best of 29: k[T=2", "tied with it: k[T=2", "w keep"] {
+        assert!(top.contains(text), "{top}");
+    }
+    press(&mut app, "⇲", SMALL);
+    assert!(screen(&app, 80, 24).contains("16 more: 16 slower; A lists all"), "{}", screen(&app, 80, 24));
+}
+
+#[test]
+fn the_selection_stays_on_its_variant_through_sorting_and_cutting() {
+    let mut app = showing(long_sweep());
+    press(&mut app, "AS", SMALL);
+    assert_eq!((listed(&app).len(), listed(&app)[1]), (30, "k[T=2]"));
+    press(&mut app, "⇲.↓", SMALL);
+    assert_eq!(selected(&app), "k[T=2]");
+    press(&mut app, "SA", SMALL);
+    assert_eq!((selected(&app), listed(&app).len()), ("k[T=2]", 15));
+    app.receive(&Update::Outcome(Arc::new(Outcome { run: 4, ..long_sweep() })));
+    assert!(screen(&app, 80, 24).contains("▸✓ k[T=2] "), "{}", screen(&app, 80, 24));
+}
+
+#[test]
+fn long_names_are_told_by_how_they_differ_from_the_best() {
+    let app = showing(swept("//@ define A_VERY_LONG_NAME in 1\n//@ define ANOTHER_ONE in 2\n//@ define T in 18, 19, 20"));
+    let screen = screen(&app, 80, 24);
+    assert!(screen.contains("✓ … T=18") && screen.contains("k[A_VERY_LONG_NAME=1,ANOTHER_ONE=2,T=20]"), "{screen}");
+}
+
+#[test]
+fn w_keeps_the_selected_point_and_otherwise_writes_the_settings() {
+    let mut app = showing(swept("//@ define T in 18, 19, 20"));
+    assert!(matches!(commands(&mut app, "S↑w", SMALL)[..], [_, Command::Keep(_, 1, _)]));
+    assert!(matches!(commands(&mut after(""), "w", SMALL)[..], [Command::Write(_)]));
+}
+
+#[test]
+fn the_best_local_size_is_named_and_kept_as_a_plain_size() {
+    let source = "//@ global 4\n//@ arg out[4]\nkernel void k(global int *out) {}\nkernel void j(global int *out) {}";
+    let mut rig = Rig::new([("k", Kernel::writing(|id| id)), ("j", Kernel::writing(|id| id))]);
+    let mut app = showing(Outcome { run: 3, ..rig.measure(source) });
+    press(&mut app, "↓L", SMALL);
+    rig.overrides = app.state.settings.overrides.clone();
+    let mut outcome = Outcome { run: 4, overrides: rig.overrides.clone(), ..rig.measure(source) };
+    for variant in outcome.variants.iter_mut().map(Arc::make_mut) {
+        let times = [("j[lx=1]", 900_000), ("j[lx=2]", 500_000), ("j[lx=4]", 500_100), ("k[lx=1]", 100_000)];
+        let ns = times.iter().find(|(name, _)| *name == variant.name).map_or(1_000_000, |(_, ns)| *ns);
+        (variant.timing, variant.verdict) = (fixture::timing(ns), None);
+    }
+    outcome.rank();
+    app.receive(&Update::Outcome(Arc::new(outcome)));
+    let notice = app.notice.clone().unwrap().message;
+    assert!(notice.starts_with("best local size for j: 2, at 50") && notice.contains("; tied: 4;"), "{notice}");
+    let Some(Command::Keep(_, _, overrides)) = commands(&mut app, "w", SMALL).pop() else { panic!() };
+    assert_eq!(overrides, ["kernel j", "local 2"]);
+}
+
+#[test]
+fn a_space_that_is_too_large_offers_the_tune() {
+    let values = human::join(1..=200, ", ");
+    let mut app = showing(swept(&["T", "U", "V"].map(|name| format!("//@ define {name} in {values}")).join("\n")));
+    assert!(screen(&app, 80, 24).contains("too large to sweep. Press T to tune"));
+    assert!(matches!(commands(&mut app, "T", SMALL)[..], [Command::Tune]));
+    let mut unswept = after("T");
+    assert_eq!(unswept.notice.take().unwrap().message, "there is nothing to tune");
+}
+
+#[test]
+fn a_search_shows_its_best_and_goes_on_to_confirm_that_when_it_is_stopped() {
+    let start = swept("//@ define T in 1");
+    let point = |template: &str, ns| {
+        Some(TimedPoint { key: VariantKey { template: template.into(), ..VariantKey::default() }, ns })
+    };
+    let tuning = Tuning {
+        space: 5000,
+        most_points: Some(200),
+        tried: 57,
+        baseline: point("own", 3e6),
+        leader: point("fast", 1e6),
+        ..Tuning::default()
+    };
+    let searching = Outcome { progress: Progress::Searching, tuning: Some(tuning.into()), ..start.clone() };
+    let mut app = showing(searching);
+    let shown = screen(&app, 80, 24);
+    assert!(shown.contains("57 of 200 points") && shown.contains("1.00 ms, about 3.00× as fast"), "{shown}");
+    assert!(matches!(commands(&mut app, "wTx", SMALL)[..], [Command::Refresh(_)]));
+    app.receive(&Update::Outcome(Arc::new(Outcome { run: 4, save: 4, ..start })));
+    assert!(app.notice.unwrap().message.contains("ended the tune, whose best was 1.00 ms: fast"));
+}
