@@ -21,9 +21,7 @@ mod steps;
 
 pub use context::PlanContext;
 pub use error::{Misfit, PlanError};
-pub use knobs::Knob;
-#[cfg(test)]
-pub use knobs::KnobKind;
+pub use knobs::{Knob, KnobKind};
 pub use model::{Buffer, Input, Pass, Plan, Stage, items};
 pub use planner::plan;
 pub use rounds::{RoundEnd, Rounds};

@@ -34,9 +34,12 @@ impl Pane for ChartsPane {
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
         let (outcome, listing, inner) = (state.shown(), state.listing(), slot.inner());
-        let detail = if listing.charted.is_some() { "the leaders, the baseline and the selected variant" } else { "" };
+        let detail =
+            if listing.charted.is_some() { "the leaders, the baseline and the selected variant" } else { "" };
         slot.draw_border(frame, state, self.title(), detail, Some(outcome));
-        let all = Charts::among(outcome.variants.iter().map(|own| &**own).filter(|own| listing.is_charted(own.key())));
+        let all = Charts::among(
+            outcome.variants.iter().map(|own| &**own).filter(|own| listing.is_charted(own.key())),
+        );
         let rooflines = all.rooflines().into_iter().map(|roofline| with_peak_in_title(roofline, state));
         let charts: Vec<Chart> = all.time().into_iter().chain(all.throughput()).chain(rooflines).collect();
         if charts.is_empty() {

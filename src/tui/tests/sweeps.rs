@@ -64,9 +64,14 @@ fn the_selection_stays_on_its_variant_through_sorting_and_cutting() {
 
 #[test]
 fn long_names_are_told_by_how_they_differ_from_the_best() {
-    let app = showing(swept("//@ define A_VERY_LONG_NAME in 1\n//@ define ANOTHER_ONE in 2\n//@ define T in 18, 19, 20"));
+    let app = showing(swept(
+        "//@ define A_VERY_LONG_NAME in 1\n//@ define ANOTHER_ONE in 2\n//@ define T in 18, 19, 20",
+    ));
     let screen = screen(&app, 80, 24);
-    assert!(screen.contains("✓ … T=18") && screen.contains("k[A_VERY_LONG_NAME=1,ANOTHER_ONE=2,T=20]"), "{screen}");
+    assert!(
+        screen.contains("✓ … T=18") && screen.contains("k[A_VERY_LONG_NAME=1,ANOTHER_ONE=2,T=20]"),
+        "{screen}"
+    );
 }
 
 #[test]
@@ -78,7 +83,8 @@ fn w_keeps_the_selected_point_and_otherwise_writes_the_settings() {
 
 #[test]
 fn the_best_local_size_is_named_and_kept_as_a_plain_size() {
-    let source = "//@ global 4\n//@ arg out[4]\nkernel void k(global int *out) {}\nkernel void j(global int *out) {}";
+    let source =
+        "//@ global 4\n//@ arg out[4]\nkernel void k(global int *out) {}\nkernel void j(global int *out) {}";
     let mut rig = Rig::new([("k", Kernel::writing(|id| id)), ("j", Kernel::writing(|id| id))]);
     let mut app = showing(Outcome { run: 3, ..rig.measure(source) });
     press(&mut app, "↓L", SMALL);
@@ -92,7 +98,10 @@ fn the_best_local_size_is_named_and_kept_as_a_plain_size() {
     outcome.rank();
     app.receive(&Update::Outcome(Arc::new(outcome)));
     let notice = app.notice.clone().unwrap().message;
-    assert!(notice.starts_with("best local size for j: 2, at 50") && notice.contains("; tied: 4;"), "{notice}");
+    assert!(
+        notice.starts_with("best local size for j: 2, at 50") && notice.contains("; tied: 4;"),
+        "{notice}"
+    );
     let Some(Command::Keep(_, _, overrides)) = commands(&mut app, "w", SMALL).pop() else { panic!() };
     assert_eq!(overrides, ["kernel j", "local 2"]);
 }
@@ -100,7 +109,8 @@ fn the_best_local_size_is_named_and_kept_as_a_plain_size() {
 #[test]
 fn a_space_that_is_too_large_offers_the_tune() {
     let values = human::join(1..=200, ", ");
-    let mut app = showing(swept(&["T", "U", "V"].map(|name| format!("//@ define {name} in {values}")).join("\n")));
+    let mut app =
+        showing(swept(&["T", "U", "V"].map(|name| format!("//@ define {name} in {values}")).join("\n")));
     assert!(screen(&app, 80, 24).contains("too large to sweep. Press T to tune"));
     assert!(matches!(commands(&mut app, "T", SMALL)[..], [Command::Tune]));
     let mut unswept = after("T");
