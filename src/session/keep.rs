@@ -153,18 +153,19 @@ impl Keeper<'_> {
         all.filter(|name| seen.insert(*name)).map(str::to_owned).collect()
     }
 
-    /// A macro is spelled as the compiler got it, since `0.5f` is not `0.5`.
+    /// As they were written, since `0.5f` is not `0.5`. But in `let n in n, 2 * n`, that would now mean another.
     fn values(&self, own: &Template) -> Vec<KeptValue> {
         let spec = &self.point.spec;
-        let swept = spec.key.params.iter().filter(|param| !param.is_scale);
-        let stated = swept.filter(|param| own.scope.definition(&param.name).is_some());
-        stated
-            .map(|param| {
-                let define = spec.flags.defines.iter().find(|(name, _)| *name == param.name);
-                let text = define.map_or_else(|| param.value.to_string(), |(_, text)| text.clone());
-                KeptValue { name: param.name.clone(), text }
-            })
-            .collect()
+        let mut values = Vec::new();
+        for (axis, param) in spec.template.axes.iter().zip(&spec.key.params) {
+            if !axis.is_scale() && own.scope.definition(&param.name).is_some() {
+                let is_relative = axis.uses().any(|name| name == param.name);
+                let written = if is_relative { None } else { spec.written(&param.name) };
+                let text = written.unwrap_or_else(|| param.value.to_string());
+                values.push(KeptValue { name: param.name.clone(), text });
+            }
+        }
+        values
     }
 
     /// What the values cost, if they do not give the point, or if a `where` drops another kernel for them.

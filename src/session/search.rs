@@ -4,7 +4,7 @@ use tempfile::TempDir;
 
 use super::Settings;
 use crate::results::{Mode, Outcome};
-use crate::run::{TuneOptions, USUAL_POINTS};
+use crate::run::TuneOptions;
 
 /// It holds for one text of the files and one set of settings.
 pub struct Search {
@@ -21,7 +21,7 @@ impl Search {
 
     /// Lets the next run try more points.
     pub fn go_on(&mut self) {
-        self.budget = self.tried + USUAL_POINTS;
+        self.budget = self.tried + TuneOptions::USUAL_POINTS;
     }
 
     /// Those of its next run, which only confirms the leaders unless it was told to go on.

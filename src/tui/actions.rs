@@ -48,8 +48,7 @@ pub const ACTIONS: &[Binding<Action>] = &[
     Binding(Change, &[(Char('M'), SwitchModel)], "model NVIDIA or AMD"),
     Binding(Change, &[(Char('+'), ScaleGlobal(1)), (Char('-'), ScaleGlobal(-1))], "double, halve global"),
     Binding(Change, &[(Char(']'), ScaleLocal(1)), (Char('['), ScaleLocal(-1))], "double, halve local"),
-    Binding(Change, &[(Char('L'), SweepLocal)], "sweep the local sizes"),
-    Binding(Change, &[(Char('T'), Tune)], "tune: search the sweeps"),
+    Binding(Change, &[(Char('L'), SweepLocal), (Char('T'), Tune)], "sweep local sizes; tune"),
     Binding(
         Change,
         &[(Char('k'), NextKnob), (Char('>'), StepKnob(1)), (Char('<'), StepKnob(-1))],

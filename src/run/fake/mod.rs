@@ -7,5 +7,5 @@ mod kernel;
 mod rig;
 
 pub use device::{Call, FakeDevice};
-pub use kernel::{Item, Kernel};
+pub use kernel::{Item, Kernel, Macros};
 pub use rig::Rig;

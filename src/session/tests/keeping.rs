@@ -4,6 +4,7 @@ use std::fs;
 
 use super::writing::{KERNELS, STATED, lines, source};
 use super::*;
+use crate::run::fake::Macros;
 use crate::text::human;
 
 impl Bench<'_> {
@@ -44,6 +45,14 @@ fn a_kept_value_goes_under_its_sweep() {
     with_bench(|bench| {
         for (file, overrides, point, wanted, names) in [
             ("run a; let n in 1, 2 // why", "", "a[n=2]", "run a; let n in 1, 2 // why; let n = 2", "a"),
+            (
+                "run a; let n in 1K, 2 to 8 by 3",
+                "",
+                "a[n=5]",
+                "run a; let n in 1K, 2 to 8 by 3; let n = 5",
+                "a",
+            ),
+            ("run a; let n in 1, 2K", "", "a[n=2048]", "run a; let n in 1, 2K; let n = 2K", "a"),
             ("run a; let n = 1", "let n in 3, 4", "a[n=4]", "run a; let n in 3, 4; let n = 4", "a"),
             (
                 "run a; let n in 1, 2; define X in 0.5f, 1.5f; where n > X",
@@ -156,5 +165,34 @@ fn a_sweep_that_is_left_out_of_the_overrides_is_not_written() {
         let run = bench.latest.lock().clone();
         bench.serve(Command::Keep(run, 1, lines("local 4")));
         assert_eq!(bench.directives(), "local 4; let n = 1; run a");
+    });
+}
+
+#[test]
+fn a_tune_is_continued_and_confirmed_from_its_journal_and_starts_from_what_was_kept() {
+    with_bench(|bench| {
+        let kernel = "kernel void a(global int *out) { out[get_global_id(0)] = T; }";
+        let space = "//@ global 4\n//@ arg out[4]\n//@ expect out = i\n//@ define T in 1 to 4\n";
+        let time = |macros: &Macros, _| Ok(1_000_000 * (1 + u64::from(macros["T"].abs_diff(3))));
+        bench.device.define("a", Kernel::writing(|id| id).timed(time));
+        fs::write(&bench.file, format!("{space}{kernel}")).unwrap();
+        let tuning_after = |bench: &mut Bench, command| {
+            bench.serve(command);
+            bench.latest.lock().tuning.clone()
+        };
+        assert!(tuning_after(bench, Command::Saved).is_none());
+        assert_eq!(tuning_after(bench, Command::Tune).unwrap().resumed, 0);
+        let confirmed = tuning_after(bench, Command::Refresh(None)).unwrap();
+        assert_eq!((confirmed.tried, confirmed.resumed), (4, 4));
+
+        let run = bench.latest.lock().clone();
+        bench.serve(Command::Keep(run, confirmed.winner.unwrap(), Vec::new()));
+        assert_eq!(fs::read_to_string(&bench.file).unwrap(), format!("{space}//@ define T = 3\n{kernel}"));
+        assert!(tuning_after(bench, Command::Saved).is_none());
+        assert_eq!((bench.names().as_str(), bench.latest.lock().history.len()), ("a", 2));
+
+        let again = tuning_after(bench, Command::Tune).unwrap();
+        assert_eq!((again.space, again.resumed), (4, 0));
+        assert_eq!(again.baseline.as_ref().unwrap().key.to_string(), "a[T=3]");
     });
 }

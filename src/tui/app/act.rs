@@ -89,7 +89,7 @@ impl App {
             let course = keys::help(COURSE_KEYS);
             let is_taken = |key: &Key| course.iter().any(|own| own.keys.contains(key));
             lines.retain(|line| matches!(line.topic, Topic::Pane(_)) || !line.keys.iter().all(is_taken));
-            own.retain(|line| !line.keys.iter().all(is_taken));
+            own.iter_mut().for_each(|line| line.keys.retain(|key| !is_taken(key)));
             lines.extend(course);
         }
         lines.extend([focused, keys::help(MOTIONS), own].into_iter().flatten());

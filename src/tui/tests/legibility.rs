@@ -162,6 +162,7 @@ fn a_variant_over_budget_says_so_and_does_not_lead() {
         let budget =
             Budget { at, subject: "barriers".into(), figure: 2.0, relation: Binary::Less, limit: 1.0 };
         Arc::make_mut(&mut outcome.variants[id]).budgets = Some(vec![budget]);
+        outcome.rank();
         screen(&showing(outcome), 80, 24)
     };
     let alone = with_overspent(timed([TWO_LEAD[0]]), 0);
