@@ -7,6 +7,7 @@ use ratatui::text::Line;
 use super::trust;
 use crate::build::Build;
 use crate::output::{snippet, tuning};
+use crate::results::tuning::Tuning;
 use crate::tui::keys::{Hint, Motion};
 use crate::tui::pane::{Pane, Request, SCROLLING_HINTS, Slot};
 use crate::tui::state::State;
@@ -100,11 +101,10 @@ impl<'a> Log<'a> {
                 .flat_map(|text| wrap(text, "   ", Style::new(), width))
                 .collect(),
         );
-        let tune = [
-            tuning::answer(&state.latest),
-            state.latest.tuning.as_deref().map(tuning::account).unwrap_or_default(),
-        ];
-        add("tune", tune.concat().iter().flat_map(|text| wrap(text, "   ", Style::new(), width)).collect());
+        // A search that has ended advises flags, which a key stands for here.
+        let unadvised = state.latest.tuning.as_deref().map(|own| Tuning { end: None, ..own.clone() });
+        let account = unadvised.iter().flat_map(tuning::account);
+        add("tune", account.flat_map(|text| wrap(&text, "   ", Style::new(), width)).collect());
         add("messages", messages(state, width));
         if let Some(Build { program, compiled }) = latest_build(state) {
             let lines = match compiled.log(program) {

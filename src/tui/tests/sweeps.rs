@@ -63,15 +63,14 @@ fn the_selection_stays_on_its_variant_through_sorting_and_cutting() {
 }
 
 #[test]
-fn long_names_are_told_by_how_they_differ_from_the_best() {
+fn long_names_keep_their_values_and_the_foot_tells_how_one_differs_from_the_best() {
     let app = showing(swept(
         "//@ define A_VERY_LONG_NAME in 1\n//@ define ANOTHER_ONE in 2\n//@ define T in 18, 19, 20",
     ));
     let screen = screen(&app, 80, 24);
-    assert!(
-        screen.contains("✓ … T=18") && screen.contains("k[A_VERY_LONG_NAME=1,ANOTHER_ONE=2,T=20]"),
-        "{screen}"
-    );
+    for text in ["▸✓ [1,2,18] ", "k[A_VERY_LONG_NAME=1,ANOTHER_ONE=2,T=20]", "the best with T=18"] {
+        assert!(screen.contains(text), "{screen}");
+    }
 }
 
 #[test]

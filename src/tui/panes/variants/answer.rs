@@ -1,49 +1,91 @@
 //! The lines above the list: the answer of a sweep, or how a tune stands.
 
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 
+use super::names::Naming;
 use crate::output::lead::{self, LEADER};
 use crate::output::{phrases, tuning as words};
-use crate::results::tuning::{SearchEnd, Tuning};
-use crate::results::{Outcome, Progress};
+use crate::results::tuning::{Fate, SearchEnd, Tuning};
+use crate::results::{Outcome, Progress, VariantResult};
+use crate::stats::Certainty;
 use crate::text::human;
 use crate::tui::state::State;
-use crate::tui::widgets::{fit, paragraph, shortened, span};
+use crate::tui::widgets::{fit, paragraph, span};
 
 const BAR_WIDTH: usize = 20;
+/// No more of those tied with the best would fit on their line.
+const NAMED: usize = 8;
 
 /// None where the marks in the list say it all.
 pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
-    let (outcome, theme) = (state.shown(), &state.theme);
     if state.is_too_large() {
         let text = "This space is too large to sweep. Press T to tune: a search tries a few hundred points, and \
                     confirms the fastest.";
-        return paragraph(text, " ", theme.accent, width);
+        return paragraph(text, " ", state.theme.accent, width);
     }
-    let sentence = |text: &str, lead: &str, style, most: usize| {
-        shortened(paragraph(text, lead, style, width), most, width, Span::default())
-    };
-    let star = format!(" {LEADER} ");
-    if let Some(tuning) = &state.latest.tuning {
-        if !state.latest.is_finished() {
-            return under_way(state, tuning, width);
-        }
-        let mut lines = Vec::new();
-        for (at, text) in words::answer(&state.latest).iter().enumerate() {
-            lines.extend(match at {
-                0 => sentence(text, &star, theme.text.bold(), 4),
-                _ => sentence(text, "   ", theme.text, 3),
-            });
-        }
-        let tried = words::account(tuning).into_iter().take(1).chain(next_steps(&state.latest, tuning));
-        lines.extend(sentence(&human::join(tried, ". "), "   ", theme.dim, 3));
-        return lines;
+    match &state.latest.tuning {
+        Some(tuning) if state.latest.is_finished() => of_tune(state, tuning, width),
+        Some(tuning) => under_way(state, tuning, width),
+        None => of_sweep(state, width),
     }
+}
+
+/// A long name is broken after a comma.
+fn headline(state: &State, text: &str, width: usize) -> Vec<Line<'static>> {
+    let word = |word: &str| if word.len() + 4 > width { word.replace(',', ", ") } else { word.to_owned() };
+    let text = human::join(text.split(' ').map(word), " ");
+    paragraph(&text, &format!(" {LEADER} "), state.theme.text, width)
+}
+
+/// Names the `others` as the list does, so that their names do not push the figures out of sight.
+fn briefly(text: &str, others: &[&VariantResult], width: usize) -> String {
+    let naming = Naming::of(others, width * 2 / 5);
+    others.iter().fold(text.to_owned(), |text, own| text.replace(&own.name, &naming.name(own)))
+}
+
+fn of_sweep(state: &State, width: usize) -> Vec<Line<'static>> {
+    let (outcome, theme) = (state.shown(), &state.theme);
     let is_swept = |id: usize| outcome.variants[id].key().is_swept();
     let lead = state.listing().lead(outcome).filter(|lead| lead.entrants > 1 && lead.leaders().any(is_swept));
     let Some(lead) = lead.filter(|_| state.staleness(outcome).is_none()) else { return Vec::new() };
-    let mut lines = sentence(&lead::best(outcome, lead), &star, theme.text, 3);
-    lines.extend(lead::tie(outcome, lead).into_iter().flat_map(|text| sentence(&text, "   ", theme.dim, 1)));
+    let baseline = outcome.variants[lead.best].baseline.filter(|&id| id != lead.best);
+    let baseline = Vec::from_iter(baseline.map(|id| &*outcome.variants[id]));
+    let mut lines = headline(state, &briefly(&lead::best(outcome, lead), &baseline, width), width);
+    if !lead.tied.is_empty() {
+        let tied: Vec<&VariantResult> =
+            lead.tied.iter().take(NAMED).map(|&id| &*outcome.variants[id]).collect();
+        let names = briefly(&human::join(tied.iter().map(|own| &own.name), ", "), &tied, width);
+        let (count, more) = (lead.tied.len(), if lead.tied.len() > NAMED { ", …" } else { "" });
+        let text = match lead.certainty {
+            Certainty::Settled => format!("   {count} tied with it: {names}{more}"),
+            Certainty::Open => format!("   {count} tied with it so far: {names}{more}"),
+            _ => format!("   {count} not ruled out on so few samples: {names}{more}"),
+        };
+        lines.push(span(fit(&text, width.saturating_sub(1)), theme.dim).into());
+    }
+    lines
+}
+
+fn of_tune(state: &State, tuning: &Tuning, width: usize) -> Vec<Line<'static>> {
+    let (outcome, theme) = (&state.latest, &state.theme);
+    let others =
+        outcome.variants.iter().enumerate().filter(|(id, _)| tuning.winner.is_some_and(|own| own != *id));
+    let others: Vec<&VariantResult> = others.map(|(_, own)| &**own).collect();
+    let mut lines = Vec::new();
+    for (at, text) in words::answer(outcome).iter().enumerate() {
+        lines.extend(match at {
+            0 => headline(state, text, width),
+            _ => paragraph(&briefly(text, &others, width), "   ", theme.text, width),
+        });
+    }
+    let passed_over = tuning.fates.iter().filter(|(fate, _)| !matches!(fate, Fate::Right | Fate::CutShort));
+    let failed = match passed_over.map(|(_, own)| own.count).sum() {
+        0usize => String::new(),
+        count => format!(", of which {count} failed: see Log"),
+    };
+    let tried = format!("Tried {}{failed}", human::plural(tuning.tried, "point"));
+    let text = human::join([tried].into_iter().chain(next_steps(outcome, tuning)), ". ");
+    lines.extend(paragraph(&text, "   ", theme.dim, width));
     lines
 }
 
@@ -51,7 +93,7 @@ fn under_way(state: &State, tuning: &Tuning, width: usize) -> Vec<Line<'static>>
     let theme = &state.theme;
     let budget = tuning.most_points.map_or(tuning.space, |most| tuning.space.min(most as u64));
     let (share, doing) = match state.latest.progress {
-        Progress::Measuring(share) => (share, "confirming the leaders on fresh samples".to_owned()),
+        Progress::Measuring(share) => (share, "confirming the leaders".to_owned()),
         _ if tuning.end.is_some() => (1.0, "checking the leaders".to_owned()),
         _ => (tuning.tried as f64 / budget.max(1) as f64, format!("{} of {budget} points", tuning.tried)),
     };
@@ -65,13 +107,12 @@ fn under_way(state: &State, tuning: &Tuning, width: usize) -> Vec<Line<'static>>
     if let (Some(leader), Some(baseline)) = (&tuning.leader, &tuning.baseline) {
         let gain = match leader.key != baseline.key {
             true => {
-                format!(", about {}× as fast as the first row", human::three_digits(baseline.ns / leader.ns))
+                format!(", about {}× as fast as at the start", human::three_digits(baseline.ns / leader.ns))
             }
             false => String::new(),
         };
         let text = format!("best so far {}{gain}: {}", human::duration(leader.ns), leader.key);
-        let best = paragraph(&text, &format!(" {LEADER} "), theme.text, width);
-        lines.extend(shortened(best, 5, width, Span::default()));
+        lines.extend(headline(state, &text, width));
     }
     lines
 }

@@ -2,13 +2,12 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::names::Naming;
 use crate::output::{lead, phrases};
 use crate::results::{Outcome, Status, VariantId, VariantResult};
 use crate::stats::Verdict;
-use crate::text::human;
 use crate::tui::state::State;
 use crate::tui::widgets::fit;
-use crate::variants::VariantKey;
 
 const RATE_HEADING: &str = "of peak";
 const BEST_HEADING: &str = "vs best";
@@ -16,11 +15,13 @@ pub const MEDIAN_WIDTH: usize = 8;
 /// A column that would be narrower is left out.
 const NARROWEST: usize = 9;
 
+/// What a long list of values must leave for the time and the verdict.
+const BESIDE_VALUES: usize = 36;
+
 /// The widths of the columns whose text varies, each with the gap after it.
 pub struct Widths {
     pub name: usize,
-    /// If the names are too long, the point that the others of its sweep are named against.
-    pub reference: Option<VariantKey>,
+    pub naming: Naming,
     pub bar: usize,
     pub standing: usize,
     pub change: usize,
@@ -34,26 +35,12 @@ pub fn column(text: &str, width: usize) -> String {
     if width == 0 { String::new() } else { fit(text, width - 1) + " " }
 }
 
-/// `… T=8,U=2`: the values in which it differs from the `reference`. Long names would all be cut to the same start.
-pub fn name(variant: &VariantResult, reference: Option<&VariantKey>) -> String {
-    let key = variant.key();
-    let is_alike = |other: &&VariantKey| {
-        VariantKey { params: Vec::new(), ..key.clone() }
-            == VariantKey { params: Vec::new(), ..(*other).clone() }
-    };
-    match reference.filter(|other| *other != key).filter(is_alike) {
-        Some(other) => {
-            format!("… {}", human::join(key.params.iter().filter(|own| !other.params.contains(own)), ","))
-        }
-        None => variant.name.clone(),
-    }
-}
-
-/// Its time over the best's, in a sweep. The leaders have their mark instead.
+/// `best`, `tied`, or its time over the best's. It is for a sweep whose best is not the baseline.
 pub fn to_best(state: &State, id: VariantId) -> String {
-    let listing = state.listing();
-    match state.shown().variants[id].key().is_swept() && !listing.is_leader(id) {
-        true => lead::against_best(&listing.ranking, id),
+    let (own, ranking) = (&state.shown().variants[id], &state.listing().ranking);
+    let best = ranking.rank(id).map(|rank| ranking.leads[rank.lead].best);
+    match own.key().is_swept() && (own.baseline != best || own.verdict.is_none()) {
+        true => lead::against_best(ranking, id).trim_start_matches(lead::LEADER).trim_start().to_owned(),
         false => String::new(),
     }
 }
@@ -97,13 +84,10 @@ pub fn widths(state: &State, in_view: &[VariantId], room: usize) -> Widths {
         let width = good.map(|variant| text(variant).width()).max().unwrap_or(0);
         if width == 0 { 0 } else { width.max(least) + 2 }
     };
-    let longest = (room * 2 / 5).max(4);
-    // With two values, what is cut off is at most one of them.
-    let is_cut = |own: &&VariantResult| own.name.width() > longest && own.key().params.len() > 2;
-    let reference = state.listing().lead(outcome).map_or(0, |lead| lead.best);
-    let reference = shown.iter().any(is_cut).then(|| outcome.variants[reference].key().clone());
-    let name =
-        shown.iter().map(|own| name(own, reference.as_ref()).width()).max().unwrap_or(0).clamp(4, longest);
+    let usual = (room * 2 / 5).max(4);
+    let naming = Naming::of(&shown, usual);
+    let longest = if naming == Naming::Whole { usual } else { usual.max(room.saturating_sub(BESIDE_VALUES)) };
+    let name = shown.iter().map(|own| naming.name(own).width()).max().unwrap_or(0).clamp(4, longest);
     let mut left = room.saturating_sub(3 + name + 2 + MEDIAN_WIDTH + 1);
     let mut take = |wanted: usize, least: usize| {
         let granted = if left >= least.min(wanted) { wanted.min(left) } else { 0 };
@@ -124,7 +108,7 @@ pub fn widths(state: &State, in_view: &[VariantId], room: usize) -> Widths {
     };
     Widths {
         name,
-        reference,
+        naming,
         standing,
         change,
         to_best,
@@ -136,6 +120,7 @@ pub fn widths(state: &State, in_view: &[VariantId], room: usize) -> Widths {
 
 pub fn headings(outcome: &Outcome, current: &VariantResult, widths: &Widths) -> String {
     let baseline = match outcome.baseline_of(current) {
+        Some(baseline) if widths.naming != Naming::Whole => format!("vs {}", widths.naming.name(baseline)),
         Some(baseline) if outcome.variants.len() > 1 => format!("vs {}", baseline.key().without_size()),
         _ => String::new(),
     };

@@ -2,6 +2,7 @@
 
 mod answer;
 mod columns;
+mod names;
 mod row;
 
 use ratatui::Frame;
@@ -9,6 +10,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use self::columns::{Widths, headings, widths};
+use self::names::Naming;
 pub use self::row::CAVEAT;
 use self::row::{DROPPED, row};
 use super::trust;
@@ -44,8 +46,10 @@ const KEYS: &[Binding<Action>] = &[Binding(
 fn foot(state: &State, outcome: &Outcome, variant: &VariantResult, widths: &Widths, room: usize) -> String {
     let gap = assurance::gap(variant).filter(|_| state.failed_check(outcome).is_none());
     let mut notes = Vec::from_iter(gap.map(|gap| format!("○ ran, but {gap}")));
-    let name = columns::name(variant, widths.reference.as_ref());
-    notes.extend((widths.reference.is_some() && name.width() > widths.name).then_some(name));
+    if widths.naming != Naming::Whole && variant.key().is_swept() {
+        let best = state.listing().lead(outcome).map(|lead| outcome.variants[lead.best].key());
+        notes.push(names::spelled_out(variant.key(), best));
+    }
     if variant.timing.is_dropped {
         let rounds = human::plural(variant.timing.samples.len(), "round");
         notes.push(format!("{DROPPED} dropped after {rounds}, as it had clearly lost"));
@@ -67,7 +71,7 @@ fn detail(state: &State, is_all_in_view: bool, has_answer: bool, room: usize) ->
     let failed = (listing.failed > 0 && !is_all_in_view).then(|| format!("✗ {} failed", listing.failed));
     let position = listing.variants().position(|id| id == listing.selected).filter(|_| !is_all_in_view);
     let position = position.map(|at| match listing.is_cut() {
-        true => format!("{} of {} rows", at + 1, listing.variants().count()),
+        true => format!("{} of {} listed", listing.variants().count(), outcome.variants.len()),
         false => format!("{} of {}", at + 1, outcome.variants.len()),
     });
     let lead = listing.lead(outcome).filter(|_| !has_answer);

@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::columns::{MEDIAN_WIDTH, Widths, change, column, name, rate, standing, to_best};
+use super::columns::{MEDIAN_WIDTH, Widths, change, column, rate, standing, to_best};
 use crate::output::lead::LEADER;
 use crate::output::{assurance, phrases};
 use crate::results::{Change, Outcome, Status};
@@ -109,7 +109,7 @@ pub fn row(state: &State, outcome: &Outcome, at: usize, widths: &Widths) -> Line
     let mut line = Line::from(vec![
         span(pointer, theme.accent),
         span(mark, mark_style),
-        span(format!(" {} ", fit(&name(variant, widths.reference.as_ref()), widths.name)), Style::new()),
+        span(format!(" {} ", fit(&widths.naming.name(variant), widths.name)), Style::new()),
         place,
     ]);
     line.extend(cells(state, outcome, at, trust, widths));
