@@ -7,14 +7,16 @@ use fastrand::Rng;
 
 use super::grid::Grid;
 
-/// What listing one group may cost: in picks made, in tests of rules, and in picks kept.
-const MOST_STEPS: usize = 1 << 23;
+/// What listing one group may cost: in picks made, and in members kept.
+const MOST_STEPS: usize = 1 << 24;
+const MOST_LISTED: usize = 1 << 21;
+/// And in tests of rules: where so many are sure to be enough, and where it may be in vain.
+const MOST_SURE_TESTS: usize = 3 << 19;
 const MOST_TESTS: usize = 1 << 17;
-const MOST_KEPT: usize = 1 << 21;
 /// The values of one axis that a probe looks at, for an estimate.
 const GLANCE: usize = 32;
 /// An estimate ends with so many probes that found a point, or with so many in all.
-const ENOUGH_HITS: usize = 1000;
+const ENOUGH_HITS: usize = 4000;
 const MOST_PROBES: usize = 1 << 16;
 
 /// How many points the rules allow.
@@ -61,7 +63,7 @@ struct Level {
 enum Members {
     /// One axis that no rule reads.
     Free(usize),
-    /// A pick for each level, member after member.
+    /// The number of each among the group's combinations. The last level changes fastest.
     Listed(Vec<usize>),
     /// Too costly to list. The number is an estimate.
     About(f64),
@@ -90,7 +92,7 @@ impl Allowed {
         let mut picks = vec![0; self.grid.axes.len()];
         for group in &self.groups {
             let len = group.size() as u64;
-            group.place((number % len) as usize, &mut picks);
+            group.place((number % len) as usize, &self.grid, &mut picks);
             number /= len;
         }
         picks
@@ -115,7 +117,7 @@ fn connected(grid: &Grid) -> Vec<Vec<Level>> {
         let axes_of = |rule: usize| grid.rules[rule].axes.iter().copied();
         let is_begun = |rule: usize| axes_of(rule).any(|axis| is_placed[axis]);
         let missing = |rule: usize| axes_of(rule).filter(|&axis| !is_placed[axis]);
-        let cost = |rule| missing(rule).fold(1usize, |count, axis| count.saturating_mul(grid.axes[axis].len));
+        let cost = |rule| grid.combinations(missing(rule));
         let Some(rule) = open.iter().copied().min_by_key(|&rule| (!is_begun(rule), cost(rule))) else {
             break;
         };
@@ -155,23 +157,22 @@ impl Group {
     fn size(&self) -> f64 {
         match &self.members {
             Members::Free(len) => *len as f64,
-            Members::Listed(picks) => (picks.len() / self.levels.len()) as f64,
+            Members::Listed(numbers) => numbers.len() as f64,
             Members::About(size) => *size,
         }
     }
 
-    fn place(&self, member: usize, picks: &mut [usize]) {
-        for (depth, level) in self.levels.iter().enumerate() {
-            picks[level.axis] = match &self.members {
-                Members::Listed(all) => all[member * self.levels.len() + depth],
-                _ => member,
-            };
+    fn place(&self, member: usize, grid: &Grid, picks: &mut [usize]) {
+        let mut number = if let Members::Listed(numbers) = &self.members { numbers[member] } else { member };
+        for Level { axis, .. } in self.levels.iter().rev() {
+            picks[*axis] = number % grid.axes[*axis].len;
+            number /= grid.axes[*axis].len;
         }
     }
 
     fn draw(&self, grid: &Grid, picks: &mut [usize], random: &mut Rng) -> bool {
         if let Some(len) = self.len() {
-            self.place(random.usize(..len), picks);
+            self.place(random.usize(..len), grid, picks);
             return true;
         }
         (0..GLANCE).any(|_| {
@@ -186,8 +187,14 @@ impl Group {
 
 /// All members of a group, unless that costs too much.
 fn list(levels: &[Level], grid: &Grid) -> Option<Vec<usize>> {
-    let (mut picks, mut kept, last_test) =
-        (vec![0; grid.axes.len()], Vec::new(), grid.tests.get() + MOST_TESTS);
+    if grid.combinations(levels.iter().map(|level| level.axis)) == usize::MAX {
+        return None;
+    }
+    let rules = levels.iter().flat_map(|level| &level.rules);
+    let answers = rules.map(|&rule| grid.combinations(grid.rules[rule].axes.iter().copied()));
+    let is_sure = answers.fold(0, usize::saturating_add) <= MOST_SURE_TESTS;
+    let is_affordable = grid.budget(if is_sure { usize::MAX } else { MOST_TESTS });
+    let (mut picks, mut kept) = (vec![0; grid.axes.len()], Vec::new());
     // For each level that has been entered, the next pick to try.
     let mut next = vec![0];
     for _ in 0..MOST_STEPS {
@@ -196,7 +203,7 @@ fn list(levels: &[Level], grid: &Grid) -> Option<Vec<usize>> {
         if pick == grid.axes[level.axis].len {
             continue;
         }
-        if grid.tests.get() > last_test || kept.len() > MOST_KEPT {
+        if !is_affordable() || kept.len() > MOST_LISTED {
             break;
         }
         next.push(pick + 1);
@@ -204,7 +211,9 @@ fn list(levels: &[Level], grid: &Grid) -> Option<Vec<usize>> {
             continue;
         }
         if next.len() == levels.len() {
-            kept.extend(levels.iter().map(|level| picks[level.axis]));
+            kept.push(
+                levels.iter().fold(0, |number, level| number * grid.axes[level.axis].len + picks[level.axis]),
+            );
         } else {
             next.push(0);
         }
@@ -215,8 +224,8 @@ fn list(levels: &[Level], grid: &Grid) -> Option<Vec<usize>> {
 /// Knuth's estimate of a tree's leaves: the mean, over random paths, of the product of their choices.
 fn estimate(levels: &[Level], grid: &Grid) -> f64 {
     let (mut picks, mut random) = (vec![0; grid.axes.len()], Rng::with_seed(0));
-    let (mut sum, mut probes, mut hits, last_test) = (0.0, 0, 0, grid.tests.get() + MOST_TESTS);
-    while hits < ENOUGH_HITS && probes < MOST_PROBES && grid.tests.get() < last_test {
+    let (mut sum, mut probes, mut hits, is_affordable) = (0.0, 0, 0, grid.budget(MOST_TESTS));
+    while hits < ENOUGH_HITS && probes < MOST_PROBES && is_affordable() {
         let product = levels.iter().try_fold(1.0, |product, level| {
             let len = grid.axes[level.axis].len;
             let glance = shuffled(len, &mut random).take(GLANCE);

@@ -14,7 +14,7 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// `number` gives the value of a pick, or `None` for a word.
+    /// There is at least one. `number` gives the value of a pick, or `None` for a word.
     pub fn new(len: usize, number: impl Fn(usize) -> Option<f64> + Send + Sync + 'static) -> Self {
         Self { len, number: Arc::new(number) }
     }
@@ -47,24 +47,27 @@ pub struct Grid {
     pub(super) axes: Vec<Axis>,
     pub(super) rules: Vec<Rule>,
     /// How often a rule has had no answer ready. That is what takes the time.
-    pub(super) tests: Cell<usize>,
+    tests: Cell<usize>,
 }
 
 impl Grid {
-    pub fn new(axes: Vec<Axis>, mut rules: Vec<Rule>) -> Self {
-        for rule in &mut rules {
-            let count = rule.axes.iter().fold(1usize, |count, &axis| count.saturating_mul(axes[axis].len));
-            if count <= MOST_REMEMBERED {
-                rule.answers = vec![Cell::new(None); count];
-            }
+    pub fn new(axes: Vec<Axis>, rules: Vec<Rule>) -> Self {
+        let mut grid = Self { axes, rules: Vec::new(), tests: Cell::new(0) };
+        rules.into_iter().for_each(|rule| grid.add(rule));
+        grid
+    }
+
+    fn add(&mut self, mut rule: Rule) {
+        if let count @ ..=MOST_REMEMBERED = self.combinations(rule.axes.iter().copied()) {
+            rule.answers = vec![Cell::new(None); count];
         }
-        Self { axes, rules, tests: Cell::new(0) }
+        self.rules.push(rule);
     }
 
     /// Only its points that have this pick.
     pub fn pinned(mut self, axis: usize, pick: usize) -> Self {
-        self.rules.push(Rule::new(vec![axis], move |picks| picks[axis] == pick));
-        Self::new(self.axes, self.rules)
+        self.add(Rule::new(vec![axis], move |picks| picks[axis] == pick));
+        self
     }
 
     pub fn number(&self, axis: usize, pick: usize) -> Option<f64> {
@@ -73,6 +76,17 @@ impl Grid {
 
     pub fn allows(&self, picks: &[usize]) -> bool {
         self.rules.iter().all(|rule| self.holds(rule, picks))
+    }
+
+    /// Tells whether fewer than `tests` have been made from now on.
+    pub(super) fn budget(&self, tests: usize) -> impl Fn() -> bool {
+        let end = self.tests.get().saturating_add(tests);
+        move || self.tests.get() < end
+    }
+
+    /// At most `usize::MAX`.
+    pub(super) fn combinations(&self, axes: impl IntoIterator<Item = usize>) -> usize {
+        axes.into_iter().fold(1, |count: usize, axis| count.saturating_mul(self.axes[axis].len))
     }
 
     pub(super) fn holds(&self, rule: &Rule, picks: &[usize]) -> bool {

@@ -4,8 +4,20 @@
 //! [`Search`] proposes its points and is told how they fared. `docs/tuning.md` has the method.
 
 mod allowed;
+mod candidates;
+mod cholesky;
+mod explorer;
+mod features;
 mod grid;
+mod history;
+mod importance;
+mod model;
+mod scores;
 mod searcher;
+#[cfg(test)]
+mod tests;
+mod values;
 
 pub use grid::{Axis, Grid, Rule};
-pub use searcher::{Observation, Point, Search};
+pub use scores::Observation;
+pub use searcher::{Point, Search};

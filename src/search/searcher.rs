@@ -1,11 +1,17 @@
-//! Proposes points, and keeps what has become of them.
-
-use std::collections::BTreeMap;
+//! Shares the points of a search among its grids.
 
 use fastrand::Rng;
 
-use super::allowed::{Allowed, Count, shuffled};
+use super::allowed::Count;
+use super::explorer::Explorer;
 use super::grid::Grid;
+use super::importance::importance;
+use super::scores::Observation;
+
+/// Each grid gets so many points before its times count against it.
+const GRACE: usize = 8;
+/// A grid gets at least this many points for each one of the leading grid's.
+const LEAST_SHARE: f64 = 0.1;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Point {
@@ -15,62 +21,61 @@ pub struct Point {
     pub picks: Vec<usize>,
 }
 
-/// How a point has fared. Times may be in any one unit.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Observation {
-    Time(f64),
-    /// It was cut short after this time.
-    AtLeast(f64),
-    Failed,
-}
-
+/// The same seed and the same calls give the same points.
 pub struct Search {
-    grids: Vec<Allowed>,
-    /// `None` for those that have been proposed, and are still being tried.
-    known: BTreeMap<Point, Option<Observation>>,
+    /// One for each grid. Their axes differ, so they share no model.
+    explorers: Vec<Explorer>,
+    /// The grids that may have more points.
+    open: Vec<usize>,
     random: Rng,
 }
 
 impl Search {
     pub fn new(grids: Vec<Grid>, seed: u64) -> Self {
-        let grids = grids.into_iter().map(Allowed::new).collect();
-        Self { grids, known: BTreeMap::new(), random: Rng::with_seed(seed) }
+        let open = (0..grids.len()).collect();
+        Self { explorers: grids.into_iter().map(Explorer::new).collect(), open, random: Rng::with_seed(seed) }
     }
 
     /// The allowed points of all grids.
     pub fn count(&self) -> Count {
-        self.grids.iter().map(|grid| grid.count).sum()
+        self.explorers.iter().map(|explorer| explorer.allowed.count).sum()
     }
 
     /// Allowed points that have been neither proposed nor observed. Fewer than `count` mean that no
     /// more can be found.
     pub fn propose(&mut self, count: usize) -> Vec<Point> {
-        (0..count).map_while(|_| self.next()).collect()
+        let mut points = Vec::new();
+        while points.len() < count
+            && let Some(grid) = self.next_grid()
+        {
+            match self.explorers[grid].propose(&mut self.random) {
+                Some(picks) => points.push(Point { grid, picks }),
+                None => self.open.retain(|&open| open != grid),
+            }
+        }
+        points
     }
 
     /// The point need not have been proposed. A later observation of it replaces an earlier one.
     pub fn observe(&mut self, point: Point, observation: Observation) {
-        self.known.insert(point, Some(observation));
+        self.explorers[point.grid].history.observe(point.picks, observation.time());
     }
 
-    /// For each axis of a grid, its share of the differences in time. `None` while too little is known.
-    pub fn importance(&self, _grid: usize) -> Option<Vec<f64>> {
-        None
+    /// For each axis of a grid, its share of the differences in time. `None` while those cannot be
+    /// told from noise. It fits a model of its own, which costs as much as dozens of proposals.
+    pub fn importance(&self, grid: usize) -> Option<Vec<f64>> {
+        importance(&self.explorers[grid])
     }
 
-    fn next(&mut self) -> Option<Point> {
-        let point = shuffled(self.grids.len(), &mut self.random).find_map(|grid| {
-            let allowed = &self.grids[grid];
-            let is_new = |point: &Point| !self.known.contains_key(point);
-            let point = |picks| Point { grid, picks };
-            if allowed.count.is_exact {
-                let numbers = shuffled(allowed.count.points as usize, &mut self.random);
-                numbers.map(|number| point(allowed.nth(number as u64))).find(is_new)
-            } else {
-                (0..1000).filter_map(|_| allowed.draw(&mut self.random)).map(point).find(is_new)
-            }
-        })?;
-        self.known.insert(point.clone(), None);
-        Some(point)
+    /// The one that is furthest behind its share. A grid whose best is twice as slow gets a quarter.
+    fn next_grid(&self) -> Option<usize> {
+        let best =
+            self.explorers.iter().map(|explorer| explorer.history.best_time()).fold(f64::MAX, f64::min);
+        let progress = |grid: usize| {
+            let history = &self.explorers[grid].history;
+            let share = (best / history.best_time()).powi(2).max(LEAST_SHARE);
+            history.len().min(GRACE) as f64 + history.len().saturating_sub(GRACE) as f64 / share
+        };
+        self.open.iter().copied().min_by(|&a, &b| progress(a).total_cmp(&progress(b)))
     }
 }

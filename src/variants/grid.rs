@@ -79,14 +79,15 @@ mod tests {
     use super::*;
     use crate::diagnostic::Location;
     use crate::lang::{Directives, Script};
-    use crate::search::{Count, Search};
+    use crate::search::Search;
 
     /// Directives are separated by semicolons.
-    fn count(text: &str) -> Count {
+    fn count(text: &str) -> (u64, bool) {
         let lines: Vec<_> = text.split(';').map(|line| Location::line("k.cl".into(), 1, line)).collect();
         let directives =
             Directives { file: Script::of_file(&lines).unwrap().into(), ..Directives::default() };
-        Search::new(vec![grid(&directives.template("k", &[]).unwrap().into())], 0).count()
+        let count = Search::new(vec![grid(&directives.template("k", &[]).unwrap().into())], 0).count();
+        (count.points, count.is_exact)
     }
 
     #[test]
@@ -102,7 +103,7 @@ mod tests {
             ("let a in 1, 2; let b in a, 2", 3),
             ("let a in 1, 2; where 0", 0),
         ] {
-            assert_eq!(count(text), Count { points, is_exact: true }, "{text}");
+            assert_eq!(count(text), (points, true), "{text}");
         }
     }
 }
