@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import causes, checker, counters, mutation, options, profile, soak, speed, table, verdicts
+from . import causes, checker, counters, mutation, options, profile, soak, speed, table, tuning, verdicts
 from .context import Context, Experiment
 from .errors import BenchError
 
@@ -19,6 +19,7 @@ SUITES = {
     "causes": causes.EXPERIMENTS,
     "profile": profile.EXPERIMENTS,
     "checker": checker.EXPERIMENTS,
+    "tuning": tuning.EXPERIMENTS,
 }
 
 

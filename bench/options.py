@@ -91,7 +91,7 @@ def parse(suites: dict[str, list[str]]) -> Options:
     )
     mutation.add_argument("--clean", type=Path, metavar="FILE", help="run only the mutants on that list")
     raw = parser.add_argument_group(
-        "counters, causes, profile's delay and checker's samples"
+        "counters, causes, tuning, profile's delay and checker's samples"
     ).add_mutually_exclusive_group()
     raw.add_argument("--save", type=Path, metavar="DIR", help="keep what was measured")
     raw.add_argument("--saved", type=Path, metavar="DIR", help="judge what was kept, without a GPU")
