@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::expect::{Checker, Judgement};
 use super::launch::Launcher;
+use super::memo::WantedMemo;
 use super::repeat::{Cause, Changed, Findings, repeat};
 use super::{Attempt, Verification, Verifier, stability, weak, wording};
 use crate::data::{Array, LaneSet};
@@ -24,6 +25,7 @@ pub struct DeviceVerifier {
     /// All variants with one setup start from the very same results of it, even if its atomics could
     /// give another table each time.
     setups: Mutex<HashMap<u64, Arc<SetupCell>>>,
+    wanted: WantedMemo,
 }
 
 impl Verifier for DeviceVerifier {
@@ -31,7 +33,8 @@ impl Verifier for DeviceVerifier {
         let mut result = VariantResult { plan: Some(attempt.plan.clone()), ..attempt.unverified.clone() };
         let ended = self.run_setup(lease, &attempt.plan, &mut result).and_then(|plan| {
             result.plan = Some(plan.clone());
-            run_timed(lease, Attempt { plan, ..attempt }, &mut result)
+            let memo = result.key().is_swept().then_some(&self.wanted);
+            run_timed(lease, Attempt { plan, ..attempt }, memo, &mut result)
         });
         Verification { result, error: ended.err() }
     }
@@ -94,6 +97,7 @@ fn launch_setup(
 fn run_timed(
     lease: &mut WorkerLease,
     attempt: Attempt,
+    memo: Option<&WantedMemo>,
     result: &mut VariantResult,
 ) -> Result<(), VariantError> {
     let plan = &*attempt.plan;
@@ -119,7 +123,7 @@ fn run_timed(
         return Err(VariantError::WroteNothing);
     }
 
-    let checker = Checker::new(plan, &result.buffers).map_err(VariantError::invalid)?;
+    let checker = Checker::new(plan, &result.buffers, memo).map_err(VariantError::invalid)?;
     let judge = |lease: &mut WorkerLease, buffers: &[BufferResult]| {
         checker.judge(lease, buffers, attempt.keeps_wanted).map_err(VariantError::invalid)
     };

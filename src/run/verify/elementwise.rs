@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::matching::{self, Matched, Strictness, no_memory};
+use super::memo::{FEWEST_TERMS, Stretch, WantedMemo};
 use crate::data::{
     Array, ArrayStandard, BLOCK, Block, Comparison, Misses, Rule, Scalar, Selection, Standard, order,
 };
@@ -17,20 +18,33 @@ pub struct Elementwise<'a> {
     pub recipe: Arc<Recipe>,
     /// Where the order is free, those of the checks of its other fields. An element is sorted as a whole.
     pub siblings: Vec<Arc<Recipe>>,
+    /// Where other variants may want the same values, with the identity of the recipe.
+    pub memo: Option<(&'a WantedMemo, u64)>,
 }
 
 struct PartStandard<'a> {
     part: &'a Part,
     working_type: Scalar,
+    memo: Option<(&'a WantedMemo, u64)>,
+}
+
+impl PartStandard<'_> {
+    fn memo(&self, first: usize, count: usize) -> Option<(&WantedMemo, Stretch)> {
+        let (memo, recipe) = self.memo.filter(|_| self.part.terms() >= FEWEST_TERMS)?;
+        let (lane, working_type) = (self.part.lanes[0], self.working_type);
+        Some((memo, Stretch { recipe, lane, working_type, first, count }))
+    }
 }
 
 impl Standard for PartStandard<'_> {
     fn block(&self, first: usize, count: usize) -> Result<Block> {
-        self.part.block(first, count)
+        let make = || self.part.block(first, count);
+        self.memo(first, count).map_or_else(make, |(memo, stretch)| memo.blocks.get_or_make(stretch, make))
     }
 
     fn rounding(&self, first: usize, count: usize) -> Result<Option<Vec<f64>>> {
-        self.part.rounding(first, count, self.working_type)
+        let make = || self.part.rounding(first, count, self.working_type);
+        self.memo(first, count).map_or_else(make, |(memo, stretch)| memo.roundings.get_or_make(stretch, make))
     }
 }
 
@@ -126,8 +140,11 @@ impl Elementwise<'_> {
         let of_part = |part: &Part| {
             let selection = &Selection { elements: self.recipe.elements.clone(), lanes: part.lanes.clone() };
             let (got, rule) = (self.got, self.rule(part, strictness));
-            let standard =
-                &PartStandard { part, working_type: matching::working_type(self.plan, part.scalar) };
+            let standard = &PartStandard {
+                part,
+                working_type: matching::working_type(self.plan, part.scalar),
+                memo: self.memo,
+            };
             let Some(LinedUp { values, partners }) = lined_up else {
                 return work(Comparison { got, selection, standard, rule });
             };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::elementwise::Elementwise;
 use super::matching::{Strictness, no_memory};
+use super::memo::WantedMemo;
 use super::rounding::{Excuses, Subject};
 use super::slice;
 use super::total::Total;
@@ -55,6 +56,7 @@ enum Test<'a> {
 pub struct Checker<'a> {
     plan: &'a Plan,
     store: Store,
+    memo: Option<&'a WantedMemo>,
     checks: Vec<(&'a Expect, Prepared)>,
 }
 
@@ -71,9 +73,9 @@ fn target<'a>(check: &'a Expect, results: &'a Env) -> Option<(&'a Array, Vec<&'a
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(plan: &'a Plan, buffers: &[BufferResult]) -> Result<Self> {
+    pub fn new(plan: &'a Plan, buffers: &[BufferResult], memo: Option<&'a WantedMemo>) -> Result<Self> {
         let (mut checker, results) =
-            (Self { plan, store: Store::default(), checks: Vec::new() }, results_of(plan, buffers));
+            (Self { plan, store: Store::default(), memo, checks: Vec::new() }, results_of(plan, buffers));
         for check in &plan.checks {
             let prepared = match (target(check, &results), &check.slice) {
                 (Some(_), Some(_)) => Prepared::Slice,
@@ -205,10 +207,11 @@ impl<'a> Checker<'a> {
     }
 
     fn test<'t>(&'t self, check: &'t Expect, prepared: &'t Prepared, results: &'t Env) -> Result<Test<'t>> {
-        let (got, buffer) = match (prepared, target(check, results)) {
+        let (got, path) = match (prepared, target(check, results)) {
             (Prepared::Total(total), _) => return Ok(Test::Total(total)),
-            (_, target) => target.map(|(got, path)| (got, path[0])).expect("it was prepared for a buffer"),
+            (_, target) => target.expect("it was prepared for a buffer"),
         };
+        let buffer = path[0];
         let recipe = match self.recipe_for(check, prepared, results) {
             Err(error) if error.blame == Blame::Kernel => return Ok(Test::Failed(error)),
             recipe => recipe?,
@@ -221,6 +224,9 @@ impl<'a> Checker<'a> {
             .filter_map(|(other, prepared)| self.recipe_for(other, prepared, results).ok())
             .filter(|other| other.elements == recipe.elements)
             .collect();
-        Ok(Test::Elementwise(Elementwise { plan: self.plan, buffer, got, recipe, siblings }))
+        let identity =
+            || Recipe::identity(&check.wanted, &path.join("."), &got.ty, &got.shape, self.context());
+        let memo = self.memo.filter(|_| check.slice.is_none()).map(|memo| (memo, identity()));
+        Ok(Test::Elementwise(Elementwise { plan: self.plan, buffer, got, recipe, siblings, memo }))
     }
 }

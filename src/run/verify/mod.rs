@@ -5,6 +5,7 @@ mod elementwise;
 mod expect;
 mod launch;
 pub mod matching;
+mod memo;
 mod pattern;
 mod repeat;
 pub mod rounding;
