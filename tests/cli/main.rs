@@ -40,6 +40,7 @@ mod samples;
 mod source_files;
 mod tolerance;
 mod tracing;
+mod tune;
 mod ui;
 mod watching;
 mod write_back;

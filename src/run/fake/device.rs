@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 
 use super::kernel::{Item, Kernel, Macros, Memory};
 use crate::device::protocol::{
-    self, Buffer, Built, DeviceInfo, DeviceKind, Effect, Executed, Execution, Job, KernelInfo, MARKER,
-    ParamInfo, Phase, Position, Reply, Request, Sample, Source, Space,
+    self, Buffer, Built, DeviceInfo, DeviceKind, Effect, Event, EventKind, Executed, Execution, Job,
+    KernelInfo, MARKER, ParamInfo, Phase, Position, Reply, Request, Sample, Source, Space,
 };
 use crate::device::{Answer, ExitCause, Limits, Pool, Worker, WorkerError, WorkerExit};
 use crate::host::Cancel;
@@ -266,7 +266,13 @@ impl FakeWorker {
             });
         }
         self.left = memory.buffers;
-        Ok(Executed { events: Vec::new(), effects, overruns: memory.overruns })
+        let (name, end) = (first_kernel(job), memory.time.as_nanos() as u64);
+        let event = Event { kind: EventKind::Kernel, name, queued: 0, submit: 0, start: 0, end };
+        Ok(Executed {
+            events: Vec::from_iter((end > 0).then_some(event)),
+            effects,
+            overruns: memory.overruns,
+        })
     }
 
     fn sample(&self, position: usize) -> Result<Sample> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::device::ExitCause;
 use crate::device::protocol::{Access, Argument, KernelInfo, Launch, Overrun};
@@ -45,6 +46,7 @@ pub(super) struct Memory {
     pub buffers: Vec<Vec<i32>>,
     pub overruns: Vec<Overrun>,
     pub exit: Option<ExitCause>,
+    pub time: Duration,
 }
 
 /// One work-item. Its id is flat.
@@ -88,6 +90,11 @@ impl Item<'_> {
     pub fn scalar(&self, name: &str) -> i32 {
         let Argument::Value(bytes) = self.argument(name) else { panic!("{name} is no scalar") };
         bytemuck::pod_read_unaligned(bytes)
+    }
+
+    /// Adds to the time of a verified launch, which otherwise has none.
+    pub fn take(&mut self, time: Duration) {
+        self.memory.time += time;
     }
 
     /// Ends the worker.

@@ -3,6 +3,7 @@
 //! It stands in for the worker process alone. Pools, leases and all of `run` are the real ones.
 
 mod device;
+mod examiner;
 mod kernel;
 mod rig;
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::examiner::FakeExaminer;
 use super::{FakeDevice, Kernel};
 use crate::build::BuildCache;
 use crate::device::{Pool, WorkerLease};
@@ -13,7 +14,7 @@ use crate::lang::{Directives, Script};
 use crate::results::{Animation, FrameQuery, Mode, Outcome, VariantResult};
 use crate::run::{
     self, DeviceVerifier, Earlier, EarlierResult, Publish, Publisher, Results, RunContext, RunOptions,
-    Sharpening, TimingContext,
+    Sharpening, TimingContext, TuneRequest,
 };
 use crate::source::{Code, DirectiveLines, Origin, SourceFile};
 use crate::variants::{PROPOSERS, StartProposer, VariantKey, Workload};
@@ -28,6 +29,7 @@ pub struct Rig {
     pub cores: usize,
     /// As from `-e`.
     pub overrides: Vec<String>,
+    pub examiner: FakeExaminer,
     pools: Vec<Pool>,
     builds: BuildCache,
     store: Store,
@@ -52,6 +54,7 @@ impl Rig {
             cancel: Cancel::default(),
             cores: 1,
             overrides: Vec::new(),
+            examiner: FakeExaminer::default(),
             builds: BuildCache::default(),
             store: Store::default(),
         }
@@ -114,7 +117,13 @@ impl Rig {
         let start =
             Outcome { sources, devices: infos.clone(), installed: infos.clone(), ..Outcome::new(mode) };
         let mut results = Results::new(&context, Publisher::new(start, publish));
-        let ended = run::run(&context, &workloads, &mut results);
+        let ended = match &self.options.tune {
+            Some(options) => {
+                let request = TuneRequest { options, overrides: &self.overrides, examiner: &self.examiner };
+                run::tune(&context, &request, &workloads, &mut results).map(|()| Sharpening::default())
+            }
+            None => run::run(&context, &workloads, &mut results),
+        };
         let mut publisher = results.finish();
         let sharpening = ended.unwrap_or_else(|errors| {
             publisher.add_diagnostics(errors);

@@ -5,6 +5,7 @@ mod checks;
 mod dropped;
 mod frames;
 mod growing;
+mod journal;
 mod launches;
 mod restated;
 mod retries;
@@ -13,6 +14,7 @@ mod scheduling;
 mod sharpening;
 mod stopping;
 mod strays;
+mod tuning;
 
 use super::fake::{Call, Kernel, Rig};
 use crate::results::{Outcome, VariantResult};

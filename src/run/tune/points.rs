@@ -12,7 +12,7 @@ use crate::diagnostic::{Blame, Diagnostic, Severity};
 use crate::guess::GuessCorrections;
 use crate::plan::{self, Misfit};
 use crate::results::tuning::Fate;
-use crate::results::{Status, VariantResult};
+use crate::results::{BufferResult, Status, VariantResult};
 use crate::run::compare::{BaselineNoise, Candidate, Referee};
 use crate::run::error::once_more_if_interrupted;
 use crate::run::groups::{self, Group, LARGE_BYTES, Programs};
@@ -167,6 +167,15 @@ impl Points<'_> {
         let referee = &mut Referee { lease, other_lease, known: &mut reference.noise.lock() };
         let mut result =
             Candidate { id: 1, result, counterpart: None, first_passed }.compare(referee, true).result;
+        // A sweep only warns of an output that differs beside one that meets its `expect`. Here it may be work left out.
+        let differs = |own: &BufferResult| {
+            reference
+                .result
+                .buffer(&own.name)
+                .is_some_and(|theirs| theirs.is_output() && theirs.lanes() == own.lanes())
+        };
+        let is_partly_wrong = result.unchecked().any(differs);
+        result.is_comparable &= !is_partly_wrong;
         // They may be large, and nothing looks at them again.
         for buffer in &mut result.buffers {
             (buffer.after, buffer.wanted, buffer.other_launches) = (None, None, Vec::new());
