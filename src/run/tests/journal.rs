@@ -82,7 +82,7 @@ fn a_journal_of_anything_else_is_refused_and_left_alone() {
     files.iter().for_each(|(path, text)| fs::write(path, text).unwrap());
     winner(&job.tune(2));
 
-    job.assert_refused(&job.rig(6), &job.text.replace("= 0", "= 1"), "the source stdin.cl has changed");
+    job.assert_refused(&job.rig(6), &job.text.replace("= 0", "= 1"), "the source <stdin> has changed");
     for (path, text) in files {
         fs::write(path, text.replace('1', "2")).unwrap();
         job.assert_refused(&job.rig(6), &job.text, &format!("{}, which the source uses", path.display()));

@@ -174,7 +174,7 @@ fn a_point_that_was_only_lucky_in_the_search_gains_nothing() {
 #[test]
 fn a_finalist_that_fails_in_the_confirmation_is_passed_over() {
     let kernel = right().timed(|macros, taken| match macros["T"] {
-        3 if taken > 20 => Err(ExitCause::Signal(11)),
+        3 if taken > 8 => Err(ExitCause::Signal(11)),
         t => Ok(60_000_011 / t as u64),
     });
     let outcome = tuner([("a", kernel)]).measure(&source("define T in 1, 2, 3", &["a"]));

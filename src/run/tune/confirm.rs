@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::points::{Reference, Subject};
 use super::tuner::Tuner;
 use super::vetting::Vetting;
+use crate::host::self_timing;
 use crate::results::{Progress, Ranking, VariantId, VariantResult};
 use crate::run::measure::{self, Tally};
 use crate::run::{RunContext, RunOptions};
@@ -26,7 +27,7 @@ const LIKELY_GAIN: f64 = 0.9;
 
 /// Starts again without any finalist that turns out to be wrong.
 pub fn confirm(tuner: &mut Tuner, reference: &Reference, vetting: &mut Vetting) {
-    let context = tuner.context;
+    let (context, _span) = (tuner.context, self_timing::span("tune-confirm"));
     while !context.cancel.is_set() {
         let finalists = finalists(tuner);
         if finalists.is_empty() {

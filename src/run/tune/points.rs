@@ -10,6 +10,7 @@ use crate::device::WorkerLease;
 use crate::device::protocol::DeviceInfo;
 use crate::diagnostic::{Blame, Diagnostic, Severity};
 use crate::guess::GuessCorrections;
+use crate::host::self_timing;
 use crate::plan::{self, Misfit};
 use crate::results::tuning::Fate;
 use crate::results::{BufferResult, Status, VariantResult};
@@ -101,7 +102,7 @@ pub struct Points<'a> {
 
 impl Points<'_> {
     pub fn verify(&self) {
-        let context = self.context;
+        let (context, _span) = (self.context, self_timing::span("tune-verify"));
         let members = self.subjects.iter().map(|subject| subject.spec.clone()).enumerate().collect();
         let groups = groups::groups(context, members, &mut Programs::default());
         schedule::share(context, &context.pools[0], groups, &|lease, group| self.verify_group(lease, group));

@@ -10,6 +10,7 @@ use super::timing;
 use super::tuner::Tuner;
 use super::vetting::Vetting;
 use crate::diagnostic::Result;
+use crate::host::self_timing;
 use crate::lang::DefinitionKind;
 use crate::results::tuning::Fate;
 use crate::results::{Progress, VariantResult};
@@ -78,6 +79,7 @@ fn try_points(tuner: &mut Tuner, reference: &Reference, subjects: &[Subject], ma
     let cutoff = best.map(|best| (best * factor).max(SHORTEST_CUTOFF));
     Points { context, reference, subjects, cutoff, is_over, done }.verify();
 
+    let _span = self_timing::span("tune-time");
     let (tuner, mut right) = shared.into_inner();
     right.sort_by_key(|(at, _)| *at);
     context.timing().wait_for_spares(&context.pools[0].device);

@@ -8,6 +8,7 @@ use super::journal::Entry;
 use super::points::Subject;
 use super::record::Record;
 use crate::diagnostic::{Blame, Diagnostic, Result};
+use crate::host::self_timing;
 use crate::results::tuning::{Fate, SearchEnd, TimedPoint, Tuning};
 use crate::results::{Progress, VariantResult};
 use crate::run::groups::Programs;
@@ -77,6 +78,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
 
     /// Up to so many untried points. If there are none, `tuning.end` says why.
     pub fn propose(&mut self, count: usize) -> Result<Vec<Subject>> {
+        let _span = self_timing::span("tune-propose");
         let mut subjects: Vec<Subject> = Vec::new();
         let is_late = self.deadline().is_some_and(|end| (self.context.clock)() >= end);
         let count = if is_late { 0 } else { count.min(self.room()) };
