@@ -1,5 +1,9 @@
 """The wall time to a winner among the points of a tiled matrix product, beside Kernel Tuner's."""
 
+from ..context import Experiment
 from . import matmul
 
-EXPERIMENTS = {"exhaustive": matmul.against_brute_force, "budget": matmul.against_strategies}
+EXPERIMENTS: dict[str, Experiment] = {
+    "exhaustive": matmul.against_brute_force,
+    "budget": matmul.against_strategies,
+}

@@ -131,7 +131,7 @@ pub struct Tune {
     /// An OpenCL C file with sweeps; `-` reads standard input
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
-    /// The most points to try, failed ones and the journal's included [default: 200, or any number with --time]
+    /// The most points to try, failed ones and the journal's included [default: 100 to 200, or any number with --time]
     #[arg(long, value_name = "N", value_parser = count, help_heading = "Tuning")]
     pub points: Option<usize>,
     /// Record each result in this file as it comes, and resume from it

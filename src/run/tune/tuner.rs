@@ -44,7 +44,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
         let tuning = Tuning {
             space: count.points,
             is_space_exact: count.is_exact,
-            most_points: options.points.or(options.time.is_none().then_some(TuneOptions::USUAL_POINTS)),
+            most_points: options.points.or(options.time.is_none().then(|| usual_points(count.points))),
             most_time: options.time,
             resumed: record.resumed,
             ..Tuning::default()
@@ -221,6 +221,12 @@ impl<'a, 'r> Tuner<'a, 'r> {
             .hint("say what is right with an `expect`, or with a `compare` that names a plain kernel first")
         })
     }
+}
+
+/// A smaller space gives its best away sooner.
+fn usual_points(space: u64) -> usize {
+    let most = TuneOptions::USUAL_POINTS;
+    usize::try_from(space / 4).unwrap_or(most).clamp(most / 2, most)
 }
 
 fn passed_over(own: &Entry) -> Option<Diagnostic> {
