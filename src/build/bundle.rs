@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::{Program, predefined};
 use crate::device::JointSource;
-use crate::device::protocol::{Built, KernelInfo, Source};
+use crate::device::protocol::{Built, KernelInfo, Source, Text};
 use crate::source::Token;
 use crate::source::syntax::built_ins;
 use crate::text::human;
@@ -119,7 +119,11 @@ impl Bundle {
         parts.hash(&mut hasher);
         let first = self.members[0].source();
         let options = human::join(first.options.split(' ').filter(|option| !option.starts_with("-D")), " ");
-        JointSource { source: Source { id: hasher.finish(), text, options, ..first }, parts }
+        let is_self_contained = self.members.iter().all(|member| member.is_self_contained());
+        JointSource {
+            source: Source { id: hasher.finish(), text, options, is_self_contained, ..first },
+            parts,
+        }
     }
 
     /// Each member's own result. `None` if the compiler had anything to say, since its messages
@@ -135,6 +139,7 @@ impl Bundle {
             Built {
                 kernels: built.kernels.iter().filter_map(renamed).collect(),
                 ns: built.ns / self.members.len() as u64,
+                is_from_cache: built.is_from_cache,
                 ..Built::default()
             }
         };
@@ -145,7 +150,7 @@ impl Bundle {
 }
 
 /// One member's text, after which every macro is as it was before.
-fn copy(program: &Program, suffix: &str) -> String {
+fn copy(program: &Program, suffix: &str) -> Text {
     let defines = macros(program, suffix);
     let own = program
         .directive_lines()
@@ -157,7 +162,7 @@ fn copy(program: &Program, suffix: &str) -> String {
         touched.iter().map(|name| format!("#pragma {pragma}(\"{name}\")\n")).collect::<String>()
     };
     let defines: String = defines.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
-    format!("{}{defines}{}\n{}", each("push_macro"), program.unit.pasted.text, each("pop_macro"))
+    program.pasted_text().between(&(each("push_macro") + &defines), &format!("\n{}", each("pop_macro")))
 }
 
 #[cfg(test)]

@@ -149,11 +149,13 @@ impl BuildCache {
 
     fn record(&self, program: &Program, mut built: Built) -> Arc<Compiled> {
         built.kernels.iter_mut().for_each(|kernel| program.device.correct_kernel_info(kernel));
+        if !built.is_from_cache {
+            let mut compiles = self.compiles.lock();
+            compiles.count += 1;
+            compiles.time += Duration::from_nanos(built.ns);
+        }
         let compiled = Arc::new(Compiled::new(program, built));
         remember(&self.compiled, program.id, compiled.clone());
-        let mut compiles = self.compiles.lock();
-        compiles.count += 1;
-        compiles.time += Duration::from_nanos(compiled.ns);
         compiled
     }
 

@@ -97,7 +97,8 @@ enum Entry {
     Message { severity: Severity, token: Option<usize>, text: String },
 }
 
-fn entries<'a>(program: &Program, log: &'a str) -> Vec<Entry> {
+fn entries<'a>(program: &Program, log: &'a str, logged_text: Option<&str>) -> Vec<Entry> {
+    let token_at = program.token_finder(logged_text);
     let mut included_at = None;
     let own = |place: Place<'a>| place.filter(|place| !is_foreign(place.file, program));
     let entry = |line: &'a str| {
@@ -113,7 +114,7 @@ fn entries<'a>(program: &Program, log: &'a str) -> Vec<Entry> {
             included_at = own(including_line(line)).or(included_at);
             return Entry::Text(line.to_owned());
         };
-        let token = own(place).or(included_at).and_then(|place| program.token_index(place));
+        let token = own(place).or(included_at).and_then(&token_at);
         Entry::Message { severity, token, text: text.to_owned() }
     };
     log.lines()
@@ -142,7 +143,7 @@ pub struct Compiled {
 
 impl Compiled {
     pub fn new(program: &Program, built: Built) -> Self {
-        let entries = entries(program, &built.log);
+        let entries = entries(program, &built.log, built.logged_text.as_deref());
         Self { entries, failure: built.failure, kernels: built.kernels, ns: built.ns }
     }
 

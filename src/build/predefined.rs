@@ -87,9 +87,16 @@ impl Questions {
             self.len(),
             self.0.iter().enumerate().map(question).collect::<String>()
         );
+        let is_self_contained = !text.contains("__has_include");
         let mut hasher = DefaultHasher::new();
         (&text, key(program)).hash(&mut hasher);
-        Source { id: hasher.finish(), text, options: options(program), ..program.source() }
+        Source {
+            id: hasher.finish(),
+            text: text.into(),
+            is_self_contained,
+            options: options(program),
+            ..program.source()
+        }
     }
 
     /// A macro whose text is too long stands for itself.

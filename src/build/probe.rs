@@ -240,7 +240,8 @@ impl Probe {
             .chain(program.directive_lines())
             .flatten()
             .for_each(|token| token.text.hash(&mut hasher));
-        Source { id: hasher.finish(), text: program.text() + &probe, ..program.source() }
+        let plain = program.source();
+        Source { id: hasher.finish(), text: plain.text.between("", &probe), ..plain }
     }
 
     pub fn interface(&self, program: &Program, kernels: &[KernelInfo], answers: &[u64]) -> Interface {

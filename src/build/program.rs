@@ -9,13 +9,27 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 
 use super::dialect;
-use crate::device::protocol::{DeviceInfo, Feature, Source};
+use crate::device::protocol::{DeviceInfo, Feature, Source, Text};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::host::self_timing;
 use crate::lang;
 use crate::source::syntax::{self, Tree};
 use crate::source::usage::KernelUse;
 use crate::source::{self, BuildOptions, Code, CompilerPlace, Predefined, Token, Unit};
+
+/// The words by which a source can depend on other files, or on the time of its build.
+const OUTSIDE_WORDS: [&str; 10] = [
+    "include",
+    "include_next",
+    "import",
+    "embed",
+    "__has_include",
+    "__has_include_next",
+    "__has_embed",
+    "__DATE__",
+    "__TIME__",
+    "__TIMESTAMP__",
+];
 
 /// What the directives say about how to build.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -227,7 +241,7 @@ impl Program {
         let source = (has_params && !padding.is_empty()).then(|| self.source())?;
         Some(Source {
             id: !self.id,
-            text: padding + &source.text,
+            text: source.text.between(&padding, ""),
             options: source.options + " -cl-kernel-arg-info",
             ..source
         })
@@ -237,18 +251,26 @@ impl Program {
         // None of the added options changes the generated code.
         let verbose = self.device.verbose_option().map(|option| format!(" {option}")).unwrap_or_default();
         let arg_info = if self.bare_kernels().next().is_some() { "" } else { " -cl-kernel-arg-info" };
-        // PoCL's cache knows a program by its options and its preprocessed text, which has lost its places.
-        let places = if self.unit.notes.asks_for_places {
-            format!(" -DCLPLAY_PLACES={}", self.id)
-        } else {
-            String::new()
-        };
         Source {
             id: self.id,
-            text: self.text(),
-            options: format!("{} -I .{arg_info}{verbose}{places}", self.options),
+            text: self.pasted_text().between(&self.prelude, ""),
+            options: format!("{} -I .{arg_info}{verbose}", self.options),
             folder: self.folder(),
+            is_self_contained: self.is_self_contained(),
         }
+    }
+
+    /// The compiler's text, but for the macros before it.
+    pub(super) fn pasted_text(&self) -> Text {
+        Text::with_meaning(self.unit.pasted.text.clone(), self.unit.meaning)
+    }
+
+    /// Even an `#include` that seems dead counts, since the compiler has the last word on conditions.
+    pub(super) fn is_self_contained(&self) -> bool {
+        // `##` can make one of those words, and so can a `-D`.
+        !self.unit.pasted.mentions(&OUTSIDE_WORDS)
+            && !self.tree.tokens.iter().any(|token| OUTSIDE_WORDS.contains(&token.spelling()))
+            && !OUTSIDE_WORDS.iter().any(|word| self.options.contains(word) || self.prelude.contains(word))
     }
 
     /// A source of clplay's own making that is built like this one, but without its macros.
@@ -266,7 +288,8 @@ impl Program {
         let options = crate::text::human::join(options, " ");
         let mut hasher = DefaultHasher::new();
         (&text, &options, self.device.index, &self.device.platform).hash(&mut hasher);
-        Source { id: hasher.finish(), text, options, folder: self.folder() }
+        let (folder, is_self_contained) = (self.folder(), self.is_self_contained());
+        Source { id: hasher.finish(), text: text.into(), options, folder, is_self_contained }
     }
 
     /// Whether a pointer without an address space can point into any.
@@ -298,7 +321,16 @@ impl Program {
 
     /// The index among those of the token that a compiler's message points at.
     pub fn token_index(&self, place: CompilerPlace) -> Option<usize> {
-        self.unit.pasted.token_at(place, self.prelude.lines().count())
+        self.token_finder(None)(place)
+    }
+
+    /// The same for the messages of one log. `logged_text` is what the compiler got, if that was this
+    /// program before its comments changed.
+    pub fn token_finder(&self, logged_text: Option<&str>) -> impl Fn(CompilerPlace) -> Option<usize> {
+        let pasted = &self.unit.pasted;
+        let earlier =
+            logged_text.and_then(|text| text.strip_prefix(&self.prelude)).map(|text| pasted.starts_in(text));
+        move |place| pasted.token_at(place, self.prelude.lines().count(), earlier.as_ref())
     }
 
     /// The lines of the compiler's text that start with `#`.

@@ -1,5 +1,6 @@
 //! `clplay devices` and `clplay doctor`.
 
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde::Serialize;
@@ -8,7 +9,7 @@ use super::console;
 use super::flags::Flags;
 use crate::analysis::code::{CrossCompiler, Target, ToolLimits};
 use crate::device::protocol::DeviceInfo;
-use crate::device::{self, Choice, Package, Runtime};
+use crate::device::{self, Choice, Package, ProgramStore, Runtime, StoreUsage};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::config;
 use crate::host::Cancel;
@@ -46,6 +47,32 @@ struct Examination {
     schema: u32,
     exit_code: u8,
     checks: Vec<Check>,
+    /// `None` if it is turned off or cannot be written to.
+    cache: Option<Cache>,
+}
+
+#[derive(Serialize)]
+struct Cache {
+    folder: String,
+    #[serde(flatten)]
+    usage: StoreUsage,
+}
+
+impl Cache {
+    fn open(parent: &Path) -> Result<Self> {
+        let store = ProgramStore::open(parent).map_err(|error| {
+            Diagnostic::warning(format!("cannot keep compiled programs in {}: {error}", parent.display()))
+                .hint("every start compiles anew; set CLPLAY_CACHE_DIR to a folder that you can write to")
+        })?;
+        Ok(Self { folder: store.folder().display().to_string(), usage: store.usage() })
+    }
+
+    fn render(&self) -> String {
+        let StoreUsage { programs, bytes, limit_bytes } = self.usage;
+        let (count, used, limit) =
+            (human::plural(programs, "program"), human::bytes(bytes), human::bytes(limit_bytes));
+        format!("Compiled programs are kept in {}: {count}, {used} of {limit}\n", self.folder)
+    }
 }
 
 /// One thing that `doctor` has looked at.
@@ -146,14 +173,22 @@ pub fn examine(settings: &Settings, as_json: bool) -> Result<u8> {
     checks.extend(catalog.devices().map(|device| Check::of_device(&mut engine, device, settings)));
     let exit_code = if checks.iter().any(|check| check.ok) { 0 } else { 3 };
     checks.extend(tools(settings));
+    let cache = settings.cache.as_deref().map(Cache::open).transpose().unwrap_or_else(|problem| {
+        checks.push(Check::failed(problem));
+        None
+    });
 
     if as_json {
-        console::print(&json::line(&Examination { schema: json::SCHEMA, exit_code, checks }));
+        console::print(&json::line(&Examination { schema: json::SCHEMA, exit_code, checks, cache }));
     } else {
         let mut text: String = checks.iter().map(Check::render).collect();
         if let Some(folder) = config::folder() {
             text += &format!("\nDefaults are read from {}\n", folder.join("config.toml").display());
         }
+        if settings.cache.is_none() {
+            text += "The cache of compiled programs is turned off\n";
+        }
+        text.extend(cache.as_ref().map(Cache::render));
         console::print(&human::printable(&text));
     }
     Ok(exit_code)

@@ -191,6 +191,9 @@ pub struct Flags {
     /// An index or part of a name, or `all` to compare devices [default: a GPU if there is one]
     #[arg(short, long, global = true, help_heading = "Device")]
     pub device: Option<String>,
+    /// Neither use nor keep programs that were compiled before [env: CLPLAY_NO_CACHE]
+    #[arg(long, global = true, help_heading = "Device")]
+    pub no_cache: bool,
 
     /// Only this kernel or variant; repeatable
     #[arg(short, long = "kernel", value_name = "NAME", global = true, help_heading = "What to run")]

@@ -45,6 +45,20 @@ fn overrides(flags: &Flags, arguments: &[OsString]) -> Vec<String> {
     lines
 }
 
+/// Where compiled programs are kept between starts.
+fn cache(flags: &Flags, config: &Config) -> Option<PathBuf> {
+    let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
+    let is_off = flags.no_cache
+        || config.cache == Some(false)
+        || variable("CLPLAY_NO_CACHE").is_some_and(|value| value != "0" && value != "false");
+    match variable("CLPLAY_CACHE_DIR") {
+        _ if is_off => None,
+        // Workers change their working folder.
+        Some(folder) => std::path::absolute(folder).ok(),
+        None => Some(dirs::cache_dir()?.join("clplay")),
+    }
+}
+
 pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Settings {
     let usual = Limits::default();
     // A device from the config file may not be on a platform from the command line.
@@ -76,6 +90,7 @@ pub fn settings(flags: &Flags, config: &Config, arguments: &[OsString]) -> Setti
         against: flags.against.clone(),
         choice,
         runtimes: config.runtimes.clone(),
+        cache: cache(flags, config),
         mode: if flags.once { Mode::Once } else { Mode::Measure },
         skips_oclgrind: false,
         profile: flags.model,
@@ -161,6 +176,13 @@ mod tests {
 
     use super::*;
     use crate::cli::flags::Cli;
+
+    #[test]
+    fn the_flag_or_the_config_file_turns_the_cache_off() {
+        let off = Config { cache: Some(false), ..Config::default() };
+        assert_eq!(cache(&Flags::default(), &off), None);
+        assert_eq!(cache(&Flags { no_cache: true, ..Flags::default() }, &Config::default()), None);
+    }
 
     #[test]
     fn shorthands_keep_their_place_among_directives() {

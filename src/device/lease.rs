@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::pool::{Availability, JointSource, Pool, PooledWorker};
 use super::protocol::{
-    Buffer, Built, DeviceInfo, DriverError, Executed, Execution, Inspection, Job, MARKER, Reply, Request,
-    Sample, Source,
+    Binary, Buffer, Built, DeviceInfo, DriverError, Executed, Execution, Inspection, Job, MARKER, Reply,
+    Request, Sample, Source,
 };
 use super::supervisor::{Answer, Limits, WorkerError};
 use crate::data::{Scalar, SharedBytes, Type};
@@ -80,6 +80,11 @@ impl<'a> WorkerLease<'a> {
         self.held = None;
     }
 
+    /// For when nothing on the worker is needed any more. Only a new process gives all memory back.
+    pub fn replace_worker_if_worn(&mut self) {
+        self.held.take_if(|held| held.is_worn());
+    }
+
     fn held(&mut self) -> Result<&mut PooledWorker> {
         self.acquire(|| false)?;
         self.held.as_mut().ok_or(WorkerError::Cancelled)
@@ -99,6 +104,7 @@ impl<'a> WorkerLease<'a> {
         let Reply::Built(built) = self.call(Request::Build(source))?.reply else { return Err(wrong_reply()) };
         let held = self.held()?;
         held.builds += 1;
+        held.is_warm |= !built.is_from_cache;
         if built.failure.is_none() {
             held.programs.insert(id, 0);
         }
@@ -109,7 +115,9 @@ impl<'a> WorkerLease<'a> {
     pub fn split(&mut self, joint: &Arc<JointSource>) -> Result<()> {
         self.call(Request::Split { whole: joint.source.id, parts: joint.parts.clone() })?;
         for (id, _) in &joint.parts {
-            self.held()?.programs.insert(*id, 0);
+            let held = self.held()?;
+            held.programs.insert(*id, 0);
+            held.builds += 1;
             self.pool.joint_sources.lock().insert(*id, joint.clone());
         }
         Ok(())
@@ -197,7 +205,7 @@ impl<'a> WorkerLease<'a> {
     }
 
     /// The binary of a loaded program.
-    pub fn binary(&mut self, program: u64) -> Result<Vec<u8>> {
+    pub fn binary(&mut self, program: u64) -> Result<Binary> {
         match self.call(Request::Binary(program))?.reply {
             Reply::Binary(binary) => Ok(binary),
             _ => Err(wrong_reply()),

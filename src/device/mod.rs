@@ -4,6 +4,7 @@
 //! `protocol` is what the two say. The rest of clplay borrows a worker from a [`Pool`], which knows
 //! it only as a [`Worker`], so tests can put a fake in its place.
 
+mod cache;
 mod lease;
 mod pool;
 pub mod protocol;
@@ -12,6 +13,7 @@ mod quirks;
 mod supervisor;
 pub mod worker;
 
+pub use cache::{Store as ProgramStore, Usage as StoreUsage};
 pub use lease::WorkerLease;
 pub use pool::{JointSource, Pool};
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -31,11 +32,17 @@ pub(super) struct PooledWorker {
     /// Each loaded program, and the runs since it was last used.
     pub programs: HashMap<u64, usize>,
     pub builds: usize,
+    /// Whether its compiler has run, which a program from the cache does not need.
+    pub is_warm: bool,
 }
 
 impl PooledWorker {
     fn new(worker: Box<dyn Worker>) -> Self {
-        Self { worker, programs: HashMap::new(), builds: 0 }
+        Self { worker, programs: HashMap::new(), builds: 0, is_warm: false }
+    }
+
+    pub fn is_worn(&self) -> bool {
+        self.builds >= BUILDS_PER_WORKER
     }
 }
 
@@ -63,38 +70,42 @@ impl Pool {
         Self { device, spawn, workers: Mutex::default(), joint_sources: Mutex::default() }
     }
 
-    /// `first` is a process of the device's runtime that has listed its devices and no more.
-    pub fn of_processes(entry: Entry, scratch: Arc<Scratch>, first: Option<WorkerProcess>) -> Self {
+    /// `first` is a process of the device's runtime that has listed its devices and no more. Without a
+    /// `cache`, the workers share their programs through the scratch folder.
+    pub fn of_processes(
+        entry: Entry,
+        scratch: Arc<Scratch>,
+        cache: Option<&Path>,
+        first: Option<WorkerProcess>,
+    ) -> Self {
         let Entry { info, runtime, position } = entry;
+        let caches: Vec<_> = cache.into_iter().chain([scratch.path()]).map(Path::to_owned).collect();
         let open = move |mut process: WorkerProcess| -> Box<dyn Worker> {
-            process.post(Request::Open(position));
+            process.post(Request::Open { position, caches: caches.clone() });
             Box::new(process)
         };
-        let pool = Self::new(info, Box::new(move || WorkerProcess::spawn(&runtime, &scratch).map(open)));
-        pool.workers.lock().extend(first.map(open).map(PooledWorker::new));
+        let first = first.map(&open);
+        let pool = Self::new(info, Box::new(move || WorkerProcess::spawn(&runtime, &scratch).map(&open)));
+        pool.workers.lock().extend(first.map(PooledWorker::new));
         pool
     }
 
     /// Starts workers until `count` are waiting.
     pub fn grow(&self, count: usize) {
-        self.grow_with(count, Vec::new);
-    }
-
-    /// The same, but each runs something at once, because a driver's first compile in a process
-    /// takes several times as long as its next.
-    pub fn grow_warm(&self, count: usize) {
-        self.grow_with(count, warm_up_requests);
-    }
-
-    fn grow_with(&self, count: usize, requests: fn() -> Vec<Request>) {
         let mut workers = self.workers.lock();
         while workers.len() < count
-            && let Ok(mut worker) = (self.spawn)()
+            && let Ok(worker) = (self.spawn)()
         {
-            for request in requests() {
-                worker.post(request);
-            }
             workers.push(PooledWorker::new(worker));
+        }
+    }
+
+    /// Has each worker that has compiled nothing do so now, because a driver's first compile in a
+    /// process takes several times as long as its next.
+    pub fn warm_up(&self) {
+        for pooled in self.workers.lock().iter_mut().filter(|pooled| !pooled.is_warm) {
+            warm_up_requests().into_iter().for_each(|request| pooled.worker.post(request));
+            pooled.is_warm = true;
         }
     }
 
@@ -112,7 +123,7 @@ impl Pool {
     /// Call after each run: lets go of old programs and old workers.
     pub fn age(&self) {
         let mut workers = self.workers.lock();
-        if let Some(old) = workers.iter().position(|pooled| pooled.builds >= BUILDS_PER_WORKER) {
+        if let Some(old) = workers.iter().position(PooledWorker::is_worn) {
             workers.remove(old);
         }
         for PooledWorker { worker, programs, .. } in workers.iter_mut() {

@@ -25,6 +25,11 @@ impl DeviceInfo {
         self.is_pocl()
     }
 
+    /// A program from Oclgrind's binary has lost the source, which its reports quote.
+    pub fn has_faithful_binaries(&self) -> bool {
+        self.platform != "Oclgrind"
+    }
+
     /// PoCL's figure means nothing.
     pub fn reports_private_memory(&self) -> bool {
         !self.is_pocl()

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
 use crate::text;
 
-const KEYS: [&str; 7] = ["theme", "device", "platform", "runtimes", "poll", "pictures", "editor"];
+const KEYS: [&str; 8] = ["theme", "device", "platform", "runtimes", "poll", "pictures", "editor", "cache"];
 
 /// A device may be given as a name or as a bare index.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -50,6 +50,8 @@ pub struct Config {
     pub poll: bool,
     pub pictures: Pictures,
     pub editor: Option<String>,
+    /// Whether to keep compiled programs between starts, which is the default.
+    pub cache: Option<bool>,
 }
 
 pub fn folder() -> Option<PathBuf> {
@@ -112,6 +114,7 @@ mod tests {
             poll: true,
             pictures: Pictures::Sixel,
             editor: Some("vim".into()),
+            cache: None,
         };
         assert_eq!(Config::parse("c", text).unwrap(), (want, Vec::new()));
     }

@@ -1,6 +1,7 @@
-//! This process and its machine: memory and cores, limits on input, cancelling, and self-timing.
+//! This process and its machine: memory and cores, limits on input, cancelling, digests and self-timing.
 
 mod cancel;
+mod digest;
 pub mod limits;
 mod machine;
 #[cfg(test)]
@@ -8,4 +9,5 @@ pub mod seeded;
 pub mod self_timing;
 
 pub use cancel::Cancel;
+pub use digest::Digest;
 pub use machine::{allow_many_files, cores, memory_bytes};

@@ -43,6 +43,10 @@ pub fn share(context: &RunContext, pool: &Pool, groups: Vec<Group>, work: Work) 
     let helpers = unbuilt.min(workers(context)).saturating_sub(1);
     let queue = Mutex::new(Queue { waiting: groups.into(), handed_back: Vec::new() });
     let next = || queue.lock().next_for_main();
+    let work: Work = &|lease, group| {
+        lease.replace_worker_if_worn();
+        work(lease, group)
+    };
 
     pool.grow(1 + helpers);
     let mut main = context.lease(&pool.device);

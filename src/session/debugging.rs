@@ -56,7 +56,7 @@ impl Engine {
     pub fn answer(&mut self, outcome: &mut Outcome, settings: &Settings) {
         let Some(queries) = &settings.queries else { return };
         if let Ok(chosen) = self.catalog(settings).choose(&settings.choice) {
-            self.real.open(&chosen);
+            self.real.open(&chosen, settings.cache.as_deref());
         }
         // A variant that has not run has its own error.
         let has_run = |id: &usize| {

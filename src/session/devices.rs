@@ -1,5 +1,6 @@
 //! The devices of some runtimes, and the workers of those that are in use.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::device::{Catalog, Entry, Limits, Pool, Runtime, Scratch, WorkerLease, WorkerProcess};
@@ -33,13 +34,13 @@ impl Devices {
     }
 
     /// Gives each of these devices a pool, and closes the others.
-    pub fn open(&mut self, chosen: &[Entry]) {
+    pub fn open(&mut self, chosen: &[Entry], cache: Option<&Path>) {
         self.pools.retain(|pool| chosen.iter().any(|entry| entry.info == pool.device));
         for entry in chosen {
             if self.pools.iter().all(|pool| pool.device != entry.info) {
                 let at = self.unassigned.iter().position(|(runtime, _)| *runtime == entry.runtime);
                 let first = at.map(|at| self.unassigned.remove(at).1);
-                self.pools.push(Pool::of_processes(entry.clone(), self.scratch.clone(), first));
+                self.pools.push(Pool::of_processes(entry.clone(), self.scratch.clone(), cache, first));
             }
         }
         self.pools.sort_by_key(|pool| pool.device.index);

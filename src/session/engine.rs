@@ -1,5 +1,6 @@
 //! Keeps workers and caches from one run to the next, and opens the devices for each.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,7 +12,7 @@ use super::snapshot::Snapshot;
 use crate::analysis::check::CheckVerifier;
 use crate::analysis::code::{self, ToolLimits};
 use crate::analysis::oclgrind::{self, Oclgrind};
-use crate::device::{Catalog, Choice, Limits, Runtime, Scratch, WorkerLease};
+use crate::device::{Catalog, Choice, Limits, Pool, Runtime, Scratch, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::code::Listing;
@@ -110,7 +111,7 @@ impl Engine {
         } else {
             (&mut self.real, &settings.choice)
         };
-        if let Err(error) = open(devices, choice, &mut publisher) {
+        if let Err(error) = open(devices, choice, settings.cache.as_deref(), &mut publisher) {
             publisher.add_diagnostics([error]);
             return publisher;
         }
@@ -118,7 +119,13 @@ impl Engine {
         let method = Method { devices, names_devices: choice.is_all(), verifier, measures };
         // A check leaves no buffers to compare with earlier ones.
         let earlier = if is_check { &Earlier::new() } else { request.earlier };
-        request::run(&RunRequest { earlier, ..*request }, method, &mut self.caches, publisher)
+        let publisher =
+            request::run(&RunRequest { earlier, ..*request }, method, &mut self.caches, publisher);
+        // After a run from the cache, the next save would pay for starting the compiler.
+        if request.is_live && !cancel.is_set() {
+            devices.pools.iter().for_each(Pool::warm_up);
+        }
+        publisher
     }
 
     /// Adds a slice of samples to the outcome of the last run.
@@ -135,7 +142,10 @@ impl Engine {
     /// Starts a warm spare for each device, so that a crash costs no time.
     pub(super) fn add_spares(&self, limits: Limits) {
         self.reap(limits);
-        self.real.pools.iter().for_each(|pool| pool.grow_warm(2));
+        for pool in &self.real.pools {
+            pool.grow(2);
+            pool.warm_up();
+        }
     }
 
     /// On the main worker, which has the program already.
@@ -171,13 +181,18 @@ impl Engine {
 }
 
 /// Says which devices are the chosen ones, and gives each a pool.
-fn open(devices: &mut Devices, choice: &Choice, publisher: &mut Publisher) -> Result<()> {
+fn open(
+    devices: &mut Devices,
+    choice: &Choice,
+    cache: Option<&Path>,
+    publisher: &mut Publisher,
+) -> Result<()> {
     let catalog = &devices.catalog;
     let chosen = catalog.choose(choice);
     let infos = chosen.iter().flatten().map(|entry| entry.info.clone()).collect();
     publisher.set_devices(infos, catalog.devices().cloned().collect());
     publisher.add_diagnostics(catalog.warnings());
     publisher.publish_progress(Progress::Building);
-    devices.open(&chosen?);
+    devices.open(&chosen?, cache);
     Ok(())
 }

@@ -28,6 +28,8 @@ pub struct Settings {
     pub choice: Choice,
     /// More folders of `.icd` files.
     pub runtimes: Vec<PathBuf>,
+    /// Where compiled programs are kept between starts, if anywhere.
+    pub cache: Option<PathBuf>,
     pub mode: Mode,
     /// Whether a check does without Oclgrind's second opinion.
     pub skips_oclgrind: bool,

@@ -5,7 +5,6 @@
 //! conditions stay as they are written, so the compiler still judges them.
 
 use std::fmt::Write;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -15,6 +14,7 @@ use ustr::Ustr;
 use super::SourceFile;
 use super::lexer::lexemes;
 use super::token::{Place, Token};
+use crate::host::Digest;
 
 /// A stretch of one file's code.
 #[derive(Clone, Debug)]
@@ -55,12 +55,25 @@ pub struct Pasted {
 }
 
 /// The tokens of the text, before any macro or condition is applied.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Written {
     tokens: Vec<Token>,
-    /// Where each token and each line starts in the text.
-    token_starts: Vec<u32>,
-    line_starts: Vec<u32>,
+    starts: Starts,
+}
+
+/// Where each of those tokens and each line starts in a text, and where it ends.
+#[derive(Debug)]
+pub struct Starts {
+    tokens: Vec<u32>,
+    lines: Vec<u32>,
+    end: usize,
+}
+
+impl Starts {
+    fn new(text: &str, tokens: Vec<u32>) -> Self {
+        let later_lines = text.match_indices('\n').map(|(end, _)| end as u32 + 1);
+        Self { tokens, lines: std::iter::once(0).chain(later_lines).collect(), end: text.len() }
+    }
 }
 
 /// A file's name as a string literal.
@@ -106,7 +119,7 @@ impl Pasted {
 
     /// The same for two texts that differ only in comments and layout, as far as those cannot be
     /// seen: `#` shows the spaces between tokens, `__LINE__` their lines, and `__builtin_COLUMN` their columns.
-    pub fn meaning(&self, may_stringify: bool, asks_column: bool) -> u64 {
+    pub fn meaning(&self, may_stringify: bool, asks_column: bool) -> Digest {
         // Hashing one long text is much quicker than hashing each token.
         let mut visible = Vec::with_capacity(2 * self.text.len());
         let (mut is_in_directive, mut end) = (false, 0);
@@ -132,9 +145,7 @@ impl Pasted {
             }
             visible.extend_from_slice(lexeme.text.as_bytes());
         }
-        let mut hasher = DefaultHasher::new();
-        visible.hash(&mut hasher);
-        hasher.finish()
+        Digest::of_bytes(&visible)
     }
 
     /// Whether any token, live or not, is one of the `names`.
@@ -152,21 +163,25 @@ impl Pasted {
 
     fn written(&self) -> &Written {
         self.written.get_or_init(|| {
-            let later_starts = self.text.match_indices('\n').map(|(end, _)| end as u32 + 1);
-            let mut written = Written {
-                line_starts: std::iter::once(0).chain(later_starts).collect(),
-                ..Written::default()
-            };
+            let (mut tokens, mut starts) = (Vec::new(), Vec::new());
             let mut lexemes = lexemes(&self.text).peekable();
             for (piece, part) in &self.pieces {
                 while let Some(lexeme) = lexemes.next_if(|lexeme| lexeme.span.start < part.end) {
                     let Some(within) = lexeme.span.start.checked_sub(part.start) else { continue };
-                    written.tokens.push(lexeme.token(piece.file_start.after(piece.span.start + within)));
-                    written.token_starts.push(lexeme.span.start as u32);
+                    tokens.push(lexeme.token(piece.file_start.after(piece.span.start + within)));
+                    starts.push(lexeme.span.start as u32);
                 }
             }
-            written
+            Written { tokens, starts: Starts::new(&self.text, starts) }
         })
+    }
+
+    /// Where the tokens stand in another text of the same meaning.
+    pub fn starts_in(&self, other: &str) -> Starts {
+        let own_starts = &self.written().starts.tokens;
+        let pairs = lexemes(&self.text).zip(lexemes(other));
+        let written = pairs.filter(|(own, _)| own_starts.binary_search(&(own.span.start as u32)).is_ok());
+        Starts::new(other, written.map(|(_, other)| other.span.start as u32).collect())
     }
 
     /// Whether a compiler that follows `#line` may give this name to a part of the text.
@@ -176,9 +191,16 @@ impl Pasted {
 
     /// The index of the token at a place. Some compilers follow `#line` in their messages. The others
     /// count the lines of all that they were given, of which `lines_before` come before this text.
-    pub fn token_at(&self, place: CompilerPlace, lines_before: usize) -> Option<usize> {
-        let Written { token_starts, line_starts, .. } = self.written();
-        let line_of = |offset: usize| line_starts.partition_point(|&start| start as usize <= offset) - 1;
+    /// `earlier` is for a message about another text of the same meaning.
+    pub fn token_at(
+        &self,
+        place: CompilerPlace,
+        lines_before: usize,
+        earlier: Option<&Starts>,
+    ) -> Option<usize> {
+        let own = &self.written().starts;
+        // Where lines are marked they are part of the meaning, so an earlier text has the same.
+        let line_of = |offset: usize| own.lines.partition_point(|&start| start as usize <= offset) - 1;
         let line = if self.has_file(place.file) {
             self.pieces.iter().filter(|(piece, _)| piece.name == place.file).find_map(|(piece, part)| {
                 let line = line_of(part.start).checked_add(place.line.checked_sub(piece.line)?)?;
@@ -187,7 +209,8 @@ impl Pasted {
         } else {
             place.line.checked_sub(lines_before + 1)?
         };
-        let start_of = |line: usize| line_starts.get(line).map_or(self.text.len(), |&start| start as usize);
+        let Starts { tokens: token_starts, lines, end } = earlier.unwrap_or(own);
+        let start_of = |line: usize| lines.get(line).map_or(*end, |&start| start as usize);
         let (start, end) = (start_of(line), start_of(line + 1));
         let offset = start.saturating_add(place.column.saturating_sub(1)).min(end.saturating_sub(1));
         let before = token_starts.partition_point(|&token| token as usize <= offset).saturating_sub(1);

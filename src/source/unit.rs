@@ -5,13 +5,14 @@ use ustr::{Ustr, UstrSet};
 use super::pasted::Pasted;
 use super::{SourceMap, Token};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::host::Digest;
 
 #[derive(Debug)]
 pub struct Unit {
     pub map: SourceMap,
     pub pasted: Pasted,
     /// The same for two units that the compiler cannot tell apart.
-    pub meaning: u64,
+    pub meaning: Digest,
     pub notes: Notes,
 }
 
@@ -30,8 +31,6 @@ pub struct Notes {
     pub chooses_headers: bool,
     /// Whether `__COUNTER__` has counted.
     pub counts: bool,
-    /// Whether it calls `__builtin_LINE` or its like.
-    pub asks_for_places: bool,
     pub assumptions: Vec<Assumption>,
     /// The names that an `#ifndef` has gone on to define. The compiler may have some of them already.
     pub defaults: Vec<Ustr>,

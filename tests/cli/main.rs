@@ -8,6 +8,7 @@ mod arguments;
 mod budgets;
 mod builtin_names;
 mod bundles;
+mod cache;
 mod cases;
 mod causes;
 mod check;

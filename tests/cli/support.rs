@@ -11,7 +11,6 @@ use tempfile::TempDir;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_clplay");
 const INTEL_ICD: &str = "CLPLAY_TEST_INTEL_ICD";
 const POCL_ICD: &str = "/etc/OpenCL/vendors/pocl.icd";
-const POCL_CACHE: &str = "CLPLAY_TEST_POCL_CACHE";
 
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -42,12 +41,12 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// PoCL needs about a second for the first new source in a process, so all tests share what it has
-/// compiled. The cache starts empty, unless the variable names one to keep.
-fn shared_pocl_cache() -> &'static str {
+/// Compilers take most of the tests' time, so all share what they have compiled. The cache starts empty,
+/// unless `CLPLAY_TEST_CACHE` names one to keep.
+fn shared_cache() -> &'static str {
     static FOLDER: LazyLock<String> = LazyLock::new(|| {
-        std::env::var(POCL_CACHE).unwrap_or_else(|_| {
-            let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/pocl-cache");
+        std::env::var("CLPLAY_TEST_CACHE").unwrap_or_else(|_| {
+            let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
             let _ = std::fs::remove_dir_all(folder);
             folder.into()
         })
@@ -67,7 +66,8 @@ impl Project {
         let mut variables = vec![
             ("OCL_ICD_VENDORS".into(), POCL_ICD.into()),
             ("OCL_ICD_FILENAMES".into(), String::new()),
-            (POCL_CACHE.into(), shared_pocl_cache().into()),
+            ("CLPLAY_CACHE_DIR".into(), shared_cache().into()),
+            ("CLPLAY_NO_CACHE".into(), String::new()),
         ];
         for (variable, folder) in
             [("TMPDIR", "tmp"), ("XDG_CONFIG_HOME", "config"), ("XDG_CACHE_HOME", "cache"), ("PWD", "work")]
@@ -104,6 +104,11 @@ impl Project {
     pub fn env(mut self, name: &str, value: impl ToString) -> Self {
         self.variables.push((name.into(), value.to_string()));
         self
+    }
+
+    /// For tests that count compiles. Its programs are kept in `../cache/clplay`.
+    pub fn with_own_cache(self) -> Self {
+        self.env("CLPLAY_CACHE_DIR", "")
     }
 
     /// For tests marked `#[ignore = "needs Intel's CPU runtime"]`, which `scripts/test` runs.

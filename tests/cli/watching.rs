@@ -176,7 +176,7 @@ fn only_an_edit_to_the_code_compiles() {
             if (get_global_id(0) == 0) printf("%d", (int)get_global_size(0) * in[0] * factor);
         }"#
     .to_owned();
-    let project = Project::portable_with(&source);
+    let project = Project::portable_with(&source).with_own_cache();
     let watch = Watch::start(&project, &["--once"]);
     assert_eq!(watch.prints("1")["compiles"], 1);
     for (old, new, printed, compiles, warning_line) in [

@@ -10,7 +10,9 @@ use super::function::{self, Function};
 use super::lines::LineMap;
 use super::tool::{ToolError, ToolLimits};
 use super::{assembly, classify, matching, objdump};
-use crate::device::protocol::{DeviceInfo, DriverError, Execution, Inspection, Job, Launch, MARKER, Source};
+use crate::device::protocol::{
+    self, DeviceInfo, DriverError, Execution, Inspection, Job, Launch, MARKER, Source,
+};
 use crate::device::{Scratch, WorkerError, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Plan;
@@ -27,11 +29,11 @@ pub fn driver_listing(
 ) -> Result<Listing> {
     let (program, device) = (&plan.program, &*plan.program.device);
     let loaded = lease.load(program.id, || program.source());
-    let bytes = loaded.and_then(|()| lease.binary(program.id)).map_err(|error| match error {
+    let given = loaded.and_then(|()| lease.binary(program.id)).map_err(|error| match error {
         WorkerError::Cancelled => Diagnostic::warning("the listing was cancelled").hint("`r` asks again"),
         _ => unavailable(device),
     })?;
-    let plain = Binary { bytes, device, lines: None, scratch, tool_limits };
+    let plain = Binary { given, device, lines: None, scratch, tool_limits };
     let language = match device.is_nvidia() {
         true => Language::Ptx,
         false if cfg!(target_arch = "x86_64") => Language::X86,
@@ -48,7 +50,7 @@ pub fn driver_listing(
 
     let lines = LineMap::new(program);
     let with_lines = build_with_lines(lease, plan, has_completed, &lines)
-        .map(|(bytes, names)| (Binary { bytes, lines: Some(&lines), ..plain }, names));
+        .map(|(given, names)| (Binary { given, lines: Some(&lines), ..plain }, names));
     for (at, kernel) in kernels.iter_mut().enumerate() {
         let rows = with_lines.as_ref().map_err(Caveat::clone).and_then(|(binary, names)| {
             binary.rows(&names[at], launched[at].0).map_err(|error| Caveat::LineBuildFailed(error.message))
@@ -73,7 +75,7 @@ fn build_with_lines(
     plan: &Plan,
     has_completed: bool,
     lines: &LineMap,
-) -> Result<(Vec<u8>, Vec<String>), Caveat> {
+) -> Result<(protocol::Binary, Vec<String>), Caveat> {
     let (program, device) = (&plan.program, &plan.program.device);
     if device.generates_code_at_launch() && !has_completed {
         return Err(Caveat::NotLaunched);
@@ -84,9 +86,8 @@ fn build_with_lines(
     let mut hasher = DefaultHasher::new();
     (program.id, &lines.text).hash(&mut hasher);
     let (id, plain) = (hasher.finish(), program.source());
-    // The macro keeps a cache that knows only the preprocessed text from serving the lines of another save.
-    let options = format!("{} {} -DCLPLAY_LINES={id}", plain.options, device.line_option());
-    let source = Source { id, text: lines.text.clone(), options, ..plain };
+    let options = format!("{} {}", plain.options, device.line_option());
+    let source = Source { id, text: lines.text.clone().into(), options, ..plain };
     let failed = |error: WorkerError| {
         Caveat::LineBuildFailed(match error {
             WorkerError::Driver(DriverError::Build { code, .. }, _) => format!("the driver says {code}"),
@@ -112,7 +113,7 @@ fn build_with_lines(
 
 /// What the driver gives for one build of a program.
 struct Binary<'a> {
-    bytes: Vec<u8>,
+    given: protocol::Binary,
     device: &'a DeviceInfo,
     /// Only for the build that has them.
     lines: Option<&'a LineMap<'a>>,
@@ -126,7 +127,7 @@ impl Binary<'_> {
         let missing =
             || Diagnostic::warning(format!("the driver's binary has no code for `{}`", launch.kernel));
         if self.device.is_nvidia() {
-            let functions = assembly::parse_ptx(&String::from_utf8_lossy(&self.bytes), self.lines);
+            let functions = assembly::parse_ptx(&String::from_utf8_lossy(&self.given.bytes), self.lines);
             let entry = functions.iter().find(|function| function.name == name).ok_or_else(missing)?;
             return Ok(function::reach(entry, &functions, |_| None).rows);
         }
@@ -143,7 +144,7 @@ impl Binary<'_> {
             let library = self.pocl_library(name, launch).ok_or_else(|| unavailable(self.device))?;
             objdump::disassemble(&library, self.lines, self.tool_limits)
         } else {
-            let object = intel_object(&self.bytes).ok_or_else(|| unavailable(self.device))?;
+            let object = intel_object(&self.given.bytes).ok_or_else(|| unavailable(self.device))?;
             tempfile::NamedTempFile::new_in(self.scratch.path()).map_err(ToolError::from).and_then(
                 |mut file| {
                     file.write_all(&object)?;
@@ -156,14 +157,9 @@ impl Binary<'_> {
         })
     }
 
-    /// PoCL leaves a library per kernel and local size in its cache, under a hash that the binary holds.
+    /// PoCL leaves a library per kernel and local size in the program's folder.
     fn pocl_library(&self, name: &str, launch: &Launch) -> Option<PathBuf> {
-        let head = String::from_utf8_lossy(&self.bytes[..self.bytes.len().min(256)]).into_owned();
-        let hash = head
-            .split(|c: char| !c.is_ascii_uppercase() && c != '/')
-            .find(|word| word.len() > 30 && word.contains('/'))?;
-        let hash = &hash[hash.find('/')?.saturating_sub(2)..];
-        let sizes = std::fs::read_dir(self.scratch.pocl_cache().join(hash).join(name)).ok()?.flatten();
+        let sizes = std::fs::read_dir(self.given.folder.as_ref()?.join(name)).ok()?.flatten();
         let wanted = launch
             .local
             .as_ref()

@@ -94,7 +94,7 @@ pub fn simulate(
     let library = Runtime::oclgrind_library().unwrap_or_default();
     let runtime = Runtime::Simulator { library, variables: switches.variables(log.path()) };
     let entry = Entry { runtime, info: program.device.clone(), position: 0 };
-    let pool = Pool::of_processes(entry, oclgrind.scratch.clone(), None);
+    let pool = Pool::of_processes(entry, oclgrind.scratch.clone(), None, None);
     let mut limits = oclgrind.limits;
     if switches.is_patient {
         limits.launch = limits.launch.saturating_mul(SLOWDOWN);
@@ -109,7 +109,7 @@ pub fn simulate(
         source.options += " -cl-opt-disable";
     }
     if switches.counts && source.text.contains("async_work_group") {
-        source.text.insert_str(0, include_str!("copies.cl"));
+        source.text = source.text.between(include_str!("copies.cl"), "");
     }
     lease.load(program.id, || source)?;
     let job = pass.job(program);

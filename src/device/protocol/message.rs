@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{CANARY, DeviceInfo, DriverError, Job};
+use super::{CANARY, DeviceInfo, DriverError, Job, Source};
 use crate::data::{LaneSet, SharedName};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -14,7 +14,11 @@ pub enum Request {
     /// Names the worker's [`super::WorkerStatus`]; answered with the runtime's devices.
     Hello(SharedName),
     /// Picks a device by its position in that list.
-    Open(usize),
+    Open {
+        position: usize,
+        /// Where to keep compiled programs: in the first of these that can be written to.
+        caches: Vec<PathBuf>,
+    },
     Build(Source),
     /// Makes a program of each part of a built one: its kernels whose names end in the suffix.
     Split {
@@ -42,32 +46,8 @@ pub enum Reply {
     Built(Built),
     Executed(Executed),
     Samples(Vec<Sample>),
-    Binary(Vec<u8>),
+    Binary(Binary),
     Failed(DriverError),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Source {
-    pub id: u64,
-    pub text: String,
-    pub options: String,
-    /// The compiler runs here, for includes that only it can resolve.
-    pub folder: PathBuf,
-}
-
-/// The programs of clplay's own. Their ids are small, where those of the user's are hashes.
-#[derive(Clone, Copy)]
-pub enum Internal {
-    Evict,
-    WarmUp,
-    Peak,
-    Addresses,
-}
-
-impl Source {
-    pub fn internal(program: Internal, text: impl Into<String>) -> Self {
-        Self { id: program as u64, text: text.into(), options: String::new(), folder: ".".into() }
-    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -76,7 +56,18 @@ pub struct Built {
     pub failure: Option<String>,
     pub log: String,
     pub kernels: Vec<KernelInfo>,
+    /// What the compile took, however long ago.
     pub ns: u64,
+    pub is_from_cache: bool,
+    /// The text that a log from the cache is about. Its comments and layout may have changed since.
+    pub logged_text: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Binary {
+    pub bytes: Vec<u8>,
+    /// Where PoCL has the machine code, for as long as the program is loaded.
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

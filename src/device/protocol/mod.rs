@@ -5,6 +5,7 @@ mod device;
 mod error;
 mod job;
 mod message;
+mod source;
 mod status;
 mod steps;
 
@@ -12,9 +13,10 @@ pub use device::{DeviceInfo, DeviceKind, Feature};
 pub use error::{DriverError, Meaning};
 pub use job::{Buffer, Channel, ImageFormat, ImageKind, Job, Memory};
 pub use message::{
-    Access, Built, Effect, Event, EventKind, Executed, Execution, Inspection, Internal, KernelInfo, Overrun,
-    ParamInfo, Reply, Request, Sample, Source, Space, receive, send,
+    Access, Binary, Built, Effect, Event, EventKind, Executed, Execution, Inspection, KernelInfo, Overrun,
+    ParamInfo, Reply, Request, Sample, Space, receive, send,
 };
+pub use source::{Internal, Source, Text};
 pub use status::{Phase, Position, WorkerStatus};
 pub use steps::{Argument, Launch, Repeat, Sampler, Step, Swaps, unroll};
 
@@ -26,6 +28,9 @@ pub const END_OF_OUTPUT: &[u8] = b"\0\x1eclplay\x1e\0";
 
 /// Names an OpenCL library to load in place of the system's loader.
 pub const LIBRARY_VARIABLE: &str = "CLPLAY_OPENCL_LIBRARY";
+
+/// Names the folder of PoCL's own cache.
+pub const POCL_CACHE_VARIABLE: &str = "POCL_CACHE_DIR";
 
 /// What an output holds before the verified launch: -4.3e8 as a float, which no one expects.
 pub const MARKER: u8 = 0xcd;

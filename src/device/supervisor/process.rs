@@ -6,9 +6,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
+use tempfile::TempDir;
 
+use super::runtime::POCL_CACHE;
 use super::{Answer, ExitCause, Limits, Runtime, Scratch, Worker, WorkerError, WorkerExit, output};
 use crate::data::SharedBytes;
+use crate::device::cache;
 use crate::device::protocol::{self, Phase, Reply, Request, WorkerStatus};
 use crate::host::Cancel;
 
@@ -31,6 +34,8 @@ pub struct WorkerProcess {
     /// The number of the last phase seen, and when it was first seen.
     phase: (u64, Instant),
     is_dead: bool,
+    /// What its driver leaves behind goes with it.
+    folder: TempDir,
     _scratch: Arc<Scratch>,
 }
 
@@ -52,7 +57,8 @@ impl WorkerProcess {
         // Out of the terminal's reach, and killable together with whatever the driver starts.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        runtime.isolate(&mut command, scratch)?;
+        let folder = TempDir::with_prefix_in("worker-", scratch.path())?;
+        runtime.isolate(&mut command, scratch, folder.path())?;
         let status = SharedBytes::new(WorkerStatus::SIZE)?;
         let hello = Request::Hello(
             status.name().ok_or_else(|| io::Error::other("the worker's status is not shared"))?,
@@ -83,6 +89,7 @@ impl WorkerProcess {
             abandoned_at: None,
             phase: (0, Instant::now()),
             is_dead: false,
+            folder,
             _scratch: scratch.clone(),
         };
         worker.post(hello);
@@ -176,6 +183,7 @@ impl WorkerProcess {
     fn reap(&mut self, timeout: Option<Duration>) -> WorkerError {
         let ended = self.kill().map_or(ExitCause::Unknown, ExitCause::of);
         self.pending = 0;
+        cache::salvage(&self.folder.path().join(POCL_CACHE));
         let printed = self.printed.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
         let status = self.status();
         WorkerError::Died(Box::new(WorkerExit {

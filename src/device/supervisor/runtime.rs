@@ -6,7 +6,10 @@ use std::process::Command;
 use std::{env, fs, io};
 
 use super::Scratch;
-use crate::device::protocol::LIBRARY_VARIABLE;
+use crate::device::protocol::{LIBRARY_VARIABLE, POCL_CACHE_VARIABLE};
+
+/// In a worker's own folder.
+pub(super) const POCL_CACHE: &str = "pocl";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Runtime {
@@ -84,11 +87,11 @@ impl Runtime {
         }
     }
 
-    /// Makes a worker see this runtime alone, and keep its litter in `scratch`.
-    pub(super) fn isolate(&self, command: &mut Command, scratch: &Scratch) -> io::Result<()> {
+    /// Makes a worker see this runtime alone, and keep its litter in its `own` folder of `scratch`.
+    pub(super) fn isolate(&self, command: &mut Command, scratch: &Scratch, own: &Path) -> io::Result<()> {
         command
-            .env("TMPDIR", scratch.path())
-            .env("POCL_CACHE_DIR", scratch.pocl_cache())
+            .env("TMPDIR", own)
+            .env(POCL_CACHE_VARIABLE, own.join(POCL_CACHE))
             .env("CUDA_CACHE_PATH", scratch.path().join("cuda"));
         match self {
             Self::System => {}

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tempfile::TempDir;
 
@@ -30,12 +30,6 @@ impl Scratch {
 
     pub fn path(&self) -> &Path {
         self.folder.path()
-    }
-
-    /// Shared by all workers, so that what one has compiled the others only load. Tests and benchmarks
-    /// may name one that outlasts the run. That is not for users, as a cached log keeps its old lines.
-    pub fn pocl_cache(&self) -> PathBuf {
-        std::env::var_os("CLPLAY_TEST_POCL_CACHE").map_or_else(|| self.path().join("pocl"), PathBuf::from)
     }
 }
 

@@ -69,6 +69,7 @@ mod forwarders {
         clCreatePipe(context: P, flags: u64, packet: u32, packets: u32, properties: P, error: P) -> P;
         clCreateSampler(context: P, normalized: u32, addressing: u32, filter: u32, error: P) -> P;
         clCreateProgramWithSource(context: P, count: u32, texts: P, lengths: P, error: P) -> P;
+        clCreateProgramWithBinary(context: P, count: u32, devices: P, lengths: P, binaries: P, statuses: P, error: P) -> P;
         clBuildProgram(program: P, count: u32, devices: P, options: P, notify: P, user: P) -> i32;
         clGetProgramInfo(program: P, what: u32, size: usize, value: P, written: P) -> i32;
         clGetProgramBuildInfo(program: P, device: P, what: u32, size: usize, value: P, written: P) -> i32;

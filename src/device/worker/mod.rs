@@ -2,6 +2,7 @@
 //!
 //! It may crash, hang or exit at any moment, and knows nothing of directives or files.
 
+mod builder;
 mod canary;
 mod cl;
 mod devices;
@@ -50,10 +51,10 @@ impl State {
                 self.devices = devices::list()?;
                 Ok(Reply::Devices(self.devices.iter().map(|device| device.info.clone()).collect()))
             }
-            (Request::Open(position), _) => {
+            (Request::Open { position, caches }, _) => {
                 let (device, status) =
                     self.devices.get(position).zip(self.status).ok_or_else(out_of_order)?;
-                self.session = Some(Session::open(device.clone(), status)?);
+                self.session = Some(Session::open(device.clone(), status, &caches)?);
                 Ok(Reply::Done)
             }
             (_, None) => Err(out_of_order()),
@@ -77,7 +78,7 @@ impl State {
             }
             (Request::Sample(order), Some(session)) => timing::sample(session, &order).map(Reply::Samples),
             (Request::Binary(program), Some(session)) => {
-                session.program(program)?.binary().map(Reply::Binary)
+                session.program(program)?.generated_code().map(Reply::Binary)
             }
         }
     }

@@ -96,11 +96,11 @@ fn after_quote(text: &str, quote: char) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::protocol::{ParamInfo, Space};
+    use crate::device::protocol::{Internal, ParamInfo, Space};
 
     /// Takes and gives `kernel type param`.
     fn restored(text: &str, options: &str, reported: &str) -> String {
-        let source = Source { id: 0, text: text.into(), options: options.into(), folder: ".".into() };
+        let source = Source { options: options.into(), ..Source::internal(Internal::Peak, text) };
         let parts: Vec<String> = reported.split(' ').map(str::to_owned).collect();
         let [name, type_name, param] = parts.try_into().unwrap();
         let param =

@@ -12,11 +12,14 @@ use ocl::ffi;
 use super::cl::{Result, call, code_name, create, first, info, text};
 use super::names::Names;
 use super::queue::Queue;
-use crate::device::protocol::{Built, DeviceInfo, DriverError, KernelInfo, ParamInfo, Source, Space};
+use crate::device::cache::ProgramFolder;
+use crate::device::protocol::{Binary, Built, DeviceInfo, DriverError, KernelInfo, ParamInfo, Source, Space};
 
 pub struct Program {
     kernels: HashMap<String, Rc<Kernel>>,
     program: Rc<ocl::core::Program>,
+    /// Only PoCL has one.
+    pub folder: Option<Rc<ProgramFolder>>,
 }
 
 fn c_string(text: &str) -> Result<CString> {
@@ -24,8 +27,16 @@ fn c_string(text: &str) -> Result<CString> {
 }
 
 impl Program {
+    fn new(program: ocl::core::Program) -> Self {
+        Self { kernels: HashMap::new(), program: Rc::new(program), folder: None }
+    }
+
+    pub fn in_folder(self, folder: Option<Rc<ProgramFolder>>) -> Self {
+        Self { folder, ..self }
+    }
+
     /// The program is `None` if the compiler refused the source.
-    pub fn build(queue: &Queue, device: &DeviceInfo, source: &Source) -> Result<(Option<Self>, Built)> {
+    pub fn compile(queue: &Queue, device: &DeviceInfo, source: &Source) -> Result<(Option<Self>, Built)> {
         let started = Instant::now();
         // The folder of a file from standard input or from git need not exist.
         let _ = std::env::set_current_dir(&source.folder);
@@ -43,7 +54,7 @@ impl Program {
         let log =
             text(info!(clGetProgramBuildInfo(program.as_ptr(), queue.device, ffi::CL_PROGRAM_BUILD_LOG)));
         let mut built = Built { log, ..Built::default() };
-        let mut program = Self { kernels: HashMap::new(), program: Rc::new(program) };
+        let mut program = Self::new(program);
         let names = device.builtin_prefix().map(|prefix| Names::new(prefix, source));
         if status != ffi::CL_SUCCESS {
             built.failure = Some(code_name(status));
@@ -61,6 +72,44 @@ impl Program {
         Ok((built.failure.is_none().then_some(program), built))
     }
 
+    /// `None` if the driver refuses the binary, or lacks one of the `kernels` that it had.
+    pub fn from_binary(
+        queue: &Queue,
+        source: &Source,
+        binary: &[u8],
+        kernels: &[KernelInfo],
+    ) -> Option<Self> {
+        let (context, options) = (queue.context.as_ptr(), c_string(&source.options).ok()?);
+        // SAFETY: the handles are alive, the binary has the length given, and the options end in zero.
+        let mut program = unsafe {
+            let program = create!(
+                ocl::core::Program,
+                clCreateProgramWithBinary(
+                    context,
+                    1,
+                    &queue.device,
+                    &binary.len(),
+                    &binary.as_ptr(),
+                    null_mut()
+                )
+            )
+            .ok()?;
+            call!(clBuildProgram(program.as_ptr(), 1, &queue.device, options.as_ptr(), None, null_mut()))
+                .ok()?;
+            Self::new(program)
+        };
+        for KernelInfo { name, .. } in kernels {
+            program.kernels.insert(name.clone(), Rc::new(program.create_kernel(name).ok()?));
+        }
+        Some(program)
+    }
+
+    fn create_kernel(&self, name: &str) -> Result<Kernel> {
+        let name = c_string(name)?;
+        // SAFETY: the program is built, and the name ends in zero and outlives the call.
+        unsafe { create!(Kernel, clCreateKernel(self.program.as_ptr(), name.as_ptr())) }
+    }
+
     /// Fails with the name of the first kernel that cannot be created.
     fn create_kernels(
         &mut self,
@@ -70,11 +119,7 @@ impl Program {
     ) -> std::result::Result<(), String> {
         let reported = text(info!(clGetProgramInfo(self.program.as_ptr(), ffi::CL_PROGRAM_KERNEL_NAMES)));
         for name in reported.split(';').filter(|name| !name.is_empty()) {
-            // SAFETY: the program is built, and the name ends in zero and outlives the call.
-            let create = |name: CString| unsafe {
-                create!(Kernel, clCreateKernel(self.program.as_ptr(), name.as_ptr()))
-            };
-            let kernel = c_string(name).and_then(create).map_err(|_| name)?;
+            let kernel = self.create_kernel(name).map_err(|_| name)?;
             let mut info = describe(queue, &kernel, name);
             if let Some(names) = names {
                 names.restore_kernel(&mut info);
@@ -91,7 +136,7 @@ impl Program {
             .kernels
             .iter()
             .filter_map(|(name, kernel)| Some((name.strip_suffix(suffix)?.to_owned(), kernel.clone())));
-        Self { kernels: own.collect(), program: self.program.clone() }
+        Self { kernels: own.collect(), program: self.program.clone(), folder: self.folder.clone() }
     }
 
     pub fn kernel(&self, name: &str) -> Result<&Kernel> {
@@ -99,6 +144,12 @@ impl Program {
             .get(name)
             .map(Rc::as_ref)
             .ok_or_else(|| DriverError::System(format!("the program has no kernel `{name}`")))
+    }
+
+    /// With the code of the launches that other workers have made.
+    pub fn generated_code(&self) -> Result<Binary> {
+        self.folder.iter().for_each(|folder| folder.restore_libraries());
+        Ok(Binary { bytes: self.binary()?, folder: self.folder.as_ref().map(|folder| folder.path.clone()) })
     }
 
     pub fn binary(&self) -> Result<Vec<u8>> {

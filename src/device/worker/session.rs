@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use ocl::core::{CommandQueue, Event};
 use ocl::ffi;
 
+use super::builder::Builder;
 use super::cl::{self, Result};
 use super::devices::Device;
 use super::job::UnrolledJob;
@@ -48,6 +50,7 @@ pub struct Session {
     pub slots: Slots,
     /// The jobs being timed, and the one that evicts the cache before each sample.
     pub timed: (Vec<UnrolledJob>, Option<UnrolledJob>),
+    builder: Builder,
     samplers: HashMap<Sampler, ocl::core::Sampler>,
     device_queue: Option<CommandQueue>,
     pub queue: Queue,
@@ -56,12 +59,13 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(device: Device, status: &'static WorkerStatus) -> Result<Self> {
+    pub fn open(device: Device, status: &'static WorkerStatus, caches: &[PathBuf]) -> Result<Self> {
         let queue = Queue::new(device.platform, device.id)?;
         Ok(Self {
             programs: HashMap::new(),
             slots: Slots(HashMap::new()),
             timed: (Vec::new(), None),
+            builder: Builder::new(&device.info, caches),
             samplers: HashMap::new(),
             device_queue: None,
             queue,
@@ -72,7 +76,7 @@ impl Session {
 
     pub fn build(&mut self, source: &Source) -> Result<Built> {
         self.programs.remove(&source.id);
-        let (program, built) = Program::build(&self.queue, &self.device.info, source)?;
+        let (program, built) = self.builder.build(&self.queue, source)?;
         self.programs.extend(program.map(|program| (source.id, program)));
         Ok(built)
     }
@@ -161,6 +165,8 @@ impl Session {
     /// Runs the job with a time limit for each launch. The first `singly` launches are also enqueued one
     /// at a time, so that a crash cannot be pinned on a launch that has already ended.
     pub fn run_watched(&mut self, job: &UnrolledJob, singly: usize) -> Result<Vec<Event>> {
+        let folder = self.program(job.program)?.folder.clone();
+        folder.iter().for_each(|folder| folder.restore_libraries());
         self.watch(job);
         let singly = singly.min(job.launches.len());
         let mut events = Vec::with_capacity(job.launches.len());
@@ -170,6 +176,7 @@ impl Session {
         if singly < job.launches.len() {
             events.extend(self.run_launches(job, singly..job.launches.len())?);
         }
+        folder.iter().for_each(|folder| folder.store_libraries());
         Ok(events)
     }
 

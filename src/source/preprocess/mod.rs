@@ -66,7 +66,7 @@ pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
         Vec::new()
     });
     preprocessor.notes.overrides = preprocessor.overrides(&live);
-    let Preprocessor { map, mut pieces, mut notes, used_line, used_file, may_stringify, .. } = preprocessor;
+    let Preprocessor { map, mut pieces, notes, used_line, used_file, may_stringify, .. } = preprocessor;
     let mentions = |names: &[&str]| {
         let defines = options.defines.iter().map(|(_, body)| body.as_str());
         pieces
@@ -79,7 +79,6 @@ pub fn preprocess(code: &Code, options: &BuildOptions) -> (Unit, Vec<Token>) {
     let [asks_line, asks_column, asks_file, asks_file_name] = PLACE_FUNCTIONS.map(|name| {
         Ustr::from_existing(name).is_some_and(|name| live.iter().any(|token| token.text == name))
     });
-    notes.asks_for_places = asks_line || asks_column || asks_file || asks_file_name;
     let marks_files = used_file || asks_file || asks_file_name || mentions(&FILE_NAMES);
     let marks_lines = marks_files || used_line || asks_line || mentions(&LINE_NAMES);
     if marks_lines && !marks_files {

@@ -192,7 +192,7 @@ fn a_message_finds_its_token_whether_or_not_the_compiler_follows_line_marks() {
         read(&[("k.cl", "#include \"a.h\"\n#line 70 \"far\"\n__FILE__ wrong"), ("a.h", "\n\nheader")]);
     let line = unit.pasted.text.lines().position(|line| line.contains("wrong")).unwrap() + 1;
     for (file, line) in [("far", 70), ("<kernel>", line + 2)] {
-        let at = unit.pasted.token_at(CompilerPlace { file, line, column: 10 }, 2).unwrap();
+        let at = unit.pasted.token_at(CompilerPlace { file, line, column: 10 }, 2, None).unwrap();
         let at = unit.locate(unit.pasted.tokens()[at]);
         assert_eq!((at.line, at.spelling()), (3, "wrong"));
     }
@@ -202,8 +202,11 @@ fn a_message_finds_its_token_whether_or_not_the_compiler_follows_line_marks() {
 fn two_lines_with_one_number_are_told_apart() {
     let (unit, _) = read(&[("k.cl", "#line 10\n__LINE__\n#line 10\nwrong")]);
     let mark = unit.pasted.text.lines().rfind(|line| line.starts_with("#line 10")).unwrap();
-    let at =
-        unit.pasted.token_at(CompilerPlace { file: mark.split('"').nth(1).unwrap(), line: 10, column: 1 }, 0);
+    let at = unit.pasted.token_at(
+        CompilerPlace { file: mark.split('"').nth(1).unwrap(), line: 10, column: 1 },
+        0,
+        None,
+    );
     assert_eq!(unit.locate(unit.pasted.tokens()[at.unwrap()]).line, 4);
 }
 

@@ -1,0 +1,140 @@
+//! Carries programs between the store and PoCL's own cache, of which each worker has one to itself.
+//!
+//! PoCL's binaries would not do. Asking for one compiles every kernel once more, and it never gains the
+//! code for a later local size. PoCL's cache has a folder for each program, named by a hash of the options
+//! and the preprocessed text. It holds the bitcode, and a library `KERNEL/SIZE/KERNEL.so` from each first launch.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::{Rc, Weak};
+
+use super::store::{Entry, children, write_whole};
+use crate::host::Digest;
+
+const BITCODE: &str = "program.bc";
+/// A file of ours in a program's folder, which names its entry.
+const OWNER: &str = "clplay-entry";
+/// Starts the name of each library's file in an entry.
+const LIBRARY: &str = "library-";
+
+pub struct PoclCache {
+    root: PathBuf,
+    /// By their names, with the keys of their programs.
+    in_use: HashMap<PathBuf, (Digest, Weak<ProgramFolder>)>,
+}
+
+impl PoclCache {
+    pub fn new(root: PathBuf) -> Self {
+        Self { root, in_use: HashMap::new() }
+    }
+
+    /// The folder of a program that is loaded already.
+    pub fn in_use(&self, key: Digest) -> Option<Rc<ProgramFolder>> {
+        self.in_use.values().filter(|(own, _)| *own == key).find_map(|(_, folder)| folder.upgrade())
+    }
+
+    /// Puts a program where PoCL will find it, if PoCL comes to the same name.
+    pub fn restore(&mut self, key: Digest, entry: &Entry, name: &Path, bitcode: &[u8]) -> Rc<ProgramFolder> {
+        let _ = write_whole(&self.root.join(name).join(BITCODE), bitcode);
+        self.adopt(key, entry, name)
+    }
+
+    /// The folder that a build has just made. There is none if PoCL has found the program in its cache.
+    pub fn adopt_new(&mut self, key: Digest, entry: &Entry) -> Option<Rc<ProgramFolder>> {
+        self.in_use.retain(|_, (_, folder)| folder.strong_count() > 0);
+        let name = folder_names(&self.root).find(|name| !self.in_use.contains_key(name))?;
+        Some(self.adopt(key, entry, &name))
+    }
+
+    fn adopt(&mut self, key: Digest, entry: &Entry, name: &Path) -> Rc<ProgramFolder> {
+        if let Some(folder) = self.in_use.get(name).and_then(|(_, folder)| folder.upgrade()) {
+            return folder;
+        }
+        let folder = Rc::new(ProgramFolder::new(&self.root, name, entry.clone()));
+        let _ = postcard::to_stdvec(entry).map(|owner| fs::write(folder.path.join(OWNER), owner));
+        self.in_use.insert(name.to_owned(), (key, Rc::downgrade(&folder)));
+        folder
+    }
+}
+
+/// Each is two deep, like `NJ/BGBJIE…`.
+fn folder_names(root: &Path) -> impl Iterator<Item = PathBuf> {
+    children(root)
+        .flat_map(|first| children(&first))
+        .filter_map(move |path| Some(path.strip_prefix(root).ok()?.to_owned()))
+}
+
+/// Stores the code that a dead worker has left in its cache at `root`. A kernel that has crashed is often
+/// launched again.
+pub fn salvage(root: &Path) {
+    for name in folder_names(root) {
+        let owner = fs::read(root.join(&name).join(OWNER)).unwrap_or_default();
+        if let Ok(entry) = postcard::from_bytes::<Entry>(&owner) {
+            let folder = ProgramFolder::new(root, &name, entry);
+            folder.known.borrow_mut().extend(folder.entry.names());
+            folder.store_libraries();
+        }
+    }
+}
+
+/// It is removed with the last program that uses it.
+pub struct ProgramFolder {
+    pub name: PathBuf,
+    pub path: PathBuf,
+    entry: Entry,
+    /// The entry's files that need not be carried either way again.
+    known: RefCell<HashSet<String>>,
+}
+
+impl ProgramFolder {
+    fn new(root: &Path, name: &Path, entry: Entry) -> Self {
+        Self { name: name.to_owned(), path: root.join(name), entry, known: RefCell::default() }
+    }
+
+    pub fn bitcode(&self) -> Option<Vec<u8>> {
+        fs::read(self.path.join(BITCODE)).ok()
+    }
+
+    /// The folder's name is part of it, since a library belongs to the bitcode that it was made from.
+    fn stored_name(&self, library: &Path) -> String {
+        format!("{LIBRARY}{}", Digest::of(&self.name.join(library).to_string_lossy()))
+    }
+
+    /// For before a launch. Another worker may have stored more since the last.
+    pub fn restore_libraries(&self) {
+        let mut known = self.known.borrow_mut();
+        for name in self.entry.names().filter(|name| name.starts_with(LIBRARY)) {
+            if !known.contains(&name)
+                && let Some((library, code)) = self.entry.read::<PathBuf>(&name)
+            {
+                if self.stored_name(&library) == name {
+                    let _ = write_whole(&self.path.join(library), &code);
+                }
+                known.insert(name);
+            }
+        }
+    }
+
+    /// For after a launch.
+    pub fn store_libraries(&self) {
+        let files =
+            children(&self.path).flat_map(|kernel| children(&kernel)).flat_map(|size| children(&size));
+        for path in files.filter(|path| path.extension().is_some_and(|extension| extension == "so")) {
+            let library = path.strip_prefix(&self.path).unwrap_or(&path);
+            let name = self.stored_name(library);
+            if self.known.borrow_mut().insert(name.clone()) {
+                let _ = fs::read(&path).and_then(|code| self.entry.write(&name, &library, &code));
+            }
+        }
+    }
+}
+
+impl Drop for ProgramFolder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.path);
+        // It stays if another program is in it.
+        let _ = self.path.parent().map(fs::remove_dir);
+    }
+}
