@@ -63,7 +63,16 @@ impl Explorer {
 
     fn any(&self, random: &mut Rng) -> Option<Vec<usize>> {
         if !self.allowed.count.is_exact {
-            return (0..LAST_TRIES).find_map(|_| self.most_novel(random));
+            // Rare points tend to lie together.
+            let History { observed, pending, .. } = &self.history;
+            let known: Vec<_> = observed.iter().map(|(picks, _)| picks).chain(pending).collect();
+            return (0..LAST_TRIES).find_map(|_| {
+                let near = random.choice(&known).map(|picks| self.candidates().near(picks, random));
+                near.into_iter()
+                    .flatten()
+                    .find(|picks| self.is_new(picks))
+                    .or_else(|| self.most_novel(random))
+            });
         }
         let numbers = shuffled(self.allowed.count.points as usize, random);
         numbers.map(|number| self.allowed.nth(number as u64)).find(|picks| self.is_new(picks))

@@ -29,7 +29,10 @@ pub fn importance(explorer: &Explorer) -> Option<Vec<f64>> {
     }
 
     let mut random = Rng::with_seed(0);
-    let samples: Vec<Vec<usize>> = (0..SAMPLES).filter_map(|_| allowed.draw(&mut random)).collect();
+    let drawn = (0..SAMPLES).filter_map(|_| allowed.draw(&mut random));
+    // The points that were tried make up for the draws that fail.
+    let samples: Vec<_> =
+        drawn.chain(history.observed.iter().map(|(picks, _)| picks.clone())).take(SAMPLES).collect();
     let before = model.predict(&samples.iter().map(|picks| features.of(picks)).collect::<Vec<_>>());
     let effect = |axis: usize| {
         let changed = samples.iter().zip(samples.iter().cycle().skip(1)).map(|(own, next)| {

@@ -11,7 +11,9 @@ mod features;
 mod grid;
 mod history;
 mod importance;
+mod levels;
 mod model;
+mod sample;
 mod scores;
 mod searcher;
 #[cfg(test)]

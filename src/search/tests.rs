@@ -132,6 +132,17 @@ fn a_count_that_would_take_long_is_an_estimate() {
 }
 
 #[test]
+fn one_limit_on_many_axes_is_estimated_and_searched() {
+    let limit = Rule::new((0..9).collect(), |picks| picks.iter().sum::<usize>() <= 6);
+    let limited = grid(&[10; 9], vec![limit]);
+    let mut search = Search::new(vec![limited.clone()], 0);
+    // 15 choose 6, of a billion.
+    assert!(search.count().points.abs_diff(5005) < 1000, "{:?}", search.count());
+    let tried = run(&mut search, 12, |point| Observation::Time(bowl(point, &[1; 9])));
+    assert!(tried.len() == 12 && tried.iter().all(|point| limited.allows(&point.picks)));
+}
+
+#[test]
 fn the_faster_grid_gets_most_of_the_points() {
     let mut search = Search::new(vec![grid(&[5, 5, 5], Vec::new()), grid(&[8, 8], Vec::new())], 0);
     let tried =
