@@ -9,9 +9,10 @@ use super::candidates::Candidates;
 use super::features::Features;
 use super::grid::Grid;
 use super::history::{History, MOST_MODELLED};
-use super::model::{Model, Prediction, Weights};
+use super::model::{Model, Prediction};
 use super::scores::scores;
 use super::values::Values;
+use super::weights::Weights;
 
 /// The points that are spread out before a model is asked, and the draws that each is the best of.
 const FIRST_POINTS: usize = 10;
@@ -136,7 +137,7 @@ impl Explorer {
             self.weights.learn(&points, &scores, 2 + 20 * fresh / all);
             self.learned = all;
         }
-        let mut model = Model::new(&self.weights, &points, &scores);
+        let mut model = self.weights.model(&points, &scores);
         self.history.pending.iter().for_each(|picks| model.expect(&self.features.of(picks)));
         model
     }

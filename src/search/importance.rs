@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::explorer::Explorer;
-use super::model::{Model, Weights};
+use super::weights::Weights;
 
 const LEAST_POINTS: usize = 8;
 const LEARNING_ROUNDS: usize = 30;
@@ -22,7 +22,7 @@ pub fn importance(explorer: &Explorer) -> Option<Vec<f64>> {
     }
     let mut weights = Weights::new(features.usual_weights());
     weights.learn(&points, &logs, LEARNING_ROUNDS);
-    let model = Model::new(&weights, &points, &logs);
+    let model = weights.model(&points, &logs);
     let mean = logs.iter().sum::<f64>() / logs.len() as f64;
     if squares(model.errors(&logs)) > MOST_UNEXPLAINED * squares(logs.iter().map(|log| log - mean)) {
         return None;

@@ -2,6 +2,9 @@
 //!
 //! It knows nothing of OpenCL or of the rest of clplay: a [`Grid`] has axes and rules, and a
 //! [`Search`] proposes its points and is told how they fared. `docs/tuning.md` has the method.
+//!
+//! Each grid has an `Explorer`. It finds `Candidates` among the `Allowed` points, describes them by their
+//! `Features`, and asks a `Model` of its `History` which is the most promising.
 
 mod allowed;
 mod candidates;
@@ -19,6 +22,7 @@ mod searcher;
 #[cfg(test)]
 mod tests;
 mod values;
+mod weights;
 
 pub use grid::{Axis, Grid, Rule};
 pub use scores::Observation;

@@ -2,11 +2,6 @@
 
 use super::cholesky::{Cholesky, LANES, Lanes, add_scaled, dot};
 
-/// The usual noise, as a share of the scores' variance. It includes all that no feature explains.
-const NOISE: f64 = 0.01;
-/// The deviation that is expected of a weight's logarithm from its usual one.
-const SPREAD: f64 = 0.9;
-
 /// How far apart two values of a feature are. Whole numbers are either equal or as far apart as can be.
 fn gap(a: f64, b: f64) -> f64 {
     ((a - b) * (a - b)).min(1.0)
@@ -20,36 +15,6 @@ fn correlation(distance: f64) -> f64 {
 /// The derivative of that.
 fn slope(distance: f64) -> f64 {
     -correlation(distance).powi(2)
-}
-
-/// How much each feature counts in the distance of two points, and the noise. They are learned.
-#[derive(Clone)]
-pub struct Weights {
-    /// The logarithms of what is expected before anything is known. The noise is last.
-    usual: Vec<f64>,
-    logs: Vec<f64>,
-    /// For each, the size of its next step, signed by the direction of its last.
-    steps: Vec<f64>,
-}
-
-impl Weights {
-    pub fn new(usual: impl Iterator<Item = f64>) -> Self {
-        let usual: Vec<f64> = usual.chain([NOISE]).map(libm::log).collect();
-        Self { logs: usual.clone(), steps: vec![0.2; usual.len()], usual }
-    }
-
-    /// Climbs towards the most probable weights. A step grows while it keeps its direction.
-    pub fn learn(&mut self, points: &[Vec<f64>], scores: &[f64], rounds: usize) {
-        for _ in 0..rounds {
-            let gradient = Model::new(self, points, scores).gradient(scores);
-            for (at, likelihood) in gradient.into_iter().enumerate() {
-                let slope = likelihood - (self.logs[at] - self.usual[at]) / SPREAD.powi(2);
-                let growth = if slope * self.steps[at] > 0.0 { 1.3 } else { 0.5 };
-                self.steps[at] = (self.steps[at].abs() * growth).clamp(0.08, 0.6).copysign(slope);
-                self.logs[at] += self.steps[at];
-            }
-        }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -73,9 +38,9 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn new(weights: &Weights, points: &[Vec<f64>], scores: &[f64]) -> Self {
-        let mut weights: Vec<f64> = weights.logs.iter().copied().map(libm::exp).collect();
-        let noise = weights.pop().unwrap_or_default() + 1e-6;
+    /// Two points are as far apart as the weighted sum of the gaps in their features. The `noise` is a share of
+    /// the scores' variance.
+    pub fn new(weights: Vec<f64>, noise: f64, points: &[Vec<f64>], scores: &[f64]) -> Self {
         let columns = vec![Vec::new(); weights.len()];
         let factor = Cholesky::default();
         let mut model =
@@ -151,7 +116,7 @@ impl Model {
     }
 
     /// That of the scores' log likelihood, by the logarithm of each weight and then of the noise.
-    fn gradient(&self, scores: &[f64]) -> Vec<f64> {
+    pub fn gradient(&self, scores: &[f64]) -> Vec<f64> {
         let inverse = self.factor.inverse();
         let pulls = self.pulls(&inverse, scores);
         let (mut by_weights, mut by_noise) = (vec![0.0; self.weights.len()], 0.0);
