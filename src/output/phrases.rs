@@ -287,7 +287,7 @@ pub fn stop(outcome: &Outcome) -> Option<String> {
     }
     let dropped = match outcome.variants.iter().filter(|variant| variant.timing.is_dropped).count() {
         0 => String::new(),
-        count => format!(", and fewer for {count} that fell behind"),
+        count => format!(", with {} dropped on the way", human::plural(count, "variant")),
     };
     Some(format!("{rounds}{dropped}; stopped because {}", stop.reason()))
 }

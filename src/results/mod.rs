@@ -23,7 +23,7 @@ pub use frames::{Animation, AnimationFrame, FrameQuery};
 pub use inspection::Inspection;
 pub use mark::{Criterion, Mark, Trial};
 pub use outcome::{Grade, Mode, Outcome, Progress, Save};
-pub use ranking::{Lead, Rank, Ranking};
+pub use ranking::{Lead, Rank, Ranking, fields};
 pub use retry::{Remedy, Retry};
 pub use table::{Order, Section, TableOptions};
 pub use timing::{Change, Peak, Stop, Timing};

@@ -52,15 +52,16 @@ pub enum Stop {
     Clear,
     SampleLimit,
     TimeUp,
+    Interrupted,
 }
 
 impl Stop {
     pub fn word(self) -> &'static str {
-        ["tight", "clear", "sample_limit", "time_up"][self as usize]
+        ["tight", "clear", "sample_limit", "time_up", "interrupted"][self as usize]
     }
 
     pub fn reason(self) -> &'static str {
-        ["the intervals were tight", "the verdicts were clear", "the sample limit was reached", "time was up"]
+        ["the intervals were tight", "the verdicts were clear", "the sample limit was reached", "time was up", "it was interrupted"]
             [self as usize]
     }
 }

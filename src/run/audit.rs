@@ -32,16 +32,17 @@ pub fn as_failure(warning: Diagnostic) -> Diagnostic {
 /// For the first variant of a `compare` to pass, if it has no other, or stands in for the one that was meant.
 fn missing_reference(own: &VariantResult, variants: &[&VariantResult]) -> Option<Diagnostic> {
     let place = own.spec.compared?;
+    if own.unchecked().next().is_none() && own.buffers.iter().all(|own| own.check != Check::Reference) {
+        return None;
+    }
     let is_member = |other: &&&VariantResult| {
         other.spec.compare_group() == Some(place.line) && other.key().size() == own.key().size()
     };
     let members: Vec<&VariantResult> = variants.iter().filter(is_member).copied().collect();
     let ran: Vec<&&VariantResult> =
         members.iter().filter(|member| member.status != Status::Skipped).collect();
-    let needs_one =
-        own.unchecked().next().is_some() || own.buffers.iter().any(|own| own.check == Check::Reference);
     // A member that has failed has said so itself.
-    if !needs_one || ran[0].key() != own.key() || ran.iter().any(|member| member.status != Status::Ok) {
+    if ran[0].key() != own.key() || ran.iter().any(|member| member.status != Status::Ok) {
         return None;
     }
     let (name, first) = (&own.name, members[0]);

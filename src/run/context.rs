@@ -41,6 +41,13 @@ pub struct RunOptions {
     pub tune: Option<TuneOptions>,
 }
 
+impl RunOptions {
+    /// What `--fail-slower` has said would not keep up with further samples.
+    pub(super) fn may_sharpen(&self) -> bool {
+        self.sharpens && self.time.is_none() && self.fail_slower.is_none()
+    }
+}
+
 /// The limits of a search. With neither, it has the usual number of points.
 #[derive(Clone, Debug, Default)]
 pub struct TuneOptions {

@@ -84,6 +84,17 @@ impl Comparison {
         Some(Self { ratio, verdict, margins })
     }
 
+    /// For two names of one measurement, which need no evidence.
+    pub fn with_itself(margins: Margins) -> Self {
+        let ratio = Interval { estimate: 1.0, low: 1.0, high: 1.0, is_sure: true };
+        Self { ratio, verdict: Verdict::Same, margins }
+    }
+
+    /// Whether the interval lies on both sides of this ratio, if there is one.
+    pub fn straddles(&self, limit: Option<f64>) -> bool {
+        limit.is_some_and(|limit| (self.ratio.low..self.ratio.high).contains(&limit))
+    }
+
     /// Whether more samples would tell nothing new. A large ratio needs fewer digits.
     pub fn is_tight(&self) -> bool {
         let enough = self.margins.same.max(0.05 * self.ratio.estimate.ln().abs());

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::dropping::drop_losers;
 use super::pace::{self, Allowance, Pace};
 use super::participants::{Participant, Role};
 use super::samples::Samples;
@@ -11,11 +12,15 @@ use crate::results::{Stop, Timed};
 use crate::run::{Occasion, TimingContext, VariantError};
 use crate::stats::Interval;
 
-/// About what a sample costs besides its kernels.
-const SAMPLE_OVERHEAD: Duration = Duration::from_micros(50);
-
 /// The error comes with whoever was running.
 type Result<T> = std::result::Result<T, Box<(Role, VariantError)>>;
+
+pub struct Ending {
+    pub stop: Stop,
+    pub time: Duration,
+    /// The part of that which an open lead has taken. It is not held against other problem sizes.
+    pub overtime: Duration,
+}
 
 /// The participants of one device. One worker runs them all, on the same device memory.
 struct DeviceGroup<'a> {
@@ -34,7 +39,7 @@ pub struct Measurement<'a> {
 impl<'a> Measurement<'a> {
     pub fn new(context: TimingContext<'a>, samples: &'a mut Samples) -> Self {
         let mut groups: Vec<DeviceGroup> = Vec::new();
-        for (at, participant) in samples.participants.iter().enumerate() {
+        for (at, participant) in samples.running() {
             let device = participant.result.device();
             match groups.iter_mut().find(|group| group.lease.device().index == device.index) {
                 Some(group) => group.members.push(at),
@@ -44,13 +49,9 @@ impl<'a> Measurement<'a> {
         Self { context, samples, groups, waited: Duration::ZERO }
     }
 
-    /// Samples until the answer is clear or the time is up. Returns which, and the time taken.
-    /// `show` gets the share of the work that is done, and the figures so far.
-    pub fn run(
-        mut self,
-        allowance: Allowance,
-        show: &mut dyn FnMut(f64, Vec<Timed>),
-    ) -> Result<(Stop, Duration)> {
+    /// Samples until the answer is clear or the time is up. `show` gets the share of the work that is done,
+    /// and the figures that have changed.
+    pub fn run(mut self, allowance: Allowance, show: &mut dyn FnMut(f64, Vec<Timed>)) -> Result<Ending> {
         show(0.0, Vec::new());
         let mut round = self.warm_up()?;
         self.wait_for_spares();
@@ -59,21 +60,40 @@ impl<'a> Measurement<'a> {
             round = self.sample(rounds)?;
             self.samples.truncate(0);
         }
-        let needed = Interval::values_needed(self.samples.risk) + 2;
-        let gate = self.context.options.fail_slower.map(|share| 1.0 + share);
-        let mut pace = Pace { allowance, needed, rounds: 0, round, elapsed: self.now() - started };
-        loop {
-            let rounds = pace.next_batch();
-            pace.round = self.sample(rounds)?;
-            pace.rounds += rounds;
+        let fewest = Interval::values_needed(self.samples.risk);
+        let mut pace = Pace::new(allowance, fewest, round, self.now() - started);
+        let stop = loop {
+            let (rounds, sampled) = (pace.next_batch(), self.samples.positions());
+            let round = match self.sample(rounds) {
+                Err(failed) if matches!(failed.1, VariantError::Cancelled) && self.samples.rounds() > 0 => {
+                    break Stop::Interrupted;
+                }
+                sampled => sampled?,
+            };
             self.samples.update_statistics();
-            let is_tight = self.samples.is_tight(gate);
-            pace.elapsed = self.now() - started;
-            show(pace.share_done(), self.samples.figures());
-            if let Some(stop) = pace.stop(is_tight) {
-                return Ok((stop, pace.elapsed));
+            pace.advance(rounds, round, self.now() - started, self.samples.has_race());
+            let stop = self.review(&mut pace);
+            show(pace.share_done(), self.samples.figures(&sampled));
+            if let Some(stop) = stop {
+                break stop;
             }
+        };
+        Ok(Ending { stop, time: pace.elapsed, overtime: pace.overtime() })
+    }
+
+    /// Drops the losers that may leave by now, and says why to stop, if at all.
+    fn review(&mut self, pace: &mut Pace) -> Option<Stop> {
+        let (options, samples) = (self.context.options, &mut *self.samples);
+        let gate = options.fail_slower.map(|share| 1.0 + share);
+        let wants_overtime = samples.is_lead_open && !(options.may_sharpen() && samples.is_quick());
+        if let Some(patience) = pace.patience(wants_overtime)
+            && !pace.is_done(samples.is_tight(gate))
+        {
+            let before = samples.cost();
+            drop_losers(samples, patience, gate);
+            pace.round = pace.round.mul_f64(samples.cost().div_duration_f64(before));
         }
+        pace.stop(samples.is_tight(gate), wants_overtime)
     }
 
     /// Adds rounds to those of an earlier [`Self::run`], for about this long.
@@ -93,7 +113,6 @@ impl<'a> Measurement<'a> {
 
     /// Loads and launches every participant once, and returns about how long a round takes.
     fn warm_up(&mut self) -> Result<Duration> {
-        let mut round = Duration::ZERO;
         for group in 0..self.groups.len() {
             for member in self.groups[group].members.clone() {
                 let program = &self.samples.participants[member].plan.program;
@@ -109,26 +128,32 @@ impl<'a> Measurement<'a> {
                 .map(|&at| self.samples.participants[at].job(&restored))
                 .collect();
             let cold = self.context.options.cold;
-            for sample in self.ask(group, |lease| lease.prepare_timing(jobs, cold))? {
-                round += Duration::from_nanos(sample.ns) + SAMPLE_OVERHEAD;
+            let launches = self.ask(group, |lease| lease.prepare_timing(jobs, cold))?;
+            for (&member, launch) in self.groups[group].members.iter().zip(launches) {
+                self.samples.participants[member].timing.warm_up.get_or_insert(launch.ns);
             }
         }
-        Ok(round)
+        Ok(self.samples.cost())
     }
 
     fn wait_for_spares(&self) {
         self.groups.iter().for_each(|group| self.context.wait_for_spares(group.lease.device()));
     }
 
-    /// Takes `rounds` samples of each participant, and returns the time per round.
+    /// Takes `rounds` samples of each participant that is still running, and returns the time per round.
     fn sample(&mut self, rounds: usize) -> Result<Duration> {
         let started = self.now();
         let mut groups: Vec<usize> = (0..self.groups.len()).collect();
         fastrand::shuffle(&mut groups);
         for group in groups {
-            let members = self.groups[group].members.len();
-            let mut order: Vec<usize> = (0..rounds).flat_map(|_| 0..members).collect();
-            order.chunks_mut(members).for_each(fastrand::shuffle);
+            let members = self.groups[group].members.iter().enumerate();
+            let running = members.filter(|(_, member)| !self.samples.participants[**member].timing.is_dropped);
+            let jobs: Vec<usize> = running.map(|(job, _)| job).collect();
+            if jobs.is_empty() {
+                continue;
+            }
+            let mut order = jobs.repeat(rounds);
+            order.chunks_mut(jobs.len()).for_each(fastrand::shuffle);
             let samples = self.ask(group, |lease| lease.sample(order.clone()))?;
             for (job, sample) in order.into_iter().zip(samples) {
                 self.samples.participants[self.groups[group].members[job]].timing.push(sample);

@@ -1,6 +1,7 @@
 //! The measure stage: shares the time among the problem sizes, and carries on past a variant that fails.
 
 mod caveats;
+mod dropping;
 mod gate;
 mod measurement;
 mod pace;
@@ -12,7 +13,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::time::Duration;
 
-use measurement::Measurement;
+use measurement::{Ending, Measurement};
 use pace::Allowance;
 use participants::{Participants, Role};
 use samples::Samples;
@@ -56,23 +57,21 @@ pub fn measure(context: &RunContext, tally: &mut Tally, has_more: bool, results:
     for (done, variants) in sizes.iter().enumerate() {
         let allowance = Allowance::share(context.options.time, spent, done, sizes.len());
         let progress = |share: f64| Progress::Measuring((done as f64 + share.min(1.0)) / sizes.len() as f64);
-        let Some((samples, stop, time)) =
+        let Some((samples, Ending { stop, time, overtime })) =
             measure_size(context, variants, risk, allowance, &progress, results)
         else {
             continue;
         };
         tally.stop = tally.stop.max(Some(stop));
-        spent += time;
+        tally.spent += time;
+        spent += time - overtime;
         for id in variants.clone() {
             remark_on(context, id, results);
         }
-        // What `--fail-slower` has said would not keep up.
-        let options = context.options;
-        if options.sharpens && options.time.is_none() && options.fail_slower.is_none() {
+        if context.options.may_sharpen() {
             tally.sharpening.offer(samples, stop);
         }
     }
-    tally.spent += spent;
     results.record_stop(tally.stop.map(|stop| (stop, tally.spent)));
 }
 
@@ -100,7 +99,7 @@ fn measure_size(
     allowance: Allowance,
     progress: &dyn Fn(f64) -> Progress,
     results: &mut Results,
-) -> Option<(Samples, Stop, Duration)> {
+) -> Option<(Samples, Ending)> {
     let mut without_earlier = HashSet::new();
     let mut was_interrupted = false;
     while !context.cancel.is_set() {
@@ -110,13 +109,15 @@ fn measure_size(
         let mut samples = Samples::new(participants, risk);
         let ended = Measurement::new(context.timing(), &mut samples).run(allowance, &mut show);
         match ended.map_err(|failed| *failed) {
-            Ok((stop, time)) => return Some((samples, stop, time)),
+            Ok(ending) => return Some((samples, ending)),
             Err((_, VariantError::Cancelled)) => break,
             Err((_, VariantError::Interrupted(_))) if !was_interrupted => was_interrupted = true,
             Err((Role::EarlierBuild(id), _)) => {
                 without_earlier.insert(id);
             }
-            Err((Role::Variant(id) | Role::MeasuredBaseline(id), error)) => results.record_failure(id, error),
+            Err((role, error)) => {
+                samples.variants_in(role).into_iter().for_each(|id| results.record_failure(id, error.clone()))
+            }
         }
     }
     None

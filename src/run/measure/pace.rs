@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::dropping::Patience;
 use crate::results::Stop;
 
 const USUAL_TIME: Duration = Duration::from_secs(2);
@@ -11,6 +12,10 @@ const TIME_PER_SIZE: Duration = Duration::from_millis(500);
 const LONGEST_TIME: Duration = Duration::from_secs(20);
 /// Less than this says too little about how the machine's speed varies, however tight it looks.
 const SHORTEST_TIME: Duration = Duration::from_millis(100);
+/// Without `--time`, an open lead may take as long as so many rounds of the whole field would.
+const ROUNDS_FOR_A_LEAD: u32 = 30;
+/// So many rounds more than the fewest let a verdict survive an outlier.
+const SPARE_ROUNDS: usize = 2;
 const BATCH_TIME: Duration = Duration::from_millis(30);
 const MAX_BATCH: usize = 500;
 pub const MAX_ROUNDS: usize = 10_000;
@@ -21,6 +26,8 @@ pub struct Allowance {
     usual: Duration,
     /// Used only to reach the rounds that a verdict needs.
     longest: Duration,
+    /// The most that an open lead may take after the first round, unless that took longer. `None` under `--time`.
+    for_lead: Option<Duration>,
 }
 
 impl Allowance {
@@ -28,10 +35,10 @@ impl Allowance {
     pub fn share(time: Option<Duration>, spent: Duration, done: usize, sizes: usize) -> Self {
         let share = |total: Duration| total.saturating_sub(spent) / (sizes - done) as u32;
         if let Some(time) = time {
-            return Self { usual: share(time), longest: share(time) };
+            return Self { usual: share(time), longest: share(time), for_lead: None };
         }
         let usual = share(USUAL_TIME.max(TIME_PER_SIZE * sizes as u32)).max(SHORTEST_TIME);
-        Self { usual, longest: share(LONGEST_TIME).max(usual) }
+        Self { usual, longest: share(LONGEST_TIME).max(usual), for_lead: Some(LONGEST_TIME / sizes as u32) }
     }
 
     /// The rounds to throw away while clocks and caches settle. For a slow kernel the warm-up
@@ -54,45 +61,114 @@ pub fn short_batch(round: Duration) -> usize {
 /// How far a measurement has come.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
-    pub allowance: Allowance,
-    /// The fewest rounds that can give a verdict.
-    pub needed: usize,
-    pub rounds: usize,
-    /// How long the latest rounds took, each.
+    allowance: Allowance,
+    /// The rounds that a verdict is given.
+    needed: usize,
+    rounds: usize,
+    /// How long the next rounds will take, each.
     pub round: Duration,
     pub elapsed: Duration,
+    /// Until when an open lead may go on.
+    lead_limit: Duration,
+    /// Whether it has turned out that not every verdict can have its rounds.
+    is_crowded: bool,
+    /// When the time for verdicts was over, if a lead has gone on after that.
+    overtime_from: Option<Duration>,
 }
 
 impl Pace {
-    /// Batches grow with the time spent, since the statistics are worked out after each.
+    /// `fewest` rounds can give a verdict.
+    pub fn new(allowance: Allowance, fewest: usize, round: Duration, elapsed: Duration) -> Self {
+        let (needed, lead_limit) = (fewest + SPARE_ROUNDS, Duration::ZERO);
+        Self { allowance, needed, rounds: 0, round, elapsed, lead_limit, is_crowded: false, overtime_from: None }
+    }
+
+    /// Batches grow with the rounds, since the statistics are worked out after each.
     pub fn next_batch(&self) -> usize {
-        let left = self.allowance.usual.saturating_sub(self.elapsed);
-        rounds_in(BATCH_TIME.max(self.elapsed / 8).min(left), self.round)
+        let end = if self.overtime_from.is_some() { self.lead_limit } else { self.allowance.usual };
+        let time = BATCH_TIME.max(self.round * self.rounds as u32 / 8);
+        rounds_in(time.min(end.saturating_sub(self.elapsed)), self.round)
+    }
+
+    /// Takes in a batch of so many rounds, each of which took `round`.
+    pub fn advance(&mut self, rounds: usize, round: Duration, elapsed: Duration, has_race: bool) {
+        if let Some(most) = self.allowance.for_lead.filter(|_| has_race && self.rounds == 0) {
+            self.lead_limit = round + (round * ROUNDS_FOR_A_LEAD).min(most.max(round));
+        }
+        // One slow batch must not cost the losers their verdicts.
+        let quickest = self.round.min(round);
+        (self.rounds, self.round, self.elapsed) = (self.rounds + rounds, round, elapsed);
+        let missing = self.missing().saturating_sub(SPARE_ROUNDS as u32);
+        if has_race && missing > 0 && elapsed + quickest * missing > self.allowance.longest {
+            self.is_crowded = true;
+            self.allowance.longest = self.allowance.longest.max(self.lead_limit);
+        }
+    }
+
+    fn missing(&self) -> u32 {
+        self.needed.saturating_sub(self.rounds) as u32
     }
 
     /// More than the usual time is taken only if that will be enough for a verdict.
-    fn limit(&self) -> Duration {
-        let missing = self.needed.saturating_sub(self.rounds) as u32;
+    fn verdict_limit(&self) -> Duration {
+        let missing = self.missing();
         let is_within_reach = missing > 0 && self.elapsed + self.round * missing < self.allowance.longest;
         if is_within_reach { self.allowance.longest } else { self.allowance.usual }
     }
 
+    fn is_past(&self, limit: Duration) -> bool {
+        self.elapsed + self.round > limit
+    }
+
+    fn has_had_enough(&self) -> bool {
+        self.missing() == 0 && self.elapsed >= SHORTEST_TIME.min(self.allowance.usual / 2)
+    }
+
+    /// How long the losers may stay. `None` while it is too early for any to leave.
+    pub fn patience(&self, wants_overtime: bool) -> Option<Patience> {
+        if self.is_crowded && self.missing() > 0 {
+            // The other half of the time is left to the contenders.
+            let left = self.allowance.longest.saturating_sub(self.elapsed);
+            Some(Patience::Within(left / 2 / self.missing()))
+        } else if !self.has_had_enough() {
+            None
+        } else if wants_overtime && self.is_past(self.allowance.usual) && self.lead_limit > self.allowance.usual {
+            Some(Patience::None)
+        } else if self.elapsed > self.allowance.usual / 2 {
+            Some(Patience::UntilClear)
+        } else {
+            Some(Patience::UntilTight)
+        }
+    }
+
     pub fn share_done(&self) -> f64 {
-        let expected = self.allowance.usual.max(self.round * self.needed as u32).min(self.limit());
+        let for_verdicts = self.allowance.usual.max(self.elapsed + self.round * self.missing());
+        let expected = for_verdicts.min(self.verdict_limit()).max(self.lead_limit);
         self.elapsed.as_secs_f64() / expected.as_secs_f64()
     }
 
+    /// The time that an open lead has taken beyond that for the verdicts.
+    pub fn overtime(&self) -> Duration {
+        self.elapsed - self.overtime_from.unwrap_or(self.elapsed)
+    }
+
+    pub fn is_done(&self, is_tight: bool) -> bool {
+        is_tight && self.has_had_enough()
+    }
+
     /// Why to stop now, if at all.
-    pub fn stop(&self, is_tight: bool) -> Option<Stop> {
-        let shortest = SHORTEST_TIME.min(self.allowance.usual / 2);
-        if is_tight && self.rounds >= self.needed && self.elapsed >= shortest {
+    pub fn stop(&mut self, is_tight: bool, wants_overtime: bool) -> Option<Stop> {
+        if self.is_done(is_tight) {
             Some(Stop::Tight)
         } else if self.rounds >= MAX_ROUNDS {
             Some(Stop::SampleLimit)
-        } else if self.elapsed + self.round > self.limit() {
-            Some(Stop::TimeUp)
-        } else {
+        } else if !self.is_past(self.verdict_limit()) {
             None
+        } else if wants_overtime && !self.is_past(self.lead_limit) {
+            self.overtime_from.get_or_insert(self.elapsed);
+            None
+        } else {
+            Some(Stop::TimeUp)
         }
     }
 }
@@ -105,11 +181,11 @@ mod tests {
     fn end(time: Option<Duration>, round_ms: u64, is_tight: bool) -> (Stop, usize) {
         let (allowance, round) =
             (Allowance::share(time, Duration::ZERO, 0, 1), Duration::from_millis(round_ms));
-        let mut pace = Pace { allowance, needed: 12, rounds: 0, round, elapsed: Duration::ZERO };
+        let mut pace = Pace::new(allowance, 10, round, Duration::ZERO);
         loop {
-            pace.rounds += pace.next_batch();
-            pace.elapsed = round * pace.rounds as u32;
-            if let Some(stop) = pace.stop(is_tight) {
+            let rounds = pace.next_batch();
+            pace.advance(rounds, round, pace.elapsed + round * rounds as u32, false);
+            if let Some(stop) = pace.stop(is_tight, false) {
                 return (stop, pace.rounds);
             }
         }
@@ -131,6 +207,6 @@ mod tests {
     #[test]
     fn time_that_one_size_leaves_goes_to_the_others() {
         let allowance = Allowance::share(Some(Duration::from_secs(9)), Duration::from_secs(1), 1, 3);
-        assert_eq!(allowance, Allowance { usual: Duration::from_secs(4), longest: Duration::from_secs(4) });
+        assert_eq!([allowance.usual, allowance.longest], [Duration::from_secs(4); 2]);
     }
 }

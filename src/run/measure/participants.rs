@@ -1,15 +1,21 @@
 //! Who is timed in one measurement, and who is compared with whom.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::RISK;
 use crate::device::protocol::{Job, Memory};
 use crate::plan::{Buffer, Plan};
-use crate::results::{Status, Timing, VariantId, VariantResult};
+use crate::results::{self, Status, Timing, VariantId, VariantResult};
 use crate::run::{Earlier, Results};
 use crate::stats::{self, Interval, Margins};
+
+/// About what a sample costs besides its kernels.
+const SAMPLE_OVERHEAD: Duration = Duration::from_micros(50);
+/// Between two, the verdict says it all, and neither can leave without the other.
+const FEWEST_IN_A_RACE: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -22,22 +28,39 @@ pub enum Role {
 
 pub struct Participant {
     pub role: Role,
+    /// Those that get its samples: the one of its role, and the points that run the same code.
+    pub variants: Vec<VariantId>,
     pub result: Arc<VariantResult>,
     pub plan: Arc<Plan>,
     pub timing: Timing,
+    /// Whether it may yet be the best of its field.
+    pub is_contender: bool,
 }
 
-/// Two participants to compare, by their positions.
+/// Two participants to compare, by their positions. They are one if a point shares its baseline's samples.
 #[derive(Clone, Copy)]
 pub struct Pair {
+    /// Whose verdict it gives.
+    pub variant: VariantId,
     pub own: usize,
     pub other: usize,
+}
+
+/// Those with equal keys are sampled once.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Now(VariantId),
+    /// The identity of its plan.
+    Earlier((Option<u64>, u64)),
 }
 
 #[derive(Default)]
 pub struct Participants {
     pub all: Vec<Participant>,
     pub pairs: Vec<Pair>,
+    /// The positions of those in each field that is large enough to drop any.
+    pub races: Vec<Vec<usize>>,
+    positions: HashMap<Key, usize>,
 }
 
 impl Participants {
@@ -48,10 +71,12 @@ impl Participants {
         earlier: &Earlier,
         without_earlier: &HashSet<VariantId>,
     ) -> Option<Self> {
-        let mut chosen = Self::default();
+        let (mut chosen, mut seats) = (Self::default(), HashMap::new());
         for id in variants.clone() {
             let result = results.get(id);
             let Some(own) = chosen.enter(Role::Variant(id), result) else { continue };
+            chosen.all[own].variants.push(id);
+            seats.insert(id, own);
             if let Some(baseline) = result.baseline.filter(|&baseline| baseline != id && result.is_comparable)
             {
                 let role = if variants.contains(&baseline) {
@@ -60,15 +85,18 @@ impl Participants {
                     Role::MeasuredBaseline(baseline)
                 };
                 let other = chosen.enter(role, results.get(baseline));
-                chosen.pairs.extend(other.map(|other| Pair { own, other }));
+                chosen.pairs.extend(other.map(|other| Pair { variant: id, own, other }));
             }
             if let Some(old) = earlier.get(result.key())
                 && is_timed_against_earlier_build(result)
                 && !without_earlier.contains(&id)
             {
                 let other = chosen.enter(Role::EarlierBuild(id), &old.result);
-                chosen.pairs.extend(other.map(|other| Pair { own, other }));
+                chosen.pairs.extend(other.map(|other| Pair { variant: id, own, other }));
             }
+        }
+        for field in results::fields(&results.iter().map(Arc::as_ref).collect::<Vec<_>>()) {
+            chosen.enter_field(field.iter().filter_map(|id| seats.get(id).copied()).collect());
         }
         (!chosen.all.is_empty()).then_some(chosen)
     }
@@ -76,15 +104,26 @@ impl Participants {
     /// The position of the participant in this role, which is added if need be. `None` if it has not passed,
     /// or has no launch to time.
     fn enter(&mut self, role: Role, result: &Arc<VariantResult>) -> Option<usize> {
-        if result.status != Status::Ok {
-            return None;
+        let plan = result.plan.clone().filter(|plan| result.status == Status::Ok && !plan.launches_nothing())?;
+        let key = match role {
+            Role::Variant(id) | Role::MeasuredBaseline(id) => Key::Now(result.same_as.unwrap_or(id)),
+            Role::EarlierBuild(_) => Key::Earlier(plan.identity),
+        };
+        let position = *self.positions.entry(key).or_insert(self.all.len());
+        if position == self.all.len() {
+            let (variants, result, timing) = (Vec::new(), result.clone(), Timing::default());
+            self.all.push(Participant { role, variants, result, plan, timing, is_contender: false });
         }
-        if let Some(known) = self.all.iter().position(|participant| participant.role == role) {
-            return Some(known);
+        Some(position)
+    }
+
+    fn enter_field(&mut self, mut members: Vec<usize>) {
+        members.sort_unstable();
+        members.dedup();
+        members.iter().for_each(|&at| self.all[at].is_contender = true);
+        if members.len() >= FEWEST_IN_A_RACE {
+            self.races.push(members);
         }
-        let plan = result.plan.clone().filter(|plan| !plan.launches_nothing())?;
-        self.all.push(Participant { role, result: result.clone(), plan, timing: Timing::default() });
-        Some(self.all.len() - 1)
     }
 }
 
@@ -118,13 +157,16 @@ impl Participant {
         job
     }
 
+    /// About how long one more sample will take.
+    pub fn cost(&self) -> Duration {
+        let ns = self.timing.median().map(|ns| ns as u64).or(self.timing.warm_up);
+        Duration::from_nanos(ns.unwrap_or(0)) + SAMPLE_OVERHEAD
+    }
+
     pub fn margins_against(&self, baseline: &Self) -> Margins {
-        let is_cpu = self.result.device().is_cpu() || baseline.result.device().is_cpu();
-        let usual = if is_cpu { Margins::CPU } else { Margins::GPU };
-        let median = baseline.timing.median().unwrap_or(1.0);
-        let tick = stats::tick(self.timing.samples.iter().chain(&baseline.timing.samples).copied()) as f64;
-        // Samples that are all equal share a divisor that is no clock's step.
-        usual.for_time(median, if tick >= median { tick.min(1000.0) } else { tick })
+        let usual = Margins::usual(self.result.device().is_cpu() || baseline.result.device().is_cpu());
+        let tick = stats::tick(self.timing.samples.iter().chain(&baseline.timing.samples).copied());
+        usual.for_clock(baseline.timing.median().unwrap_or(1.0), tick)
     }
 
     /// For one that is compared with nothing: whether its median is known well enough.

@@ -1,28 +1,67 @@
 //! The samples of one measurement, and what they say.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use super::participants::{Pair, Participant, Participants, Role};
-use crate::results::Timed;
-use crate::stats::{self, Comparison, Spread, Verdict};
+use crate::results::{Timed, VariantId};
+use crate::stats::{Certainty, Comparison, Margins, Race, Spread, Verdict};
+
+/// A save would have to kill the worker to get past a longer sample.
+const LONGEST_QUICK_SAMPLE: Duration = Duration::from_millis(100);
+/// Longer rounds would be too few for sharpening to tell anything new.
+const LONGEST_QUICK_ROUND: Duration = Duration::from_secs(1);
 
 pub struct Samples {
     pub participants: Vec<Participant>,
     pairs: Vec<Pair>,
+    races: Vec<Vec<usize>>,
     /// For each interval. It holds however many rounds are added, so it never changes.
     pub risk: f64,
     /// One for each pair, as of the last update.
     comparisons: Vec<Option<Comparison>>,
+    /// Whether more rounds might change who leads, as of the last update.
+    pub is_lead_open: bool,
 }
 
 impl Samples {
-    pub fn new(Participants { all, pairs }: Participants, risk: f64) -> Self {
-        Self { participants: all, comparisons: vec![None; pairs.len()], pairs, risk }
+    pub fn new(Participants { all, pairs, races, .. }: Participants, risk: f64) -> Self {
+        let comparisons = vec![None; pairs.len()];
+        Self { participants: all, pairs, races, risk, comparisons, is_lead_open: false }
     }
 
-    /// Those that all participants have finished.
+    pub fn has_race(&self) -> bool {
+        !self.races.is_empty()
+    }
+
+    /// Those that are still being sampled, with their positions.
+    pub fn running(&self) -> impl Iterator<Item = (usize, &Participant)> {
+        self.participants.iter().enumerate().filter(|(_, own)| !own.timing.is_dropped)
+    }
+
+    /// The comparisons that still gain rounds.
+    pub fn running_pairs(&self) -> impl Iterator<Item = (Pair, Option<Comparison>)> {
+        let pairs = self.pairs.iter().copied().zip(self.comparisons.iter().copied());
+        pairs.filter(|(pair, _)| pair.own != pair.other && self.is_running(pair))
+    }
+
+    fn is_running(&self, pair: &Pair) -> bool {
+        [pair.own, pair.other].iter().all(|&at| !self.participants[at].timing.is_dropped)
+    }
+
+    /// Those that all who are still running have finished.
     pub fn rounds(&self) -> usize {
-        self.participants.iter().map(|participant| participant.timing.samples.len()).min().unwrap_or(0)
+        self.running().map(|(_, own)| own.timing.samples.len()).min().unwrap_or(0)
+    }
+
+    /// About how long the next round will take.
+    pub fn cost(&self) -> Duration {
+        self.running().map(|(_, own)| own.cost()).sum()
+    }
+
+    /// Whether it can be sharpened.
+    pub fn is_quick(&self) -> bool {
+        self.running().all(|(_, own)| own.cost() < LONGEST_QUICK_SAMPLE) && self.cost() < LONGEST_QUICK_ROUND
     }
 
     /// Forgets the samples of later rounds.
@@ -31,53 +70,81 @@ impl Samples {
     }
 
     pub fn update_statistics(&mut self) {
-        for Participant { timing, .. } in &mut self.participants {
+        for Participant { timing, .. } in self.participants.iter_mut().filter(|own| !own.timing.is_dropped) {
             timing.spread = Spread::of(&timing.samples);
         }
-        let compare = |pair: &Pair| {
+        for (at, pair) in self.pairs.iter().enumerate() {
+            if !self.is_running(pair) {
+                continue;
+            }
             let (own, other) = (&self.participants[pair.own], &self.participants[pair.other]);
-            Comparison::of(&own.timing.samples, &other.timing.samples, own.margins_against(other), self.risk)
-        };
-        self.comparisons = self.pairs.iter().map(compare).collect();
+            let margins = own.margins_against(other);
+            self.comparisons[at] = match pair.own == pair.other {
+                true => Some(Comparison::with_itself(margins)),
+                false => Comparison::of(&own.timing.samples, &other.timing.samples, margins, self.risk),
+            };
+        }
+        self.update_contenders();
+    }
+
+    fn update_contenders(&mut self) {
+        self.is_lead_open = false;
+        for members in &self.races {
+            let field = || members.iter().map(|&at| &self.participants[at]);
+            let entrants: Vec<_> = field().map(|own| own.result.entrant(&own.timing)).collect();
+            let race = Race::of(&entrants, Margins::usual(field().any(|own| own.result.device().is_cpu())));
+            self.is_lead_open |= race.certainty != Certainty::Settled;
+            for (&at, place) in members.iter().zip(race.places) {
+                self.participants[at].is_contender = place.is_leading();
+            }
+        }
     }
 
     /// Whether more samples would add nothing. `gate` is the ratio that `--fail-slower` allows.
     pub fn is_tight(&self, gate: Option<f64>) -> bool {
-        let is_settled = |found: Comparison| {
-            let straddles_gate = gate.is_some_and(|gate| (found.ratio.low..found.ratio.high).contains(&gate));
-            found.is_tight() && !straddles_gate
-        };
-        let paired: HashSet<usize> = self.pairs.iter().flat_map(|pair| [pair.own, pair.other]).collect();
-        let mut alone = (0..self.participants.len()).filter(|at| !paired.contains(at));
-        self.comparisons.iter().all(|found| found.is_some_and(is_settled))
-            && alone.all(|at| self.participants[at].is_median_tight())
+        let is_settled = |found: Comparison| found.is_tight() && !found.straddles(gate);
+        let pairs = self.pairs.iter().zip(&self.comparisons);
+        let judged = pairs.filter(|(pair, found)| pair.own != pair.other && found.is_some_and(is_settled));
+        let judged: HashSet<usize> = judged.flat_map(|(pair, _)| [pair.own, pair.other]).collect();
+        !self.is_lead_open
+            && self.running_pairs().all(|(_, found)| found.is_some_and(is_settled))
+            && self.running().all(|(at, own)| judged.contains(&at) || own.is_median_tight())
     }
 
-    /// Whether a verdict is unclear, or more samples might break a tie for the lead.
+    /// Whether more samples might clear a verdict, or break a tie for the lead.
     pub fn is_open(&self) -> bool {
-        let entrants: Vec<_> = self.participants.iter().map(|own| own.result.entrant(&own.timing)).collect();
-        self.comparisons.iter().flatten().any(|found| found.verdict == Verdict::Unclear)
-            || (entrants.len() > 2
-                && stats::Race::of(&entrants, stats::Margins::CPU).certainty != stats::Certainty::Settled)
+        let mut verdicts = self.running_pairs().filter_map(|(_, found)| Some(found?.verdict));
+        self.is_lead_open || verdicts.any(|verdict| verdict == Verdict::Unclear)
     }
 
-    pub fn figures(&self) -> Vec<Timed> {
-        let mut figures = HashMap::new();
-        for (at, Participant { role, timing, .. }) in self.participants.iter().enumerate() {
-            if let Role::Variant(id) = *role {
-                figures.insert(
-                    at,
-                    Timed { id, timing: timing.clone(), against_baseline: None, against_earlier: None },
-                );
-            }
+    /// Those of the participants at these positions, and of the points that share their samples.
+    pub fn figures(&self, positions: &[usize]) -> Vec<Timed> {
+        let mut figures: HashMap<VariantId, Timed> = HashMap::new();
+        for Participant { variants, timing, .. } in positions.iter().map(|&at| &self.participants[at]) {
+            let timed = |id| Timed { id, timing: timing.clone(), against_baseline: None, against_earlier: None };
+            figures.extend(variants.iter().map(|&id| (id, timed(id))));
         }
         for (pair, &comparison) in self.pairs.iter().zip(&self.comparisons) {
-            let Some(timed) = figures.get_mut(&pair.own) else { continue };
+            let Some(timed) = figures.get_mut(&pair.variant) else { continue };
             match self.participants[pair.other].role {
                 Role::EarlierBuild(_) => timed.against_earlier = comparison,
                 Role::Variant(_) | Role::MeasuredBaseline(_) => timed.against_baseline = comparison,
             }
         }
         figures.into_values().collect()
+    }
+
+    /// Those that have failed if the participant in this role has.
+    pub fn variants_in(&self, role: Role) -> Vec<VariantId> {
+        let own = self.participants.iter().filter(|own| own.role == role);
+        match role {
+            Role::MeasuredBaseline(id) => vec![id],
+            Role::Variant(_) | Role::EarlierBuild(_) => own.flat_map(|own| own.variants.clone()).collect(),
+        }
+    }
+
+    /// The positions of those that are still running.
+    pub fn positions(&self) -> Vec<usize> {
+        self.running().map(|(at, _)| at).collect()
     }
 }

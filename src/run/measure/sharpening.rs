@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::dropping::{Patience, drop_losers};
 use super::measurement::Measurement;
 use super::pace::MAX_ROUNDS;
-use super::participants::Role;
 use super::samples::Samples;
 use crate::plan::Misfit;
 use crate::results::{Outcome, Stop};
@@ -19,10 +19,6 @@ use crate::run::{TimingContext, VariantError};
 const TIME: Duration = Duration::from_secs(15);
 /// The figures on screen change this often.
 const SLICE: Duration = Duration::from_millis(500);
-/// A save would have to kill the worker to get past a longer sample.
-const LONGEST_SAMPLE_NS: f64 = 100e6;
-/// Longer rounds would be too few to tell anything new.
-const LONGEST_ROUND_NS: f64 = 1e9;
 
 #[derive(Default)]
 pub struct Sharpening {
@@ -36,10 +32,7 @@ pub struct Sharpening {
 impl Sharpening {
     /// Takes a measurement that has just ended for this reason, and keeps it if it is worth going on with.
     pub(super) fn offer(&mut self, samples: Samples, stop: Stop) {
-        let medians = || samples.participants.iter().filter_map(|participant| participant.timing.median());
-        let is_quick =
-            medians().all(|ns| ns < LONGEST_SAMPLE_NS) && medians().sum::<f64>() < LONGEST_ROUND_NS;
-        if is_quick && samples.is_open() && samples.rounds() < MAX_ROUNDS {
+        if samples.is_quick() && samples.is_open() && samples.rounds() < MAX_ROUNDS {
             self.open.push_back(samples);
         } else {
             self.stop = self.stop.max(Some(stop));
@@ -60,7 +53,11 @@ impl Sharpening {
             // One device may be ahead of another, and samples pair up by their position.
             samples.truncate(samples.rounds());
             samples.update_statistics();
-            for timed in samples.figures() {
+            let sampled = samples.positions();
+            if samples.is_open() {
+                drop_losers(&mut samples, Patience::UntilClear, None);
+            }
+            for timed in samples.figures(&sampled) {
                 Arc::make_mut(&mut outcome.variants[timed.id]).record_times(timed);
             }
             match ended.map_err(|failed| *failed) {
@@ -74,8 +71,8 @@ impl Sharpening {
                 }
                 Err((role, error)) => {
                     self.stop = Some(Stop::TimeUp);
-                    if let Role::Variant(id) | Role::MeasuredBaseline(id) = role {
-                        error.apply_to(Arc::make_mut(&mut outcome.variants[id]), Misfit::SwitchedOff);
+                    for id in samples.variants_in(role) {
+                        error.clone().apply_to(Arc::make_mut(&mut outcome.variants[id]), Misfit::SwitchedOff);
                     }
                 }
             }
