@@ -3,6 +3,7 @@
 mod bundle;
 mod cache;
 mod dialect;
+mod essence;
 mod hints;
 mod log;
 mod predefined;
@@ -13,6 +14,7 @@ mod separate;
 pub use bundle::Bundle;
 pub use cache::{Build, BuildCache, Compiles};
 pub use dialect::{needed_features, unsupported};
+pub use essence::essence;
 pub use log::{Compiled, Registers, first_error};
 use probe::Probe;
 pub use probe::{Interface, Param, ParamKind, Signature};

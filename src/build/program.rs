@@ -121,6 +121,16 @@ impl Program {
         Self::with_findings(self.code.clone(), self.flags.clone(), self.device.clone(), findings)
     }
 
+    /// The same source with other macros or options.
+    pub fn with_flags(&self, flags: Flags) -> Self {
+        Self::with_findings(self.code.clone(), flags, self.device.clone(), self.findings.clone())
+    }
+
+    /// Keeps its own macros and tokens, but is built as another program of the same [`super::essence`] is.
+    pub fn built_as(self, other: &Self) -> Self {
+        Self { id: other.id, options: other.options.clone(), prelude: other.prelude.clone(), ..self }
+    }
+
     /// Another of the host's programs, with the same options.
     pub(super) fn of_part(&self, part: usize) -> Self {
         self.amended(|findings| *findings = Findings { part, ..Findings::default() })
@@ -233,6 +243,10 @@ impl Program {
         bare.map(|kernel| kernel.name.spelling())
     }
 
+    pub(super) fn has_bare_kernels(&self) -> bool {
+        self.bare_kernels().next().is_some()
+    }
+
     /// Where [`Self::source`] gives no argument info: a copy that does, and is never launched.
     pub fn source_for_signatures(&self) -> Option<Source> {
         let padding: String =
@@ -250,7 +264,7 @@ impl Program {
     pub fn source(&self) -> Source {
         // None of the added options changes the generated code.
         let verbose = self.device.verbose_option().map(|option| format!(" {option}")).unwrap_or_default();
-        let arg_info = if self.bare_kernels().next().is_some() { "" } else { " -cl-kernel-arg-info" };
+        let arg_info = if self.has_bare_kernels() { "" } else { " -cl-kernel-arg-info" };
         Source {
             id: self.id,
             text: self.pasted_text().between(&self.prelude, ""),

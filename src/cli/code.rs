@@ -35,12 +35,22 @@ pub fn cross_compiler(flags: &Flags, command: Option<&Command>) -> Result<Option
 }
 
 /// Gives each variant that has been planned its code, if a flag asks for that, and saves it.
-pub fn add_listings(outcome: &mut Outcome, engine: &Engine, settings: &Settings, flags: &Flags) {
+pub fn add_listings(
+    outcome: &mut Outcome,
+    engine: &Engine,
+    settings: &Settings,
+    flags: &Flags,
+    cancel: &Cancel,
+) {
     if flags.code.is_none() && flags.target.is_none() {
         return;
     }
     for variant in outcome.variants.iter_mut().filter(|variant| variant.plan.is_some()) {
-        let saved = engine.listing(variant, settings, &Cancel::default()).and_then(|listing| {
+        let listing = engine.listing(variant, settings, cancel);
+        if cancel.is_set() {
+            return;
+        }
+        let saved = listing.and_then(|listing| {
             let saved = flags.code.as_ref().map_or(Ok(()), |folder| save(&listing, variant, folder));
             Arc::make_mut(variant).listing = Some(Arc::new(listing));
             saved

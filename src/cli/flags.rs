@@ -16,7 +16,7 @@ Start with:  clplay new vec_access && clplay vec_access.cl
 Or learn:    clplay learn
 
 Exit status: 0 all is well; 1 the kernel is at fault; 2 the command, a directive or a data file is;
-3 there is no OpenCL, no such device, or the device lacks a feature.";
+3 there is no OpenCL, no such device, or the device lacks a feature; 130 Ctrl-C.";
 
 const DEBUG_EXAMPLES: &str = "\
 Examples:

@@ -6,6 +6,7 @@ mod debug;
 mod doctor;
 mod export;
 mod flags;
+mod interrupt;
 mod learn;
 mod mark;
 mod new;

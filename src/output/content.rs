@@ -40,6 +40,7 @@ pub fn headline(outcome: &Outcome) -> String {
     let place = if devices.is_empty() { devices } else { format!(" on {devices}") };
     match outcome.exit_code() {
         0 => format!("{} {tally}{place}", outcome.grade().mark()),
+        Outcome::INTERRUPTED => format!("{} Interrupted: {tally}{place}", outcome.grade().mark()),
         code => format!("✗ Failed with exit status {code}: {tally}{place}"),
     }
 }

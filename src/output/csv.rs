@@ -100,6 +100,7 @@ fn row(outcome: &Outcome, id: Option<VariantId>) -> Vec<(&'static str, String)> 
     ];
     cells.extend(profile_cells(outcome, variant));
     cells.extend(rank_cells(outcome, id));
+    cells.push(("interrupted", outcome.is_interrupted.to_string()));
     cells
 }
 

@@ -53,6 +53,9 @@ pub fn standing(variant: &VariantResult) -> String {
         (Status::Ok, Some(_), Some(Verdict::Unclear)) if variant.timing.is_dropped => {
             format!("dropped after {}", human::plural(variant.timing.samples.len(), "round"))
         }
+        (Status::Ok, Some(_), Some(Verdict::Unclear)) if variant.timing.is_baseline_dropped => {
+            "no verdict: baseline dropped".to_owned()
+        }
         (Status::Ok, Some(found), _) => comparison(found),
         (Status::Ok, None, Some(verdict)) => verdict.word().to_owned(),
         (Status::Ok, ..) if variant.is_unstable => "no verdict: result varies".to_owned(),

@@ -68,12 +68,13 @@ fn summary(outcome: &Outcome) -> Vec<String> {
     if let Some(clean) = assurance::clean_check(outcome) {
         return vec![clean];
     }
-    let Some(tally) = assurance::tally(outcome, " of ") else { return Vec::new() };
+    let interrupted = outcome.is_interrupted.then(|| "interrupted".to_owned());
+    let Some(tally) = assurance::tally(outcome, " of ") else { return Vec::from_iter(interrupted) };
     let tally = match outcome.variants.iter().filter(|variant| variant.has_error()).count() {
         0 => tally,
         count => format!("{tally}, {count} failed"),
     };
-    vec![human::join([tally].into_iter().chain(assurance::gaps(outcome)), "; ")]
+    vec![human::join(interrupted.into_iter().chain([tally]).chain(assurance::gaps(outcome)), "; ")]
 }
 
 /// The others have their errors.

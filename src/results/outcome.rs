@@ -125,12 +125,17 @@ pub struct Outcome {
     pub table: TableOptions,
     /// Whether more samples are to come, although it is `Done`.
     pub is_sharpening: bool,
+    /// Whether Ctrl-C has ended the command, and not just a run that another will follow.
+    pub is_interrupted: bool,
     /// Earlier runs, oldest first.
     pub history: Arc<Vec<Save>>,
     pub pinned: Option<usize>,
 }
 
 impl Outcome {
+    /// The exit status that shells give for Ctrl-C.
+    pub const INTERRUPTED: u8 = 130;
+
     pub fn new(mode: Mode) -> Self {
         Self {
             run: 0,
@@ -151,6 +156,7 @@ impl Outcome {
             ranking: Ranking::default(),
             table: TableOptions::default(),
             is_sharpening: false,
+            is_interrupted: false,
             history: Arc::default(),
             pinned: None,
         }
@@ -190,7 +196,24 @@ impl Outcome {
         all
     }
 
+    /// Marks it as cut short by Ctrl-C, so that nothing takes it for a pass.
+    pub fn interrupt(&mut self) {
+        let (all, has_run) = (self.variants.len(), |own: &&Arc<VariantResult>| own.status != Status::Pending);
+        let extent = match self.variants.iter().filter(has_run).count() {
+            0 => "before any variant had run".to_owned(),
+            ran if ran < all => format!("after {ran} of {all} variants"),
+            _ => "before the end".to_owned(),
+        };
+        self.is_interrupted = true;
+        self.diagnostics
+            .insert(0, Diagnostic::warning(format!("interrupted {extent}; the results are incomplete")));
+    }
+
     pub fn exit_code(&self) -> u8 {
+        if self.is_interrupted { Self::INTERRUPTED } else { self.exit_code_of_errors() }
+    }
+
+    fn exit_code_of_errors(&self) -> u8 {
         diagnostic::exit_code(
             self.diagnostics.iter().chain(self.variants.iter().flat_map(|variant| &variant.diagnostics)),
         )
@@ -199,9 +222,9 @@ impl Outcome {
     pub fn grade(&self) -> Grade {
         let has = |assurance| self.variants.iter().any(|variant| variant.assurance() == Some(assurance));
         let is_pending = self.variants.iter().any(|variant| variant.status == Status::Pending);
-        if self.exit_code() != 0 {
+        if self.exit_code_of_errors() != 0 {
             Grade::Failed
-        } else if is_pending || self.variants.is_empty() {
+        } else if is_pending || self.is_interrupted || self.variants.is_empty() {
             Grade::Unfinished
         } else if has(Assurance::Verified) && !has(Assurance::Ran) {
             Grade::Verified

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::{Status, VariantId, VariantResult};
 use crate::stats::{Certainty, Margins, Place, Race, Verdict};
-use crate::variants::Param;
 
 /// The head of one field.
 #[derive(Clone, Debug, PartialEq)]
@@ -115,9 +114,6 @@ impl Ranking {
 /// Those that agree with one baseline, directly or through their counterparts, are a field. So is the
 /// sweep of a kernel that does another job. An old revision is only a baseline, and does not compete.
 pub fn fields(variants: &[&VariantResult]) -> Vec<Vec<VariantId>> {
-    fn sweep(own: &VariantResult) -> (usize, &str, &[Param]) {
-        (own.spec.workload.index, &own.key().template, own.key().size())
-    }
     let root = |mut id: VariantId| loop {
         match variants[id].baseline {
             Some(baseline) if variants[id].is_comparable && baseline == id => return Some(id),
@@ -131,17 +127,17 @@ pub fn fields(variants: &[&VariantResult]) -> Vec<Vec<VariantId>> {
     };
     let entrants: Vec<_> = (0..variants.len()).filter(competes).map(|id| (id, root(id))).collect();
     let rooted: HashMap<_, VariantId> =
-        entrants.iter().filter_map(|&(id, root)| Some((sweep(variants[id]), root?))).collect();
+        entrants.iter().filter_map(|&(id, root)| Some((variants[id].spec.sweep(), root?))).collect();
 
     let (mut apart, mut fields) = (HashMap::new(), BTreeMap::<VariantId, Vec<VariantId>>::new());
     for (id, root) in entrants {
         let own = variants[id];
-        let field = match (root, rooted.get(&sweep(own))) {
+        let field = match (root, rooted.get(&own.spec.sweep())) {
             (Some(root), _) => root,
             (None, Some(&root)) if own.has_expect() && !own.is_unstable => root,
             // It disagrees with other points of its own sweep, so it may well be wrong.
             (None, Some(_)) => continue,
-            (None, None) => *apart.entry(sweep(own)).or_insert(id),
+            (None, None) => *apart.entry(own.spec.sweep()).or_insert(id),
         };
         fields.entry(field).or_default().push(id);
     }

@@ -17,6 +17,8 @@ pub struct Timing {
     pub warm_up: Option<u64>,
     /// Whether it stopped being sampled while others went on.
     pub is_dropped: bool,
+    /// Whether its baseline did, so that its verdict rests on fewer rounds than it has.
+    pub is_baseline_dropped: bool,
 }
 
 impl Timing {
@@ -61,8 +63,13 @@ impl Stop {
     }
 
     pub fn reason(self) -> &'static str {
-        ["the intervals were tight", "the verdicts were clear", "the sample limit was reached", "time was up", "it was interrupted"]
-            [self as usize]
+        [
+            "the intervals were tight",
+            "the verdicts were clear",
+            "the sample limit was reached",
+            "time was up",
+            "it was interrupted",
+        ][self as usize]
     }
 }
 

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::compare::{BaselineNoise, Referee};
 use super::error::once_more_if_interrupted;
 use super::groups::{self, Group, LARGE_BYTES, Programs};
-use super::prepare::{Prepared, prepare};
+use super::prepare::{GroupBuild, Prepared};
 use super::retry::Budget;
 use super::{Attempt, Results, RunContext, VariantError, compare, dump, retry, schedule};
 use crate::device::WorkerLease;
@@ -81,13 +81,13 @@ impl Batch<'_, '_> {
             return None;
         }
         group.build_bundle(context, lease);
-        let prepared = prepare(context, lease, &group.program, &group.members[0].1.workload);
+        let build = GroupBuild::of(context, lease, &group);
         self.results.lock().record_progress(Progress::Verifying);
         for (done, (id, spec)) in group.members.iter().enumerate() {
-            let verified = match &prepared {
+            let verified = match build.for_member(context, lease, spec) {
                 _ if context.cancel.is_set() => return None,
-                Ok(prepared) => self.verify_variant(lease, *id, spec, prepared),
-                Err(error) => Some(self.failed(VariantResult::pending(spec.clone()), error.clone())),
+                Ok(prepared) => self.verify_variant(lease, *id, spec, &prepared),
+                Err(error) => Some(self.failed(VariantResult::pending(spec.clone()), error)),
             };
             let Some(verified) = verified else {
                 group.members.drain(..done);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use super::RunContext;
-use crate::build::{Bundle, Flags, Program, SeparatePrograms};
+use crate::build::{self, Bundle, Flags, Program, SeparatePrograms};
 use crate::device::WorkerLease;
 use crate::results::VariantId;
 use crate::variants::{Spec, Workload};
@@ -17,21 +17,31 @@ const BUNDLE_SIZE: usize = 16;
 
 /// The programs of one run, by workload and flags. Making one parses the source, so it is done once.
 #[derive(Default)]
-pub struct Programs(HashMap<(usize, Flags), SeparatePrograms>);
+pub struct Programs {
+    by_flags: HashMap<(usize, Flags), SeparatePrograms>,
+    /// The first of each workload that had this essence.
+    by_essence: HashMap<(usize, u64), Arc<Program>>,
+}
 
 impl Programs {
     pub fn add(&mut self, workload: &Workload, program: Program) -> SeparatePrograms {
-        self.0
+        self.by_flags
             .entry((workload.index, program.flags.clone()))
             .or_insert_with(|| SeparatePrograms::new(program))
             .clone()
     }
 
-    fn of(&mut self, Spec { workload, flags, template, .. }: &Spec) -> Arc<Program> {
-        let entry = self.0.entry((workload.index, flags.clone()));
-        entry
+    /// That of an earlier point, if the two differ only in macros that never reach their kernels.
+    fn of(&mut self, Spec { workload, flags, template, key, .. }: &Spec) -> Arc<Program> {
+        let entry = self.by_flags.entry((workload.index, flags.clone()));
+        let own = entry
             .or_insert_with(|| SeparatePrograms::new(workload.program(flags.clone())))
-            .with_kernels(&template.kernels)
+            .with_kernels(&template.kernels);
+        let is_point = !key.params.is_empty() && !flags.defines.is_empty();
+        match is_point.then(|| build::essence(&own, &template.kernels)).flatten() {
+            Some(essence) => self.by_essence.entry((workload.index, essence)).or_insert(own).clone(),
+            None => own,
+        }
     }
 }
 

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::error::once_more_if_interrupted;
+use super::groups::Group;
 use super::{RunContext, VariantError, undone};
-use crate::build::{self, Build, Compiled, Interface, Program};
+use crate::build::{self, Build, Compiled, Flags, Interface, Program, SeparatePrograms};
 use crate::device::protocol::{DriverError, Feature};
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::{Blame, Diagnostic};
@@ -13,14 +14,53 @@ use crate::plan::{Misfit, PlanContext};
 use crate::results::{Status, VariantResult};
 use crate::variants::{Spec, Workload};
 
+#[derive(Clone)]
 pub struct Prepared {
     pub build: Build,
     warnings: Vec<Diagnostic>,
-    interface: Result<Interface, VariantError>,
+    interface: Result<Arc<Interface>, VariantError>,
+}
+
+/// The build of a group's program, which its members' macros may differ from.
+pub struct GroupBuild {
+    flags: Flags,
+    prepared: Result<Prepared, VariantError>,
+}
+
+impl GroupBuild {
+    pub fn of(context: &RunContext, lease: &mut WorkerLease, group: &Group) -> Self {
+        let prepared = prepare(context, lease, &group.program, &group.members[0].1.workload);
+        Self { flags: group.program.flags.clone(), prepared }
+    }
+
+    /// A member with other macros gets a build of its own if the shared one has failed, perhaps in another
+    /// kernel, or if the compiler's answers have shown that those macros matter after all.
+    pub fn for_member(
+        &self,
+        context: &RunContext,
+        lease: &mut WorkerLease,
+        Spec { flags, template, workload, .. }: &Spec,
+    ) -> Result<Prepared, VariantError> {
+        if *flags == self.flags {
+            return self.prepared.clone();
+        }
+        if let Ok(shared @ Prepared { build: Build { program, compiled }, interface: Ok(_), .. }) =
+            &self.prepared
+        {
+            let own = program.with_flags(flags.clone());
+            let essence = build::essence(&own, &template.kernels);
+            if essence.is_some() && essence == build::essence(program, &template.kernels) {
+                let build = Build { program: Arc::new(own.built_as(program)), compiled: compiled.clone() };
+                return Ok(Prepared { build, ..shared.clone() });
+            }
+        }
+        let own = SeparatePrograms::new(workload.program(flags.clone())).with_kernels(&template.kernels);
+        prepare(context, lease, &own, workload)
+    }
 }
 
 /// `Err` means that the compiler gave no answer at all.
-pub fn prepare(
+fn prepare(
     context: &RunContext,
     lease: &mut WorkerLease,
     program: &Arc<Program>,
@@ -35,7 +75,7 @@ pub fn prepare(
         return Ok(Prepared { build, warnings: Vec::new(), interface });
     }
     let interface = once_more_if_interrupted(|| context.builds.interface(lease, &build).map_err(probe_error));
-    Ok(Prepared { build, warnings: diagnostics, interface })
+    Ok(Prepared { build, warnings: diagnostics, interface: interface.map(Arc::new) })
 }
 
 /// In a file without directives, macros are guessed if that alone gives kernels to run. Otherwise the
@@ -121,7 +161,7 @@ impl Prepared {
                 }
             }
         }
-        self.interface.as_ref().map_err(VariantError::clone)
+        self.interface.as_deref().map_err(VariantError::clone)
     }
 }
 

@@ -15,7 +15,9 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::guess::GuessCorrections;
 use crate::plan::Misfit;
 use crate::results::tuning::Tuning;
-use crate::results::{Caveat, Check, Peak, Progress, Retry, Status, Stop, Timed, VariantId, VariantResult};
+use crate::results::{
+    BufferResult, Caveat, Check, Peak, Progress, Retry, Status, Stop, Timed, VariantId, VariantResult,
+};
 use crate::variants::{self, Param, Peers, Score, Spec, VariantKey};
 
 struct Entry {
@@ -232,6 +234,18 @@ impl<'a> Results<'a> {
         })
     }
 
+    /// The first point of its sweep and its batch that has passed, and has run the same code on the same data.
+    fn first_alike(&self, id: VariantId) -> Option<VariantId> {
+        let own = self.get(id);
+        let identity = own.plan.as_ref().filter(|_| own.key().is_swept())?.identity;
+        (self.measured..id).find(|&other| {
+            let other = self.get(other);
+            other.plan.as_ref().is_some_and(|plan| plan.identity == identity)
+                && other.status == Status::Ok
+                && other.spec.sweep() == own.spec.sweep()
+        })
+    }
+
     /// The next variant to compare, if it is verified and no other thread has taken one.
     pub(super) fn take_uncompared(&mut self) -> Option<Candidate> {
         let (id, entry) = (self.compared, self.entries.get(self.compared)?);
@@ -243,6 +257,7 @@ impl<'a> Results<'a> {
             id,
             result: VariantResult::clone(&entry.result),
             counterpart: entry.peers.counterpart.map(with_result),
+            first_alike: self.first_alike(id),
             first_passed: self.first_passed(id).map(with_result),
         };
         self.is_comparing = true;
@@ -251,15 +266,7 @@ impl<'a> Results<'a> {
 
     pub(super) fn record_comparison(&mut self, Compared { id, mut result, served }: Compared) {
         if let Some((baseline, names)) = served {
-            self.edit(baseline, |baseline| {
-                for buffer in baseline.buffers.iter_mut().filter(|buffer| names.contains(&buffer.name)) {
-                    if buffer.check == Check::Unchecked {
-                        buffer.check = Check::Reference;
-                        buffer.is_check_weak =
-                            result.buffer(&buffer.name).is_some_and(|own| own.is_check_weak);
-                    }
-                }
-            });
+            self.record_reference(baseline, &names, &result);
         }
         let is_needed = (self.first_passed(id).is_none() && result.status == Status::Ok)
             || (self.may_grow && result.key().has_place())
@@ -269,6 +276,25 @@ impl<'a> Results<'a> {
         self.edit(id, |verified| *verified = result);
         (self.compared, self.is_comparing) = (id + 1, false);
         self.publisher.publish();
+    }
+
+    /// These buffers of a baseline have served to check its `follower`, and so have those of the points that share its code.
+    fn record_reference(&mut self, baseline: VariantId, names: &[String], follower: &VariantResult) {
+        let is_new = |buffer: &BufferResult| buffer.check == Check::Unchecked && names.contains(&buffer.name);
+        if !self.get(baseline).buffers.iter().any(is_new) {
+            return;
+        }
+        for id in baseline..self.compared {
+            if id == baseline || self.get(id).same_as == Some(baseline) {
+                self.edit(id, |own| {
+                    for buffer in own.buffers.iter_mut().filter(|buffer| is_new(buffer)) {
+                        buffer.check = Check::Reference;
+                        buffer.is_check_weak =
+                            follower.buffer(&buffer.name).is_some_and(|own| own.is_check_weak);
+                    }
+                });
+            }
+        }
     }
 
     /// The variants that are still to be measured, in runs of one problem size.

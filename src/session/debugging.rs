@@ -53,7 +53,7 @@ impl Engine {
     }
 
     /// Gives each variant its answers, if the settings have queries. The run may have been another engine's.
-    pub fn answer(&mut self, outcome: &mut Outcome, settings: &Settings) {
+    pub fn answer(&mut self, outcome: &mut Outcome, settings: &Settings, cancel: &Cancel) {
         let Some(queries) = &settings.queries else { return };
         if let Ok(chosen) = self.catalog(settings).choose(&settings.choice) {
             self.real.open(&chosen, settings.cache.as_deref());
@@ -75,7 +75,10 @@ impl Engine {
         }
         for id in asked {
             let variant = Arc::make_mut(&mut outcome.variants[id]);
-            let (answers, errors) = self.answer_one(variant, queries, settings.run.limits);
+            let (answers, errors) = self.answer_one(variant, queries, settings.run.limits, cancel);
+            if cancel.is_set() {
+                return;
+            }
             variant.answers = Some(Arc::new(answers));
             variant.diagnostics.extend(errors);
         }
@@ -86,10 +89,11 @@ impl Engine {
         variant: &VariantResult,
         queries: &Queries,
         limits: Limits,
+        cancel: &Cancel,
     ) -> (Answers, Vec<Diagnostic>) {
-        let (mut answers, mut errors, cancel) = (Answers::default(), Vec::new(), Cancel::default());
+        let (mut answers, mut errors) = (Answers::default(), Vec::new());
         let lease = &mut match self.pool_to_debug(variant) {
-            Ok(pool) => WorkerLease::new(pool, limits, &cancel),
+            Ok(pool) => WorkerLease::new(pool, limits, cancel),
             Err(error) => return (answers, vec![error]),
         };
         let debugger = &mut *self.caches.debugger.lock();

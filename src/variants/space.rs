@@ -37,6 +37,11 @@ impl Spec {
         Some(written.ok()??.text().to_owned())
     }
 
+    /// Equal for the points of one sweep at one problem size.
+    pub fn sweep(&self) -> (usize, &str, &[Param]) {
+        (self.workload.index, &self.key.template, self.key.size())
+    }
+
     pub fn runs(&self, kernel: &str) -> bool {
         self.template.timed_kernels().iter().any(|own| own == kernel)
     }

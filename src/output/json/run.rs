@@ -14,6 +14,7 @@ use crate::results::Outcome;
 pub struct Run<'a> {
     schema: u32,
     exit_code: u8,
+    interrupted: bool,
     save: usize,
     seed: u64,
     device: Option<Device<'a>>,
@@ -81,6 +82,7 @@ impl<'a> Run<'a> {
         Self {
             schema: SCHEMA,
             exit_code: outcome.exit_code(),
+            interrupted: outcome.is_interrupted,
             save: outcome.save,
             seed: outcome.seed,
             device: outcome.devices.first().map(|first| Device::of(first)),

@@ -12,7 +12,7 @@ pub use earlier::{Earlier, EarlierResult, with_earlier};
 pub use referee::{BaselineNoise, Referee};
 
 use crate::diagnostic::Diagnostic;
-use crate::results::{Status, VariantId, VariantResult};
+use crate::results::{Check, Status, VariantId, VariantResult};
 
 type Other = (VariantId, Arc<VariantResult>);
 
@@ -23,6 +23,8 @@ pub struct Candidate {
     /// The same variant in the old revision, in the first file or on the first device.
     pub counterpart: Option<Other>,
     pub first_passed: Option<Other>,
+    /// The first point of its sweep that runs the same code on the same data.
+    pub first_alike: Option<VariantId>,
 }
 
 pub struct Compared {
@@ -48,7 +50,7 @@ impl Candidate {
     /// Without `compares_outputs`, it gets a baseline but is not held to it.
     pub fn compare(self, referee: &mut Referee, compares_outputs: bool) -> Compared {
         let reference = self.reference();
-        let Self { id, result: mut own, counterpart, .. } = self;
+        let Self { id, result: mut own, counterpart, first_alike, .. } = self;
         if !own.status.has_completed() {
             return Compared { id, result: own, served: None };
         }
@@ -63,6 +65,10 @@ impl Candidate {
                 } else if is_asked || pairs::are_related(&own, &baseline) {
                     own.baseline = Some(baseline_id);
                     served = Some((baseline_id, agreement::judge(&mut own, &baseline, obligation, referee)));
+                    if first_alike == Some(baseline_id) && own.status == Status::Ok {
+                        take_checks_of(&mut own, &baseline);
+                        served = None;
+                    }
                     if baseline.is_unstable && own.is_comparable {
                         withhold_verdict(&mut own, &baseline, "changes between launches");
                     }
@@ -79,7 +85,17 @@ impl Candidate {
             withhold_verdict(&mut own, &counterpart, "did not pass");
         }
         own.is_comparable &= !own.is_unstable;
+        own.same_as = first_alike.filter(|_| own.status == Status::Ok);
         Compared { id, result: own, served }
+    }
+}
+
+/// That the same code gives the same result checks neither of the two.
+fn take_checks_of(own: &mut VariantResult, baseline: &VariantResult) {
+    for buffer in own.buffers.iter_mut().filter(|buffer| buffer.check == Check::Baseline) {
+        if let Some(theirs) = baseline.buffer(&buffer.name) {
+            (buffer.check, buffer.is_check_weak) = (theirs.check, theirs.is_check_weak);
+        }
     }
 }
 

@@ -147,7 +147,8 @@ impl<'a> Measurement<'a> {
         fastrand::shuffle(&mut groups);
         for group in groups {
             let members = self.groups[group].members.iter().enumerate();
-            let running = members.filter(|(_, member)| !self.samples.participants[**member].timing.is_dropped);
+            let running =
+                members.filter(|(_, member)| !self.samples.participants[**member].timing.is_dropped);
             let jobs: Vec<usize> = running.map(|(job, _)| job).collect();
             if jobs.is_empty() {
                 continue;

@@ -80,7 +80,16 @@ impl Pace {
     /// `fewest` rounds can give a verdict.
     pub fn new(allowance: Allowance, fewest: usize, round: Duration, elapsed: Duration) -> Self {
         let (needed, lead_limit) = (fewest + SPARE_ROUNDS, Duration::ZERO);
-        Self { allowance, needed, rounds: 0, round, elapsed, lead_limit, is_crowded: false, overtime_from: None }
+        Self {
+            allowance,
+            needed,
+            rounds: 0,
+            round,
+            elapsed,
+            lead_limit,
+            is_crowded: false,
+            overtime_from: None,
+        }
     }
 
     /// Batches grow with the rounds, since the statistics are worked out after each.
@@ -132,7 +141,10 @@ impl Pace {
             Some(Patience::Within(left / 2 / self.missing()))
         } else if !self.has_had_enough() {
             None
-        } else if wants_overtime && self.is_past(self.allowance.usual) && self.lead_limit > self.allowance.usual {
+        } else if wants_overtime
+            && self.is_past(self.allowance.usual)
+            && self.lead_limit > self.allowance.usual
+        {
             Some(Patience::None)
         } else if self.elapsed > self.allowance.usual / 2 {
             Some(Patience::UntilClear)

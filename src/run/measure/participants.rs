@@ -104,7 +104,8 @@ impl Participants {
     /// The position of the participant in this role, which is added if need be. `None` if it has not passed,
     /// or has no launch to time.
     fn enter(&mut self, role: Role, result: &Arc<VariantResult>) -> Option<usize> {
-        let plan = result.plan.clone().filter(|plan| result.status == Status::Ok && !plan.launches_nothing())?;
+        let plan =
+            result.plan.clone().filter(|plan| result.status == Status::Ok && !plan.launches_nothing())?;
         let key = match role {
             Role::Variant(id) | Role::MeasuredBaseline(id) => Key::Now(result.same_as.unwrap_or(id)),
             Role::EarlierBuild(_) => Key::Earlier(plan.identity),

@@ -121,14 +121,18 @@ impl Samples {
     pub fn figures(&self, positions: &[usize]) -> Vec<Timed> {
         let mut figures: HashMap<VariantId, Timed> = HashMap::new();
         for Participant { variants, timing, .. } in positions.iter().map(|&at| &self.participants[at]) {
-            let timed = |id| Timed { id, timing: timing.clone(), against_baseline: None, against_earlier: None };
+            let timed =
+                |id| Timed { id, timing: timing.clone(), against_baseline: None, against_earlier: None };
             figures.extend(variants.iter().map(|&id| (id, timed(id))));
         }
         for (pair, &comparison) in self.pairs.iter().zip(&self.comparisons) {
             let Some(timed) = figures.get_mut(&pair.variant) else { continue };
-            match self.participants[pair.other].role {
-                Role::EarlierBuild(_) => timed.against_earlier = comparison,
-                Role::Variant(_) | Role::MeasuredBaseline(_) => timed.against_baseline = comparison,
+            let other = &self.participants[pair.other];
+            if let Role::EarlierBuild(_) = other.role {
+                timed.against_earlier = comparison;
+            } else {
+                timed.against_baseline = comparison;
+                timed.timing.is_baseline_dropped = other.timing.is_dropped;
             }
         }
         figures.into_values().collect()

@@ -7,10 +7,12 @@ mod frames;
 mod growing;
 mod journal;
 mod launches;
+mod racing;
 mod restated;
 mod retries;
 mod retry_budget;
 mod scheduling;
+mod sharing;
 mod sharpening;
 mod stopping;
 mod strays;
@@ -21,10 +23,13 @@ use crate::results::{Outcome, VariantResult};
 
 const SIZES: &str = "//@ global 8\n//@ arg out[8]\n";
 
-/// Directives, and a kernel of each name that writes `out`.
+/// Directives, and a kernel of each name that writes `out`. It uses each swept macro, or its points would be one.
 fn source(directives: &str, kernels: &[&str]) -> String {
+    let swept =
+        directives.split(';').filter_map(|line| line.trim().strip_prefix("define ")?.split_once(" in "));
+    let uses: String = swept.map(|(name, _)| format!("{name}; ")).collect();
     let kernel =
-        |name: &&str| format!("kernel void {name}(global int *out) {{ out[get_global_id(0)] = 0; }}\n");
+        |name: &&str| format!("kernel void {name}(global int *out) {{ {uses}out[get_global_id(0)] = 0; }}\n");
     let directives: String = directives.split(';').map(|line| format!("//@ {line}\n")).collect();
     format!("{SIZES}{directives}{}", kernels.iter().map(kernel).collect::<String>())
 }

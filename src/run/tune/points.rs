@@ -17,7 +17,7 @@ use crate::results::{BufferResult, Status, VariantResult};
 use crate::run::compare::{BaselineNoise, Candidate, Referee};
 use crate::run::error::once_more_if_interrupted;
 use crate::run::groups::{self, Group, LARGE_BYTES, Programs};
-use crate::run::prepare::{Prepared, prepare};
+use crate::run::prepare::{GroupBuild, Prepared};
 use crate::run::{Attempt, RunContext, VariantError, schedule};
 use crate::search::Point;
 use crate::variants::Spec;
@@ -114,11 +114,11 @@ impl Points<'_> {
             return None;
         }
         group.build_bundle(self.context, lease);
-        let prepared = prepare(self.context, lease, &group.program, &group.members[0].1.workload);
+        let build = GroupBuild::of(self.context, lease, &group);
         for (done, (at, spec)) in group.members.iter().enumerate() {
-            let ended = match &prepared {
-                Ok(prepared) => once_more_if_interrupted(|| self.verify_point(lease, spec, prepared)),
-                Err(error) => Err(error.clone()),
+            let ended = match build.for_member(self.context, lease, spec) {
+                Ok(prepared) => once_more_if_interrupted(|| self.verify_point(lease, spec, &prepared)),
+                Err(error) => Err(error),
             };
             match ended {
                 // A cancel cuts launches short, and the miss that they would have settled is none.
