@@ -46,7 +46,10 @@ struct Background(Option<Child>);
 
 impl Background {
     fn start(project: &Project, args: &[&str]) -> Self {
-        let mut command = project.command(&[&["run", "k.cl", "--json", "--once"], args].concat());
+        Self::of(project.command(&[&["run", "k.cl", "--json", "--once"], args].concat()))
+    }
+
+    fn of(mut command: Command) -> Self {
         Self(Some(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
     }
 
@@ -276,6 +279,30 @@ fn no_signal_leaves_a_worker_or_a_file_behind() {
         wait_until("nothing is left", || project.is_clean());
         assert!(!project.path("../cache/pocl").exists());
     }
+}
+
+#[test]
+fn ctrl_c_reports_what_is_known_and_is_no_pass() {
+    let source = [SIZES, "//@ expect out = 1\n", &named(&["a", "b", "c"]), SPIN].concat();
+    let project = with_faulty_loader(&source);
+    let args = ["run", "k.cl", "--json", "--timeout", "600", "--report", "r.md", "--write-directives"];
+    let mut clplay = Background::of(project.command(&args));
+    launcher(&project, "spin", 0);
+    send(libc::SIGINT, clplay.child().id());
+    let run = clplay.finish().exits(130);
+    assert_eq!(run.column("status"), ["ok", "ok", "ok", "pending"]);
+    run.says("interrupted after 3 of 4 variants");
+    let (json, a) = (run.json(), run.variant("a"));
+    assert!(json["interrupted"] == true && json["exit_code"] == 130, "{json}");
+    assert!(
+        json["leads"][0]["certainty"] == "unsampled" && a["time_ns"].is_null() && a["launch_ns"].is_u64()
+    );
+    let report = project.read("r.md");
+    assert!(
+        report.contains("· Interrupted: 3 of 4") && report.contains("verification launch alone"),
+        "{report}"
+    );
+    assert_eq!(project.read("k.cl"), source);
 }
 
 #[test]

@@ -39,6 +39,7 @@ mod reports;
 mod rounds;
 mod samples;
 mod source_files;
+mod sweeps;
 mod tolerance;
 mod tracing;
 mod tune;
