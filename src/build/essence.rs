@@ -103,7 +103,8 @@ mod tests {
     fn is_shared(name: &str, text: &str) -> bool {
         let plain = test_program(text);
         let [one, two] = ["1", "2"].map(|value| {
-            let defines = [(name, value), ("VIA", name)].map(|(name, value)| (name.into(), value.into()));
+            let via = if text.contains("VIA") { name } else { "0" };
+            let defines = [(name, value), ("VIA", via)].map(|(name, value)| (name.into(), value.into()));
             let program = plain.with_flags(Flags { defines: defines.into(), options: Vec::new() });
             essence(&program, &["k".into()])
         });

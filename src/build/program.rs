@@ -101,6 +101,7 @@ pub struct Program {
     findings: Findings,
     /// Macros whose text cannot pass through `-D`. It goes before the source.
     prelude: String,
+    built_as: Option<Arc<Program>>,
     uses: Mutex<HashMap<String, Arc<KernelUse>>>,
 }
 
@@ -127,8 +128,13 @@ impl Program {
     }
 
     /// Keeps its own macros and tokens, but is built as another program of the same [`super::essence`] is.
-    pub fn built_as(self, other: &Self) -> Self {
-        Self { id: other.id, options: other.options.clone(), prelude: other.prelude.clone(), ..self }
+    pub fn built_as(self, other: &Arc<Self>) -> Self {
+        Self { id: other.id, built_as: Some(other.clone()), ..self }
+    }
+
+    /// The one that the compiler gets.
+    fn built(&self) -> &Self {
+        self.built_as.as_deref().unwrap_or(self)
     }
 
     /// Another of the host's programs, with the same options.
@@ -204,7 +210,7 @@ impl Program {
         let mut hasher = DefaultHasher::new();
         (unit.meaning, &options, &prelude, device.index, &device.platform).hash(&mut hasher);
         let (id, uses) = (hasher.finish(), Mutex::default());
-        Self { id, code, device, flags, unit, tree, guessed_standard, options, findings, prelude, uses }
+        Self { id, code, device, flags, unit, tree, guessed_standard, options, findings, prelude, built_as: None, uses }
     }
 
     /// What the preprocessor makes of the source with these macros in place of its own.
@@ -262,6 +268,9 @@ impl Program {
     }
 
     pub fn source(&self) -> Source {
+        if let Some(other) = &self.built_as {
+            return other.source();
+        }
         // None of the added options changes the generated code.
         let verbose = self.device.verbose_option().map(|option| format!(" {option}")).unwrap_or_default();
         let arg_info = if self.has_bare_kernels() { "" } else { " -cl-kernel-arg-info" };
@@ -341,10 +350,10 @@ impl Program {
     /// The same for the messages of one log. `logged_text` is what the compiler got, if that was this
     /// program before its comments changed.
     pub fn token_finder(&self, logged_text: Option<&str>) -> impl Fn(CompilerPlace) -> Option<usize> {
-        let pasted = &self.unit.pasted;
+        let (pasted, prelude) = (&self.unit.pasted, &self.built().prelude);
         let earlier =
-            logged_text.and_then(|text| text.strip_prefix(&self.prelude)).map(|text| pasted.starts_in(text));
-        move |place| pasted.token_at(place, self.prelude.lines().count(), earlier.as_ref())
+            logged_text.and_then(|text| text.strip_prefix(prelude)).map(|text| pasted.starts_in(text));
+        move |place| pasted.token_at(place, prelude.lines().count(), earlier.as_ref())
     }
 
     /// The lines of the compiler's text that start with `#`.

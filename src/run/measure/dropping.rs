@@ -17,7 +17,7 @@ pub enum Patience {
     UntilClear,
     /// Nothing: the time for verdicts is over.
     None,
-    /// Not every verdict can have its rounds. Those stay that fit into a round of this length.
+    /// Not every verdict can have its rounds. There is time for enough rounds of this length.
     Within(Duration),
 }
 
@@ -46,18 +46,23 @@ pub fn drop_losers(samples: &mut Samples, patience: Patience, gate: Option<f64>)
     }
 }
 
-/// The baseline of a contender goes only if it alone is too slow, since the gain of the best depends on it.
+/// Makes a round fit into half of `round`, which leaves the rest of the time to the contenders.
+///
+/// The gain of the best depends on its baseline, so that one may take the other half too.
 fn drop_dearest(samples: &mut Samples, round: Duration) {
     let mut is_baseline = vec![false; samples.participants.len()];
     for (Pair { own, other, .. }, _) in samples.running_pairs() {
         is_baseline[other] |= samples.participants[own].is_contender;
     }
+    let contenders = samples.running().filter(|(_, own)| own.is_contender).map(|(_, own)| own.cost());
+    let for_baseline = round - contenders.sum::<Duration>().min(round / 2);
     let mut total = samples.cost();
     let mut losers: Vec<_> = samples.participants.iter_mut().zip(is_baseline).collect();
     losers.retain(|(own, _)| !own.is_contender && !own.timing.is_dropped);
     losers.sort_by_key(|(own, _)| std::cmp::Reverse(own.cost()));
     for (loser, is_baseline) in losers {
-        if round < if is_baseline { loser.cost() } else { total } {
+        let fits = if is_baseline { loser.cost() <= for_baseline } else { total <= round / 2 };
+        if !fits {
             loser.timing.is_dropped = true;
             total -= loser.cost();
         }

@@ -136,9 +136,8 @@ impl Pace {
     /// How long the losers may stay. `None` while it is too early for any to leave.
     pub fn patience(&self, wants_overtime: bool) -> Option<Patience> {
         if self.is_crowded && self.missing() > 0 {
-            // The other half of the time is left to the contenders.
             let left = self.allowance.longest.saturating_sub(self.elapsed);
-            Some(Patience::Within(left / 2 / self.missing()))
+            Some(Patience::Within(left / self.missing()))
         } else if !self.has_had_enough() {
             None
         } else if wants_overtime

@@ -112,7 +112,7 @@ fn when_a_later_batch_grows_an_input_the_earlier_ones_are_verified_and_timed_aga
     });
     let mut rig = Rig::new([("a", strided)]);
     rig.proposers.insert(0, descend);
-    let source = "//@ define T in 1, 2\nkernel void a(global const int *in, global int *out) { out[get_global_id(0)] = in[0]; }";
+    let source = "//@ define T in 1, 2\nkernel void a(global const int *in, global int *out) { out[get_global_id(0)] = in[0] + T; }";
     let outcome = rig.measure(source);
     assert_eq!(column(&outcome, |own| own.buffer("in").unwrap().lanes()), [2048; 2]);
     assert_eq!(column(&outcome, |own| own.verdict), [Some(Verdict::Baseline), Some(Verdict::Same)]);

@@ -27,7 +27,7 @@ fn answer(outcome: &Outcome) -> (Vec<usize>, Certainty) {
 
 /// The baseline, 37 slow points, and four contenders. A round of all takes 14 s.
 fn crowd() -> Vec<f64> {
-    [[300.0].as_slice(), &[380.0; 37], &[11.0, 10.1, 10.0, 14.0]].concat()
+    [[300.0].as_slice(), &[380.0; 37], &[11.0, 10.02, 10.0, 14.0]].concat()
 }
 
 #[test]

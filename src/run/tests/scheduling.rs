@@ -73,7 +73,7 @@ fn a_helper_leaves_a_large_variant_to_the_main_worker() {
     });
     rig.devices[0].define("a", waits_for_helper);
     let source = "//@ define T in 1, 2\n//@ global 1\n//@ arg out[1]\n//@ arg big[17M] = zeros\n\
-        kernel void a(global const int *big, global int *out) { out[0] = big[0]; }";
+        kernel void a(global const int *big, global int *out) { out[0] = big[T]; }";
     assert_eq!(column(&rig.verify(source), |own| own.status), [Status::Ok; 2]);
     assert_eq!(launches(&rig).into_iter().map(|(_, worker)| worker).collect::<Vec<_>>(), [0; 2]);
 }

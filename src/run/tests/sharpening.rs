@@ -39,7 +39,7 @@ fn an_unclear_verdict_gains_rounds_at_the_runs_own_risk_until_it_is_clear() {
     let (first, mut sharpening) = start(&mut rig, ["a", "b", "c"]);
     assert_eq!(first.variants[1].verdict, Some(Verdict::Unclear));
     let mut last = first.clone();
-    assert_eq!(finish(&rig, &mut sharpening, &mut last), 9);
+    assert_eq!(finish(&rig, &mut sharpening, &mut last), 4);
     assert_eq!((last.variants[1].verdict, last.stop.unwrap().0), (Some(Verdict::Slower), Stop::Clear));
 
     let [a, b] = [0, 1].map(|id| &last.variants[id].timing.samples);
