@@ -210,7 +210,20 @@ impl Program {
         let mut hasher = DefaultHasher::new();
         (unit.meaning, &options, &prelude, device.index, &device.platform).hash(&mut hasher);
         let (id, uses) = (hasher.finish(), Mutex::default());
-        Self { id, code, device, flags, unit, tree, guessed_standard, options, findings, prelude, built_as: None, uses }
+        Self {
+            id,
+            code,
+            device,
+            flags,
+            unit,
+            tree,
+            guessed_standard,
+            options,
+            findings,
+            prelude,
+            built_as: None,
+            uses,
+        }
     }
 
     /// What the preprocessor makes of the source with these macros in place of its own.
