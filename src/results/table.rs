@@ -63,6 +63,7 @@ impl Section {
     }
 
     /// Besides the `top`, the best of each field stays, and so do the baseline and the first failures.
+    /// A loser's code is not shown twice.
     fn cut(
         variants: &[Arc<VariantResult>],
         ranking: &Ranking,
@@ -70,13 +71,16 @@ impl Section {
         top: usize,
         order: Order,
     ) -> Self {
-        let (mut shown, mut left_out, mut failures) = (Vec::new(), Vec::new(), 0);
-        for (position, id) in fastest_first.into_iter().enumerate() {
-            let own = &variants[id];
+        let is_cut = top < fastest_first.len();
+        let (mut shown, mut left_out, mut fastest, mut failures) = (Vec::new(), Vec::new(), 0, 0);
+        for id in fastest_first {
+            let (own, place) = (&variants[id], ranking.rank(id).map(|rank| rank.place));
+            let is_repeat = is_cut && own.same_as.is_some() && !place.is_some_and(Place::is_leading);
+            fastest += usize::from(!is_repeat);
             failures += usize::from(own.has_error());
-            let stays = position < top
+            let stays = (!is_repeat && fastest <= top)
                 || own.baseline == Some(id)
-                || ranking.rank(id).is_some_and(|rank| rank.place == Place::Best)
+                || place == Some(Place::Best)
                 || (own.has_error() && failures <= SHOWN_FAILURES);
             if stays { shown.push(id) } else { left_out.push(id) }
         }

@@ -166,8 +166,9 @@ impl Points<'_> {
         let first_passed = Some((0, reference.result.clone()));
         let other_lease = &|device: &DeviceInfo| context.lease(device);
         let referee = &mut Referee { lease, other_lease, known: &mut reference.noise.lock() };
-        let mut result =
-            Candidate { id: 1, result, counterpart: None, first_passed }.compare(referee, true).result;
+        let mut result = Candidate { id: 1, result, counterpart: None, first_passed, first_alike: None }
+            .compare(referee, true)
+            .result;
         // A sweep only warns of an output that differs beside one that meets its `expect`. Here it may be work left out.
         let differs = |own: &BufferResult| {
             reference
