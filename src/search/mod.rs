@@ -24,7 +24,6 @@ mod tests;
 mod values;
 mod weights;
 
-pub use allowed::Count;
 pub use grid::{Axis, Grid, Rule};
 pub use scores::Observation;
 pub use searcher::{Point, Search};
