@@ -200,6 +200,7 @@ impl Outcome {
     pub fn interrupt(&mut self) {
         let (all, has_run) = (self.variants.len(), |own: &&Arc<VariantResult>| own.status != Status::Pending);
         let extent = match self.variants.iter().filter(has_run).count() {
+            _ if self.tuning.is_some() => "before the tune had ended".to_owned(),
             0 => "before any variant had run".to_owned(),
             ran if ran < all => format!("after {ran} of {all} variants"),
             _ => "before the end".to_owned(),

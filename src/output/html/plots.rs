@@ -1,10 +1,11 @@
 //! The plots of a measured run.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::svg::{Axis, Style, Svg, WIDTH};
 use crate::output::charts::{Chart, Charts, Measured, Point, Roofline};
-use crate::output::content::distinct;
+use crate::output::content::{self, distinct};
 use crate::output::phrases;
 use crate::results::Outcome;
 use crate::stats::{self, Interval};
@@ -20,7 +21,10 @@ const DOWN: Range<f64> = 10.0..300.0;
 
 pub fn all(outcome: &Outcome) -> String {
     let charts = Charts::of(outcome);
-    let measured: Vec<&Measured> = charts.measured.iter().collect();
+    // A plot with a row for each variant has those of the table.
+    let by_key: HashMap<_, _> = charts.measured.iter().map(|own| (own.variant.key(), own)).collect();
+    let shown = content::shown(outcome).into_iter().map(|id| outcome.variants[id].key());
+    let measured: Vec<&Measured> = shown.filter_map(|key| by_key.get(key).copied()).collect();
     let mut figures = Vec::from_iter(charts.time().map(|chart| against_size(&chart, &charts.series)));
     for size in distinct(measured.iter().map(|measured| measured.variant.key().size())) {
         let rows: Vec<_> = measured.iter().copied().filter(|row| row.variant.key().size() == size).collect();
