@@ -16,6 +16,11 @@ pub fn settings(tune: &Tune, flags: &Flags, settings: Settings) -> Result<Settin
         ("--fail-slower", flags.fail_slower.is_some()),
     ];
     super::resolve::refuse_flags("tune", &others)?;
+    if flags.write_directives && tune.file.as_os_str() == "-" {
+        return Err(
+            Diagnostic::input("standard input cannot keep a winner").hint("name a file instead of `-`")
+        );
+    }
     let absolute = |path| std::path::absolute(path).ok();
     if let Some(journal) = &tune.journal
         && flags.report.iter().chain(&flags.trace).any(|output| absolute(output) == absolute(journal))

@@ -35,10 +35,10 @@ fn the_winner_is_right_and_free_of_races_and_is_kept() {
 
 #[test]
 fn a_killed_tune_goes_on_from_its_journal() {
-    let project = Project::portable_with(&format!("//@ let rounds in 1 to 1M\n//@ let mode = 0\n{KERNEL}"));
-    let args = ["tune", "k.cl", "--journal", "j", "-e", "where rounds < 3000"];
+    let project = Project::portable_with(&format!("//@ let rounds in 1 to 500\n//@ let mode = 0\n{KERNEL}"));
+    let args = ["tune", "k.cl", "--journal", "j"];
     let mut child = project
-        .command(&[&args[..], &["--points", "3000"]].concat())
+        .command(&[&args[..], &["--points", "500"]].concat())
         .stderr(std::process::Stdio::null())
         .spawn()
         .unwrap();

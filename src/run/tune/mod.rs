@@ -79,6 +79,7 @@ fn start<'a, 'r>(
     spaces: &[Space],
     results: &'a mut Results<'r>,
 ) -> Result<Tuner<'a, 'r>> {
+    let started = (context.clock)();
     let field = Field::choose(spaces, &context.options.only)?;
     let mut record = Record::new(field.grids(), context.options.seed);
     if let Some(path) = &request.options.journal {
@@ -86,5 +87,5 @@ fn start<'a, 'r>(
         record.resume(journal, past);
     }
     results.record_warnings(field.remarks());
-    Ok(Tuner::new(context, request.options, field, record, results))
+    Ok(Tuner::new(context, request.options, started, field, record, results))
 }

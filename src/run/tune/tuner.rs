@@ -36,6 +36,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
     pub fn new(
         context: &'a RunContext<'a>,
         options: &TuneOptions,
+        started: Instant,
         field: Field,
         record: Record,
         results: &'a mut Results<'r>,
@@ -49,8 +50,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
             resumed: record.resumed,
             ..Tuning::default()
         };
-        let (own, first_failure, started) = (Vec::new(), Vec::new(), (context.clock)());
-        Self { context, field, record, results, tuning, own, first_failure, started }
+        Self { context, field, record, results, tuning, own: Vec::new(), first_failure: Vec::new(), started }
     }
 
     pub fn elapsed(&self) -> Duration {
