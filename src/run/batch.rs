@@ -11,7 +11,9 @@ use super::error::once_more_if_interrupted;
 use super::groups::{self, Group, LARGE_BYTES, Programs};
 use super::prepare::{GroupBuild, Prepared};
 use super::retry::Budget;
-use super::{Attempt, Results, RunContext, VariantError, compare, dump, retry, schedule};
+use super::{
+    Attempt, Results, RunContext, VariantError, compare, dump, lone_writes, overreach, retry, schedule,
+};
 use crate::device::WorkerLease;
 use crate::device::protocol::DeviceInfo;
 use crate::guess::GuessCorrections;
@@ -24,16 +26,19 @@ const MOST_TRIES: usize = 4;
 /// How often to look whether a retry under way has become worth showing.
 const RETRY_WATCH: Duration = Duration::from_millis(250);
 
-/// Verifies the pending variants. When one makes a guessed buffer grow, all run again, so that they
-/// share their inputs. That counts as a retry of each.
-pub fn verify(context: &RunContext, programs: &mut Programs, results: &mut Results) {
+/// Verifies these in place of any variants so far. When one makes a guessed buffer grow, all run again, so
+/// that they share their inputs. That counts as a retry of each.
+pub fn verify(context: &RunContext, specs: Vec<Spec>, programs: &mut Programs, results: &mut Results) {
+    results.start(specs);
     for tries in 1..=MOST_TRIES {
         verify_pending(context, programs, results);
         if context.cancel.is_set() || results.share_their_guesses() || tries == MOST_TRIES {
-            return;
+            break;
         }
         results.restart();
     }
+    overreach::judge(results);
+    lone_writes::judge(results);
 }
 
 fn verify_pending(context: &RunContext, programs: &mut Programs, results: &mut Results) {

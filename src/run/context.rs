@@ -10,7 +10,7 @@ use crate::device::protocol::DeviceInfo;
 use crate::device::{Limits, Pool, WorkerLease};
 use crate::host::Cancel;
 use crate::lang::init::Store;
-use crate::variants::{StartProposer, VariantKey};
+use crate::variants::VariantKey;
 
 /// What the user has asked of a run.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +63,6 @@ impl TuneOptions {
 
 pub struct RunContext<'a> {
     pub options: &'a RunOptions,
-    pub proposers: &'a [StartProposer],
     pub verifier: &'a dyn Verifier,
     /// Whether the variants are timed once they are verified.
     pub measures: bool,

@@ -44,7 +44,6 @@ pub use frames::{FRAME_MEMORY, record_frames};
 use groups::Programs;
 use kernels::{Confirmation, KernelLists};
 pub use measure::Sharpening;
-use measure::Tally;
 pub use publisher::{Publish, Publisher};
 pub use results::Results;
 pub use retry::name_guessed_indices;
@@ -52,7 +51,7 @@ pub use tune::{Examiner, TuneRequest, tune};
 pub use verify::{Attempt, DeviceVerifier, Verification, Verifier, matching};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::variants::{Proposer, Selection, Workload};
+use crate::variants::{Sweep, Workload};
 
 /// Gives the measurements that could go on. The errors are those that belong to no one variant.
 pub fn run(
@@ -69,61 +68,25 @@ pub fn run(
         Confirmation::Corrected => start(context, &kernels, &mut programs, results),
         Confirmation::Broken(errors) => return Err(errors),
     };
-    let Started { mut proposer, warnings } = started.map_err(|error| vec![error])?;
-    results.record_warnings(warnings);
-    let sharpening = finish(context, &mut *proposer, &mut programs, results).map_err(|error| vec![error])?;
+    results.record_warnings(started.map_err(|error| vec![error])?);
+    let sharpening =
+        if context.measures { measure::measure(context, results) } else { Sharpening::default() };
     if context.verifier.reads_outputs() && !context.cancel.is_set() {
         audit::audit(context, results);
     }
     Ok(sharpening)
 }
 
-struct Started {
-    proposer: Box<dyn Proposer>,
-    /// Of directives that have come to nothing.
-    warnings: Vec<Diagnostic>,
-}
-
-/// Chooses the proposer and verifies its first batch, in place of any earlier try.
+/// Verifies the sweep, in place of any earlier try. Gives the warnings of directives that have come to nothing.
 fn start(
     context: &RunContext,
     kernels: &KernelLists,
     programs: &mut Programs,
     results: &mut Results,
-) -> Result<Started> {
-    let selection = Selection { spaces: &kernels.spaces()?, only: &context.options.only };
-    let mut started = context.proposers.iter().filter_map(|start| start(&selection));
-    let mut proposer = started.next().expect("the sweep always starts");
-    let specs = proposer.propose(&[])?;
-    results.clear();
-    results.add(specs, proposer.has_more());
-    batch::verify(context, programs, results);
-    overreach::judge(results);
-    lone_writes::judge(results);
+) -> Result<Vec<Diagnostic>> {
+    let spaces = kernels.spaces()?;
+    let Sweep { specs, warnings } = Sweep::of(&spaces, &context.options.only)?;
+    batch::verify(context, specs, programs, results);
     let verified: Vec<_> = results.iter().map(Arc::as_ref).collect();
-    let warnings = [proposer.warnings(), dropped::warnings(selection.spaces, &verified)].concat();
-    Ok(Started { proposer, warnings })
-}
-
-/// Measures what has been verified, and goes on with more batches for as long as they bring anything new.
-fn finish(
-    context: &RunContext,
-    proposer: &mut dyn Proposer,
-    programs: &mut Programs,
-    results: &mut Results,
-) -> Result<Sharpening> {
-    let mut tally = Tally::default();
-    loop {
-        if context.measures {
-            measure::measure(context, &mut tally, proposer.has_more(), results);
-        }
-        if context.cancel.is_set() || !proposer.has_more() {
-            return Ok(tally.sharpening);
-        }
-        let specs = proposer.propose(&results.scores())?;
-        if results.add(specs, proposer.has_more()) == 0 {
-            return Ok(tally.sharpening);
-        }
-        batch::verify(context, programs, results);
-    }
+    Ok([warnings, dropped::warnings(&spaces, &verified)].concat())
 }

@@ -18,7 +18,7 @@ use crate::results::tuning::Tuning;
 use crate::results::{
     BufferResult, Caveat, Check, Peak, Progress, Retry, Status, Stop, Timed, VariantId, VariantResult,
 };
-use crate::variants::{self, Param, Peers, Score, Spec, VariantKey};
+use crate::variants::{self, Peers, Spec, VariantKey};
 
 struct Entry {
     result: Arc<VariantResult>,
@@ -29,22 +29,17 @@ struct Entry {
 
 pub struct Results<'a> {
     entries: Vec<Entry>,
-    sizes: Vec<Vec<Param>>,
     /// For each problem size.
     corrections: Vec<GuessCorrections>,
     /// Variants are compared in order, since each may need the ones before it. So many have been.
     compared: usize,
     /// Whether the next one has been handed out to be compared.
     is_comparing: bool,
-    /// So many have been handed out to be measured.
-    measured: usize,
     retention: Retention,
     /// It outlasts the entries, so that no variant gets a second budget.
     spending: HashMap<VariantKey, Spending>,
     /// Those under way, each with the time from which it is shown.
     retries: BTreeMap<VariantId, (Retry, Instant)>,
-    /// Whether another batch may follow.
-    may_grow: bool,
     focus: Option<VariantKey>,
     publisher: Publisher<'a>,
 }
@@ -53,15 +48,12 @@ impl<'a> Results<'a> {
     pub fn new(context: &RunContext, publisher: Publisher<'a>) -> Self {
         Self {
             entries: Vec::new(),
-            sizes: Vec::new(),
             corrections: Vec::new(),
             compared: 0,
             is_comparing: false,
-            measured: 0,
             retention: Retention::default(),
             spending: HashMap::new(),
             retries: BTreeMap::new(),
-            may_grow: false,
             focus: context.options.focus.clone(),
             publisher,
         }
@@ -73,15 +65,6 @@ impl<'a> Results<'a> {
 
     pub fn iter(&self) -> impl Iterator<Item = &Arc<VariantResult>> {
         self.entries.iter().map(|entry| &entry.result)
-    }
-
-    pub(super) fn scores(&self) -> Vec<Score<'_>> {
-        let scores = self.iter().map(|result| Score {
-            spec: &result.spec,
-            has_passed: result.status == Status::Ok,
-            median_ns: result.timing.median(),
-        });
-        scores.collect()
     }
 
     /// Changes one result, and shows it.
@@ -96,17 +79,23 @@ impl<'a> Results<'a> {
         self.publisher.publish_progress(Progress::Building);
     }
 
-    /// Forgets every variant.
-    pub(super) fn clear(&mut self) {
-        self.entries.clear();
-        self.sizes.clear();
-        self.corrections.clear();
-        (self.compared, self.measured, self.retention) = (0, 0, Retention::default());
+    /// Takes these in place of any variants so far, and each key only once.
+    pub(super) fn start(&mut self, mut specs: Vec<Spec>) {
+        let mut keys = HashSet::new();
+        specs.retain(|spec| keys.insert(spec.key.clone()));
+        let entry = |(spec, peers)| Entry {
+            result: Arc::new(VariantResult::pending(spec)),
+            peers,
+            verified_with: None,
+        };
+        self.entries = variants::pair_up(specs).into_iter().map(entry).collect();
+        self.corrections = vec![GuessCorrections::default(); self.sizes().len()];
+        (self.compared, self.retention) = (0, Retention::default());
+        self.show_all();
     }
 
-    /// Also forgets what their retries have cost.
-    pub(super) fn start_over(&mut self) {
-        self.clear();
+    /// For variants that run again for another reason than their guesses.
+    pub(super) fn forget_retries(&mut self) {
         self.spending.clear();
     }
 
@@ -114,29 +103,11 @@ impl<'a> Results<'a> {
     pub(super) fn keep_only(&mut self, id: Option<VariantId>) {
         self.entries = Vec::from_iter(id.map(|id| self.entries.swap_remove(id)));
         for entry in &mut self.entries {
-            Arc::make_mut(&mut entry.result).baseline = Some(0);
+            let result = Arc::make_mut(&mut entry.result);
+            (result.baseline, result.same_as) = (Some(0), None);
         }
         self.compared = self.entries.len();
         self.publisher.set_variants(self.iter().cloned().collect());
-    }
-
-    /// Adds the specs that have not run yet, and returns how many those are.
-    pub(super) fn add(&mut self, mut specs: Vec<Spec>, may_grow: bool) -> usize {
-        let mut keys: HashSet<VariantKey> = self.iter().map(|result| result.key().clone()).collect();
-        specs.retain(|spec| keys.insert(spec.key.clone()));
-        let added = specs.len();
-        let known = self.entries.iter().map(|entry| entry.result.spec.clone()).collect();
-        for (spec, peers) in variants::pair_up(known, specs, &mut self.sizes) {
-            self.entries.push(Entry {
-                result: Arc::new(VariantResult::pending(spec)),
-                peers,
-                verified_with: None,
-            });
-        }
-        self.corrections.resize_with(self.sizes.len(), GuessCorrections::default);
-        self.may_grow = may_grow;
-        self.show_all();
-        added
     }
 
     /// Makes every variant pending again. The corrections stay.
@@ -145,7 +116,7 @@ impl<'a> Results<'a> {
             entry.result = Arc::new(VariantResult::pending(entry.result.spec.clone()));
             entry.verified_with = None;
         }
-        (self.compared, self.measured, self.retention) = (0, 0, Retention::default());
+        (self.compared, self.retention) = (0, Retention::default());
         self.show_all();
     }
 
@@ -238,7 +209,7 @@ impl<'a> Results<'a> {
     fn first_alike(&self, id: VariantId) -> Option<VariantId> {
         let own = self.get(id);
         let identity = own.plan.as_ref().filter(|_| own.key().is_swept())?.identity;
-        (self.measured..id).find(|&other| {
+        (0..id).find(|&other| {
             let other = self.get(other);
             other.plan.as_ref().is_some_and(|plan| plan.identity == identity)
                 && other.status == Status::Ok
@@ -269,7 +240,6 @@ impl<'a> Results<'a> {
             self.record_reference(baseline, &names, &result);
         }
         let is_needed = (self.first_passed(id).is_none() && result.status == Status::Ok)
-            || (self.may_grow && result.key().has_place())
             || self.entries[id + 1..].iter().any(|later| later.peers.counterpart == Some(id))
             || self.focus.as_ref() == Some(result.key());
         self.retention.admit(&mut result.buffers, is_needed);
@@ -297,14 +267,14 @@ impl<'a> Results<'a> {
         }
     }
 
-    /// The variants that are still to be measured, in runs of one problem size.
-    pub(super) fn take_unmeasured(&mut self) -> Vec<Range<VariantId>> {
-        let mut runs = Vec::new();
-        for run in self.entries[self.measured..].chunk_by(|a, b| a.peers.size == b.peers.size) {
-            runs.push(self.measured..self.measured + run.len());
-            self.measured += run.len();
+    /// The variants of each problem size.
+    pub(super) fn sizes(&self) -> Vec<Range<VariantId>> {
+        let mut sizes = Vec::new();
+        for size in self.entries.chunk_by(|a, b| a.peers.size == b.peers.size) {
+            let start = sizes.last().map_or(0, |last: &Range<VariantId>| last.end);
+            sizes.push(start..start + size.len());
         }
-        runs
+        sizes
     }
 
     pub(super) fn record_times(&mut self, times: Vec<Timed>, progress: Progress) {

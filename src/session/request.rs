@@ -17,7 +17,6 @@ use crate::host::{self, Cancel};
 use crate::lang::init::Store;
 use crate::results::Progress;
 use crate::run::{self, Earlier, Publisher, Results, RunContext, Sharpening, TuneRequest, Verifier};
-use crate::variants::PROPOSERS;
 
 /// One run to do.
 pub struct RunRequest<'a> {
@@ -65,7 +64,6 @@ pub fn run<'p>(
     let Devices { pools, catalog, .. } = method.devices;
     let context = RunContext {
         options: &request.settings.run,
-        proposers: PROPOSERS,
         verifier: if request.plans_only { &PlanOnly } else { method.verifier },
         measures: method.measures,
         is_live: request.is_live,

@@ -15,22 +15,15 @@ pub struct Peers {
     pub counterpart: Option<usize>,
 }
 
-/// Sorts a batch by problem size, then by workload, then by its `compare` lines. `known` are the
-/// run's variants so far. `sizes` are theirs, and gains the new ones.
-pub fn pair_up(
-    known: Vec<Arc<Spec>>,
-    mut batch: Vec<Spec>,
-    sizes: &mut Vec<Vec<Param>>,
-) -> Vec<(Arc<Spec>, Peers)> {
+/// Sorts them by problem size, then by workload, then by their `compare` lines.
+pub fn pair_up(mut batch: Vec<Spec>) -> Vec<(Arc<Spec>, Peers)> {
+    let mut sizes = Vec::new();
     batch.sort_by_key(|spec| (spec.workload.index, spec.compared.is_none(), spec.compared));
     let mut sized: Vec<_> =
-        batch.into_iter().map(|spec| (size_index(&spec, sizes), Arc::new(spec))).collect();
+        batch.into_iter().map(|spec| (size_index(&spec, &mut sizes), Arc::new(spec))).collect();
     sized.sort_by_key(|(size, _)| *size);
 
     let mut seen = Seen::default();
-    for spec in known {
-        seen.add(spec);
-    }
     let pair = |(size, spec): (usize, Arc<Spec>)| {
         let peers = Peers { size, counterpart: seen.counterpart_of(&spec) };
         seen.add(spec.clone());

@@ -78,11 +78,6 @@ impl VariantKey {
         Self { template: self.template.clone(), params: self.params.clone(), ..Self::default() }
     }
 
-    /// Whether its run has several revisions, files or devices, as far as the key tells.
-    pub fn has_place(&self) -> bool {
-        self.revision.is_some() || self.file.is_some() || self.device.is_some()
-    }
-
     /// Whether a name that the user gave to `-k` or `compare` means this variant.
     pub fn answers_to(&self, name: &str) -> bool {
         VariantName::parse(name).is_some_and(|name| self.has_parts_of(&name))

@@ -1,8 +1,8 @@
-//! Proposes every point of every space, all at once.
+//! Lists every point of every space.
 
 use std::collections::HashSet;
 
-use super::{Proposer, Score, Selection, Space, Spec, Workload, compare_names};
+use super::{Space, Spec, Workload, compare_names};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::limits;
 use crate::text::human;
@@ -14,44 +14,28 @@ pub fn is_too_large(error: &Diagnostic) -> bool {
     error.hint.as_deref() == Some(TUNE_HINT)
 }
 
-struct Sweep {
-    /// Emptied by the one batch.
-    spaces: Vec<Space>,
-    only: Vec<String>,
-    warnings: Vec<Diagnostic>,
+pub struct Sweep {
+    pub specs: Vec<Spec>,
+    /// Of `compare` lines that come to nothing.
+    pub warnings: Vec<Diagnostic>,
 }
 
-pub fn start(selection: &Selection) -> Option<Box<dyn Proposer>> {
-    Some(Box::new(Sweep {
-        spaces: selection.spaces.to_vec(),
-        only: selection.only.to_vec(),
-        warnings: Vec::new(),
-    }))
-}
-
-impl Proposer for Sweep {
-    fn propose(&mut self, _: &[Score]) -> Result<Vec<Spec>> {
-        let (all, mut workloads, mut specs) = (std::mem::take(&mut self.spaces), Vec::new(), Vec::new());
+impl Sweep {
+    /// `all` are the spaces of all workloads, in their order. `only` has the names from `-k`.
+    pub fn of(all: &[Space], only: &[String]) -> Result<Self> {
+        let (mut workloads, mut specs) = (Vec::new(), Vec::new());
         for spaces in all.chunk_by(|a, b| a.workload.index == b.workload.index) {
             workloads.push(&*spaces[0].workload);
             specs.extend(of_workload(&spaces[0].workload, spaces)?);
         }
-        self.warnings = compare_names::check(&workloads, &specs)?;
-        let specs = select(specs, &self.only)?;
+        let warnings = compare_names::check(&workloads, &specs)?;
+        let specs = select(specs, only)?;
         if specs.len() > limits::VARIANTS {
             let count = human::plural(specs.len(), "variant");
             let message = format!("there are {count}, more than the limit of {}", limits::VARIANTS);
             return Err(Diagnostic::input(message).hint("choose some with -k"));
         }
-        Ok(specs)
-    }
-
-    fn has_more(&self) -> bool {
-        !self.spaces.is_empty()
-    }
-
-    fn warnings(&self) -> Vec<Diagnostic> {
-        self.warnings.clone()
+        Ok(Self { specs, warnings })
     }
 }
 

@@ -17,13 +17,12 @@ use crate::run::{
     Sharpening, TimingContext, TuneRequest,
 };
 use crate::source::{Code, DirectiveLines, Origin, SourceFile};
-use crate::variants::{PROPOSERS, StartProposer, VariantKey, Workload};
+use crate::variants::{VariantKey, Workload};
 
 /// What a run is given. Workers and caches last from one run to the next.
 pub struct Rig {
     pub devices: Vec<FakeDevice>,
     pub options: RunOptions,
-    pub proposers: Vec<StartProposer>,
     pub earlier: Earlier,
     pub cancel: Cancel,
     pub cores: usize,
@@ -49,7 +48,6 @@ impl Rig {
             pools: devices.iter().map(FakeDevice::pool).collect(),
             devices,
             options: RunOptions::default(),
-            proposers: PROPOSERS.to_vec(),
             earlier: Earlier::new(),
             cancel: Cancel::default(),
             cores: 1,
@@ -99,7 +97,6 @@ impl Rig {
         let infos: Vec<_> = self.devices.iter().map(|device| device.info.clone()).collect();
         let context = RunContext {
             options: &self.options,
-            proposers: &self.proposers,
             verifier: &DeviceVerifier::default(),
             measures: mode == Mode::Measure,
             is_live: false,

@@ -20,40 +20,23 @@ use samples::Samples;
 pub use sharpening::Sharpening;
 
 use super::{Results, RunContext, VariantError, audit};
-use crate::results::{Progress, Stop, Timed, VariantId};
+use crate::results::{Progress, Timed, VariantId};
 
 /// The chance that any interval of one run misses its true ratio, however many there are.
 const RISK: f64 = 0.01;
 
-/// What the batches of one run have come to so far.
-#[derive(Default)]
-pub struct Tally {
-    batches: usize,
-    spent: Duration,
-    /// The least satisfying reason for which a measurement has ended.
-    stop: Option<Stop>,
-    pub sharpening: Sharpening,
-}
-
-/// The risk for the batch with this number, from 1. Nobody knows how many will follow, so they get
-/// 1/2, 1/6, 1/12 and so on, and the last gets all that is left.
-fn risk_of_batch(number: usize, has_more: bool) -> f64 {
-    let left = RISK / number as f64;
-    if has_more { left / (number + 1) as f64 } else { left }
-}
-
-/// Measures the variants that have been verified since the last call. `has_more` says that others
-/// may follow. `--time` is for each batch.
-pub fn measure(context: &RunContext, tally: &mut Tally, has_more: bool, results: &mut Results) {
+/// Gives the measurements that could go on.
+pub fn measure(context: &RunContext, results: &mut Results) -> Sharpening {
     if context.is_live {
         summarize_buffers(context, results);
     }
-    let sizes = results.take_unmeasured();
+    let sizes = results.sizes();
     let comparisons: usize =
         sizes.iter().flat_map(Range::clone).map(|id| count_comparisons(id, results)).sum();
-    tally.batches += 1;
-    let risk = risk_of_batch(tally.batches, has_more) / comparisons.max(1) as f64;
-    let mut spent = Duration::ZERO;
+    let risk = RISK / comparisons.max(1) as f64;
+    let (mut spent, mut total, mut sharpening) = (Duration::ZERO, Duration::ZERO, Sharpening::default());
+    // The least satisfying reason for which a measurement has ended.
+    let mut reason = None;
     for (done, variants) in sizes.iter().enumerate() {
         let allowance = Allowance::share(context.options.time, spent, done, sizes.len());
         let progress = |share: f64| Progress::Measuring((done as f64 + share.min(1.0)) / sizes.len() as f64);
@@ -62,17 +45,18 @@ pub fn measure(context: &RunContext, tally: &mut Tally, has_more: bool, results:
         else {
             continue;
         };
-        tally.stop = tally.stop.max(Some(stop));
-        tally.spent += time;
+        reason = reason.max(Some(stop));
+        total += time;
         spent += time - overtime;
         for id in variants.clone() {
             remark_on(context, id, results);
         }
         if context.options.may_sharpen() {
-            tally.sharpening.offer(samples, stop);
+            sharpening.offer(samples, stop);
         }
     }
-    results.record_stop(tally.stop.map(|stop| (stop, tally.spent)));
+    results.record_stop(reason.map(|stop| (stop, total)));
+    sharpening
 }
 
 /// The UI will want these, and must not compute them while a CPU device is being timed.
@@ -136,18 +120,5 @@ fn remark_on(context: &RunContext, id: VariantId, results: &mut Results) {
         let remark = gate::judge(&result, results.get(baseline), allowed);
         let remark = if context.options.is_strict { remark.map(audit::as_failure) } else { remark };
         results.record_remarks(id, Vec::from_iter(remark));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn any_number_of_batches_share_the_whole_risk() {
-        for count in [1, 2, 7, 500] {
-            let total: f64 = (1..=count).map(|number| risk_of_batch(number, number < count)).sum();
-            assert!((total - RISK).abs() < 1e-12, "{count}: {total}");
-        }
     }
 }

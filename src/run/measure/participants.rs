@@ -22,8 +22,6 @@ pub enum Role {
     Variant(VariantId),
     /// That variant's build from an earlier save.
     EarlierBuild(VariantId),
-    /// A baseline whose own batch is over. It keeps its own times; these only pair with its followers'.
-    MeasuredBaseline(VariantId),
 }
 
 pub struct Participant {
@@ -79,12 +77,7 @@ impl Participants {
             seats.insert(id, own);
             if let Some(baseline) = result.baseline.filter(|&baseline| baseline != id && result.is_comparable)
             {
-                let role = if variants.contains(&baseline) {
-                    Role::Variant(baseline)
-                } else {
-                    Role::MeasuredBaseline(baseline)
-                };
-                let other = chosen.enter(role, results.get(baseline));
+                let other = chosen.enter(Role::Variant(baseline), results.get(baseline));
                 chosen.pairs.extend(other.map(|other| Pair { variant: id, own, other }));
             }
             if let Some(old) = earlier.get(result.key())
@@ -107,7 +100,7 @@ impl Participants {
         let plan =
             result.plan.clone().filter(|plan| result.status == Status::Ok && !plan.launches_nothing())?;
         let key = match role {
-            Role::Variant(id) | Role::MeasuredBaseline(id) => Key::Now(result.same_as.unwrap_or(id)),
+            Role::Variant(id) => Key::Now(result.same_as.unwrap_or(id)),
             Role::EarlierBuild(_) => Key::Earlier(plan.identity),
         };
         let position = *self.positions.entry(key).or_insert(self.all.len());

@@ -141,10 +141,7 @@ impl Samples {
     /// Those that have failed if the participant in this role has.
     pub fn variants_in(&self, role: Role) -> Vec<VariantId> {
         let own = self.participants.iter().filter(|own| own.role == role);
-        match role {
-            Role::MeasuredBaseline(id) => vec![id],
-            Role::Variant(_) | Role::EarlierBuild(_) => own.flat_map(|own| own.variants.clone()).collect(),
-        }
+        own.flat_map(|own| own.variants.clone()).collect()
     }
 
     /// The positions of those that are still running.

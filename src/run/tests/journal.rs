@@ -88,15 +88,10 @@ fn a_journal_of_anything_else_is_refused_and_left_alone() {
         job.assert_refused(&job.rig(6), &job.text, &format!("{}, which the source uses", path.display()));
         fs::write(path, text).unwrap();
     }
-    let changes: [(fn(&mut Rig), &str); 3] = [
-        (|rig| rig.overrides.push("let m = 1".into()), "directives on the command line"),
-        (|rig| rig.options.seed = 1, "--seed"),
-        (|rig| rig.options.cold = true, "--cold"),
-    ];
-    for (change, words) in changes {
-        let mut rig = job.rig(6);
-        change(&mut rig);
-        job.assert_refused(&rig, &job.text, words);
+    let mut rigs = [job.rig(6), job.rig(6), job.rig(6)];
+    (rigs[0].overrides, rigs[1].options.seed, rigs[2].options.cold) = (vec!["let m = 1".into()], 1, true);
+    for (rig, words) in rigs.iter().zip(["directives on the command line", "--seed", "--cold"]) {
+        job.assert_refused(rig, &job.text, words);
     }
     let whole = job.read();
     for (text, words) in [

@@ -4,7 +4,6 @@ mod baselines;
 mod checks;
 mod dropped;
 mod frames;
-mod growing;
 mod journal;
 mod launches;
 mod racing;

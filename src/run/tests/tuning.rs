@@ -116,6 +116,7 @@ fn the_first_variant_of_a_compare_is_the_reference_even_under_k() {
         assert_eq!((&*winner(&outcome).name, tuning(&outcome).space), ("a[T=3]", 4));
     }
     rig.options.only.clear();
+    assert_tells(&rig.measure(&text.replace("compare", "compare plane, a")), "there is no variant `plane`");
     let outcome = rig.measure(&source("define T in 1 to 4; compare a[T=2], a", &["a"]));
     assert_eq!(winner(&outcome).name, "a[T=3]");
 }

@@ -11,8 +11,7 @@ use super::tuner::Tuner;
 use super::vetting::Vetting;
 use crate::host::self_timing;
 use crate::results::{Progress, Ranking, VariantId, VariantResult};
-use crate::run::measure::{self, Tally};
-use crate::run::{RunContext, RunOptions};
+use crate::run::{RunContext, RunOptions, measure};
 use crate::stats::Verdict;
 use crate::variants::Spec;
 
@@ -42,7 +41,7 @@ pub fn confirm(tuner: &mut Tuner, reference: &Reference, vetting: &mut Vetting) 
             continue;
         }
         let options = &RunOptions { time: Some(time(tuner, &finalists)), ..context.options.clone() };
-        measure::measure(&RunContext { options, ..*context }, &mut Tally::default(), false, tuner.results);
+        measure::measure(&RunContext { options, ..*context }, tuner.results);
         if tuner.record_failures(&finalists) || context.cancel.is_set() {
             continue;
         }

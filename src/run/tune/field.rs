@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, Result};
 use crate::search::{Grid, Point};
 use crate::text::human;
-use crate::variants::{Space, Spec, Workload};
+use crate::variants::{Space, Spec, VariantName, Workload};
 
 /// How far to count through a space's combinations for those that `where` allows.
 const FIRST_COMBINATIONS: usize = 1 << 16;
@@ -21,6 +21,7 @@ impl Field {
         if let Some(name) = only.iter().find(|name| !spaces.iter().any(|space| answers_to(space, name))) {
             return Err(unknown(name, spaces));
         }
+        check_compared_names(spaces)?;
         let is_chosen = |space: &Space| only.is_empty() || only.iter().any(|name| answers_to(space, name));
         let any_has_sweeps = spaces.iter().any(|space| is_chosen(space) && has_sweeps(space));
         let is_tuned = |space: &Space| is_chosen(space) && (has_sweeps(space) || !any_has_sweeps);
@@ -95,6 +96,19 @@ fn unknown(name: &str, spaces: &[Space]) -> Diagnostic {
     }
     Diagnostic::input(format!("there is no kernel or variant `{name}`"))
         .suggest(name, spaces.iter().map(|space| space.template.name.as_str()))
+}
+
+/// A typo would leave the points without their reference.
+fn check_compared_names(spaces: &[Space]) -> Result<()> {
+    let templates = || spaces.iter().map(|space| space.template.name.as_str());
+    for at in spaces[0].workload.directives.compare_lines().into_iter().flatten() {
+        let name = VariantName::parse(at.spelling());
+        if !name.is_some_and(|name| name.origin.is_some() || templates().any(|own| own == name.template)) {
+            let error = at.error(format!("there is no variant `{}`", at.spelling()));
+            return Err(error.suggest(at.spelling(), templates()));
+        }
+    }
+    Ok(())
 }
 
 fn has_sweeps(space: &Space) -> bool {

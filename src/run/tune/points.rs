@@ -30,6 +30,15 @@ pub struct Reference {
     pub noise: Mutex<BaselineNoise>,
 }
 
+impl Reference {
+    /// Such a buffer is left unchecked only if it differs. Beside an `expect` that is met, a sweep just warns
+    /// of that. But it may be work left out, and a search would find just that point.
+    fn has_output_like(&self, own: &BufferResult) -> bool {
+        let theirs = self.result.buffer(&own.name);
+        theirs.is_some_and(|theirs| theirs.is_output() && theirs.lanes() == own.lanes())
+    }
+}
+
 /// A point with what it stands for.
 #[derive(Clone)]
 pub struct Subject {
@@ -120,21 +129,18 @@ impl Points<'_> {
                 Ok(prepared) => once_more_if_interrupted(|| self.verify_point(lease, spec, &prepared)),
                 Err(error) => Err(error),
             };
-            match ended {
+            let subject = &self.subjects[*at];
+            let verified = match ended {
                 // A cancel cuts launches short, and the miss that they would have settled is none.
                 _ if self.context.cancel.is_set() => break,
                 Err(VariantError::TooLargeForHelper) => {
                     group.members.drain(..done);
                     return Some(group);
                 }
-                Err(error) => {
-                    self.subjects[*at]
-                        .failure_by(error)
-                        .into_iter()
-                        .for_each(|own| (self.done)(*at, Err(own)));
-                }
-                Ok(result) => (self.done)(*at, self.subjects[*at].failure(&result).map_or(Ok(result), Err)),
-            }
+                Err(error) => Err(subject.failure_by(error)?),
+                Ok(result) => subject.failure(&result).map_or(Ok(result), Err),
+            };
+            (self.done)(*at, verified);
             if (self.is_over)() {
                 break;
             }
@@ -169,15 +175,8 @@ impl Points<'_> {
         let mut result = Candidate { id: 1, result, counterpart: None, first_passed, first_alike: None }
             .compare(referee, true)
             .result;
-        // A sweep only warns of an output that differs beside one that meets its `expect`. Here it may be work left out.
-        let differs = |own: &BufferResult| {
-            reference
-                .result
-                .buffer(&own.name)
-                .is_some_and(|theirs| theirs.is_output() && theirs.lanes() == own.lanes())
-        };
-        let is_partly_wrong = result.unchecked().any(differs);
-        result.is_comparable &= !is_partly_wrong;
+        let has_other_output = result.unchecked().any(|own| reference.has_output_like(own));
+        result.is_comparable &= !has_other_output;
         // They may be large, and nothing looks at them again.
         for buffer in &mut result.buffers {
             (buffer.after, buffer.wanted, buffer.other_launches) = (None, None, Vec::new());

@@ -12,7 +12,7 @@ use crate::host::self_timing;
 use crate::results::tuning::{Fate, SearchEnd, TimedPoint, Tuning};
 use crate::results::{Progress, VariantResult};
 use crate::run::groups::Programs;
-use crate::run::{Results, RunContext, TuneOptions, batch, lone_writes, overreach};
+use crate::run::{Results, RunContext, TuneOptions, batch};
 use crate::search::Point;
 use crate::variants::Spec;
 
@@ -109,11 +109,8 @@ impl<'a, 'r> Tuner<'a, 'r> {
 
     /// An ordinary run of these, up to their measurement, in place of the variants that are there.
     pub fn verify(&mut self, specs: Vec<Spec>) {
-        self.results.start_over();
-        self.results.add(specs, false);
-        batch::verify(self.context, &mut Programs::default(), self.results);
-        overreach::judge(self.results);
-        lone_writes::judge(self.results);
+        self.results.forget_retries();
+        batch::verify(self.context, specs, &mut Programs::default(), self.results);
     }
 
     /// Records those of them that have failed in that run, and says whether there are any.
@@ -167,7 +164,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
         self.publish(Progress::Measuring(1.0));
         let mut errors = Vec::from_iter(self.record.stop());
         if self.tuning.leader.is_none() {
-            self.results.start_over();
+            self.results.keep_only(None);
             errors.push(self.no_right_point());
             errors.append(&mut self.first_failure);
         } else {
