@@ -47,7 +47,8 @@ pub fn tune(
     let spaces = spaces(context, workloads)?;
     let mut tuner = start(context, request, &spaces, results).map_err(|error| vec![error])?;
     let mut vetting = Vetting::new(request.examiner, &tuner.record);
-    let opening = opening::open(&mut tuner).map_err(|error| vec![error])?;
+    let opening = opening::open(&mut tuner)
+        .map_err(|error| [error].into_iter().chain(tuner.record.stop()).collect::<Vec<_>>())?;
     let mut errors = Vec::new();
     if let Some(opening) = &opening {
         // A directive that is wrong for one point ends the search, but what it has found still counts.
