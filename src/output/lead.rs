@@ -32,7 +32,8 @@ pub fn same_code(outcome: &Outcome, variant: &VariantResult) -> Option<String> {
 /// The lines of each lead that says more than the verdicts do.
 pub fn answers(outcome: &Outcome) -> Vec<String> {
     let notable = outcome.ranking.leads.iter().filter(|lead| lead.is_notable);
-    let lines = |lead| [Some(best(outcome, lead)), tie(outcome, lead), far_behind(lead)];
+    let lines =
+        |lead| [Some(best(outcome, lead)), same_as_best(outcome, lead), tie(outcome, lead), far_behind(lead)];
     notable.flat_map(lines).flatten().collect()
 }
 
@@ -55,28 +56,39 @@ pub fn best(outcome: &Outcome, lead: &Lead) -> String {
     format!("{title} of {}: {} at {time}{gain}", lead.entrants, best.name)
 }
 
-/// Who is tied with the best, and how much that says.
-pub fn tie(outcome: &Outcome, lead: &Lead) -> Option<String> {
-    if lead.tied.is_empty() {
-        return None;
+/// Those tied with the best that have its code, or else those that do not. `None` if there are none.
+fn tied_names(outcome: &Outcome, lead: &Lead, has_its_code: bool) -> Option<String> {
+    let code = |id: VariantId| outcome.variants[id].same_as.unwrap_or(id);
+    let tied = lead.tied.iter().filter(|&&id| (code(id) == code(lead.best)) == has_its_code);
+    let names: Vec<&str> = tied.map(|&id| outcome.variants[id].name.as_str()).collect();
+    match names.len() {
+        0 => None,
+        1..=NAMED => Some(names.join(", ")),
+        count => Some(format!("{} and {} more", names[..NAMED].join(", "), count - NAMED)),
     }
-    let named = lead.tied.iter().take(NAMED).map(|&id| outcome.variants[id].name.as_str());
-    let names = match lead.tied.len().saturating_sub(NAMED) {
-        0 => human::join(named, ", "),
-        more => format!("{} and {more} more", human::join(named, ", ")),
-    };
+}
+
+fn same_as_best(outcome: &Outcome, lead: &Lead) -> Option<String> {
+    tied_names(outcome, lead, true).map(|names| format!("tied with it by having the same code: {names}"))
+}
+
+/// Who else is tied with the best, and how much that says.
+fn tie(outcome: &Outcome, lead: &Lead) -> Option<String> {
+    let names = tied_names(outcome, lead, false)?;
     let rounds = human::plural(outcome.variants[lead.best].timing.samples.len(), "round");
     Some(match lead.certainty {
         Certainty::Settled => format!("tied with it: {names}"),
         Certainty::Open => format!("tied with it after {rounds}, though more --time may part them: {names}"),
         Certainty::FewRounds => format!("not ruled out after only {rounds}, so give it more --time: {names}"),
-        Certainty::Unsampled => format!("not ruled out, as nothing was sampled: {names}"),
+        Certainty::Unsampled => format!("close to it, and nothing was sampled: {names}"),
     })
 }
 
 fn far_behind(lead: &Lead) -> Option<String> {
     let count = human::plural(lead.far_behind, "variant");
-    (lead.far_behind > 0).then(|| format!("{count} ruled out on few launches, all of which were far slower"))
+    // One cold launch rules nothing out.
+    (lead.far_behind > 0 && lead.certainty != Certainty::Unsampled)
+        .then(|| format!("{count} ruled out on few launches, all of which were far slower"))
 }
 
 /// `566 more: 2 tied, 540 slower, 20 skipped, 4 failed`

@@ -74,7 +74,11 @@ impl Ranking {
         for &id in field {
             by_samples.entry(variants[id].same_as.unwrap_or(id)).or_default().push(id);
         }
-        let groups: Vec<Vec<VariantId>> = by_samples.into_values().collect();
+        let mut groups: Vec<Vec<VariantId>> = by_samples.into_values().collect();
+        // Without samples, the fastest launch of some code says most about it.
+        for group in groups.iter_mut().filter(|group| variants[group[0]].timing.samples.is_empty()) {
+            group.sort_by_key(|&id| variants[id].launch_ns());
+        }
         let firsts = groups.iter().map(|group| &variants[group[0]]);
         let entrants: Vec<_> = firsts.map(|own| own.entrant(&own.timing)).collect();
         let race =
