@@ -205,7 +205,7 @@ impl<'a> Results<'a> {
         })
     }
 
-    /// The first point of its sweep and its batch that has passed, and has run the same code on the same data.
+    /// The first point of its sweep that has passed, and has run the same code on the same data.
     fn first_alike(&self, id: VariantId) -> Option<VariantId> {
         let own = self.get(id);
         let identity = own.plan.as_ref().filter(|_| own.key().is_swept())?.identity;
