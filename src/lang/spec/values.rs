@@ -130,6 +130,10 @@ impl<'a> Resolver<'a> {
             return Ok(None);
         }
         let mut number = |bound: &'a Expr| {
+            // A search comes by here for each test of a `where`, and most bounds are literals.
+            if let Kind::Number(number) = bound.kind {
+                return Ok(number);
+            }
             let value = self.evaluate(definition.name(), bound, position)?;
             let not_a_number = || bound.at.error(format!("a range takes numbers, not the word `{value}`"));
             value.number().ok_or_else(not_a_number)
