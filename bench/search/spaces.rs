@@ -66,17 +66,12 @@ fn modelled<const N: usize>(
         })
     };
     let grid = Grid::new(axes(&values), conditions.iter().map(rule).collect());
-    let mut times = HashMap::new();
-    for mut number in 0..values.iter().map(Vec::len).product() {
-        let mut picks = values.each_ref().map(Vec::len);
-        for pick in &mut picks {
-            (*pick, number) = (number % *pick, number / *pick);
-        }
-        if grid.allows(&picks) {
-            times.insert(picks.to_vec(), time(std::array::from_fn(|axis| values[axis][picks[axis]])));
-        }
-    }
-    Space { name: name.to_owned(), grid, times: times.into() }
+    let timed = |picks: Vec<usize>| {
+        let time = time(std::array::from_fn(|axis| values[axis][picks[axis]]));
+        (picks, time)
+    };
+    let times = Arc::new(grid.clone().in_order(usize::MAX).map(timed).collect());
+    Space { name: name.to_owned(), grid, times }
 }
 
 /// A compiler's luck: a factor from 1 to 1 + `size`, which is the same for the same key.

@@ -74,6 +74,24 @@ impl Grid {
         self.axes[axis].number(pick)
     }
 
+    /// The allowed points that it meets in so many `steps`. The last axis changes fastest, and a broken
+    /// rule skips all that would break it the same way.
+    pub fn in_order(self, steps: usize) -> impl Iterator<Item = Vec<usize>> {
+        let mut next = Some(vec![0; self.axes.len()]);
+        let step = move |_| {
+            let picks = next.take()?;
+            let broken = self.rules.iter().filter(|rule| !self.holds(rule, &picks));
+            let at_fault = broken.map(|rule| rule.axes.iter().max().map_or(0, |last| last + 1)).min();
+            let may_change = 0..at_fault.unwrap_or(picks.len());
+            if let Some(axis) = may_change.rev().find(|&axis| picks[axis] + 1 < self.axes[axis].len) {
+                next = Some([&picks[..axis], &[picks[axis] + 1], &vec![0; picks.len() - axis - 1]].concat());
+            }
+            Some(at_fault.is_none().then_some(picks))
+        };
+        (0..steps).map_while(step).flatten()
+    }
+
+    #[cfg(test)]
     pub fn allows(&self, picks: &[usize]) -> bool {
         self.rules.iter().all(|rule| self.holds(rule, picks))
     }

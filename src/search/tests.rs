@@ -75,6 +75,16 @@ fn small_grids_are_exhausted_however_their_points_fare() {
 }
 
 #[test]
+fn the_first_points_are_found_without_counting_up_to_them() {
+    let rules =
+        vec![Rule::new(vec![0], |picks| picks[0] == 7), Rule::new(vec![1, 0], |picks| picks[1] > picks[0])];
+    let first: Vec<_> = grid(&[1000, 1000, 1000], rules.clone()).in_order(17).collect();
+    assert_eq!(first, [[7, 8, 0], [7, 8, 1]]);
+    assert_eq!(Vec::from_iter(grid(&[9, 10], rules).in_order(100)), [[7, 8], [7, 9]]);
+    assert_eq!(grid(&[], Vec::new()).in_order(100).count(), 1);
+}
+
+#[test]
 fn the_seed_decides_the_points() {
     let tried = |seed| {
         let mut search = Search::new(vec![grid(&[6, 6, 6], Vec::new())], seed);

@@ -41,10 +41,7 @@ impl Field {
     }
 
     pub fn grids(&self) -> Vec<Grid> {
-        let pinned = |space: &Space| {
-            largest_size(space).fold(space.grid(), |grid, (axis, pick)| grid.pinned(axis, pick))
-        };
-        self.tuned.iter().map(pinned).collect()
+        self.tuned.iter().map(at_largest_size).collect()
     }
 
     /// `None` if it is no point of this field.
@@ -127,19 +124,11 @@ fn largest_size(space: &Space) -> impl Iterator<Item = (usize, usize)> {
 
 /// The last sweep changes fastest.
 fn first_picks(space: &Space) -> impl Iterator<Item = Vec<usize>> + use<> {
-    let (grid, size) = (space.grid(), largest_size(space).map(|(_, pick)| pick).collect::<Vec<_>>());
-    let mut lengths = space.lengths();
-    lengths.truncate(lengths.len() - size.len());
-    let count = lengths.iter().fold(1, |count: usize, &length| count.saturating_mul(length));
-    let picks = move |mut number: usize| {
-        let mut picks = lengths.clone();
-        for pick in picks.iter_mut().rev() {
-            (*pick, number) = (number % *pick, number / *pick);
-        }
-        picks.extend(&size);
-        picks
-    };
-    (0..count.min(FIRST_COMBINATIONS)).map(picks).filter(move |picks| grid.allows(picks))
+    at_largest_size(space).in_order(FIRST_COMBINATIONS)
+}
+
+fn at_largest_size(space: &Space) -> Grid {
+    largest_size(space).fold(space.grid(), |grid, (axis, pick)| grid.pinned(axis, pick))
 }
 
 fn first_specs(space: &Space) -> impl Iterator<Item = Spec> {
