@@ -47,13 +47,15 @@ pub fn render(outcome: &Outcome, look: Look) -> String {
 /// The answer comes last, where a terminal leaves it in view.
 fn of_tune(outcome: &Outcome, tuning: &Tuning, look: Look) -> String {
     let block = |style: ContentStyle, lines: Vec<String>| look.paint(style, &lines.join("\n"));
+    let wrapped = |lines: Vec<String>| lines.iter().map(|line| look.wrap("", line)).collect();
     let plain = ContentStyle::new();
-    let mut sections = vec![block(plain.bold(), vec![title(outcome)]), block(plain, tuning::account(tuning))];
+    let mut sections =
+        vec![block(plain.bold(), vec![title(outcome)]), block(plain, wrapped(tuning::account(tuning)))];
     if outcome.stop.is_some() {
         sections.push(variant_table::render(outcome, None, look).join("\n"));
         sections.push(block(plain.dim(), [summary(outcome), notes(outcome), guesses(outcome)].concat()));
     }
-    sections.push(block(plain, tuning::answer(outcome)));
+    sections.push(block(plain, wrapped(tuning::answer(outcome))));
     human::join(sections.iter().filter(|section| !section.is_empty()), "\n\n") + "\n"
 }
 
