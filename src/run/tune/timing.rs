@@ -8,8 +8,8 @@ use crate::plan::Plan;
 use crate::run::{Occasion, RunContext, VariantError};
 
 /// A step takes as many samples as fit in this, so that a short kernel is not judged by a cold launch.
-const STEP: Duration = Duration::from_millis(2);
-const MOST_PER_STEP: u64 = 50;
+const STEP: Duration = Duration::from_millis(3);
+const MOST_PER_STEP: u128 = 50;
 /// No further step begins once a point's samples have taken this long.
 const ENOUGH: Duration = Duration::from_millis(200);
 /// For each step after the first launch, how many times slower than the best a point may be and still get it.
@@ -39,21 +39,26 @@ fn sample(
     plan: &Plan,
     best_ns: Option<u64>,
 ) -> Result<u64, WorkerError> {
-    let mut samples = lease.prepare_timing(vec![plan.timed.job(&plan.program)], context.options.cold)?;
+    let (cold, started) = (context.options.cold, (context.clock)());
+    let mut samples = lease.prepare_timing(vec![plan.timed.job(&plan.program)], cold)?;
     let shortest = |samples: &[Sample]| samples.iter().map(|sample| sample.ns).min().unwrap_or(0).max(1);
-    // The first launch comes after no eviction of the cache.
-    let unfit = usize::from(context.options.cold);
     for (step, factor) in NEAR_ENOUGH.into_iter().enumerate() {
-        let (ns, spent) = (shortest(&samples), samples.iter().map(|sample| sample.ns).sum());
+        // Restoring the buffers may take far longer than the kernel.
+        let (ns, spent) = (shortest(&samples), (context.clock)() - started);
+        let count =
+            (STEP.as_nanos() * samples.len() as u128 / spent.as_nanos().max(1)).clamp(1, MOST_PER_STEP);
         let is_near = best_ns.is_none_or(|best| ns as f64 <= factor * best as f64);
-        let needs_more = step == 0 && (unfit > 0 || Duration::from_nanos(spent) < STEP);
-        if !needs_more && (!is_near || (step > 0 && Duration::from_nanos(spent) >= ENOUGH)) {
+        let is_wanted = match step {
+            0 => is_near || cold || Duration::from_nanos(ns) < STEP,
+            _ => is_near && spent < ENOUGH,
+        };
+        if !is_wanted {
             break;
         }
-        if step == 0 {
-            samples.drain(..unfit);
+        // The first launch comes after no eviction of the cache.
+        if step == 0 && cold {
+            samples.clear();
         }
-        let count = (STEP.as_nanos() as u64 / ns).clamp(1, MOST_PER_STEP);
         samples.extend(lease.sample(vec![0; count as usize])?);
     }
     Ok(shortest(&samples))
