@@ -6,12 +6,13 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::text::human;
 
 /// The message, with the variants that it is about where it does not say so itself.
-pub fn headline(diagnostic: &Diagnostic, variants: &[&str], all_variants: usize) -> String {
-    let is_named = variants.iter().all(|name| diagnostic.message.contains(name));
+pub fn headline(diagnostic: &Diagnostic, variants: &[impl AsRef<str>], all_variants: usize) -> String {
+    let names = || variants.iter().map(AsRef::as_ref);
+    let is_named = names().all(|name| diagnostic.message.contains(name));
     if is_named || variants.len() == all_variants {
         diagnostic.message.clone()
     } else {
-        format!("{} (in {})", diagnostic.message, human::some_of(variants))
+        format!("{} (in {})", diagnostic.message, human::some_of(names()))
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! It takes several passes over all variants, so it is worked out once for each change, and not for each frame.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::checks::Checks;
 use crate::output::lead;
@@ -41,6 +41,7 @@ pub struct Listing {
     pub dropped: usize,
     /// The variants that the charts draw, without their sizes, if there are too many to draw all.
     pub charted: Option<Vec<VariantKey>>,
+    shares: HashMap<VariantId, f64>,
 }
 
 impl Listing {
@@ -56,7 +57,7 @@ impl Listing {
             false => Ranking::of(variants, |own| !faulty.contains(own.key())),
         };
         let ranked = Outcome { ranking, ..outcome.clone() };
-        let (mut rows, mut order) = (Vec::new(), Order::Source);
+        let (mut rows, mut order, mut shares) = (Vec::new(), Order::Source, HashMap::new());
         for mut section in ranked.sections(options) {
             let first_fault = section.left_out.iter().copied().find(|&id| is_faulty(id));
             let stay = section.left_out.extract_if(.., |id| *id == selected || Some(*id) == first_fault);
@@ -67,6 +68,9 @@ impl Listing {
             if section.shown.contains(&selected) {
                 order = section.order;
             }
+            let medians = section.shown.iter().filter_map(|&id| Some((id, variants[id].timing.median()?)));
+            let slowest = medians.clone().map(|(_, ns)| ns).fold(1.0, f64::max);
+            shares.extend(medians.map(|(id, ns)| (id, ns / slowest)));
             rows.extend(section.shown.iter().copied().map(Row::Variant));
             let has_failures = section.left_out.iter().any(|&id| variants[id].has_error() || is_faulty(id));
             rows.extend(lead::left_out(&ranked, &section).map(|words| Row::LeftOut { words, has_failures }));
@@ -78,6 +82,7 @@ impl Listing {
             charted: charted(&ranked, selected),
             ranking: ranked.ranking,
             order,
+            shares,
             failed: (0..variants.len()).filter(|&id| variants[id].has_error() || is_faulty(id)).count(),
             dropped: variants.iter().filter(|own| own.timing.is_dropped).count(),
         }
@@ -111,11 +116,8 @@ impl Listing {
     }
 
     /// Its median, as a share of the longest that has a row at its problem size.
-    pub fn share_of_slowest(&self, outcome: &Outcome, id: VariantId) -> Option<f64> {
-        let own = &outcome.variants[id];
-        let alike = self.variants().map(|other| &outcome.variants[other]);
-        let alike = alike.filter(|other| other.key().size() == own.key().size());
-        Some(own.timing.median()? / alike.filter_map(|other| other.timing.median()).fold(1.0, f64::max))
+    pub fn share_of_slowest(&self, id: VariantId) -> Option<f64> {
+        self.shares.get(&id).copied()
     }
 
     pub fn is_cut(&self) -> bool {

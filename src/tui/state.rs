@@ -36,8 +36,9 @@ pub struct State {
     pub rival: Option<VariantKey>,
     /// How the user wants the variants listed.
     table: TableOptions,
-    /// Emptied by each change that it rests on.
+    /// Both take a pass over all variants, so they are kept until something that they rest on changes.
     listing: OnceCell<Listing>,
+    problems: OnceCell<Vec<Problem>>,
     /// The exercise that the file answers, in a course.
     pub lesson: Option<Lesson>,
 
@@ -48,6 +49,9 @@ pub struct State {
     pub highlighter: Highlighter,
     pub background: Rc<Background>,
 }
+
+/// A message, with the names of the variants that it is about.
+type Problem = (Diagnostic, Vec<String>);
 
 fn has_results(outcome: &Outcome) -> bool {
     outcome.variants.iter().any(|variant| {
@@ -67,6 +71,7 @@ impl State {
             latest: Arc::new(Outcome::new(settings.mode)),
             table: settings.table,
             listing: OnceCell::new(),
+            problems: OnceCell::new(),
             settings,
             earlier: None,
             checks: Checks::default(),
@@ -90,7 +95,7 @@ impl State {
     }
 
     pub fn receive(&mut self, update: &Update) {
-        self.listing.take();
+        (self.listing, self.problems) = Default::default();
         match update {
             Update::Outcome(outcome) | Update::Profiled(outcome) => {
                 self.awaits_profiles = self.settings.profile.is_some();
@@ -205,7 +210,20 @@ impl State {
     }
 
     /// Errors first. Those of a check come before the run's own. Caveats are left to the timings.
-    pub fn problems(&self) -> Vec<(&Diagnostic, Vec<&str>)> {
+    pub fn problems(&self) -> &[Problem] {
+        let owned = |(problem, names): (&Diagnostic, Vec<&str>)| {
+            (problem.clone(), names.into_iter().map(String::from).collect())
+        };
+        self.problems.get_or_init(|| self.find_problems().into_iter().map(owned).collect())
+    }
+
+    /// Puts the messages of a check away.
+    pub fn dismiss_check(&mut self) {
+        self.checks.dismiss();
+        (self.listing, self.problems) = Default::default();
+    }
+
+    fn find_problems(&self) -> Vec<(&Diagnostic, Vec<&str>)> {
         let check = self.checks.on_show(&self.latest);
         let mut all = check.map(|check| check.all_diagnostics()).unwrap_or_default();
         // A run only warns of a race that the check then gives as an error.

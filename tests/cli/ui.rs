@@ -53,6 +53,18 @@ fn keys_steer_the_run_and_write_it_down() {
 }
 
 #[test]
+fn a_tune_passes_over_wrong_points_and_its_winner_is_kept() {
+    let space = "//@ let k in 1 to 3\n//@ expect out = 2 * i\n";
+    let code = kernel("out[i] = k * i;").replace("*out)", "*out, int k)");
+    let project = Project::portable_with(&format!("{space}{code}"));
+    let mut ui = Terminal::open(&project, &["k.cl", "--time", "0.05"], (80, 24));
+    ui.shows(&["1/3 verified", "idle"]);
+    ui.press("T").shows(&["Best: fill[k=2]", "Tried 3 points, of which 2 failed"]);
+    ui.press("w").shows(&["kept fill[k=2]", "save 2", "1/1 verified"]);
+    assert_eq!(project.read("k.cl"), space.replace("to 3\n", "to 3\n//@ let k = 2\n") + &code);
+}
+
+#[test]
 fn groups_under_local_auto_have_the_size_that_the_kernel_has_seen() {
     let project = Project::with(&kernel("out[i] = get_local_size(0);"));
     let mut ui = Terminal::open(&project, &["k.cl", "--once", "--local", "auto"], (80, 24));

@@ -37,6 +37,8 @@ pub struct App {
     typed: Vec<String>,
     /// Whether `w` is still waiting for its answer.
     is_writing: bool,
+    /// The last run that it has written.
+    written_run: Option<usize>,
     /// That of the last `L`, and the notice that has told its answer.
     local_sweep: Option<LocalSweep>,
     local_answer: Option<Diagnostic>,
@@ -60,6 +62,7 @@ impl App {
             undo: Vec::new(),
             typed: Vec::new(),
             is_writing: false,
+            written_run: None,
             local_sweep: None,
             local_answer: None,
             leaving: "quit",
@@ -100,7 +103,7 @@ impl App {
     }
 
     fn first_error(&self) -> Option<Diagnostic> {
-        let (first, _) = self.state.problems().into_iter().next()?;
+        let (first, _) = self.state.problems().first()?;
         first.is_error().then(|| first.clone())
     }
 
@@ -159,7 +162,7 @@ impl App {
         if !std::mem::take(&mut self.panes.is_maximized) {
             self.panes.all.iter_mut().for_each(|pane| pane.dismiss());
         }
-        self.state.checks.dismiss();
+        self.state.dismiss_check();
     }
 
     fn ask(&mut self, question: Question, title: &'static str, text: String) {

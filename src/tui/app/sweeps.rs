@@ -4,7 +4,6 @@ use super::App;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::results::{Outcome, Progress};
 use crate::session::Command;
-use crate::text::human;
 use crate::tui::local_sweep::LocalSweep;
 use crate::tui::message::Effect;
 
@@ -51,15 +50,9 @@ impl App {
     /// Call when the latest outcome has taken the place of `old`.
     pub(super) fn follow_sweeps(&mut self, old: &Outcome) {
         let latest = self.state.latest.clone();
-        let was_cut_short = old.tuning.as_ref().filter(|tuning| tuning.winner.is_none());
-        if let Some(leader) = was_cut_short.and_then(|tuning| tuning.leader.as_ref())
-            && (old.save, &old.overrides) != (latest.save, &latest.overrides)
+        if (old.save, &old.overrides) != (latest.save, &latest.overrides) && self.written_run != Some(old.run)
         {
-            let time = human::duration(leader.ns);
-            self.tell(format!(
-                "the change has ended the tune, whose best was {time}: {}; T starts anew",
-                leader.key
-            ));
+            self.name_lost_best(old);
         }
         if latest.progress != Progress::Done {
             return;
@@ -75,6 +68,15 @@ impl App {
             listing.lead(&latest).filter(|_| listing.is_cut() && !listing.is_chosen).map(|lead| lead.best);
         if let Some(best) = best.or(leader).filter(|_| has_just_ended) {
             self.select(best);
+        }
+    }
+
+    /// If `old` is a tune, whose times no longer hold.
+    fn name_lost_best(&mut self, old: &Outcome) {
+        let Some(tuning) = &old.tuning else { return };
+        let winner = tuning.winner.map(|id| old.variants[id].key());
+        if let Some(best) = winner.or(tuning.leader.as_ref().map(|leader| &leader.key)) {
+            self.tell(format!("the change has ended the tune, whose best was {best}; T starts anew"));
         }
     }
 

@@ -31,10 +31,10 @@ impl App {
         }
         let point =
             state.variant().filter(|own| own.key().is_swept() && state.staleness(state.shown()).is_none());
-        // One point of a sweep that was cancelled can be kept without the others.
+        // A sweep that was cancelled will run no more, and one of its points can be kept without the others.
         let is_pending = match point {
-            Some(point) => point.status == Status::Pending,
-            None => latest.variants.iter().any(|variant| variant.status == Status::Pending),
+            Some(point) if latest.is_finished() => point.is_preview,
+            _ => latest.variants.iter().any(|variant| variant.status == Status::Pending),
         };
         if is_pending || latest.overrides != state.settings.overrides {
             return Err(Diagnostic::note("wait until every variant has run"));
@@ -73,6 +73,7 @@ impl App {
             }
         }
         self.undo.clear();
+        self.written_run = Some(run.run);
         if !run.overrides.is_empty() {
             // Any that were typed in the meantime stay.
             let overrides = &mut self.state.settings.overrides;

@@ -136,5 +136,5 @@ fn a_search_shows_its_best_and_goes_on_to_confirm_that_when_it_is_stopped() {
     assert!(shown.contains("57 of 200 points") && shown.contains("1.00 ms, about 3.00× as fast"), "{shown}");
     assert!(matches!(commands(&mut app, "wTx", SMALL)[..], [Command::Refresh(_)]));
     app.receive(&Update::Outcome(Arc::new(Outcome { run: 4, save: 4, ..start })));
-    assert!(app.notice.unwrap().message.contains("ended the tune, whose best was 1.00 ms: fast"));
+    assert!(app.notice.unwrap().message.contains("ended the tune, whose best was fast"));
 }

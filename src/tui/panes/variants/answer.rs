@@ -19,7 +19,7 @@ const NAMED: usize = 8;
 /// None where the marks in the list say it all.
 pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
     if state.is_too_large() {
-        let text = "This space is too large to sweep. Press T to tune: a search tries a few hundred points, and \
+        let text = "This space is too large to sweep. Press T to tune: a search tries some of its points, and \
                     confirms the fastest.";
         return paragraph(text, " ", state.theme.accent, width);
     }

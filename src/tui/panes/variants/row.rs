@@ -40,7 +40,7 @@ fn cells(state: &State, outcome: &Outcome, at: usize, trust: Trust, widths: &Wid
     match (variant.status, variant.timing.median()) {
         (Status::Ok, median) => {
             let bar = listing
-                .share_of_slowest(outcome, at)
+                .share_of_slowest(at)
                 .filter(|_| widths.bar > 1)
                 .map(|share| phrases::bar(share, widths.bar.saturating_sub(1)))
                 .unwrap_or_default();
