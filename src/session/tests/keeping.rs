@@ -52,6 +52,7 @@ fn a_kept_value_goes_under_its_sweep() {
                 "run a; let n in 1K, 2 to 8 by 3; let n = 5",
                 "a",
             ),
+            ("let n = 1; define T in 1, 2", "", "b[T=2]", "let n = 1; define T in 1, 2; define T = 2", "a b"),
             ("run a; let n in 1, 2K", "", "a[n=2048]", "run a; let n in 1, 2K; let n = 2K", "a"),
             ("run a; let n = 1", "let n in 3, 4", "a[n=4]", "run a; let n in 3, 4; let n = 4", "a"),
             (
