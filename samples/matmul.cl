@@ -1,4 +1,4 @@
-// Matrix multiplication, from naive to as fast as the vendor's library.
+// Matrix multiplication, from naive to register-blocked and tuned.
 //
 // All four kernels do the same 2n^3 operations. They differ in how often
 // a value is used once it has been fetched. That pays on a GPU; on a CPU
@@ -100,6 +100,7 @@ kernel void blocked(global const float *a, global const float *b,
 // to a second pair in local memory, and the next operands to a second set
 // of registers. Each work-item keeps 128 results. Which setting is fastest
 // hangs on how the compiler deals out registers, so it takes a search.
+// That is only worth its time for a large product.
 //@ kernel pipelined
 //@ define ROWS in 16, 8         // of a work-item's results
 //@ define DEPTH in 8, 16        // steps of k in a tile

@@ -24,6 +24,8 @@ ENLARGED = {
     "transpose": ["n = 8K"],
     "vec_access": ["n = 1M"],
 }
+# At its large size, a sample may open a space that is meant for `tune`.
+FIRST_SETTING = {"matmul": ["ROWS = 16", "DEPTH = 8", "LEAD = 1", "ZIGZAG = 1"]}
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ def measure(context: Context, job: Job) -> None:
     """clplay explains a variant against its baseline, so further runs leave out the baselines so far."""
     sizes = ENLARGED[job.file.stem] if job.is_enlarged else []
     flags = [f"--time={2 if context.is_cpu else 0.3}", *(f"-elet {size}" for size in sizes)]
+    flags += [f"-edefine {value}" for value in FIRST_SETTING.get(job.file.stem, [])]
     runs: list[Result] = []
     chosen: set[str] = set()
     while True:

@@ -81,18 +81,18 @@ BURDENS: dict[str, dict[str, dict[Cause, int]]] = {
 
 # At the sample's own size, these have too few warps for a large GPU.
 TOO_SMALL = {
-    "copy": "chunked",
-    "histogram": "in_local",
-    "matmul": "blocked",
-    "reduction": "batched",
-    "transpose": "tiled",
+    "copy": ["chunked"],
+    "histogram": ["in_local"],
+    "matmul": ["blocked", "pipelined"],
+    "reduction": ["batched"],
+    "transpose": ["tiled"],
 }
 
 
 def burdens(sample: str, variant: str, is_enlarged: bool) -> dict[Cause, int]:
     kernel, table = variant.partition("[")[0], BURDENS.get(sample, {})
     found = table.get(variant) or table.get(kernel, {})
-    return {Cause.IDLE_UNITS: int(not is_enlarged and TOO_SMALL.get(sample) == kernel)} | found
+    return {Cause.IDLE_UNITS: int(not is_enlarged and kernel in TOO_SMALL.get(sample, []))} | found
 
 
 def causes(sample: str, slower: str, faster: str, is_enlarged: bool) -> set[Cause]:
