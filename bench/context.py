@@ -24,6 +24,8 @@ class Context:
         # The floor, the peers and clplay all start with empty caches, and leave the user's alone.
         for variable in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"):
             os.environ[variable] = str(self.new_folder())
+        # No start of clplay gains from an earlier one, unless an experiment asks for that.
+        os.environ["CLPLAY_NO_CACHE"] = "1"
         self.clplay = Clplay(options.binary, options.platform, options.device)
         self.device = self.clplay.run(
             self.new_file("kernel void probe(global int *out) { out[get_global_id(0)] = 1; }\n"), "--once"
@@ -51,6 +53,10 @@ class Context:
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._folder))
+
+    def with_new_cache(self) -> dict[str, str]:
+        """An environment in which clplay keeps its programs between starts."""
+        return os.environ | {"CLPLAY_NO_CACHE": "", "CLPLAY_CACHE_DIR": str(self.new_folder())}
 
     def new_file(self, source: str) -> Path:
         path = self.new_folder() / "job.cl"

@@ -1,7 +1,6 @@
 """What a check of all work-groups costs, beside Oclgrind's."""
 
 import json
-import os
 import shutil
 import statistics
 from collections.abc import Iterator
@@ -32,9 +31,9 @@ class Sample:
     oclgrind: Usage
 
 
-def check(context: Context, file: Path, cache: Path) -> Usage:
+def check(context: Context, file: Path, environment: dict[str, str]) -> Usage:
     command = context.clplay.command("check", file, "--builtin", "--json")
-    used = usage.measure(command, PATIENCE, os.environ | {"CLPLAY_TEST_POCL_CACHE": str(cache)})
+    used = usage.measure(command, PATIENCE, environment)
     if not used.output:
         raise BenchError(f"the check of {file.name} exited with {used.code} and no result")
     result = json.loads(used.output)
@@ -46,11 +45,11 @@ def check(context: Context, file: Path, cache: Path) -> Usage:
     return used
 
 
-def check_together(context: Context, files: list[Path]) -> Usage:
+def check_together(context: Context, files: list[Path], environment: dict[str, str]) -> Usage:
     folder = context.new_folder()
     for file in files:
         shutil.copy(file, folder)
-    used = usage.measure(context.clplay.command("check", folder, "--builtin"), PATIENCE)
+    used = usage.measure(context.clplay.command("check", folder, "--builtin"), PATIENCE, environment)
     if used.code or "checked in part" in used.output:
         raise BenchError(f"the check of the folder is not clean and whole:\n{used.output}")
     return used
@@ -83,10 +82,9 @@ def simulate(context: Context, file: Path) -> Usage:
 
 
 def measure(context: Context, file: Path) -> Sample:
-    cache = context.new_folder()
-    return Sample(
-        file.name, check(context, file, cache), check(context, file, cache), simulate(context, file)
-    )
+    environment = context.with_new_cache()
+    cold, warm = check(context, file, environment), check(context, file, environment)
+    return Sample(file.name, cold, warm, simulate(context, file))
 
 
 def lead(what: str, ours: list[Usage], theirs: list[Usage]) -> Row:
@@ -119,19 +117,19 @@ def on_samples(context: Context) -> Iterator[Row]:
         files = [file for file in files if file.stem in QUICK_SAMPLES]
     samples = [measure(context, file) for file in context.options.chosen(files)]
     theirs = [one.oclgrind for one in samples]
-    together, simulated = check_together(context, files), usage.total(theirs)
-    ratio = simulated.elapsed / together.elapsed
-    yield Row(
-        f"All work-groups of {len(samples)} samples as one folder, cold",
-        f"{duration(together.elapsed)}: {ratio:.1f}x, in {size(together.peak_bytes)}",
-        f"Oclgrind: {duration(simulated.elapsed)}",
-        f"{LEAST_LEAD}x",
-        ratio >= LEAST_LEAD,
-    )
-    yield lead("The same, with one clplay for each file", [one.cold for one in samples], theirs)
-    # clplay gives any other driver an empty cache.
-    if "Portable Computing Language" in context.device["platform"]:
-        yield lead("The same, with PoCL's cache warm", [one.warm for one in samples], theirs)
+    simulated, environment = usage.total(theirs), context.with_new_cache()
+    for state in ("cold", "a second time"):
+        together = check_together(context, files, environment)
+        ratio = simulated.elapsed / together.elapsed
+        yield Row(
+            f"All work-groups of {len(samples)} samples as one folder, {state}",
+            f"{duration(together.elapsed)}: {ratio:.1f}x, in {size(together.peak_bytes)}",
+            f"Oclgrind: {duration(simulated.elapsed)}",
+            f"{LEAST_LEAD}x",
+            ratio >= LEAST_LEAD,
+        )
+    yield lead("One clplay for each file, cold", [one.cold for one in samples], theirs)
+    yield lead("One clplay for each file, a second time", [one.warm for one in samples], theirs)
     largest = max(samples, key=lambda one: one.cold.peak_bytes)
     yield Row(
         "Peak memory of clplay and its workers, compiler included",

@@ -80,8 +80,8 @@ def all_variants(context: Context) -> Iterator[Row]:
         "Save to all six blurs verified on screen",
         f"{duration(shown)} ({factor:.1f}x as fast)",
         "; ".join(f"{name} {duration(seconds)}" for name, seconds in beside.items()),
-        f"3x as fast as the {'faster peer' if peers else 'floor (no peer is installed)'}",
-        factor >= 3,
+        f"5x as fast as the {'faster peer' if peers else 'floor (no peer is installed)'}",
+        factor >= 5,
     )
 
 

@@ -4,6 +4,7 @@ import json
 import subprocess
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from .. import blur, processes, terminal
 from ..clplay import PATIENCE, require_ok
@@ -14,23 +15,29 @@ from ..table import Row, size
 SAMPLE_INTERVAL = 0.05
 
 
-def measure_peak(context: Context, buffer_bytes: int, variants: int) -> int:
-    """The highest PSS seen while the variants are built, verified and timed."""
-    path = context.new_file(blur.source(context.salt(), range(1, variants + 1), buffer_bytes // 8))
-    report, peak = path.with_suffix(".json"), 0
-    deadline = time.perf_counter() + PATIENCE
+def sample_run(command: list[str], report: Path, patience: float) -> Iterator[list[int]]:
+    """Gives clplay and its descendants again and again, until it has passed its job."""
+    deadline = time.perf_counter() + patience
     with report.open("w") as output:
-        command = context.clplay.command("run", path, "--json", "--time", "0.5")
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen([*command, "--json"], stdout=output, stderr=subprocess.DEVNULL)
     try:
         while process.poll() is None and time.perf_counter() < deadline:
-            peak = max(peak, processes.proportional_bytes(processes.family(process.pid)))
+            yield processes.family(process.pid)
             time.sleep(SAMPLE_INTERVAL)
     finally:
         processes.stop(process)
     if not report.read_text():
-        raise BenchError(f"clplay gave no result for {variants} large variants")
+        raise BenchError(f"clplay gave no result within {patience} s")
     require_ok(json.loads(report.read_text()))
+
+
+def measure_peak(context: Context, buffer_bytes: int, variants: int) -> int:
+    """The highest PSS seen while the variants are built, verified and timed."""
+    path = context.new_file(blur.source(context.salt(), range(1, variants + 1), buffer_bytes // 8))
+    run = sample_run(
+        context.clplay.command("run", path, "--time", "0.5"), path.with_suffix(".json"), PATIENCE
+    )
+    peak = max(map(processes.proportional_bytes, run), default=0)
     if not peak:
         raise BenchError("this system's /proc does not report PSS")
     return peak
@@ -52,6 +59,26 @@ def peak_memory(context: Context) -> Iterator[Row]:
         f"six: {size(six)}",
         "no growth (within 10%)",
         twelve <= 1.1 * six,
+    )
+
+
+def measure_workers(context: Context, builds: int) -> int:
+    """The highest PSS of any one worker, in a sweep of so many programs."""
+    path = context.new_file(blur.source(context.salt(), range(1, builds + 1), 1 << 12))
+    command = context.clplay.command("run", path, "--once")
+    run = sample_run(command, path.with_suffix(".json"), PATIENCE + builds)
+    return max(processes.proportional_bytes([worker]) for family in run for worker in family[1:])
+
+
+def many_builds(context: Context) -> Iterator[Row]:
+    few = 20 if context.options.quick else 500
+    before, after = measure_workers(context, few), measure_workers(context, 4 * few)
+    yield Row(
+        f"Peak memory of a worker, in one run of {4 * few} programs",
+        f"{size(after)} ({after / before - 1:+.0%})",
+        f"{few} programs: {size(before)}",
+        "no growth (within 10%)",
+        after <= 1.1 * before,
     )
 
 
