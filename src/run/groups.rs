@@ -14,6 +14,8 @@ use crate::variants::{Spec, Workload};
 pub const LARGE_BYTES: usize = 64 << 20;
 /// A larger bundle would gain little, and keep its first results waiting.
 const BUNDLE_SIZE: usize = 16;
+/// A bundle of so many tokens takes PoCL less than a tenth longer than a program of a few.
+const SMALL_BUNDLE_TOKENS: usize = 800;
 
 /// The programs of one run, by workload and flags. Making one parses the source, so it is done once.
 #[derive(Default)]
@@ -102,11 +104,22 @@ fn is_edited(context: &RunContext, spec: &Spec, program: &Program) -> bool {
     kernels.any(|kernel| old.program.tree.fingerprint(kernel) != program.tree.fingerprint(kernel))
 }
 
-/// The first program is built alone, so that the first result comes no later than it must.
+/// The first result must not come much later than it could. So its program joins a bundle only if that is
+/// small, and if building it alone would hold up the others.
+fn builds_first_alone(context: &RunContext, groups: &[Group]) -> bool {
+    let tokens: usize = groups.iter().map(|group| group.program.tree.tokens.len()).sum();
+    // A bundle with a warning is built in vain.
+    let mut earlier_builds = context.earlier.values().filter_map(|earlier| earlier.result.build.as_ref());
+    tokens > SMALL_BUNDLE_TOKENS
+        || (context.is_live && context.cores > 2)
+        || earlier_builds.any(|build| !build.compiled.log(&build.program).is_empty())
+}
+
 fn add_bundles(context: &RunContext, groups: &mut [Group]) {
     let is_wanted =
         |group: &&mut Group| !context.builds.knows(&group.program) && Bundle::admits(&group.program);
-    let mut unbuilt: Vec<&mut Group> = groups.iter_mut().skip(1).filter(is_wanted).collect();
+    let alone = usize::from(builds_first_alone(context, groups));
+    let mut unbuilt: Vec<&mut Group> = groups.iter_mut().skip(alone).filter(is_wanted).collect();
     let alike = unbuilt.chunk_by_mut(|a, b| Bundle::joins(&a.program, &b.program));
     for chunk in alike.flat_map(|run| run.chunks_mut(BUNDLE_SIZE)).filter(|chunk| chunk.len() > 1) {
         let bundle = Bundle { members: chunk.iter().map(|group| group.program.clone()).collect() };

@@ -39,8 +39,7 @@ pub fn workers(context: &RunContext) -> usize {
 }
 
 pub fn share(context: &RunContext, pool: &Pool, groups: Vec<Group>, work: Work) {
-    let unbuilt = groups.iter().filter(|group| !context.builds.knows(&group.program)).count();
-    let helpers = unbuilt.min(workers(context)).saturating_sub(1);
+    let helpers = count_helpers(context, pool, &groups);
     let queue = Mutex::new(Queue { waiting: groups.into(), handed_back: Vec::new() });
     let next = || queue.lock().next_for_main();
     let work: Work = &|lease, group| {
@@ -69,6 +68,22 @@ pub fn share(context: &RunContext, pool: &Pool, groups: Vec<Group>, work: Work) 
     while let Some(group) = next() {
         work(&mut main, group);
     }
+}
+
+/// One for each further program to compile. A bundle of all the programs is built here, since helpers could
+/// only wait for it. If the cache had it, they would take longer to start than the rest of the work does.
+fn count_helpers(context: &RunContext, pool: &Pool, groups: &[Group]) -> usize {
+    let unbuilt = groups.iter().filter(|group| !context.builds.knows(&group.program)).count();
+    if let Some(first) = groups.first()
+        && first.bundle.as_ref().is_some_and(|shared| shared.bundle.members.len() == unbuilt)
+    {
+        let before = context.builds.compiles();
+        first.build_bundle(context, &mut context.lease(&pool.device));
+        if context.builds.knows(&first.program) && context.builds.compiles() == before {
+            return 0;
+        }
+    }
+    unbuilt.min(workers(context)).saturating_sub(1)
 }
 
 fn help(context: &RunContext, pool: &Pool, queue: &Mutex<Queue>, work: Work) {
