@@ -11,7 +11,7 @@ use super::protocol::{Buffer, DeviceInfo, Internal, Job, Request, Source};
 use super::supervisor::{Entry, Limits, Scratch, Worker, WorkerError, WorkerProcess};
 use crate::data::{Scalar, Type};
 
-/// Drivers leak a little with each build, so a worker retires after this many.
+/// A loaded program takes memory, and drivers leak a little with each. So a worker retires after this many.
 const BUILDS_PER_WORKER: usize = 250;
 /// A program stays loaded for this many runs after its last use.
 const RUNS_KEPT: usize = 2;
