@@ -35,6 +35,14 @@ fn a_bundled_kernel_has_the_code_that_it_has_alone() {
 }
 
 #[test]
+fn a_second_start_takes_a_whole_bundle_from_the_cache() {
+    let project = Project::with(SWEEP).with_own_cache();
+    let [first, second] = [(); 2].map(|()| project.once(&[]).exits(0).json());
+    assert_eq!([&first["compiles"], &second["compiles"]], [3, 0]);
+    assert_eq!(first["builds"], second["builds"]);
+}
+
+#[test]
 fn an_error_in_one_point_is_its_own_and_on_the_users_line() {
     let run = Project::with(&format!("{SWEEP}#if TILE == 4\n#error four\n#endif\n")).once(&[]).exits(1);
     assert_eq!(run.column("status"), ["ok", "ok", "build_error"]);

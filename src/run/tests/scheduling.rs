@@ -23,6 +23,16 @@ fn each_program_is_built_once_for_all_its_variants_and_all_runs() {
 }
 
 #[test]
+fn a_worker_is_replaced_in_the_middle_of_a_long_sweep() {
+    let rig = Rig::new([("a", right())]);
+    let outcome =
+        rig.verify(&source(&format!("define T in {}", crate::text::human::join(1..=260, ", ")), &["a"]));
+    assert_eq!(column(&outcome, |own| own.status), [Status::Ok; 260]);
+    let workers: Vec<usize> = builds(&rig).into_iter().map(|(_, worker)| worker).collect();
+    assert_eq!(workers, [vec![0; 250], vec![1; 10]].concat());
+}
+
+#[test]
 fn the_edited_variant_goes_first_and_then_the_one_in_focus() {
     let mut rig = Rig::new([("a", right()), ("b", right()), ("c", right())]);
     let source = source("compare", &["a", "b", "c"]);

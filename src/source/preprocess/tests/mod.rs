@@ -199,6 +199,16 @@ fn a_message_finds_its_token_whether_or_not_the_compiler_follows_line_marks() {
 }
 
 #[test]
+fn a_message_about_an_earlier_text_finds_its_token_among_marked_lines() {
+    let (earlier, _) = read(&[("k.cl", "\n__FILE__ wrong right")]);
+    let (unit, _) = read(&[("k.cl", "// A note.\n/* And another. */ __FILE__ wrong right")]);
+    assert_eq!(earlier.meaning, unit.meaning);
+    let starts = unit.pasted.starts_in(&earlier.pasted.text);
+    let at = unit.pasted.token_at(CompilerPlace { file: "<kernel>", line: 3, column: 10 }, 0, Some(&starts));
+    assert_eq!(unit.pasted.tokens()[at.unwrap()].spelling(), "wrong");
+}
+
+#[test]
 fn two_lines_with_one_number_are_told_apart() {
     let (unit, _) = read(&[("k.cl", "#line 10\n__LINE__\n#line 10\nwrong")]);
     let mark = unit.pasted.text.lines().rfind(|line| line.starts_with("#line 10")).unwrap();
