@@ -85,15 +85,10 @@ impl Ranking {
             Race::of(&entrants, Margins::usual(field.iter().any(|&id| variants[id].device().is_cpu())));
 
         let best = groups[race.best][0];
-        let is_same = |own: VariantId, other: VariantId| {
-            variants[own].baseline == Some(other) && variants[own].verdict == Some(Verdict::Same)
-        };
         for ((group, entrant), place) in groups.iter().zip(&entrants).zip(race.places) {
-            // The margin for `same` is the wider one, and the lead must not contradict a verdict.
-            let is_tied = place.is_leading() || is_same(group[0], best) || is_same(best, group[0]);
+            let place = place_by_verdict(variants, group[0], best).unwrap_or(place.max(Place::Tied));
             let ratio = entrant.ratio_to(&entrants[race.best]).unwrap_or(1.0);
-            let rank =
-                Rank { lead: self.leads.len(), place: if is_tied { Place::Tied } else { place }, ratio };
+            let rank = Rank { lead: self.leads.len(), place, ratio };
             self.ranks.extend(group.iter().map(|&id| (id, rank)));
         }
         self.ranks.insert(best, Rank { lead: self.leads.len(), place: Place::Best, ratio: 1.0 });
@@ -102,14 +97,26 @@ impl Ranking {
         let placed = |place: Place| field.iter().copied().filter(move |id| ranks[id].place == place);
         let mut tied: Vec<VariantId> = placed(Place::Tied).collect();
         tied.sort_by(|a, b| ranks[a].ratio.total_cmp(&ranks[b].ratio));
+        let is_decided = tied.is_empty() && race.certainty != Certainty::Unsampled;
         self.leads.push(Lead {
             best,
             tied,
-            certainty: race.certainty,
+            certainty: if is_decided { Certainty::Settled } else { race.certainty },
             entrants: field.len(),
             far_behind: placed(Place::FarBehind).count(),
             is_notable: field.len() > 2 || variants[best].key().is_swept(),
         });
+    }
+}
+
+/// The lead must not contradict a verdict between the two, which has other margins and may come sooner.
+fn place_by_verdict(variants: &[Arc<VariantResult>], own: VariantId, best: VariantId) -> Option<Place> {
+    let verdict =
+        |of: VariantId, against| variants[of].verdict.filter(|_| variants[of].baseline == Some(against));
+    match (verdict(own, best), verdict(best, own)) {
+        (Some(Verdict::Same), _) | (_, Some(Verdict::Same)) => Some(Place::Tied),
+        (Some(Verdict::Slower), _) | (_, Some(Verdict::Faster)) => Some(Place::Behind),
+        _ => None,
     }
 }
 
@@ -138,10 +145,11 @@ pub fn fields(variants: &[&VariantResult]) -> Vec<Vec<VariantId>> {
         let own = variants[id];
         let field = match (root, rooted.get(&own.spec.sweep())) {
             (Some(root), _) => root,
-            (None, Some(&root)) if own.has_expect() && !own.is_unstable => root,
-            // It disagrees with other points of its own sweep, so it may well be wrong.
-            (None, Some(_)) => continue,
-            (None, None) => *apart.entry(own.spec.sweep()).or_insert(id),
+            (None, None) if !own.is_outlier && !own.is_unstable => {
+                *apart.entry(own.spec.sweep()).or_insert(id)
+            }
+            // It disagrees with itself or with other points of its sweep, so it may well be wrong.
+            (None, _) => continue,
         };
         fields.entry(field).or_default().push(id);
     }

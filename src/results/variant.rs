@@ -177,6 +177,8 @@ pub struct VariantResult {
     pub baseline: Option<VariantId>,
     /// Whether it is right, and does the same job as its baseline. Only then is there a verdict.
     pub is_comparable: bool,
+    /// Whether it agrees neither with a baseline nor with the first steady point of its sweep.
+    pub is_outlier: bool,
     pub change: Option<Change>,
     /// The first point of its sweep that runs the same code on the same data. Its times are that one's.
     pub same_as: Option<VariantId>,
@@ -220,6 +222,7 @@ impl VariantResult {
             culprit: None,
             baseline: None,
             is_comparable: false,
+            is_outlier: false,
             change: None,
             same_as: None,
             timing: Timing::default(),

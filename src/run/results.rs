@@ -205,6 +205,15 @@ impl<'a> Results<'a> {
         })
     }
 
+    fn first_of_sweep(&self, id: VariantId) -> Option<VariantId> {
+        (0..id).find(|&other| {
+            let other = self.get(other);
+            other.status == Status::Ok
+                && !other.is_unstable
+                && other.spec.sweep() == self.get(id).spec.sweep()
+        })
+    }
+
     /// The first point of its sweep that has passed, and has run the same code on the same data.
     fn first_alike(&self, id: VariantId) -> Option<VariantId> {
         let own = self.get(id);
@@ -229,6 +238,7 @@ impl<'a> Results<'a> {
             result: VariantResult::clone(&entry.result),
             counterpart: entry.peers.counterpart.map(with_result),
             first_alike: self.first_alike(id),
+            first_of_sweep: self.first_of_sweep(id).map(with_result),
             first_passed: self.first_passed(id).map(with_result),
         };
         self.is_comparing = true;
@@ -239,7 +249,9 @@ impl<'a> Results<'a> {
         if let Some((baseline, names)) = served {
             self.record_reference(baseline, &names, &result);
         }
-        let is_needed = (self.first_passed(id).is_none() && result.status == Status::Ok)
+        let leads_sweep =
+            result.key().is_swept() && !result.is_comparable && self.first_of_sweep(id).is_none();
+        let is_needed = ((self.first_passed(id).is_none() || leads_sweep) && result.status == Status::Ok)
             || self.entries[id + 1..].iter().any(|later| later.peers.counterpart == Some(id))
             || self.focus.as_ref() == Some(result.key());
         self.retention.admit(&mut result.buffers, is_needed);

@@ -120,9 +120,8 @@ impl Race {
         let mut places = vec![Place::Tied; entrants.len()];
         let mut records = vec![Record::default(); entrants.len()];
         let mut running: Vec<usize> = (0..entrants.len()).collect();
-        let (mut best, mut rounds, mut step) = (0, 0, 0);
+        let (mut rounds, mut step) = (0, 0);
         while let Some((leader, leader_ns)) = fastest(&running, rounds) {
-            best = leader;
             for at in running.extract_if(.., |at| length(*at) == rounds) {
                 if is_far_behind(&entrants[at], leader_ns, margins) {
                     places[at] = Place::FarBehind;
@@ -147,8 +146,12 @@ impl Race {
             running.retain(|&at| places[at] == Place::Tied && length(at) >= end);
             rounds = end;
         }
+        // The last to be sampled need not be the fastest: the others may have lost to one that does not count.
+        let time = |at: usize| entrants[at].time(length(at));
+        let left = (0..entrants.len()).filter(|&at| places[at] == Place::Tied);
+        let best = left.min_by(|&a, &b| time(a).total_cmp(&time(b))).expect("a leader is never behind");
         places[best] = Place::Best;
-        let margins = margins.for_clock(entrants[best].time(length(best)), step);
+        let margins = margins.for_clock(time(best), step);
         let tied = entrants.iter().zip(&places).filter(|(_, place)| **place == Place::Tied);
         let certainty = certainty(&entrants[best], tied.map(|(own, _)| own), margins);
         Self { places, best, certainty }
@@ -205,6 +208,12 @@ mod tests {
     fn neither_jitter_nor_a_step_of_the_clock_splits_two_short_kernels() {
         assert_eq!(alternating(&[[5001; 2], [5900; 2], [6100; 2]], 40).0, [Best, Tied, Behind]);
         assert_eq!(alternating(&[[8192; 2], [9216; 2], [12_288; 2]], 40).0, [Best, Tied, Behind]);
+    }
+
+    #[test]
+    fn being_sampled_the_longest_makes_no_entrant_the_best() {
+        let race = race(&[vec![9_000_000; 14], vec![2_000_000]], &[]);
+        assert_eq!((race.places, race.certainty), (vec![Tied, Best], Certainty::FewRounds));
     }
 
     #[test]

@@ -23,6 +23,8 @@ pub struct Candidate {
     /// The same variant in the old revision, in the first file or on the first device.
     pub counterpart: Option<Other>,
     pub first_passed: Option<Other>,
+    /// The first point of its sweep that has passed with a steady result.
+    pub first_of_sweep: Option<Other>,
     /// The first point of its sweep that runs the same code on the same data.
     pub first_alike: Option<VariantId>,
 }
@@ -50,7 +52,7 @@ impl Candidate {
     /// Without `compares_outputs`, it gets a baseline but is not held to it.
     pub fn compare(self, referee: &mut Referee, compares_outputs: bool) -> Compared {
         let reference = self.reference();
-        let Self { id, result: mut own, counterpart, first_alike, .. } = self;
+        let Self { id, result: mut own, counterpart, first_of_sweep, first_alike, .. } = self;
         if !own.status.has_completed() {
             return Compared { id, result: own, served: None };
         }
@@ -85,8 +87,31 @@ impl Candidate {
             withhold_verdict(&mut own, &counterpart, "did not pass");
         }
         own.is_comparable &= !own.is_unstable;
+        if let Some(first) = first_of_sweep
+            && compares_outputs
+            && own.status == Status::Ok
+            && !(own.is_comparable || own.is_unstable)
+        {
+            hold_to_sweep(&mut own, first, referee);
+        }
         own.same_as = first_alike.filter(|_| own.status == Status::Ok);
         Compared { id, result: own, served }
+    }
+}
+
+/// A sweep that does another job than the baseline still has a lead, among the points that agree.
+fn hold_to_sweep(own: &mut VariantResult, (id, first): Other, referee: &mut Referee) {
+    own.is_outlier = true;
+    if own.baseline != Some(id) && !first.is_comparable && pairs::are_related(own, &first) {
+        // Only the remarks are kept, as the buffers' checks tell of the baseline.
+        let mut trial = own.clone();
+        agreement::judge(
+            &mut trial,
+            &first,
+            Obligation { must_agree: false, is_counterpart: false },
+            referee,
+        );
+        (own.is_outlier, own.diagnostics) = (!trial.is_comparable, trial.diagnostics);
     }
 }
 

@@ -51,6 +51,12 @@ fn a_sweep_too_slow_for_its_verdicts_still_has_a_best_and_its_gain() {
 }
 
 #[test]
+fn a_verdict_breaks_the_tie_between_two() {
+    let (rig, source) = sweep(&[4.0, 3.0]);
+    assert_eq!(answer(&rig.measure(&source)), (vec![1], Certainty::Settled));
+}
+
+#[test]
 fn too_short_a_time_gives_an_answer_that_says_so() {
     let (mut rig, source) = sweep(&crowd());
     rig.options.time = Some(Duration::from_secs(1));
@@ -102,6 +108,32 @@ fn each_size_and_each_other_job_has_its_own_lead_and_a_point_that_disagrees_has_
     let outcome = rig.measure(&source("define T in 1, 2, 3; scale n in 1, 2", &["a", "b"]));
     let bests = outcome.ranking.leads.iter().map(|lead| (&*outcome.variants[lead.best].name, lead.entrants));
     assert!(bests.eq([("a[T=2,n=1]", 2), ("b[T=3,n=1]", 3), ("a[T=2,n=2]", 2), ("b[T=3,n=2]", 3)]));
+}
+
+#[test]
+fn a_point_that_disagrees_with_a_sweep_of_another_job_does_not_lead_it() {
+    let idle_at_3 = Kernel::new(|item| item.write("out", item.id, if item.macros["T"] == 3 { 0 } else { 7 }));
+    let by_t = idle_at_3.timed(|macros, _| Ok(1_000_001 * (5 - macros["T"] as u64)));
+    let mut rig = Rig::new([("a", right()), ("b", by_t)]);
+    rig.options.only = vec!["a[T=1]".into(), "b".into()];
+    let outcome = rig.measure(&source("define T in 1, 2, 3", &["a", "b"]));
+    let lead = outcome.ranking.leads.last().unwrap();
+    assert_eq!((&*outcome.variants[lead.best].name, lead.entrants), ("b[T=2]", 2));
+    assert_says(&outcome.variants[3], "b[T=1]");
+}
+
+#[test]
+fn a_point_that_meets_its_expect_but_forgets_another_output_does_not_lead() {
+    let kernel = Kernel::new(|item| {
+        item.write("out", item.id, 2 * item.id);
+        if item.macros["T"] < 3 {
+            item.write("more", item.id, item.id);
+        }
+    });
+    let rig = Rig::new([("a", kernel.timed(|macros, _| Ok(6_000_011 / macros["T"] as u64)))]);
+    let text = source("define T in 1, 2, 3; arg more[8]; expect out = 2 * i", &["a"]);
+    let outcome = rig.measure(&text.replace("*out)", "*out, global int *more)"));
+    assert_eq!(answer(&outcome).0, [1]);
 }
 
 #[test]
