@@ -40,6 +40,9 @@ pub fn keep_winner(engine: &mut Engine, settings: &Settings, outcome: &Outcome) 
     let Some(winner) = outcome.tuning.as_ref().and_then(|tuning| tuning.winner) else {
         return Diagnostic::warning("the file is left as it is, since no winner was confirmed");
     };
+    if outcome.exit_code() != 0 {
+        return Diagnostic::warning("the file is left as it is, since the tune has failed");
+    }
     session::keep_point(engine, settings, outcome, &outcome.variants[winner], &Cancel::default())
         .map_or_else(|error| error, |kept| Diagnostic::note(kept.to_string()))
 }

@@ -21,8 +21,10 @@ impl Script {
     pub fn reopened(&self) -> Self {
         let mut script = self.clone();
         for (section, old) in script.sections.iter_mut().zip(&self.sections) {
+            let mut moved = Vec::new();
             for value in &mut section.scope.definitions {
                 let Some(sweep) = old.sweep_before(value) else { continue };
+                moved.push(sweep);
                 let is_macro = [sweep.kind, value.kind].contains(&DefinitionKind::Define);
                 *value = Arc::new(Definition {
                     kind: if is_macro { DefinitionKind::Define } else { DefinitionKind::Let },
@@ -32,6 +34,8 @@ impl Script {
                     ..**sweep
                 });
             }
+            // A sweep like `n in n, 2 * n` must still mean the `n` before it.
+            section.scope.definitions.retain(|own| !moved.iter().any(|sweep| Arc::ptr_eq(own, sweep)));
         }
         script
     }

@@ -1,17 +1,17 @@
 //! Stands in for the checker and the profiler, and judges a variant by its name.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::results::VariantResult;
 use crate::run::{Examiner, RunContext};
 
 pub struct FakeExaminer {
-    pub faulty: fn(&str) -> bool,
+    pub faulty_lines: fn(&str) -> &'static [usize],
     pub over_budget: fn(&str) -> bool,
 }
 
 impl Default for FakeExaminer {
     fn default() -> Self {
-        Self { faulty: |_| false, over_budget: |_| false }
+        Self { faulty_lines: |_| &[], over_budget: |_| false }
     }
 }
 
@@ -21,6 +21,7 @@ impl Examiner for FakeExaminer {
     }
 
     fn faults(&self, _: &RunContext, variant: &VariantResult) -> Option<Vec<Diagnostic>> {
-        Some(Vec::from_iter((self.faulty)(&variant.name).then(|| Diagnostic::kernel("a race"))))
+        let race = |&line| Diagnostic::kernel("a race").at(Some(&Location::line("k.cl".into(), line, "")));
+        Some((self.faulty_lines)(&variant.name).iter().map(race).collect())
     }
 }

@@ -131,7 +131,8 @@ impl Rig {
 
     fn workloads(&self, source: &str) -> Vec<Arc<Workload>> {
         let file = SourceFile::new(Path::new("stdin.cl"), Origin::Piped, source.into()).unwrap();
-        let script = Arc::new(Script::of_file(&DirectiveLines::of(&file).live).unwrap());
+        let script = Script::of_file(&DirectiveLines::of(&file).live).unwrap();
+        let script = Arc::new(if self.options.tune.is_some() { script.reopened() } else { script });
         let overrides = Arc::new(Script::of_overrides(&self.overrides).unwrap());
         let code = Arc::new(Code::new(file.into(), ".".into(), Vec::new(), Box::new(|_| {})));
         let workload = |(index, device): (usize, &FakeDevice)| Workload {

@@ -110,3 +110,13 @@ fn a_journal_of_anything_else_is_refused_and_left_alone() {
     other.lock().unwrap();
     job.assert_refused(&job.rig(6), &job.text, "in use by another clplay");
 }
+
+#[test]
+fn a_header_that_has_appeared_is_a_change() {
+    let mut job = Journaled::new();
+    let header = job.folder.path().join("fast.h");
+    job.text = format!("#if T > 8\n#include {header:?}\n#endif\n{}", job.text);
+    winner(&job.tune(2));
+    fs::write(&header, "").unwrap();
+    job.assert_refused(&job.rig(6), &job.text, "the source now uses");
+}

@@ -92,6 +92,20 @@ fn an_output_that_no_expect_reads_must_agree_too() {
 }
 
 #[test]
+fn a_point_that_leaves_out_an_update_in_place_is_wrong() {
+    let kernel = Kernel::new(|item| {
+        item.write("out", item.id, 2 * item.id);
+        let old = item.read("state", item.id);
+        if item.macros["T"] < 3 {
+            item.write("state", item.id, old + 1);
+        }
+    });
+    let text = source(&format!("define T in 1, 2, 3; arg state[8] = 5; {EXPECT}"), &["a"]);
+    let outcome = tuner([("a", falling(kernel))]).measure(&text.replace("*out)", "*out, global int *state)"));
+    assert_eq!(winner(&outcome).name, "a[T=2]");
+}
+
+#[test]
 fn a_wrong_own_setting_is_a_warning_and_no_right_point_an_error() {
     let text = source(&format!("define T in 3, 1, 2; {EXPECT}"), &["a"]);
     let outcome = tuner([("a", wrong_at(&[3]))]).measure(&text);
@@ -119,6 +133,8 @@ fn the_first_variant_of_a_compare_is_the_reference_even_under_k() {
     assert_tells(&rig.measure(&text.replace("compare", "compare plane, a")), "there is no variant `plane`");
     let outcome = rig.measure(&source("define T in 1 to 4; compare a[T=2], a", &["a"]));
     assert_eq!(winner(&outcome).name, "a[T=3]");
+    let outcome = rig.measure(&source("define T in 1 to 4; compare a[T=9], a", &["a"]));
+    assert_tells(&outcome, "`a[T=9]` is not among the first points");
 }
 
 #[test]
@@ -138,6 +154,12 @@ fn a_scale_is_tuned_at_its_largest_size() {
     let outcome =
         tuner([("a", falling(right()))]).measure(&source("define T in 1, 2; scale n in 1, 8, 2", &["a"]));
     assert_eq!((&*winner(&outcome).name, tuning(&outcome).tried), ("a[T=2,n=8]", 2));
+}
+
+#[test]
+fn a_kept_value_comes_first_and_leaves_its_sweep_whole() {
+    let outcome = tuner([("a", right())]).measure(&source("let m = 4; let m in m, 2 * m; let m = 8", &["a"]));
+    assert!(outcome.variants.iter().map(|own| &own.name).eq(["a[m=8]", "a[m=4]"]));
 }
 
 #[test]
@@ -202,15 +224,18 @@ fn a_far_slower_point_gets_one_launch() {
 fn a_fault_counts_against_a_point_unless_all_have_it() {
     let mut rig = tuner([("a", falling(right()))]);
     let text = source("define T in 1 to 8", &["a"]);
-    rig.examiner.faulty = |name| !["a[T=2]", "a[T=3]"].contains(&name);
+    rig.examiner.faulty_lines = |name| if ["a[T=2]", "a[T=3]"].contains(&name) { &[] } else { &[1] };
     let outcome = rig.measure(&text);
     assert_eq!((&*winner(&outcome).name, tuning(&outcome).is_winner_checked), ("a[T=3]", true));
     assert_eq!(fates(&outcome), [(Fate::Right, 2), (Fate::Faulty, 6)]);
 
-    rig.examiner.faulty = |_| true;
+    rig.examiner.faulty_lines = |_| &[1];
     let outcome = rig.measure(&text);
     assert!(winner(&outcome).verdict == Some(Verdict::Faster) && !tuning(&outcome).is_winner_checked);
     assert_tells(&outcome, "as in each point that was checked");
+
+    rig.examiner.faulty_lines = |name| if name == "a[T=8]" { &[1, 2] } else { &[1] };
+    assert_eq!(winner(&rig.measure(&text)).name, "a[T=7]");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::points::{Reference, Subject};
-use super::tuner::Tuner;
+use super::tuner::{Tuner, reserve};
 use super::vetting::Vetting;
 use crate::host::self_timing;
 use crate::results::{Progress, Ranking, VariantId, VariantResult};
@@ -37,7 +37,8 @@ pub fn confirm(tuner: &mut Tuner, reference: &Reference, vetting: &mut Vetting) 
         }
         tuner.publish(Progress::Verifying);
         tuner.verify(specs(&finalists));
-        if tuner.record_failures(&finalists) {
+        // An unsteady baseline leaves the others without a verdict, which is no fault of theirs.
+        if tuner.record_failures(&finalists[..1]) || tuner.record_failures(&finalists) {
             continue;
         }
         let options = &RunOptions { time: Some(time(tuner, &finalists)), ..context.options.clone() };
@@ -46,7 +47,7 @@ pub fn confirm(tuner: &mut Tuner, reference: &Reference, vetting: &mut Vetting) 
             continue;
         }
         let (winner, tied) = decide(&tuner.results.iter().cloned().collect::<Vec<_>>());
-        if vetting.admits(tuner, reference, &finalists[winner], true) {
+        if vetting.admits(tuner, reference, &finalists[winner], true) && !context.cancel.is_set() {
             tuner.tuning.is_winner_checked = vetting.is_clean(&finalists[winner].name());
             (tuner.tuning.winner, tuner.tuning.tied) = (Some(winner), tied);
             return;
@@ -76,7 +77,7 @@ fn time(tuner: &Tuner, finalists: &[Subject]) -> Duration {
     let wanted = (Duration::from_nanos(times.sum()) * ROUNDS).clamp(TIME.0, TIME.1);
     match tuner.tuning.most_time {
         // Without a confirmation the search was in vain, so it gets some time even after a late end.
-        Some(most) => wanted.min(most.saturating_sub(tuner.elapsed()).max(most / 5)),
+        Some(most) => wanted.min(most.saturating_sub(tuner.elapsed()).max(reserve(most))),
         None => wanted,
     }
 }

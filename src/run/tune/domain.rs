@@ -1,6 +1,6 @@
 //! Which of a file's spaces are tuned, and which of its variants only serve as their references.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::search::{Grid, Point};
 use crate::text::human;
 use crate::variants::{Space, Spec, VariantName, Workload};
@@ -8,14 +8,14 @@ use crate::variants::{Space, Spec, VariantName, Workload};
 /// How far to count through a space's combinations for those that `where` allows.
 const FIRST_COMBINATIONS: usize = 1 << 16;
 
-pub struct Field {
+pub struct Domain {
     /// A point's `grid` is a position among these.
     tuned: Vec<Space>,
     /// The others under the same `compare`, whatever `-k` says.
     references: Vec<Space>,
 }
 
-impl Field {
+impl Domain {
     /// Those that `-k` allows and that have a sweep. If none has one, each is a space of one point.
     pub fn choose(spaces: &[Space], only: &[String]) -> Result<Self> {
         if let Some(name) = only.iter().find(|name| !spaces.iter().any(|space| answers_to(space, name))) {
@@ -44,7 +44,7 @@ impl Field {
         self.tuned.iter().map(at_largest_size).collect()
     }
 
-    /// `None` if it is no point of this field.
+    /// `None` if it is no point of this domain.
     pub fn spec(&self, point: &Point) -> Result<Option<Spec>> {
         let Some(space) = self.tuned.get(point.grid) else { return Ok(None) };
         let lengths = space.lengths();
@@ -60,9 +60,15 @@ impl Field {
     }
 
     /// What runs beside the first points: the variants that `compare` holds them against.
-    pub fn references(&self) -> Vec<Spec> {
-        let others = self.references.iter().filter_map(|space| first_specs(space).next());
-        others.chain(self.tuned.iter().filter_map(named_reference)).collect()
+    pub fn references(&self) -> Result<Vec<Spec>> {
+        let mut specs = Vec::new();
+        for space in &self.references {
+            specs.extend(named_reference(space)?.or_else(|| first_specs(space).next()));
+        }
+        for space in &self.tuned {
+            specs.extend(named_reference(space)?);
+        }
+        Ok(specs)
     }
 
     pub fn remarks(&self) -> Vec<Diagnostic> {
@@ -136,9 +142,14 @@ fn first_specs(space: &Space) -> impl Iterator<Item = Spec> {
 }
 
 /// The point that a line like `compare k[FAST=0], k` puts first.
-fn named_reference(space: &Space) -> Option<Spec> {
+fn named_reference(space: &Space) -> Result<Option<Spec>> {
     let lines = space.workload.directives.compare_lines();
-    let mut names = lines.iter().filter_map(|names| Some(names.first()?.spelling()));
-    let name = names.find(|name| name.split_once('[').is_some_and(|(own, _)| own == space.template.name))?;
-    first_specs(space).find(|spec| spec.key.answers_to(name))
+    let is_own =
+        |at: &&Location| at.spelling().split_once('[').is_some_and(|(own, _)| own == space.template.name);
+    let Some(at) = lines.iter().filter_map(|names| names.first()).find(is_own) else { return Ok(None) };
+    let found = first_specs(space).find(|spec| spec.key.answers_to(at.spelling()));
+    found.map(Some).ok_or_else(|| {
+        at.error(format!("`{}` is not among the first points of its sweep", at.spelling()))
+            .hint("name each swept value in order, and put those values first in their sweeps")
+    })
 }

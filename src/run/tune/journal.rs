@@ -4,15 +4,16 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::field::Field;
+use super::domain::Domain;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, DataFolder};
+use crate::host::Digest;
 use crate::results::tuning::Fate;
 use crate::run::RunOptions;
 use crate::search::Point;
@@ -97,11 +98,11 @@ impl Journal {
     /// Leaves a file as it is unless it is this very tune's.
     pub fn open(
         path: &Path,
-        field: &Field,
+        domain: &Domain,
         options: &RunOptions,
         overrides: &[String],
     ) -> Result<(Self, Past)> {
-        let workload = field.workload();
+        let workload = domain.workload();
         let (file, bytes) = lock_and_read(path)?;
         let mut journal = Self {
             file,
@@ -110,14 +111,14 @@ impl Journal {
             noted_files: HashSet::new(),
             failure: None,
         };
-        let heading = Heading::of(field, options, overrides);
+        let heading = Heading::of(domain, options, overrides);
         let first_line = text_of(&heading);
         let (mut past, mut whole) = (Past::default(), 0);
         if !(first_line.as_bytes().starts_with(&bytes) && bytes.len() < first_line.len()) {
             whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-            past = journal.read(&String::from_utf8_lossy(&bytes[..whole]), &heading, field)?;
+            past = journal.read(&String::from_utf8_lossy(&bytes[..whole]), &heading, domain)?;
         }
-        journal.failure = journal.file.set_len(whole as u64).err();
+        journal.failure = journal.file.set_len(whole as u64).and(journal.file.seek(SeekFrom::End(0))).err();
         if whole == 0 {
             journal.append(&heading);
         }
@@ -128,7 +129,7 @@ impl Journal {
         journal.error().map_or(Ok((journal, past)), Err)
     }
 
-    fn read(&mut self, text: &str, heading: &Heading, field: &Field) -> Result<Past> {
+    fn read(&mut self, text: &str, heading: &Heading, domain: &Domain) -> Result<Past> {
         let mut lines = text.trim_start_matches('\u{feff}').lines();
         self.check_heading(lines.next().unwrap_or_default(), heading)?;
         let (mut entries, mut starts) = (Vec::new(), HashMap::<Point, usize>::new());
@@ -139,8 +140,11 @@ impl Journal {
                 line => rest.push((line, number)),
             }
         }
+        if rest.iter().any(|(line, _)| matches!(line, Line::Tried(_))) {
+            self.check_no_header_is_new()?;
+        }
         // The points are looked at only once it is sure that they are of the same space.
-        let name_of = |point: &Point| Some(field.spec(point).ok()??.key.to_string());
+        let name_of = |point: &Point| Some(domain.spec(point).ok()??.key.to_string());
         for (line, number) in rest {
             match line {
                 Line::Started(points) => {
@@ -215,6 +219,15 @@ impl Journal {
         Ok(())
     }
 
+    /// One may have been missing, or may hide another of its name.
+    fn check_no_header_is_new(&self) -> Result<()> {
+        let mut paths = self.code.files().into_iter().skip(1).map(|header| self.stored_path(&header.path));
+        match paths.find(|path| !self.noted_files.contains(path)) {
+            Some(path) => Err(self.outdated(&format!("the source now uses {}", path.display()))),
+            None => Ok(()),
+        }
+    }
+
     fn outdated(&self, change: &str) -> Diagnostic {
         Diagnostic::input(format!("the journal {} cannot be resumed: {change}", self.path.display()))
             .hint("undo that change, or name a new journal to start again")
@@ -238,6 +251,7 @@ impl Journal {
 
     /// Gives the error, if anything could not be written.
     pub fn stop(&mut self) -> Option<Diagnostic> {
+        self.note_headers();
         self.append(&Line::Stopped {});
         self.sync();
         self.error()
@@ -248,10 +262,14 @@ impl Journal {
         self.code.files()[1..].iter().for_each(|header| self.note_file(&header.path));
     }
 
-    fn note_file(&mut self, path: &Path) {
+    fn stored_path(&self, path: &Path) -> PathBuf {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let (path, folder) = (absolute(path), absolute(self.code.main.folder()));
-        let path = path.strip_prefix(folder).unwrap_or(&path).to_owned();
+        path.strip_prefix(folder).unwrap_or(&path).to_owned()
+    }
+
+    fn note_file(&mut self, path: &Path) {
+        let path = self.stored_path(path);
         if self.noted_files.insert(path.clone()) {
             self.append(&Line::File { digest: self.digest_of(&path), path });
         }
@@ -259,7 +277,7 @@ impl Journal {
 
     fn digest_of(&self, path: &Path) -> Option<String> {
         let bytes = files::read_file(&self.code.main.folder().join(path), DataFolder::largest_file());
-        Some(digest(&bytes.ok()?))
+        Some(Digest::of_bytes(&bytes.ok()?).to_string())
     }
 
     fn append(&mut self, line: &impl Serialize) {
@@ -280,14 +298,14 @@ impl Journal {
 }
 
 impl Heading {
-    fn of(field: &Field, options: &RunOptions, overrides: &[String]) -> Self {
-        let (workload, device) = (field.workload(), &field.workload().device);
+    fn of(domain: &Domain, options: &RunOptions, overrides: &[String]) -> Self {
+        let (workload, device) = (domain.workload(), &domain.workload().device);
         Self {
             clplay_journal: VERSION,
-            source: digest(&workload.code.main.bytes),
+            source: Digest::of_bytes(&workload.code.main.bytes).to_string(),
             device: format!("{} ({}, driver {})", device.name, device.platform, device.driver),
             overrides: overrides.to_vec(),
-            kernels: field.spaces().iter().map(|space| space.template.name.clone()).collect(),
+            kernels: domain.spaces().iter().map(|space| space.template.name.clone()).collect(),
             seed: options.seed,
             cold: options.cold,
         }
@@ -300,7 +318,8 @@ fn lock_and_read(path: &Path) -> Result<(File, Vec<u8>)> {
         return Err(Diagnostic::input(format!("{} cannot be a journal", path.display()))
             .hint("give --journal a plain file of its own"));
     }
-    let opened = File::options().read(true).append(true).create(true).open(path);
+    // Windows cannot shorten a file that is opened to append.
+    let opened = File::options().read(true).write(true).create(true).truncate(false).open(path);
     let mut file = opened.map_err(|error| unwritable(path, &error))?;
     // A file system without locks still keeps a journal.
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
@@ -320,10 +339,4 @@ fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
 /// A path that is no Unicode cannot be written, and gives an empty line.
 fn text_of(line: &impl Serialize) -> String {
     serde_json::to_string(line).unwrap_or_default() + "\n"
-}
-
-/// FNV-1a. The standard library's hash may change from one build of clplay to the next.
-fn digest(bytes: &[u8]) -> String {
-    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, step))
 }

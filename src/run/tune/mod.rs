@@ -4,7 +4,7 @@
 //! only a line in the [`record`] is kept, so a search of any length needs the same memory.
 
 mod confirm;
-mod field;
+mod domain;
 mod journal;
 mod opening;
 mod points;
@@ -16,7 +16,7 @@ mod vetting;
 
 use std::sync::Arc;
 
-use field::Field;
+use domain::Domain;
 use journal::Journal;
 use record::Record;
 use tuner::Tuner;
@@ -81,12 +81,12 @@ fn start<'a, 'r>(
     results: &'a mut Results<'r>,
 ) -> Result<Tuner<'a, 'r>> {
     let started = (context.clock)();
-    let field = Field::choose(spaces, &context.options.only)?;
-    let mut record = Record::new(field.grids(), context.options.seed);
+    let domain = Domain::choose(spaces, &context.options.only)?;
+    let mut record = Record::new(domain.grids(), context.options.seed);
     if let Some(path) = &request.options.journal {
-        let (journal, past) = Journal::open(path, &field, context.options, request.overrides)?;
+        let (journal, past) = Journal::open(path, &domain, context.options, request.overrides)?;
         record.resume(journal, past);
     }
-    results.record_warnings(field.remarks());
-    Ok(Tuner::new(context, request.options, started, field, record, results))
+    results.record_warnings(domain.remarks());
+    Ok(Tuner::new(context, request.options, started, domain, record, results))
 }

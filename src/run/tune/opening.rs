@@ -21,19 +21,19 @@ pub struct Opening {
 
 /// Leaves the reference as the only variant, and `tuner.own` filled. `None` if no point runs within the limits.
 pub fn open(tuner: &mut Tuner) -> Result<Option<Opening>> {
-    let firsts: Vec<Point> = tuner.field.first_points().filter_map(|mut points| points.next()).collect();
+    let firsts: Vec<Point> = tuner.domain.first_points().filter_map(|mut points| points.next()).collect();
     for point in firsts {
         tuner.own.extend(tuner.subject(point)?);
     }
     tuner.publish(Progress::Building);
-    let (mut stand_ins, mut others) = (stand_ins(tuner), tuner.field.references());
+    let (mut stand_ins, mut others) = (stand_ins(tuner), tuner.domain.references()?);
     let mut subjects = worth_trying(tuner, tuner.own.clone());
     while !tuner.context.cancel.is_set() {
         if let Some(reference) = run(tuner, &subjects, std::mem::take(&mut others))? {
             subjects.retain(|subject| tuner.record.get(&subject.name()).is_none());
             return Ok(Some(Opening { reference, untimed: subjects }));
         }
-        subjects = match stand_ins.pop_front() {
+        subjects = match stand_ins.pop_front().filter(|_| !tuner.is_late()) {
             Some(point) => worth_trying(tuner, Vec::from_iter(tuner.subject(point)?)),
             None => tuner.propose(1)?,
         };
@@ -47,9 +47,9 @@ pub fn open(tuner: &mut Tuner) -> Result<Option<Opening>> {
 /// What to try after the file's own setting. A tune that resumes keeps its reference.
 fn stand_ins(tuner: &Tuner) -> VecDeque<Point> {
     let known = tuner.record.with_fate(Fate::Right).next().map(|entry| entry.point.clone());
-    let has_expect = tuner.field.spaces().iter().all(|space| !space.template.scope.expects.is_empty());
+    let has_expect = tuner.domain.spaces().iter().all(|space| !space.template.scope.expects.is_empty());
     let count = if has_expect { 0 } else { FIRST_POINTS };
-    known.into_iter().chain(tuner.field.first_points().flat_map(|points| points.take(count))).collect()
+    known.into_iter().chain(tuner.domain.first_points().flat_map(|points| points.take(count))).collect()
 }
 
 /// Those that are not known to fail, as far as there is room for them.

@@ -13,7 +13,7 @@ use crate::guess::GuessCorrections;
 use crate::host::self_timing;
 use crate::plan::{self, Misfit};
 use crate::results::tuning::Fate;
-use crate::results::{BufferResult, Status, VariantResult};
+use crate::results::{BufferResult, Check, Status, VariantResult};
 use crate::run::compare::{BaselineNoise, Candidate, Referee};
 use crate::run::error::once_more_if_interrupted;
 use crate::run::groups::{self, Group, LARGE_BYTES, Programs};
@@ -31,11 +31,15 @@ pub struct Reference {
 }
 
 impl Reference {
-    /// Such a buffer is left unchecked only if it differs. Beside an `expect` that is met, a sweep just warns
-    /// of that. But it may be work left out, and a search would find just that point.
-    fn has_output_like(&self, own: &BufferResult) -> bool {
-        let theirs = self.result.buffer(&own.name);
-        theirs.is_some_and(|theirs| theirs.is_output() && theirs.lanes() == own.lanes())
+    /// Beside an `expect` that is met, a sweep only warns of another output that differs, and leaves it
+    /// unchecked. But it may be work left out, and a search would find just that point.
+    fn differs_in(&self, own: &BufferResult) -> bool {
+        let is_output = |theirs: &BufferResult| {
+            (theirs.is_output() || own.is_output()) && !theirs.is_scratch && theirs.lanes() == own.lanes()
+        };
+        own.check == Check::Unchecked
+            && !own.is_scratch
+            && self.result.buffer(&own.name).is_some_and(is_output)
     }
 }
 
@@ -172,11 +176,16 @@ impl Points<'_> {
         let first_passed = Some((0, reference.result.clone()));
         let other_lease = &|device: &DeviceInfo| context.lease(device);
         let referee = &mut Referee { lease, other_lease, known: &mut reference.noise.lock() };
-        let mut result = Candidate { id: 1, result, counterpart: None, first_passed, first_alike: None }
-            .compare(referee, true)
-            .result;
-        let has_other_output = result.unchecked().any(|own| reference.has_output_like(own));
-        result.is_comparable &= !has_other_output;
+        let candidate = Candidate {
+            id: 1,
+            result,
+            counterpart: None,
+            first_passed,
+            first_of_sweep: None,
+            first_alike: None,
+        };
+        let mut result = candidate.compare(referee, true).result;
+        result.is_comparable &= !result.buffers.iter().any(|own| reference.differs_in(own));
         // They may be large, and nothing looks at them again.
         for buffer in &mut result.buffers {
             (buffer.after, buffer.wanted, buffer.other_launches) = (None, None, Vec::new());

@@ -49,13 +49,13 @@ pub fn search(
 
 /// More than one point at a time pays only where each has to be compiled.
 fn batch_size(tuner: &Tuner) -> usize {
-    let mut axes = tuner.field.spaces().iter().flat_map(|space| &space.template.axes);
+    let mut axes = tuner.domain.spaces().iter().flat_map(|space| &space.template.axes);
     if !axes.any(|axis| axis.kind == DefinitionKind::Define) {
         return 1;
     }
     let left = tuner.tuning.space.saturating_sub(tuner.record.tried() as u64);
     let tries_all = tuner.tuning.most_time.is_none() && left <= tuner.room() as u64;
-    let per_worker = if tuner.field.workload().device.gains_from_joint_builds() { 2 } else { 1 };
+    let per_worker = if tuner.domain.workload().device.gains_from_joint_builds() { 2 } else { 1 };
     let size = tuner.record.tried() / if tries_all { 1 } else { BATCH_SHARE };
     size.clamp(per_worker * schedule::workers(tuner.context), LARGEST_BATCH)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::field::Field;
+use super::domain::Domain;
 use super::journal::Entry;
 use super::points::Subject;
 use super::record::Record;
@@ -16,12 +16,14 @@ use crate::run::{Results, RunContext, TuneOptions, batch};
 use crate::search::Point;
 use crate::variants::Spec;
 
-/// The share of `--time` that is kept for the confirmation, and the most that this comes to.
-const RESERVE: (f64, Duration) = (0.2, Duration::from_secs(30));
+/// The part of `--time` that is kept for the confirmation.
+pub fn reserve(time: Duration) -> Duration {
+    (time / 5).min(Duration::from_secs(30))
+}
 
 pub struct Tuner<'a, 'r> {
     pub context: &'a RunContext<'a>,
-    pub field: Field,
+    pub domain: Domain,
     pub record: Record,
     pub results: &'a mut Results<'r>,
     pub tuning: Tuning,
@@ -37,7 +39,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
         context: &'a RunContext<'a>,
         options: &TuneOptions,
         started: Instant,
-        field: Field,
+        domain: Domain,
         record: Record,
         results: &'a mut Results<'r>,
     ) -> Self {
@@ -50,7 +52,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
             resumed: record.resumed,
             ..Tuning::default()
         };
-        Self { context, field, record, results, tuning, own: Vec::new(), first_failure: Vec::new(), started }
+        Self { context, domain, record, results, tuning, own: Vec::new(), first_failure: Vec::new(), started }
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -59,7 +61,11 @@ impl<'a, 'r> Tuner<'a, 'r> {
 
     /// When the search must end.
     pub fn deadline(&self) -> Option<Instant> {
-        self.tuning.most_time.map(|time| self.started + time - time.mul_f64(RESERVE.0).min(RESERVE.1))
+        self.tuning.most_time.map(|time| self.started + time - reserve(time))
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.deadline().is_some_and(|end| (self.context.clock)() >= end)
     }
 
     /// How many more points may be tried.
@@ -69,7 +75,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
 
     /// `None` if a `where` drops it.
     pub fn subject(&self, point: Point) -> Result<Option<Subject>> {
-        Ok(self.field.spec(&point)?.map(|spec| Subject { point, spec: Arc::new(spec) }))
+        Ok(self.domain.spec(&point)?.map(|spec| Subject { point, spec: Arc::new(spec) }))
     }
 
     pub fn subject_of(&self, entry: &Entry) -> Subject {
@@ -80,8 +86,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
     pub fn propose(&mut self, count: usize) -> Result<Vec<Subject>> {
         let _span = self_timing::span("tune-propose");
         let mut subjects: Vec<Subject> = Vec::new();
-        let is_late = self.deadline().is_some_and(|end| (self.context.clock)() >= end);
-        let count = if is_late { 0 } else { count.min(self.room()) };
+        let count = if self.is_late() { 0 } else { count.min(self.room()) };
         while subjects.len() < count && !self.context.cancel.is_set() {
             // One that may have taken the machine down is tried alone, so that it is blamed alone.
             let suspect = self.record.unfinished.pop();
@@ -162,7 +167,9 @@ impl<'a, 'r> Tuner<'a, 'r> {
     pub fn conclude(mut self, reference: Option<&VariantResult>) -> Vec<Diagnostic> {
         self.tuning.importance = self.importance();
         self.publish(Progress::Measuring(1.0));
-        let mut errors = Vec::from_iter(self.record.stop());
+        // Unlike the errors, this is told after Ctrl-C too.
+        self.results.record_warnings(Vec::from_iter(self.record.stop()));
+        let mut errors = Vec::new();
         if self.tuning.leader.is_none() {
             self.results.keep_only(None);
             errors.push(self.no_right_point());
@@ -178,7 +185,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
     /// In the space of the leader.
     fn importance(&self) -> Vec<(String, f64)> {
         let Some(leader) = self.record.leader() else { return Vec::new() };
-        let axes = &self.field.spaces()[leader.point.grid].template.axes;
+        let axes = &self.domain.spaces()[leader.point.grid].template.axes;
         let shares = axes.iter().zip(self.record.search.importance(leader.point.grid).unwrap_or_default());
         let mut shares: Vec<(String, f64)> = shares
             .filter(|(axis, _)| !axis.is_scale())
@@ -189,7 +196,7 @@ impl<'a, 'r> Tuner<'a, 'r> {
     }
 
     fn no_right_point(&self) -> Diagnostic {
-        let conditions = &self.field.spaces()[0].template.scope.conditions;
+        let conditions = &self.domain.spaces()[0].template.scope.conditions;
         if let (0, Some(SearchEnd::Space), Some(first)) =
             (self.record.tried(), self.tuning.end, conditions.first())
         {

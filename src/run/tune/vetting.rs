@@ -18,7 +18,7 @@ use crate::run::{RunContext, audit};
 /// Until a fault is found, the checker gets this share of a search's time, and its first look is taken to cost so much.
 const CHECKER_SHARE: u32 = 10;
 const FIRST_CHECK: Duration = Duration::from_secs(2);
-/// If the checker faults all of so many points from the fastest to the slowest, the fault is the kernel's own.
+/// A fault that so many points from the fastest to the slowest all have is the kernel's own.
 const WITNESSES: usize = 4;
 
 /// What looks inside a variant that has passed.
@@ -30,19 +30,12 @@ pub trait Examiner {
     fn faults(&self, context: &RunContext, variant: &VariantResult) -> Option<Vec<Diagnostic>>;
 }
 
-/// What the checker has made of the space so far.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Finding {
-    NoFault,
-    /// Some points have one and others none, so each leader is checked.
-    InSome,
-    /// It tells no point from another, so it is only a warning.
-    InAll,
-}
-
 pub struct Vetting<'a> {
     examiner: &'a dyn Examiner,
-    finding: Finding,
+    /// Whether some point has had a fault of its own. Each leader is then checked.
+    has_faulty: bool,
+    /// The faults that every point seems to have. They are looked for once any fault is found.
+    common: Option<Vec<Diagnostic>>,
     within_budget: HashSet<String>,
     checked: HashSet<String>,
     /// Those of them that the checker could run, and has found nothing in.
@@ -52,10 +45,10 @@ pub struct Vetting<'a> {
 
 impl<'a> Vetting<'a> {
     pub fn new(examiner: &'a dyn Examiner, record: &Record) -> Self {
-        let has_fault = record.with_fate(Fate::Faulty).next().is_some();
         Self {
             examiner,
-            finding: if has_fault { Finding::InSome } else { Finding::NoFault },
+            has_faulty: record.with_fate(Fate::Faulty).next().is_some(),
+            common: None,
             within_budget: HashSet::new(),
             checked: HashSet::new(),
             clean: HashSet::new(),
@@ -89,8 +82,7 @@ impl<'a> Vetting<'a> {
         let name = subject.name();
         let has_budget = !subject.spec.template.scope.requirements.is_empty();
         let needs_profile = has_budget && !self.within_budget.contains(&name);
-        let needs_check = !self.checked.contains(&name)
-            && (self.finding == Finding::InSome || (must && self.finding == Finding::NoFault));
+        let needs_check = !self.checked.contains(&name) && (must || self.has_faulty);
         if !(needs_profile || needs_check) {
             return true;
         }
@@ -112,49 +104,75 @@ impl<'a> Vetting<'a> {
         false
     }
 
-    /// One that counts against it.
+    /// One that counts against it. A fault that all points have tells none from another, so it is a warning.
     fn fault(
         &mut self,
         tuner: &mut Tuner,
         reference: &Reference,
         variant: &VariantResult,
     ) -> Option<Diagnostic> {
-        let fault = self.check(tuner, variant)?;
-        if self.finding == Finding::NoFault {
-            let has_clean = !self.clean.is_empty() || self.finds_clean_point(tuner, reference, &variant.name);
-            self.finding = if has_clean { Finding::InSome } else { Finding::InAll };
+        let faults = self.check(tuner, variant);
+        if self.common.is_none() && !faults.is_empty() {
+            self.common = Some(self.shared_by_witnesses(tuner, reference, &variant.name, faults.clone()));
         }
-        if self.finding == Finding::InSome {
-            return Some(fault);
+        let own =
+            faults.into_iter().find(|fault| !is_among(fault, self.common.as_deref().unwrap_or_default()));
+        self.has_faulty |= own.is_some();
+        if own.is_none() {
+            self.checked.insert(variant.name.clone());
         }
-        let warning = fault.with_severity(Severity::Warning).aside("as in each point that was checked");
-        let is_strict = tuner.context.options.is_strict;
-        tuner.results.record_warnings(vec![if is_strict { audit::as_failure(warning) } else { warning }]);
-        None
+        own
     }
 
-    fn finds_clean_point(&mut self, tuner: &mut Tuner, reference: &Reference, faulty: &str) -> bool {
+    /// Those of the `faults` that the other points have too. It reports them.
+    fn shared_by_witnesses(
+        &mut self,
+        tuner: &mut Tuner,
+        reference: &Reference,
+        faulty: &str,
+        mut faults: Vec<Diagnostic>,
+    ) -> Vec<Diagnostic> {
+        if !self.clean.is_empty() {
+            return Vec::new();
+        }
         let ranking: Vec<_> = tuner.record.ranking().collect();
         let spread = ranking.iter().copied().rev().step_by(ranking.len().div_ceil(WITNESSES).max(1));
         let others = tuner.best_own().into_iter().chain(spread).filter(|entry| entry.name != faulty);
         let witnesses: Vec<Subject> = others.map(|entry| tuner.subject_of(entry)).collect();
-        witnesses.iter().any(|witness| {
-            verify_again(tuner, reference, witness).is_some_and(|own| self.check(tuner, &own).is_none())
-        })
+        for witness in &witnesses {
+            if !faults.is_empty()
+                && let Some(witness) = verify_again(tuner, reference, witness)
+            {
+                let theirs = self.check(tuner, &witness);
+                faults.retain(|fault| is_among(fault, &theirs));
+            }
+        }
+        let is_strict = tuner.context.options.is_strict;
+        let warning = |fault: &Diagnostic| {
+            let warning =
+                fault.clone().with_severity(Severity::Warning).aside("as in each point that was checked");
+            if is_strict { audit::as_failure(warning) } else { warning }
+        };
+        tuner.results.record_warnings(faults.iter().map(warning).collect());
+        faults
     }
 
-    fn check(&mut self, tuner: &Tuner, variant: &VariantResult) -> Option<Diagnostic> {
+    /// There are none if it could not be checked.
+    fn check(&mut self, tuner: &Tuner, variant: &VariantResult) -> Vec<Diagnostic> {
         let before = tuner.elapsed();
         let faults = self.examiner.faults(tuner.context, variant);
         self.spent += tuner.elapsed() - before;
-        match faults.map(|faults| faults.into_iter().next()) {
-            Some(Some(fault)) => return Some(fault),
-            Some(None) => drop(self.clean.insert(variant.name.clone())),
-            None => {}
+        if faults.as_ref().is_some_and(Vec::is_empty) {
+            self.clean.insert(variant.name.clone());
+            self.checked.insert(variant.name.clone());
         }
-        self.checked.insert(variant.name.clone());
-        None
+        faults.unwrap_or_default()
     }
+}
+
+/// The words of a fault name work-items and elements, which differ from point to point.
+fn is_among(fault: &Diagnostic, others: &[Diagnostic]) -> bool {
+    others.iter().any(|other| other.location == fault.location)
 }
 
 /// The search has kept nothing of it but its time. `None` if it fails now, which is then recorded.
