@@ -135,6 +135,7 @@ void store(float4 next[2][DEPTH / 4], local float as[DEPTH][128 + 4],
 }
 
 // A work-item's rows or columns lie in fours, spread evenly over the tile.
+__attribute__((always_inline))
 static void take(float *to, local const float *from, int count) {
     EACH(i, count / 4)
         vstore4(*(local const float4 *)(from + i * (512 / count)), i, to);

@@ -137,7 +137,8 @@ fn no_sample_gets_a_finding_from_oclgrind() {
     for sample in samples {
         // These run the same code at a fraction of the simulator's time.
         let smaller: &[&str] = match sample.file_name().unwrap().to_str().unwrap() {
-            "matmul.cl" => &["-e", "let n = 128"],
+            // One work-group of `pipelined` takes it half a minute.
+            "matmul.cl" => &["-e", "let n = 128", "-k", "naive", "-k", "tiled", "-k", "blocked"],
             "vec_access.cl" => &["-e", "let hops = 8"],
             "heat.cl" => &["-e", "let steps = 4"],
             _ => &[],
