@@ -200,8 +200,11 @@ fn a_message_finds_its_token_whether_or_not_the_compiler_follows_line_marks() {
 
 #[test]
 fn a_message_about_an_earlier_text_finds_its_token_among_marked_lines() {
-    let (earlier, _) = read(&[("k.cl", "\n__FILE__ wrong right")]);
-    let (unit, _) = read(&[("k.cl", "// A note.\n/* And another. */ __FILE__ wrong right")]);
+    // The file's name is part of the meaning, so both texts are read from one folder.
+    let folder = tempfile::tempdir().unwrap();
+    let (earlier, _) = read_in(folder.path(), &[("k.cl", "\n__FILE__ wrong right")]);
+    let (unit, _) =
+        read_in(folder.path(), &[("k.cl", "// A note.\n/* And another. */ __FILE__ wrong right")]);
     assert_eq!(earlier.meaning, unit.meaning);
     let starts = unit.pasted.starts_in(&earlier.pasted.text);
     let at = unit.pasted.token_at(CompilerPlace { file: "<kernel>", line: 3, column: 10 }, 0, Some(&starts));
