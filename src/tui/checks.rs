@@ -153,11 +153,11 @@ impl Checks {
     /// Those of the run's variants whose standing is `Faulty` by a check, in one pass.
     pub fn faulty<'a>(&self, run: &'a Outcome) -> HashSet<&'a VariantKey> {
         let Some(check) = self.failed(&run.sources, &run.overrides) else { return HashSet::new() };
-        let seen: HashMap<_, bool> = check.variants.iter().map(|own| (own.key(), has_error(own))).collect();
+        let seen: HashMap<_, _> = check.variants.iter().map(|own| (own.key(), own)).collect();
         let mut faults: Vec<_> = check.variants.iter().filter(|own| has_error(own)).collect();
         faults.dedup_by(|a, b| is_akin(a, b));
         let is_faulty = |variant: &&Arc<VariantResult>| {
-            seen.get(variant.key()).copied().unwrap_or_else(|| faults.iter().any(|own| is_akin(own, variant)))
+            fault_among(seen.get(variant.key()).copied(), faults.iter().copied(), variant).is_some()
         };
         run.variants.iter().filter(is_faulty).map(|variant| variant.key()).collect()
     }
@@ -179,13 +179,23 @@ impl Checks {
     }
 }
 
-/// What a check has against a variant. One that it has not seen, as on another device or with
-/// another local size, shares the faults of its kernel.
+/// What a check has against a variant.
 fn fault_in<'a>(check: &'a Outcome, variant: &VariantResult) -> Option<&'a Arc<VariantResult>> {
-    if let Some(same) = check.variants.iter().find(|own| own.key() == variant.key()) {
-        return has_error(same).then_some(same);
+    let same = check.variants.iter().find(|own| own.key() == variant.key());
+    fault_among(same, check.variants.iter(), variant)
+}
+
+/// `same` is the check's result for that very variant. One that it has not seen, as on another device or
+/// with another local size, shares the faults of its kernel among the `others`.
+fn fault_among<'a>(
+    same: Option<&'a Arc<VariantResult>>,
+    mut others: impl Iterator<Item = &'a Arc<VariantResult>>,
+    variant: &VariantResult,
+) -> Option<&'a Arc<VariantResult>> {
+    match same {
+        Some(same) => has_error(same).then_some(same),
+        None => others.find(|own| has_error(own) && is_akin(own, variant)),
     }
-    check.variants.iter().find(|own| has_error(own) && is_akin(own, variant))
 }
 
 fn is_akin(own: &VariantResult, other: &VariantResult) -> bool {
