@@ -29,11 +29,22 @@ impl Row {
     }
 }
 
+/// Who has selected a variant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selector {
+    User,
+    /// clplay, as it was the best of this run. That says nothing of a later run.
+    BestOf {
+        run: usize,
+    },
+}
+
+/// Its ids are those of the run that it was made of, which need not be the latest.
 pub struct Listing {
     pub rows: Vec<Row>,
     pub selected: VariantId,
-    /// Whether the user has chosen it. Otherwise it is the first.
-    pub is_chosen: bool,
+    /// Without one, the cursor only happens to be there.
+    pub selector: Option<Selector>,
     /// The run's own, less the variants in which the checker has found a fault.
     pub ranking: Ranking,
     pub order: Order,
@@ -42,14 +53,23 @@ pub struct Listing {
     /// The variants that the charts draw, without their sizes, if there are too many to draw all.
     pub charted: Option<Vec<VariantKey>>,
     shares: HashMap<VariantId, f64>,
+    /// A position among the ranking's leads.
+    lead: Option<usize>,
 }
 
 impl Listing {
     /// The variant in `focus` keeps its row when the list is cut, and so does one with a fault.
-    pub fn of(outcome: &Outcome, checks: &Checks, options: TableOptions, focus: Option<&VariantKey>) -> Self {
+    pub fn of(
+        outcome: &Outcome,
+        checks: &Checks,
+        options: TableOptions,
+        focus: Option<&VariantKey>,
+        selector: Selector,
+    ) -> Self {
         let variants = &outcome.variants;
-        let chosen = variants.iter().position(|variant| Some(variant.key()) == focus);
-        let selected = chosen.unwrap_or(0);
+        let focused = variants.iter().position(|variant| Some(variant.key()) == focus);
+        let selected = focused.unwrap_or(0);
+        let still_holds = selector == Selector::User || selector == Selector::BestOf { run: outcome.run };
         let faulty = checks.faulty(outcome);
         let is_faulty = |id: VariantId| faulty.contains(variants[id].key());
         let ranking = match faulty.is_empty() || outcome.ranking.leads.is_empty() {
@@ -78,7 +98,8 @@ impl Listing {
         Self {
             rows,
             selected,
-            is_chosen: chosen.is_some(),
+            selector: (focused.is_some() && still_holds).then_some(selector),
+            lead: notable_lead(&ranked, selected),
             charted: charted(&ranked, selected),
             ranking: ranked.ranking,
             order,
@@ -132,12 +153,17 @@ impl Listing {
     }
 
     /// That of the selected variant's field, or else the first of its problem size.
-    pub fn lead(&self, outcome: &Outcome) -> Option<&Lead> {
-        let size = |id: VariantId| outcome.variants[id].key().size();
-        let own = self.ranking.rank(self.selected).map(|rank| &self.ranking.leads[rank.lead]);
-        let alike = self.ranking.leads.iter().filter(|lead| size(lead.best) == size(self.selected));
-        own.into_iter().chain(alike).find(|lead| lead.is_notable)
+    pub fn lead(&self) -> Option<&Lead> {
+        self.lead.map(|at| &self.ranking.leads[at])
     }
+}
+
+fn notable_lead(outcome: &Outcome, selected: VariantId) -> Option<usize> {
+    let leads = &outcome.ranking.leads;
+    let size = |id: VariantId| outcome.variants[id].key().size();
+    let own = outcome.ranking.rank(selected).map(|rank| rank.lead);
+    let alike = (0..leads.len()).filter(|&at| size(leads[at].best) == size(selected));
+    own.into_iter().chain(alike).find(|&at| leads[at].is_notable)
 }
 
 /// The leaders at the problem size of the `selected` variant, with that one and its baseline.

@@ -31,12 +31,7 @@ pub trait Pane {
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State);
 
     /// The keys to name on the last line while it has the focus.
-    fn hints(&self) -> &'static [Hint<'static>];
-
-    /// The same, for a pane whose keys depend on what it shows.
-    fn hints_for(&self, _: &State) -> Vec<Hint<'static>> {
-        self.hints().to_vec()
-    }
+    fn hints(&self, state: &State) -> Vec<Hint<'static>>;
 
     /// With its border, for one whose placement is the list.
     fn wanted_height(&self, _: &State, _width: u16) -> usize {

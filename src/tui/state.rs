@@ -12,7 +12,7 @@ use super::background::Background;
 use super::checks::Checks;
 use super::highlight::Highlighter;
 use super::lesson::Lesson;
-use super::listing::Listing;
+use super::listing::{Listing, Selector};
 use super::palette::Palette;
 use super::theme::Theme;
 use crate::diagnostic::Diagnostic;
@@ -34,6 +34,8 @@ pub struct State {
     awaits_profiles: bool,
     /// The variant that is shown beside the selected one, in place of its baseline.
     pub rival: Option<VariantKey>,
+    /// Who has put the settings' variant in focus.
+    selector: Selector,
     /// How the user wants the variants listed.
     table: TableOptions,
     /// Both take a pass over all variants, so they are kept until something that they rest on changes.
@@ -77,6 +79,7 @@ impl State {
             checks: Checks::default(),
             awaits_profiles: false,
             rival: None,
+            selector: Selector::User,
             lesson: None,
             theme,
             palette,
@@ -147,7 +150,7 @@ impl State {
     /// That of the run on show.
     pub fn listing(&self) -> &Listing {
         let focus = self.settings.run.focus.as_ref();
-        self.listing.get_or_init(|| Listing::of(self.shown(), &self.checks, self.table, focus))
+        self.listing.get_or_init(|| Listing::of(self.shown(), &self.checks, self.table, focus, self.selector))
     }
 
     pub fn table(&self) -> TableOptions {
@@ -159,8 +162,8 @@ impl State {
         self.listing.take();
     }
 
-    pub fn focus_on(&mut self, key: VariantKey) {
-        self.settings.run.focus = Some(key);
+    pub fn focus_on(&mut self, key: VariantKey, selector: Selector) {
+        (self.settings.run.focus, self.selector) = (Some(key), selector);
         self.listing.take();
     }
 
@@ -171,6 +174,12 @@ impl State {
 
     pub fn variant(&self) -> Option<&Arc<VariantResult>> {
         self.shown().variants.get(self.selected_index())
+    }
+
+    /// The selected variant, if it is a point of the latest run's sweep, and not just under the cursor by chance.
+    pub fn point_to_keep(&self) -> Option<&Arc<VariantResult>> {
+        let is_meant = self.listing().selector.is_some() && self.staleness(self.shown()).is_none();
+        self.variant().filter(|variant| is_meant && variant.key().is_swept())
     }
 
     /// That of the selected variant, unless it is of another save than the source on screen.
@@ -274,6 +283,11 @@ impl State {
 
     pub fn is_profiling(&self) -> bool {
         self.awaits_profiles && self.latest.progress == Progress::Done
+    }
+
+    /// Whether a tune is searching, or confirming what it has found.
+    pub fn is_tuning(&self) -> bool {
+        self.latest.tuning.is_some() && !self.latest.is_finished()
     }
 
     /// Whether a tune has points left to try.

@@ -53,6 +53,21 @@ fn keys_steer_the_run_and_write_it_down() {
 }
 
 #[test]
+fn the_best_local_size_is_written_as_a_plain_size() {
+    let source = kernel("out[i] = i;").replace("n = 64", "n = 4");
+    let project = Project::portable_with(&source);
+    let mut ui = Terminal::open(&project, &["k.cl", "--time", "0.05"], (160, 48));
+    ui.shows(&["1/1 ran", "idle"]);
+    let screen = ui.press("L").shows(&["best local size for fill: ", "idle"]);
+    let best = screen.split_once("for fill: ").unwrap().1.split_once(',').unwrap().0;
+    ui.press("w").shows(&["save 2", "1/1 ran"]);
+    assert_eq!(
+        project.read("k.cl"),
+        source.replace("kernel void", &format!("//@ local {best}\nkernel void"))
+    );
+}
+
+#[test]
 fn a_tune_passes_over_wrong_points_and_its_winner_is_kept() {
     let space = "//@ let k in 1 to 3\n//@ expect out = 2 * i\n";
     let code = kernel("out[i] = k * i;").replace("*out)", "*out, int k)");

@@ -13,6 +13,7 @@ use crate::session::Command;
 use crate::tui::actions::{ACTIONS, Action};
 use crate::tui::keys::{self, HelpLine, Key, MOTIONS, Topic, cycled};
 use crate::tui::lesson::COURSE_KEYS;
+use crate::tui::listing::Selector;
 use crate::tui::message::Effect;
 use crate::tui::overlay::{DevicePicker, Help, Overlay, Question};
 use crate::tui::overrides::{self, Controls};
@@ -26,7 +27,7 @@ impl App {
             Action::CyclePane(step) => self.panes.cycle(step),
             Action::Select(step) => {
                 if let Some(next) = state.listing().stepped(|at, len| cycled(at, step, len)) {
-                    self.select(next);
+                    self.select(next, Selector::User);
                 }
             }
             Action::MarkRival => {
@@ -60,6 +61,9 @@ impl App {
             Action::WriteSettings => self.write()?,
             Action::Rerun => self.send(Command::Refresh(state.settings.run.focus.clone())),
             Action::Cancel => self.cancel(),
+            Action::Check if state.is_tuning() => {
+                return Err(Diagnostic::note("a check would end the tune").hint("wait for it, or x stops it"));
+            }
             Action::Check => self.send(Command::Check),
             Action::SaveReport => {
                 self.ask(Question::ReportFile, "Save a report as .html, .md or .csv", "report.html".into())
@@ -134,6 +138,7 @@ impl App {
 
     /// Runs again with the current settings. `what` names the run in the history.
     pub(super) fn apply_settings(&mut self, what: &str) {
+        self.name_lost_best(&self.state.latest.clone());
         self.send(Command::Apply(Box::new(self.state.settings.clone()), what.to_owned()));
     }
 

@@ -33,7 +33,7 @@ impl App {
             false => &[("e", "edit"), ("h", "hint"), ("l", "list"), ("n", "skip")],
         };
         let is_free = |(key, _): &&Hint| key.chars().all(|key| !self.panes.focus_takes(Key::Char(key)));
-        let of_pane = [&[("1", "source")], self.panes.all[self.panes.focus()].hints()].concat();
+        let of_pane = [vec![("1", "source")], self.panes.all[self.panes.focus()].hints(&self.state)].concat();
         let mut hints = match self.is_on_source() {
             true => own.to_vec(),
             false => own[..1].iter().filter(is_free).copied().chain(of_pane).collect(),

@@ -13,6 +13,7 @@ use std::time::Duration;
 use ratatui::layout::Rect;
 
 use super::layout::{PaneId, Panes};
+use super::listing::Selector;
 use super::local_sweep::LocalSweep;
 use super::message::Effect;
 use super::overlay::{Overlay, Prompt, Question};
@@ -140,7 +141,7 @@ impl App {
                 }
                 Request::PointAt(at) => self.point_at(Some(&at)),
                 Request::Dismiss => self.dismiss(),
-                Request::Select(index) => self.select(index),
+                Request::Select(index) => self.select(index, Selector::User),
                 Request::List(table) => self.state.list_by(table),
                 Request::PickLine(at) => {
                     let others = self.panes.all.iter_mut().enumerate().filter(|(other, _)| *other != pane);
@@ -184,7 +185,8 @@ impl App {
         }
     }
 
-    fn select(&mut self, index: usize) {
+    /// `index` is among the variants on show.
+    fn select(&mut self, index: usize, selector: Selector) {
         let Some(variant) = self.state.shown().variants.get(index).cloned() else { return };
         let kernel = variant
             .build
@@ -193,11 +195,11 @@ impl App {
         self.point_at(
             variant.problem().and_then(|problem| variant.place_to_mend(problem)).or(kernel).as_ref(),
         );
-        self.focus_on(variant.key().clone());
+        self.focus_on(variant.key().clone(), selector);
     }
 
-    fn focus_on(&mut self, key: VariantKey) {
-        self.state.focus_on(key.clone());
+    fn focus_on(&mut self, key: VariantKey, selector: Selector) {
+        self.state.focus_on(key.clone(), selector);
         self.send(Command::Focus(key));
     }
 }

@@ -83,7 +83,7 @@ impl App {
         if self.state.is_too_large() {
             hints.push(("T", "tune"));
         }
-        hints.extend(pane.hints_for(&self.state));
+        hints.extend(pane.hints(&self.state));
         let plan = self.state.variant().and_then(|variant| variant.plan.as_ref());
         let knob = plan.and_then(|plan| plan.knobs.get(self.knob).or(plan.knobs.first()));
         let knob = knob.map(|knob| format!("{} = {}", knob.name, knob.value));

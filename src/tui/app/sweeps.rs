@@ -2,8 +2,9 @@
 
 use super::App;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::results::{Outcome, Progress};
+use crate::results::{Outcome, Progress, VariantId};
 use crate::session::Command;
+use crate::tui::listing::Selector;
 use crate::tui::local_sweep::LocalSweep;
 use crate::tui::message::Effect;
 
@@ -18,7 +19,7 @@ impl App {
 
     pub(super) fn tune(&mut self) -> Result<()> {
         let latest = &self.state.latest;
-        if latest.tuning.is_some() && !latest.is_finished() {
+        if self.state.is_tuning() {
             return Err(Diagnostic::note("it is tuning; x stops it"));
         }
         let is_unswept = latest.variants.first().is_some_and(|variant| {
@@ -50,48 +51,59 @@ impl App {
     /// Call when the latest outcome has taken the place of `old`.
     pub(super) fn follow_sweeps(&mut self, old: &Outcome) {
         let latest = self.state.latest.clone();
-        if (old.save, &old.overrides) != (latest.save, &latest.overrides) && self.written_run != Some(old.run)
-        {
+        if old.save != latest.save {
             self.name_lost_best(old);
         }
-        if latest.progress != Progress::Done {
+        // A run without results leaves the variants of an earlier one on show.
+        if latest.progress != Progress::Done || self.state.shown().run != latest.run {
             return;
         }
         let has_just_ended = old.run != latest.run || old.progress != Progress::Done;
         let best = match &latest.tuning {
-            Some(tuning) => tuning.winner,
-            None => self.name_best_local(has_just_ended),
+            Some(tuning) => tuning.winner.filter(|_| has_just_ended),
+            None => self.best_of_sweep(has_just_ended),
         };
-        // A list that is cut is about its leaders. A variant that the user has chosen stays chosen.
-        let listing = self.state.listing();
-        let leader =
-            listing.lead(&latest).filter(|_| listing.is_cut() && !listing.is_chosen).map(|lead| lead.best);
-        if let Some(best) = best.or(leader).filter(|_| has_just_ended) {
-            self.select(best);
+        if let Some(best) = best
+            && (has_just_ended || best != self.state.selected_index())
+        {
+            self.select(best, Selector::BestOf { run: latest.run });
         }
     }
 
-    /// If `old` is a tune, whose times no longer hold.
-    fn name_lost_best(&mut self, old: &Outcome) {
-        let Some(tuning) = &old.tuning else { return };
-        let winner = tuning.winner.map(|id| old.variants[id].key());
-        if let Some(best) = winner.or(tuning.leader.as_ref().map(|leader| &leader.key)) {
+    /// The point to select after an `L` or a long sweep, unless the user has chosen one.
+    fn best_of_sweep(&mut self, has_just_ended: bool) -> Option<VariantId> {
+        let best_local = self.name_best_local(has_just_ended);
+        let listing = self.state.listing();
+        if listing.selector == Some(Selector::User) {
+            return None;
+        }
+        // A list that is cut is about its leaders. One that has been is still so after `A`.
+        let follows_lead = listing.is_cut() || listing.selector.is_some();
+        best_local.or(listing.lead().filter(|_| follows_lead).map(|lead| lead.best))
+    }
+
+    /// For a change that follows `run`. If that is a tune, its times no longer hold.
+    pub(super) fn name_lost_best(&mut self, run: &Outcome) {
+        let Some(tuning) = &run.tuning else { return };
+        let winner = tuning.winner.map(|id| run.variants[id].key());
+        if let Some(best) = winner.or(tuning.leader.as_ref().map(|leader| &leader.key))
+            && self.written_run != Some(run.run)
+        {
             self.tell(format!("the change has ended the tune, whose best was {best}; T starts anew"));
         }
     }
 
-    /// Tells the answer of `L`, and keeps it up to date for as long as it is on screen. Gives the point to select.
-    fn name_best_local(&mut self, has_just_ended: bool) -> Option<usize> {
+    /// Gives the answer of `L`. It is told at the end, and kept up to date for as long as it is on screen.
+    fn name_best_local(&mut self, has_just_ended: bool) -> Option<VariantId> {
         let latest = &self.state.latest;
-        let is_on_screen = self.notice.is_some() && self.notice == self.local_answer;
         let sweep = self.local_sweep.as_ref().filter(|sweep| sweep.is_among(&latest.overrides))?;
-        if !has_just_ended && !is_on_screen {
-            return None;
-        }
         let faulty = self.state.checks.faulty(latest);
         let (best, words) = sweep.answer(latest, |own| !faulty.contains(own.key()))?;
-        self.tell(format!("{words}; w keeps the selected one"));
-        self.local_answer.clone_from(&self.notice);
-        (!self.state.listing().is_chosen).then_some(best)
+        let is_on_screen = self.notice.is_some() && self.notice == self.local_answer;
+        if has_just_ended || is_on_screen {
+            self.tell(format!("{words}; w keeps the selected one"));
+            self.local_answer.clone_from(&self.notice);
+        }
+        Some(best)
     }
 }

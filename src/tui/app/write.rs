@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::results::{Outcome, Status};
 use crate::session::{Command, Written};
 use crate::text::human;
+use crate::tui::listing::Selector;
 
 impl App {
     pub(super) fn write(&mut self) -> Result<()> {
@@ -29,8 +30,7 @@ impl App {
                 if latest.is_finished() { "r confirms its best" } else { "wait until it is confirmed" };
             return Err(Diagnostic::note("the tune has no winner").hint(hint));
         }
-        let point =
-            state.variant().filter(|own| own.key().is_swept() && state.staleness(state.shown()).is_none());
+        let point = state.point_to_keep();
         // A sweep that was cancelled will run no more, and one of its points can be kept without the others.
         let is_pending = match point {
             Some(point) if latest.is_finished() => point.is_preview,
@@ -64,7 +64,7 @@ impl App {
                 let selected = self.state.variant().map(|variant| variant.key().clone());
                 if let Some(mut key) = selected.filter(|_| kept.has_changed) {
                     key.params.retain(|param| param.is_scale);
-                    self.focus_on(key);
+                    self.focus_on(key, Selector::User);
                 }
             }
             Err(refusal) => {

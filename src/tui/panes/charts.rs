@@ -28,8 +28,8 @@ impl Pane for ChartsPane {
         "Charts"
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        &[(":", "directive"), ("r", "run again"), ("R", "report")]
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        vec![(":", "directive"), ("r", "run again"), ("R", "report")]
     }
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {

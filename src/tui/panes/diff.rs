@@ -99,8 +99,8 @@ impl Pane for DiffPane {
         "Diff"
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        COMPARING_HINTS
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        COMPARING_HINTS.to_vec()
     }
 
     fn placement(&self) -> Placement {

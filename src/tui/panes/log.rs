@@ -26,8 +26,8 @@ impl Pane for LogPane {
         "Log"
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        SCROLLING_HINTS
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        SCROLLING_HINTS.to_vec()
     }
 
     fn has_news(&self, state: &State) -> bool {

@@ -27,8 +27,8 @@ impl Pane for SavesPane {
         "Saves"
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        &[("↑↓", "select"), ("p", "pin as baseline"), (",.", "variant")]
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        vec![("↑↓", "select"), ("p", "pin as baseline"), (",.", "variant")]
     }
 
     fn wheel_rows(&self) -> isize {

@@ -28,8 +28,8 @@ impl Pane for TimingsPane {
         "Timings"
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        SCROLLING_HINTS
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        SCROLLING_HINTS.to_vec()
     }
 
     fn navigate(&mut self, motion: Motion, slot: Slot, state: &State) -> Vec<Request> {

@@ -208,8 +208,8 @@ impl Pane for Counter {
         "Counter"
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        &[("n", "count")]
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        vec![("n", "count")]
     }
 
     fn help(&self) -> Vec<HelpLine> {

@@ -81,6 +81,60 @@ fn w_keeps_the_selected_point_and_otherwise_writes_the_settings() {
 }
 
 #[test]
+fn w_pins_no_point_that_nobody_has_selected() {
+    let mut app = showing(swept("//@ define T in 18, 19, 20"));
+    assert!(!screen(&app, 80, 24).contains("w keep"));
+    assert!(matches!(commands(&mut app, "w", SMALL)[..], [Command::Write(_)]));
+    press(&mut app, "↓", SMALL);
+    assert!(screen(&app, 80, 24).contains("w keep"));
+
+    // The best of a long sweep is not selected in the short one of the next save.
+    let mut app = showing(long_sweep());
+    app.receive(&Update::Outcome(Arc::new(Outcome {
+        run: 4,
+        save: 4,
+        ..swept("//@ define T in 19, 20, 21")
+    })));
+    assert!(matches!(commands(&mut app, "w", SMALL)[..], [Command::Write(_)]));
+}
+
+/// The long sweep, in which this point has overtaken all others.
+fn led_by(name: &str, run: usize) -> Arc<Outcome> {
+    let mut outcome = Outcome { run, ..long_sweep() };
+    for variant in outcome.variants.iter_mut().map(Arc::make_mut) {
+        variant.timing = fixture::timing(if variant.name == name { 100_000 } else { 1_000_000 });
+    }
+    outcome.rank();
+    Arc::new(outcome)
+}
+
+#[test]
+fn the_selection_follows_the_best_until_the_user_chooses() {
+    let mut app = showing(long_sweep());
+    app.receive(&Update::Outcome(led_by("k[T=25]", 4)));
+    assert_eq!(selected(&app), "k[T=25]");
+    app.receive(&Update::Sharpened(led_by("k[T=26]", 4)));
+    assert!(matches!(commands(&mut app, "w", SMALL).last(), Some(Command::Keep(_, 25, _))));
+    press(&mut app, "↓↑", SMALL);
+    app.receive(&Update::Sharpened(led_by("k[T=27]", 4)));
+    app.receive(&Update::Outcome(led_by("k[T=28]", 5)));
+    assert_eq!(selected(&app), "k[T=26]");
+}
+
+#[test]
+fn a_save_without_variants_leaves_the_earlier_lead_on_show() {
+    let mut app = showing(long_sweep());
+    let best = selected(&app).to_owned();
+    let mistyped = Outcome::failed(Mode::Measure, Diagnostic::input("there is no directive `gloabl`"));
+    app.receive(&Update::Outcome(Arc::new(Outcome { run: 4, save: 4, ..mistyped })));
+    assert_eq!(selected(&app), best);
+    for pane in "1234567890".chars() {
+        press(&mut app, &pane.to_string(), SMALL);
+        assert!(screen(&app, 160, 48).contains("gloabl"), "{pane}");
+    }
+}
+
+#[test]
 fn the_best_local_size_is_named_and_kept_as_a_plain_size() {
     let source =
         "//@ global 4\n//@ arg out[4]\nkernel void k(global int *out) {}\nkernel void j(global int *out) {}";
@@ -131,10 +185,14 @@ fn a_search_shows_its_best_and_goes_on_to_confirm_that_when_it_is_stopped() {
         ..Tuning::default()
     };
     let searching = Outcome { progress: Progress::Searching, tuning: Some(tuning.into()), ..start.clone() };
+    let mut moved = showing(searching.clone());
+    press(&mut moved, "d⏎", SMALL);
+    assert!(moved.notice.unwrap().message.contains("ended the tune, whose best was fast"));
+
     let mut app = showing(searching);
     let shown = screen(&app, 80, 24);
     assert!(shown.contains("57 of 200 points") && shown.contains("1.00 ms, about 3.00× as fast"), "{shown}");
-    assert!(matches!(commands(&mut app, "wTx", SMALL)[..], [Command::Refresh(_)]));
+    assert!(matches!(commands(&mut app, "wTcx", SMALL)[..], [Command::Refresh(_)]));
     app.receive(&Update::Outcome(Arc::new(Outcome { run: 4, save: 4, ..start })));
     assert!(app.notice.unwrap().message.contains("ended the tune, whose best was fast"));
 }

@@ -205,8 +205,8 @@ impl Pane for BuffersPane {
         TITLE
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        if self.player.is_some() { PLAYING_HINTS } else { HINTS }
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        if self.player.is_some() { PLAYING_HINTS.to_vec() } else { HINTS.to_vec() }
     }
 
     fn help(&self) -> Vec<HelpLine> {

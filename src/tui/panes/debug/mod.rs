@@ -171,8 +171,8 @@ impl Pane for DebugPane {
         TITLE
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        if self.choices.is_in_grid { GRID_HINTS } else { HINTS }
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        if self.choices.is_in_grid { GRID_HINTS.to_vec() } else { HINTS.to_vec() }
     }
 
     fn placement(&self) -> Placement {

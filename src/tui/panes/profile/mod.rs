@@ -168,8 +168,8 @@ impl Pane for ProfilePane {
         TITLE
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        &[("↑↓", "line"), ("←→", "access"), ("enter", "enlarge"), ("M", "model"), (",.", "variant")]
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        vec![("↑↓", "line"), ("←→", "access"), ("enter", "enlarge"), ("M", "model"), (",.", "variant")]
     }
 
     fn has_news(&self, state: &State) -> bool {

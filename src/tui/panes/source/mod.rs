@@ -102,8 +102,8 @@ impl Pane for SourcePane {
         "Source"
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        &[
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        vec![
             ("e", "edit"),
             ("enter", "picture"),
             ("D", "debug"),

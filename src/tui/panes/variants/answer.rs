@@ -46,7 +46,7 @@ fn briefly(text: &str, others: &[&VariantResult], width: usize) -> String {
 fn of_sweep(state: &State, width: usize) -> Vec<Line<'static>> {
     let (outcome, theme) = (state.shown(), &state.theme);
     let is_swept = |id: usize| outcome.variants[id].key().is_swept();
-    let lead = state.listing().lead(outcome).filter(|lead| lead.entrants > 1 && lead.leaders().any(is_swept));
+    let lead = state.listing().lead().filter(|lead| lead.entrants > 1 && lead.leaders().any(is_swept));
     let Some(lead) = lead.filter(|_| state.staleness(outcome).is_none()) else { return Vec::new() };
     let baseline = outcome.variants[lead.best].baseline.filter(|&id| id != lead.best);
     let baseline = Vec::from_iter(baseline.map(|id| &*outcome.variants[id]));

@@ -47,7 +47,7 @@ fn foot(state: &State, outcome: &Outcome, variant: &VariantResult, widths: &Widt
     let gap = assurance::gap(variant).filter(|_| state.failed_check(outcome).is_none());
     let mut notes = Vec::from_iter(gap.map(|gap| format!("○ ran, but {gap}")));
     if widths.naming != Naming::Whole && variant.key().is_swept() {
-        let best = state.listing().lead(outcome).map(|lead| outcome.variants[lead.best].key());
+        let best = state.listing().lead().map(|lead| outcome.variants[lead.best].key());
         notes.push(names::spelled_out(variant.key(), best));
     }
     if variant.timing.is_dropped {
@@ -74,7 +74,7 @@ fn detail(state: &State, is_all_in_view: bool, has_answer: bool, room: usize) ->
         true => format!("{} of {} listed", listing.variants().count(), outcome.variants.len()),
         false => format!("{} of {}", at + 1, outcome.variants.len()),
     });
-    let lead = listing.lead(outcome).filter(|_| !has_answer);
+    let lead = listing.lead().filter(|_| !has_answer);
     let lead = lead.map(|lead| match lead.leaders().filter(|&id| listing.is_leader(id)).count() {
         1 => format!("{LEADER} leads"),
         leaders => format!("{LEADER} {leaders} tie for the lead"),
@@ -89,11 +89,11 @@ fn detail(state: &State, is_all_in_view: bool, has_answer: bool, room: usize) ->
     fit(&parts.join("  "), room).trim_end().to_owned()
 }
 
-/// The rows that `height` lines show. Until the user has chosen a variant, those are the first.
+/// The rows that `height` lines show. Until a variant is selected, those are the first.
 fn in_view(state: &State, height: usize) -> &[Row] {
     let listing = state.listing();
     let cursor = listing.rows.iter().position(|row| *row == Row::Variant(listing.selected));
-    let cursor = cursor.filter(|_| listing.is_chosen || state.shown().is_finished()).unwrap_or(0);
+    let cursor = cursor.filter(|_| listing.selector.is_some() || state.shown().is_finished()).unwrap_or(0);
     &listing.rows[window(cursor, listing.rows.len(), height)]
 }
 
@@ -128,9 +128,16 @@ impl Pane for VariantsPane {
         "Variants"
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        &[
-            ("↑↓", "select"),
+    fn hints(&self, state: &State) -> Vec<Hint<'static>> {
+        let mut hints = vec![("↑↓", "select")];
+        let is_swept = state.variant().is_some_and(|variant| variant.key().is_swept());
+        if is_swept && !state.is_searching() && state.lesson.is_none() {
+            hints.extend(state.point_to_keep().map(|_| ("w", "keep")));
+            hints.push(("S", "sort"));
+            hints.extend(state.listing().is_cut().then_some(("A", "all")));
+            hints.push(("T", "tune"));
+        }
+        hints.extend([
             ("enter", "why"),
             ("D", "debug"),
             ("e", "edit"),
@@ -140,15 +147,7 @@ impl Pane for VariantsPane {
             ("][", "local"),
             ("L", "sweep local"),
             ("c", "check"),
-        ]
-    }
-
-    fn hints_for(&self, state: &State) -> Vec<Hint<'static>> {
-        let mut hints = self.hints().to_vec();
-        if state.variant().is_some_and(|variant| variant.key().is_swept()) && !state.is_searching() {
-            let all = state.listing().is_cut().then_some(("A", "all"));
-            hints.splice(1..1, [("w", "keep"), ("S", "sort")].into_iter().chain(all).chain([("T", "tune")]));
-        }
+        ]);
         hints
     }
 

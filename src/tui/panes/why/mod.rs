@@ -123,8 +123,8 @@ impl Pane for WhyPane {
         TITLE
     }
 
-    fn hints(&self) -> &'static [Hint<'static>] {
-        &[("↑↓", "read"), ("enter", "follow it"), ("esc", "back"), ("D", "debug here"), ("e", "edit")]
+    fn hints(&self, _: &State) -> Vec<Hint<'static>> {
+        vec![("↑↓", "read"), ("enter", "follow it"), ("esc", "back"), ("D", "debug here"), ("e", "edit")]
     }
 
     fn has_tab(&self) -> bool {
