@@ -24,7 +24,7 @@ pub struct Engine {
     /// Oclgrind's, for a check on a machine that has no real one.
     simulated: Devices,
     pub(super) caches: Caches,
-    scratch: Arc<Scratch>,
+    pub(super) scratch: Arc<Scratch>,
 }
 
 impl Engine {

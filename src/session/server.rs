@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::follow_up::FollowUp;
 use super::history::History;
+use super::open_tune::OpenTune;
 use super::questions::Questions;
 use super::request::RunRequest;
-use super::search::Search;
 use super::snapshot::Snapshot;
 use super::watch::{SharedStamps, Watcher};
 use super::{Command, Engine, Settings, Update, Written, keep_point, write_settings};
@@ -45,7 +45,7 @@ pub struct Server<'a> {
     follow_up: FollowUp<'a>,
     questions: Questions,
     /// The tune that the last run was, or that the next is to be.
-    search: Option<Search>,
+    tune: Option<OpenTune>,
     runs: usize,
     saves: usize,
     /// The files as the last run found them.
@@ -67,7 +67,7 @@ impl<'a> Server<'a> {
             history: History::default(),
             follow_up: FollowUp::new(tell),
             questions: Questions::default(),
-            search: None,
+            tune: None,
             runs: 0,
             saves: 0,
             stamps: None,
@@ -79,13 +79,13 @@ impl<'a> Server<'a> {
         let (mut reason, mut wants_check, mut listings) = (None, false, Vec::new());
         for command in commands {
             match command {
-                Command::Saved => (reason, self.search) = (Some(Reason::Saved), None),
+                Command::Saved => (reason, self.tune) = (Some(Reason::Saved), None),
                 Command::Apply(settings, what) => {
                     self.settings = *settings;
-                    (reason, self.search) = (Some(Reason::Applied(what)), None);
+                    (reason, self.tune) = (Some(Reason::Applied(what)), None);
                 }
                 Command::Tune => {
-                    self.search.get_or_insert_with(Search::new).go_on();
+                    self.tune.get_or_insert_with(OpenTune::new).go_on();
                     reason.get_or_insert(Reason::Refresh);
                 }
                 Command::Refresh(focus) => {
@@ -210,6 +210,11 @@ impl<'a> Server<'a> {
 
     fn check(&mut self, cancel: &Cancel) {
         let settings = &Settings { against: None, ..self.side_settings(Mode::Check) };
+        let tell = self.tell;
+        let publish = &|outcome: &Outcome| tell(Update::Checked(Arc::new(outcome.clone())));
+        if let Some(run) = self.tune.as_ref().and_then(|tune| tune.last.as_ref()) {
+            return self.engine.check_listed(run, settings, cancel, publish);
+        }
         let request = RunRequest {
             snapshot: &Snapshot::take(settings),
             settings,
@@ -219,13 +224,12 @@ impl<'a> Server<'a> {
             cancel,
         };
         let start = Outcome { run: self.runs, save: self.saves, ..Outcome::new(settings.mode) };
-        let tell = self.tell;
-        self.engine.perform(&request, start, &|outcome| tell(Update::Checked(Arc::new(outcome.clone()))));
+        self.engine.perform(&request, start, publish);
     }
 
     fn run(&mut self, reason: Reason, cancel: &Cancel) {
-        let settings = match &self.search {
-            Some(search) => search.settings(&self.settings),
+        let settings = match &self.tune {
+            Some(tune) => tune.settings(&self.settings),
             None => self.settings.clone(),
         };
         let snapshot = Arc::new(Snapshot::take(&settings));
@@ -242,7 +246,7 @@ impl<'a> Server<'a> {
         let request = RunRequest {
             snapshot: &snapshot,
             settings: &settings,
-            earlier: if self.search.is_some() { &Earlier::new() } else { self.history.earlier() },
+            earlier: if self.tune.is_some() { &Earlier::new() } else { self.history.earlier() },
             is_live: true,
             plans_only: false,
             cancel,
@@ -264,7 +268,7 @@ impl<'a> Server<'a> {
             Entry::Repeat { before, .. } => self.history = *before,
             Entry::Apart => {}
         }
-        self.search.take_if(|search| !search.record(&outcome));
+        self.tune.take_if(|tune| !tune.record(&outcome));
         outcome.history = self.history.saves.clone();
         tell(Update::Outcome(Arc::new(outcome.clone())));
         if outcome.progress == Progress::Done {
@@ -279,7 +283,7 @@ impl<'a> Server<'a> {
         let is_new_save = have_files_changed && (self.saves == 0 || !matches!(reason, Reason::Applied(_)));
         self.saves += usize::from(is_new_save);
         self.runs += 1;
-        if self.search.is_some() {
+        if self.tune.is_some() {
             return Entry::Apart;
         }
         if matches!(reason, Reason::Refresh) && !is_new_save {

@@ -75,6 +75,8 @@ fn a_tune_passes_over_wrong_points_and_its_winner_is_kept() {
     let mut ui = Terminal::open(&project, &["k.cl", "--time", "0.05"], (80, 24));
     ui.shows(&["1/3 verified", "idle"]);
     ui.press("T").shows(&["Best: fill[k=2]", "Tried 3 points, of which 2 failed"]);
+    ui.shows(&["idle"]);
+    ui.press("c").shows(&["the check found no race", "Best: fill[k=2]"]);
     ui.press("w").shows(&["kept fill[k=2]", "save 2", "1/1 verified"]);
     assert_eq!(project.read("k.cl"), space.replace("to 3\n", "to 3\n//@ let k = 2\n") + &code);
 }

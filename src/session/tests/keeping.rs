@@ -197,3 +197,20 @@ fn a_tune_is_continued_and_confirmed_from_its_journal_and_starts_from_what_was_k
         assert_eq!(again.baseline.as_ref().unwrap().key.to_string(), "a[T=3]");
     });
 }
+
+#[test]
+fn a_check_after_a_tune_is_of_its_finalists() {
+    with_bench(|bench| {
+        let space = "//@ global 4\n//@ arg out[4]\n//@ expect out = i\n//@ define T in 1 to 12\n";
+        let time = |macros: &Macros, _| Ok(1_000_000 * (1 + u64::from(macros["T"].abs_diff(7))));
+        bench.device.define("a", Kernel::writing(|id| id).timed(time));
+        fs::write(&bench.file, format!("{space}kernel void a(global int *out) {{ out[0] = T; }}")).unwrap();
+        bench.server.settings.skips_oclgrind = true;
+        bench.serve(Command::Tune);
+        bench.serve(Command::Check);
+        let (run, check) = (bench.latest.lock().clone(), bench.checked.lock().take().unwrap());
+        let names = |outcome: &Outcome| Vec::from_iter(outcome.variants.iter().map(|own| own.name.clone()));
+        assert_eq!((names(&check), check.run, check.is_finished()), (names(&run), run.run, true));
+        assert_eq!(run.variants.len(), 4);
+    });
+}

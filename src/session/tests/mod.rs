@@ -26,6 +26,7 @@ struct Bench<'a> {
     file: PathBuf,
     latest: &'a Mutex<Arc<Outcome>>,
     written: &'a Mutex<Option<Result<Written>>>,
+    checked: &'a Mutex<Option<Arc<Outcome>>>,
 }
 
 fn with_bench(test: impl FnOnce(&mut Bench)) {
@@ -41,12 +42,13 @@ fn with_bench(test: impl FnOnce(&mut Bench)) {
     let settings =
         Settings { inputs: vec![Input::File(file.clone())], mode: Mode::Once, ..Settings::default() };
     let latest = Mutex::new(Arc::new(Outcome::new(Mode::Once)));
-    let written = Mutex::new(None);
+    let (written, checked) = (Mutex::new(None), Mutex::new(None));
     let tell = |update| match update {
         Update::Outcome(outcome) | Update::Profiled(outcome) | Update::Sharpened(outcome) => {
             *latest.lock() = outcome
         }
         Update::Written(_, result) => *written.lock() = Some(result),
+        Update::Checked(check) => *checked.lock() = Some(check),
         _ => {}
     };
     test(&mut Bench {
@@ -55,6 +57,7 @@ fn with_bench(test: impl FnOnce(&mut Bench)) {
         file,
         latest: &latest,
         written: &written,
+        checked: &checked,
     });
 }
 

@@ -7,17 +7,19 @@ use crate::results::{Mode, Outcome};
 use crate::run::TuneOptions;
 
 /// It holds for one text of the files and one set of settings.
-pub struct Search {
+pub struct OpenTune {
     /// Without it, each run searches from the start.
     folder: Option<TempDir>,
     tried: usize,
     /// `None` is the usual one for its space.
     budget: Option<usize>,
+    /// Its last run, whose variants are the finalists.
+    pub last: Option<Outcome>,
 }
 
-impl Search {
+impl OpenTune {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().ok(), tried: 0, budget: None }
+        Self { folder: tempfile::tempdir().ok(), tried: 0, budget: None, last: None }
     }
 
     /// Lets the next run try more points.
@@ -37,6 +39,7 @@ impl Search {
     pub fn record(&mut self, outcome: &Outcome) -> bool {
         self.tried = outcome.tuning.as_ref().map_or(0, |tuning| tuning.tried).max(self.tried);
         self.budget = Some(self.tried);
+        self.last = Some(outcome.clone());
         self.tried > 0
     }
 }
