@@ -119,7 +119,7 @@ impl Bundle {
         parts.hash(&mut hasher);
         let first = self.members[0].source();
         let options = human::join(first.options.split(' ').filter(|option| !option.starts_with("-D")), " ");
-        let is_self_contained = self.members.iter().all(|member| member.is_self_contained());
+        let is_self_contained = self.members.iter().all(|member| member.is_self_contained);
         JointSource {
             source: Source { id: hasher.finish(), text, options, is_self_contained, ..first },
             parts,

@@ -51,7 +51,11 @@ fn remember<T>(map: &Mutex<HashMap<u64, T>>, id: u64, value: T) {
 
 impl BuildCache {
     pub fn knows(&self, program: &Program) -> bool {
-        self.compiled.lock().contains_key(&program.id)
+        self.known(program).is_some()
+    }
+
+    fn known(&self, program: &Program) -> Option<Arc<Compiled>> {
+        self.compiled.lock().get(&program.id).filter(|known| known.holds_for(program)).cloned()
     }
 
     /// Since the last reset.
@@ -130,8 +134,8 @@ impl BuildCache {
     }
 
     fn compile(&self, lease: &mut WorkerLease, program: &Program) -> Result<Arc<Compiled>, WorkerError> {
-        if let Some(known) = self.compiled.lock().get(&program.id) {
-            return Ok(known.clone());
+        if let Some(known) = self.known(program) {
+            return Ok(known);
         }
         let mut built = lease.build(program.source())?;
         if built.failure.is_none()

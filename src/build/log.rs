@@ -139,17 +139,31 @@ pub struct Compiled {
     pub kernels: Vec<KernelInfo>,
     pub ns: u64,
     entries: Vec<Entry>,
+    /// The text that was compiled, if the log may not hold for another layout of it.
+    exact_text: Option<String>,
 }
 
 impl Compiled {
     pub fn new(program: &Program, built: Built) -> Self {
         let entries = entries(program, &built.log, built.logged_text.as_deref());
-        Self { entries, failure: built.failure, kernels: built.kernels, ns: built.ns }
+        let exact_text = built.warns_of_layout().then(|| program.unit.pasted.text.clone());
+        Self { entries, exact_text, failure: built.failure, kernels: built.kernels, ns: built.ns }
+    }
+
+    /// For a program with the id of the one that was compiled.
+    pub(super) fn holds_for(&self, program: &Program) -> bool {
+        self.exact_text.as_ref().is_none_or(|text| *text == program.unit.pasted.text)
     }
 
     /// For a source that the preprocessor has refused, and the compiler has not seen.
     pub fn refused() -> Self {
-        Self { failure: Some("refused".into()), kernels: Vec::new(), ns: 0, entries: Vec::new() }
+        Self {
+            failure: Some("refused".into()),
+            kernels: Vec::new(),
+            ns: 0,
+            entries: Vec::new(),
+            exact_text: None,
+        }
     }
 
     fn locate(program: &Program, token: Option<usize>) -> Option<Location> {

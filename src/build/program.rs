@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::dialect;
 use crate::device::protocol::{DeviceInfo, Feature, Source, Text};
 use crate::diagnostic::{Diagnostic, Location};
-use crate::host::self_timing;
+use crate::host::{Digest, self_timing};
 use crate::lang;
 use crate::source::syntax::{self, Tree};
 use crate::source::usage::KernelUse;
@@ -41,6 +41,10 @@ pub struct Flags {
 impl Flags {
     pub fn standard(&self) -> Option<&str> {
         self.options.iter().rev().find_map(|option| option.strip_prefix("-cl-std="))
+    }
+
+    fn makes_warnings_errors(&self) -> bool {
+        self.options.iter().any(|option| option.starts_with("-Werror") || option == "-pedantic-errors")
     }
 
     /// The macros of `options -D`.
@@ -98,6 +102,8 @@ pub struct Program {
     pub guessed_standard: Option<&'static str>,
     /// As the user would pass them.
     pub options: String,
+    /// Whether it needs no include that is left to the compiler, and asks for no date or time.
+    pub(super) is_self_contained: bool,
     findings: Findings,
     /// Macros whose text cannot pass through `-D`. It goes before the source.
     prelude: String,
@@ -197,6 +203,10 @@ impl Program {
             (unit, tree) = read(None);
         }
         unit.notes.refusal = unit.notes.refusal.or_else(|| findings.refusal.clone());
+        if flags.makes_warnings_errors() {
+            // A comment or an indentation can then fail the build.
+            unit.meaning = Digest::of(&unit.pasted.text);
+        }
         let (plain, odd): (Vec<_>, Vec<_>) = defines.iter().partition(|(_, value)| {
             !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || "_.+-".contains(c))
         });
@@ -207,11 +217,9 @@ impl Program {
             .chain(guessed_standard.map(|standard| format!("-cl-std={standard}")));
         let options = crate::text::human::join(options, " ");
         let prelude: String = odd.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
-        let mut hasher = DefaultHasher::new();
-        (unit.meaning, &options, &prelude, device.index, &device.platform).hash(&mut hasher);
-        let (id, uses) = (hasher.finish(), Mutex::default());
-        Self {
-            id,
+        let mut program = Self {
+            id: 0,
+            is_self_contained: is_self_contained(&unit, &tree, [&options, &prelude]),
             code,
             device,
             flags,
@@ -222,8 +230,19 @@ impl Program {
             findings,
             prelude,
             built_as: None,
-            uses,
-        }
+            uses: Mutex::default(),
+        };
+        program.id = program.id_of((program.unit.meaning, &program.options, &program.prelude));
+        program
+    }
+
+    /// For a source that is built on its device and in its folder.
+    fn id_of(&self, source: impl Hash) -> u64 {
+        // In another folder, the compiler may find other headers.
+        let folder = (!self.is_self_contained).then(|| self.folder());
+        let mut hasher = DefaultHasher::new();
+        (source, folder, self.device.index, &self.device.platform).hash(&mut hasher);
+        hasher.finish()
     }
 
     /// What the preprocessor makes of the source with these macros in place of its own.
@@ -292,21 +311,13 @@ impl Program {
             text: self.pasted_text().between(&self.prelude, ""),
             options: format!("{} -I .{arg_info}{verbose}", self.options),
             folder: self.folder(),
-            is_self_contained: self.is_self_contained(),
+            is_self_contained: self.is_self_contained,
         }
     }
 
     /// The compiler's text, but for the macros before it.
     pub(super) fn pasted_text(&self) -> Text {
         Text::with_meaning(self.unit.pasted.text.clone(), self.unit.meaning)
-    }
-
-    /// Even an `#include` that seems dead counts, since the compiler has the last word on conditions.
-    pub(super) fn is_self_contained(&self) -> bool {
-        // `##` can make one of those words, and so can a `-D`.
-        !self.unit.pasted.mentions(&OUTSIDE_WORDS)
-            && !self.tree.tokens.iter().any(|token| OUTSIDE_WORDS.contains(&token.spelling()))
-            && !OUTSIDE_WORDS.iter().any(|word| self.options.contains(word) || self.prelude.contains(word))
     }
 
     /// A source of clplay's own making that is built like this one, but without its macros.
@@ -322,10 +333,8 @@ impl Program {
         };
         let options = options.map(|option| if is_older(option) { "-cl-std=CL1.2" } else { option });
         let options = crate::text::human::join(options, " ");
-        let mut hasher = DefaultHasher::new();
-        (&text, &options, self.device.index, &self.device.platform).hash(&mut hasher);
-        let (folder, is_self_contained) = (self.folder(), self.is_self_contained());
-        Source { id: hasher.finish(), text: text.into(), options, folder, is_self_contained }
+        let (id, folder) = (self.id_of((&text, &options)), self.folder());
+        Source { id, text: text.into(), options, folder, is_self_contained: self.is_self_contained }
     }
 
     /// Whether a pointer without an address space can point into any.
@@ -355,13 +364,8 @@ impl Program {
         self.unit.pasted.tokens()
     }
 
-    /// The index among those of the token that a compiler's message points at.
-    pub fn token_index(&self, place: CompilerPlace) -> Option<usize> {
-        self.token_finder(None)(place)
-    }
-
-    /// The same for the messages of one log. `logged_text` is what the compiler got, if that was this
-    /// program before its comments changed.
+    /// Finds the index among those of the token that a compiler's message points at. `logged_text` is what
+    /// the compiler got, if that was this program before its comments changed.
     pub fn token_finder(&self, logged_text: Option<&str>) -> impl Fn(CompilerPlace) -> Option<usize> {
         let (pasted, prelude) = (&self.unit.pasted, &self.built().prelude);
         let earlier =
@@ -399,6 +403,14 @@ impl Program {
     pub fn has_state(&self) -> bool {
         self.tree.lasting_variables().next().is_some()
     }
+}
+
+/// Even an `#include` that seems dead counts, since the compiler has the last word on conditions.
+fn is_self_contained(unit: &Unit, tree: &Tree, given: [&str; 2]) -> bool {
+    // `##` can make one of those words, and so can a `-D`.
+    !unit.pasted.mentions(&OUTSIDE_WORDS)
+        && !tree.tokens.iter().any(|token| OUTSIDE_WORDS.contains(&token.spelling()))
+        && !OUTSIDE_WORDS.iter().any(|word| given.iter().any(|text| text.contains(word)))
 }
 
 fn all_defines(flags: &Flags, findings: &Findings) -> Vec<(String, String)> {
@@ -475,6 +487,26 @@ pub(super) mod tests {
         let hidden = on_device("#ifdef VENDOR\nint f(int a) { return ctz(a); }\n#endif");
         assert!(hidden.modernized("error: use of undeclared identifier 'ctz'").is_some());
         assert!(hidden.modernized("error: use of undeclared identifier 'actz'").is_none());
+    }
+
+    #[test]
+    fn layout_counts_where_a_warning_is_an_error() {
+        let flags = Flags { options: vec!["-Werror".into()], ..Flags::default() };
+        let [tight, loose] = ["if (a);", "if (a)\n;"].map(|text| program(text).with_flags(flags.clone()));
+        assert_ne!(tight.id, loose.id);
+        assert_ne!(tight.source().text.digest(), loose.source().text.digest());
+    }
+
+    #[test]
+    fn the_folder_counts_only_where_the_compiler_looks_for_a_header() {
+        let ids = |name, text: &str| {
+            let program = program_in(name, text);
+            [program.id, program.derived_source(text.into(), &[]).id]
+        };
+        assert_eq!(ids("ann/k.cl", "int a;"), ids("bob/k.cl", "int a;"));
+        let [ann, bob] =
+            ["ann/k.cl", "bob/k.cl"].map(|name| ids(name, "#ifdef OWN\n#include \"a.h\"\n#endif"));
+        assert!(ann[0] != bob[0] && ann[1] != bob[1]);
     }
 
     #[test]

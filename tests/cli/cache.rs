@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::support::{Finished, Project};
+use crate::terminal::Terminal;
 
 /// Writes `VALUE`, and has one warning.
 const KERNEL: &str = r#"//@ global 1
@@ -91,6 +92,55 @@ fn a_hit_on_pocl_generates_no_code_even_after_a_crash() {
 }
 
 #[test]
+fn the_code_on_pocl_is_that_of_this_launch_whatever_was_launched_before() {
+    let source = "kernel void k(global int *out) { out[get_global_id(0)] = get_local_size(0); }";
+    // PoCL's own switch must cost neither the listing nor the cache.
+    let project = Project::with(source).with_own_cache().env("POCL_KERNEL_CACHE", 0);
+    let code = |global: &str| {
+        let run =
+            project.once(&["-e", &format!("global {global}"), "--local", "auto", "--code", "code"]).exits(0);
+        (count(&run), project.read("code/k.asm"))
+    };
+    let [one, many] = ["1", "4096"].map(code);
+    assert_ne!(one.1, many.1);
+    assert_eq!(["1", "4096"].map(code), [(0, one.1), (0, many.1)]);
+}
+
+#[test]
+fn a_warning_about_a_comment_goes_once_that_is_mended() {
+    const WARNING: &str = "within block comment";
+    let source =
+        |comment: &str| format!("//@ global 1\nkernel void k(global int *out) {{ {comment} out[0] = 1; }}");
+    let (nested, mended) = (source("/* a /* b */"), source("/* a, b */"));
+    let project = Project::with(&nested).with_own_cache();
+    let warns = |project: &Project| {
+        let run = project.once(&[]).exits(0);
+        (count(&run), run.stdout.contains(WARNING))
+    };
+    assert_eq!([warns(&project), warns(&project)], [(1, true), (0, true)]);
+    project.write("k.cl", &mended);
+    assert_eq!([warns(&project), warns(&project)], [(1, false), (0, false)]);
+
+    let project = Project::with(&nested).with_own_cache();
+    let ui = Terminal::open(&project, &["k.cl", "--once"], (160, 48));
+    ui.shows(&[WARNING, "idle"]);
+    project.write("k.cl", &mended);
+    assert!(!ui.shows(&["save 2", "1/1 ran", "idle"]).contains(WARNING));
+}
+
+#[test]
+fn two_clplays_fill_one_empty_cache_at_once() {
+    let project = Project::with(KERNEL).with_own_cache();
+    std::thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| compiles(&project, 1, &[]));
+        }
+    });
+    // The bitcode and one library, and no draft of either.
+    assert_eq!((stored(&project).len(), compiles(&project, 1, &[])), (2, 0));
+}
+
+#[test]
 fn pocl_s_variables_and_the_headers_that_it_includes_are_never_stale() {
     let project = Project::with(KERNEL).with_own_cache();
     assert_eq!(compiles(&project, 1, &[]), 1);
@@ -119,6 +169,9 @@ fn no_binary_is_kept_of_a_source_that_depends_on_more_than_its_text() {
 fn the_cache_can_be_turned_off_or_unwritable_and_doctor_tells_of_it() {
     let project = Project::portable_with(KERNEL).with_own_cache();
     assert_eq!((compiles(&project, 1, &["--no-cache"]), stored(&project)), (1, Vec::new()));
+    let project = project.env("CLPLAY_NO_CACHE", 1);
+    assert_eq!((compiles(&project, 1, &[]), stored(&project)), (1, Vec::new()));
+    let project = project.env("CLPLAY_NO_CACHE", "");
     assert_eq!(compiles(&project, 1, &[]), 1);
     let cache = |project: &Project| project.clplay(&["doctor", "--json"]).exits(0).json()["cache"].clone();
     let kept = cache(&project);

@@ -2,14 +2,13 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
-use std::path::PathBuf;
 
 use object::{Object, ObjectSection};
 
 use super::function::{self, Function};
 use super::lines::LineMap;
 use super::tool::{ToolError, ToolLimits};
-use super::{assembly, classify, matching, objdump};
+use super::{assembly, classify, matching, objdump, pocl};
 use crate::device::protocol::{
     self, DeviceInfo, DriverError, Execution, Inspection, Job, Launch, MARKER, Source,
 };
@@ -17,7 +16,6 @@ use crate::device::{Scratch, WorkerError, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Plan;
 use crate::results::code::{Caveat, KernelCode, Language, Listing, Row};
-use crate::text::human;
 
 /// `has_completed` tells whether the plan can be launched again without harm.
 pub fn driver_listing(
@@ -40,10 +38,14 @@ pub fn driver_listing(
         false => Language::OtherCpu,
     };
     let launched = plan.timed.kernels();
-    let mut kernels = Vec::new();
+    let (mut kernels, mut launch_folders) = (Vec::new(), Vec::new());
     for &(launch, info) in &launched {
         let joint_name = format!("{}{}", launch.kernel, lease.suffix_of(program.id));
-        let mut rows = plain.rows(info.driver_name.as_ref().unwrap_or(&joint_name), launch)?;
+        let name = info.driver_name.as_ref().unwrap_or(&joint_name);
+        let launch_folder =
+            plain.given.folder.as_ref().map(|own| pocl::launch_folder(lease, &own.join(name), launch));
+        let mut rows = plain.rows(name, launch, launch_folder.as_deref())?;
+        launch_folders.push(launch_folder);
         classify::classify(&mut rows, language);
         kernels.push(KernelCode { name: launch.kernel.clone(), rows, resources: None, caveats: Vec::new() });
     }
@@ -53,7 +55,9 @@ pub fn driver_listing(
         .map(|(given, names)| (Binary { given, lines: Some(&lines), ..plain }, names));
     for (at, kernel) in kernels.iter_mut().enumerate() {
         let rows = with_lines.as_ref().map_err(Caveat::clone).and_then(|(binary, names)| {
-            binary.rows(&names[at], launched[at].0).map_err(|error| Caveat::LineBuildFailed(error.message))
+            binary
+                .rows(&names[at], launched[at].0, launch_folders[at].as_deref())
+                .map_err(|error| Caveat::LineBuildFailed(error.message))
         });
         let caveat = match rows {
             Ok(rows) => matching::copy_lines(&mut kernel.rows, &rows),
@@ -122,8 +126,8 @@ struct Binary<'a> {
 }
 
 impl Binary<'_> {
-    /// `name` is the driver's name for the kernel of the launch.
-    fn rows(&self, name: &str, launch: &Launch) -> Result<Vec<Row>> {
+    /// `name` is the driver's name for the kernel of the launch. Only PoCL has a `launch_folder`.
+    fn rows(&self, name: &str, launch: &Launch, launch_folder: Option<&str>) -> Result<Vec<Row>> {
         let missing =
             || Diagnostic::warning(format!("the driver's binary has no code for `{}`", launch.kernel));
         if self.device.is_nvidia() {
@@ -131,7 +135,7 @@ impl Binary<'_> {
             let entry = functions.iter().find(|function| function.name == name).ok_or_else(missing)?;
             return Ok(function::reach(entry, &functions, |_| None).rows);
         }
-        let functions = self.disassemble(name, launch)?;
+        let functions = self.disassemble(name, launch_folder)?;
         let entry = match self.device.is_pocl() {
             true => pocl_entry(&functions, name, self.lines.is_some()),
             false => intel_entry(&functions, name, launch),
@@ -139,9 +143,14 @@ impl Binary<'_> {
         Ok(function::reach(entry.ok_or_else(missing)?, &functions, function::label).rows)
     }
 
-    fn disassemble(&self, name: &str, launch: &Launch) -> Result<Vec<Function>> {
+    fn disassemble(&self, name: &str, launch_folder: Option<&str>) -> Result<Vec<Function>> {
         let functions = if self.device.is_pocl() {
-            let library = self.pocl_library(name, launch).ok_or_else(|| unavailable(self.device))?;
+            let (program_folder, launch_folder) =
+                self.given.folder.as_ref().zip(launch_folder).ok_or_else(|| unavailable(self.device))?;
+            let library = program_folder.join(name).join(launch_folder).join(format!("{name}.so"));
+            if !library.is_file() {
+                return Err(unavailable(self.device));
+            }
             objdump::disassemble(&library, self.lines, self.tool_limits)
         } else {
             let object = intel_object(&self.given.bytes).ok_or_else(|| unavailable(self.device))?;
@@ -155,25 +164,6 @@ impl Binary<'_> {
         functions.map_err(|error| {
             Diagnostic::warning(format!("objdump {error}")).hint("a CPU device's code needs GNU binutils")
         })
-    }
-
-    /// PoCL leaves a library per kernel and local size in the program's folder.
-    fn pocl_library(&self, name: &str, launch: &Launch) -> Option<PathBuf> {
-        let sizes = std::fs::read_dir(self.given.folder.as_ref()?.join(name)).ok()?.flatten();
-        let wanted = launch
-            .local
-            .as_ref()
-            .map(|local| human::join((0..3).map(|at| local.get(at).copied().unwrap_or(1)), "-") + "-");
-        // `0-0-0` is the version for any size, which is not the one that ran.
-        let rank = |entry: &std::fs::DirEntry| {
-            let size = format!("{}-", entry.file_name().to_string_lossy());
-            (
-                wanted.as_ref().is_some_and(|wanted| size.starts_with(wanted)),
-                !size.starts_with("0-"),
-                entry.metadata().and_then(|metadata| metadata.modified()).ok(),
-            )
-        };
-        Some(sizes.filter(|entry| entry.path().is_dir()).max_by_key(rank)?.path().join(format!("{name}.so")))
     }
 }
 

@@ -8,6 +8,7 @@ mod function;
 mod lines;
 mod matching;
 mod objdump;
+mod pocl;
 mod ptxas;
 mod target;
 #[cfg(all(test, target_arch = "x86_64", target_os = "linux"))]

@@ -68,7 +68,9 @@ impl Compiler {
     }
 
     pub fn key(&self, source: &Source) -> Digest {
-        Digest::of(&(self.digest, source.text.digest(), &source.options))
+        // In another folder, the compiler may find other headers.
+        let folder = (!self.key_covers(source)).then(|| source.folder.to_string_lossy());
+        Digest::of(&(self.digest, source.text.digest(), &source.options, folder))
     }
 
     /// Whether nothing but what is in the key can shape the code.
@@ -132,6 +134,10 @@ mod tests {
         ] {
             assert_ne!(plain, other);
         }
+        let at = |folder: &str, is_self_contained| {
+            key(device.clone(), Source { folder: folder.into(), is_self_contained, ..source.clone() })
+        };
+        assert!(at("a", true) == at("b", true) && at("a", false) != at("b", false));
     }
 
     #[test]

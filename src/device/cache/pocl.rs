@@ -38,22 +38,28 @@ impl PoclCache {
     /// Puts a program where PoCL will find it, if PoCL comes to the same name.
     pub fn restore(&mut self, key: Digest, entry: &Entry, name: &Path, bitcode: &[u8]) -> Rc<ProgramFolder> {
         let _ = write_whole(&self.root.join(name).join(BITCODE), bitcode);
-        self.adopt(key, entry, name)
+        self.adopt(key, Some(entry), name)
     }
 
     /// The folder that a build has just made. There is none if PoCL has found the program in its cache.
-    pub fn adopt_new(&mut self, key: Digest, entry: &Entry) -> Option<Rc<ProgramFolder>> {
+    /// Without an `entry`, nothing of it is stored.
+    pub fn adopt_new(&mut self, key: Digest, entry: Option<&Entry>) -> Option<Rc<ProgramFolder>> {
         self.in_use.retain(|_, (_, folder)| folder.strong_count() > 0);
-        let name = folder_names(&self.root).find(|name| !self.in_use.contains_key(name))?;
-        Some(self.adopt(key, entry, &name))
+        let unknown = folder_names(&self.root).filter(|name| !self.in_use.contains_key(name));
+        let (built, failed): (Vec<_>, Vec<_>) =
+            unknown.partition(|name| self.root.join(name).join(BITCODE).is_file());
+        failed.iter().for_each(|name| remove_folder(&self.root.join(name)));
+        Some(self.adopt(key, entry, built.first()?))
     }
 
-    fn adopt(&mut self, key: Digest, entry: &Entry, name: &Path) -> Rc<ProgramFolder> {
+    fn adopt(&mut self, key: Digest, entry: Option<&Entry>, name: &Path) -> Rc<ProgramFolder> {
         if let Some(folder) = self.in_use.get(name).and_then(|(_, folder)| folder.upgrade()) {
             return folder;
         }
-        let folder = Rc::new(ProgramFolder::new(&self.root, name, entry.clone()));
-        let _ = postcard::to_stdvec(entry).map(|owner| fs::write(folder.path.join(OWNER), owner));
+        let folder = Rc::new(ProgramFolder::new(&self.root, name, entry.cloned()));
+        if let Some(owner) = entry.and_then(|entry| postcard::to_stdvec(entry).ok()) {
+            let _ = fs::write(folder.path.join(OWNER), owner);
+        }
         self.in_use.insert(name.to_owned(), (key, Rc::downgrade(&folder)));
         folder
     }
@@ -72,8 +78,9 @@ pub fn salvage(root: &Path) {
     for name in folder_names(root) {
         let owner = fs::read(root.join(&name).join(OWNER)).unwrap_or_default();
         if let Ok(entry) = postcard::from_bytes::<Entry>(&owner) {
-            let folder = ProgramFolder::new(root, &name, entry);
-            folder.known.borrow_mut().extend(folder.entry.names());
+            let stored = entry.names();
+            let folder = ProgramFolder::new(root, &name, Some(entry));
+            folder.known.borrow_mut().extend(stored);
             folder.store_libraries();
         }
     }
@@ -83,13 +90,13 @@ pub fn salvage(root: &Path) {
 pub struct ProgramFolder {
     pub name: PathBuf,
     pub path: PathBuf,
-    entry: Entry,
+    entry: Option<Entry>,
     /// The entry's files that need not be carried either way again.
     known: RefCell<HashSet<String>>,
 }
 
 impl ProgramFolder {
-    fn new(root: &Path, name: &Path, entry: Entry) -> Self {
+    fn new(root: &Path, name: &Path, entry: Option<Entry>) -> Self {
         Self { name: name.to_owned(), path: root.join(name), entry, known: RefCell::default() }
     }
 
@@ -104,10 +111,11 @@ impl ProgramFolder {
 
     /// For before a launch. Another worker may have stored more since the last.
     pub fn restore_libraries(&self) {
+        let Some(entry) = &self.entry else { return };
         let mut known = self.known.borrow_mut();
-        for name in self.entry.names().filter(|name| name.starts_with(LIBRARY)) {
+        for name in entry.names().filter(|name| name.starts_with(LIBRARY)) {
             if !known.contains(&name)
-                && let Some((library, code)) = self.entry.read::<PathBuf>(&name)
+                && let Some((library, code)) = entry.read::<PathBuf>(&name)
             {
                 if self.stored_name(&library) == name {
                     let _ = write_whole(&self.path.join(library), &code);
@@ -119,13 +127,14 @@ impl ProgramFolder {
 
     /// For after a launch.
     pub fn store_libraries(&self) {
+        let Some(entry) = &self.entry else { return };
         let files =
             children(&self.path).flat_map(|kernel| children(&kernel)).flat_map(|size| children(&size));
         for path in files.filter(|path| path.extension().is_some_and(|extension| extension == "so")) {
             let library = path.strip_prefix(&self.path).unwrap_or(&path);
             let name = self.stored_name(library);
             if self.known.borrow_mut().insert(name.clone()) {
-                let _ = fs::read(&path).and_then(|code| self.entry.write(&name, &library, &code));
+                let _ = fs::read(&path).and_then(|code| entry.write(&name, &library, &code));
             }
         }
     }
@@ -133,8 +142,38 @@ impl ProgramFolder {
 
 impl Drop for ProgramFolder {
     fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.path);
-        // It stays if another program is in it.
-        let _ = self.path.parent().map(fs::remove_dir);
+        remove_folder(&self.path);
+    }
+}
+
+fn remove_folder(path: &Path) {
+    let _ = fs::remove_dir_all(path);
+    // It stays if another program is in it.
+    let _ = path.parent().map(fs::remove_dir);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::cache::Store;
+
+    #[test]
+    fn only_a_folder_with_bitcode_is_adopted_and_only_one_with_an_entry_is_stored() {
+        let (root, parent) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let (store, key) = (Store::open(parent.path()).unwrap(), Digest::of(&1));
+        let mut cache = PoclCache::new(root.path().into());
+        let make = |file: &str| write_whole(&root.path().join(file), b"code").unwrap();
+        make("AA/failed/build.log");
+        assert!(cache.adopt_new(key, None).is_none() && children(root.path()).count() == 0);
+
+        let mut loaded = Vec::new();
+        for (name, entry, programs) in [("BB/once", None, 0), ("CC/kept", Some(store.entry(key)), 1)] {
+            make(&format!("{name}/{BITCODE}"));
+            make(&format!("{name}/k/8-1-1/k.so"));
+            let folder = cache.adopt_new(key, entry.as_ref()).unwrap();
+            folder.store_libraries();
+            assert_eq!((folder.name.as_path(), store.usage().programs), (Path::new(name), programs));
+            loaded.push(folder);
+        }
     }
 }

@@ -69,6 +69,9 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The file that the others belong to, so they cannot push it out.
+    pub const PROGRAM: &str = "program";
+
     pub fn names(&self) -> impl Iterator<Item = String> + use<> {
         let names = children(&self.folder).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
         // The others are drafts.
@@ -105,7 +108,8 @@ impl Entry {
         let mut contents = postcard::to_stdvec(header).map_err(io::Error::other)?;
         contents.extend_from_slice(body);
         contents.extend(self.checksum(name, &contents).0);
-        self.make_room(contents.len() as u64);
+        let own = self.make_room_within(name, contents.len() as u64)?;
+        self.make_room_around(own);
         write_whole(&self.folder.join(name), &contents)
     }
 
@@ -113,13 +117,29 @@ impl Entry {
         let _ = fs::remove_dir_all(&self.folder);
     }
 
-    /// Removes the other entries of the shard that have gone unused the longest.
-    fn make_room(&self, more: u64) {
+    /// Removes its own oldest files until a new one fits into the shard. Gives its size with that file.
+    fn make_room_within(&self, name: &str, bytes: u64) -> io::Result<u64> {
+        let program = if name == Self::PROGRAM { 0 } else { length(&self.folder.join(Self::PROGRAM)) };
+        let mut total = program + bytes;
+        if total > SHARD_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let others =
+            children(&self.folder).filter(|file| !file.ends_with(name) && !file.ends_with(Self::PROGRAM));
+        for file in newest_first(others) {
+            match total + length(&file) {
+                with_it @ ..=SHARD_BYTES => total = with_it,
+                _ => _ = fs::remove_file(file),
+            }
+        }
+        Ok(total)
+    }
+
+    /// Removes the other entries of the shard that have gone unused the longest, until `own` bytes fit.
+    fn make_room_around(&self, own: u64) {
         let shard = self.folder.parent().unwrap_or(&self.folder);
-        let mut others: Vec<PathBuf> = children(shard).filter(|other| *other != self.folder).collect();
-        others.sort_by_cached_key(|other| Reverse(fs::metadata(other).and_then(|own| own.modified()).ok()));
-        let mut total = size(&self.folder) + more;
-        for other in others {
+        let mut total = own;
+        for other in newest_first(children(shard).filter(|other| *other != self.folder)) {
             total += size(&other);
             if total > SHARD_BYTES {
                 let _ = fs::remove_dir_all(other);
@@ -143,8 +163,18 @@ pub(super) fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|child| child.path())
 }
 
+fn newest_first(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = paths.collect();
+    paths.sort_by_cached_key(|path| Reverse(fs::metadata(path).and_then(|own| own.modified()).ok()));
+    paths
+}
+
+fn length(file: &Path) -> u64 {
+    fs::metadata(file).map_or(0, |own| own.len())
+}
+
 fn size(entry: &Path) -> u64 {
-    children(entry).filter_map(|file| Some(fs::metadata(file).ok()?.len())).sum()
+    children(entry).map(|file| length(&file)).sum()
 }
 
 #[cfg(test)]
@@ -179,6 +209,22 @@ mod tests {
             write_whole(&entry.folder.join(name), &whole).unwrap();
             assert_eq!(entry.read::<u32>(name), None);
         }
+    }
+
+    #[test]
+    fn an_entry_that_outgrows_its_shard_loses_its_oldest_files_but_not_its_program() {
+        let parent = tempfile::tempdir().unwrap();
+        let store = Store::open(parent.path()).unwrap();
+        let (own, third) = (entry(&store, 1), vec![0; SHARD_BYTES as usize / 3 - 100]);
+        for (second, name) in (1..).zip([Entry::PROGRAM, "a", "b", "c"]) {
+            own.write(name, &(), &third).unwrap();
+            let written = SystemTime::UNIX_EPOCH + Duration::from_secs(second);
+            File::open(own.folder.join(name)).unwrap().set_modified(written).unwrap();
+        }
+        assert!(own.write("too-large", &(), &third.repeat(3)).is_err());
+        let mut left: Vec<String> = own.names().collect();
+        left.sort();
+        assert_eq!(left, ["b", "c", Entry::PROGRAM]);
     }
 
     #[test]

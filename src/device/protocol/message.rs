@@ -63,6 +63,18 @@ pub struct Built {
     pub logged_text: Option<String>,
 }
 
+/// Words of the warnings that an edit to comments or layout alone can mend.
+const LAYOUT_WORDS: [&str; 7] =
+    ["comment", "empty body", "indentation", "newline", "whitespace", "trigraph", "as compound assignment"];
+
+impl Built {
+    /// If so, the log holds only for the very text that was compiled.
+    pub fn warns_of_layout(&self) -> bool {
+        let mut warnings = self.log.lines().filter(|line| line.contains("warning"));
+        warnings.any(|line| LAYOUT_WORDS.iter().any(|words| line.contains(words)))
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Binary {
     pub bytes: Vec<u8>,

@@ -25,6 +25,7 @@ pub enum Internal {
     WarmUp,
     Peak,
     Addresses,
+    RangeProbe,
 }
 
 impl Source {
@@ -36,6 +37,11 @@ impl Source {
             folder: ".".into(),
             is_self_contained: true,
         }
+    }
+
+    /// Whether its text is new each time, so that keeping it would only fill the cache.
+    pub fn is_single_use(&self) -> bool {
+        [Internal::WarmUp as u64, Internal::RangeProbe as u64].contains(&self.id)
     }
 }
 

@@ -92,6 +92,8 @@ impl Runtime {
         command
             .env("TMPDIR", own)
             .env(POCL_CACHE_VARIABLE, own.join(POCL_CACHE))
+            // With it off, PoCL leaves no code there to keep or to list.
+            .env("POCL_KERNEL_CACHE", "1")
             .env("CUDA_CACHE_PATH", scratch.path().join("cuda"));
         match self {
             Self::System => {}

@@ -8,12 +8,10 @@ use super::cl::Result;
 use super::program::Program;
 use super::queue::Queue;
 use crate::device::cache::{Compiler, Entry, PoclCache, Store};
-use crate::device::protocol::{Built, DeviceInfo, Internal, POCL_CACHE_VARIABLE, Source};
+use crate::device::protocol::{Built, DeviceInfo, POCL_CACHE_VARIABLE, Source};
 use crate::host::Digest;
 
-/// The file of an entry whose header is a [`Record`], and whose body is a binary or PoCL's bitcode.
-const PROGRAM: &str = "program";
-
+/// The header of an entry's program, whose body is a binary or PoCL's bitcode.
 #[derive(Serialize, Deserialize)]
 struct Record {
     /// Only a compile tells all: a binary has no log, and may have no argument info.
@@ -45,8 +43,15 @@ impl Builder {
 
     pub fn build(&mut self, queue: &Queue, source: &Source) -> Build {
         let (device, key) = (&self.device, self.compiler.key(source));
-        match (self.store.as_ref().map(|store| store.entry(key)), &mut self.pocl) {
+        let store = if source.is_single_use() { None } else { self.store.as_ref() };
+        match (store.map(|store| store.entry(key)), &mut self.pocl) {
             (Some(entry), Some(pocl)) => through_folder(queue, device, source, &entry, pocl, key),
+            (None, Some(pocl)) => {
+                let (program, built) = Program::compile(queue, device, source)?;
+                // Or else the next build would take the folder for its own.
+                let folder = pocl.adopt_new(key, None);
+                Ok((program.map(|program| program.in_folder(folder)), built))
+            }
             (Some(entry), None) if device.has_faithful_binaries() && self.compiler.key_covers(source) => {
                 through_binary(queue, device, source, &entry)
             }
@@ -56,7 +61,7 @@ impl Builder {
 }
 
 fn through_binary(queue: &Queue, device: &DeviceInfo, source: &Source, entry: &Entry) -> Build {
-    if let Some((Record { built, .. }, binary)) = entry.read(PROGRAM)
+    if let Some((Record { built, .. }, binary)) = stored(entry, source)
         && let Some(program) = Program::from_binary(queue, source, &binary, &built.kernels)
     {
         return Ok((Some(program), built));
@@ -77,13 +82,13 @@ fn through_folder(
     pocl: &mut PoclCache,
     key: Digest,
 ) -> Build {
-    let restored = entry.read(PROGRAM).and_then(|(Record { built, pocl_folder }, bitcode)| {
+    let restored = stored(entry, source).and_then(|(Record { built, pocl_folder }, bitcode)| {
         Some((built, pocl.restore(key, entry, &pocl_folder?, &bitcode)))
     });
     // PoCL would give one folder, and one log, to sources that differ only in their places or in dead code.
     let keyed = Source { options: format!("{} -DCLPLAY_KEY={key}", source.options), ..source.clone() };
     let (program, built) = Program::compile(queue, device, &keyed)?;
-    let new_folder = pocl.adopt_new(key, entry);
+    let new_folder = pocl.adopt_new(key, Some(entry));
     let Some(program) = program else { return Ok((None, built)) };
     let (built, folder) = match (new_folder, restored) {
         (Some(folder), outdated) => {
@@ -101,10 +106,21 @@ fn through_folder(
     Ok((Some(program.in_folder(folder)), built))
 }
 
+/// A warning about a comment or the layout may have been mended without a change to the key.
+fn stored(entry: &Entry, source: &Source) -> Option<(Record, Vec<u8>)> {
+    let (record, code) = entry.read::<Record>(Entry::PROGRAM)?;
+    let is_same_text = record.built.logged_text.as_deref() == Some(&source.text);
+    (is_same_text || !record.built.warns_of_layout()).then_some((record, code))
+}
+
 fn store(entry: &Entry, source: &Source, built: &Built, pocl_folder: Option<&Path>, code: &[u8]) {
-    if source.id != Internal::WarmUp as u64 && !code.is_empty() {
+    if !code.is_empty() {
         let logged_text = (!built.log.is_empty()).then(|| source.text.to_string());
         let built = Built { is_from_cache: true, logged_text, ..built.clone() };
-        let _ = entry.write(PROGRAM, &Record { built, pocl_folder: pocl_folder.map(Path::to_owned) }, code);
+        let _ = entry.write(
+            Entry::PROGRAM,
+            &Record { built, pocl_folder: pocl_folder.map(Path::to_owned) },
+            code,
+        );
     }
 }
