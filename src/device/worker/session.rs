@@ -60,12 +60,14 @@ pub struct Session {
 
 impl Session {
     pub fn open(device: Device, status: &'static WorkerStatus, caches: &[PathBuf]) -> Result<Self> {
+        // It notes the loaded libraries. With a context, NVIDIA's driver loads more in some processes only.
+        let builder = Builder::new(&device.info, caches);
         let queue = Queue::new(device.platform, device.id)?;
         Ok(Self {
             programs: HashMap::new(),
             slots: Slots(HashMap::new()),
             timed: (Vec::new(), None),
-            builder: Builder::new(&device.info, caches),
+            builder,
             samplers: HashMap::new(),
             device_queue: None,
             queue,
