@@ -5,8 +5,8 @@
 //! second time, whoever leads. So one sign test for each entrant is enough, and the risk does not have to
 //! be divided by their number.
 //!
-//! The result depends on the samples alone, and later rounds do not change what earlier ones have
-//! decided. So an entrant that is behind can stop being sampled.
+//! The result depends on the samples alone. An entrant that is behind can stop being sampled, and comes
+//! back only if it is no slower over all its rounds.
 
 use super::interval::log_evidence;
 use super::{Comparison, Margins, median, tick};
@@ -120,8 +120,9 @@ impl Race {
         let mut places = vec![Place::Tied; entrants.len()];
         let mut records = vec![Record::default(); entrants.len()];
         let mut running: Vec<usize> = (0..entrants.len()).collect();
-        let (mut rounds, mut step) = (0, 0);
+        let (mut last_leader, mut rounds, mut step) = (0, 0, 0);
         while let Some((leader, leader_ns)) = fastest(&running, rounds) {
+            last_leader = leader;
             for at in running.extract_if(.., |at| length(*at) == rounds) {
                 if is_far_behind(&entrants[at], leader_ns, margins) {
                     places[at] = Place::FarBehind;
@@ -146,16 +147,32 @@ impl Race {
             running.retain(|&at| places[at] == Place::Tied && length(at) >= end);
             rounds = end;
         }
-        // The last to be sampled need not be the fastest: the others may have lost to one that does not count.
-        let time = |at: usize| entrants[at].time(length(at));
-        let left = (0..entrants.len()).filter(|&at| places[at] == Place::Tied);
-        let best = left.min_by(|&a, &b| time(a).total_cmp(&time(b))).expect("a leader is never behind");
-        places[best] = Place::Best;
-        let margins = margins.for_clock(time(best), step);
+        let best = crown(entrants, &mut places, last_leader);
+        let margins = margins.for_clock(entrants[best].time(length(best)), step);
         let tied = entrants.iter().zip(&places).filter(|(_, place)| **place == Place::Tied);
         let certainty = certainty(&entrants[best], tied.map(|(own, _)| own), margins);
         Self { places, best, certainty }
     }
+}
+
+/// Chooses the best, once all rounds are in. The last leader may only have been sampled the longest.
+fn crown(entrants: &[Entrant], places: &mut [Place], last_leader: usize) -> usize {
+    let leader = &entrants[last_leader];
+    let by_medians = |own: &Entrant| {
+        let rounds = own.samples.len().min(leader.samples.len());
+        own.time(rounds) / leader.time(rounds)
+    };
+    // A machine's load can change the order, and then the early rounds have misled.
+    for (own, place) in entrants.iter().zip(places.iter_mut()).filter(|(_, place)| **place == Place::Behind) {
+        if by_medians(own) <= 1.0 || own.ratio_to(leader).is_some_and(|ratio| ratio <= 1.0) {
+            *place = Place::Tied;
+        }
+    }
+    let left = (0..entrants.len()).filter(|&at| places[at] == Place::Tied);
+    let best = left.min_by(|&a, &b| by_medians(&entrants[a]).total_cmp(&by_medians(&entrants[b])));
+    let best = best.unwrap_or(last_leader);
+    places[best] = Place::Best;
+    best
 }
 
 fn certainty<'a>(best: &Entrant, tied: impl Iterator<Item = &'a Entrant<'a>>, margins: Margins) -> Certainty {
@@ -208,6 +225,14 @@ mod tests {
     fn neither_jitter_nor_a_step_of_the_clock_splits_two_short_kernels() {
         assert_eq!(alternating(&[[5001; 2], [5900; 2], [6100; 2]], 40).0, [Best, Tied, Behind]);
         assert_eq!(alternating(&[[8192; 2], [9216; 2], [12_288; 2]], 40).0, [Best, Tied, Behind]);
+    }
+
+    #[test]
+    fn one_that_has_lost_the_first_rounds_comes_back_if_it_wins_the_rest() {
+        let late = [vec![1_200_001; 20], vec![800_000; 40]].concat();
+        let race = race(&[vec![1_000_000; 60], late, vec![2_000_000; 60]], &[]);
+        assert_eq!(race.places, [Tied, Best, Behind]);
+        assert_eq!(race.certainty, Certainty::Open);
     }
 
     #[test]
