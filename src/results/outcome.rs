@@ -246,8 +246,14 @@ impl Outcome {
 
     /// Works the ranking out from the samples so far. A run that does not measure has none.
     pub fn rank(&mut self) {
-        if self.mode == Mode::Measure {
-            self.ranking = Ranking::of(&self.variants, |_| true);
+        if self.mode != Mode::Measure {
+            return;
+        }
+        // Until its finalists are sampled, a tune's variants are not the points that lead it.
+        let counts = |own: &VariantResult| self.tuning.is_none() || !own.timing.samples.is_empty();
+        self.ranking = Ranking::of(&self.variants, counts);
+        if let Some(winner) = self.tuning.as_ref().and_then(|tuning| tuning.winner) {
+            self.ranking.prefer(winner);
         }
     }
 

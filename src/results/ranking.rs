@@ -68,6 +68,18 @@ impl Ranking {
         self.ranks.get(&id).copied()
     }
 
+    /// Makes one that is tied the best of its field.
+    pub fn prefer(&mut self, id: VariantId) {
+        let Some(own) = self.rank(id).filter(|own| own.place == Place::Tied) else { return };
+        let lead = &mut self.leads[own.lead];
+        lead.tied.retain(|&tied| tied != id);
+        lead.tied.insert(0, std::mem::replace(&mut lead.best, id));
+        for (&other, rank) in self.ranks.iter_mut().filter(|(_, rank)| rank.lead == own.lead) {
+            rank.ratio /= own.ratio;
+            rank.place = if other == id { Place::Best } else { rank.place.max(Place::Tied) };
+        }
+    }
+
     fn add(&mut self, variants: &[Arc<VariantResult>], field: &[VariantId]) {
         // Points that share their samples enter once.
         let mut by_samples: BTreeMap<VariantId, Vec<VariantId>> = BTreeMap::new();

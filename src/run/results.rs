@@ -41,6 +41,7 @@ pub struct Results<'a> {
     /// Those under way, each with the time from which it is shown.
     retries: BTreeMap<VariantId, (Retry, Instant)>,
     focus: Option<VariantKey>,
+    is_tune: bool,
     publisher: Publisher<'a>,
 }
 
@@ -55,6 +56,7 @@ impl<'a> Results<'a> {
             spending: HashMap::new(),
             retries: BTreeMap::new(),
             focus: context.options.focus.clone(),
+            is_tune: context.options.tune.is_some(),
             publisher,
         }
     }
@@ -238,6 +240,7 @@ impl<'a> Results<'a> {
             result: VariantResult::clone(&entry.result),
             counterpart: entry.peers.counterpart.map(with_result),
             first_alike: self.first_alike(id),
+            is_tuned: self.is_tune,
             first_of_sweep: self.first_of_sweep(id).map(with_result),
             first_passed: self.first_passed(id).map(with_result),
         };

@@ -15,12 +15,15 @@ use crate::run::verify::{matching, weak};
 use crate::text::human;
 
 /// Why two variants are held against each other.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Obligation {
     /// They are under one `compare` or in two files, so that not agreeing is a failure.
     pub must_agree: bool,
     /// They are one variant in two revisions or files, or on two devices.
     pub is_counterpart: bool,
+    /// A search would find just the point that leaves work out. So any output that differs costs it its
+    /// verdict, unless the same `expect` has judged the whole of it in both.
+    pub is_tuned: bool,
 }
 
 /// One buffer that was held against the baseline's.
@@ -42,16 +45,20 @@ pub fn judge(
 ) -> Vec<String> {
     let Some(plan) = own.plan.clone() else { return Vec::new() };
     // Unless a `compare` asks for more, a variant that meets its `expect` is right.
-    let is_bound = !own.has_expect() || own.spec.compared.is_some();
+    let is_bound = !own.has_expect() || own.spec.compared.is_some() || obligation.is_tuned;
+    let has_other_expects = baseline.plan.as_ref().is_none_or(|theirs| !expects(&plan).eq(expects(theirs)));
     let (mut held, mut reasons, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
     for pair @ (buffer, theirs) in pairs::outputs(own, baseline) {
         let is_expected = buffer.check == Check::Expect;
-        let is_partial = own.spec.compared.is_some() && is_partly_expected(&plan, &buffer.name);
-        if is_expected && theirs.check == Check::Expect && !is_partial {
+        let is_partial = is_partly_expected(&plan, &buffer.name);
+        let is_exacting =
+            obligation.is_tuned && (is_partial || has_other_expects && theirs.check == Check::Expect);
+        let is_settled = is_expected && !is_exacting;
+        if is_settled && theirs.check == Check::Expect && !(is_partial && own.spec.compared.is_some()) {
             continue;
         }
         match hold(pair, &plan, baseline, referee) {
-            Ok(Held { wrong: Some(_), .. }) if is_expected || !(is_bound || is_forgotten(pair)) => {
+            Ok(Held { wrong: Some(_), .. }) if is_settled || !(is_bound || is_forgotten(pair)) => {
                 doubts.push(doubt(own, baseline, pair));
             }
             Ok(found) => held.push(found),
@@ -62,6 +69,13 @@ pub fn judge(
     reasons.extend(held.iter().filter_map(|held| held.wrong.as_ref()).map(|(_, reason)| reason.clone()));
     if !own.has_expect() && held.is_empty() && reasons.is_empty() {
         reasons.extend(nothing_in_common(own, baseline));
+    }
+    let is_one_job =
+        pairs::are_related(own, baseline) || !has_other_expects && pairs::is_same_problem(own, baseline);
+    if obligation.is_tuned && own.has_expect() && !obligation.must_agree && !is_one_job {
+        let message =
+            format!("it solves another problem than {}, as their outputs are not alike", baseline.name);
+        reasons.push(Diagnostic::kernel(message).hint("state sizes with `scale`, which a tune holds fixed"));
     }
     let mut reasons: Vec<Diagnostic> = reasons.into_iter().map(|reason| reason.about(&own.name)).collect();
     let has_failed = obligation.must_agree && is_bound && !reasons.is_empty();
@@ -86,6 +100,10 @@ pub fn judge(
     }
     own.diagnostics.extend(doubts.into_iter().map(|doubt| doubt.at(plan.kernel_location().as_ref())));
     served
+}
+
+fn expects(plan: &Plan) -> impl Iterator<Item = [&str; 2]> {
+    plan.checks.iter().map(|check| [check.result.text(), check.wanted.text()])
 }
 
 /// Whether both are meant to write it, and only one does.

@@ -27,6 +27,7 @@ pub struct Candidate {
     pub first_of_sweep: Option<Other>,
     /// The first point of its sweep that runs the same code on the same data.
     pub first_alike: Option<VariantId>,
+    pub is_tuned: bool,
 }
 
 pub struct Compared {
@@ -40,12 +41,13 @@ impl Candidate {
     /// The variant whose outputs it is held against, and why.
     fn reference(&self) -> Option<(Other, Obligation)> {
         let must_agree = self.result.spec.compare_group().is_some();
+        let obligation = |is_counterpart| Obligation { must_agree, is_counterpart, is_tuned: self.is_tuned };
         match &self.counterpart {
             Some(counterpart) if counterpart.1.status == Status::Ok => {
-                Some((counterpart.clone(), Obligation { must_agree, is_counterpart: true }))
+                Some((counterpart.clone(), obligation(true)))
             }
             Some(_) if !must_agree => None,
-            _ => Some((self.first_passed.clone()?, Obligation { must_agree, is_counterpart: false })),
+            _ => Some((self.first_passed.clone()?, obligation(false))),
         }
     }
 
@@ -61,7 +63,7 @@ impl Candidate {
             Some(((baseline_id, baseline), obligation)) => {
                 // That also makes comparing them free.
                 pairs::share_buffers(&mut own, &baseline);
-                let is_asked = obligation.must_agree || obligation.is_counterpart;
+                let is_asked = obligation.must_agree || obligation.is_counterpart || obligation.is_tuned;
                 if !has_passed || !compares_outputs {
                     own.baseline = Some(baseline_id);
                 } else if is_asked || pairs::are_related(&own, &baseline) {
@@ -105,12 +107,7 @@ fn hold_to_sweep(own: &mut VariantResult, (id, first): Other, referee: &mut Refe
     if own.baseline != Some(id) && !first.is_comparable && pairs::are_related(own, &first) {
         // Only the remarks are kept, as the buffers' checks tell of the baseline.
         let mut trial = own.clone();
-        agreement::judge(
-            &mut trial,
-            &first,
-            Obligation { must_agree: false, is_counterpart: false },
-            referee,
-        );
+        agreement::judge(&mut trial, &first, Obligation::default(), referee);
         (own.is_outlier, own.diagnostics) = (!trial.is_comparable, trial.diagnostics);
     }
 }

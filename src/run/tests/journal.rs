@@ -120,3 +120,17 @@ fn a_header_that_has_appeared_is_a_change() {
     fs::write(&header, "").unwrap();
     job.assert_refused(&job.rig(6), &job.text, "the source now uses");
 }
+
+#[test]
+fn a_point_that_has_timed_out_is_tried_again_with_more_time() {
+    let job = Journaled::new();
+    job.tune(6);
+    let last = |line: &&str| line.contains("a[T=6]");
+    let whole = job.read();
+    let line = whole.lines().find(last).unwrap();
+    fs::write(&job.path, whole.replace(line, &line.replace("\"right\"", "\"timeout\""))).unwrap();
+    assert_eq!(winner(&job.tune(6)).name, "a[T=5]");
+    let mut patient = job.rig(6);
+    patient.options.limits.launch *= 2;
+    assert_eq!(winner(&patient.measure(&job.text)).name, "a[T=6]");
+}

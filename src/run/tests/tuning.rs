@@ -92,6 +92,26 @@ fn an_output_that_no_expect_reads_must_agree_too() {
 }
 
 #[test]
+fn what_an_expect_of_a_part_leaves_out_must_agree_too() {
+    let kernel = Kernel::new(|item| {
+        item.write("out", item.id, if item.id >= 2 && item.macros["T"] == 3 { 0 } else { 2 * item.id });
+    });
+    let rig = tuner([("a", falling(kernel))]);
+    let text = |more: &str| source(&format!("define T in 1, 2, 3; expect out[0:2] = 2 * i{more}"), &["a"]);
+    assert_eq!(winner(&rig.measure(&text(""))).name, "a[T=2]");
+    assert_eq!(winner(&rig.measure(&text("; scratch out"))).name, "a[T=3]");
+}
+
+#[test]
+fn a_reference_that_fails_ends_the_tune() {
+    let rig =
+        tuner([("plain", Kernel::new(|item| item.die(ExitCause::Signal(11)))), ("a", falling(wrong()))]);
+    let outcome = rig.measure(&source("compare; kernel a; define T in 1 to 4", &["plain", "a"]));
+    assert_eq!((outcome.exit_code(), tuning(&outcome).winner), (1, None));
+    assert_tells(&outcome, "plain has not passed");
+}
+
+#[test]
 fn a_point_that_leaves_out_an_update_in_place_is_wrong() {
     let kernel = Kernel::new(|item| {
         item.write("out", item.id, 2 * item.id);
@@ -145,6 +165,12 @@ fn kernels_compete_only_if_they_do_one_job() {
     assert_eq!((&*outcome.variants[0].name, &*winner(&outcome).name), ("b[T=2]", "b[T=1]"));
     let text = source("define T in 1, 2", &["a", "c"]);
     assert_tells(&rig.measure(&text), "`a` and `c` do not give the same outputs");
+    let apart = tuner([("a", right()), ("b", Kernel::writing(|_| 1))]);
+    let each_right = format!("define T in 1, 2; kernel a; {EXPECT}; kernel b; expect out = 1");
+    assert_tells(
+        &apart.measure(&source(&each_right, &["a", "b"])),
+        "`a` and `b` do not give the same outputs",
+    );
     rig.options.only = vec!["a".into()];
     assert_eq!(winner(&rig.measure(&text)).name, "a[T=2]");
 }
@@ -192,6 +218,7 @@ fn a_point_that_was_only_lucky_in_the_search_gains_nothing() {
     let outcome = tuner([("a", kernel)]).measure(&source("define T in 1 to 6", &["a"]));
     assert_ne!(tuning(&outcome).leader, tuning(&outcome).baseline);
     assert_eq!((&*winner(&outcome).name, tuning(&outcome).tied.len()), ("a[T=1]", 5));
+    assert_eq!(outcome.ranking.leads[0].best, 0);
 }
 
 #[test]
@@ -257,4 +284,5 @@ fn a_cancel_keeps_the_best_so_far() {
     let Tuning { tried, leader, baseline, winner, end, .. } = tuning(&outcome);
     assert_eq!((outcome.progress, *tried, *winner, *end), (Progress::Cancelled, 3, None, None));
     assert!(leader.as_ref().unwrap().ns < baseline.as_ref().unwrap().ns);
+    assert!(outcome.ranking.leads.is_empty());
 }

@@ -69,6 +69,8 @@ enum Line {
         path: PathBuf,
         digest: Option<String>,
     },
+    /// The `--timeout` and the `--build-timeout` of the lines that follow, in seconds.
+    Timeouts([f64; 2]),
     Started(Vec<Started>),
     /// A later one for the same point replaces it.
     Tried(Entry),
@@ -113,10 +115,11 @@ impl Journal {
         };
         let heading = Heading::of(domain, options, overrides);
         let first_line = text_of(&heading);
+        let timeouts = [options.limits.launch, options.limits.other].map(|limit| limit.as_secs_f64());
         let (mut past, mut whole) = (Past::default(), 0);
         if !(first_line.as_bytes().starts_with(&bytes) && bytes.len() < first_line.len()) {
             whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-            past = journal.read(&String::from_utf8_lossy(&bytes[..whole]), &heading, domain)?;
+            past = journal.read(&String::from_utf8_lossy(&bytes[..whole]), &heading, domain, timeouts)?;
         }
         journal.failure = journal.file.set_len(whole as u64).and(journal.file.seek(SeekFrom::End(0))).err();
         if whole == 0 {
@@ -126,10 +129,11 @@ impl Journal {
             script.data_files(&workload.data_folder.path).iter().for_each(|path| journal.note_file(path));
         }
         journal.note_headers();
+        journal.append(&Line::Timeouts(timeouts));
         journal.error().map_or(Ok((journal, past)), Err)
     }
 
-    fn read(&mut self, text: &str, heading: &Heading, domain: &Domain) -> Result<Past> {
+    fn read(&mut self, text: &str, heading: &Heading, domain: &Domain, timeouts: [f64; 2]) -> Result<Past> {
         let mut lines = text.trim_start_matches('\u{feff}').lines();
         self.check_heading(lines.next().unwrap_or_default(), heading)?;
         let (mut entries, mut starts) = (Vec::new(), HashMap::<Point, usize>::new());
@@ -145,8 +149,12 @@ impl Journal {
         }
         // The points are looked at only once it is sure that they are of the same space.
         let name_of = |point: &Point| Some(domain.spec(point).ok()??.key.to_string());
+        let mut has_more_time = false;
         for (line, number) in rest {
             match line {
+                Line::Timeouts(then) => {
+                    has_more_time = then.iter().zip(timeouts).any(|(&then, now)| now > then)
+                }
                 Line::Started(points) => {
                     points.into_iter().for_each(|Started(point)| *starts.entry(point).or_default() += 1);
                 }
@@ -156,7 +164,9 @@ impl Journal {
                         return Err(self.damaged(number));
                     }
                     starts.remove(&entry.point);
-                    entries.push(entry);
+                    if !(has_more_time && entry.fate == Fate::Timeout) {
+                        entries.push(entry);
+                    }
                 }
                 Line::Stopped {} => starts.retain(|_, count| *count >= MOST_STARTS),
                 Line::File { .. } => {}

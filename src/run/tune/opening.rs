@@ -75,7 +75,10 @@ fn run(tuner: &mut Tuner, subjects: &[Subject], mut specs: Vec<Spec>) -> Result<
     if let Some(first) = first {
         points.iter().try_for_each(|own| check_job(own, first, tuner.results.get(first)))?;
     }
-    tuner.results.record_warnings(others.iter().filter_map(|other| failed_reference(other)).collect());
+    for other in &others {
+        let warning = missing_reference(other, tuner.context.options.is_strict)?;
+        tuner.results.record_warnings(Vec::from_iter(warning));
+    }
     tuner.record_failures(subjects);
     let reference = first.filter(|_| !tuner.context.cancel.is_set()).map(|id| Reference {
         result: tuner.results.get(id).clone(),
@@ -98,7 +101,13 @@ fn check_job(own: &VariantResult, id: VariantId, reference: &VariantResult) -> R
         .hint(format!("tune one at a time, as with `-k {name}`")))
 }
 
-fn failed_reference(other: &VariantResult) -> Option<Diagnostic> {
-    let problem = other.problem()?.clone().with_severity(Severity::Warning);
-    Some(problem.aside(format_args!("so {} checks no point", other.name)))
+/// Without it, points that are all wrong alike would pass. So only one that was skipped is let go with a warning.
+fn missing_reference(other: &VariantResult, is_strict: bool) -> Result<Option<Diagnostic>> {
+    let Some(problem) = other.problem().filter(|_| other.status != Status::Ok) else { return Ok(None) };
+    if other.status == Status::Skipped && !is_strict {
+        let warning = problem.clone().with_severity(Severity::Warning);
+        return Ok(Some(warning.aside(format_args!("so {} checks no point", other.name))));
+    }
+    let message = format!("{} has not passed, so it can check no point", other.name);
+    Err(Diagnostic::error(problem.blame, message).hint("mend it, or take it out of the `compare`"))
 }

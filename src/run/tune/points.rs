@@ -13,7 +13,7 @@ use crate::guess::GuessCorrections;
 use crate::host::self_timing;
 use crate::plan::{self, Misfit};
 use crate::results::tuning::Fate;
-use crate::results::{BufferResult, Check, Status, VariantResult};
+use crate::results::{Status, VariantResult};
 use crate::run::compare::{BaselineNoise, Candidate, Referee};
 use crate::run::error::once_more_if_interrupted;
 use crate::run::groups::{self, Group, LARGE_BYTES, Programs};
@@ -28,19 +28,6 @@ pub struct Reference {
     /// A point gets no others, since its time would then be that of another problem.
     pub corrections: GuessCorrections,
     pub noise: Mutex<BaselineNoise>,
-}
-
-impl Reference {
-    /// Beside an `expect` that is met, a sweep only warns of another output that differs, and leaves it
-    /// unchecked. But it may be work left out, and a search would find just that point.
-    fn differs_in(&self, own: &BufferResult) -> bool {
-        let is_output = |theirs: &BufferResult| {
-            (theirs.is_output() || own.is_output()) && !theirs.is_scratch && theirs.lanes() == own.lanes()
-        };
-        own.check == Check::Unchecked
-            && !own.is_scratch
-            && self.result.buffer(&own.name).is_some_and(is_output)
-    }
 }
 
 /// A point with what it stands for.
@@ -91,7 +78,6 @@ fn reason(result: &VariantResult) -> Diagnostic {
     match result.problem() {
         Some(problem) => problem.clone(),
         None if !result.has_launches() => Diagnostic::kernel("it has no launch to time"),
-        None if result.baseline.is_none() => Diagnostic::kernel("its outputs are not those of the reference"),
         None => warnings
             .rfind(|own| own.blame == Blame::Kernel)
             .map_or_else(|| Diagnostic::kernel("its result is not the reference's"), Diagnostic::clone),
@@ -183,9 +169,9 @@ impl Points<'_> {
             first_passed,
             first_of_sweep: None,
             first_alike: None,
+            is_tuned: true,
         };
         let mut result = candidate.compare(referee, true).result;
-        result.is_comparable &= !result.buffers.iter().any(|own| reference.differs_in(own));
         // They may be large, and nothing looks at them again.
         for buffer in &mut result.buffers {
             (buffer.after, buffer.wanted, buffer.other_launches) = (None, None, Vec::new());

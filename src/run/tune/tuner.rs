@@ -153,6 +153,8 @@ impl<'a, 'r> Tuner<'a, 'r> {
         let (baseline, leader) = (self.baseline().map(timed), self.record.leader().map(timed));
         self.tuning = Tuning {
             elapsed: self.elapsed(),
+            // An estimate may be too low.
+            space: self.tuning.space.max(self.record.tried() as u64),
             tried: self.record.tried(),
             fates: self.record.fates(),
             is_baseline_own: self.best_own().is_some(),
@@ -172,8 +174,9 @@ impl<'a, 'r> Tuner<'a, 'r> {
         let mut errors = Vec::new();
         if self.tuning.leader.is_none() {
             self.results.keep_only(None);
-            errors.push(self.no_right_point());
+            let summary = self.no_right_point();
             errors.append(&mut self.first_failure);
+            errors.push(summary);
         } else {
             let doubt = reference.and_then(|reference| self.doubt(reference));
             let warnings = self.own.iter().filter_map(|own| passed_over(self.record.get(&own.name())?));
@@ -200,10 +203,11 @@ impl<'a, 'r> Tuner<'a, 'r> {
         if let (0, Some(SearchEnd::Space), Some(first)) =
             (self.record.tried(), self.tuning.end, conditions.first())
         {
-            return first
-                .at
-                .error("`where` drops every combination")
-                .hint("loosen it, or sweep other values");
+            let message = match self.tuning.is_space_exact {
+                true => "`where` drops every combination",
+                false => "the search finds no combination that `where` allows",
+            };
+            return first.at.error(message).hint("loosen it, or sweep other values");
         }
         let has_run = self.tuning.fates.keys().any(|&fate| fate != Fate::CannotRun);
         let blame = match self.first_failure.last() {
