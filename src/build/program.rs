@@ -203,7 +203,7 @@ impl Program {
             (unit, tree) = read(None);
         }
         unit.notes.refusal = unit.notes.refusal.or_else(|| findings.refusal.clone());
-        if flags.makes_warnings_errors() {
+        if flags.makes_warnings_errors() || unit.may_make_warnings_errors() {
             // A comment or an indentation can then fail the build.
             unit.meaning = Digest::of(&unit.pasted.text);
         }
@@ -495,6 +495,24 @@ pub(super) mod tests {
         let [tight, loose] = ["if (a);", "if (a)\n;"].map(|text| program(text).with_flags(flags.clone()));
         assert_ne!(tight.id, loose.id);
         assert_ne!(tight.source().text.digest(), loose.source().text.digest());
+    }
+
+    #[test]
+    fn layout_counts_where_a_pragma_makes_a_warning_an_error() {
+        let counts = |head: &str| {
+            let [tight, loose] = ["if (a);", "if (a)\n;"].map(|text| program(&format!("{head}\n{text}")));
+            tight.id != loose.id && tight.source().text.digest() != loose.source().text.digest()
+        };
+        for head in [
+            "#pragma clang diagnostic error \"-Wempty-body\"",
+            "#pragma GCC diagnostic fatal \"-Wall\"",
+            "#define DO(x) _Pragma(#x)\nDO(clang diagnostic error \"-Wempty-body\")",
+            "#ifdef __VENDOR__\n#pragma clang diagnostic error \"-Wall\"\n#endif",
+            "#include \"elsewhere.h\"",
+        ] {
+            assert!(counts(head), "{head}");
+        }
+        assert!(!counts("#pragma clang diagnostic ignored \"-Wempty-body\""));
     }
 
     #[test]

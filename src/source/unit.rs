@@ -70,4 +70,14 @@ impl Unit {
     pub fn locate(&self, token: Token) -> Location {
         self.map.locate(token.place)
     }
+
+    /// As `#pragma clang diagnostic error` does, also where only the compiler will see it.
+    pub fn may_make_warnings_errors(&self) -> bool {
+        let raises =
+            |pair: &[Token]| pair[0].is("diagnostic") && (pair[1].is("error") || pair[1].is("fatal"));
+        let notes = &self.notes;
+        notes.pragmas.iter().any(|(_, words)| words.windows(2).any(raises))
+            || (!notes.assumptions.is_empty() && self.pasted.text.contains("diagnostic"))
+            || notes.lacks_header
+    }
 }
