@@ -2,7 +2,7 @@
 
 use super::phrases;
 use crate::results::{Lead, Outcome, Rank, Ranking, Section, Status, VariantId, VariantResult};
-use crate::stats::{Certainty, Place, Verdict};
+use crate::stats::{Certainty, Margins, Place, Verdict};
 use crate::text::human;
 
 pub const LEADER: &str = "★";
@@ -32,8 +32,13 @@ pub fn same_code(outcome: &Outcome, variant: &VariantResult) -> Option<String> {
 /// The lines of each lead that says more than the verdicts do.
 pub fn answers(outcome: &Outcome) -> Vec<String> {
     let notable = outcome.ranking.leads.iter().filter(|lead| lead.is_notable);
-    let lines =
-        |lead| [Some(best(outcome, lead)), same_as_best(outcome, lead), tie(outcome, lead), far_behind(lead)];
+    let lines = |lead| {
+        let (near, others) = split_at_floor(outcome, lead);
+        let at_floor = tied_names(outcome, lead, &near, false)
+            .map(|names| format!("tied with it by being {}: {names}", within_floor(outcome, lead)));
+        let best = Some(best(outcome, lead));
+        [best, same_as_best(outcome, lead), tie(outcome, lead, &others), at_floor, far_behind(lead)]
+    };
     notable.flat_map(lines).flatten().collect()
 }
 
@@ -56,10 +61,32 @@ pub fn best(outcome: &Outcome, lead: &Lead) -> String {
     format!("{title} of {}: {} at {time}{gain}", lead.entrants, best.name)
 }
 
-/// Those tied with the best that have its code, or else those that do not. `None` if there are none.
-fn tied_names(outcome: &Outcome, lead: &Lead, has_its_code: bool) -> Option<String> {
+fn margins(outcome: &Outcome, lead: &Lead) -> Margins {
+    Margins::usual(lead.leaders().any(|id| outcome.variants[id].device().is_cpu()))
+}
+
+/// Those tied with the best as their gap is no more than launch jitter, and the others that are tied.
+/// The first are none unless one of them would otherwise be slower.
+pub fn split_at_floor(outcome: &Outcome, lead: &Lead) -> (Vec<VariantId>, Vec<VariantId>) {
+    let margins = margins(outcome, lead);
+    let time = |id: VariantId| outcome.variants[id].timing.median().unwrap_or(f64::INFINITY);
+    let best = time(lead.best);
+    let (near, others): (Vec<_>, Vec<_>) =
+        lead.tied.iter().partition(|&&id| time(id) - best <= margins.jitter_ns);
+    let rests_on_floor = near.iter().any(|&id| time(id) > best * (1.0 + margins.same));
+    if rests_on_floor { (near, others) } else { (Vec::new(), lead.tied.clone()) }
+}
+
+/// `within 1 µs of it, which is too short to tell`
+pub fn within_floor(outcome: &Outcome, lead: &Lead) -> String {
+    let floor = human::duration(margins(outcome, lead).jitter_ns).replace(".00", "");
+    format!("within {floor} of it, which is too short to tell")
+}
+
+/// Those of `tied` that have the best's code, or else those that do not. `None` if there are none.
+fn tied_names(outcome: &Outcome, lead: &Lead, tied: &[VariantId], has_its_code: bool) -> Option<String> {
     let code = |id: VariantId| outcome.variants[id].same_as.unwrap_or(id);
-    let tied = lead.tied.iter().filter(|&&id| (code(id) == code(lead.best)) == has_its_code);
+    let tied = tied.iter().filter(|&&id| (code(id) == code(lead.best)) == has_its_code);
     let names: Vec<&str> = tied.map(|&id| outcome.variants[id].name.as_str()).collect();
     match names.len() {
         0 => None,
@@ -69,12 +96,13 @@ fn tied_names(outcome: &Outcome, lead: &Lead, has_its_code: bool) -> Option<Stri
 }
 
 fn same_as_best(outcome: &Outcome, lead: &Lead) -> Option<String> {
-    tied_names(outcome, lead, true).map(|names| format!("tied with it by having the same code: {names}"))
+    tied_names(outcome, lead, &lead.tied, true)
+        .map(|names| format!("tied with it by having the same code: {names}"))
 }
 
 /// Who else is tied with the best, and how much that says.
-fn tie(outcome: &Outcome, lead: &Lead) -> Option<String> {
-    let names = tied_names(outcome, lead, false)?;
+fn tie(outcome: &Outcome, lead: &Lead, tied: &[VariantId]) -> Option<String> {
+    let names = tied_names(outcome, lead, tied, false)?;
     let rounds = human::plural(outcome.variants[lead.best].timing.samples.len(), "round");
     Some(match lead.certainty {
         Certainty::Settled => format!("tied with it: {names}"),
