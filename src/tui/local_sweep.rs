@@ -1,6 +1,7 @@
 //! `L`: a sweep of the local sizes, its answer, and what is left of it once a point is kept.
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::guess;
 use crate::plan::{KnobKind, Plan};
 use crate::results::{Outcome, Ranking, VariantId, VariantResult};
 use crate::stats::Certainty;
@@ -14,11 +15,16 @@ pub struct LocalSweep {
     knob: Option<(&'static str, String)>,
     /// The variant that was selected.
     origin: VariantKey,
+    /// The size that it had, or the value of the knob. This comes first, and so is the baseline.
+    start: Vec<usize>,
+    /// Whether it had `local auto`. The driver does not tell what it chose, so a usual size stands in.
+    was_auto: bool,
 }
 
 impl LocalSweep {
-    /// Every power of two that divides the range and that the kernel can take.
-    pub fn of(origin: &VariantKey, plan: &Plan) -> Result<Self> {
+    /// Its own size, then every power of two that divides the range and that the kernel can take.
+    /// `earlier` is a sweep that is still in force.
+    pub fn of(origin: &VariantKey, plan: &Plan, earlier: Option<&Self>) -> Result<Self> {
         let (launch, kernel) = (plan.first_launch(), &plan.timed.stages[0].signature.info);
         // An `arg` cannot be swept, but takes the value of a `let` among the overrides.
         let word = |kind| if kind == KnobKind::Define { "define" } else { "let" };
@@ -28,27 +34,36 @@ impl LocalSweep {
             return Err(Diagnostic::note(format!("`{name}` fixes its local size with reqd_work_group_size")));
         }
         let most = kernel.max_group.min(plan.program.device.max_group);
-        let sizes = |side: usize, limit: usize| {
-            let powers = (0..16).map(|power| 1usize << power);
-            human::join(powers.filter(|&size| size <= limit && side.is_multiple_of(size)), ", ")
+        let (start, was_auto) = match earlier.filter(|earlier| earlier.origin.template == origin.template) {
+            // The selection has moved to its best, which is not what the file has.
+            Some(earlier) => (earlier.start.clone(), earlier.was_auto),
+            None => (own_size(plan), launch.local.is_none()),
+        };
+        let own = |axis: usize| start.get(axis).copied().unwrap_or(1);
+        let sizes = |axis: usize, limit: usize| {
+            let powers = (0..16).map(|power| 1usize << power).filter(|&size| size != own(axis));
+            let legal = powers.filter(|&size| size <= limit && launch.global[axis].is_multiple_of(size));
+            human::join([own(axis)].into_iter().chain(legal), ", ")
         };
         let lines = match (&knob, &launch.global[..]) {
             (Some((word, name)), global) => {
                 let longest = (most as f64).powf(1.0 / global.len() as f64).round() as usize;
-                vec![format!("{word} {name} in {}", sizes(global[0], longest))]
+                vec![format!("{word} {name} in {}", sizes(0, longest))]
             }
-            (None, [side]) => vec![format!("let lx in {}", sizes(*side, most)), "local lx".into()],
-            (None, global) => vec![
-                format!("let lx in {}", sizes(global[0], most.min(256))),
-                format!("let ly in {}", sizes(global[1], most.min(32))),
-                format!(
-                    "where lx * ly <= {most} && lx * ly >= {}",
-                    (global[0] * global[1]).min(16).min(most)
-                ),
-                format!("local lx, ly{}", if global.len() > 2 { ", 1" } else { "" }),
-            ],
+            (None, [_]) => vec![format!("let lx in {}", sizes(0, most)), "local lx".into()],
+            (None, global) => {
+                let most = most / own(2).max(1);
+                let least = (own(0) * own(1)).min(16).min(most);
+                let depth = if global.len() > 2 { format!(", {}", own(2)) } else { String::new() };
+                vec![
+                    format!("let lx in {}", sizes(0, most.min(256))),
+                    format!("let ly in {}", sizes(1, most.min(32))),
+                    format!("where lx * ly <= {most} && lx * ly >= {least}"),
+                    format!("local lx, ly{depth}"),
+                ]
+            }
         };
-        Ok(Self { lines, knob, origin: origin.clone() })
+        Ok(Self { lines, knob, origin: origin.clone(), start, was_auto })
     }
 
     pub fn is_among(&self, overrides: &[String]) -> bool {
@@ -78,6 +93,9 @@ impl LocalSweep {
             let relation = if lead.certainty >= Certainty::Open { "tied" } else { "not ruled out" };
             words += &format!("; {relation}: {}", human::some_of(tied));
         }
+        if self.was_auto {
+            words += "; `local auto` was not timed";
+        }
         Some((lead.best, words))
     }
 
@@ -104,6 +122,16 @@ impl LocalSweep {
         }
         overrides.extend(line);
         overrides
+    }
+}
+
+/// The value of the knob that the local size follows, or else its sides.
+fn own_size(plan: &Plan) -> Vec<usize> {
+    let launch = plan.first_launch();
+    match (&plan.range_knobs[1], &launch.local) {
+        (Some(knob), _) => vec![knob.value.int() as usize],
+        (None, Some(local)) => local.clone(),
+        (None, None) => guess::usual_group(&launch.global),
     }
 }
 

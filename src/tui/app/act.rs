@@ -143,10 +143,15 @@ impl App {
     }
 
     pub(super) fn add_overrides(&mut self, lines: &[String]) -> Result<()> {
+        self.add_overrides_as(lines, &lines[0])
+    }
+
+    /// `what` names the run in the history.
+    pub(super) fn add_overrides_as(&mut self, lines: &[String], what: &str) -> Result<()> {
         let all = overrides::add(&self.state.settings.overrides, lines)?;
         let before = std::mem::replace(&mut self.state.settings.overrides, all);
         self.undo.push((before, self.state.settings.run.seed));
-        self.apply_settings(&lines[0]);
+        self.apply_settings(what);
         Ok(())
     }
 

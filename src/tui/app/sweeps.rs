@@ -11,10 +11,15 @@ use crate::tui::message::Effect;
 impl App {
     pub(super) fn sweep_local(&mut self) -> Result<()> {
         let (variant, plan) = self.planned()?;
-        let sweep = LocalSweep::of(variant.key(), plan)?;
-        self.add_overrides(&sweep.lines)?;
+        let sweep = LocalSweep::of(variant.key(), plan, self.local_sweep_of(self.state.shown()))?;
+        self.add_overrides_as(&sweep.lines, "the sweep of local sizes")?;
         self.local_sweep = Some(sweep);
         Ok(())
+    }
+
+    /// The sweep of `L`, if `run` has it.
+    pub(super) fn local_sweep_of(&self, run: &Outcome) -> Option<&LocalSweep> {
+        self.local_sweep.as_ref().filter(|sweep| sweep.is_among(&run.overrides))
     }
 
     pub(super) fn tune(&mut self) -> Result<()> {
@@ -96,7 +101,7 @@ impl App {
     /// Gives the answer of `L`. It is told at the end, and kept up to date for as long as it is on screen.
     fn name_best_local(&mut self, has_just_ended: bool) -> Option<VariantId> {
         let latest = &self.state.latest;
-        let sweep = self.local_sweep.as_ref().filter(|sweep| sweep.is_among(&latest.overrides))?;
+        let sweep = self.local_sweep_of(latest)?;
         let faulty = self.state.checks.faulty(latest);
         let (best, words) = sweep.answer(latest, |own| !faulty.contains(own.key()))?;
         let is_on_screen = self.notice.is_some() && self.notice == self.local_answer;

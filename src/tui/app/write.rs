@@ -20,20 +20,12 @@ impl App {
 
     fn write_command(&self) -> Result<Command> {
         let (state, latest) = (&self.state, &self.state.latest);
-        if state.is_searching() {
-            return Err(Diagnostic::note("the search goes on")
-                .hint("x stops it and confirms its best, for w to keep"));
-        }
-        // Until it has its finalists, the only row is the setting that it began with.
-        if latest.tuning.as_ref().is_some_and(|tuning| tuning.winner.is_none() && latest.variants.len() < 2) {
-            let hint =
-                if latest.is_finished() { "r confirms its best" } else { "wait until it is confirmed" };
-            return Err(Diagnostic::note("the tune has no winner").hint(hint));
-        }
+        self.refuse_without_answer()?;
         let point = state.point_to_keep();
         // A sweep that was cancelled will run no more, and one of its points can be kept without the others.
         let is_pending = match point {
             Some(point) if latest.is_finished() => point.is_preview,
+            _ if latest.variants.is_empty() => !latest.is_finished(),
             _ => latest.variants.iter().any(|variant| variant.status == Status::Pending),
         };
         if is_pending || latest.overrides != state.settings.overrides {
@@ -44,11 +36,37 @@ impl App {
             let message = format!("`{}` is not kept, as the checker finds a fault in it", point.name);
             return Err(Diagnostic::input(message).hint("select a point that is right"));
         }
-        let overrides = match &self.local_sweep {
-            Some(sweep) if sweep.is_among(&latest.overrides) => sweep.settled(latest, point),
-            _ => latest.overrides.clone(),
+        let overrides = match self.local_sweep_of(latest) {
+            Some(sweep) => sweep.settled(latest, point),
+            None => latest.overrides.clone(),
         };
         Ok(Command::Keep(latest.clone(), state.selected_index(), overrides))
+    }
+
+    /// Of a tune or an `L`, only a point belongs in the file, and never the space.
+    fn refuse_without_answer(&self) -> Result<()> {
+        let (state, latest) = (&self.state, &self.state.latest);
+        let is_local_sweep = self.local_sweep_of(latest).is_some();
+        let (message, hint) = match &latest.tuning {
+            Some(_) if state.is_searching() => {
+                ("the search goes on", "x stops it and confirms its best, for w to keep")
+            }
+            Some(tuning) if tuning.winner.is_some() => return Ok(()),
+            Some(_) if !latest.is_finished() => ("the tune has no winner yet", "wait until it is confirmed"),
+            Some(tuning) if tuning.leader.is_some() => ("the tune has no winner", "r confirms its best"),
+            Some(_) => ("the tune has found no right point to keep", "the Log says what it has tried"),
+            None if state.is_too_large() => {
+                ("this space has not run", "T tunes it, for w to keep the winner")
+            }
+            None if is_local_sweep && !latest.is_finished() => {
+                ("the sweep of local sizes goes on", "wait for its best, for w to keep")
+            }
+            None if is_local_sweep && state.point_to_keep().is_none() => {
+                ("no local size is selected", "select one, or press r to sweep again")
+            }
+            None => return Ok(()),
+        };
+        Err(Diagnostic::note(message).hint(hint))
     }
 
     pub(super) fn finish_writing(&mut self, run: &Outcome, written: &Result<Written>) {

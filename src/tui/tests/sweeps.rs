@@ -1,7 +1,9 @@
 //! A sweep's answer and its list, the local sizes, and a tune.
 
 use super::*;
-use crate::results::tuning::{TimedPoint, Tuning};
+use crate::output::lead;
+use crate::results::Change;
+use crate::results::tuning::{SearchEnd, TimedPoint, Tuning};
 use crate::variants::VariantKey;
 
 const KERNEL: &str = "kernel void k(global int *out) { out[0] = T + U + V; }";
@@ -26,6 +28,12 @@ fn showing(outcome: Outcome) -> App {
     app.receive(&Update::Outcome(Arc::new(outcome)));
     app.take_effects();
     app
+}
+
+/// Its hint.
+fn refusal_of_w(app: &mut App) -> String {
+    assert!(commands(app, "w", SMALL).is_empty());
+    app.notice.take().unwrap().hint.unwrap().to_string()
 }
 
 fn selected(app: &App) -> &str {
@@ -164,7 +172,8 @@ fn a_space_that_is_too_large_offers_the_tune() {
     let values = human::join(1..=200, ", ");
     let mut app =
         showing(swept(&["T", "U", "V"].map(|name| format!("//@ define {name} in {values}")).join("\n")));
-    assert!(screen(&app, 80, 24).contains("too large to sweep. Press T to tune"));
+    assert!(screen(&app, 80, 24).contains("too large to sweep. Press T to tune it by a search."));
+    assert_eq!(refusal_of_w(&mut app), "T tunes it, for w to keep the winner");
     assert!(matches!(commands(&mut app, "T", SMALL)[..], [Command::Tune]));
     let mut unswept = after("T");
     assert_eq!(unswept.notice.take().unwrap().message, "there is nothing to tune");
@@ -195,4 +204,119 @@ fn a_search_shows_its_best_and_goes_on_to_confirm_that_when_it_is_stopped() {
     assert!(matches!(commands(&mut app, "wTcx", SMALL)[..], [Command::Refresh(_)]));
     app.receive(&Update::Outcome(Arc::new(Outcome { run: 4, save: 4, ..start })));
     assert!(app.notice.unwrap().message.contains("ended the tune, whose best was fast"));
+}
+
+/// The app after `L` on a file with these sizes, and the run that it has asked for.
+fn after_l(sizes: &str) -> (App, Outcome) {
+    let source = format!("{sizes}\n//@ arg out[1]\nkernel void k(global int *out) {{}}");
+    let mut rig = Rig::new([("k", Kernel::new(|item| item.write("out", 0, 1)))]);
+    let mut app = showing(Outcome { run: 3, ..rig.measure(&source) });
+    commands(&mut app, "L", SMALL);
+    rig.overrides = app.state.settings.overrides.clone();
+    let outcome = Outcome { run: 4, overrides: rig.overrides.clone(), ..rig.measure(&source) };
+    (app, outcome)
+}
+
+#[test]
+fn the_baseline_of_a_local_sweep_is_the_size_that_the_variant_had() {
+    for (sizes, own) in [
+        ("//@ global 16\n//@ local 8", vec![8]),
+        ("//@ global 24\n//@ local 6", vec![6]),
+        ("//@ global 12, 8\n//@ local 3, 2", vec![3, 2]),
+        ("//@ global 4, 4, 4\n//@ local 4, 2, 2", vec![4, 2, 2]),
+        ("//@ let w = 3\n//@ global 12\n//@ local w", vec![3]),
+    ] {
+        let (mut app, outcome) = after_l(sizes);
+        let baseline = outcome.baseline_of(outcome.variants.last().unwrap()).unwrap();
+        assert_eq!(baseline.plan.as_ref().unwrap().first_launch().local, Some(own), "{sizes}");
+
+        // Nor does a second sweep start from the point that is selected by then.
+        let first = outcome.overrides[0].clone();
+        app.receive(&Update::Outcome(Arc::new(outcome)));
+        press(&mut app, "↓L", SMALL);
+        assert!(app.state.settings.overrides.contains(&first), "{:?}", app.state.settings.overrides);
+    }
+}
+
+#[test]
+fn a_local_sweep_says_that_it_has_not_timed_the_drivers_choice() {
+    let (mut app, outcome) = after_l("//@ global 16\n//@ local auto");
+    assert_eq!(outcome.variants[0].name, "k[lx=16]");
+    app.receive(&Update::Outcome(Arc::new(outcome)));
+    assert!(app.notice.unwrap().message.contains("`local auto` was not timed"));
+}
+
+#[test]
+fn w_never_writes_the_sweep_of_local_sizes() {
+    let (mut app, done) = after_l("//@ global 16\n//@ local 8");
+    for (outcome, hint) in [
+        (Outcome { progress: Progress::Building, variants: Vec::new(), ..done.clone() }, "wait"),
+        (Outcome { progress: Progress::Measuring(0.5), ..done.clone() }, "wait"),
+        (Outcome { progress: Progress::Cancelled, ..done }, "select one"),
+    ] {
+        app.receive(&Update::Outcome(Arc::new(outcome)));
+        assert!(refusal_of_w(&mut app).starts_with(hint));
+    }
+}
+
+#[test]
+fn an_unconfirmed_tune_keeps_nothing_and_leaves_the_figures_to_its_list() {
+    let finalists = swept("//@ define T in 19, 20");
+    let point = |id: usize, ns| Some(TimedPoint { key: finalists.variants[id].key().clone(), ns });
+    let (baseline, leader) = (point(0, 21e6), point(1, 7e6));
+    let tuning =
+        Tuning { space: 5000, tried: 9, end: Some(SearchEnd::Points), baseline, leader, ..Tuning::default() };
+    for (progress, hint) in [
+        (Progress::Measuring(0.5), "wait until it is confirmed"),
+        (Progress::Cancelled, "r confirms its best"),
+    ] {
+        let mut app = showing(Outcome { progress, tuning: Some(tuning.clone().into()), ..finalists.clone() });
+        let shown = screen(&app, 80, 24);
+        assert!(shown.contains("not confirmed: k[T=20]") && !shown.contains("7.00 ms"), "{shown}");
+        assert_eq!(refusal_of_w(&mut app), hint);
+    }
+}
+
+#[test]
+fn a_tune_without_a_right_point_offers_no_best() {
+    let tuning = Tuning { space: 5000, tried: 9, end: Some(SearchEnd::Points), ..Tuning::default() };
+    let mut app = showing(Outcome { tuning: Some(tuning.into()), ..swept("//@ define T in 7") });
+    let shown = screen(&app, 80, 24);
+    assert!(shown.contains("None is right") && !shown.contains("searches on"), "{shown}");
+    assert_eq!(refusal_of_w(&mut app), "the Log says what it has tried");
+}
+
+#[test]
+fn a_tie_that_rests_on_launch_jitter_says_so() {
+    let answers = |times: [u64; 2]| {
+        let mut outcome = swept("//@ define T in 19, 20");
+        for (variant, ns) in outcome.variants.iter_mut().map(Arc::make_mut).zip(times) {
+            (variant.timing, variant.verdict) = (fixture::timing(ns), None);
+        }
+        outcome.rank();
+        [lead::answers(&outcome).join("\n"), screen(&showing(outcome), 80, 24)]
+    };
+    for text in answers([100, 220]) {
+        assert!(text.contains("within 150 ns of it, which is too short to tell: k[T=20]"), "{text}");
+    }
+    for text in answers([500_000, 500_100]) {
+        assert!(text.contains("tied with it") && !text.contains("too short to tell"), "{text}");
+    }
+}
+
+#[test]
+fn a_heading_names_the_earlier_run_in_whole_words() {
+    for (since, heading) in [("save 2", "vs save 2"), ("let lx in 64, 1, 2, 4", "vs last run")] {
+        let mut outcome = swept("//@ define T in 19, 20");
+        let variant = Arc::make_mut(&mut outcome.variants[0]);
+        variant.change = Some(Change {
+            since: since.into(),
+            is_unchanged: true,
+            has_new_sizes: false,
+            has_new_output: false,
+            comparison: None,
+        });
+        let shown = screen(&showing(outcome), 80, 24);
+        assert!(shown.contains(heading), "{shown}");
+    }
 }

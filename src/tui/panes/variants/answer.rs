@@ -19,8 +19,7 @@ const NAMED: usize = 8;
 /// None where the marks in the list say it all.
 pub fn lines(state: &State, width: usize) -> Vec<Line<'static>> {
     if state.is_too_large() {
-        let text = "This space is too large to sweep. Press T to tune: a search tries some of its points, and \
-                    confirms the fastest.";
+        let text = "This space is too large to sweep. Press T to tune it by a search.";
         return paragraph(text, " ", state.theme.accent, width);
     }
     match &state.latest.tuning {
@@ -51,19 +50,31 @@ fn of_sweep(state: &State, width: usize) -> Vec<Line<'static>> {
     let baseline = outcome.variants[lead.best].baseline.filter(|&id| id != lead.best);
     let baseline = Vec::from_iter(baseline.map(|id| &*outcome.variants[id]));
     let mut lines = headline(state, &briefly(&lead::best(outcome, lead), &baseline, width), width);
-    if !lead.tied.is_empty() {
-        let tied: Vec<&VariantResult> =
-            lead.tied.iter().take(NAMED).map(|&id| &*outcome.variants[id]).collect();
+    let (near, others) = lead::split_at_floor(outcome, lead);
+    let relation = match lead.certainty {
+        Certainty::Settled => "tied with it",
+        Certainty::Open => "tied with it so far",
+        _ => "not ruled out on so few samples",
+    };
+    for (ids, relation) in [(others, relation), (near, &lead::within_floor(outcome, lead))] {
+        if ids.is_empty() {
+            continue;
+        }
+        let tied: Vec<&VariantResult> = ids.iter().take(NAMED).map(|&id| &*outcome.variants[id]).collect();
         let names = briefly(&human::join(tied.iter().map(|own| &own.name), ", "), &tied, width);
-        let (count, more) = (lead.tied.len(), if lead.tied.len() > NAMED { ", …" } else { "" });
-        let text = match lead.certainty {
-            Certainty::Settled => format!("   {count} tied with it: {names}{more}"),
-            Certainty::Open => format!("   {count} tied with it so far: {names}{more}"),
-            _ => format!("   {count} not ruled out on so few samples: {names}{more}"),
-        };
+        let (count, more) = (ids.len(), if ids.len() > NAMED { ", …" } else { "" });
+        let text = format!("   {count} {relation}: {names}{more}");
         lines.push(span(fit(&text, width.saturating_sub(1)), theme.dim).into());
     }
     lines
+}
+
+/// Stands in for the best so far once the list has fresh samples, which the search's figures would contradict.
+fn unconfirmed(state: &State, tuning: &Tuning) -> Option<String> {
+    let has_samples = state.latest.variants.iter().any(|own| !own.timing.samples.is_empty());
+    let leader = tuning.leader.as_ref()?;
+    (has_samples && tuning.winner.is_none() && !state.is_searching())
+        .then(|| format!("Best in the search, not confirmed: {}", leader.key))
 }
 
 fn of_tune(state: &State, tuning: &Tuning, width: usize) -> Vec<Line<'static>> {
@@ -74,7 +85,7 @@ fn of_tune(state: &State, tuning: &Tuning, width: usize) -> Vec<Line<'static>> {
     let mut lines = Vec::new();
     for (at, text) in words::answer(outcome).iter().enumerate() {
         lines.extend(match at {
-            0 => headline(state, text, width),
+            0 => headline(state, unconfirmed(state, tuning).as_ref().unwrap_or(text), width),
             _ => paragraph(&briefly(text, &others, width), "   ", theme.text, width),
         });
     }
@@ -104,7 +115,9 @@ fn under_way(state: &State, tuning: &Tuning, width: usize) -> Vec<Line<'static>>
         span(rest, theme.dim),
         span(fit(&format!(" {doing}"), width.saturating_sub(BAR_WIDTH + 1)), theme.text),
     ])];
-    if let (Some(leader), Some(baseline)) = (&tuning.leader, &tuning.baseline) {
+    if let Some(text) = unconfirmed(state, tuning) {
+        lines.extend(headline(state, &text, width));
+    } else if let (Some(leader), Some(baseline)) = (&tuning.leader, &tuning.baseline) {
         let gain = match leader.key != baseline.key {
             true => {
                 format!(", about {}× as fast as at the start", human::three_digits(baseline.ns / leader.ns))
@@ -121,6 +134,7 @@ fn next_steps(outcome: &Outcome, tuning: &Tuning) -> Option<String> {
     let keep = match (tuning.winner, &tuning.leader) {
         (Some(_), _) => Some("w keeps the selected point"),
         (None, Some(_)) if outcome.progress == Progress::Cancelled => Some("r confirms the best"),
+        (None, None) if outcome.progress == Progress::Done => return Some("None is right".to_owned()),
         (None, _) => None,
     };
     let more = (tuning.end != Some(SearchEnd::Space) && (tuning.tried as u64) < tuning.space)

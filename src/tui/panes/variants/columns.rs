@@ -12,6 +12,8 @@ use crate::tui::widgets::fit;
 const RATE_HEADING: &str = "of peak";
 const BEST_HEADING: &str = "vs best";
 pub const MEDIAN_WIDTH: usize = 8;
+/// What the column of the change asks for at least.
+const CHANGE_WIDTH: usize = 12;
 /// A column that would be narrower is left out.
 const NARROWEST: usize = 9;
 
@@ -96,7 +98,7 @@ pub fn widths(state: &State, in_view: &[VariantId], room: usize) -> Widths {
     };
     let has_bars = outcome.variants.len() > 1;
     let standing = take(widest(&|variant| standing(outcome, variant), 18), NARROWEST);
-    let change = take(widest(&change, 12), NARROWEST);
+    let change = take(widest(&change, CHANGE_WIDTH), NARROWEST);
     let has_ratios = in_view.iter().any(|&id| !to_best(state, id).is_empty());
     let to_best = take(if has_ratios { BEST_HEADING.len() + 1 } else { 0 }, BEST_HEADING.len() + 1);
     let least_bar = take(if has_bars { 5 } else { 1 }, 0);
@@ -125,7 +127,13 @@ pub fn headings(outcome: &Outcome, current: &VariantResult, widths: &Widths) -> 
         _ => String::new(),
     };
     let change = outcome.variants.iter().find_map(|variant| variant.change.as_ref());
-    let since = change.map(|change| format!("vs {}", change.since)).unwrap_or_default();
+    let since = match change.map(|change| format!("vs {}", change.since)) {
+        Some(whole) if whole.width() <= CHANGE_WIDTH => whole,
+        // Half of a directive would say nothing.
+        Some(_) if outcome.pinned.is_some() => "vs pinned".to_owned(),
+        Some(_) => "vs last run".to_owned(),
+        None => String::new(),
+    };
     let is_timed = outcome.variants.iter().any(|own| own.timing.median().is_some());
     let with_model = format!("{RATE_HEADING}; {} model", phrases::MODELLED);
     let has_model = phrases::modelled_rates(outcome).is_some() && with_model.width() < widths.rate;

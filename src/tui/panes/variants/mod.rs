@@ -7,6 +7,7 @@ mod row;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use self::columns::{Widths, headings, widths};
@@ -25,7 +26,7 @@ use crate::tui::keys::{self, Binding, HelpLine, Hint, Key, Motion, Topic};
 use crate::tui::listing::Row;
 use crate::tui::pane::{Pane, Placement, Request, Slot};
 use crate::tui::state::State;
-use crate::tui::widgets::{fit, placeholder, span, window};
+use crate::tui::widgets::{fit, placeholder, shortened, span, window};
 
 /// So many rows of the list come before the lines of the answer, in a pane that is too low for both.
 const LEAST_ROWS: usize = 3;
@@ -132,7 +133,10 @@ impl Pane for VariantsPane {
         let mut hints = vec![("↑↓", "select")];
         let is_swept = state.variant().is_some_and(|variant| variant.key().is_swept());
         if is_swept && !state.is_searching() && state.lesson.is_none() {
-            hints.extend(state.point_to_keep().map(|_| ("w", "keep")));
+            let lacks_winner = state.latest.tuning.as_ref().is_some_and(|tuning| tuning.winner.is_none());
+            if state.point_to_keep().is_some() && !lacks_winner {
+                hints.push(("w", "keep"));
+            }
             hints.push(("S", "sort"));
             hints.extend(state.listing().is_cut().then_some(("A", "all")));
             hints.push(("T", "tune"));
@@ -193,8 +197,9 @@ impl Pane for VariantsPane {
 
     fn draw(&self, frame: &mut Frame, slot: Slot, state: &State) {
         let (outcome, listing, inner) = (state.shown(), state.listing(), slot.inner());
-        let mut answer = answer::lines(state, inner.width.into());
-        answer.truncate(usize::from(inner.height).saturating_sub(1 + listing.rows.len().min(LEAST_ROWS)));
+        let most = usize::from(inner.height).saturating_sub(1 + listing.rows.len().min(LEAST_ROWS));
+        let answer =
+            shortened(answer::lines(state, inner.width.into()), most, inner.width.into(), Span::default());
         let [above, list] =
             Layout::vertical([Constraint::Length(answer.len() as u16), Constraint::Fill(1)]).areas(inner);
         let rows = in_view(state, usize::from(list.height).saturating_sub(1));
