@@ -70,6 +70,7 @@ fn so_does_a_binary_on_intel() {
 }
 
 #[test]
+#[ignore = "needs an NVIDIA GPU"]
 fn so_does_a_binary_on_nvidia() {
     keeps_programs_and_mends_them(Project::new().on_nvidia());
 }
