@@ -1,6 +1,6 @@
 //! A tune in words, for the command line, the reports and the UI.
 
-use super::phrases;
+use super::{lead, phrases};
 use crate::results::Outcome;
 use crate::results::tuning::{Fate, SearchEnd, Tuning};
 use crate::stats::Verdict;
@@ -47,9 +47,13 @@ pub fn answer(outcome: &Outcome) -> Vec<String> {
         }
         (None, None) => Vec::new(),
     };
-    if !tuning.tied.is_empty() {
-        let names = tuning.tied.iter().map(|&id| &outcome.variants[id].name);
-        lines.push(format!("Tied with it: {}", human::join(names, ", ")));
+    if let Some(own) = outcome.ranking.leads.iter().find(|own| Some(own.best) == tuning.winner) {
+        let (near, others) = lead::split_at_floor(outcome, own);
+        let by_floor = format!(" by being {}", lead::within_floor(outcome, own));
+        for (tied, how) in [(others, ""), (near, &by_floor)].iter().filter(|(tied, _)| !tied.is_empty()) {
+            let names = tied.iter().map(|&id| &outcome.variants[id].name);
+            lines.push(format!("Tied with it{how}: {}", human::join(names, ", ")));
+        }
     }
     lines.extend(importance(tuning));
     lines
