@@ -18,8 +18,10 @@ use crate::variants::Spec;
 /// The first few of the search are finalists in any case, and so are more that are this near the leader.
 const FINALISTS: (usize, usize) = (3, 8);
 const NEAR: f64 = 1.25;
-/// The measurement may take as long as so many rounds, within these limits.
+/// The measurement may take as long as so many rounds, or else this share of the search, within these
+/// limits. On a noisy machine, parting close finalists gains more than further points would.
 const ROUNDS: u32 = 40;
+const SEARCH_SHARE: u32 = 3;
 const TIME: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(60));
 /// A finalist whose gain is not sure still wins over the baseline if it seems to take less than this share of its time.
 const LIKELY_GAIN: f64 = 0.9;
@@ -74,7 +76,9 @@ fn specs(finalists: &[Subject]) -> Vec<Spec> {
 
 fn time(tuner: &Tuner, finalists: &[Subject]) -> Duration {
     let times = finalists.iter().filter_map(|finalist| tuner.record.get(&finalist.name())?.ns);
-    let wanted = (Duration::from_nanos(times.sum()) * ROUNDS).clamp(TIME.0, TIME.1);
+    let wanted = (Duration::from_nanos(times.sum()) * ROUNDS)
+        .max(tuner.elapsed() / SEARCH_SHARE)
+        .clamp(TIME.0, TIME.1);
     match tuner.tuning.most_time {
         // Without a confirmation the search was in vain, so it gets some time even after a late end.
         Some(most) => wanted.min(most.saturating_sub(tuner.elapsed()).max(reserve(most))),
