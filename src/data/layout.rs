@@ -184,11 +184,39 @@ impl Layout {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn widen<T: Native>(bytes: &[u8], is_float: bool) -> Block {
-    let values = bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>);
     if is_float {
-        Block::Float(values.map(T::float).collect())
+        Block::Float(convert_all(bytes, T::float))
     } else {
-        Block::Int(values.map(|value| value.int() as i64).collect())
+        Block::Int(convert_all(bytes, |value: T| value.int() as i64))
+    }
+}
+
+/// It does without `collect`, whose loop is not inlined and so would not get the caller's wider instructions.
+#[inline(always)]
+fn convert_all<T: Native, V>(bytes: &[u8], convert: impl Fn(T) -> V) -> Vec<V> {
+    const STRETCH: usize = 256;
+    let (size, len) = (size_of::<T>(), bytes.len() / size_of::<T>());
+    let mut all = Vec::with_capacity(len);
+    for (slots, stretch) in all.spare_capacity_mut().chunks_mut(STRETCH / size).zip(bytes.chunks(STRETCH)) {
+        // A processor does not read ahead across pages, and the next block is often the next page.
+        (0..STRETCH)
+            .step_by(64)
+            .for_each(|line| prefetch(stretch.as_ptr().wrapping_add(BLOCK * size + line)));
+        for (slot, value) in slots.iter_mut().zip(stretch.chunks_exact(size)) {
+            slot.write(convert(bytemuck::pod_read_unaligned(value)));
+        }
+    }
+    // SAFETY: a stretch holds whole values, so each of the `len` has been written to its slot.
+    unsafe { all.set_len(len) };
+    all
+}
+
+#[inline(always)]
+fn prefetch(_address: *const u8) {
+    // SAFETY: every x86-64 has SSE, and a prefetch of any address is only a hint.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T1);
     }
 }
 
