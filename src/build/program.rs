@@ -364,8 +364,13 @@ impl Program {
         self.unit.pasted.tokens()
     }
 
-    /// Finds the index among those of the token that a compiler's message points at. `logged_text` is what
-    /// the compiler got, if that was this program before its comments changed.
+    /// The index among those of the token that a compiler's message points at.
+    pub fn token_index(&self, place: CompilerPlace) -> Option<usize> {
+        self.token_finder(None)(place)
+    }
+
+    /// The same for the messages of one log. `logged_text` is what the compiler got, if that was this
+    /// program before its comments changed.
     pub fn token_finder(&self, logged_text: Option<&str>) -> impl Fn(CompilerPlace) -> Option<usize> {
         let (pasted, prelude) = (&self.unit.pasted, &self.built().prelude);
         let earlier =

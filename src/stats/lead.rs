@@ -169,8 +169,8 @@ fn crown(entrants: &[Entrant], places: &mut [Place], last_leader: usize) -> usiz
         }
     }
     let left = (0..entrants.len()).filter(|&at| places[at] == Place::Tied);
-    let best = left.min_by(|&a, &b| by_medians(&entrants[a]).total_cmp(&by_medians(&entrants[b])));
-    let best = best.unwrap_or(last_leader);
+    let best = left.map(|at| (at, by_medians(&entrants[at]))).min_by(|a, b| a.1.total_cmp(&b.1));
+    let best = best.map_or(last_leader, |(at, _)| at);
     places[best] = Place::Best;
     best
 }

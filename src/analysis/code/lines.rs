@@ -39,9 +39,8 @@ impl<'a> LineMap<'a> {
     /// Where one line of the text passes from one line of the user's file to another, as it does when a
     /// host's strings have no line ends. objdump gives no columns to tell those apart.
     fn splits(&self, line: usize, text: &str) -> Vec<usize> {
-        let token = |offset: usize| {
-            self.program.token_finder(None)(CompilerPlace { file: NAME, line, column: offset + 1 })
-        };
+        let token =
+            |offset: usize| self.program.token_index(CompilerPlace { file: NAME, line, column: offset + 1 });
         let line_of = |token: Option<usize>| self.token_location(token).map(|at| at.line);
         let (mut last_token, mut splits) = (token(0), Vec::new());
         let mut last_line = line_of(last_token);
@@ -75,7 +74,7 @@ impl<'a> LineMap<'a> {
             let &(line, column) = self.starts.get(place.line.checked_sub(1)?)?;
             (place.line, place.column) = (line, column.saturating_add(place.column - 1));
         }
-        self.token_location(self.program.token_finder(None)(place))
+        self.token_location(self.program.token_index(place))
     }
 }
 

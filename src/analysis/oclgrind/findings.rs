@@ -89,13 +89,13 @@ impl Reader<'_> {
 
     /// The name of the local, private or constant array that is accessed.
     fn array(&self, report: &Report) -> Option<&str> {
-        indexed_name(self.program.written(), self.program.token_finder(None)(*report.places().first()?)?)
+        indexed_name(self.program.written(), self.program.token_index(*report.places().first()?)?)
             .filter(|name| self.pass.buffers.iter().all(|buffer| buffer.name != *name))
     }
 
     fn locations(&self, report: &Report) -> Vec<Location> {
         let program = self.program;
-        let locate = |place| Some(program.unit.locate(program.written()[program.token_finder(None)(place)?]));
+        let locate = |place| Some(program.unit.locate(program.written()[program.token_index(place)?]));
         report.places().into_iter().filter_map(locate).collect()
     }
 

@@ -70,12 +70,8 @@ pub fn judge(
     if !own.has_expect() && held.is_empty() && reasons.is_empty() {
         reasons.extend(nothing_in_common(own, baseline));
     }
-    let is_one_job =
-        pairs::are_related(own, baseline) || !has_other_expects && pairs::is_same_problem(own, baseline);
-    if obligation.is_tuned && own.has_expect() && !obligation.must_agree && !is_one_job {
-        let message =
-            format!("it solves another problem than {}, as their outputs are not alike", baseline.name);
-        reasons.push(Diagnostic::kernel(message).hint("state sizes with `scale`, which a tune holds fixed"));
+    if obligation.is_tuned && own.has_expect() && !obligation.must_agree {
+        reasons.extend(other_problem(own, baseline, has_other_expects));
     }
     let mut reasons: Vec<Diagnostic> = reasons.into_iter().map(|reason| reason.about(&own.name)).collect();
     let has_failed = obligation.must_agree && is_bound && !reasons.is_empty();
@@ -217,6 +213,19 @@ fn unequal_work(own: &VariantResult, baseline: &VariantResult) -> Option<Diagnos
         ))
         .hint("give both the same sizes, for example with -e")
     })
+}
+
+/// Two that each meet their `expect` may still do different jobs.
+fn other_problem(
+    own: &VariantResult,
+    baseline: &VariantResult,
+    has_other_expects: bool,
+) -> Option<Diagnostic> {
+    if pairs::are_related(own, baseline) || (!has_other_expects && pairs::is_same_problem(own, baseline)) {
+        return None;
+    }
+    let message = format!("it solves another problem than {}, as their outputs are not alike", baseline.name);
+    Some(Diagnostic::kernel(message).hint("state sizes with `scale`, which a tune holds fixed"))
 }
 
 /// `None` for two that only print, and print the same.
