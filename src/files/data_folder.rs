@@ -3,11 +3,17 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use super::read::open_file;
 use super::{read_file, stamp};
 use crate::diagnostic::Result;
 use crate::host;
+
+pub trait Stream: Read + Seek {}
+
+impl<T: Read + Seek> Stream for T {}
 
 #[derive(Debug, Default)]
 pub struct DataFolder {
@@ -42,6 +48,14 @@ impl DataFolder {
     pub fn stamp(&self, name: &str) -> u64 {
         let path = self.path.join(name);
         self.replaced.get(&path).map_or_else(|| stamp(&path), |(_, hash)| *hash)
+    }
+
+    pub fn open(&self, name: &str) -> Result<Box<dyn Stream + '_>> {
+        let path = self.path.join(name);
+        Ok(match self.replaced.get(&path) {
+            Some((bytes, _)) => Box::new(Cursor::new(bytes)),
+            None => Box::new(open_file(&path, Self::largest_file())?),
+        })
     }
 
     pub fn read(&self, name: &str) -> Result<Cow<'_, [u8]>> {

@@ -10,6 +10,11 @@ use crate::text::human;
 
 /// Reads a whole file of at most `limit` bytes.
 pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    read_stream(open_file(path, limit)?, &path.display().to_string(), limit)
+}
+
+/// Opens a file of at most `limit` bytes.
+pub fn open_file(path: &Path, limit: u64) -> Result<File> {
     let shown = path.display().to_string();
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => {
@@ -26,7 +31,7 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     if metadata.len() > limit {
         return Err(too_large(&shown, limit));
     }
-    read_stream(File::open(path).map_err(unreadable)?, &shown, limit)
+    File::open(path).map_err(unreadable)
 }
 
 pub fn read_stream(stream: impl Read, name: &str, limit: u64) -> Result<Vec<u8>> {

@@ -52,6 +52,12 @@ impl Binding<'_> {
             init::check_fit([number], *scalar, &param.info.name, &init.at)?;
             return Array::from_block(ty.clone(), vec![1], &Block::Mixed(vec![number])).map_err(no_memory);
         }
+        if matches!(ty, Type::Scalar(_)) && init.texts().is_some() {
+            let error = init.at.error(format!("`{}` is one {ty}, not a text", param.info.name));
+            return Err(
+                error.hint(r"write a number, or one ASCII character or escape in single quotes: 'a', '\xe9'")
+            );
+        }
         let (array, _) =
             Recipe::new(&init, &[name], ty, &[1], context.init_context(&self.env))?.fill(name)?;
         Ok(Array::new(ty.clone(), vec![1], SharedBytes::private(&array.bytes).map_err(no_memory)?))

@@ -116,14 +116,17 @@ impl<'a> Binding<'a> {
         Ok(())
     }
 
-    /// `let n = len(x)` and `global len(x)` need the buffers whose data gives their length.
+    /// `let n = len(x)` and `global len(x)` need the texts, and the buffers whose data gives their length.
     fn fill_self_sized(&self, env: &mut Env, context: &PlanContext) -> Result<()> {
         let scope = &self.site.scope;
         let in_force = scope.args.iter().filter_map(|arg| scope.arg(arg.name.spelling()));
-        for arg in in_force.filter(|arg| arg.shape.is_empty()) {
+        for arg in in_force.filter(|arg| arg.shape.is_empty() || arg.is_text()) {
             let name = arg.name.spelling();
-            let (Some(init), Some(kind @ (ParamKind::Buffer(_) | ParamKind::Image(_)))) =
-                (&arg.init, context.kind_of(name))
+            let unpassed = || arg.is_text().then(|| ParamKind::Buffer(Some(fill::free_type(arg, env))));
+            let kind = context.kind_passed_to(name).or_else(|| context.kind_of(name)).or_else(unpassed);
+            let is_sized = arg.shape.iter().all(|side| env.number(side).is_ok());
+            let (Some(init), Some(kind @ (ParamKind::Buffer(_) | ParamKind::Image(_))), true) =
+                (&arg.init, kind, is_sized)
             else {
                 continue;
             };

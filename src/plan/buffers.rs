@@ -38,7 +38,7 @@ pub fn is_memory(kind: &ParamKind) -> bool {
     matches!(kind, ParamKind::Buffer(_) | ParamKind::Image(_) | ParamKind::Pipe(_))
 }
 
-/// The type after `as`, for a `void *` or a buffer that only expressions use.
+/// The type after `as`, for a pointer or a buffer that only expressions use.
 pub fn stated_type(arg: Option<&Arg>) -> Result<Option<Type>> {
     let named = |name: &Location| {
         Type::named(name.spelling()).ok_or_else(|| {
@@ -82,7 +82,7 @@ pub fn element(
     }
 }
 
-/// The shape that an `arg` states, or that its list or file implies.
+/// The shape that an `arg` states, or that its list, file or text implies.
 pub fn stated_shape(arg: &Arg, ty: &Type, env: &Env, context: &PlanContext) -> Result<Option<Vec<usize>>> {
     match (&arg.shape[..], &arg.init) {
         ([], Some(init)) => init::given_shape(init, ty, context.init_context(env)),

@@ -69,6 +69,15 @@ impl PlanContext<'_> {
         }
     }
 
+    /// The kind of the first parameter that a step passes this name to, as in `run k(name)`.
+    pub(super) fn kind_passed_to(&self, name: &str) -> Option<ParamKind> {
+        let template = &self.spec.template;
+        template.setup.iter().chain(&template.timed).find_map(|site| {
+            let at = site.args.as_ref()?.iter().position(|passed| passed.name() == Some(name))?;
+            Some(self.signature(&site.kernel).ok()?.params.get(at)?.kind.clone())
+        })
+    }
+
     /// The kind of the parameters of this name, judged by the variant's own kernels first.
     pub(super) fn kind_of(&self, name: &str) -> Option<ParamKind> {
         let mut signatures: Vec<&Signature> =

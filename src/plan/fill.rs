@@ -95,8 +95,12 @@ impl Filler<'_> {
     }
 }
 
-/// The type of a buffer that is no kernel's parameter: the widest, and whole unless it is shown not to be.
-fn free_type(arg: &Arg, env: &Env) -> Type {
+/// The type of a buffer that is no kernel's parameter: bytes for a text; else the widest, and whole unless
+/// it is shown not to be.
+pub fn free_type(arg: &Arg, env: &Env) -> Type {
+    if arg.is_text() {
+        return Type::Scalar(Scalar::UChar);
+    }
     let is_fractional = |part: &&Expr| match &part.kind {
         expr::Kind::Number(number) => number.is_float(),
         expr::Kind::Name(name) => env.values.get(name).map_or(

@@ -1,4 +1,4 @@
-//! The values of C's hexadecimal floats and character literals.
+//! The values of C's hexadecimal floats, characters and strings.
 
 /// The nearest double to `0x1.8p3`, which has no sign and no suffix. One that is too large is infinite.
 pub fn hex_float(text: &str) -> Option<f64> {
@@ -54,17 +54,52 @@ fn nearest_double(mantissa: u64, exponent: i64) -> f64 {
 
 /// The value of one ASCII character or one escape. A `char` is signed, so `\xff` is -1.
 pub fn character(inside_quotes: &str) -> Option<i64> {
-    let byte = match inside_quotes.as_bytes() {
-        [b'\\' | b'\'' | b'\n'] => return None,
-        [plain] | [b'\\', plain @ b'?'] => *plain,
-        // Not standard, but every OpenCL compiler built on Clang knows it.
-        b"\\e" => 0x1b,
-        [b'\\', b'x', digits @ ..] if !digits.is_empty() => code(digits, 16)?,
-        [b'\\', letter] if !letter.is_ascii_digit() => escape(char::from(*letter))? as u8,
-        [b'\\', digits @ ..] if digits.len() <= 3 => code(digits, 8)?,
-        _ => return None,
+    match string(inside_quotes).ok()?[..] {
+        [byte] if !["'", "\n"].contains(&inside_quotes) => Some(byte.cast_signed().into()),
+        _ => None,
+    }
+}
+
+/// The bytes in UTF-8 and without a terminator, or else the first escape that is wrong.
+pub fn string(inside_quotes: &str) -> Result<Vec<u8>, &str> {
+    let (mut bytes, mut rest) = (Vec::new(), inside_quotes);
+    while let Some(at) = rest.find('\\') {
+        bytes.extend(rest[..at].bytes());
+        let escaped;
+        (escaped, rest) = rest[at..].split_at(escape_length(&rest[at..]));
+        bytes.extend(unescape(&escaped[1..]).ok_or(escaped)?);
+    }
+    bytes.extend(rest.bytes());
+    Ok(bytes)
+}
+
+/// Of the escape that starts `text`, with its backslash.
+fn escape_length(text: &str) -> usize {
+    let digits = |start: usize, radix: u32, most: usize| {
+        start + text[start..].chars().take(most).take_while(|c| c.is_digit(radix)).count()
     };
-    Some(byte.cast_signed().into())
+    match text[1..].chars().next() {
+        Some('0'..='7') => digits(1, 8, 3),
+        Some('x') => digits(2, 16, usize::MAX),
+        Some('u') => digits(2, 16, 4),
+        Some('U') => digits(2, 16, 8),
+        letter => 1 + letter.map_or(0, char::len_utf8),
+    }
+}
+
+fn unescape(after_backslash: &str) -> Option<Vec<u8>> {
+    let letter = after_backslash.chars().next()?;
+    let digits = &after_backslash[letter.len_utf8()..];
+    let character = match (letter, digits.len()) {
+        ('0'..='7', _) => return Some(vec![u8::from_str_radix(after_backslash, 8).ok()?]),
+        ('x', _) => return Some(vec![u8::from_str_radix(digits, 16).ok()?]),
+        ('u', 4) | ('U', 8) => char::from_u32(u32::from_str_radix(digits, 16).ok()?)?,
+        ('?', _) => '?',
+        // Not standard, but every OpenCL compiler built on Clang knows it.
+        ('e', _) => '\x1b',
+        _ => escape(letter)?,
+    };
+    Some(character.to_string().into_bytes())
 }
 
 /// What a backslash makes of this letter, in C and in the languages that follow it.
@@ -80,12 +115,6 @@ pub fn escape(letter: char) -> Option<char> {
         '\\' | '\'' | '"' => Some(letter),
         _ => None,
     }
-}
-
-fn code(digits: &[u8], radix: u8) -> Option<u8> {
-    digits.iter().try_fold(0u8, |code, &digit| {
-        code.checked_mul(radix)?.checked_add(char::from(digit).to_digit(radix.into())? as u8)
-    })
 }
 
 #[cfg(test)]
@@ -129,6 +158,15 @@ mod tests {
         assert_eq!(texts.map(character), [97, 32, 34, 10, 92, 39, 0, 65, 65, 65, -1, -128].map(Some));
         for text in ["", "ab", "é", "'", r"\", r"\q", r"\8", r"\x", r"\x+1", r"\x100", r"\400", r"\0101"] {
             assert_eq!(character(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn strings_have_the_bytes_that_c_gives_them() {
+        let bytes = b"a\"\\\n\0\x001A1\xffg\xc3\xa9\xc3\xa9\xf0\x9f\x98\x80?";
+        assert_eq!(string(r#"a\"\\\n\0\0001\1011\xffgé\u00e9\U0001F600\?"#), Ok(bytes.to_vec()));
+        for wrong in [r"\", r"\d", r"\é", r"\x", r"\x41b", r"\400", r"\u41", r"\ud800", r"\U00110000"] {
+            assert_eq!(string(&format!("z{wrong}")), Err(wrong));
         }
     }
 

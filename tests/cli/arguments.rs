@@ -240,3 +240,64 @@ fn a_bare_define_is_one_and_a_literal_keeps_its_type() {
     );
     project.once(&[]).exits(0);
 }
+
+#[test]
+fn texts_fill_buffers_and_give_their_lengths() {
+    let project = Project::portable_with(
+        r#"typedef struct { char name[4]; int id; } Entry;
+        //@ kernel count
+        //@ arg text = "abracadabra"
+        //@ arg letter = 'a'
+        //@ arg weight = 0x1.8p3
+        //@ arg hits[1] = zeros
+        //@ expect hits = 5 * 12
+        kernel void count(global const char *text, char letter, float weight, global int *hits) {
+            if (text[get_global_id(0)] == letter) atomic_add(hits, (int)weight);
+        }
+        //@ variant upper
+        //@ arg words = text("words")
+        //@ arg padded[16] = "é\" // "   // a comment, with a " in it
+        //@ arg out[len(words) + len(padded)] = zeros
+        //@ arg entries = [{name: "ab", id: 1}, {name: "wxyz", id: 2}]
+        //@ global len(words)
+        //@ run shout(words, padded, out, entries, "1234")
+        //@ expect out = "AB\r\n\xffé\" /w4"
+        kernel void shout(constant uchar *in, constant uchar *tail, global uchar *out, constant Entry *e, char4 v) {
+            int i = get_global_id(0);
+            out[i] = in[i] >= 'a' && in[i] <= 'z' ? in[i] - 32 : in[i];
+            out[5 + i] = tail[i];
+            if (i == 0) { out[10] = e[1].name[0] + e[0].name[2]; out[11] = v.w; }
+        }"#,
+    );
+    project.write("words", b"ab\r\n\xff");
+    let run = project.once(&[]).exits(0);
+    assert_eq!(run.column("status"), ["ok"; 2]);
+    assert_eq!(run.variant("count")["global"], serde_json::json!([11]));
+    project.once(&["-k", "count", "-e", r#"arg letter = "a""#]).exits(2).says("is one char, not a text");
+    project.write("words", b"\xef\xbb\xbfab");
+    project.once(&["-k", "upper"]).exits(1).says("words is UTF-8 with a byte-order mark");
+}
+
+#[test]
+fn any_pointer_can_be_given_elements_of_another_type() {
+    let project = Project::portable_with(
+        "typedef struct { int low, high; } Pair;
+        //@ global 2
+        //@ local 2
+        //@ arg packed as uchar = [1, 0, 0, 0, 0, 1, 0, 0]
+        //@ arg pairs[4] as int = range(10, 10)
+        //@ arg tile[8] as uchar
+        //@ arg out[4] as int
+        //@ expect out = [11, 20, 286, 40]
+        kernel void k(global const uint *packed, constant Pair *pairs, local int *tile, global int2 *out) {
+            int i = get_global_id(0);
+            tile[i] = packed[i];
+            out[i] = (int2)(tile[i] + pairs[i].low, pairs[i].high);
+        }",
+    );
+    assert_eq!(project.once(&[]).exits(0).column("status"), ["ok"]);
+    project
+        .once(&["-e", "arg out[3] as int", "-e", "expect out = [11, 20, 286]"])
+        .exits(1)
+        .says("past the end");
+}

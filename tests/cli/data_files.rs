@@ -112,3 +112,34 @@ fn a_file_that_cannot_be_used_is_refused_with_the_cause() {
         project.once(&["-e", &format!("arg x = file(\"{name}\")")]).exits(2).says(words);
     }
 }
+
+#[test]
+fn an_archive_gives_the_array_of_a_name_or_its_only_one() {
+    let project = Project::portable();
+    python(
+        &project,
+        "a = np.arange(6).reshape(2, 3)
+np.savez('stored.npz', b=-a, a=a)
+np.savez_compressed('deflated.npz', b=-a, a=np.asfortranarray(a.astype('>f4')))
+np.savez('lone.npz', a)
+np.savez('objects.npz', a=np.array([{}]))
+np.save('plain.npy', a)",
+    );
+    let files = [r#"stored.npz", "a"#, r#"deflated.npz", "a"#, "lone.npz", r#"lone.npz", "arr_0.npy"#];
+    all_hold(&project, "float", &files, "[0, 1, 2, 3, 4, 5]");
+
+    let mut bytes = std::fs::read(project.path("lone.npz")).unwrap();
+    project.write("cut.npz", &bytes[..200]);
+    bytes[200] ^= 1;
+    project.write("damaged.npz", bytes);
+    for (args, words) in [
+        (r#""stored.npz""#, "stored.npz: it holds several arrays: `b`, `a`"),
+        (r#""stored.npz", "c""#, "it has no array `c`, only `b`, `a`"),
+        (r#""plain.npy", "a""#, "plain.npy is no .npz archive"),
+        (r#""objects.npz""#, "the array `a`"),
+        (r#""cut.npz""#, "no readable .npz file"),
+        (r#""damaged.npz""#, "checksum"),
+    ] {
+        project.once(&["-k", "k0", "-e", &format!("arg x0 = file({args})")]).exits(2).says(words);
+    }
+}

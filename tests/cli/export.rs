@@ -100,6 +100,7 @@ fn assert_same_inputs(inputs: &[(&str, &str)], args: &[&str]) -> [String; 2] {
         each(|name, _, _| format!("*(global uchar *){name} ^= 1;"), " "),
     ));
     project.write("data.txt", (0..40).map(|value| format!("{}\n", value * value)).collect::<String>());
+    crate::data_files::python(&project, "np.savez_compressed('data.npz', a=np.arange(40) / 8, b=[1])");
     let outputs: Vec<String> = names.iter().map(|name| format!("k/{name}")).collect();
     assert_reproduces(&project, args, &outputs.iter().map(String::as_str).collect::<Vec<_>>())
 }
@@ -123,6 +124,10 @@ fn generators_give_the_same_values() {
         ("float3", "random(0, 1)"),
         ("int4", "[1, -2, 3, 4]"),
         ("char3", "ones"),
+        ("char", r#""é\"\\??/\0001 n""#),
+        ("ushort3", r#"["\xff", "", "c", "d", "e"]"#),
+        ("uchar4", r#"text("data.txt")"#),
+        ("float", "'a' + 0x1.8p3"),
         ("Body", "{tag: i, pos: {x: normal(0, 1), z: 2.5}, ids: permutation, mass: random(1, 2)}"),
     ];
     for program in assert_same_inputs(&inputs, &["--seed", "18446744073709551557"]) {
@@ -155,8 +160,12 @@ fn expressions_give_the_same_values() {
 
 #[test]
 fn what_cannot_be_computed_is_embedded() {
-    let inputs =
-        [("int", "file(\"data.txt\")"), ("ulong", "ulong(i * 0x9e3779b97f4a7c15)"), ("int", "b00[i] + 1")];
+    let inputs = [
+        ("int", "file(\"data.txt\")"),
+        ("ulong", "ulong(i * 0x9e3779b97f4a7c15)"),
+        ("int", "b00[i] + 1"),
+        ("float", r#"file("data.npz", "a")"#),
+    ];
     assert_same_inputs(&inputs, &[]);
 
     let project = Project::with(

@@ -152,9 +152,13 @@ fn data_files_are_followed() {
     let project = Project::portable_with(
         r#"//@ global 1
            //@ arg in = file("data/in.txt")
+           //@ arg step = text("step")
            //@ expect out = file("want.csv")
-           kernel void k(global const int *in, global int *out) { printf("%d", out[0] = in[0]); }"#,
+           kernel void k(global const int *in, constant char *step, global int *out) {
+               printf("%d", out[0] = in[0] + step[0] - 'a');
+           }"#,
     );
+    project.write("step", "a");
     project.write("data/in.txt", "1");
     project.write("want.csv", "1");
     let watch = Watch::start(&project, &["--once"]);
@@ -164,6 +168,8 @@ fn data_files_are_followed() {
     assert_eq!([&result["exit_code"], &result["compiles"]], [1, 0]);
     project.write("want.csv", "2");
     watch.exits(0);
+    project.write("step", "b");
+    watch.prints("3");
 }
 
 #[test]

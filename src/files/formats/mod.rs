@@ -1,7 +1,8 @@
-//! Data files, in and out: `.npy`, `.csv`, `.txt`, `.bin` and `.png`.
+//! Data files, in and out: `.npy`, `.npz`, `.csv`, `.txt`, `.bin` and `.png`.
 
 mod cell;
 mod npy;
+mod npz;
 mod png;
 mod table;
 
@@ -9,7 +10,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::DataFolder;
-use crate::data::{Array, SharedBytes, Type};
+use crate::data::{Array, Scalar, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Result};
 
 pub use png::pixel;
@@ -18,27 +19,64 @@ fn extension(path: &Path) -> String {
     path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default()
 }
 
-fn out_of_memory(error: io::Error) -> Diagnostic {
+pub fn out_of_memory(error: io::Error) -> Diagnostic {
     Diagnostic::input(format!("there is no memory for its values: {error}"))
 }
 
-/// The values of a file, in the file's own type and shape. `wanted` is the type they are meant for,
-/// which tells how to read raw bytes and which of a picture's channels to keep.
-pub fn read(folder: &DataFolder, file: &str, wanted: &Type) -> Result<Array> {
-    let path = Path::new(file);
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let parse: fn(&[u8], &Type) -> Result<Array> = match extension(path).as_str() {
-        "npy" => |bytes, _| npy::read(bytes),
-        "csv" | "txt" | "tsv" => |bytes, _| table::read(&crate::text::decode(bytes)),
-        "png" => png::read,
-        "bin" | "raw" => raw,
-        _ => {
-            return Err(Diagnostic::input(format!("cannot tell the format of {name}"))
-                .hint("data files end in .npy, .csv, .txt, .bin or .png"));
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Npy,
+    Npz,
+    Table,
+    Png,
+    Raw,
+}
+
+impl Format {
+    fn of(file: &str) -> Option<Self> {
+        match extension(Path::new(file)).as_str() {
+            "npy" => Some(Self::Npy),
+            "npz" => Some(Self::Npz),
+            "csv" | "txt" | "tsv" => Some(Self::Table),
+            "png" => Some(Self::Png),
+            "bin" | "raw" => Some(Self::Raw),
+            _ => None,
         }
-    };
-    let bytes = folder.read(file)?;
-    parse(&bytes, wanted).map_err(|error| error.about(&name))
+    }
+}
+
+/// Judged by its name.
+pub fn is_data_file(file: &str) -> bool {
+    Format::of(file).is_some()
+}
+
+/// The values of a file, or of one `array` in it, in the file's own type and shape. `wanted` is the type
+/// they are meant for, which tells how to read raw bytes and which of a picture's channels to keep.
+pub fn read(folder: &DataFolder, file: &str, array: Option<&str>, wanted: &Type) -> Result<Array> {
+    let name = Path::new(file).file_name().unwrap_or_default().to_string_lossy();
+    let format = Format::of(file).ok_or_else(|| {
+        Diagnostic::input(format!("cannot tell the format of {name}")).hint(
+            "data files end in .npy, .npz, .csv, .txt, .bin or .png; text(\"…\") takes the bytes of any file",
+        )
+    })?;
+    if let Some(array) = array.filter(|_| format != Format::Npz) {
+        return Err(Diagnostic::input(format!("{name} is no .npz archive, so it has no array `{array}`"))
+            .hint("leave the name out"));
+    }
+    match format {
+        Format::Npy => npy::read(&folder.read(file)?),
+        Format::Npz => npz::read(folder.open(file)?, array),
+        Format::Table => table::read(&crate::text::decode(&folder.read(file)?)),
+        Format::Png => png::read(&folder.read(file)?, wanted),
+        Format::Raw => raw(&folder.read(file)?, wanted),
+    }
+    .map_err(|error| error.about(&name))
+}
+
+/// Any number of `char` or `uchar` values.
+pub fn bytes(bytes: &[u8], scalar: Scalar) -> Result<Array> {
+    let copy = SharedBytes::private(bytes).map_err(out_of_memory)?;
+    Ok(Array::new(Type::Scalar(scalar), vec![bytes.len()], copy))
 }
 
 fn raw(bytes: &[u8], ty: &Type) -> Result<Array> {

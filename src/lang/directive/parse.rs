@@ -341,7 +341,7 @@ fn requirements(Expr { kind, at }: Expr) -> Result<Vec<Requirement>> {
 fn hint(tokens: &mut Tokens) -> Result<Statement> {
     match tokens.clone().next()? {
         (Token::Text(text), at) if text.trim().is_empty() => Err(at.error("this hint says nothing")),
-        (Token::Text(text), _) => tokens.next().map(|_| Statement::Hint(text)),
+        (Token::Text(text), _) => tokens.next().map(|_| Statement::Hint(text.replace("\\\"", "\""))),
         _ => Err(tokens.expected("a text in quotes")),
     }
 }

@@ -122,11 +122,17 @@ pub struct Arg {
     pub name: Location,
     /// Empty if no `[…]` is given.
     pub shape: Vec<Expr>,
-    /// After `as`: an image's format, or the element type behind a `void *`.
+    /// After `as`: an image's format, or the type of the elements behind a pointer.
     pub format: Option<Location>,
     pub init: Option<Expr>,
     /// It comes from `-e` or `:`.
     pub is_override: bool,
+}
+
+impl Arg {
+    pub fn is_text(&self) -> bool {
+        self.init.as_ref().is_some_and(|init| init.texts().is_some())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -364,6 +364,10 @@ impl<'a> Binder<'a> {
 
     fn function(&mut self, name: &str, args: &'a [Expr], at: &Location) -> Result<Node> {
         let Some(function) = Function::named(name) else {
+            if name == "text" {
+                let error = at.error("`text` takes one path in quotes, and fills a whole buffer");
+                return Err(error.hint("write `arg words = text(\"words.txt\")`, and index that"));
+            }
             if GENERATORS.contains(&name) {
                 let message = format!("`{name}(…)` fills a whole buffer and cannot be part of an expression");
                 return Err(at.error(message).hint("give it an `arg` of its own, and index that"));

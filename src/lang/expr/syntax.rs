@@ -121,8 +121,30 @@ impl Expr {
         })
     }
 
-    /// The paths of all `file("…")` calls.
+    /// The path, if this is `text("…")`. A user's own function may have that name, but takes no text.
+    pub fn text_file(&self) -> Option<&str> {
+        match self.call_of("text")? {
+            [Expr { kind: Kind::Text(path), .. }] => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Itself if it is `"…"` or `text("…")`, or its items if it is a list of those.
+    pub fn texts(&self) -> Option<&[Expr]> {
+        let items = match &self.kind {
+            Kind::List(items) if !items.is_empty() => items,
+            _ => std::slice::from_ref(self),
+        };
+        items
+            .iter()
+            .all(|item| matches!(item.kind, Kind::Text(_)) || item.text_file().is_some())
+            .then_some(items)
+    }
+
+    /// The paths of all `file("…")` and `text("…")` calls.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.descendants().into_iter().filter_map(|expr| expr.call_of("file")?.first()?.quoted())
+        self.descendants()
+            .into_iter()
+            .filter_map(|expr| expr.text_file().or_else(|| expr.call_of("file")?.first()?.quoted()))
     }
 }

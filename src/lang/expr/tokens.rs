@@ -143,14 +143,14 @@ impl Tokens {
     }
 }
 
-/// What stands between the quote that starts `text` and its partner. A backslash is part of a
-/// Windows path, so it escapes nothing but the quote in `'\''`.
+/// What stands between the quote that starts `text` and its partner, with its escapes as they are written.
+/// A Windows path may end in a backslash, so an escaped quote closes a text that no other does.
 fn inside_quotes(text: &str) -> Option<&str> {
-    if text.starts_with(r"'\''") {
-        return Some(r"\'");
-    }
     let quote = text.chars().next().filter(|c| matches!(c, '"' | '\''))?;
-    Some(text[1..].split_once(quote)?.0)
+    let rest = &text[1..];
+    let is_unescaped = |at: &usize| (at - rest[..*at].trim_end_matches('\\').len()).is_multiple_of(2);
+    let mut quotes = rest.match_indices(quote).map(|(at, _)| at);
+    Some(&rest[..quotes.clone().find(is_unescaped).or(quotes.next())?])
 }
 
 /// The characters of free text, with their offsets, less all that is quoted.

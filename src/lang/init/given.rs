@@ -1,8 +1,9 @@
-//! Initializers that bring their own values, and so their own length: lists and files.
+//! Initializers that bring their own values, and so their own length: lists, files and texts.
 
 use std::sync::Arc;
 
 use super::Context;
+use super::text::Texts;
 use crate::data::{Array, Type};
 use crate::diagnostic::{Location, Result};
 use crate::lang::expr::{Expr, Kind};
@@ -16,16 +17,24 @@ pub fn flatten(list: &Expr) -> Vec<&Expr> {
 }
 
 pub fn data_file(init: &Expr, ty: &Type, context: Context) -> Option<Result<Arc<Array>>> {
-    Some(match init.call_of("file")? {
-        [Expr { kind: Kind::Text(path) | Kind::Character(_, path), .. }] => {
-            context.store.file(context.folder, path, ty).map_err(|error| error.at(&init.at))
-        }
-        _ => Err(init.at.error("`file` takes one path in quotes").hint("for example: file(\"input.npy\")")),
+    let args: Option<Vec<&str>> = init.call_of("file")?.iter().map(Expr::quoted).collect();
+    let read =
+        |path, array| context.store.file(context.folder, path, array, ty).map_err(|error| error.at(&init.at));
+    Some(match args.as_deref() {
+        Some(&[path]) => read(path, None),
+        Some(&[path, array]) => read(path, Some(array)),
+        _ => Err(init
+            .at
+            .error("`file` takes one path in quotes, and for an archive the name of an array")
+            .hint("for example: file(\"input.npy\") or file(\"data.npz\", \"a\")")),
     })
 }
 
-/// The shape that a list or a file gives to a buffer of `ty` whose length is not stated.
+/// The shape that a list, a file or a text gives to a buffer of `ty` whose length is not stated.
 pub fn given_shape(init: &Expr, ty: &Type, context: Context) -> Result<Option<Vec<usize>>> {
+    if let Some(texts) = Texts::of(init, ty, context)? {
+        return texts.shape(ty.lanes()).map(Some);
+    }
     let mut shape = match (&init.kind, data_file(init, ty, context).transpose()?) {
         (_, Some(file)) => [file.shape.clone(), vec![file.layout.lanes()]].concat(),
         (Kind::List(items), _) if items.iter().all(|item| matches!(item.kind, Kind::Record(_))) => {

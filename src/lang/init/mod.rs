@@ -8,6 +8,7 @@ mod given;
 mod random;
 mod recipe;
 mod store;
+mod text;
 mod values;
 
 pub use context::Context;

@@ -10,6 +10,7 @@ use super::Context;
 use super::fit::{check_fit, first_that_wraps, with_sign_of};
 use super::given::{data_file, flatten};
 use super::random::Stream;
+use super::text::{self, Texts};
 use super::values::Values;
 use crate::data::{Array, BLOCK, Block, Layout, Number, Scalar, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Location, Result};
@@ -62,6 +63,7 @@ pub struct Recipe {
     shape: Vec<usize>,
     /// Those that it gives values for.
     pub elements: Range<usize>,
+    warning: Option<Diagnostic>,
 }
 
 /// One field of the elements, or the whole of them.
@@ -100,7 +102,8 @@ impl Recipe {
         for field in &path[1..] {
             place = place.member(field).ok_or_else(|| no_field(&init.at, &place.ty, field))?;
         }
-        let mut recipe = Self { parts: Vec::new(), ty: ty.clone(), shape: shape.to_vec(), elements };
+        let mut recipe =
+            Self { parts: Vec::new(), ty: ty.clone(), shape: shape.to_vec(), elements, warning: None };
         recipe.add(init, &place, context)?;
         Ok(recipe)
     }
@@ -146,6 +149,7 @@ impl Recipe {
         let fields =
             || place.ty.fields().iter().filter_map(|field| Some((field, place.member(&field.name)?)));
         match (&init.kind, data_file(init, &place.ty, context).transpose()?) {
+            _ if init.texts().is_some() => Err(text::misfit(init, &place.ty)),
             (Kind::Record(stated), _) => stated.iter().try_for_each(|(name, init)| {
                 let member = place
                     .member(name.spelling())
@@ -242,7 +246,7 @@ impl Recipe {
             .hint("make them agree; an `arg` without [LENGTH] takes its length from the values"))
     }
 
-    fn values(&self, init: &Expr, place: &Place, scalar: Scalar, context: Context) -> Result<Values> {
+    fn values(&mut self, init: &Expr, place: &Place, scalar: Scalar, context: Context) -> Result<Values> {
         let (env, at) = (context.env, &init.at);
         let (stream, total) = (Stream::new(context.seed, &place.name), self.len() * place.lanes.len());
         if let Some(file) = data_file(init, &place.ty, context).transpose()? {
@@ -251,6 +255,12 @@ impl Recipe {
                 check_fit((0..file.lanes()).filter_map(|lane| file.get(lane)), scalar, &place.name, at)?;
             }
             return Ok(Values::Stored(file));
+        }
+        if let Some(texts) = Texts::of(init, &place.ty, context)? {
+            self.warning = self.warning.take().or(texts.warning());
+            let shape =
+                if self.len() < self.shape.iter().product() { &[self.len()] } else { &self.shape[..] };
+            return texts.bytes(&place.name, shape, place.lanes.len()).map(Values::Text);
         }
         let (word, args) = match &init.kind {
             Kind::Name(word) if !env.knows(word) => (word.as_str(), &[][..]),
@@ -285,13 +295,14 @@ impl Recipe {
                 })?
             }
             ("sorted", [inner]) => {
-                let part =
-                    self.part(place.lanes.clone(), scalar, self.values(inner, place, scalar, context)?, at);
+                let unsorted = self.values(inner, place, scalar, context)?;
+                let part = self.part(place.lanes.clone(), scalar, unsorted, at);
                 let (ty, shape) =
                     (Type::Array(Box::new(Type::Scalar(scalar)), part.lanes.len()), vec![self.len()]);
                 let part = Part { lanes: (0..part.lanes.len()).collect(), ..part };
                 let (mut array, _) =
-                    Self { parts: vec![part], ty, shape, elements: 0..self.len() }.fill(&place.name)?;
+                    Self { parts: vec![part], ty, shape, elements: 0..self.len(), warning: None }
+                        .fill(&place.name)?;
                 scalar.sort(&mut array.bytes);
                 Values::Stored(Arc::new(array))
             }
@@ -320,7 +331,7 @@ impl Recipe {
         })
     }
 
-    /// The filled buffer, and a warning if integers had to wrap round to fit.
+    /// The filled buffer, and any warning, as when integers had to wrap round to fit.
     pub fn fill(&self, name: &str) -> Result<(Array, Option<Diagnostic>)> {
         let _span = crate::host::self_timing::span("fill");
         let size = self.len() * self.ty.size();
@@ -330,7 +341,7 @@ impl Recipe {
         };
         let mut bytes = SharedBytes::new(size).map_err(no_memory)?;
         bytes.prepare_to_write();
-        let mut warning = None;
+        let mut warning = self.warning.clone();
         for part in &self.parts {
             if let Values::Formula(formula) = &part.values {
                 check_fit(formula.constant(), part.scalar, name, &part.at)?;

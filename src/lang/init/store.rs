@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use crate::data::{Array, Type};
+use crate::data::{Array, Scalar, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{DataFolder, formats};
 
@@ -47,10 +47,26 @@ impl Store {
         made
     }
 
-    pub fn file(&self, folder: &DataFolder, name: &str, ty: &Type) -> Result<Arc<Array>> {
+    /// The values in a data file, or in one `array` of an archive.
+    pub fn file(
+        &self,
+        folder: &DataFolder,
+        name: &str,
+        array: Option<&str>,
+        ty: &Type,
+    ) -> Result<Arc<Array>> {
+        self.read(("file", folder.stamp(name), array, ty), || formats::read(folder, name, array, ty))
+    }
+
+    /// The bytes of any file.
+    pub fn text(&self, folder: &DataFolder, name: &str, byte: Scalar) -> Result<Arc<Array>> {
+        self.read(("text", folder.stamp(name), byte), || formats::bytes(&folder.read(name)?, byte))
+    }
+
+    fn read(&self, key: impl Hash, read: impl FnOnce() -> Result<Array>) -> Result<Arc<Array>> {
         let mut hasher = DefaultHasher::new();
-        (folder.stamp(name), ty).hash(&mut hasher);
-        Ok(self.get_or_make(hasher.finish(), || Ok((formats::read(folder, name, ty)?, None)))?.0)
+        key.hash(&mut hasher);
+        Ok(self.get_or_make(hasher.finish(), || Ok((read()?, None)))?.0)
     }
 
     /// Forgets all that was not asked for since the last call.

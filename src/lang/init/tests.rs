@@ -88,3 +88,42 @@ fn stated_values_must_fit_and_sequences_warn_when_they_wrap() {
         fill("uchar", Some(300), "x", "iota").unwrap().1.unwrap().message.starts_with("256 does not fit")
     );
 }
+
+#[test]
+fn a_text_gives_its_bytes_and_then_zeros() {
+    assert_eq!(values("uchar", 5, r#""é\"""#), [195.0, 169.0, 34.0, 0.0, 0.0]);
+    assert_eq!(values("char", 2, r#""é""#), [-61.0, -87.0]);
+    assert_eq!(values("int", 2, r#""\xff\\""#), [255.0, 92.0]);
+    assert_eq!(values("uchar3", 2, "'abcd'"), [97.0, 98.0, 99.0, 100.0, 0.0, 0.0]);
+    assert_eq!(values("char", 2, r#""""#), [0.0, 0.0]);
+    assert_eq!(values("char", 3, r#"sorted("cab")"#), [97.0, 98.0, 99.0]);
+    assert_eq!(values("char", 6, r#"["a", "bc"]"#), [97.0, 0.0, 0.0, 98.0, 99.0, 0.0]);
+    assert_eq!(values("char", 3000, r#""a""#).iter().sum::<f64>(), 97.0);
+    for (ty, init, shape) in [
+        ("char", r#""a // b""#, &[6][..]),
+        ("uchar4", r#""abcde""#, &[2]),
+        ("char", r#"["a", "bcd"]"#, &[2, 3]),
+        ("char4", r#"["a", "bcd"]"#, &[2]),
+    ] {
+        assert_eq!(fill(ty, None, "x", init).unwrap().0.shape, shape, "{init}");
+    }
+}
+
+#[test]
+fn a_text_that_cannot_be_meant_is_refused() {
+    for (ty, len, init, want) in [
+        ("char", Some(2), r#""abc""#, "has 3 bytes, but `x` has room for 2"),
+        ("char", Some(4), r#"["a", "bcd"]"#, "has 3 bytes, but `x` has room for 2"),
+        ("char", Some(5), r#"["a", "b"]"#, "these are 2 texts"),
+        ("char", None, r#""""#, "is empty"),
+        ("char", None, r#""C:\data""#, r"`\d` is no escape"),
+        ("char", None, r#""a\""#, r"`\` is no escape"),
+        ("float", None, r#""2.5""#, "cannot fill float"),
+        ("int", None, r#""x.csv""#, "names no file"),
+        ("char", Some(2), "text(words)", "one path in quotes"),
+        ("char", None, r#"text("absent")"#, "there is no file"),
+    ] {
+        let message = fill(ty, len, "x", init).unwrap_err().message;
+        assert!(message.contains(want), "{init}: {message}");
+    }
+}

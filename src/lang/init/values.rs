@@ -37,6 +37,8 @@ pub enum Values {
     /// Repeats if it is shorter than the buffer.
     List(Vec<Number>),
     Stored(Arc<Array>),
+    /// Bytes, and then zeros.
+    Text(Arc<Array>),
     Formula(Box<Formula>),
 }
 
@@ -77,6 +79,8 @@ impl Values {
             }
             Self::List(numbers) => positions.map(|n| numbers[n % numbers.len()]).collect(),
             Self::Stored(array) => array.read(first, count),
+            Self::Text(bytes) if first + count <= bytes.len() => bytes.read(first, count),
+            Self::Text(bytes) => positions.map(|n| bytes.get(n).unwrap_or(Number::Int(0))).collect(),
             Self::Formula(formula) => formula.block(first, count)?,
         })
     }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::Language;
 use super::formula::Translator;
-use crate::data::{Number, Scalar, Type};
+use crate::data::{Array, Number, Scalar, Type};
 use crate::lang::expr::INDICES;
 use crate::lang::init::{self, Context, Part, Recipe, Stream, Values};
 use crate::plan::Input;
 use crate::text::human;
 
-/// A longer list is embedded as bytes.
+/// A longer list or text is embedded as bytes.
 const LONGEST_LIST: usize = 1024;
 
 /// The values of some lanes of every element. They are counted by `n`, from 0 to `count`.
@@ -97,6 +97,7 @@ impl Writer<'_> {
                 let c = format!("((const {ty}[]){{{items}}})[n % {len}]");
                 (language.pick(c, format!("np.array([{items}])[n % {len}]")), is_float)
             }
+            Values::Text(text) if text.len() <= LONGEST_LIST => (self.text(text, count), false),
             Values::Formula(formula) => {
                 let (counts, definitions) = self.indices(part.lanes.len());
                 let mut translator = Translator::new(language, counts);
@@ -110,6 +111,19 @@ impl Writer<'_> {
             _ => return None,
         };
         Some(Fill { lanes: part.lanes.clone(), count, indices, value, is_float })
+    }
+
+    fn text(&self, text: &Array, count: usize) -> String {
+        // A question mark may start a trigraph. Three octal digits end an escape in both languages.
+        let letter = |&byte: &u8| match byte {
+            b' '..=b'~' if !br#""\?"#.contains(&byte) => char::from(byte).to_string(),
+            _ => format!("\\{byte:03o}"),
+        };
+        let (letters, len) = (text.bytes.iter().map(letter).collect::<String>(), text.len());
+        self.language.pick(
+            format!("n < {len} ? (uint8_t)\"{letters}\"[n] : 0"),
+            format!("np.frombuffer(b\"{letters}\".ljust({count}, b\"\\0\"), np.uint8)"),
+        )
     }
 
     fn ramp(&self, start: Number, step: Number, count: usize) -> Option<String> {
