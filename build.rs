@@ -1,10 +1,12 @@
-//! Lets clplay build where no OpenCL library is installed.
+//! Lets clplay build where no OpenCL library is installed, and sets its stack on Windows.
 //!
 //! `ocl` asks the linker for `OpenCL`. An empty archive of that name satisfies it, and
-//! `src/device/worker/loader.rs` supplies the functions by loading the real library at run time.
+//! `src/device/worker/forwarders.rs` supplies the functions, from a library that is loaded at run time.
 
 use std::path::PathBuf;
 use std::{env, fs, io};
+
+const STACK: usize = 8 << 20;
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
@@ -17,5 +19,11 @@ fn main() -> io::Result<()> {
         fs::write(out.join(archive), b"!<arch>\n")?;
     }
     println!("cargo::rustc-link-search=native={}", out.display());
+    // Windows gives the main thread 1 MiB of stack, and a driver's compiler runs on it. Other systems give 8.
+    match (env::var("CARGO_CFG_TARGET_OS").as_deref(), env::var("CARGO_CFG_TARGET_ENV").as_deref()) {
+        (Ok("windows"), Ok("msvc")) => println!("cargo::rustc-link-arg-bins=/STACK:{STACK}"),
+        (Ok("windows"), _) => println!("cargo::rustc-link-arg-bins=-Wl,--stack,{STACK}"),
+        _ => {}
+    }
     Ok(())
 }

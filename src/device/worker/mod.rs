@@ -6,6 +6,7 @@ mod builder;
 mod canary;
 mod cl;
 mod devices;
+mod forwarders;
 #[cfg(unix)]
 mod guard;
 mod inspect;
