@@ -152,9 +152,9 @@ pub fn inputs(files: &[PathBuf], flags: &Flags) -> Result<Vec<Input>> {
         )),
     };
     let is_input = |output: &&PathBuf| {
-        output
-            .canonicalize()
-            .is_ok_and(|output| files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output)))
+        dunce::canonicalize(output).is_ok_and(|output| {
+            files.iter().any(|file| dunce::canonicalize(file).is_ok_and(|file| file == output))
+        })
     };
     let is_source =
         |output: &&PathBuf| output.extension().is_some_and(|extension| extension == "cl" || extension == "h");

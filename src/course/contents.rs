@@ -77,7 +77,7 @@ impl Course {
 }
 
 fn name_of(home: &Home) -> String {
-    let folder = home.folder().and_then(|folder| folder.canonicalize().ok());
+    let folder = home.folder().and_then(|folder| dunce::canonicalize(folder).ok());
     folder.as_deref().and_then(Path::file_name).map_or("clplay".into(), |name| name.display().to_string())
 }
 

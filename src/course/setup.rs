@@ -22,7 +22,7 @@ impl StudentFolder {
         }
         let stored = Stored::read(&path)?;
         let course = named.map_or_else(|| remembered_course(&path, &stored), Ok)?;
-        let home = course.home.folder().and_then(|folder| folder.canonicalize().ok());
+        let home = course.home.folder().and_then(|folder| dunce::canonicalize(folder).ok());
         let (progress, damage) = match stored {
             Stored::Whole(progress) => (Some(progress), None),
             Stored::Damaged { cause, .. } => (None, Some(cause)),
@@ -73,7 +73,7 @@ impl Course {
 fn usual_path(course: Option<&Course>) -> PathBuf {
     let is_here = match (Stored::read(Path::new(".")), course.and_then(|course| course.home.folder())) {
         (Ok(Stored::Missing), _) => false,
-        (Ok(Stored::Whole(progress)), Some(home)) => progress.course == home.canonicalize().ok(),
+        (Ok(Stored::Whole(progress)), Some(home)) => progress.course == dunce::canonicalize(home).ok(),
         _ => true,
     };
     match course {
@@ -105,7 +105,7 @@ fn remembered_course(path: &Path, stored: &Stored) -> Result<Course> {
 
 /// Answers there would take the place of the exercises that judge them.
 fn refuse_course_folder(path: &Path, home: Option<&Path>) -> Result<()> {
-    let is_home = path.canonicalize().is_ok_and(|path| Some(&*path) == home);
+    let is_home = dunce::canonicalize(path).is_ok_and(|path| Some(&*path) == home);
     let is_unused = !path.join(progress::FILE).exists();
     if is_home || (is_unused && [contents::INDEX, "solutions"].iter().any(|name| path.join(name).exists())) {
         return Err(Diagnostic::input(format!(

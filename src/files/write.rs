@@ -36,7 +36,7 @@ pub fn edit_file(path: &Path, old: &[u8], new: &[u8]) -> Result<()> {
 
 /// So that a symlink stays one.
 fn through_links(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 fn read_only() -> io::Error {

@@ -49,12 +49,12 @@ pub fn would_overwrite(input: &Path) -> Diagnostic {
 
 /// Whether a `file("…")` names it. This reads the text, as a run that failed has no plan to ask.
 pub fn is_data_file(source: &SourceFile, overrides: &[String], path: &Path) -> bool {
-    let Ok(target) = path.canonicalize() else { return false };
+    let Ok(target) = dunce::canonicalize(path) else { return false };
     let directives = source.text.lines().filter_map(|line| Some(line.split_once("//@")?.1));
     directives
         .chain(overrides.iter().map(String::as_str))
         .flat_map(|directive| {
             ['"', '\''].into_iter().flat_map(|quote| directive.split(quote).skip(1).step_by(2))
         })
-        .any(|quoted| source.folder().join(quoted).canonicalize().is_ok_and(|data| data == target))
+        .any(|quoted| dunce::canonicalize(source.folder().join(quoted)).is_ok_and(|data| data == target))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 pub fn real_path(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let resolve = |start: &Path| {
-        let (real, rest) = (start.canonicalize().ok()?, path.strip_prefix(start).ok()?);
+        let (real, rest) = (dunce::canonicalize(start).ok()?, path.strip_prefix(start).ok()?);
         Some(real.components().chain(rest.components()).collect())
     };
     path.ancestors().find_map(resolve).unwrap_or(path)

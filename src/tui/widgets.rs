@@ -128,7 +128,14 @@ pub fn wrapped(state: &State, diagnostic: &Diagnostic, headline: &str, width: u1
     let place = diagnostic
         .location
         .as_ref()
-        .map(|at| format!("{}:{}:{}: ", at.file.rsplit('/').next().unwrap_or_default(), at.line, at.column()))
+        .map(|at| {
+            format!(
+                "{}:{}:{}: ",
+                at.file.rsplit(std::path::is_separator).next().unwrap_or_default(),
+                at.line,
+                at.column()
+            )
+        })
         .unwrap_or_default();
     let hint = diagnostic.hint.iter();
     let hint = hint.flat_map(|hint| wrap(&format!("hint: {hint}"), "   ", state.theme.text, width));

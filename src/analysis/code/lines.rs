@@ -66,7 +66,8 @@ impl<'a> LineMap<'a> {
     /// `None` for a place that is not the user's. The file may come with a folder before it, and the
     /// column may be 0.
     pub fn locate(&self, place: CompilerPlace) -> Option<Location> {
-        let after_folders = place.file.match_indices('/').map(|(at, _)| &place.file[at + 1..]);
+        let after_folders =
+            place.file.match_indices(std::path::is_separator).map(|(at, _)| &place.file[at + 1..]);
         let mut names = std::iter::once(place.file).chain(after_folders);
         let file = names.find(|&name| name == NAME || self.program.unit.pasted.has_file(name))?;
         let mut place = CompilerPlace { file, column: place.column.max(1), ..place };

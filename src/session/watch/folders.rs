@@ -82,7 +82,7 @@ impl Folders {
             for own in path.ancestors().filter(|own| *own == path || own.is_symlink()) {
                 self.names.extend(own.file_name().map(OsString::from));
                 // A folder that is missing is waited for in its parent.
-                folders.extend(own.ancestors().skip(1).find_map(|folder| folder.canonicalize().ok()));
+                folders.extend(own.ancestors().skip(1).find_map(|folder| dunce::canonicalize(folder).ok()));
             }
         }
         folders

@@ -13,12 +13,12 @@ impl WorkingFolder {
         let real = env::current_dir().ok();
         // The shell's path may lead through a link, which can be pointed elsewhere.
         let shells = env::var_os("PWD").map(PathBuf::from);
-        Self(shells.filter(|path| path.is_absolute() && path.canonicalize().ok() == real).or(real))
+        Self(shells.filter(|path| path.is_absolute() && dunce::canonicalize(path).ok() == real).or(real))
     }
 
     /// Enters the folder that has the path now. While none has, the process stays where it is.
     pub fn enter_again(&self) {
-        if let Some(named) = self.0.as_ref().and_then(|path| path.canonicalize().ok())
+        if let Some(named) = self.0.as_ref().and_then(|path| dunce::canonicalize(path).ok())
             && env::current_dir().ok().as_ref() != Some(&named)
         {
             let _ = env::set_current_dir(named);

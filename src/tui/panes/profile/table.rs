@@ -141,7 +141,7 @@ fn code(variant: &VariantResult, line: &LineProfile) -> String {
     if *file == variant.code().main.name {
         text
     } else {
-        format!("{}: {text}", file.rsplit('/').next().unwrap_or(file))
+        format!("{}: {text}", file.rsplit(std::path::is_separator).next().unwrap_or(file))
     }
 }
 
