@@ -42,6 +42,11 @@ fn complain(text: &str) {
 }
 
 pub fn is_coloured(stream: impl IsTerminal) -> bool {
+    // This also turns escape sequences on, which the older console starts without.
+    #[cfg(windows)]
+    if !crossterm::ansi_support::supports_ansi() {
+        return false;
+    }
     let variable = |name: &str| std::env::var_os(name).unwrap_or_default();
     stream.is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
 }

@@ -35,7 +35,11 @@ use flags::{Cli, Command, Flags};
 
 /// Returns the exit status.
 pub fn main() -> u8 {
+    #[cfg(not(windows))]
     let arguments: Vec<OsString> = std::env::args_os().collect();
+    // There, shells leave `*.cl` to the program.
+    #[cfg(windows)]
+    let arguments: Vec<OsString> = wild::args_os().collect();
     if let [_, word, scratch] = &arguments[..]
         && word == protocol::WORKER_ARGUMENT
     {

@@ -53,10 +53,7 @@ pub fn copy(name: &str, folder: &Path) -> Result<u8> {
                     (Shelf::Theme, Some(config), 1) => {
                         format!("; put your own version in {}", config.join("themes").display())
                     }
-                    (_, _, 1) => format!(
-                        "; open it with: clplay {}",
-                        shlex::try_quote(&path.to_string_lossy()).unwrap_or_default()
-                    ),
+                    (_, _, 1) => format!("; open it with: clplay {}", quoted(&path.to_string_lossy())),
                     _ => String::new(),
                 };
                 console::print(&human::printable(&format!("wrote {}{next}\n", path.display())));
@@ -68,4 +65,10 @@ pub fn copy(name: &str, folder: &Path) -> Result<u8> {
         }
     }
     Ok(exit_code)
+}
+
+/// For the user's shell. Windows' `cmd` knows only double quotes, and no escapes within them.
+fn quoted(path: &str) -> String {
+    let quoted = shlex::try_quote(path).unwrap_or_default();
+    if cfg!(windows) && quoted != path { format!("\"{path}\"") } else { quoted.into_owned() }
 }

@@ -25,8 +25,14 @@ pub fn changed_meanwhile() -> io::Error {
 }
 
 pub fn unchanged(path: &Path, error: io::Error) -> Diagnostic {
+    // What Windows says of a file that a spreadsheet has open.
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
     let hint = match error.kind() {
         io::ErrorKind::NotFound if !folder_of(path).exists() => "create its folder first",
+        _ if cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION)) => {
+            "nothing was changed; close any program that has it open"
+        }
         _ => "nothing was changed",
     };
     Diagnostic::input(format!("cannot write {}: {error}", path.display())).hint(hint)

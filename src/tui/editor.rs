@@ -18,15 +18,24 @@ fn arguments(program: &str, Place { path, line, column }: &Place) -> Vec<String>
         if path.to_string_lossy().starts_with(['-', '+']) { Path::new(".").join(path) } else { path.clone() }
             .display()
             .to_string();
-    match Path::new(program).file_stem().and_then(|name| name.to_str()).unwrap_or_default() {
+    match Path::new(program).file_stem().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "code" | "codium" | "cursor" => vec!["--goto".into(), format!("{path}:{line}:{column}")],
         "hx" | "helix" | "subl" | "zed" | "micro" => vec![format!("{path}:{line}:{column}")],
         "emacs" | "emacsclient" | "kak" => vec![format!("+{line}:{column}"), path],
         "nano" => vec![format!("+{line},{column}"), path],
         "vim" | "nvim" => vec![format!("+call cursor({line}, {column})"), path],
         "notepad" => vec![path],
+        "notepad++" => vec![format!("-n{line}"), format!("-c{column}"), path],
         _ => vec![format!("+{line}"), path],
     }
+}
+
+/// The program and its first arguments. A program's whole path needs no quotes.
+fn words(command: &str) -> Vec<String> {
+    // On Windows a backslash is part of a path, and escapes nothing.
+    let command = if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() };
+    let split = shlex::split(&command).filter(|words| !words.is_empty() && !Path::new(&command).is_file());
+    split.unwrap_or_else(|| vec![command])
 }
 
 /// Waits for the editor to exit.
@@ -41,9 +50,12 @@ pub fn open(configured: Option<&str>, place: &Place) -> Result<()> {
         .map(str::to_owned)
         .or_else(from_environment)
         .unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
-    let words =
-        shlex::split(&command).filter(|words| !words.is_empty()).unwrap_or_else(|| vec![command.clone()]);
-    let status = Command::new(&words[0]).args(&words[1..]).args(arguments(&words[0], place)).status();
+    let words = words(&command);
+    let program = &words[0];
+    // `Command` looks only for an `.exe`, and `code` is a `.cmd`.
+    #[cfg(windows)]
+    let program = which::which(program).unwrap_or_else(|_| program.into());
+    let status = Command::new(program).args(&words[1..]).args(arguments(&words[0], place)).status();
     status.map(drop).map_err(|error| {
         Diagnostic::input(format!("cannot start `{command}`: {error}"))
             .hint("set EDITOR, or edit the file in another window")
@@ -59,5 +71,13 @@ mod tests {
         let place = Place { path: "a b.cl".into(), line: 3, column: 9 };
         assert_eq!(arguments("/usr/bin/code", &place), ["--goto", "a b.cl:3:9"]);
         assert_eq!(arguments("ed", &place), ["+3", "a b.cl"]);
+        assert_eq!(arguments("C:/Windows/Notepad.exe", &place), ["a b.cl"]);
+    }
+
+    #[test]
+    fn the_path_of_an_editor_may_have_spaces() {
+        let editor = tempfile::NamedTempFile::with_prefix("my editor").unwrap();
+        assert_eq!(words(editor.path().to_str().unwrap()).len(), 1);
+        assert_eq!(words("'my editor' --wait"), ["my editor", "--wait"]);
     }
 }

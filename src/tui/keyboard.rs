@@ -67,7 +67,7 @@ impl Keyboard {
                 self.release(self.held.len());
                 continue;
             }
-            match event::read()? {
+            match without_alt_gr(event::read()?) {
                 Event::Key(key) if !self.info.is_complete => self.take_key(key),
                 event => return Ok(Message::Input(event)),
             }
@@ -100,6 +100,18 @@ impl Keyboard {
     fn release(&mut self, count: usize) {
         self.ready.extend(self.held.drain(..).take(count).map(|key| Message::Input(Event::Key(key))));
     }
+}
+
+/// Windows reports AltGr, which many keyboards need for `[` or `@`, as Ctrl with Alt.
+fn without_alt_gr(mut event: Event) -> Event {
+    let alt_gr = KeyModifiers::CONTROL | KeyModifiers::ALT;
+    if let Event::Key(KeyEvent { code: KeyCode::Char(c), modifiers, .. }) = &mut event
+        && modifiers.contains(alt_gr)
+        && !c.is_ascii_alphanumeric()
+    {
+        modifiers.remove(alt_gr);
+    }
+    event
 }
 
 /// What the terminal has sent for a key, as far as an answer can hold it.
@@ -204,5 +216,12 @@ mod tests {
         let mut keyboard = Keyboard::default();
         "\x1b]11;rgb:ff\x03".chars().for_each(|c| keyboard.take_key(key_of(c)));
         assert_eq!(keys(&keyboard), [KeyCode::Char('c')]);
+    }
+
+    #[test]
+    fn a_sign_typed_with_alt_gr_is_a_plain_key() {
+        let typed = |c| KeyEvent::new(KeyCode::Char(c), KeyModifiers::CONTROL | KeyModifiers::ALT);
+        assert_eq!(without_alt_gr(Event::Key(typed('['))), Event::Key(KeyCode::Char('[').into()));
+        assert_eq!(without_alt_gr(Event::Key(typed('c'))), Event::Key(typed('c')));
     }
 }
