@@ -102,13 +102,33 @@ fn backing() -> io::Result<(Backing, PathBuf)> {
     Ok((unsafe { Backing::from_raw_fd(fd) }, format!("/proc/{}/fd/{fd}", std::process::id()).into()))
 }
 
-#[cfg(not(target_os = "linux"))]
-type Backing = tempfile::NamedTempFile;
+#[cfg(windows)]
+type Backing = File;
 
-#[cfg(not(target_os = "linux"))]
+/// A file that Windows deletes with its last handle, however the process ends.
+#[cfg(windows)]
 fn backing() -> io::Result<(Backing, PathBuf)> {
-    let file = tempfile::Builder::new().prefix("clplay-buffer-").tempfile()?;
-    let path = file.path().to_owned();
+    use std::os::windows::fs::OpenOptionsExt;
+    use windows_sys::Win32::Storage::FileSystem::{FILE_ATTRIBUTE_TEMPORARY, FILE_FLAG_DELETE_ON_CLOSE};
+
+    let mut options = File::options();
+    options.write(true).create_new(true);
+    options.attributes(FILE_ATTRIBUTE_TEMPORARY).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
+    let mut builder = tempfile::Builder::new();
+    let made = builder.prefix("clplay-buffer-").disable_cleanup(true).make(|path| options.open(path))?;
+    let (file, path) = made.into_parts();
+    Ok((file, path.to_path_buf()))
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
+type Backing = tempfile::TempPath;
+
+/// A file in the workers' folder, which is removed however the process ends.
+#[cfg(not(any(target_os = "linux", windows)))]
+fn backing() -> io::Result<(Backing, PathBuf)> {
+    let scratch = crate::host::Scratch::shared()?;
+    let file = tempfile::NamedTempFile::with_prefix_in("buffer-", scratch.path())?.into_temp_path();
+    let path = file.to_path_buf();
     Ok((file, path))
 }
 

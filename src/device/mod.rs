@@ -19,6 +19,6 @@ pub use pool::{JointSource, Pool};
 #[cfg(test)]
 pub use supervisor::{Answer, Worker};
 pub use supervisor::{
-    Catalog, Choice, Entry, ExitCause, Limits, Package, Runtime, Scratch, WorkerError, WorkerExit,
-    WorkerProcess, install_command,
+    Catalog, Choice, Entry, ExitCause, Limits, Package, Runtime, WorkerError, WorkerExit, WorkerProcess,
+    install_command,
 };

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::protocol::{Buffer, DeviceInfo, Internal, Job, Request, Source};
-use super::supervisor::{Entry, Limits, Scratch, Worker, WorkerError, WorkerProcess};
+use super::supervisor::{Entry, Limits, Worker, WorkerError, WorkerProcess};
 use crate::data::{Scalar, Type};
+use crate::host::Scratch;
 
 /// A loaded program takes memory, and drivers leak a little with each. So a worker retires after this many.
 const BUILDS_PER_WORKER: usize = 250;

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::device::{Catalog, Entry, Limits, Pool, Runtime, Scratch, WorkerLease, WorkerProcess};
-use crate::host::Cancel;
+use crate::device::{Catalog, Entry, Limits, Pool, Runtime, WorkerLease, WorkerProcess};
+use crate::host::{Cancel, Scratch};
 use crate::results::VariantResult;
 
 pub struct Devices {

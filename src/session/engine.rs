@@ -12,9 +12,9 @@ use super::snapshot::Snapshot;
 use crate::analysis::check::CheckVerifier;
 use crate::analysis::code::{self, ToolLimits};
 use crate::analysis::oclgrind::{self, Oclgrind};
-use crate::device::{Catalog, Choice, Limits, Pool, Runtime, Scratch, WorkerLease};
+use crate::device::{Catalog, Choice, Limits, Pool, Runtime, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::host::Cancel;
+use crate::host::{Cancel, Scratch};
 use crate::results::code::Listing;
 use crate::results::{Animation, FrameQuery, Mode, Outcome, Progress, VariantResult};
 use crate::run::{self, Earlier, Publish, Publisher, RunOptions, TimingContext, Verifier};
@@ -29,10 +29,10 @@ pub struct Engine {
 
 impl Engine {
     pub fn new() -> Result<Self> {
-        let scratch = Arc::new(Scratch::new().map_err(|error| {
+        let scratch = Scratch::shared().map_err(|error| {
             Diagnostic::input(format!("cannot create a temporary folder: {error}"))
                 .hint("set TMPDIR to a folder that you can write to")
-        })?);
+        })?;
         Ok(Self {
             real: Devices::new(scratch.clone()),
             simulated: Devices::new(scratch.clone()),

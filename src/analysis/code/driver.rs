@@ -12,8 +12,9 @@ use super::{assembly, classify, matching, objdump, pocl};
 use crate::device::protocol::{
     self, DeviceInfo, DriverError, Execution, Inspection, Job, Launch, MARKER, Source,
 };
-use crate::device::{Scratch, WorkerError, WorkerLease};
+use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::host::Scratch;
 use crate::plan::Plan;
 use crate::results::code::{Caveat, KernelCode, Language, Listing, Row};
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use super::assembly;
 use super::clang::Target;
 use super::tool::{self, ToolError, ToolLimits};
-use crate::device::Scratch;
+use crate::host::Scratch;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Usage {

@@ -8,9 +8,9 @@ use super::lines::LineMap;
 use super::tool::{ToolError, ToolLimits};
 use super::{assembly, classify, ptxas, units};
 use crate::analysis::trace;
-use crate::device::Scratch;
 use crate::device::protocol::{Argument, DeviceInfo, KernelInfo, Launch};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::host::Scratch;
 use crate::plan::{self, Plan};
 use crate::results::code::{Caveat, KernelCode, Language, Listing, Resources, Row};
 

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::report;
 use crate::build::Program;
 use crate::device::protocol::{Buffer, Execution, Inspection, Internal, Memory, Source};
-use crate::device::{Entry, Limits, Pool, Runtime, Scratch, WorkerError, WorkerLease};
-use crate::host::Cancel;
+use crate::device::{Entry, Limits, Pool, Runtime, WorkerError, WorkerLease};
+use crate::host::{Cancel, Scratch};
 use crate::plan::Pass;
 
 pub const MAX_REPORTS: usize = 5000;

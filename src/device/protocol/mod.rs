@@ -37,11 +37,6 @@ pub const MARKER: u8 = 0xcd;
 /// What it holds before the second: small as a float, so that `out[i] += x` cannot absorb `x`.
 pub const OTHER_MARKER: u8 = 0x3b;
 
-/// Starts the name of the temporary folder that all workers of one clplay share.
-pub const SCRATCH_PREFIX: &str = "clplay-scratch-";
-/// A file in that folder. Each process that uses the folder holds a shared lock on it.
-pub const SCRATCH_LOCK: &str = "lock";
-
 /// The bytes around a buffer, in the verified launch and in the second.
 pub const CANARY: u8 = 0xa5;
 pub const OTHER_CANARY: u8 = 0x5a;

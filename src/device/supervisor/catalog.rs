@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Answer, ExitCause, Limits, Runtime, Scratch, WorkerError, WorkerProcess, advice};
+use super::{Answer, ExitCause, Limits, Runtime, WorkerError, WorkerProcess, advice};
 use crate::device::protocol::{DeviceInfo, DeviceKind, DriverError, Reply};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::host::Cancel;
+use crate::host::{Cancel, Scratch};
 use crate::text::human;
 
 /// A GPU driver can take seconds to wake; one that takes this long is stuck.

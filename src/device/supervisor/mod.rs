@@ -6,7 +6,6 @@ mod error;
 mod output;
 mod process;
 mod runtime;
-mod scratch;
 mod worker;
 
 pub use advice::{Package, install_command};
@@ -14,5 +13,4 @@ pub use catalog::{Catalog, Choice, Entry};
 pub use error::{ExitCause, WorkerError, WorkerExit};
 pub use process::WorkerProcess;
 pub use runtime::Runtime;
-pub use scratch::Scratch;
 pub use worker::{Answer, Limits, Worker};

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
+use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::runtime::POCL_CACHE;
-use super::{Answer, ExitCause, Limits, Runtime, Scratch, Worker, WorkerError, WorkerExit, output};
+use super::{Answer, ExitCause, Limits, Runtime, Worker, WorkerError, WorkerExit, output};
 use crate::data::SharedBytes;
 use crate::device::cache;
 use crate::device::protocol::{self, Phase, Reply, Request, WorkerStatus};
-use crate::host::Cancel;
+use crate::host::{Cancel, Scratch};
 
 /// How often a waiting caller looks at the time and at its cancel flag.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -57,13 +58,23 @@ impl WorkerProcess {
         // Out of the terminal's reach, and killable together with whatever the driver starts.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(
+            &mut command,
+            windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
+        );
         let folder = TempDir::with_prefix_in("worker-", scratch.path())?;
         runtime.isolate(&mut command, scratch, folder.path())?;
         let status = SharedBytes::new(WorkerStatus::SIZE)?;
         let hello = Request::Hello(
             status.name().ok_or_else(|| io::Error::other("the worker's status is not shared"))?,
         );
-        let mut child = command.spawn()?;
+        // On macOS, a worker could inherit the pipes that are being made for another, and keep them open.
+        static SPAWNING: Mutex<()> = Mutex::new(());
+        let mut child = {
+            let _alone = SPAWNING.lock();
+            command.spawn()?
+        };
         let (Some(mut stdin), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {

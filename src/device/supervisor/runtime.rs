@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-use super::Scratch;
 use crate::device::protocol::{LIBRARY_VARIABLE, POCL_CACHE_VARIABLE};
+use crate::host::Scratch;
 
 /// In a worker's own folder.
 pub(super) const POCL_CACHE: &str = "pocl";
@@ -71,7 +71,7 @@ impl Runtime {
         let program = env::split_paths(&env::var_os("PATH")?)
             .map(|folder| folder.join(format!("oclgrind{}", env::consts::EXE_SUFFIX)))
             .find(|path| path.is_file())?;
-        let prefix = fs::canonicalize(program).ok()?.parent()?.parent()?.to_owned();
+        let prefix = dunce::canonicalize(program).ok()?.parent()?.parent()?.to_owned();
         let name = format!("{}oclgrind-rt{}", env::consts::DLL_PREFIX, env::consts::DLL_SUFFIX);
         ["lib/oclgrind", "lib", "lib64", "lib64/oclgrind"]
             .into_iter()
@@ -90,7 +90,7 @@ impl Runtime {
     /// Makes a worker see this runtime alone, and keep its litter in its `own` folder of `scratch`.
     pub(super) fn isolate(&self, command: &mut Command, scratch: &Scratch, own: &Path) -> io::Result<()> {
         command
-            .env("TMPDIR", own)
+            .env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, own)
             .env(POCL_CACHE_VARIABLE, own.join(POCL_CACHE))
             // With it off, PoCL leaves no code there to keep or to list.
             .env("POCL_KERNEL_CACHE", "1")
