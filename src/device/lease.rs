@@ -99,6 +99,22 @@ impl<'a> WorkerLease<'a> {
         answer
     }
 
+    /// For a request whose reply has times. All workers take those by the same clock.
+    fn call_timed(&mut self, request: Request) -> Result<Answer> {
+        let (known, held) = (self.pool.clock(), self.held()?);
+        if let Some(clock) = known.filter(|_| !held.has_clock) {
+            held.worker.post(Request::UseClock(clock));
+            held.has_clock = true;
+        }
+        let answer = self.call(request)?;
+        if known.is_none()
+            && let Reply::Clock(Some(found)) = self.call(Request::Clock)?.reply
+        {
+            self.pool.clock.get_or_init(|| found);
+        }
+        Ok(answer)
+    }
+
     pub fn build(&mut self, source: Source) -> Result<Built> {
         let id = source.id;
         let Reply::Built(built) = self.call(Request::Build(source))?.reply else { return Err(wrong_reply()) };
@@ -156,7 +172,7 @@ impl<'a> WorkerLease<'a> {
 
     /// Also returns what the kernels printed.
     pub fn execute(&mut self, execution: Execution) -> Result<(Executed, String)> {
-        match self.call(Request::Execute(Box::new(execution)))? {
+        match self.call_timed(Request::Execute(Box::new(execution)))? {
             Answer { reply: Reply::Executed(executed), printed } => Ok((executed, printed)),
             _ => Err(wrong_reply()),
         }
@@ -198,7 +214,7 @@ impl<'a> WorkerLease<'a> {
     }
 
     fn call_for_samples(&mut self, request: Request) -> Result<Vec<Sample>> {
-        match self.call(request)?.reply {
+        match self.call_timed(request)?.reply {
             Reply::Samples(samples) => Ok(samples),
             _ => Err(wrong_reply()),
         }

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::protocol::{Buffer, DeviceInfo, Internal, Job, Request, Source};
+use super::protocol::{Buffer, Clock, DeviceInfo, Internal, Job, Request, Source};
 use super::supervisor::{Entry, Limits, Worker, WorkerError, WorkerProcess};
 use crate::data::{Scalar, Type};
 use crate::host::Scratch;
@@ -35,11 +35,13 @@ pub(super) struct PooledWorker {
     pub builds: usize,
     /// Whether its compiler has run, which a program from the cache does not need.
     pub is_warm: bool,
+    /// Whether it has been told the device's clock.
+    pub has_clock: bool,
 }
 
 impl PooledWorker {
     fn new(worker: Box<dyn Worker>) -> Self {
-        Self { worker, programs: HashMap::new(), builds: 0, is_warm: false }
+        Self { worker, programs: HashMap::new(), builds: 0, is_warm: false, has_clock: false }
     }
 
     pub fn is_worn(&self) -> bool {
@@ -64,11 +66,24 @@ pub struct Pool {
     workers: Mutex<Vec<PooledWorker>>,
     /// The source of each program that was built jointly. It is what the driver's cache holds.
     pub(super) joint_sources: Mutex<HashMap<u64, Arc<JointSource>>>,
+    /// As the first worker to launch anything has found it.
+    pub(super) clock: OnceLock<Clock>,
 }
 
 impl Pool {
     pub fn new(device: Arc<DeviceInfo>, spawn: Spawn) -> Self {
-        Self { device, spawn, workers: Mutex::default(), joint_sources: Mutex::default() }
+        Self {
+            device,
+            spawn,
+            workers: Mutex::default(),
+            joint_sources: Mutex::default(),
+            clock: OnceLock::new(),
+        }
+    }
+
+    /// `None` until something has been launched.
+    pub fn clock(&self) -> Option<Clock> {
+        self.clock.get().copied()
     }
 
     /// `first` is a process of the device's runtime that has listed its devices and no more. Without a

@@ -3,7 +3,16 @@
 
 use super::protocol::{DeviceInfo, KernelInfo};
 
+/// By how much event times are known to be too small. Apple Silicon counts ticks of 125/3 ns
+/// (github.com/openmm/openmm/issues/2489).
+pub const KNOWN_CLOCK_FACTORS: [f64; 1] = [125.0 / 3.0];
+
 impl DeviceInfo {
+    /// Oclgrind runs kernels on the host, and reports on each one that it is given.
+    pub fn is_simulator(&self) -> bool {
+        self.platform == "Oclgrind"
+    }
+
     /// Nearly all of a PoCL build goes into reading its own headers.
     pub fn gains_from_joint_builds(&self) -> bool {
         self.is_pocl()
@@ -27,7 +36,7 @@ impl DeviceInfo {
 
     /// A program from Oclgrind's binary has lost the source, which its reports quote.
     pub fn has_faithful_binaries(&self) -> bool {
-        self.platform != "Oclgrind"
+        !self.is_simulator()
     }
 
     /// PoCL's figure means nothing.

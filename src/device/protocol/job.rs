@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Argument, Launch, Step};
+use super::{Launch, Step};
 use crate::data::{Scalar, SharedName, Type};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,14 +23,7 @@ impl Job {
         items: usize,
         group: Option<usize>,
     ) -> Self {
-        let launch = Launch {
-            kernel: kernel.to_owned(),
-            stage: 0,
-            global: vec![items],
-            local: group.map(|group| vec![group]),
-            offset: None,
-            arguments: (0..buffers.len()).map(Argument::Buffer).collect(),
-        };
+        let launch = Launch::of(kernel, items, group, buffers.len());
         Self { program, buffers, steps: vec![Step::Launch(launch)], needs_device_queue: false }
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{CANARY, DeviceInfo, DriverError, Job, Source};
+use super::{CANARY, Clock, DeviceInfo, DriverError, Job, Source};
 use crate::data::{LaneSet, SharedName};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -37,6 +37,10 @@ pub enum Request {
     Sample(Vec<usize>),
     /// The program's binary.
     Binary(u64),
+    /// What the worker has found out about the device's clock. It checks that after its first launch.
+    Clock,
+    /// Spares it that check, so that all workers of a device keep the same time.
+    UseClock(Clock),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -47,6 +51,7 @@ pub enum Reply {
     Executed(Executed),
     Samples(Vec<Sample>),
     Binary(Binary),
+    Clock(Option<Clock>),
     Failed(DriverError),
 }
 
@@ -199,7 +204,7 @@ impl EventKind {
     }
 }
 
-/// An OpenCL event's profile, in nanoseconds of the device's clock.
+/// An OpenCL event's profile, in nanoseconds by the device's [`Clock`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
     pub kind: EventKind,
@@ -212,7 +217,7 @@ pub struct Event {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sample {
-    /// From the first launch's start to the last one's end.
+    /// From the first launch's start to the last one's end, by the device's [`Clock`].
     pub ns: u64,
     /// The same by the host's clock, with the cost of enqueueing and waiting.
     pub host_ns: u64,

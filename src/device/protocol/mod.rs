@@ -1,6 +1,7 @@
 //! What the main process and a worker say to each other. Both are the same binary, so nothing here
 //! needs a version.
 
+mod clock;
 mod device;
 mod error;
 mod job;
@@ -9,6 +10,7 @@ mod source;
 mod status;
 mod steps;
 
+pub use clock::{Clock, Flaw};
 pub use device::{DeviceInfo, DeviceKind, Feature};
 pub use error::{DriverError, Meaning};
 pub use job::{Buffer, Channel, ImageFormat, ImageKind, Job, Memory};

@@ -26,6 +26,7 @@ pub enum Internal {
     Peak,
     Addresses,
     RangeProbe,
+    Spin,
 }
 
 impl Source {

@@ -22,6 +22,20 @@ pub struct Launch {
     pub arguments: Vec<Argument>,
 }
 
+impl Launch {
+    /// For a kernel of clplay's own, whose arguments are the job's first so many `buffers`.
+    pub fn of(kernel: &str, items: usize, group: Option<usize>, buffers: usize) -> Self {
+        Self {
+            kernel: kernel.to_owned(),
+            stage: 0,
+            global: vec![items],
+            local: group.map(|group| vec![group]),
+            offset: None,
+            arguments: (0..buffers).map(Argument::Buffer).collect(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Argument {
     /// An index into the job's buffers.

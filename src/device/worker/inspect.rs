@@ -1,17 +1,18 @@
 //! The verified launch: runs a job once and reports all that it did to its buffers.
 
-use ocl::ffi;
+use std::time::Instant;
+
 use rayon::prelude::*;
 
-use super::cl::{self, Result};
+use super::cl::Result;
+use super::clock;
+use super::events::{self, Finished};
 use super::job::UnrolledJob;
 use super::queue::Queue;
-use super::session::{self, Session};
+use super::session::Session;
 use super::slot::Slot;
 use crate::data::{Layout, SharedName, same_bytes};
-use crate::device::protocol::{
-    Access, Buffer, Effect, Event, EventKind, Executed, Execution, MARKER, Overrun,
-};
+use crate::device::protocol::{Access, Buffer, Effect, EventKind, Executed, Execution, MARKER, Overrun};
 
 /// Buffers are compared through a window of about this size, so that no second copy is needed.
 const WINDOW: usize = 4 << 20;
@@ -37,17 +38,17 @@ fn run(session: &mut Session, job: &UnrolledJob, execution: &Execution) -> Resul
     for (buffer, inspection) in job.buffers.iter().zip(&execution.inspections) {
         let slot = session.slots.of(buffer);
         slot.surround(&session.queue, inspection)?;
-        events.extend(
-            slot.fill(&session.queue, buffer, execution.marker)?
-                .map(|event| (EventKind::Upload, &buffer.name, event)),
-        );
+        let since = Instant::now();
+        if let Some(event) = slot.fill(&session.queue, buffer, execution.marker)? {
+            events.push((EventKind::Upload, &*buffer.name, Finished::wait(event, since)?));
+        }
     }
     session.queue.finish()?;
     let launches = job.launches.iter().zip(session.run_watched(job, SINGLE_LAUNCHES)?).enumerate();
     events.extend(
         launches
             .filter(|(at, _)| *at < TIMELINE_LAUNCHES || at + 1 == job.launches.len())
-            .map(|(_, (launch, event))| (EventKind::Kernel, &launch.kernel, event)),
+            .map(|(_, (launch, event))| (EventKind::Kernel, &*launch.kernel, event)),
     );
 
     let mut executed = Executed::default();
@@ -65,7 +66,7 @@ fn run(session: &mut Session, job: &UnrolledJob, execution: &Execution) -> Resul
             Some(result) if is_changed(queue, slot, buffer)? => {
                 let event;
                 (effect, event) = store(queue, slot, buffer, result)?;
-                events.push((EventKind::ReadBack, &buffer.name, event));
+                events.push((EventKind::ReadBack, &*buffer.name, event));
             }
             _ => {}
         }
@@ -75,28 +76,10 @@ fn run(session: &mut Session, job: &UnrolledJob, execution: &Execution) -> Resul
         }
         executed.effects.push(effect);
     }
-    executed.events = events
-        .into_iter()
-        .map(|(kind, name, event)| profile(kind, name, &event, job))
-        .collect::<Result<_>>()?;
+    let first_launch = events.iter().find(|(kind, ..)| *kind == EventKind::Kernel);
+    let clock = clock::of(session, first_launch.map(|(.., finished)| finished));
+    executed.events = events::timeline(&events, clock, job.needs_device_queue);
     Ok(executed)
-}
-
-fn profile(kind: EventKind, name: &str, event: &ocl::core::Event, job: &UnrolledJob) -> Result<Event> {
-    let at = |which: u32| cl::timestamp(event, which);
-    let (start, end) = if kind == EventKind::Kernel {
-        session::span(event, job)?
-    } else {
-        (at(ffi::CL_PROFILING_COMMAND_START)?, at(ffi::CL_PROFILING_COMMAND_END)?)
-    };
-    Ok(Event {
-        kind,
-        name: name.to_owned(),
-        queued: at(ffi::CL_PROFILING_COMMAND_QUEUED)?,
-        submit: at(ffi::CL_PROFILING_COMMAND_SUBMIT)?,
-        start,
-        end,
-    })
 }
 
 /// Sums up a buffer's stray accesses. A write matters more than a read.
@@ -131,15 +114,10 @@ fn is_changed(queue: &Queue, slot: &Slot, buffer: &Buffer) -> Result<bool> {
     Ok(!scan(queue, slot, buffer.ty.size(), |offset, now| same_bytes(now, &before[offset..][..now.len()]))?)
 }
 
-fn store(
-    queue: &Queue,
-    slot: &Slot,
-    buffer: &Buffer,
-    result: &SharedName,
-) -> Result<(Effect, ocl::core::Event)> {
+fn store(queue: &Queue, slot: &Slot, buffer: &Buffer, result: &SharedName) -> Result<(Effect, Finished)> {
     let mut bytes = result.map_mut()?;
     bytes.prepare_to_write();
-    let event = slot.read(queue, 0, &mut bytes)?;
+    let event = Finished::run(|| slot.read(queue, 0, &mut bytes))?;
     let mut effect = Effect { is_stored: true, ..Effect::default() };
     if buffer.contents.is_none() {
         let layout = Layout::of(&buffer.ty);

@@ -5,7 +5,9 @@
 mod builder;
 mod canary;
 mod cl;
+mod clock;
 mod devices;
+mod events;
 mod forwarders;
 #[cfg(unix)]
 mod guard;
@@ -16,6 +18,7 @@ mod names;
 mod process;
 mod program;
 mod queue;
+mod readings;
 mod session;
 mod slot;
 mod timing;
@@ -80,6 +83,11 @@ impl State {
             (Request::Sample(order), Some(session)) => timing::sample(session, &order).map(Reply::Samples),
             (Request::Binary(program), Some(session)) => {
                 session.program(program)?.generated_code().map(Reply::Binary)
+            }
+            (Request::Clock, Some(session)) => Ok(Reply::Clock(session.clock)),
+            (Request::UseClock(clock), Some(session)) => {
+                session.clock = Some(clock);
+                Ok(Reply::Done)
             }
         }
     }

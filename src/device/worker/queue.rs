@@ -8,7 +8,7 @@ use ocl::ffi;
 use super::cl::{Result, call, create};
 use crate::device::protocol::{self, ImageFormat, ImageKind, Launch};
 
-/// A context with one in-order profiling queue.
+/// A context with one in-order queue, which profiles unless the driver refuses to.
 pub struct Queue {
     queue: CommandQueue,
     pub context: Context,
@@ -28,10 +28,8 @@ impl Queue {
             let context =
                 create!(Context, clCreateContext(properties.as_ptr(), 1, &device, None, null_mut()))?;
             // The newer call makes Oclgrind spin.
-            let queue = create!(
-                CommandQueue,
-                clCreateCommandQueue(context.as_ptr(), device, ffi::CL_QUEUE_PROFILING_ENABLE)
-            )?;
+            let with = |flags| create!(CommandQueue, clCreateCommandQueue(context.as_ptr(), device, flags));
+            let queue = with(ffi::CL_QUEUE_PROFILING_ENABLE).or_else(|_| with(0))?;
             Ok(Self { queue, context, device })
         }
     }

@@ -4,20 +4,20 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ocl::core::{CommandQueue, Event};
-use ocl::ffi;
 
 use super::builder::Builder;
 use super::cl::{self, Result};
 use super::devices::Device;
+use super::events::Finished;
 use super::job::UnrolledJob;
 use super::program::{self, Program};
 use super::queue::Queue;
 use super::slot::Slot;
 use crate::device::protocol::{
-    Argument, Buffer, Built, DriverError, Feature, Memory, Phase, Sampler, Source, WorkerStatus,
+    Argument, Buffer, Built, Clock, DriverError, Feature, Memory, Phase, Sampler, Source, WorkerStatus,
 };
 
 /// Buffers that no current job uses are kept for a later save while they take no more than this.
@@ -50,6 +50,8 @@ pub struct Session {
     pub slots: Slots,
     /// The jobs being timed, and the one that evicts the cache before each sample.
     pub timed: (Vec<UnrolledJob>, Option<UnrolledJob>),
+    /// `None` until it has been checked.
+    pub clock: Option<Clock>,
     builder: Builder,
     samplers: HashMap<Sampler, ocl::core::Sampler>,
     device_queue: Option<CommandQueue>,
@@ -67,6 +69,7 @@ impl Session {
             programs: HashMap::new(),
             slots: Slots(HashMap::new()),
             timed: (Vec::new(), None),
+            clock: None,
             builder,
             samplers: HashMap::new(),
             device_queue: None,
@@ -166,7 +169,7 @@ impl Session {
 
     /// Runs the job with a time limit for each launch. The first `singly` launches are also enqueued one
     /// at a time, so that a crash cannot be pinned on a launch that has already ended.
-    pub fn run_watched(&mut self, job: &UnrolledJob, singly: usize) -> Result<Vec<Event>> {
+    pub fn run_watched(&mut self, job: &UnrolledJob, singly: usize) -> Result<Vec<Finished>> {
         let folder = self.program(job.program)?.folder.clone();
         folder.iter().for_each(|folder| folder.restore_libraries());
         self.watch(job);
@@ -182,33 +185,36 @@ impl Session {
         Ok(events)
     }
 
-    fn run_launches(&mut self, job: &UnrolledJob, launches: Range<usize>) -> Result<Vec<Event>> {
+    fn run_launches(&mut self, job: &UnrolledJob, launches: Range<usize>) -> Result<Vec<Finished>> {
         let is_lazy = self.device.info.generates_code_at_launch();
         // Other runtimes may run a launch inside the call that enqueues or flushes it.
         self.status.enter(if is_lazy { Phase::Starting } else { Phase::Running(launches.len() as u32) });
-        let events = self.enqueue_launches(job, launches.clone())?;
-        for (launch, event) in launches.zip(&events) {
+        let (mut finished, mut since) = (Vec::with_capacity(launches.len()), Instant::now());
+        for (launch, event) in launches.clone().zip(self.enqueue_launches(job, launches)?) {
             self.status.set_launch(launch);
-            while is_lazy && !cl::has_started(event) {
-                std::thread::sleep(Duration::from_micros(200));
+            if is_lazy {
+                since = wait_for_start(&event, since);
             }
             self.status.enter(Phase::Running(1));
-            cl::wait(event)?;
+            let own = Finished::wait(event, since)?;
+            since = own.host.end;
+            finished.push(own);
             self.status.enter(Phase::Starting);
         }
         self.queue.finish()?;
         self.status.enter(Phase::Preparing);
-        Ok(events)
+        Ok(finished)
     }
 }
 
-/// When a launch started and ended, counting any kernels that it enqueued itself.
-pub fn span(event: &Event, job: &UnrolledJob) -> Result<(u64, u64)> {
-    let (start, end) = (
-        cl::timestamp(event, ffi::CL_PROFILING_COMMAND_START)?,
-        cl::timestamp(event, ffi::CL_PROFILING_COMMAND_END)?,
-    );
-    let complete =
-        if job.needs_device_queue { cl::timestamp(event, ffi::CL_PROFILING_COMMAND_COMPLETE)? } else { end };
-    Ok((start, end.max(complete).max(start)))
+/// Returns the last time, from `since` on, at which the launch had not started.
+fn wait_for_start(event: &Event, mut since: Instant) -> Instant {
+    loop {
+        let now = Instant::now();
+        if cl::has_started(event) {
+            return since;
+        }
+        since = now;
+        std::thread::sleep(Duration::from_micros(200));
+    }
 }

@@ -50,7 +50,7 @@ impl Slot {
             Memory::Image(kind, format) => (Fence::None, queue.image(kind, format, &buffer.shape)?),
             Memory::Pipe => (Fence::None, queue.pipe(buffer.ty.size(), size / buffer.ty.size())?),
             // The simulator checks bounds itself, and knows a buffer only by its parent's.
-            Memory::Linear if device.info.platform == "Oclgrind" => (Fence::None, queue.buffer(size)?),
+            Memory::Linear if device.info.is_simulator() => (Fence::None, queue.buffer(size)?),
             #[cfg(unix)]
             Memory::Linear if device.info.is_cpu() => {
                 let region = Region::new(size)?;

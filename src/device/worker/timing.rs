@@ -5,8 +5,10 @@ use std::time::Instant;
 use ocl::core::Event;
 
 use super::cl::Result;
+use super::clock;
+use super::events::{self, ns_between};
 use super::job::UnrolledJob;
-use super::session::{self, Session};
+use super::session::Session;
 use crate::data::{Scalar, Type};
 use crate::device::protocol::{Buffer, Inspection, Internal, Job, MARKER, Phase, Sample, Source};
 
@@ -49,12 +51,22 @@ pub fn prepare(session: &mut Session, jobs: &[Job], cold: bool) -> Result<Vec<Sa
             }
             slot.fill(&session.queue, buffer, Some(MARKER))?;
         }
-        let events = session.run_watched(job, 0)?;
-        samples.push(conclude(session, job, &events, 0)?);
+        samples.push(warm_up(session, job)?);
     }
     samples.truncate(jobs.len());
     session.timed = (jobs, evictor);
     Ok(samples)
+}
+
+fn warm_up(session: &mut Session, job: &UnrolledJob) -> Result<Sample> {
+    let finished = session.run_watched(job, 0)?;
+    mark_changes(session, job);
+    let whole = finished.first().zip(finished.last()).map(|(first, last)| last.host.end - first.host.start);
+    let host_ns = whole.unwrap_or_default().as_nanos() as u64;
+    match clock::of(session, finished.first()).factor() {
+        Some(factor) => by_events(job, finished.iter().map(|own| &own.event), factor, host_ns),
+        None => Ok(Sample { ns: host_ns, host_ns, stages: Vec::new() }),
+    }
 }
 
 /// Gives fewer samples than asked for if it is told to stop.
@@ -70,7 +82,8 @@ pub fn sample(session: &mut Session, order: &[usize]) -> Result<Vec<Sample>> {
     samples
 }
 
-fn time(session: &mut Session, job: &UnrolledJob, evictor: Option<&UnrolledJob>) -> Result<Sample> {
+/// Brings the buffers and the cache into the state that a sample starts from.
+fn restore(session: &mut Session, job: &UnrolledJob, evictor: Option<&UnrolledJob>) -> Result<()> {
     session.status.enter(Phase::Preparing);
     for buffer in job.buffers.iter().filter(|buffer| buffer.restore || buffer.contents.is_some()) {
         session.slots.of(buffer).fill(&session.queue, buffer, Some(MARKER))?;
@@ -78,27 +91,63 @@ fn time(session: &mut Session, job: &UnrolledJob, evictor: Option<&UnrolledJob>)
     if let Some(evictor) = evictor {
         session.enqueue(evictor)?;
     }
-    session.queue.finish()?;
+    session.queue.finish()
+}
+
+fn time(session: &mut Session, job: &UnrolledJob, evictor: Option<&UnrolledJob>) -> Result<Sample> {
+    restore(session, job, evictor)?;
     session.status.enter(Phase::Running(job.launches.len() as u32));
     let started = Instant::now();
     let events = session.enqueue(job)?;
     session.queue.finish()?;
-    conclude(session, job, &events, started.elapsed().as_nanos() as u64)
+    let host_ns = started.elapsed().as_nanos() as u64;
+    mark_changes(session, job);
+    match session.clock.unwrap_or_default().factor() {
+        Some(factor) => by_events(job, events.iter(), factor, host_ns),
+        None => Ok(Sample { ns: host_ns, host_ns, stages: stages_by_host(session, job, evictor)? }),
+    }
 }
 
-fn conclude(session: &mut Session, job: &UnrolledJob, events: &[Event], host_ns: u64) -> Result<Sample> {
-    job.buffers
-        .iter()
-        .filter(|buffer| buffer.may_change)
-        .for_each(|buffer| session.slots.of(buffer).mark_changed());
-    let spans = events.iter().map(|event| session::span(event, job)).collect::<Result<Vec<_>>>()?;
-    let mut stages = Vec::new();
-    if spans.len() > 1 {
-        for (launch, (start, end)) in job.launches.iter().zip(&spans) {
-            stages.resize(stages.len().max(launch.stage + 1), 0);
-            stages[launch.stage] += end - start;
-        }
-    }
-    let ns = spans.first().zip(spans.last()).map_or(0, |(first, last)| last.1.saturating_sub(first.0));
+fn mark_changes(session: &mut Session, job: &UnrolledJob) {
+    let changed = job.buffers.iter().filter(|buffer| buffer.may_change);
+    changed.for_each(|buffer| session.slots.of(buffer).mark_changed());
+}
+
+fn by_events<'a>(
+    job: &UnrolledJob,
+    events: impl Iterator<Item = &'a Event>,
+    factor: f64,
+    host_ns: u64,
+) -> Result<Sample> {
+    let spans =
+        events.map(|event| events::span(event, job.needs_device_queue)).collect::<Result<Vec<_>>>()?;
+    let ns = spans.first().zip(spans.last()).map_or(0, |(first, last)| ns_between(first.0, last.1, factor));
+    let stages = by_stage(job, spans.iter().map(|&(start, end)| ns_between(start, end, factor)));
     Ok(Sample { ns, host_ns, stages })
+}
+
+/// The host can time a launch only by waiting for it. Those waits must be no part of the sample, so the
+/// stages get a pass of their own.
+fn stages_by_host(
+    session: &mut Session,
+    job: &UnrolledJob,
+    evictor: Option<&UnrolledJob>,
+) -> Result<Vec<u64>> {
+    if job.launches.len() < 2 {
+        return Ok(Vec::new());
+    }
+    restore(session, job, evictor)?;
+    let finished = session.run_watched(job, usize::MAX)?;
+    mark_changes(session, job);
+    Ok(by_stage(job, finished.iter().map(|own| own.host_time().as_nanos() as u64)))
+}
+
+/// Adds up the times of the launches, if there are several.
+fn by_stage(job: &UnrolledJob, times: impl Iterator<Item = u64>) -> Vec<u64> {
+    let mut stages = Vec::new();
+    for (launch, ns) in job.launches.iter().zip(times).filter(|_| job.launches.len() > 1) {
+        stages.resize(stages.len().max(launch.stage + 1), 0);
+        stages[launch.stage] += ns;
+    }
+    stages
 }

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::kernel::{Item, Kernel, Macros, Memory};
 use crate::device::protocol::{
-    self, Buffer, Built, DeviceInfo, DeviceKind, Effect, Event, EventKind, Executed, Execution, Job,
+    self, Buffer, Built, Clock, DeviceInfo, DeviceKind, Effect, Event, EventKind, Executed, Execution, Job,
     KernelInfo, MARKER, ParamInfo, Phase, Position, Reply, Request, Sample, Source, Space,
 };
 use crate::device::{Answer, ExitCause, Limits, Pool, Worker, WorkerError, WorkerExit};
@@ -48,6 +48,7 @@ struct Shared {
     calls: Vec<Call>,
     workers: usize,
     elapsed: Duration,
+    clock: Clock,
 }
 
 #[derive(Clone)]
@@ -146,6 +147,7 @@ impl Worker for FakeWorker {
                 self.log(Call::Sample(order.clone()));
                 Reply::Samples(order.into_iter().map(|job| self.sample(job)).collect::<Result<_>>()?)
             }
+            Request::Clock => Reply::Clock(Some(self.shared.lock().clock)),
             other => panic!("the fake has no answer to {other:?}"),
         };
         if cancel.is_set() {
