@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use crate::data::{Scalar, Type};
-use crate::device::protocol::{Buffer, DeviceInfo, Internal, Job, Source};
+use crate::device::protocol::{Buffer, Clock, DeviceInfo, Internal, Job, Source};
 use crate::device::{Limits, Pool, WorkerError, WorkerLease, quiet};
 use crate::files::{self, Existing};
 use crate::host::Cancel;
@@ -20,8 +20,11 @@ fn cache_path() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("clplay").join("peaks-1.json"))
 }
 
-fn key(device: &DeviceInfo) -> String {
-    format!("{} | {} | {} | {} units", device.platform, device.name, device.driver, device.compute_units)
+/// A key that names no clock is for events as they are. Where those are false, so is the peak stored under it.
+fn key(device: &DeviceInfo, clock: Clock) -> String {
+    let DeviceInfo { platform, name, driver, compute_units, .. } = device;
+    let clock = if clock == Clock::Events { String::new() } else { format!(" | {}", clock.name()) };
+    format!("{platform} | {name} | {driver} | {compute_units} units{clock}")
 }
 
 /// A missing or damaged cache is an empty one.
@@ -30,9 +33,9 @@ fn read_cache() -> BTreeMap<String, Peak> {
 }
 
 /// Without a cache the probe only runs more often, so an error is passed over.
-fn add_to_cache(device: &DeviceInfo, peak: Peak) {
+fn add_to_cache(key: String, peak: Peak) {
     let mut cache = read_cache();
-    cache.insert(key(device), peak);
+    cache.insert(key, peak);
     if let Some(path) = cache_path()
         && std::fs::create_dir_all(files::folder_of(&path)).is_ok()
     {
@@ -48,14 +51,14 @@ pub struct Peaks(HashMap<usize, Peak>);
 impl Peaks {
     /// `before_probe` is called if the peak has to be measured.
     pub fn of(&mut self, pool: &Pool, cancel: &Cancel, before_probe: impl FnOnce()) -> Option<Peak> {
-        let device = &pool.device;
-        let peak = match self.0.get(&device.index).copied().or_else(|| read_cache().remove(&key(device))) {
+        let (device, key) = (&pool.device, key(&pool.device, pool.clock()?));
+        let peak = match self.0.get(&device.index).copied().or_else(|| read_cache().remove(&key)) {
             Some(known) => known,
             None => {
                 before_probe();
                 // The user's `--timeout` is for the user's kernels.
                 let peak = probe(&mut WorkerLease::new(pool, Limits::default(), cancel), cancel).ok()?;
-                add_to_cache(device, peak);
+                add_to_cache(key, peak);
                 peak
             }
         };

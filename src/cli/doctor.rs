@@ -104,7 +104,11 @@ impl Check {
                 message: format!("{name} cannot run a simple kernel: {}", error.message),
                 hint: Some("reinstall its driver".into()),
             },
-            _ => Self { ok: true, message: format!("{name} builds and runs a kernel"), hint: None },
+            _ => {
+                let clock = outcome.variants.first().and_then(|variant| variant.clock).unwrap_or_default();
+                let message = format!("{name} builds and runs a kernel; {}", clock.describe());
+                Self { ok: true, message, hint: None }
+            }
         }
     }
 

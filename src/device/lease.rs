@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::pool::{Availability, JointSource, Pool, PooledWorker};
 use super::protocol::{
-    Binary, Buffer, Built, DeviceInfo, DriverError, Executed, Execution, Inspection, Job, MARKER, Reply,
-    Request, Sample, Source,
+    Binary, Buffer, Built, Clock, DeviceInfo, DriverError, Executed, Execution, Inspection, Job, MARKER,
+    Reply, Request, Sample, Source,
 };
 use super::supervisor::{Answer, Limits, WorkerError};
 use crate::data::{Scalar, SharedBytes, Type};
@@ -107,12 +107,16 @@ impl<'a> WorkerLease<'a> {
             held.has_clock = true;
         }
         let answer = self.call(request)?;
-        if known.is_none()
-            && let Reply::Clock(Some(found)) = self.call(Request::Clock)?.reply
-        {
-            self.pool.clock.get_or_init(|| found);
+        self.clock().map(|_| answer)
+    }
+
+    /// Where the device's times come from. To ask before the first launch costs a build.
+    pub fn clock(&mut self) -> Result<Clock> {
+        if let Some(known) = self.pool.clock() {
+            return Ok(known);
         }
-        Ok(answer)
+        let Reply::Clock(found) = self.call(Request::Clock)?.reply else { return Err(wrong_reply()) };
+        Ok(*self.pool.clock.get_or_init(|| found))
     }
 
     pub fn build(&mut self, source: Source) -> Result<Built> {

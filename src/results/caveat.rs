@@ -1,5 +1,6 @@
 //! Reasons to take a measurement with care.
 
+use crate::device::protocol::{Clock, Flaw};
 use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -9,6 +10,7 @@ pub enum Caveat {
     Drift,
     HostClock,
     Printf,
+    HostTimed(Flaw),
 }
 
 impl Caveat {
@@ -20,6 +22,7 @@ impl Caveat {
             Self::Drift => "the times drifted",
             Self::HostClock => "the host's clock disagrees",
             Self::Printf => "printf is part of the time",
+            Self::HostTimed(_) => "timed by the host's clock",
         }
     }
 
@@ -43,6 +46,12 @@ impl Caveat {
             ),
             Self::Printf => {
                 ("the kernel prints, and that is part of its time", "remove printf before you compare times")
+            }
+            Self::HostTimed(flaw) => {
+                return Diagnostic::warning(Clock::Host(flaw).describe()).hint(
+                    "they include launching and waiting, which makes short kernels look alike; \
+                     give the kernel a millisecond of work or more",
+                );
             }
         };
         Diagnostic::warning(message).hint(hint)

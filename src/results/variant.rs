@@ -9,7 +9,7 @@ use super::profile::{Budget, Counter, Profile};
 use super::{BufferResult, Caveat, Change, Check, Inspection, Peak, Timing};
 use crate::build::{Build, Registers};
 use crate::data::Mismatch;
-use crate::device::protocol::{DeviceInfo, Event, EventKind, Memory};
+use crate::device::protocol::{Clock, DeviceInfo, Event, EventKind, Memory};
 use crate::diagnostic::{Blame, Diagnostic, Location};
 use crate::lang::Requirement;
 use crate::plan::Plan;
@@ -167,6 +167,8 @@ pub struct VariantResult {
     pub printf: String,
     /// Of the verified launch.
     pub events: Vec<Event>,
+    /// Where those times come from, and its samples.
+    pub clock: Option<Clock>,
     pub counts: Option<Counts>,
     pub inspection: Option<Inspection>,
     /// The work-item of the checker's first finding, and the position of its launch.
@@ -217,6 +219,7 @@ impl VariantResult {
             mismatch: None,
             printf: String::new(),
             events: Vec::new(),
+            clock: None,
             counts: None,
             inspection: None,
             culprit: None,

@@ -35,9 +35,13 @@ fn build_library(project: &Project, source: &str, name: &str, options: &[&str]) 
 
 /// A project whose driver takes the cues that `faulty_loader.c` lists.
 pub fn with_faulty_loader(source: &str) -> Project {
-    let project = Project::with(source);
+    behind_loader(Project::with(source), "faulty_loader.c")
+}
+
+/// Puts a file of `tests/drivers` in front of the real loader.
+pub fn behind_loader(project: Project, file: &str) -> Project {
     let options = ["-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-ldl"];
-    let library = build_library(&project, "faulty_loader.c", "loader.so", &options);
+    let library = build_library(&project, file, "loader.so", &options);
     project.env("CLPLAY_OPENCL_LIBRARY", library)
 }
 

@@ -13,6 +13,7 @@ mod cases;
 mod causes;
 mod check;
 mod checker;
+mod clocks;
 mod code;
 mod commands;
 mod comparing;

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-/// What has come of holding a device's events against the host's clock. The names are stored in files.
+use crate::text::human;
+
+/// What has come of holding a device's events against the host's clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
 pub enum Clock {
     /// The events, as they are.
     #[default]
@@ -17,7 +18,6 @@ pub enum Clock {
 
 /// Why a device's events are of no use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
 pub enum Flaw {
     /// The driver gives no times.
     Missing,
@@ -37,6 +37,42 @@ impl Clock {
             Self::Events => Some(1.0),
             Self::Scaled(factor) => Some(factor),
             Self::Host(_) => None,
+        }
+    }
+
+    /// Stored times are kept under this, and are of use only where it is the same.
+    pub fn name(self) -> String {
+        match self {
+            Self::Events => "events".into(),
+            Self::Scaled(factor) => format!("events × {}", human::figure(factor)),
+            Self::Host(_) => "host".into(),
+        }
+    }
+
+    pub fn describe(self) -> String {
+        match self {
+            Self::Events => "times are those of the device's events".into(),
+            Self::Scaled(factor) => format!(
+                "the device's event times are multiplied by {} to agree with the host's clock",
+                human::figure(factor)
+            ),
+            Self::Host(flaw) => format!("times are taken by the host's clock, as {}", flaw.reason()),
+        }
+    }
+}
+
+impl Flaw {
+    pub fn word(self) -> &'static str {
+        ["missing", "constant", "backwards", "coarse", "erratic"][self as usize]
+    }
+
+    fn reason(self) -> &'static str {
+        match self {
+            Self::Missing => "the driver gives its events no times",
+            Self::Constant => "the device's events all have the same time",
+            Self::Backwards => "the device's clock runs backwards",
+            Self::Coarse => "the device's clock is too coarse",
+            Self::Erratic => "the device's events do not keep pace with it",
         }
     }
 }

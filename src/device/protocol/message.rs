@@ -37,7 +37,7 @@ pub enum Request {
     Sample(Vec<usize>),
     /// The program's binary.
     Binary(u64),
-    /// What the worker has found out about the device's clock. It checks that after its first launch.
+    /// The device's clock. A worker checks it after its first launch, or when it is asked before that.
     Clock,
     /// Spares it that check, so that all workers of a device keep the same time.
     UseClock(Clock),
@@ -51,7 +51,7 @@ pub enum Reply {
     Executed(Executed),
     Samples(Vec<Sample>),
     Binary(Binary),
-    Clock(Option<Clock>),
+    Clock(Clock),
     Failed(DriverError),
 }
 

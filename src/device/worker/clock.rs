@@ -30,21 +30,18 @@ const PATIENCE: Duration = Duration::from_millis(20);
 
 /// The device's clock. If that is not yet known, it is checked now, beginning with a job's `first` launch.
 pub fn of(session: &mut Session, first: Option<&Finished>) -> Clock {
-    if let (None, Some(first)) = (session.clock, first) {
-        session.status.enter(Phase::Preparing);
-        session.clock = Some(check(session, first));
-    }
-    session.clock.unwrap_or_default()
+    let clock = session.clock.unwrap_or_else(|| check(session, first));
+    *session.clock.insert(clock)
 }
 
-fn check(session: &mut Session, first: &Finished) -> Clock {
-    if events::span(&first.event, false).is_err() {
-        Clock::Host(Flaw::Missing)
-    } else if session.device.info.is_simulator() || matches!(by_transfers(session, first), Ok(Clock::Events))
-    {
-        Clock::Events
-    } else {
-        by_kernel(session).unwrap_or(Clock::Host(Flaw::Erratic))
+fn check(session: &mut Session, first: Option<&Finished>) -> Clock {
+    if session.device.info.is_simulator() {
+        return Clock::Events;
+    }
+    session.status.enter(Phase::Preparing);
+    match first.map(|first| by_transfers(session, first)) {
+        Some(Ok(Clock::Events)) => Clock::Events,
+        _ => by_kernel(session).unwrap_or(Clock::Host(Flaw::Erratic)),
     }
 }
 
@@ -75,19 +72,24 @@ fn by_kernel(session: &mut Session) -> Result<Clock> {
 
 /// Runs as many of the `others` as it takes. They are limited in number and not in time, since a busy machine
 /// can use up any time.
-fn read_until_judged(first: &Finished, others: impl Iterator<Item = Result<Finished>>) -> Result<Clock> {
-    let read = |own: &Finished| {
+fn read_until_judged(first: &Finished, mut others: impl Iterator<Item = Result<Finished>>) -> Result<Clock> {
+    let (mut readings, started) = (Vec::new(), Instant::now());
+    let mut read = |own: &Finished| {
+        let Ok(device) = events::span(&own.event, false) else { return Clock::Host(Flaw::Missing) };
         let ns = |at: Instant| (at - first.host.start).as_nanos() as f64;
-        events::span(&own.event, false)
-            .map(|device| Reading { host: ns(own.host.start)..ns(own.host.end), device })
+        readings.push(Reading { host: ns(own.host.start)..ns(own.host.end), device });
+        judge(&readings)
     };
-    let (mut readings, started) = (vec![read(first)?], Instant::now());
-    for command in others {
-        readings.push(read(&command?)?);
-        match judge(&readings) {
-            Clock::Host(flaw) if flaw == Flaw::Erratic || started.elapsed() < PATIENCE => {}
-            clock => return Ok(clock),
-        }
+    let is_open = |clock: Clock| match clock {
+        Clock::Events | Clock::Scaled(_) | Clock::Host(Flaw::Missing) => false,
+        Clock::Host(Flaw::Erratic) => true,
+        Clock::Host(_) => started.elapsed() < PATIENCE,
+    };
+    let mut clock = read(first);
+    while is_open(clock)
+        && let Some(command) = others.next()
+    {
+        clock = read(&command?);
     }
-    Ok(judge(&readings))
+    Ok(clock)
 }

@@ -84,7 +84,7 @@ impl State {
             (Request::Binary(program), Some(session)) => {
                 session.program(program)?.generated_code().map(Reply::Binary)
             }
-            (Request::Clock, Some(session)) => Ok(Reply::Clock(session.clock)),
+            (Request::Clock, Some(session)) => Ok(Reply::Clock(clock::of(session, None))),
             (Request::UseClock(clock), Some(session)) => {
                 session.clock = Some(clock);
                 Ok(Reply::Done)

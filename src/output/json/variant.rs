@@ -9,6 +9,7 @@ use super::debug::Answers;
 use super::profile::{Budget, Profile};
 use super::scalar::Scalar;
 use crate::data::{Difference, Number};
+use crate::device::protocol;
 use crate::lang::expr::Value;
 use crate::results::{self, Check, Outcome, StageResult, Timing, VariantId, VariantResult};
 use crate::stats::Comparison;
@@ -37,6 +38,7 @@ pub struct Variant<'a> {
     dropped: bool,
     same_as: Option<&'a str>,
     launch_ns: Option<u64>,
+    clock: Option<Clock>,
     bytes: Option<Work>,
     flops: Option<Work>,
     gb_per_s: Option<f64>,
@@ -90,6 +92,7 @@ impl<'a> Variant<'a> {
             dropped: result.timing.is_dropped,
             same_as: result.same_as.map(|first| outcome.variants[first].name.as_str()),
             launch_ns: result.launch_ns(),
+            clock: result.clock.map(Clock::of),
             bytes: result.bytes().map(Work::of),
             flops: result.flops().map(Work::of),
             gb_per_s: result.gigabytes_per_second(),
@@ -117,6 +120,24 @@ pub fn params<S: Serializer>(params: &[Param], serializer: S) -> Result<S::Ok, S
         };
         (&param.name, value)
     }))
+}
+
+#[derive(Serialize)]
+struct Clock {
+    source: &'static str,
+    factor: Option<f64>,
+    flaw: Option<&'static str>,
+}
+
+impl Clock {
+    fn of(clock: protocol::Clock) -> Self {
+        let (source, flaw) = match clock {
+            protocol::Clock::Events => ("events", None),
+            protocol::Clock::Scaled(_) => ("scaled_events", None),
+            protocol::Clock::Host(flaw) => ("host", Some(flaw.word())),
+        };
+        Self { source, factor: clock.factor(), flaw }
+    }
 }
 
 #[derive(Serialize)]

@@ -48,7 +48,6 @@ struct Shared {
     calls: Vec<Call>,
     workers: usize,
     elapsed: Duration,
-    clock: Clock,
 }
 
 #[derive(Clone)]
@@ -147,7 +146,7 @@ impl Worker for FakeWorker {
                 self.log(Call::Sample(order.clone()));
                 Reply::Samples(order.into_iter().map(|job| self.sample(job)).collect::<Result<_>>()?)
             }
-            Request::Clock => Reply::Clock(Some(self.shared.lock().clock)),
+            Request::Clock => Reply::Clock(Clock::Events),
             other => panic!("the fake has no answer to {other:?}"),
         };
         if cancel.is_set() {

@@ -1,5 +1,6 @@
 //! Finds the reasons to take a measurement with care.
 
+use crate::device::protocol::Clock;
 use crate::results::{Caveat, VariantResult};
 use crate::stats;
 
@@ -10,6 +11,9 @@ pub fn of(result: &VariantResult) -> Vec<Caveat> {
     let launches = result.plan.as_ref().map_or(1, |plan| plan.timed.launch_count());
     let mut caveats = of_samples(&result.timing.samples, &result.timing.host, launches);
     caveats.extend((!result.printf.is_empty()).then_some(Caveat::Printf));
+    if let Some(Clock::Host(flaw)) = result.clock {
+        caveats.push(Caveat::HostTimed(flaw));
+    }
     caveats
 }
 

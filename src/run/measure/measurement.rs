@@ -130,7 +130,9 @@ impl<'a> Measurement<'a> {
             let cold = self.context.options.cold;
             let launches = self.ask(group, |lease| lease.prepare_timing(jobs, cold))?;
             for (&member, launch) in self.groups[group].members.iter().zip(launches) {
-                self.samples.participants[member].timing.warm_up.get_or_insert(launch.ns);
+                let participant = &mut self.samples.participants[member];
+                participant.timing.warm_up.get_or_insert(launch.ns);
+                participant.warm_up_host_ns = launch.host_ns;
             }
         }
         Ok(self.samples.cost())

@@ -20,6 +20,8 @@ use samples::Samples;
 pub use sharpening::Sharpening;
 
 use super::{Results, RunContext, VariantError, audit};
+use crate::device::protocol::Clock;
+use crate::diagnostic::Diagnostic;
 use crate::results::{Progress, Timed, VariantId};
 
 /// The chance that any interval of one run misses its true ratio, however many there are.
@@ -114,6 +116,9 @@ fn remark_on(context: &RunContext, id: VariantId, results: &mut Results) {
         return;
     }
     results.record_caveats(id, caveats::of(&result));
+    if let Some(clock @ Clock::Scaled(_)) = result.clock {
+        results.record_remarks(id, vec![Diagnostic::note(clock.describe())]);
+    }
     if let (Some(allowed), Some(baseline)) = (context.options.fail_slower, result.baseline)
         && baseline != id
     {

@@ -12,8 +12,9 @@ use crate::results::{self, Status, Timing, VariantId, VariantResult};
 use crate::run::{Earlier, Results};
 use crate::stats::{self, Interval, Margins};
 
-/// About what a sample costs besides its kernels.
+/// About what a sample costs besides launching its kernels and waiting for them.
 const SAMPLE_OVERHEAD: Duration = Duration::from_micros(50);
+const SAMPLES_FOR_COST: usize = 31;
 /// Between two, the verdict says it all, and neither can leave without the other.
 const FEWEST_IN_A_RACE: usize = 3;
 
@@ -31,6 +32,8 @@ pub struct Participant {
     pub result: Arc<VariantResult>,
     pub plan: Arc<Plan>,
     pub timing: Timing,
+    /// How long the host has waited for the launch before the first round.
+    pub warm_up_host_ns: u64,
     /// Whether it may yet be the best of its field.
     pub is_contender: bool,
 }
@@ -106,7 +109,15 @@ impl Participants {
         let position = *self.positions.entry(key).or_insert(self.all.len());
         if position == self.all.len() {
             let (variants, result, timing) = (Vec::new(), result.clone(), Timing::default());
-            self.all.push(Participant { role, variants, result, plan, timing, is_contender: false });
+            self.all.push(Participant {
+                role,
+                variants,
+                result,
+                plan,
+                timing,
+                warm_up_host_ns: 0,
+                is_contender: false,
+            });
         }
         Some(position)
     }
@@ -151,10 +162,11 @@ impl Participant {
         job
     }
 
-    /// About how long one more sample will take.
+    /// About how long one more sample will take, by the host's clock.
     pub fn cost(&self) -> Duration {
-        let ns = self.timing.median().map(|ns| ns as u64).or(self.timing.warm_up);
-        Duration::from_nanos(ns.unwrap_or(0)) + SAMPLE_OVERHEAD
+        let latest = &self.timing.host[self.timing.host.len().saturating_sub(SAMPLES_FOR_COST)..];
+        let ns = stats::median(latest).map_or(self.warm_up_host_ns, |ns| ns as u64);
+        Duration::from_nanos(ns) + SAMPLE_OVERHEAD
     }
 
     pub fn margins_against(&self, baseline: &Self) -> Margins {

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::domain::Domain;
+use crate::device::protocol::Clock;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, DataFolder};
 use crate::host::Digest;
@@ -59,6 +60,12 @@ struct Heading {
     kernels: Vec<String>,
     seed: u64,
     cold: bool,
+    #[serde(default = "plain_events")]
+    clock: String,
+}
+
+fn plain_events() -> String {
+    Clock::Events.name()
 }
 
 #[derive(Serialize, Deserialize)]
@@ -103,6 +110,7 @@ impl Journal {
         domain: &Domain,
         options: &RunOptions,
         overrides: &[String],
+        clock: Clock,
     ) -> Result<(Self, Past)> {
         let workload = domain.workload();
         let (file, bytes) = lock_and_read(path)?;
@@ -113,7 +121,7 @@ impl Journal {
             noted_files: HashSet::new(),
             failure: None,
         };
-        let heading = Heading::of(domain, options, overrides);
+        let heading = Heading::of(domain, options, overrides, clock);
         let first_line = text_of(&heading);
         let timeouts = [options.limits.launch, options.limits.other].map(|limit| limit.as_secs_f64());
         let (mut past, mut whole) = (Past::default(), 0);
@@ -207,6 +215,8 @@ impl Journal {
             format!("the source {} has changed", self.code.main.name)
         } else if then.device != now.device {
             format!("the device has changed from {} to {}", then.device, now.device)
+        } else if then.clock != now.clock {
+            format!("the clock has changed from {} to {}", then.clock, now.clock)
         } else if then.overrides != now.overrides {
             format!("the directives on the command line have changed from {:?}", then.overrides)
         } else if then.kernels != now.kernels {
@@ -308,7 +318,7 @@ impl Journal {
 }
 
 impl Heading {
-    fn of(domain: &Domain, options: &RunOptions, overrides: &[String]) -> Self {
+    fn of(domain: &Domain, options: &RunOptions, overrides: &[String], clock: Clock) -> Self {
         let (workload, device) = (domain.workload(), &domain.workload().device);
         Self {
             clplay_journal: VERSION,
@@ -318,6 +328,7 @@ impl Heading {
             kernels: domain.spaces().iter().map(|space| space.template.name.clone()).collect(),
             seed: options.seed,
             cold: options.cold,
+            clock: clock.name(),
         }
     }
 }

@@ -84,7 +84,9 @@ fn start<'a, 'r>(
     let domain = Domain::choose(spaces, &context.options.only)?;
     let mut record = Record::new(domain.grids(), context.options.seed);
     if let Some(path) = &request.options.journal {
-        let (journal, past) = Journal::open(path, &domain, context.options, request.overrides)?;
+        // A device that fails here will do so again, where that can be told better.
+        let clock = context.lease(&domain.workload().device).clock().unwrap_or_default();
+        let (journal, past) = Journal::open(path, &domain, context.options, request.overrides, clock)?;
         record.resume(journal, past);
     }
     results.record_warnings(domain.remarks());

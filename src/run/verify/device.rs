@@ -107,6 +107,7 @@ fn run_timed(
         None => launcher.first(&mut result.printf)?,
     };
     result.events = std::mem::take(&mut launcher.events);
+    result.clock = launcher.lease.clock().ok();
 
     // A lane that holds the marker may have been written with just that value, so in that case
     // nothing is shown until a second launch has settled it.

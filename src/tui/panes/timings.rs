@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::variants::CAVEAT;
-use crate::device::protocol::EventKind;
+use crate::device::protocol::{Clock, EventKind};
 use crate::output::{assurance, phrases, table};
 use crate::results::{Outcome, VariantResult};
 use crate::stats;
@@ -69,6 +69,9 @@ fn facts(state: &State, variant: &VariantResult, width: usize) -> Vec<Line<'stat
         facts.push(("build".into(), format!("{time}  {}", build.program.options)));
     }
     facts.extend(phrases::stop(state.shown()).map(|stop| ("timed".into(), stop)));
+    if let Some(clock @ Clock::Scaled(_)) = variant.clock {
+        facts.push(("clock".into(), clock.describe()));
+    }
     for warning in variant.caveats.iter().map(|caveat| caveat.warning()) {
         let text = human::join([warning.message].into_iter().chain(warning.hint), "; ");
         facts.push((format!("{CAVEAT} caveat"), text));
