@@ -49,6 +49,11 @@ impl Array {
         Ok(Self::new(ty, shape, SharedBytes::private(&bytes)?))
     }
 
+    /// A type and a shape to bind an expression to. It has no values to read.
+    pub fn outline(ty: Type, shape: Vec<usize>) -> std::io::Result<Self> {
+        Ok(Self::new(ty, shape, SharedBytes::private(&[0])?))
+    }
+
     /// Of the same type and shape. Its bytes cost no memory until they are touched.
     pub fn zeros_like(&self) -> std::io::Result<Self> {
         Ok(Self::new(self.ty.clone(), self.shape.clone(), SharedBytes::new(self.bytes.len())?))

@@ -25,7 +25,7 @@ pub use element::{Field, Type};
 pub use lane_set::LaneSet;
 pub use layout::{BLOCK, Block, Layout};
 pub use mismatch::{Difference, Mismatch, Misses};
-pub use pages::ReadMapping;
+pub use pages::{ReadMapping, WriteMapping};
 pub use scalar::{Number, Scalar};
 pub use shared::{SharedBytes, SharedName, same_bytes};
 pub use summary::Summary;

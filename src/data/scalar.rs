@@ -177,7 +177,7 @@ fn tidy(float: String) -> String {
     float.strip_suffix(".0").map(str::to_owned).unwrap_or(float)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Number {
     Int(i128),
     Float(f64),

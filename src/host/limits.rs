@@ -18,8 +18,10 @@ pub const VARIANTS: usize = 4096;
 /// Combinations of a sweep before `where` drops any.
 pub const COMBINATIONS: usize = 1 << 20;
 pub const RANGE_VALUES: usize = 1 << 32;
-/// Launches of one variant once every `repeat` is unrolled.
+/// Launches, fills and copies of one variant once every `repeat` is unrolled.
 pub const LAUNCHES: usize = 100_000;
+/// Values that one run of a variant's steps works out from buffers and open counters.
+pub const DEFERRED_VALUES: usize = 4 * LAUNCHES;
 /// Numbers in one element, such as a struct that holds arrays.
 pub const LANES_PER_ELEMENT: usize = 1 << 20;
 /// Terms that `sum(k, …)` adds up over a whole buffer.

@@ -173,6 +173,12 @@ pub fn is_above_peak(share: f64) -> bool {
     share > 1.1
 }
 
+/// What a timed pipeline does besides its launches: the name, the count and the time of each.
+pub fn shares(variant: &VariantResult) -> Vec<(&'static str, usize, f64)> {
+    let all = [("fills, copies", variant.transfers()), ("host waits", variant.waits())];
+    all.into_iter().filter_map(|(name, share)| Some((name, share?.count, share?.median_ns?))).collect()
+}
+
 /// `32 registers, 1 KiB private`, leaving out what is zero or unknown.
 pub fn resources(stage: &StageResult) -> String {
     let amount = |bytes: Option<u64>, what: &str| {

@@ -194,7 +194,8 @@ fn details(variant: &VariantResult) -> Vec<Vec<String>> {
     }
     let stages = variant.stages();
     let mut rows = Vec::new();
-    for stage in stages.iter().filter(|stage| stages.len() > 1 || stage.launches > 1) {
+    let shares = phrases::shares(variant);
+    for stage in stages.iter().filter(|stage| stages.len() > 1 || stage.launches > 1 || !shares.is_empty()) {
         let Some(median) = stage.median_ns else { continue };
         let times = if stage.launches == 1 { String::new() } else { format!(" ×{}", stage.launches) };
         let has_resources = stages.len() > 1 && variant.figures().is_none();
@@ -202,6 +203,11 @@ fn details(variant: &VariantResult) -> Vec<Vec<String>> {
         let mut row = vec![format!("    {}{times}", stage.kernel), human::duration(median)];
         row.resize(HEADINGS.len(), String::new());
         row[RESOURCES] = resources;
+        rows.push(row);
+    }
+    for (name, count, median) in shares {
+        let mut row = vec![format!("    ({name}) ×{count}"), human::duration(median)];
+        row.resize(HEADINGS.len(), String::new());
         rows.push(row);
     }
     rows

@@ -14,15 +14,14 @@ use crate::lang::init::{self, Recipe};
 use crate::text::human::with_article;
 
 impl Binding<'_> {
-    /// A by-value argument, as an array of one element.
-    pub fn value(
+    /// That of a by-value argument, and the name that it goes by.
+    pub fn initializer<'e>(
         &self,
-        param: &Param,
+        param: &'e Param,
         ty: &Type,
-        passed: Option<&Expr>,
-        context: &PlanContext,
+        passed: Option<&'e Expr>,
         notes: &mut Notes,
-    ) -> Result<Array> {
+    ) -> Result<(&'e str, Expr)> {
         let name = passed
             .and_then(Expr::name)
             .filter(|name| self.site.scope.arg(name).is_some())
@@ -45,21 +44,32 @@ impl Binding<'_> {
                 init
             }
         };
+        Ok((name, init))
+    }
+
+    /// An array of one element. `holder` is the parameter or the buffer that it is for.
+    pub fn element(
+        &self,
+        init: &Expr,
+        name: &str,
+        holder: &str,
+        ty: &Type,
+        context: &PlanContext,
+    ) -> Result<Array> {
         let no_memory = |error: std::io::Error| Diagnostic::input(error.to_string());
         // The quick route for the thousands of scalars of a long `repeat`. It also keeps `i` a name.
-        if let (Type::Scalar(scalar), Ok(number)) = (ty, self.env.number(&init)) {
-            let number = init::with_sign_of(*scalar, number, &init, &self.env);
-            init::check_fit([number], *scalar, &param.info.name, &init.at)?;
+        if let (Type::Scalar(scalar), Ok(number)) = (ty, self.env.number(init)) {
+            let number = init::with_sign_of(*scalar, number, init, &self.env);
+            init::check_fit([number], *scalar, holder, &init.at)?;
             return Array::from_block(ty.clone(), vec![1], &Block::Mixed(vec![number])).map_err(no_memory);
         }
         if matches!(ty, Type::Scalar(_)) && init.texts().is_some() {
-            let error = init.at.error(format!("`{}` is one {ty}, not a text", param.info.name));
+            let error = init.at.error(format!("`{holder}` is one {ty}, not a text"));
             return Err(
                 error.hint(r"write a number, or one ASCII character or escape in single quotes: 'a', '\xe9'")
             );
         }
-        let (array, _) =
-            Recipe::new(&init, &[name], ty, &[1], context.init_context(&self.env))?.fill(name)?;
+        let (array, _) = Recipe::new(init, &[name], ty, &[1], context.init_context(&self.env))?.fill(name)?;
         Ok(Array::new(ty.clone(), vec![1], SharedBytes::private(&array.bytes).map_err(no_memory)?))
     }
 
@@ -73,7 +83,9 @@ impl Binding<'_> {
 
     /// The name as an expression, if a `let`, a counter or a guess has given it a value.
     fn named_value(&self, name: &str) -> Option<Expr> {
-        self.env.values.get(name)?;
+        if !self.env.values.contains_key(name) && !self.env.formulas.contains_key(name) {
+            return None;
+        }
         let at = self
             .site
             .scope
@@ -82,28 +94,29 @@ impl Binding<'_> {
         Some(Expr { kind: Kind::Name(name.to_owned()), at })
     }
 
-    pub fn local_memory(
+    /// The size of an element of local memory, and the sides of their array.
+    pub fn local_shape(
         &self,
         param: &Param,
         passed: Option<&Expr>,
         group: usize,
         context: &PlanContext,
         notes: &mut Notes,
-    ) -> Result<Argument> {
+    ) -> Result<(usize, Vec<Expr>)> {
         let name = passed.and_then(Expr::name).unwrap_or(&param.info.name);
+        let is_length = |name: &str| self.env.knows(name) || self.env.formulas.contains_key(name);
         let arg = self.site.scope.arg(name);
         let (ty, ..) = buffers::element(&param.kind, arg, self.usage.param(name))?;
-        let sides: Vec<&Expr> =
-            match (arg, passed.filter(|passed| passed.name().is_none_or(|name| self.env.knows(name)))) {
-                (_, Some(length)) => vec![length],
-                (Some(arg), _) if arg.init.is_some() => {
-                    return Err(arg
-                        .name
-                        .error(format!("`{name}` is local memory, which cannot be initialized"))
-                        .hint(format!("give only its size: `arg {name}[LENGTH]`")));
-                }
-                (arg, _) => arg.iter().flat_map(|arg| &arg.shape).collect(),
-            };
+        let sides: Vec<&Expr> = match (arg, passed.filter(|passed| passed.name().is_none_or(is_length))) {
+            (_, Some(length)) => vec![length],
+            (Some(arg), _) if arg.init.is_some() => {
+                return Err(arg
+                    .name
+                    .error(format!("`{name}` is local memory, which cannot be initialized"))
+                    .hint(format!("give only its size: `arg {name}[LENGTH]`")));
+            }
+            (arg, _) => arg.iter().flat_map(|arg| &arg.shape).collect(),
+        };
         if sides.is_empty() {
             let count = self
                 .signature
@@ -113,14 +126,12 @@ impl Binding<'_> {
                 .count();
             let len = guess::local_length(group, ty.size(), count, self.signature, &context.program.device);
             notes.guess(Guessed::LocalMemory { name: name.to_owned(), length: len });
-            return Ok(Argument::Local(len.saturating_mul(ty.size())));
+            return Ok((
+                ty.size(),
+                vec![Expr { kind: Kind::Number(len.into()), at: guess::unwritten_place(name) }],
+            ));
         }
-        sides
-            .into_iter()
-            .try_fold(ty.size(), |size, side| {
-                Ok(size.saturating_mul(self.env.count(side, 1, "a buffer's length")?))
-            })
-            .map(Argument::Local)
+        Ok((ty.size(), sides.into_iter().cloned().collect()))
     }
 
     pub fn sampler(&self, param: &Param, passed: Option<&Expr>, notes: &mut Notes) -> Result<Argument> {

@@ -9,12 +9,15 @@ use super::fill;
 use super::restated::Site;
 use crate::build::{Param, ParamKind, Signature};
 use crate::data::{Number, Type};
-use crate::diagnostic::Result;
+use crate::device::protocol::Space;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::guess::{self, GuessPreset, Guessed, Scalars};
-use crate::lang::expr::{Env, Expr, Value};
-use crate::lang::{LaunchSite, Resolver};
+use crate::lang::expr::{Env, Expr, Kind, Value};
+use crate::lang::{DefinitionKind, LaunchSite, Passed, Resolver};
 use crate::source::usage::KernelUse;
 use crate::text::human;
+
+const NULL: &str = "NULL";
 
 pub struct Binding<'a> {
     pub site: &'a LaunchSite,
@@ -38,7 +41,7 @@ impl<'a> Binding<'a> {
         notes: &mut Notes,
     ) -> Result<Self> {
         let signature = *signature;
-        check_argument_count(site, signature)?;
+        check_arguments(site, signature)?;
         let usage = context.program.usage(&site.kernel);
         let dimensions = match site.sizes.local.as_deref() {
             Some(local) if !local.sides.is_empty() => local.sides.len(),
@@ -72,24 +75,61 @@ impl<'a> Binding<'a> {
         Ok(binding)
     }
 
-    /// Each parameter, with the expression that a positional call gives it.
+    /// Each parameter, with the expression that the call gives it.
     pub fn params(&self) -> impl Iterator<Item = (&'a Param, Option<&'a Expr>)> + use<'a> {
-        let args = self.site.args.as_deref();
-        self.signature.params.iter().enumerate().map(move |(at, param)| (param, args.map(|args| &args[at])))
+        let (site, params) = (self.site, self.signature.params.iter().enumerate());
+        params.map(move |(at, param)| (param, site.passed(at, &param.info.name)))
     }
 
-    /// The name of the buffer that a memory parameter is given.
-    pub fn buffer_name(param: &'a Param, passed: Option<&'a Expr>) -> Result<&'a str> {
-        let Some(passed) = passed else { return Ok(&param.info.name) };
-        passed.name().ok_or_else(|| {
-            passed
-                .at
-                .error(format!(
-                    "`{}` is a {}, so it takes a buffer's name",
-                    param.info.name, param.info.type_name
-                ))
-                .hint("declare one with `arg NAME[LENGTH]`")
-        })
+    /// The name of the buffer that a memory parameter is given, or points into. `None` for a null pointer.
+    pub fn buffer_name(&self, param: &'a Param, passed: Option<&'a Expr>) -> Result<Option<&'a str>> {
+        let (own, ty) = (&param.info.name, &param.info.type_name);
+        let is_pointer = matches!(param.kind, ParamKind::Buffer(_));
+        let name = match passed {
+            None => Some(own.as_str()),
+            Some(passed) if is_pointer && passed.name().is_none() => {
+                passed.base().name().filter(|name| !self.env.values.contains_key(*name) && *name != NULL)
+            }
+            Some(passed) => passed.name(),
+        };
+        let null = name.and_then(|name| self.site.scope.arg(name)?.init.as_ref()).into_iter().chain(passed);
+        match (name, null.into_iter().find(|expr| expr.name() == Some(NULL))) {
+            (_, Some(_)) if is_pointer => Ok(None),
+            (Some(name), None) => Ok(Some(name)),
+            (_, null) => {
+                let error = Diagnostic::input(format!("`{own}` is a {ty}, so it takes a buffer's name"));
+                Err(error.at(null.or(passed).map(|expr| &expr.at)).hint(match is_pointer {
+                    true => "declare one with `arg NAME[LENGTH]`, and pass NAME, NAME + OFFSET or NULL",
+                    false => "declare one with `arg NAME[LENGTH]`",
+                }))
+            }
+        }
+    }
+
+    pub fn may_change(&self, param: &Param) -> bool {
+        let used = self.usage.param(&param.info.name);
+        // `const` can be cast away.
+        let may_cast = used.recast && param.info.space != Space::Constant;
+        !param.info.is_read_only || used.written || may_cast
+    }
+
+    /// Whether an `arg` or a parameter makes a buffer of a name that has no other value.
+    pub fn is_buffer(&self, name: &str, context: &PlanContext) -> bool {
+        let is_declared = || self.site.scope.arg(name).is_some() && !self.env.formulas.contains_key(name);
+        self.env.buffers.contains_key(name)
+            || !self.env.knows(name)
+                && context.kind_of(name).map_or_else(is_declared, |kind| buffers::is_memory(&kind))
+    }
+
+    /// What a `let` or a scalar `arg` says of a name that has a value.
+    pub fn stated_value(&self, name: &str) -> Option<&'a Expr> {
+        let scope = &self.site.scope;
+        match scope.definition(name) {
+            _ if !self.env.values.contains_key(name) => None,
+            Some(definition) if definition.is_swept => None,
+            Some(definition) => definition.values.first(),
+            None => scope.arg(name)?.init.as_ref(),
+        }
     }
 
     /// The plan's name for the buffer that this step knows as `stated`.
@@ -111,9 +151,30 @@ impl<'a> Binding<'a> {
         if unresolved > 0 || scope.mentions_length() {
             self.fill_self_sized(&mut resolver.env, context)?;
         }
-        names.iter().try_for_each(|name| resolver.resolve(name))?;
+        let resolved: Vec<_> = names.iter().map(|name| resolver.resolve(name)).collect();
         self.env = resolver.env;
+        for (name, resolved) in names.into_iter().zip(resolved) {
+            match self.formula(name, context) {
+                Some(formula) => drop(self.env.formulas.insert(name.to_owned(), formula.clone())),
+                None => resolved?,
+            }
+        }
         Ok(())
+    }
+
+    /// What a `let` or a scalar `arg` says, if it has no value for want of a buffer's.
+    fn formula(&self, name: &str, context: &PlanContext) -> Option<&'a Expr> {
+        let scope = &self.site.scope;
+        let own = match scope.definition(name) {
+            _ if self.env.values.contains_key(name) => return None,
+            Some(own) if own.kind == DefinitionKind::Let && !own.is_swept => own.values.first()?,
+            Some(_) => return None,
+            None => scope.arg(name).filter(|arg| arg.shape.is_empty())?.init.as_ref()?,
+        };
+        let is_unfilled = |read: &&str| !self.env.knows(read) && self.is_buffer(read, context);
+        (!matches!(own.kind, Kind::List(_) | Kind::Record(_))
+            && scope.names_behind(own).iter().any(is_unfilled))
+        .then_some(own)
     }
 
     /// `let n = len(x)` and `global len(x)` need the texts, and the buffers whose data gives their length.
@@ -122,7 +183,7 @@ impl<'a> Binding<'a> {
         let in_force = scope.args.iter().filter_map(|arg| scope.arg(arg.name.spelling()));
         for arg in in_force.filter(|arg| arg.shape.is_empty() || arg.is_text()) {
             let name = arg.name.spelling();
-            let unpassed = || arg.is_text().then(|| ParamKind::Buffer(Some(fill::free_type(arg, env))));
+            let unpassed = || arg.is_text().then(|| ParamKind::Buffer(Some(buffers::free_type(arg, env))));
             let kind = context.kind_passed_to(name).or_else(|| context.kind_of(name)).or_else(unpassed);
             let is_sized = arg.shape.iter().all(|side| env.number(side).is_ok());
             let (Some(init), Some(kind @ (ParamKind::Buffer(_) | ParamKind::Image(_))), true) =
@@ -167,19 +228,29 @@ impl<'a> Binding<'a> {
     }
 }
 
-fn check_argument_count(site: &LaunchSite, signature: &Signature) -> Result<()> {
-    if let (Some(args), Some(at)) = (&site.args, &site.at)
-        && args.len() != signature.params.len()
-    {
-        let names = human::join(signature.params.iter().map(|param| &param.info.name), ", ");
-        return Err(at
-            .error(format!(
-                "`{}` takes {}, not {}",
-                site.kernel,
-                human::plural(signature.params.len(), "argument"),
-                args.len()
-            ))
-            .hint(format!("they are: {names}")));
+fn check_arguments(site: &LaunchSite, signature: &Signature) -> Result<()> {
+    let (Some(Passed { in_order, named }), Some(at)) = (site.args.as_deref(), &site.at) else {
+        return Ok(());
+    };
+    let params: Vec<&str> = signature.params.iter().map(|param| param.info.name.as_str()).collect();
+    if in_order.len() > params.len() || named.is_empty() && in_order.len() < params.len() {
+        let count = human::plural(params.len(), "argument");
+        let error =
+            at.error(format!("`{}` takes {count}, not {}", site.kernel, in_order.len() + named.len()));
+        return Err(error.hint(format!("they are: {}", human::join(params, ", "))));
+    }
+    let mut given = params[..in_order.len()].to_vec();
+    for (name, _) in named {
+        let word = name.spelling();
+        if !params.contains(&word) {
+            return Err(name
+                .error(format!("`{}` has no parameter `{word}`", site.kernel))
+                .suggest(word, params));
+        }
+        if given.contains(&word) {
+            return Err(name.error(format!("`{word}` is given twice")).hint("leave one out"));
+        }
+        given.push(word);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::data::{Scalar, Type};
 use crate::device::protocol::{ImageFormat, Memory};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::guess::{self, BufferGuess, Guessed, Initializer, Part};
-use crate::lang::expr::{Env, Expr};
+use crate::lang::expr::{self, Env, Expr};
 use crate::lang::{Arg, Scope, init};
 use crate::source::usage::ParamUse;
 use crate::text::human;
@@ -25,6 +25,12 @@ pub struct Demand<'a> {
     pub usage: ParamUse,
     /// The size of the problem, for guessing.
     pub extent: &'a [usize],
+}
+
+impl<'a> Demand<'a> {
+    pub fn of_no_launch(name: &'a str, kind: &'a ParamKind, extent: &'a [usize]) -> Self {
+        Self { name, planned_name: name, kind, is_constant: false, usage: ParamUse::default(), extent }
+    }
 }
 
 /// A buffer that is not filled yet.
@@ -210,4 +216,42 @@ pub fn draft(
         at: arg.map(|arg| arg.name.clone()),
     };
     Ok(Draft { buffer, init, reading: Reading { name: name.to_owned(), values: Default::default() } })
+}
+
+/// The type of a buffer that is no kernel's parameter: bytes for a text; else the widest, and whole unless
+/// it is shown not to be.
+pub fn free_type(arg: &Arg, env: &Env) -> Type {
+    if arg.is_text() {
+        return Type::Scalar(Scalar::UChar);
+    }
+    let is_fractional = |part: &&Expr| match &part.kind {
+        expr::Kind::Number(number) => number.is_float(),
+        expr::Kind::Name(name) => env.values.get(name).map_or(
+            !["i", "row", "col", "iota", "permutation", "zeros", "ones"].contains(&name.as_str()),
+            |value| value.number().is_some_and(|number| number.is_float()),
+        ),
+        expr::Kind::Call(name, _) => !["range", "sorted", "min", "max", "random"].contains(&name.as_str()),
+        _ => false,
+    };
+    Type::Scalar(if arg.init.iter().flat_map(Expr::descendants).any(|part| is_fractional(&part)) {
+        Scalar::Double
+    } else {
+        Scalar::Long
+    })
+}
+
+/// A buffer that no launch of this variant is given, but that an `arg` declares.
+pub fn unpassed(
+    name: &str,
+    scope: &Scope,
+    env: &Env,
+    context: &PlanContext,
+    notes: &mut Notes,
+) -> Result<Option<Draft>> {
+    let Some(arg) = scope.arg(name) else { return Ok(None) };
+    let kind = context.kind_of(name).unwrap_or_else(|| ParamKind::Buffer(Some(free_type(arg, env))));
+    if matches!(kind, ParamKind::Value(_) | ParamKind::Sampler) {
+        return Ok(None);
+    }
+    draft(&Demand::of_no_launch(name, &kind, &guess::default_extent(1)), scope, env, context, notes).map(Some)
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Input, Misfit, PlanError};
-use crate::build::{ParamKind, Program, Signature};
+use crate::build::{Param, ParamKind, Program, Signature};
 use crate::device::protocol::{KernelInfo, Space};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guess::{BufferSet, Guess, GuessCorrections, Guessed, RangeCorrection};
 use crate::host::Cancel;
-use crate::lang::expr::Env;
+use crate::lang::expr::{Env, Expr};
 use crate::lang::init::{self, Store};
 use crate::variants::Spec;
 
@@ -73,8 +73,14 @@ impl PlanContext<'_> {
     pub(super) fn kind_passed_to(&self, name: &str) -> Option<ParamKind> {
         let template = &self.spec.template;
         template.setup.iter().chain(&template.timed).find_map(|site| {
-            let at = site.args.as_ref()?.iter().position(|passed| passed.name() == Some(name))?;
-            Some(self.signature(&site.kernel).ok()?.params.get(at)?.kind.clone())
+            let mut params = self.signature(&site.kernel).ok()?.params.iter().enumerate();
+            let is_given = |(at, param): &(usize, &Param)| {
+                let passed = site.passed(*at, &param.info.name);
+                let whole =
+                    if matches!(param.kind, ParamKind::Buffer(_)) { passed.map(Expr::base) } else { passed };
+                whole.and_then(Expr::name) == Some(name)
+            };
+            params.find(is_given).map(|(_, param)| param.kind.clone())
         })
     }
 

@@ -6,9 +6,9 @@ use super::context::{Notes, PlanContext};
 use super::model::Buffer;
 use crate::build::{Param, ParamKind};
 use crate::device::protocol::Space;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::lang::Scope;
+use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::expr::Expr;
+use crate::lang::{Scope, Step, Template};
 use crate::source::usage::ParamUse;
 use crate::text::human;
 
@@ -16,8 +16,7 @@ use crate::text::human;
 fn shared_usage(name: &str, planned_name: &str, bindings: &[Binding], context: &PlanContext) -> ParamUse {
     let own = bindings.iter().flat_map(|binding| {
         let params = binding.params().filter(|(param, passed)| {
-            Binding::buffer_name(param, *passed)
-                .is_ok_and(|given| binding.planned_name(given) == planned_name)
+            matches!(binding.buffer_name(param, *passed), Ok(Some(given)) if binding.planned_name(given) == planned_name)
         });
         params.map(|(param, _)| (binding.usage.param(&param.info.name), param.info.is_read_only))
     });
@@ -48,6 +47,18 @@ fn shared_usage(name: &str, planned_name: &str, bindings: &[Binding], context: &
     }
 }
 
+/// The usage of a buffer that the launch site at this `position` is the first to take.
+fn with_transfers(usage: ParamUse, name: &str, position: usize, template: &Template) -> ParamUse {
+    let steps = Step::all(&template.steps);
+    let taken = steps
+        .iter()
+        .position(|step| matches!(step, Step::Run(own) if template.setup.len() + own == position));
+    match steps.iter().position(|step| step.overwritten() == Some(name)) {
+        Some(overwritten) if Some(overwritten) < taken => ParamUse { read: false, written: true, ..usage },
+        _ => usage,
+    }
+}
+
 pub fn declare(
     bindings: &[Binding],
     scope: &Scope,
@@ -55,10 +66,10 @@ pub fn declare(
     notes: &mut Notes,
 ) -> Result<Vec<Draft>> {
     let mut drafts: Vec<Draft> = Vec::new();
-    for binding in bindings {
+    for (position, binding) in bindings.iter().enumerate() {
         notes.kernel = (bindings.len() == 1).then(|| binding.site.kernel.clone());
         for (param, passed) in binding.params().filter(|(param, _)| is_memory(&param.kind)) {
-            let name = Binding::buffer_name(param, passed)?;
+            let Some(name) = binding.buffer_name(param, passed)? else { continue };
             let planned_name = binding.planned_name(name);
             let usage = shared_usage(name, planned_name, bindings, context);
             if let Some(known) =
@@ -71,14 +82,14 @@ pub fn declare(
                 && binding.site.scope.arg(name).is_none()
                 && context.kind_of(name).is_none()
             {
-                check_spelling(name, passed, scope)?;
+                check_spelling(name, passed.base(), scope)?;
             }
             let demand = Demand {
                 name,
                 planned_name,
                 kind: &param.kind,
                 is_constant: param.info.space == Space::Constant,
-                usage,
+                usage: with_transfers(usage, name, position, &context.spec.template),
                 extent: &binding.extent,
             };
             let mut draft = buffers::draft(&demand, &binding.site.scope, &binding.env, context, notes)?;
@@ -132,7 +143,7 @@ fn check_spelling(name: &str, passed: &Expr, scope: &Scope) -> Result<()> {
     }
 }
 
-/// A buffer that reaches the kernels only through a `swap` takes its partner's type.
+/// A buffer that reaches the kernels only through a `swap` or a `copy` takes its partner's type.
 fn declare_partners(
     drafts: &mut Vec<Draft>,
     binding: &Binding,
@@ -140,23 +151,30 @@ fn declare_partners(
     context: &PlanContext,
     notes: &mut Notes,
 ) -> Result<()> {
-    for pair in &scope.swaps {
-        for (name, partner) in
-            [(pair[0].spelling(), pair[1].spelling()), (pair[1].spelling(), pair[0].spelling())]
-        {
-            let find = |name: &str| drafts.iter().find(|draft| draft.buffer.name == name);
-            if let (None, Some(partner)) = (find(name), find(partner)) {
-                let demand = Demand {
-                    name,
-                    planned_name: name,
-                    kind: &ParamKind::Buffer(Some(partner.buffer.ty.clone())),
-                    is_constant: false,
-                    usage: ParamUse::default(),
-                    extent: &binding.extent,
-                };
-                drafts.push(buffers::draft(&demand, scope, &binding.env, context, notes)?);
-            }
-        }
+    let copies = Step::all(&context.spec.template.steps).into_iter().filter_map(|step| match step {
+        Step::Copy { names, .. } => Some((names, true)),
+        _ => None,
+    });
+    let pairs: Vec<_> = scope.swaps.iter().map(|names| (names, false)).chain(copies).collect();
+    loop {
+        let find = |name: &Location| {
+            drafts.iter().map(|draft| &draft.buffer).find(|own| own.name == name.spelling())
+        };
+        let next = pairs.iter().find_map(|&([a, b], is_copy)| match (find(a), find(b)) {
+            (None, Some(partner)) => Some((a.spelling(), partner, is_copy)),
+            (Some(partner), None) => Some((b.spelling(), partner, is_copy)),
+            _ => None,
+        });
+        let Some((name, partner, is_copy)) = next else { return Ok(()) };
+        let extent =
+            if is_copy { partner.shape.iter().rev().copied().collect() } else { binding.extent.clone() };
+        let kind = ParamKind::Buffer(Some(partner.ty.clone()));
+        drafts.push(buffers::draft(
+            &Demand::of_no_launch(name, &kind, &extent),
+            scope,
+            &binding.env,
+            context,
+            notes,
+        )?);
     }
-    Ok(())
 }

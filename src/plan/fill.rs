@@ -2,18 +2,15 @@
 
 use std::sync::Arc;
 
-use super::buffers::{Demand, Draft, draft};
+use super::buffers::{self, Draft};
 use super::context::{Notes, PlanContext};
 use super::{Input, PlanError, fit};
-use crate::build::ParamKind;
-use crate::data::{Array, Scalar, Type};
+use crate::data::{Array, Type};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::guess;
 use crate::host::limits;
-use crate::lang::expr::{self, Env, Expr};
+use crate::lang::Scope;
+use crate::lang::expr::{Env, Expr};
 use crate::lang::init::Recipe;
-use crate::lang::{Arg, Scope};
-use crate::source::usage::ParamUse;
 
 pub struct Filler<'a> {
     pub drafts: &'a [Draft],
@@ -76,45 +73,15 @@ impl Filler<'_> {
 
     /// A buffer that no step of this variant is given, but that an expression reads.
     fn unpassed(&mut self, name: &str, env: &Env) -> Result<Option<Draft>, PlanError> {
-        let (Some(arg), false) = (self.scope.arg(name), env.knows(name)) else { return Ok(None) };
-        let kind = self.context.kind_of(name).unwrap_or_else(|| ParamKind::Buffer(Some(free_type(arg, env))));
-        if matches!(kind, ParamKind::Value(_) | ParamKind::Sampler) {
+        if env.knows(name) || env.formulas.contains_key(name) {
             return Ok(None);
         }
-        let demand = Demand {
-            name,
-            planned_name: name,
-            kind: &kind,
-            is_constant: false,
-            usage: ParamUse::default(),
-            extent: &guess::default_extent(1),
+        let Some(draft) = buffers::unpassed(name, self.scope, env, self.context, self.notes)? else {
+            return Ok(None);
         };
-        let draft = draft(&demand, self.scope, env, self.context, self.notes)?;
         fit::buffer(&draft.buffer, &mut self.total, &self.context.program.device)?;
         Ok(Some(draft))
     }
-}
-
-/// The type of a buffer that is no kernel's parameter: bytes for a text; else the widest, and whole unless
-/// it is shown not to be.
-pub fn free_type(arg: &Arg, env: &Env) -> Type {
-    if arg.is_text() {
-        return Type::Scalar(Scalar::UChar);
-    }
-    let is_fractional = |part: &&Expr| match &part.kind {
-        expr::Kind::Number(number) => number.is_float(),
-        expr::Kind::Name(name) => env.values.get(name).map_or(
-            !["i", "row", "col", "iota", "permutation", "zeros", "ones"].contains(&name.as_str()),
-            |value| value.number().is_some_and(|number| number.is_float()),
-        ),
-        expr::Kind::Call(name, _) => !["range", "sorted", "min", "max", "random"].contains(&name.as_str()),
-        _ => false,
-    };
-    Type::Scalar(if arg.init.iter().flat_map(Expr::descendants).any(|part| is_fractional(&part)) {
-        Scalar::Double
-    } else {
-        Scalar::Long
-    })
 }
 
 pub fn make(

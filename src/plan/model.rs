@@ -51,12 +51,35 @@ impl Buffer {
 #[derive(Clone, Debug, Default)]
 pub struct Pass {
     pub buffers: Vec<Buffer>,
+    /// As a worker is given them.
     pub steps: Vec<Step>,
+    pub course: Course,
+    /// The text of its formulas and transfers.
+    pub places: Vec<Location>,
     /// One for each `run` or `setup` line.
     pub stages: Vec<Stage>,
+    /// How many fills and copies it makes.
+    pub transfers: usize,
     pub needs_device_queue: bool,
     /// Where loops of no rounds leave nothing to launch: what the first step would have been.
     pub skipped_launch: Option<Launch>,
+}
+
+/// The plain steps that those of a pass come to.
+#[derive(Clone, Debug, Default)]
+pub enum Course {
+    /// They are the same, as nothing in them is deferred.
+    #[default]
+    Fixed,
+    /// Until it has run: one round of each open loop, and stand-ins for what is deferred.
+    Assumed(Vec<Step>),
+    Taken {
+        steps: Vec<Step>,
+        /// How often the host has waited for the device on the way.
+        waits: usize,
+        /// If not, the run has stopped early.
+        is_whole: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -82,14 +105,43 @@ impl Pass {
         kernels
     }
 
-    /// Every launch, with the buffers that it is really given.
+    /// Nothing in these is deferred.
+    pub fn plain_steps(&self) -> &[Step] {
+        match &self.course {
+            Course::Fixed => &self.steps,
+            Course::Assumed(steps) | Course::Taken { steps, .. } => steps,
+        }
+    }
+
+    /// Every launch and transfer, with the buffers that it is really given.
+    pub fn commands(&self) -> Vec<Step> {
+        protocol::commands(self.plain_steps(), self.buffers.len())
+    }
+
+    /// The launches among those.
     pub fn unroll(&self) -> Vec<Launch> {
-        protocol::unroll(&self.steps, self.buffers.len())
+        self.commands().into_iter().filter_map(Step::into_launch).collect()
+    }
+
+    /// The same buffers under other steps, in which nothing is deferred.
+    pub fn with_steps(&self, steps: Vec<Step>) -> Self {
+        Self {
+            buffers: self.buffers.clone(),
+            steps,
+            course: Course::Fixed,
+            places: self.places.clone(),
+            stages: self.stages.clone(),
+            transfers: self.transfers,
+            needs_device_queue: self.needs_device_queue,
+            skipped_launch: Some(self.first_launch().clone()),
+        }
     }
 
     /// Of a pass that launches nothing, the one that it skips.
     pub fn first_launch(&self) -> &Launch {
-        first_launch(&self.steps).or(self.skipped_launch.as_ref()).expect("every pass has a `run` line")
+        first_launch(self.plain_steps())
+            .or(self.skipped_launch.as_ref())
+            .expect("every pass has a `run` line")
     }
 
     pub fn job(&self, program: &Program) -> Job {
@@ -108,6 +160,7 @@ impl Pass {
             buffers: self.buffers.iter().map(buffer).collect(),
             steps: self.steps.clone(),
             needs_device_queue: self.needs_device_queue,
+            values: None,
         }
     }
 
@@ -130,8 +183,8 @@ impl Pass {
 fn first_launch(steps: &[Step]) -> Option<&Launch> {
     steps.iter().find_map(|step| match step {
         Step::Launch(launch) => Some(launch),
-        Step::Swap(_) => None,
         Step::Repeat(repeat) => repeat.rounds().find_map(first_launch),
+        _ => None,
     })
 }
 
@@ -164,6 +217,10 @@ pub struct Plan {
     pub env: Env,
     pub bytes: Option<f64>,
     pub flops: Option<f64>,
+    /// Those two as they are stated, since they may follow the rounds that a run takes.
+    pub work: [Option<Arc<Expr>>; 2],
+    /// Itself before a run has told its course.
+    pub as_planned: Option<Arc<Plan>>,
     pub guesses: Vec<Guess>,
     pub is_range_guessed: bool,
     pub warnings: Vec<Diagnostic>,
@@ -195,7 +252,7 @@ impl Plan {
         self.timed.first_launch()
     }
 
-    /// Whether all its timed steps stand in loops of no rounds.
+    /// Whether all its timed launches stand in loops of no rounds, or have empty ranges.
     pub fn launches_nothing(&self) -> bool {
         self.timed.launch_count() == 0
     }

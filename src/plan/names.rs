@@ -4,7 +4,7 @@
 use crate::device::protocol::KernelInfo;
 use crate::diagnostic::{Location, Result};
 use crate::lang::expr::Expr;
-use crate::lang::{Directives, Reference, Section, Title};
+use crate::lang::{Directives, Passed, Reference, Section, Title};
 use crate::variants::Workload;
 
 pub fn check(workload: &Workload, kernels: &[&KernelInfo]) -> Result<()> {
@@ -64,8 +64,8 @@ fn buffer_names<'a>(directives: &'a Directives, kernels: &[&'a KernelInfo]) -> V
     let mut names = parameters(kernels);
     for section in directives.sections() {
         names.extend(section.scope.args.iter().map(|arg| arg.name.spelling()));
-        let passed = section.calls().filter_map(|call| call.args.as_deref()).flatten();
-        names.extend(passed.filter_map(Expr::name));
+        let passed = section.calls().filter_map(|call| call.args.as_deref()).flat_map(Passed::all);
+        names.extend(passed.filter_map(|passed| passed.base().name()));
     }
     names
 }

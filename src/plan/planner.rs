@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use super::binding::Binding;
+use super::buffers::Draft;
 use super::context::{Notes, PlanContext};
 use super::declare::declare;
+use super::deferrer::Deferrer;
 use super::fill::Filler;
+use super::pass_buffers::PassBuffers;
 use super::restated::{self, Site};
-use super::steps::PassBuilder;
-use super::{Pass, Plan, PlanError, fit, knobs, names};
+use super::steps::{PassBuilder, changing_buffers};
+use super::{Pass, Plan, PlanError, fit, knobs, names, work};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guess::Guessed;
-use crate::lang::expr::{Env, Expr};
+use crate::lang::expr::Env;
 use crate::lang::{Expect, Key, Scope, Step};
 
 pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
@@ -26,19 +29,25 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
     }
     let sites = restated::sites(context)?;
     let mut bindings = bind(&sites, context, &mut notes)?;
-    let drafts = declare(&bindings, scope, context, &mut notes)?;
-    let mut total = 0;
-    for draft in &drafts {
-        fit::buffer(&draft.buffer, &mut total, &program.device)?;
-    }
+    let mut drafts = declare(&bindings, scope, context, &mut notes)?;
+    let (declared, mut total) = (drafts.len(), 0);
+    let mut fit_all = |drafts: &[Draft]| {
+        drafts.iter().try_for_each(|draft| fit::buffer(&draft.buffer, &mut total, &program.device))
+    };
+    fit_all(&drafts)?;
 
     // The steps come before any buffer is filled, so that a size the device refuses is refused at once.
-    let (setups, all) = (template.setup.len(), bindings.len());
-    let mut pass =
-        |own, steps: &[Step]| PassBuilder::new(&mut bindings, own, &drafts, context, &mut notes).build(steps);
+    let (setups, all, changing) =
+        (template.setup.len(), bindings.len(), changing_buffers(&bindings, &template.steps)?);
+    let mut pass = |own, steps: &[Step]| {
+        let deferrer = Deferrer::new(context, &mut notes, PassBuffers::new(&mut drafts), &changing);
+        PassBuilder::new(&mut bindings, own, deferrer).build(steps)
+    };
     let setup_steps: Vec<Step> = (0..setups).map(Step::Run).collect();
     let mut setup = if setups > 0 { Some(pass(0..setups, &setup_steps)?) } else { None };
     let mut timed = pass(setups..all, &template.steps)?;
+    // Those that only a formula, a fill or a copy uses.
+    fit_all(&drafts[declared..])?;
     if timed.launch_count() == 0 {
         notes.warnings.push(launches_nothing(&template.steps));
     }
@@ -47,6 +56,7 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
     for binding in bindings {
         env.values.extend(binding.env.values);
         env.functions.add(&binding.env.functions);
+        env.formulas.extend(binding.env.formulas);
         env.enums.extend(binding.env.enums);
         env.arguments.extend(binding.env.arguments);
     }
@@ -60,7 +70,8 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
         buffer.view = scope.view(&buffer.final_name);
     }
 
-    let amount = |stated: &[Arc<Expr>]| stated.last().map(|expr| amount_of_work(expr, &env)).transpose();
+    let work = [&scope.bytes, &scope.flops].map(|stated| stated.last().cloned());
+    let [bytes, flops] = work.each_ref().map(|stated| stated.as_ref().map(|expr| work::amount(expr, &env)));
     let knobs = knobs::all(scope, &env, &spec.workload.directives);
     let sizes = &template.timed[0].sizes;
     Ok(Plan {
@@ -71,8 +82,10 @@ pub fn plan(context: &PlanContext) -> Result<Plan, PlanError> {
         data_folder: spec.workload.data_folder.clone(),
         tolerance: scope.tolerance,
         unordered: scope.unordered.iter().map(|name| name.spelling().to_owned()).collect(),
-        bytes: amount(&scope.bytes)?,
-        flops: amount(&scope.flops)?,
+        bytes: bytes.transpose()?,
+        flops: flops.transpose()?,
+        work,
+        as_planned: None,
         is_range_guessed: sizes.global.is_none() && sizes.offset.is_none(),
         range_knobs: [&sizes.global, &sizes.local].map(|size| knobs::followed_by(size.as_ref()?, &knobs)),
         guesses: notes.guesses,
@@ -110,17 +123,6 @@ fn bind<'a>(
         bindings.push(Binding::new(site, &counters, context, notes)?);
     }
     Ok(bindings)
-}
-
-fn amount_of_work(expr: &Expr, env: &Env) -> Result<f64> {
-    let amount = env.number(expr)?.float();
-    if amount.is_finite() && amount >= 0.0 {
-        return Ok(amount);
-    }
-    Err(expr
-        .at
-        .error(format!("the work of a run cannot be {amount}"))
-        .hint("give the bytes or operations of one run"))
 }
 
 /// The `expect` lines in force that speak of this variant's buffers.

@@ -9,8 +9,8 @@ use crate::data::Type;
 use crate::device::protocol::Launch;
 use crate::diagnostic::Result;
 use crate::guess::{self, Guessed};
+use crate::lang::SizeKind;
 use crate::lang::expr::Expr;
-use crate::lang::{SizeKind, StatedSize};
 use crate::source::usage::ParamUse;
 
 /// A buffer whose shape is stated.
@@ -20,21 +20,36 @@ struct Shaped<'a> {
     usage: ParamUse,
 }
 
+/// The sizes that the directives give one launch.
+pub struct StatedRange {
+    pub global: Option<Vec<usize>>,
+    pub local: Option<Vec<usize>>,
+    pub offset: Option<Vec<usize>>,
+}
+
 impl Binding<'_> {
-    fn sides(&self, size: &StatedSize, kind: SizeKind) -> Result<Vec<usize>> {
+    pub fn side(&self, side: &Expr, kind: SizeKind) -> Result<usize> {
         let (least, what) = match kind {
             SizeKind::Global => (1, "a global size"),
             SizeKind::Local => (1, "a local size"),
             SizeKind::Offset => (0, "an offset"),
         };
-        size.sides.iter().map(|side| self.env.count(side, least, what)).collect()
+        self.env.count(side, least, what)
     }
 
     /// Takes the problem's size from `global`, or else from the stated arguments.
     pub(super) fn settle_extent(&mut self, context: &PlanContext) -> Result<()> {
         if let Some(global) = &self.site.sizes.global {
-            self.extent = self.sides(global, SizeKind::Global)?;
-            return Ok(());
+            let mut names = global.sides.iter().flat_map(|side| self.site.scope.names_behind(side));
+            match global.sides.iter().map(|side| self.side(side, SizeKind::Global)).collect() {
+                Ok(sides) => {
+                    self.extent = sides;
+                    return Ok(());
+                }
+                // The run may tell it.
+                Err(_) if names.any(|name| self.is_buffer(name, context)) => {}
+                Err(error) => return Err(error),
+            }
         }
         let (mut scalars, mut buffers) = (Vec::new(), Vec::new());
         for (param, passed) in self.params() {
@@ -44,10 +59,18 @@ impl Binding<'_> {
                     scalars.extend(self.stated_count(name, passed).map(|count| (name, count)));
                 }
                 ParamKind::Buffer(_) | ParamKind::Image(_) => {
-                    let Some(arg) = self.site.scope.arg(Self::buffer_name(param, passed)?) else { continue };
+                    let Some(arg) = self.buffer_name(param, passed)?.and_then(|own| self.site.scope.arg(own))
+                    else {
+                        continue;
+                    };
                     let usage = self.usage.param(name);
                     let (ty, ..) = buffers::element(&param.kind, Some(arg), usage)?;
-                    let shape = stated_shape(arg, &ty, &self.env, context)?;
+                    let mut shape = stated_shape(arg, &ty, &self.env, context)?;
+                    let offset =
+                        passed.and_then(Expr::offset).and_then(|own| self.env.count(&own, 1, "").ok());
+                    if let (Some(shape), Some(offset)) = (&mut shape, offset) {
+                        *shape = vec![items(shape).saturating_sub(offset).max(1)];
+                    }
                     buffers.extend(shape.map(|shape| Shaped { name: arg.name.spelling(), shape, usage }));
                 }
                 _ => {}
@@ -76,29 +99,22 @@ impl Binding<'_> {
         usize::try_from(value.int()).ok()
     }
 
-    /// With the range of the current round.
+    /// Guesses what is not stated.
     pub fn launch_without_arguments(
         &self,
         stage: usize,
+        StatedRange { global, local, offset }: StatedRange,
         context: &PlanContext,
         notes: &mut Notes,
-    ) -> Result<Launch> {
-        let stated = &self.site.sizes;
-        let global = match &stated.global {
-            Some(global) => self.sides(global, SizeKind::Global)?,
-            None => self.extent.clone(),
-        };
-        let local = match &stated.local {
-            Some(local) if !local.sides.is_empty() => Some(self.sides(local, SizeKind::Local)?),
-            _ => self.guess_local(&global, context, notes),
-        };
-        let offset = stated.offset.as_ref().map(|offset| self.sides(offset, SizeKind::Offset)).transpose()?;
+    ) -> Launch {
+        let global = global.unwrap_or_else(|| self.extent.clone());
+        let local = local.or_else(|| self.guess_local(&global, context, notes));
         let mut launch =
             Launch { kernel: self.site.kernel.clone(), stage, global, local, offset, arguments: Vec::new() };
-        if stated.global.is_none() {
+        if self.site.sizes.global.is_none() {
             self.guess_global(&mut launch, context, notes);
         }
-        Ok(launch)
+        launch
     }
 
     /// `None` leaves the choice to the driver.

@@ -24,8 +24,8 @@ pub struct Site<'a> {
 impl Site<'_> {
     fn takes_buffer(&self, name: &str) -> bool {
         self.signature.params.iter().enumerate().any(|(at, param)| {
-            let given = match &self.launch.args {
-                Some(args) => args.get(at).and_then(|passed| passed.name()),
+            let given = match self.launch.passed(at, &param.info.name) {
+                Some(passed) => passed.base().name(),
                 None => Some(param.info.name.as_str()),
             };
             is_memory(&param.kind) && given == Some(name)
@@ -100,9 +100,9 @@ fn check_fresh_start(line: &LaterArg, scope: &Scope) -> Result<()> {
     let name = line.name();
     if line.is_in_loop {
         let error = line.arg.name.error(format!("the buffer `{name}` cannot start afresh inside a `repeat`"));
-        return Err(
-            error.hint("state it before the `repeat`; to reset it in each round, run a kernel that does")
-        );
+        return Err(error.hint(format!(
+            "state it before the `repeat`; `fill {name} = 0` or a `copy` resets it in each round"
+        )));
     }
     if scope.swaps.iter().flatten().any(|swapped| swapped.spelling() == name) {
         let error =

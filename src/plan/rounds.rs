@@ -6,8 +6,8 @@ use crate::device::protocol::{Repeat, Step, Swaps};
 /// Where a pass stands when a round has ended.
 #[derive(Clone, Debug)]
 pub struct RoundEnd {
-    /// Those that have been made.
-    pub launches: usize,
+    /// How many launches and transfers have been made.
+    pub commands: usize,
     pub swaps: Swaps,
     /// Which of the outermost loops it is in, from 1.
     pub repeat: usize,
@@ -28,17 +28,17 @@ pub struct Rounds {
 
 impl Rounds {
     pub fn exist_in(pass: &Pass) -> bool {
-        pass.steps.iter().any(|step| matches!(step, Step::Repeat(repeat) if repeat.count() > 0))
+        pass.plain_steps().iter().any(|step| matches!(step, Step::Repeat(repeat) if repeat.count() > 0))
     }
 
     pub fn of(pass: &Pass) -> Self {
         let swaps = Swaps::none(pass.buffers.len());
-        let now = RoundEnd { launches: 0, swaps, repeat: 0, within: Vec::new() };
+        let now = RoundEnd { commands: 0, swaps, repeat: 0, within: Vec::new() };
         let mut walk = Walk { now, ends: Vec::new() };
-        walk.steps(&pass.steps);
+        walk.steps(pass.plain_steps());
         let Walk { now, mut ends } = walk;
         let (count, repeats) = (ends.len().saturating_sub(1), now.repeat);
-        if !matches!(pass.steps.last(), Some(Step::Repeat(repeat)) if repeat.count() > 0) {
+        if !matches!(pass.plain_steps().last(), Some(Step::Repeat(repeat)) if repeat.count() > 0) {
             ends.push(now);
         }
         Self { ends, count, repeats }
@@ -58,9 +58,9 @@ impl Walk {
     fn steps(&mut self, steps: &[Step]) {
         for step in steps {
             match step {
-                Step::Launch(_) => self.now.launches += 1,
                 Step::Swap(pair) => self.now.swaps.swap(*pair),
                 Step::Repeat(repeat) => self.repeat(repeat),
+                _ => self.now.commands += 1,
             }
         }
     }
@@ -75,8 +75,8 @@ impl Walk {
             let earlier = self.ends.len();
             self.steps(body);
             match self.ends[earlier..].last_mut() {
-                // With no launch since an inner loop's last round, the two end as one.
-                Some(inner) if inner.launches == self.now.launches => inner.swaps = self.now.swaps.clone(),
+                // With no command since an inner loop's last round, the two end as one.
+                Some(inner) if inner.commands == self.now.commands => inner.swaps = self.now.swaps.clone(),
                 _ => self.ends.push(self.now.clone()),
             }
             self.now.within.pop();

@@ -1,103 +1,152 @@
-//! Settles the range and the arguments of every launch, round by round. Loops stay loops.
+//! Settles the steps of a pass, round by round. Loops stay loops.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::binding::Binding;
-use super::buffers::Draft;
-use super::context::{Notes, PlanContext};
-use super::model::{Stage, items};
-use super::{Pass, PlanError, fit};
-use crate::build::{self, Param, ParamKind};
-use crate::device::protocol::{Argument, Feature, Launch, Repeat, Space, Step};
-use crate::diagnostic::{Diagnostic, Location, Result};
+use super::buffers::is_memory;
+use super::deferrer::Deferrer;
+use super::model::{Course, Stage};
+use super::{Pass, PlanError, launches, transfers};
+use crate::build;
+use crate::device::protocol::{self, Feature, Formula, Launch, Loop, Repeat, Step};
+use crate::diagnostic::Result;
 use crate::host::limits;
 use crate::lang;
-use crate::lang::expr::Expr;
+use crate::lang::expr::{Expr, Literal, Term};
 
 pub struct PassBuilder<'a, 'b> {
     /// Those of the setup, then those of the timed steps.
     bindings: &'a mut [Binding<'b>],
     /// The binding of stage 0.
     first: usize,
-    drafts: &'a [Draft],
-    context: &'a PlanContext<'a>,
-    notes: &'a mut Notes,
-    pass: Pass,
-    /// For the name of each of the pass's buffers, the buffer that it stands for after the swaps so far.
-    swapped: Vec<usize>,
-    launches: usize,
+    deferrer: Deferrer<'a>,
+    stages: Vec<Stage>,
+    /// How many of the loops around the step in hand have rounds that only the run will tell.
+    open_loops: usize,
+    /// The launches and transfers so far.
+    commands: usize,
     rounds: usize,
 }
 
+/// The names of the buffers that some launch of these `bindings`, or one of the other `steps`, may change.
+pub fn changing_buffers(bindings: &[Binding], steps: &[lang::Step]) -> Result<BTreeSet<String>> {
+    let mut names = Vec::new();
+    for binding in bindings {
+        for (param, passed) in binding.params().filter(|(param, _)| is_memory(&param.kind)) {
+            names.extend(binding.buffer_name(param, passed)?.filter(|_| binding.may_change(param)));
+        }
+    }
+    for step in lang::Step::all(steps) {
+        match step {
+            lang::Step::Swap { names: pair, .. } => names.extend(pair.iter().map(|name| name.spelling())),
+            _ => names.extend(step.overwritten()),
+        }
+    }
+    Ok(names.into_iter().map(str::to_owned).collect())
+}
+
 impl<'a, 'b> PassBuilder<'a, 'b> {
-    pub fn new(
-        bindings: &'a mut [Binding<'b>],
-        own: std::ops::Range<usize>,
-        drafts: &'a [Draft],
-        context: &'a PlanContext<'a>,
-        notes: &'a mut Notes,
-    ) -> Self {
+    pub fn new(bindings: &'a mut [Binding<'b>], own: Range<usize>, mut deferrer: Deferrer<'a>) -> Self {
         let stage = |binding: &Binding| Stage {
             signature: binding.signature.clone(),
             first_launch: None,
             launches: 0,
         };
-        let pass = Pass { stages: bindings[own.clone()].iter().map(stage).collect(), ..Pass::default() };
-        Self {
-            bindings,
-            first: own.start,
-            drafts,
-            context,
-            notes,
-            pass,
-            swapped: Vec::new(),
-            launches: 0,
-            rounds: 0,
-        }
+        let stages = bindings[own.clone()].iter().map(stage).collect();
+        deferrer.has_begun = own.start > 0;
+        Self { bindings, first: own.start, deferrer, stages, open_loops: 0, commands: 0, rounds: 0 }
     }
 
     pub fn build(mut self, steps: &[lang::Step]) -> Result<Pass, PlanError> {
-        self.pass.steps = self.steps(steps)?;
-        self.bind_skipped()?;
-        for (named, &actual) in self.swapped.iter().enumerate() {
-            self.pass.buffers[actual].final_name = self.pass.buffers[named].name.clone();
-        }
-        let tree = &self.context.program.tree;
-        let launched = self.pass.stages.iter().filter(|stage| stage.launches > 0);
-        let mut features =
-            launched.flat_map(|stage| build::needed_features(tree, Some(&stage.signature.info.name)));
-        self.pass.needs_device_queue = features.any(|(feature, _)| feature == Feature::DeviceEnqueue);
-        Ok(self.pass)
+        let steps = self.steps(steps)?;
+        let skipped_launch = self.bind_skipped()?;
+        self.withdraw_open_values();
+        let tree = &self.deferrer.context.program.tree;
+        let launched = self.stages.iter().filter(|stage| stage.launches > 0);
+        let needs_device_queue = launched
+            .flat_map(|stage| build::needed_features(tree, Some(&stage.signature.info.name)))
+            .any(|(feature, _)| feature == Feature::DeviceEnqueue);
+        Ok(Pass {
+            buffers: self.deferrer.buffers.finish(),
+            course: if protocol::are_fixed(&steps) {
+                Course::Fixed
+            } else {
+                Course::Assumed(protocol::outline(&steps))
+            },
+            steps,
+            places: self.deferrer.places,
+            transfers: self.commands - self.stages.iter().map(|stage| stage.launches).sum::<usize>(),
+            stages: self.stages,
+            needs_device_queue,
+            skipped_launch,
+        })
     }
 
     /// A step in a loop of no rounds still has its buffers, to be checked and shown, but it uses none.
-    fn bind_skipped(&mut self) -> Result<(), PlanError> {
-        let usages: Vec<_> = self.pass.buffers.iter().map(|buffer| buffer.usage).collect();
-        for stage in 0..self.pass.stages.len() {
-            if self.pass.stages[stage].launches > 0 {
-                continue;
-            }
+    /// Gives the first such launch, if there is no other.
+    fn bind_skipped(&mut self) -> Result<Option<Launch>, PlanError> {
+        let usages: Vec<_> = self.deferrer.buffers.all.iter().map(|buffer| buffer.usage).collect();
+        let launches_nothing = self.stages.iter().all(|stage| stage.launches == 0);
+        let mut first = None;
+        for stage in (0..self.stages.len()).filter(|&stage| self.stages[stage].launches == 0) {
             // Beside steps that run, it need not fit the device.
-            let skipped = self.settle(stage);
-            if self.launches == 0 && self.pass.skipped_launch.is_none() {
-                self.pass.skipped_launch = Some(skipped?);
+            let skipped = launches::settle(&mut self.deferrer, &mut self.bindings[self.first + stage], stage);
+            if launches_nothing && first.is_none() {
+                first = Some(skipped?);
             }
         }
-        for (at, buffer) in self.pass.buffers.iter_mut().enumerate() {
+        for (at, buffer) in self.deferrer.buffers.all.iter_mut().enumerate() {
             buffer.usage = usages.get(at).copied().unwrap_or_default();
         }
-        Ok(())
+        Ok(first)
+    }
+
+    /// A value that varies as the steps run is of no use to a check, which would get that of the start.
+    fn withdraw_open_values(&mut self) {
+        for binding in &mut self.bindings[self.first..][..self.stages.len()] {
+            let varying = |name: &String| {
+                let own =
+                    binding.stated_value(name).filter(|own| self.deferrer.varies(binding, name, own))?;
+                Some((name.clone(), own.clone()))
+            };
+            let open: Vec<_> = binding.env.values.keys().filter_map(varying).collect();
+            binding.env.formulas.extend(open);
+        }
     }
 
     fn steps(&mut self, steps: &[lang::Step]) -> Result<Vec<Step>, PlanError> {
-        let settle = |step: &lang::Step| match step {
-            lang::Step::Run(stage) => self.launch(*stage).map(Step::Launch),
-            lang::Step::Swap { names, .. } => Ok(Step::Swap(self.swap(names)?)),
-            lang::Step::Repeat { count, counter, body, .. } => {
-                self.repeat(count, counter.as_deref(), body).map(Step::Repeat)
+        steps.iter().map(|step| self.step(step)).collect()
+    }
+
+    fn step(&mut self, step: &lang::Step) -> Result<Step, PlanError> {
+        let binding = &self.bindings[self.first];
+        let command = match step {
+            lang::Step::Run(stage) => self.launch(*stage)?,
+            lang::Step::Fill { name, value, at } => {
+                transfers::fill(&mut self.deferrer, binding, name, value, (at, self.stages.len()))?
+            }
+            lang::Step::Copy { names, at } => {
+                transfers::copy(&mut self.deferrer, binding, names, (at, self.stages.len()))?
+            }
+            lang::Step::Swap { names, .. } => {
+                return Ok(Step::Swap(self.deferrer.buffers.swap(names, self.open_loops > 0)?));
+            }
+            lang::Step::Repeat { count, counter, body, until, .. } => {
+                return self.repeat(count, counter.as_deref(), body, until.as_deref());
             }
         };
-        steps.iter().map(settle).collect()
+        self.commands += 1;
+        self.deferrer.has_begun = true;
+        Ok(command)
+    }
+
+    fn launch(&mut self, stage: usize) -> Result<Step, PlanError> {
+        let launch = launches::settle(&mut self.deferrer, &mut self.bindings[self.first + stage], stage)?;
+        let stage = &mut self.stages[stage];
+        stage.launches += 1;
+        stage.first_launch.get_or_insert_with(|| launch.clone());
+        Ok(self.deferrer.complete(Step::Launch(launch)))
     }
 
     fn repeat(
@@ -105,108 +154,59 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
         count: &Expr,
         counter: Option<&str>,
         body: &[lang::Step],
-    ) -> Result<Repeat, PlanError> {
-        let rounds = self.bindings[self.first].env.count(count, 0, "a `repeat` count")?;
+        until: Option<&Expr>,
+    ) -> Result<Step, PlanError> {
+        let formula = self.deferrer.formula(&self.bindings[self.first], count)?;
+        let Term::Constant(Literal(number)) = formula.term else {
+            return self.open_loop(formula, counter, body, until);
+        };
+        let rounds =
+            self.bindings[self.first].env.count(&count.replaced_by(number), 0, "a `repeat` count")?;
+        if until.is_some() {
+            return self.open_loop(formula, counter, body, until);
+        }
         self.rounds = self.rounds.saturating_add(rounds);
+        self.deferrer.counters.retain(|open| Some(open.as_str()) != counter);
         let mut repeat = Repeat::default();
         for round in 0..rounds {
             // Rounds are limited too, since nested loops need not launch anything.
-            if self.rounds > 2 * limits::LAUNCHES || rounds.max(self.launches) > limits::LAUNCHES {
+            if self.rounds > 2 * limits::LAUNCHES || rounds.max(self.commands) > limits::LAUNCHES {
                 let error = count
                     .at
                     .error(format!("this makes more than the limit of {} launches", limits::LAUNCHES));
                 return Err(error.hint("repeat less often, or loop inside the kernel").into());
             }
-            if let Some(counter) = counter {
-                for binding in self.bindings.iter_mut() {
-                    binding.set_counter(counter, round, self.context)?;
-                }
-            }
+            self.set_counter(counter, round)?;
             repeat.push_round(self.steps(body)?);
         }
-        Ok(repeat)
+        Ok(Step::Repeat(repeat))
     }
 
-    fn swap(&mut self, [a, b]: &[Location; 2]) -> Result<[usize; 2]> {
-        let pair = [self.buffer(a.spelling(), Some(a))?, self.buffer(b.spelling(), Some(b))?];
-        let [first, second] = pair.map(|at| &self.pass.buffers[at].ty);
-        if first != second {
-            let error = a.error(format!("a buffer of {first} cannot be swapped with one of {second}"));
-            return Err(error.hint("give both the same type"));
-        }
-        self.swapped.swap(pair[0], pair[1]);
-        Ok(pair)
+    /// Its body is planned once, for all its rounds.
+    fn open_loop(
+        &mut self,
+        count: Formula,
+        counter: Option<&str>,
+        body: &[lang::Step],
+        until: Option<&Expr>,
+    ) -> Result<Step, PlanError> {
+        self.set_counter(counter, 0)?;
+        let counter = counter.map(str::to_owned);
+        self.deferrer.counters.extend(counter.clone());
+        self.deferrer.has_begun = true;
+        self.open_loops += 1;
+        let body = self.steps(body)?;
+        self.open_loops -= 1;
+        // An `arg` among the steps is in force for the last of them.
+        let binding = &self.bindings[self.bindings.len() - 1];
+        let until = until.map(|test| self.deferrer.formula(binding, test)).transpose()?;
+        Ok(Step::Loop(Loop { count, counter, body, until }))
     }
 
-    /// The index in the pass of the buffer that starts with this name.
-    fn buffer(&mut self, name: &str, at: Option<&Location>) -> Result<usize> {
-        if let Some(known) = self.pass.buffers.iter().position(|buffer| buffer.name == name) {
-            return Ok(known);
-        }
-        let Some(draft) = self.drafts.iter().find(|draft| draft.buffer.name == name) else {
-            let error = Diagnostic::input(format!("no step of this variant uses `{name}`")).at(at);
-            return Err(error.suggest(name, self.drafts.iter().map(|draft| draft.buffer.name.as_str())));
-        };
-        let index = self.pass.buffers.len();
-        self.pass.buffers.push(draft.buffer.clone());
-        self.swapped.push(index);
-        Ok(index)
+    fn set_counter(&mut self, counter: Option<&str>, round: usize) -> Result<()> {
+        let Some(counter) = counter else { return Ok(()) };
+        self.bindings[self.first..]
+            .iter_mut()
+            .try_for_each(|binding| binding.set_counter(counter, round, self.deferrer.context))
     }
-
-    fn launch(&mut self, stage: usize) -> Result<Launch, PlanError> {
-        let launch = self.settle(stage)?;
-        self.launches += 1;
-        let stage = &mut self.pass.stages[stage];
-        stage.launches += 1;
-        stage.first_launch.get_or_insert_with(|| launch.clone());
-        Ok(launch)
-    }
-
-    fn settle(&mut self, stage: usize) -> Result<Launch, PlanError> {
-        let binding = &self.bindings[self.first + stage];
-        let (site, signature, device) = (binding.site, binding.signature, &self.context.program.device);
-        self.notes.kernel = Some(site.kernel.clone());
-        let mut launch = binding.launch_without_arguments(stage, self.context, self.notes)?;
-        fit::range(&launch, site, signature, device)?;
-        for (param, passed) in binding.params() {
-            let argument = self.argument(&launch, param, passed)?;
-            launch.arguments.push(argument);
-        }
-        fit::on_chip_memory(&launch, site, signature, |at| &self.pass.buffers[self.swapped[at]], device)?;
-        Ok(launch)
-    }
-
-    fn argument(&mut self, launch: &Launch, param: &'b Param, passed: Option<&'b Expr>) -> Result<Argument> {
-        let binding = &mut self.bindings[self.first + launch.stage];
-        match &param.kind {
-            ParamKind::Value(ty) => {
-                let value = binding.value(param, ty, passed, self.context, self.notes)?;
-                let bytes = value.bytes.to_vec();
-                if passed.is_none() {
-                    binding.env.arguments.insert(param.info.name.clone(), Arc::new(value));
-                }
-                Ok(Argument::Value(bytes))
-            }
-            ParamKind::Local(_) => {
-                binding.local_memory(param, passed, group_items(launch), self.context, self.notes)
-            }
-            ParamKind::Sampler => binding.sampler(param, passed, self.notes),
-            ParamKind::Buffer(_) | ParamKind::Image(_) | ParamKind::Pipe(_) => {
-                let (used, site) = (binding.usage.param(&param.info.name), binding.site);
-                let name = binding.planned_name(Binding::buffer_name(param, passed)?);
-                let named = self.buffer(name, site.at.as_ref())?;
-                let buffer = &mut self.pass.buffers[self.swapped[named]];
-                buffer.usage = buffer.usage.merge(used);
-                // `const` can be cast away.
-                let may_cast = used.recast && param.info.space != Space::Constant;
-                buffer.may_change |= !param.info.is_read_only || used.written || may_cast;
-                Ok(Argument::Buffer(named))
-            }
-        }
-    }
-}
-
-/// The work-items of a group; a usual number where the driver chooses.
-fn group_items(launch: &Launch) -> usize {
-    launch.local.as_deref().map_or(256, |local| items(local).min(1 << 20))
 }

@@ -36,6 +36,12 @@ impl Timing {
         }
     }
 
+    /// For each sample, the time that is in none of its stages.
+    pub fn between_stages(&self) -> Vec<u64> {
+        let in_stages = |round: usize| self.stages.iter().filter_map(|stage| stage.get(round)).sum::<u64>();
+        self.samples.iter().enumerate().map(|(round, whole)| whole.saturating_sub(in_stages(round))).collect()
+    }
+
     pub fn median(&self) -> Option<f64> {
         self.spread.map(|spread| spread.median)
     }
@@ -44,6 +50,13 @@ impl Timing {
     pub fn median_interval(&self) -> Option<Interval> {
         Interval::of_median(self.samples.iter().map(|&ns| ns as f64).collect(), 0.01)
     }
+}
+
+/// A part of a pipeline that is no launch: how often it comes in one run, and how long all that takes.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    pub count: usize,
+    pub median_ns: Option<f64>,
 }
 
 /// Why measuring ended.

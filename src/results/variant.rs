@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::code::Listing;
 use super::debug::{Answers, Item};
 use super::profile::{Budget, Counter, Profile};
-use super::{BufferResult, Caveat, Change, Check, Inspection, Peak, Timing};
+use super::{BufferResult, Caveat, Change, Check, Inspection, Peak, Share, Timing};
 use crate::build::{Build, Registers};
 use crate::data::Mismatch;
 use crate::device::protocol::{Clock, DeviceInfo, Event, EventKind, Memory};
 use crate::diagnostic::{Blame, Diagnostic, Location};
 use crate::lang::Requirement;
-use crate::plan::Plan;
+use crate::plan::{Course, Plan};
 use crate::source::{Code, DirectiveLines};
 use crate::stats::{self, Comparison, Entrant, Verdict};
 use crate::variants::{Spec, VariantKey};
@@ -420,6 +420,19 @@ impl VariantResult {
         if let Some(change) = &mut self.change {
             change.comparison = against_earlier;
         }
+    }
+
+    /// Its fills and copies, if it makes any.
+    pub fn transfers(&self) -> Option<Share> {
+        let pass = &self.plan.as_ref()?.timed;
+        let median_ns = self.timing.stages.get(pass.stages.len()).and_then(|samples| stats::median(samples));
+        (pass.transfers > 0).then_some(Share { count: pass.transfers, median_ns })
+    }
+
+    /// How often the host waits for the device, if it does, with all the time between the steps.
+    pub fn waits(&self) -> Option<Share> {
+        let Course::Taken { waits: count @ 1.., .. } = self.plan.as_ref()?.timed.course else { return None };
+        Some(Share { count, median_ns: stats::median(&self.timing.between_stages()) })
     }
 
     pub fn stages(&self) -> Vec<StageResult> {

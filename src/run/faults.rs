@@ -120,7 +120,25 @@ fn refused(error: &DriverError, pass: &Pass, launch: &Launch, program: &Program)
     let at_kernel = |blame: Blame, message: String, hint: &str| {
         Diagnostic::error(blame, message).hint(hint).at(program.kernel_location(kernel).as_ref())
     };
+    let has_partial_group =
+        launch.global.iter().zip(launch.local.iter().flatten()).any(|(all, own)| all % own != 0);
     match error {
+        DriverError::Halted(halt) => VariantError::of_halt(halt, pass),
+        DriverError::Misaligned { buffer, offset, alignment } => {
+            let (name, size) = (&pass.buffers[*buffer].name, pass.buffers[*buffer].ty.size());
+            let message = format!(
+                "`{kernel}` is given {name} + {}, but on {device} a pointer must be a multiple of {alignment} bytes into its buffer",
+                offset / size
+            );
+            let hint = "round the offset, or pass the whole buffer and add the offset in the kernel";
+            VariantError::unfit(at_kernel(Blame::Device, message, hint), Misfit::Device)
+        }
+        // Planning has seen to this wherever it knew the sizes.
+        DriverError::Call { meaning: Meaning::LaunchRefused, .. } if has_partial_group => {
+            let message = format!("`{kernel}` comes to {range}, which does not divide it");
+            let hint = "write `global round_up(…, LOCAL)`, and guard the kernel with `if (i < n)`";
+            VariantError::unfit(at_kernel(Blame::Input, message, hint), Misfit::Sizes)
+        }
         DriverError::Call { meaning: Meaning::UnsupportedImage, .. } => {
             let message = format!("{device} does not support the format of one of the images");
             let hint = "every device has rgba8, rgba32f and the other rgba formats";

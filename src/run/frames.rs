@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Occasion, VariantError, load, overruns};
 use crate::data::{Array, LaneSet, SharedBytes, Summary};
 use crate::device::WorkerLease;
-use crate::device::protocol::{Effect, Execution, Inspection, Launch, MARKER, OTHER_MARKER, Step};
+use crate::device::protocol::{Effect, Execution, Inspection, MARKER, OTHER_MARKER, Step};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Pass, Plan, RoundEnd, Rounds};
 use crate::results::{Animation, AnimationFrame, FrameQuery, Status, VariantResult};
@@ -111,13 +111,13 @@ struct Rerun<'a, 'b> {
     named: usize,
     /// What the outputs start as. It is used up by the first stretch.
     marker: Option<u8>,
-    launches: Vec<Launch>,
+    commands: Vec<Step>,
     done: usize,
 }
 
 impl<'a, 'b> Rerun<'a, 'b> {
     fn new(lease: &'a mut WorkerLease<'b>, plan: &'a Plan, named: usize) -> Self {
-        Self { lease, plan, named, marker: Some(MARKER), launches: plan.timed.unroll(), done: 0 }
+        Self { lease, plan, named, marker: Some(MARKER), commands: plan.timed.commands(), done: 0 }
     }
 
     fn restart(&mut self, marker: u8) {
@@ -130,14 +130,8 @@ impl<'a, 'b> Rerun<'a, 'b> {
         if marker.is_some() {
             load::afresh(self.lease, &self.plan.program, self.plan.setup.as_ref())?;
         }
-        let stretch = Pass {
-            buffers: self.plan.timed.buffers.clone(),
-            steps: self.launches[self.done..end.launches].iter().cloned().map(Step::Launch).collect(),
-            stages: Vec::new(),
-            needs_device_queue: self.plan.timed.needs_device_queue,
-            skipped_launch: Some(self.plan.first_launch().clone()),
-        };
-        self.done = end.launches;
+        let stretch = self.plan.timed.with_steps(self.commands[self.done..end.commands].to_vec());
+        self.done = end.commands;
         let actual = end.swaps.actual(self.named);
         let buffer = &stretch.buffers[actual];
         let bytes = SharedBytes::new(buffer.size()).map_err(|error| {

@@ -15,6 +15,7 @@ pub mod fake;
 mod faults;
 mod frames;
 mod groups;
+pub mod halts;
 mod kernels;
 mod load;
 mod lone_writes;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::build::Program;
-use crate::device::protocol::{Access, Argument, Launch, Overrun};
+use crate::device::protocol::{Access, Launch, Overrun};
 use crate::diagnostic::{Blame, Diagnostic};
 use crate::plan::Pass;
 use crate::text::human;
@@ -11,7 +11,7 @@ use crate::text::human;
 /// The launches that may have made a stray access, one for each kernel, and never none.
 pub fn suspects(stray: &Overrun, pass: &Pass, program: &Program) -> Vec<Launch> {
     let position =
-        |launch: &Launch| launch.arguments.iter().position(|given| *given == Argument::Buffer(stray.buffer));
+        |launch: &Launch| launch.arguments.iter().position(|given| given.buffer() == Some(stray.buffer));
     let does_so = |launch: &Launch| {
         let param = *program.tree.function(&launch.kernel)?.params.get(position(launch)?)?;
         let usage = program.usage(&launch.kernel).param(&program.tree.variable(param).name.text);
@@ -23,7 +23,7 @@ pub fn suspects(stray: &Overrun, pass: &Pass, program: &Program) -> Vec<Launch> 
         found = launches.iter().filter(|launch| position(launch).is_some()).collect();
     }
     if found.is_empty() {
-        found.push(&launches[0]);
+        found.push(pass.first_launch());
     }
     let mut seen = HashSet::new();
     found.into_iter().filter(|launch| seen.insert(&launch.kernel)).cloned().collect()

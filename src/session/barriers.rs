@@ -27,8 +27,9 @@ pub struct BarrierVerifier {
 
 impl Verifier for BarrierVerifier {
     fn verify(&self, lease: &mut WorkerLease, attempt: Attempt) -> Verification {
-        let plan = attempt.plan.clone();
+        let planned = attempt.plan.clone();
         let mut verification = self.device.verify(lease, attempt);
+        let plan = verification.result.plan.clone().unwrap_or(planned);
         if plan.guesses.is_empty() || !plan.program.device.is_cpu() {
             return verification;
         }

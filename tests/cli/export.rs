@@ -54,7 +54,7 @@ fn values(printed: &str) -> BTreeMap<String, Vec<String>> {
 
 /// Checks that both programs print just these outputs, whole, with clplay's values. Returns them.
 #[track_caller]
-fn assert_reproduces(project: &Project, args: &[&str], outputs: &[&str]) -> [String; 2] {
+pub fn assert_reproduces(project: &Project, args: &[&str], outputs: &[&str]) -> [String; 2] {
     let export =
         |language| project.clplay(&[&["export", "k.cl", "--to", language, "--dump", "dump"], args].concat());
     let programs = ["c", "pyopencl"].map(|language| export(language).exits(0).stdout);

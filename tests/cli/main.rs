@@ -29,6 +29,7 @@ mod front_end;
 mod guessing;
 mod hints;
 mod host_macros;
+mod host_steps;
 mod learn;
 mod mark;
 mod memory;

@@ -52,14 +52,14 @@ impl Binding<'_> {
         self.kernel.params.iter().copied().zip(self.arguments)
     }
 
-    /// For each parameter that is written, and whose buffer is used under another name too.
+    /// For each parameter that is written, and whose very pointer is used under another name too.
     fn aliases(&self) -> Vec<Diagnostic> {
         let tree = &self.program.tree;
         let usage = self.program.usage(self.kernel.name.spelling());
         let use_of = |param: VariableId| usage.param(tree.variable(param).name.spelling());
         let mut found = Vec::new();
         for (at, (writer, given)) in self.params().enumerate().filter(|(_, (own, _))| use_of(*own).written) {
-            let &Argument::Buffer(buffer) = given else { continue };
+            let Some(buffer) = given.buffer() else { continue };
             // Of two that both write, the later one speaks for the pair.
             let others = self.params().enumerate().filter(|&(other_at, (other, also))| {
                 also == given && if use_of(other).written { other_at < at } else { use_of(other).read }

@@ -5,6 +5,7 @@ use super::words;
 use crate::analysis::replay::Surveyor;
 use crate::analysis::trace;
 use crate::diagnostic::Diagnostic;
+use crate::plan::Course;
 use crate::results::profile::Omission;
 use crate::text::human;
 
@@ -21,11 +22,10 @@ pub fn of_search(surveyor: &Surveyor, found: &Found) -> Vec<Diagnostic> {
         notes.push(Diagnostic::note(message).hint("check a smaller range, or raise --timeout"));
     }
     if coverage.launches < pipeline.launches.len() {
-        let message = format!(
-            "of {} launches, those after the first {} were not checked",
-            pipeline.launches.len(),
-            coverage.launches
-        );
+        let is_cut = matches!(surveyor.replay.plan.timed.course, Course::Taken { is_whole: false, .. });
+        let all = if is_cut { "its".to_owned() } else { pipeline.launches.len().to_string() };
+        let message =
+            format!("of {all} launches, those after the first {} were not checked", coverage.launches);
         notes.push(Diagnostic::note(message).hint("check a smaller range or fewer rounds"));
     }
     let windows = surveyor.windows().len();

@@ -43,8 +43,9 @@ pub struct Report {
 
 /// Runs the setup and the timed steps as a guarded copy. The plain program is never launched.
 pub fn check(lease: &mut WorkerLease, plan: &Arc<Plan>) -> Result<Report, TraceError> {
-    if plan.setup.is_none() && plan.launches_nothing() {
-        let note = Diagnostic::note("there is no launch to check, as a `repeat` has no rounds");
+    if plan.passes().all(|pass| pass.launch_count() == 0) {
+        let note =
+            Diagnostic::note("there is no launch to check, as a `repeat` has no rounds or a range is empty");
         return Ok(Report { findings: Vec::new(), omissions: vec![note], printf: String::new() });
     }
     let surveyor = Surveyor::new(lease, plan, search::MOST_LAUNCHES)?;

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use super::search::MOST_LAUNCHES;
 use super::{Fault, Finding, Report, bindings, check};
 use crate::analysis::doubts;
 use crate::analysis::oclgrind::Oclgrind;
-use crate::analysis::replay::Pipeline;
+use crate::analysis::replay::{self, Pipeline};
 use crate::analysis::trace::TraceError;
 use crate::build::first_error;
 use crate::device::protocol::{DriverError, Meaning, Phase};
 use crate::device::{ExitCause, WorkerError, WorkerLease};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::plan::Plan;
+use crate::plan::{Course, Plan};
 use crate::results::{Inspection, Status, VariantResult};
 use crate::run::{self, Attempt, Occasion, VariantError, Verification, Verifier};
 
@@ -24,7 +25,15 @@ pub struct Inspected {
 }
 
 pub fn inspect(lease: &mut WorkerLease, plan: &Arc<Plan>) -> Inspected {
-    Inspected::new(plan, check(lease, plan).map_err(|error| unchecked(error, plan)))
+    let (plan, halt) = match replay::discover(lease, plan, MOST_LAUNCHES) {
+        Ok(found) => found,
+        Err(error) => return Inspected::new(plan, Err(unchecked(error, plan))),
+    };
+    let mut report = check(lease, &plan).map_err(|error| unchecked(error, &plan));
+    if let (Ok(report), Some(halt)) = (&mut report, halt) {
+        report.omissions.push(halt.with_severity(Severity::Warning).aside("the check ends there"));
+    }
+    Inspected::new(&plan, report)
 }
 
 impl Inspected {
@@ -147,6 +156,7 @@ impl Verifier for CheckVerifier<'_> {
 impl CheckVerifier<'_> {
     fn complete(&self, inspected: Inspected, result: &mut VariantResult) -> Result<(), VariantError> {
         let plan = inspected.plan.clone();
+        result.plan = Some(plan.clone());
         match inspected.error() {
             Some(VariantError::Failed { .. }) if !inspected.bindings.is_empty() => {}
             Some(error) => return self.fall_back(error, &plan, result),
@@ -169,6 +179,10 @@ impl CheckVerifier<'_> {
         else {
             return Err(error.clone());
         };
+        // Only the guarded copy can tell it which steps to simulate.
+        if plan.passes().any(|pass| matches!(pass.course, Course::Assumed(_))) {
+            return Err(error.clone());
+        }
         let note = as_note(error);
         match oclgrind.check_alone(plan, result) {
             Ok(()) if result.status == Status::Unsupported => result.diagnostics.extend(note),

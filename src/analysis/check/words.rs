@@ -2,6 +2,7 @@
 
 use super::races::{self, Race};
 use crate::analysis::replay::{Action, Memory, Place, Replay, Sighting, SiteId, Stray, Witness, WorkItem};
+use crate::device::protocol::Argument;
 use crate::diagnostic::Diagnostic;
 use crate::source;
 use crate::source::syntax::{ExprId, ExprKind};
@@ -15,6 +16,13 @@ pub fn array_name(replay: &Replay, sighting: &Sighting) -> &'static str {
     let (tree, expr) = (replay.tree(), replay.expr_of(sighting.site));
     let first = tree.parts(expr).find(|&part| tree.as_variable(part).is_some());
     first.filter(|_| tree.expr(expr).kind != ExprKind::Call).map_or("", |part| tree.token(part).spelling())
+}
+
+/// Whether the line's array is a parameter that the launch has been given as a null pointer.
+fn is_null(replay: &Replay, sighting: &Sighting) -> bool {
+    let launch = &replay.pipeline.launches[sighting.by.launch];
+    let mut params = replay.pipeline.stages[launch.stage].signature.params.iter().zip(&launch.arguments);
+    params.any(|(param, given)| *given == Argument::Null && param.info.name == array_name(replay, sighting))
 }
 
 fn item(replay: &Replay, by: WorkItem) -> String {
@@ -92,6 +100,10 @@ pub fn stray(replay: &Replay, sighting: &Sighting, stray: Stray) -> Diagnostic {
                 memory.name,
                 human::extent(&sides)
             )
+        }
+        _ if is_null(replay, sighting) => {
+            hint = "test the pointer first, as in `p ? p[i] : 0`, or pass a buffer";
+            format!("through `{}`, which is NULL", array_name(replay, sighting))
         }
         _ => {
             hint = "the pointer is null, unset or made of a number, or its index is huge";

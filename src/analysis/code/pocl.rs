@@ -41,8 +41,13 @@ fn probe(lease: &mut WorkerLease, launch: &Launch) -> Option<String> {
     let program = source.id;
     lease.rebuild(source).ok()?;
     let alike = Launch { kernel: PROBE.into(), stage: 0, arguments: Vec::new(), ..launch.clone() };
-    let job =
-        Job { program, buffers: Vec::new(), steps: vec![Step::Launch(alike)], needs_device_queue: false };
+    let job = Job {
+        program,
+        buffers: Vec::new(),
+        steps: vec![Step::Launch(alike)],
+        needs_device_queue: false,
+        values: None,
+    };
     lease.execute(Execution { job, marker: Some(MARKER), is_repeat: false, inspections: Vec::new() }).ok()?;
     candidates(&lease.binary(program).ok()?.folder?.join(PROBE), launch).pop()
 }

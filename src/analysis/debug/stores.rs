@@ -25,8 +25,7 @@ fn accesses_to(replay: &Replay, launch: usize, array: ArrayId) -> Vec<(SiteId, &
         ArrayId::Variable(id) => vec![id],
         ArrayId::Buffer(buffer) => {
             let params = replay.tree().function(&launch.kernel).into_iter().flat_map(|kernel| &kernel.params);
-            let bound =
-                params.zip(&launch.arguments).filter(|(_, given)| **given == Argument::Buffer(buffer));
+            let bound = params.zip(&launch.arguments).filter(|(_, given)| given.buffer() == Some(buffer));
             bound.map(|(&param, _)| param).collect()
         }
     };
@@ -57,7 +56,7 @@ pub fn used_atomic<'a>(replay: &'a Replay, kernel: &str) -> Option<&'a AccessSit
 pub fn has_independent_groups(replay: &Replay, launch: usize) -> bool {
     let own = &replay.pipeline.launches[launch];
     let is_read_and_written = |argument: &Argument| {
-        let Argument::Buffer(buffer) = *argument else { return false };
+        let Some(buffer) = argument.buffer() else { return false };
         if replay.pipeline.buffers[buffer].memory == Memory::Pipe {
             return true;
         }

@@ -12,7 +12,7 @@ use super::report::{self, Kind};
 use super::simulator::{self, Oclgrind, Simulation, Switches};
 use super::trust::{self, OwnCheck};
 use crate::device::WorkerError;
-use crate::device::protocol::{Launch, Step};
+use crate::device::protocol::{self, Launch};
 use crate::diagnostic::Diagnostic;
 use crate::host;
 use crate::plan::{Pass, Plan};
@@ -51,18 +51,18 @@ pub struct Examination<'a> {
 
 impl<'a> Examination<'a> {
     pub fn new(oclgrind: &'a Oclgrind<'a>, plan: &'a Plan) -> Self {
-        let (mut pass, mut launches) = both_passes(plan);
+        let (mut pass, launches) = both_passes(plan);
         let (all, all_items) = (launches.len(), items_by_kernel(&launches));
         let mut seen: HashMap<String, usize> = HashMap::new();
-        launches.retain(|launch| {
-            let count = seen.entry(launch.kernel.clone()).or_default();
+        pass.steps = protocol::relaunch(&pass.steps, |position| {
+            let count = seen.entry(launches[position].kernel.clone()).or_default();
             *count += 1;
-            *count <= LAUNCHES_PER_KERNEL
+            (*count <= LAUNCHES_PER_KERNEL).then(|| launches[position].clone())
         });
+        let launches = pass.unroll();
         let launch_weights = (items_by_kernel(&launches).into_iter())
             .map(|(kernel, items)| (kernel.clone(), all_items[&kernel] / items))
             .collect();
-        pass.steps = launches.iter().cloned().map(Step::Launch).collect();
         let (mut switches, mut omissions) = (Switches::default(), Vec::new());
         if launches.len() < all {
             omissions.push(Diagnostic::note(format!(

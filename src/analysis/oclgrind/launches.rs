@@ -28,12 +28,12 @@ pub fn items_by_kernel(launches: &[Launch]) -> HashMap<String, f64> {
     totals
 }
 
-/// A pass with the buffers of the setup and of the timed steps, and the launches of both over them.
+/// The setup and the timed steps as one pass, and its launches.
 pub fn both_passes(plan: &Plan) -> (Pass, Vec<Launch>) {
-    let Pipeline { buffers, mut launches, .. } = Pipeline::of(plan);
+    let Pipeline { buffers, mut launches, commands, .. } = Pipeline::of(plan);
     // Left to itself, Oclgrind makes groups of one work-item.
     for launch in launches.iter_mut().filter(|launch| launch.local.is_none()) {
         launch.local = Some(guess::usual_group(&launch.global));
     }
-    (Pass { buffers, ..plan.timed.clone() }, launches)
+    (Pass { buffers, ..plan.timed.with_steps(commands) }, launches)
 }

@@ -14,6 +14,8 @@ pub struct Holding {
     pub space: AddressSpace,
     /// In bytes, of what the host has bound. A variable tells its own size as the kernel runs.
     pub bound_size: Option<usize>,
+    /// How many bytes into that the parameter points.
+    pub offset: usize,
     pub image: Option<Image>,
 }
 
@@ -30,14 +32,21 @@ pub fn of(replay: &Replay, launch: &Launch) -> Vec<Holding> {
     let params = tree.function(&launch.kernel).map_or(&[][..], |kernel| &kernel.params);
     let hold = |variable: VariableId| {
         let (array, declared) = (ArrayId::Variable(variable), tree.variable(variable));
-        let own = Holding { variable, array, space: declared.address_space(), bound_size: None, image: None };
+        let own = Holding {
+            variable,
+            array,
+            space: declared.address_space(),
+            bound_size: None,
+            offset: 0,
+            image: None,
+        };
         let space = match tree.types.get(declared.ty) {
             Type::Pointer(_, space) => space,
             _ => AddressSpace::Global,
         };
         match params.iter().position(|&param| param == variable).and_then(|at| launch.arguments.get(at)) {
             Some(&Argument::Local(size)) => Holding { space, bound_size: Some(size), ..own },
-            Some(&Argument::Buffer(position)) => {
+            Some(given @ (&Argument::Buffer(position) | &Argument::Within { buffer: position, .. })) => {
                 let buffer = &replay.pipeline.buffers[position];
                 let sides = three_sides(&buffer.shape.iter().rev().copied().collect::<Vec<_>>());
                 let image = Image { sides, pixel_size: buffer.ty.size() };
@@ -46,6 +55,7 @@ pub fn of(replay: &Replay, launch: &Launch) -> Vec<Holding> {
                     array: ArrayId::Buffer(position),
                     space,
                     bound_size: Some(buffer.size()),
+                    offset: given.offset(),
                     image: matches!(buffer.memory, Memory::Image(..)).then_some(image),
                 }
             }

@@ -11,7 +11,7 @@ use super::tables::{self, Brief};
 use crate::analysis::trace::{Outputs, TraceError, execute};
 use crate::data::{Scalar, Type};
 use crate::device::WorkerLease;
-use crate::device::protocol::{Argument, Buffer, Job, Launch, Step};
+use crate::device::protocol::{self, Argument, Buffer, Job, Launch, MARKER, Step};
 use crate::host::self_timing;
 use crate::plan::{Pass, Plan};
 use crate::source::syntax::Tree;
@@ -35,9 +35,25 @@ pub fn prepare(
 ) -> Result<Replay, TraceError> {
     let mut replay = Replay::write(plan, probed, purpose)?;
     load(lease, &replay)?;
+    ask_for_local_sizes(lease, &mut replay, false)?;
+    Ok(replay)
+}
+
+/// Its run leaves the buffers as they are, and `goes_on` is as in a [`Brief`].
+pub fn ask_for_local_sizes(
+    lease: &mut WorkerLease,
+    replay: &mut Replay,
+    goes_on: bool,
+) -> Result<(), TraceError> {
     if let Some(last) = replay.pipeline.launches.iter().rposition(|launch| launch.local.is_none()) {
-        let nobody = Brief { launches: last + 1, skips_from: Some(0), ..Brief::default() };
-        let log = run(lease, &replay, &nobody, false)?.log;
+        let nobody = Brief {
+            launches: last + 1,
+            skips_from: Some(0),
+            skips_transfers: true,
+            goes_on,
+            ..Brief::default()
+        };
+        let log = run(lease, replay, &nobody, false)?.log;
         for (position, launch) in replay.pipeline.launches[..=last].iter_mut().enumerate() {
             launch.local =
                 Some(log.group_size(position).map(|side| side.max(1))[..launch.global.len()].to_vec());
@@ -47,7 +63,7 @@ pub fn prepare(
     if grids.any(|grid| grid.group_items() > LARGEST_GROUP || grid.groups() > u32::MAX.into()) {
         return Err(TraceError::TooLarge);
     }
-    Ok(replay)
+    Ok(())
 }
 
 fn load(lease: &mut WorkerLease, replay: &Replay) -> Result<(), TraceError> {
@@ -55,7 +71,7 @@ fn load(lease: &mut WorkerLease, replay: &Replay) -> Result<(), TraceError> {
     Ok(lease.load(replay.copy.source.id, || replay.copy.source.clone())?)
 }
 
-/// Starts from the first launch, with the buffers and the program's own variables as they were before it.
+/// Unless it goes on, it starts with the buffers and the program's own variables as they were before the run.
 pub fn run(
     lease: &mut WorkerLease,
     replay: &Replay,
@@ -63,13 +79,14 @@ pub fn run(
     keeps_outputs: bool,
 ) -> Result<Run, TraceError> {
     let (mut log, program) = (Log::blank(replay, brief)?, &replay.plan.program);
-    if program.has_state() {
+    if program.has_state() && !brief.goes_on {
         lease.rebuild(program.afresh(replay.copy.source.clone()))?;
     }
     load(lease, replay)?;
     let log_position = replay.pipeline.buffers.len();
-    let (mut outputs, printed) =
-        execute(lease, job(replay, brief, &log)?, |at| at == log_position || keeps_outputs)?;
+    let is_wanted = |at| at == log_position || keeps_outputs || brief.reads_back.contains(&at);
+    let marker = (!brief.goes_on).then_some(MARKER);
+    let (mut outputs, printed) = execute(lease, job(replay, brief, &log)?, marker, is_wanted)?;
     log.array = outputs.drain(log_position..).next().flatten().unwrap_or(log.array);
     if !log.events().all(|event| is_possible(replay, &event)) {
         return Err(TraceError::Strayed);
@@ -87,15 +104,18 @@ fn is_possible(replay: &Replay, event: &Event) -> bool {
 
 fn job(replay: &Replay, brief: &Brief, log: &Log) -> Result<Job, TraceError> {
     let (pipeline, log_position) = (&replay.pipeline, replay.pipeline.buffers.len());
-    let step = |(position, launch): (usize, &Launch)| {
+    let guarded = |position: usize| {
+        let launch = pipeline.launches[..brief.launches].get(position)?;
         let [number, caller] =
             [&(position as u32).to_ne_bytes()[..], &[0; 8]].map(|bytes| Argument::Value(bytes.into()));
         let added = [Argument::Buffer(log_position), Argument::Buffer(log_position + 1), number, caller];
-        Step::Launch(Launch { arguments: [&added[..], &launch.arguments].concat(), ..launch.clone() })
+        Some(Launch { arguments: [&added[..], &launch.arguments].concat(), ..launch.clone() })
     };
+    let mut steps = protocol::relaunch(&pipeline.commands, guarded);
+    steps.retain(|step| matches!(step, Step::Launch(_)) || !brief.skips_transfers);
     let pass = Pass {
         buffers: pipeline.buffers.clone(),
-        steps: pipeline.launches.iter().enumerate().take(brief.launches).map(step).collect(),
+        steps,
         needs_device_queue: replay.plan.passes().any(|pass| pass.needs_device_queue),
         ..Pass::default()
     };
@@ -106,6 +126,9 @@ fn job(replay: &Replay, brief: &Brief, log: &Log) -> Result<Job, TraceError> {
     }
     let shadow_bytes = (vote_bytes + (brief.window.end - brief.window.start) * CELL_BYTES).max(CELL_BYTES);
     let mut job = Job { program: replay.copy.source.id, ..pass.job(&replay.plan.program) };
+    if brief.goes_on {
+        job.buffers.iter_mut().for_each(|buffer| buffer.contents = None);
+    }
     job.buffers.push(Buffer {
         contents: log.array.bytes.name().map(|name| (log.array.id, name)),
         may_change: true,

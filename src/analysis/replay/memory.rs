@@ -7,7 +7,7 @@ use super::types;
 use crate::analysis::replay::{ArrayId, Replay};
 use crate::build::ParamKind;
 use crate::data::{Scalar, Type, label_lane};
-use crate::device::protocol::{Argument, Launch, Step};
+use crate::device::protocol::Argument;
 use crate::results::debug::{Cell, Value};
 use crate::source::syntax::{self, AddressSpace, Scope, Tree, VariableId};
 
@@ -152,17 +152,9 @@ fn name_at_launch(replay: &Replay, buffer: usize, position: usize) -> Option<&st
         Some(stage) => (plan.setup.as_ref()?, stage),
         None => (&plan.timed, launch.stage),
     };
-    let argument = launch.arguments.iter().position(|own| *own == Argument::Buffer(buffer))?;
-    let Argument::Buffer(named) = as_written(&pass.steps, stage)?.arguments[argument] else { return None };
+    let argument = launch.arguments.iter().position(|own| own.buffer() == Some(buffer))?;
+    let named = pass.stages[stage].first_launch.as_ref()?.arguments[argument].buffer()?;
     Some(&pass.buffers[named].name)
-}
-
-fn as_written(steps: &[Step], stage: usize) -> Option<&Launch> {
-    steps.iter().find_map(|step| match step {
-        Step::Launch(launch) => (launch.stage == stage).then_some(launch),
-        Step::Swap(_) => None,
-        Step::Repeat(repeat) => as_written(repeat.rounds().next()?, stage),
-    })
 }
 
 #[cfg(test)]

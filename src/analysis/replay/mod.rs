@@ -1,6 +1,7 @@
 //! Runs a variant again as a guarded copy of its program, for the checker and the debugger.
 
 mod copy;
+mod discovery;
 mod event;
 mod guarded;
 mod holdings;
@@ -17,6 +18,7 @@ mod tables;
 pub mod types;
 
 pub use copy::is_barrier;
+pub use discovery::discover;
 pub use event::{Action, ArrayId, Event, LONGEST_VALUE, Place, WorkItem};
 pub use guarded::Replay;
 pub use memory::Memory;

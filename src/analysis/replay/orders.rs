@@ -15,6 +15,8 @@ pub struct Orders {
     /// So does what an atomic has found there.
     /// Each store is held against each watch, so a few dozen are the most that is quick.
     pub watches: Vec<Watch>,
+    /// The first launch that a watch on any launch is for.
+    pub watches_from: usize,
     pub kept: Kept,
     pub recorded: Vec<Items>,
     pub detail: Detail,

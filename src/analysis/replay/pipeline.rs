@@ -2,8 +2,8 @@
 
 use super::event::WorkItem;
 use crate::analysis::trace::{Grid, three_sides};
-use crate::device::protocol::{Argument, Launch};
-use crate::plan::{Buffer, Plan, Stage};
+use crate::device::protocol::{Launch, Step, Transfer};
+use crate::plan::{Buffer, Pass, Plan, Stage};
 use crate::results::debug::Item;
 
 #[derive(Clone, Debug)]
@@ -15,35 +15,74 @@ pub struct Pipeline {
     /// Those of the setup come first. In a replay, each has a local size.
     pub launches: Vec<Launch>,
     pub first_timed: usize,
+    /// The launches as they were planned, with the transfers among them.
+    pub commands: Vec<Step>,
+}
+
+/// Where a pass's buffers and stages are in a pipeline.
+#[derive(Default)]
+pub struct Placement {
+    pub buffers: Vec<usize>,
+    first_stage: usize,
+}
+
+impl Placement {
+    pub fn apply(&self, command: &mut Step) {
+        command.map_buffers(|own| self.buffers[own]);
+        command.change_launches(&mut |launch| launch.stage += self.first_stage);
+    }
 }
 
 impl Pipeline {
     pub fn of(plan: &Plan) -> Self {
-        let (mut buffers, mut stages) = (plan.timed.buffers.clone(), plan.timed.stages.clone());
-        let mut launches = Vec::new();
+        let stages =
+            [&plan.timed].into_iter().chain(&plan.setup).flat_map(|pass| pass.stages.clone()).collect();
+        let mut pipeline = Self {
+            buffers: Self::buffers_of(plan),
+            stages,
+            launches: Vec::new(),
+            first_timed: 0,
+            commands: Vec::new(),
+        };
         if let Some(setup) = &plan.setup {
-            let positions: Vec<usize> = setup.buffers.iter().map(|own| add(&mut buffers, own)).collect();
-            launches = setup.unroll();
-            for launch in &mut launches {
-                launch.stage += stages.len();
-                for argument in &mut launch.arguments {
-                    if let Argument::Buffer(buffer) = argument {
-                        *buffer = positions[*buffer];
-                    }
-                }
-            }
-            stages.extend(setup.stages.iter().cloned());
+            let placement = pipeline.placement_of(setup, true);
+            pipeline.commands = setup.commands();
+            pipeline.commands.iter_mut().for_each(|command| placement.apply(command));
+            pipeline.first_timed = pipeline.commands.len();
         }
-        let first_timed = launches.len();
-        launches.extend(plan.timed.unroll());
-        Self { buffers, stages, launches, first_timed }
+        pipeline.commands.extend(plan.timed.commands());
+        pipeline.launches = pipeline.commands.iter().cloned().filter_map(Step::into_launch).collect();
+        pipeline
+    }
+
+    pub fn placement_of(&self, pass: &Pass, is_setup: bool) -> Placement {
+        let position = |own: &Buffer| self.buffers.iter().position(|known| known.name == own.name);
+        let first_stage = if is_setup { self.stages.len() - pass.stages.len() } else { 0 };
+        Placement { buffers: pass.buffers.iter().filter_map(position).collect(), first_stage }
+    }
+
+    /// Each with the number of launches before it.
+    pub fn transfers(&self) -> Vec<(usize, &Transfer)> {
+        let mut transfers = Vec::new();
+        for (position, command) in self.commands.iter().enumerate() {
+            if let Step::Transfer(transfer) = command {
+                transfers.push((position - transfers.len(), transfer));
+            }
+        }
+        transfers
     }
 
     /// The same buffers as [`Self::of`] has, without the cost of unrolling the launches.
     pub fn buffers_of(plan: &Plan) -> Vec<Buffer> {
         let mut buffers = plan.timed.buffers.clone();
         for own in plan.setup.iter().flat_map(|setup| &setup.buffers) {
-            add(&mut buffers, own);
+            match buffers.iter_mut().find(|known| known.name == own.name) {
+                Some(known) => {
+                    known.contents = own.contents.clone();
+                    known.may_change |= own.may_change;
+                }
+                None => buffers.push(own.clone()),
+            }
         }
         buffers
     }
@@ -75,16 +114,4 @@ impl Pipeline {
         let ids = self.group_id(item).into_iter().zip(self.local_id(item)).enumerate();
         ids.map(|(side, (group, local))| offset(side) + group * size[side] + local).collect()
     }
-}
-
-/// Gives the position of one of the setup's buffers.
-fn add(buffers: &mut Vec<Buffer>, own: &Buffer) -> usize {
-    let Some(position) = buffers.iter().position(|known| known.name == own.name) else {
-        buffers.push(own.clone());
-        return buffers.len() - 1;
-    };
-    let known = &mut buffers[position];
-    known.contents = own.contents.clone();
-    known.may_change |= own.may_change;
-    position
 }

@@ -69,6 +69,7 @@ impl Replay {
                 skips_from: orders.runs_recorded_groups_only.then_some(launches - 1),
                 listed: &orders.recorded,
                 watches: &orders.watches,
+                watches_from: orders.watches_from,
                 detail: match orders.detail {
                     Detail::Accesses => 1,
                     Detail::Probes => 2,

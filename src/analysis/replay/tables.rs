@@ -21,8 +21,14 @@ pub struct Brief<'a> {
     pub launches: usize,
     /// From this launch on, only the groups of the `listed` work-items run.
     pub skips_from: Option<usize>,
+    pub skips_transfers: bool,
+    /// Whether to take the buffers as the last run has left them.
+    pub goes_on: bool,
+    pub reads_back: &'a [usize],
     pub listed: &'a [Items],
     pub watches: &'a [Watch],
+    /// The first launch that a watch on any launch is for.
+    pub watches_from: usize,
     /// Of the listed work-items, as `runtime/debugger.cl` numbers it.
     pub detail: u64,
     pub guards_all: bool,
@@ -70,10 +76,11 @@ impl Tables {
             for slot in 0..replay.copy.slots.count() {
                 let cells = brief.shadow.and_then(|shadow| shadow.cells[position].get(slot)).copied();
                 let row = |holding| array_row(replay, holding, cells.unwrap_or_default(), brief.watches);
-                tables.arrays.extend(holdings.get(slot).map_or([0; 11], row));
+                tables.arrays.extend(holdings.get(slot).map_or([0; 12], row));
             }
         }
-        tables.watches = brief.watches.iter().flat_map(|watch| watch_row(replay, watch)).collect();
+        tables.watches =
+            brief.watches.iter().flat_map(|watch| watch_row(replay, watch, brief.watches_from)).collect();
         tables
     }
 }
@@ -115,7 +122,7 @@ fn guard_row(replay: &Replay, guard: &Guard) -> [u64; 6] {
     [first as u64, mask, space_bits(guard.space), flags, lanes.into(), lane_size as u64]
 }
 
-fn array_row(replay: &Replay, holding: &Holding, cells: Cells, watches: &[Watch]) -> [u64; 11] {
+fn array_row(replay: &Replay, holding: &Holding, cells: Cells, watches: &[Watch]) -> [u64; 12] {
     let watched =
         || watches.iter().filter(|watch| watch.place.array == holding.array).map(|own| own.place.bytes());
     let start = watched().map(|bytes| bytes.start.max(0)).min().unwrap_or(0);
@@ -132,6 +139,7 @@ fn array_row(replay: &Replay, holding: &Holding, cells: Cells, watches: &[Watch]
         id,
         space,
         size,
+        holding.offset as u64,
         start as u64,
         end as u64,
         cells.first,
@@ -143,11 +151,12 @@ fn array_row(replay: &Replay, holding: &Holding, cells: Cells, watches: &[Watch]
     ]
 }
 
-fn watch_row(replay: &Replay, watch: &Watch) -> [u64; 5] {
-    let (launch, bytes) = (watch.launch.map_or(u64::MAX, |launch| launch as u64), watch.place.bytes());
+fn watch_row(replay: &Replay, watch: &Watch, from: usize) -> [u64; 6] {
+    let bytes = watch.place.bytes();
     [
         id(replay, watch.place.array),
-        launch,
+        watch.launch.unwrap_or(from) as u64,
+        watch.launch.map_or(u64::MAX, |launch| launch as u64),
         watch.group.unwrap_or(u64::MAX),
         bytes.start as u64,
         bytes.end as u64,

@@ -6,16 +6,17 @@ use std::time::Duration;
 use super::error::TraceError;
 use crate::data::{Array, SharedBytes};
 use crate::device::WorkerLease;
-use crate::device::protocol::{Buffer, Event, EventKind, Execution, Inspection, Job, MARKER, Memory};
+use crate::device::protocol::{Buffer, Event, EventKind, Execution, Inspection, Job, Memory};
 use crate::host::self_timing;
 
 /// For each buffer of the job, its result if that was asked for and the run has changed it.
 pub type Outputs = Vec<Option<Arc<Array>>>;
 
-/// Also gives what the kernels have printed.
+/// Also gives what the kernels have printed. The `marker` is as in an [`Execution`].
 pub fn execute(
     lease: &mut WorkerLease,
     job: Job,
+    marker: Option<u8>,
     is_wanted: impl Fn(usize) -> bool,
 ) -> Result<(Outputs, String), TraceError> {
     let buffers = job.buffers.clone();
@@ -25,8 +26,7 @@ pub fn execute(
     };
     let room: Vec<_> = buffers.iter().enumerate().map(room_for).collect::<Result<_, _>>()?;
     let inspections = room.iter().map(|bytes| Inspection::new(bytes.as_ref().and_then(SharedBytes::name)));
-    let execution =
-        Execution { job, marker: Some(MARKER), is_repeat: false, inspections: inspections.collect() };
+    let execution = Execution { job, marker, is_repeat: false, inspections: inspections.collect() };
     let (executed, printed) = lease.execute(execution).inspect_err(|_| lease.replace_worker())?;
     if lease.device().generates_code_at_launch() {
         self_timing::record("trace-build", time_before_starts(&executed.events));

@@ -8,7 +8,7 @@ use super::grid::Grid;
 use super::log::{Layout, Log, Thinning};
 use super::sample::Sample;
 use crate::device::WorkerLease;
-use crate::device::protocol::{Argument, Buffer, Job, Launch, Source, Step};
+use crate::device::protocol::{self, Argument, Buffer, Job, Launch, MARKER, Source};
 use crate::plan::{Pass, Plan};
 
 /// As in `runtime.cl`.
@@ -41,9 +41,15 @@ impl<'a> Launcher<'a, '_> {
     pub fn plain(&mut self) -> Result<Outputs, TraceError> {
         let program = &self.plan.program;
         if let Some(setup) = self.load(program.source())? {
-            execute(self.lease, setup.job(program), |_| false)?;
+            execute(self.lease, setup.job(program), Some(MARKER), |_| false)?;
         }
-        Ok(execute(self.lease, self.plan.timed.job(program), |_| true)?.0)
+        Ok(execute(
+            self.lease,
+            self.plan.timed.with_steps(self.plan.timed.commands()).job(program),
+            Some(MARKER),
+            |_| true,
+        )?
+        .0)
     }
 
     fn trace_pass(
@@ -58,20 +64,22 @@ impl<'a> Launcher<'a, '_> {
             return Err(TraceError::TooLarge);
         }
         let (blank, log) = (Arc::new(layout.blank(sample, thinning)?), pass.buffers.len());
-        let step = |(number, launch): (usize, &Launch)| {
+        let traced = |number: usize| {
+            let launch = launches.get(number)?;
             let [row, path] =
                 [FROM_HOST | number as u32, 0].map(|word| Argument::Value(word.to_ne_bytes().into()));
             let arguments = [&[Argument::Buffer(log), row, path], &launch.arguments[..]].concat();
-            Step::Launch(Launch { arguments, ..launch.clone() })
+            Some(Launch { arguments, ..launch.clone() })
         };
-        let steps = launches.iter().enumerate().map(step).collect();
+        let steps = protocol::relaunch(&pass.commands(), traced);
         let mut job = Job { program: self.source.id, steps, ..pass.job(&self.plan.program) };
         job.buffers.push(Buffer {
             contents: blank.bytes.name().map(|name| (blank.id, name)),
             may_change: true,
             ..Buffer::internal("(trace)", blank.ty.clone(), blank.len())
         });
-        let (mut outputs, _) = execute(self.lease, job, |buffer| buffer == log || thinning.capacity > 0)?;
+        let (mut outputs, _) =
+            execute(self.lease, job, Some(MARKER), |buffer| buffer == log || thinning.capacity > 0)?;
         Ok((Log { layout, array: outputs.pop().flatten().unwrap_or(blank) }, outputs))
     }
 

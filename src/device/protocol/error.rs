@@ -4,6 +4,8 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::Halt;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DriverError {
     NoLoader(String),
@@ -20,6 +22,14 @@ pub enum DriverError {
     Build {
         code: String,
         log: String,
+    },
+    /// The steps of a job that is being timed have stopped early.
+    Halted(Halt),
+    /// The device has no pointer to this byte of the buffer, but only to multiples of `alignment`.
+    Misaligned {
+        buffer: usize,
+        offset: usize,
+        alignment: usize,
     },
     /// The operating system's words for it.
     OutOfMemory(String),
@@ -53,6 +63,10 @@ impl fmt::Display for DriverError {
             }
             Self::Call { function, code, .. } => write!(f, "{function} failed with {code}"),
             Self::Build { code, log } => write!(f, "the build failed ({code}): {log}"),
+            Self::Halted(_) => f.write_str("the steps have stopped early"),
+            Self::Misaligned { alignment, .. } => {
+                write!(f, "a pointer is not a multiple of {alignment} bytes into its buffer")
+            }
             Self::OutOfMemory(cause) | Self::System(cause) => f.write_str(cause),
         }
     }

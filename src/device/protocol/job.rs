@@ -12,6 +12,8 @@ pub struct Job {
     pub steps: Vec<Step>,
     /// Its kernels enqueue others, so it needs a default queue on the device.
     pub needs_device_queue: bool,
+    /// Where to note the values of its formulas.
+    pub values: Option<SharedName>,
 }
 
 impl Job {
@@ -24,7 +26,7 @@ impl Job {
         group: Option<usize>,
     ) -> Self {
         let launch = Launch::of(kernel, items, group, buffers.len());
-        Self { program, buffers, steps: vec![Step::Launch(launch)], needs_device_queue: false }
+        Self { program, buffers, steps: vec![Step::Launch(launch)], needs_device_queue: false, values: None }
     }
 }
 

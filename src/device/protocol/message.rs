@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{CANARY, Clock, DeviceInfo, DriverError, Job, Source};
+use super::{CANARY, Clock, DeviceInfo, DriverError, Halt, Job, Source};
 use crate::data::{LaneSet, SharedName};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -142,12 +142,14 @@ pub struct Inspection {
     pub canary: u8,
     /// Moves the buffer up against the guard page after it, keeping this alignment.
     pub flush_alignment: Option<usize>,
+    /// Looks instead at the buffer that ends up with the name of this one, which may differ from run to run.
+    pub final_name: Option<usize>,
 }
 
 impl Inspection {
     /// With the usual canary, and the buffer where it usually lies.
     pub fn new(result: Option<SharedName>) -> Self {
-        Self { result, other_result: None, canary: CANARY, flush_alignment: None }
+        Self { result, other_result: None, canary: CANARY, flush_alignment: None, final_name: None }
     }
 }
 
@@ -156,6 +158,8 @@ pub struct Executed {
     pub events: Vec<Event>,
     pub effects: Vec<Effect>,
     pub overruns: Vec<Overrun>,
+    /// If the steps have stopped early, the rest is of the buffers as they were then.
+    pub halt: Option<Halt>,
 }
 
 /// What a launch did to one buffer.
@@ -191,6 +195,8 @@ pub struct Overrun {
 pub enum EventKind {
     Upload,
     Kernel,
+    /// A `fill` or a `copy`.
+    Transfer,
     ReadBack,
 }
 
@@ -199,6 +205,7 @@ impl EventKind {
         match self {
             Self::Upload => "upload",
             Self::Kernel => "kernel",
+            Self::Transfer => "transfer",
             Self::ReadBack => "read-back",
         }
     }
@@ -217,7 +224,7 @@ pub struct Event {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sample {
-    /// From the first launch's start to the last one's end, by the device's [`Clock`].
+    /// From the first command's start to the last one's end, by the device's [`Clock`].
     pub ns: u64,
     /// The same by the host's clock, with the cost of enqueueing and waiting.
     pub host_ns: u64,

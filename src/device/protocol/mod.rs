@@ -2,6 +2,8 @@
 //! needs a version.
 
 mod clock;
+mod course;
+mod deferred;
 mod device;
 mod error;
 mod job;
@@ -9,8 +11,11 @@ mod message;
 mod source;
 mod status;
 mod steps;
+mod values;
 
 pub use clock::{Clock, Flaw};
+pub use course::{Machine, State, Stop, follow};
+pub use deferred::{Allowed, Formula, Halt, HaltCause, Target};
 pub use device::{DeviceInfo, DeviceKind, Feature};
 pub use error::{DriverError, Meaning};
 pub use job::{Buffer, Channel, ImageFormat, ImageKind, Job, Memory};
@@ -20,7 +25,11 @@ pub use message::{
 };
 pub use source::{Internal, Source, Text};
 pub use status::{Phase, Position, WorkerStatus};
-pub use steps::{Argument, Launch, Repeat, Sampler, Step, Swaps, unroll};
+pub use steps::{
+    Argument, Launch, Loop, Origin, Repeat, Sampler, Step, Swaps, Transfer, are_fixed, commands,
+    for_each_command, outline, relaunch,
+};
+pub use values::Values;
 
 /// The first argument that makes the binary a worker.
 pub const WORKER_ARGUMENT: &str = "__worker";

@@ -3,6 +3,7 @@
 use ocl::core::Mem;
 
 use super::cl::Result;
+use super::pointers::Extent;
 use super::queue::Queue;
 use crate::device::protocol::Access;
 
@@ -29,6 +30,10 @@ impl Canaries {
         let parent = queue.buffer(size + 2 * zone)?;
         let buffer = queue.sub_buffer(&parent, zone, size)?;
         Ok((Self { parent, zone, size }, buffer))
+    }
+
+    pub fn extent(&self) -> Extent<'_> {
+        Extent { parent: &self.parent, start: self.zone, size: self.size }
     }
 
     fn origins(&self) -> impl Iterator<Item = usize> {

@@ -9,6 +9,7 @@ use super::clock;
 use super::events::{self, Finished};
 use super::job::UnrolledJob;
 use super::queue::Queue;
+use super::runner::{self, Run};
 use super::session::Session;
 use super::slot::Slot;
 use crate::data::{Layout, SharedName, same_bytes};
@@ -44,17 +45,23 @@ fn run(session: &mut Session, job: &UnrolledJob, execution: &Execution) -> Resul
         }
     }
     session.queue.finish()?;
-    let launches = job.launches.iter().zip(session.run_watched(job, SINGLE_LAUNCHES)?).enumerate();
-    events.extend(
-        launches
-            .filter(|(at, _)| *at < TIMELINE_LAUNCHES || at + 1 == job.launches.len())
-            .map(|(_, (launch, event))| (EventKind::Kernel, &*launch.kernel, event)),
-    );
+    let Run { commands, swaps, halt } = runner::run_watched(session, job, SINGLE_LAUNCHES)?;
+    let last = commands.len().saturating_sub(1);
+    for (_, (stage, event)) in
+        commands.into_iter().enumerate().filter(|(at, _)| *at < TIMELINE_LAUNCHES || *at == last)
+    {
+        events.push(match &job.kernels[stage] {
+            Some(kernel) => (EventKind::Kernel, kernel, event),
+            None => (EventKind::Transfer, "fill or copy", event),
+        });
+    }
 
-    let mut executed = Executed::default();
+    let mut executed = Executed { halt, ..Executed::default() };
     for (index, (buffer, inspection)) in job.buffers.iter().zip(&execution.inspections).enumerate() {
-        let (queue, slot) = (&session.queue, session.slots.of(buffer));
-        executed.overruns.extend(overrun(index, buffer.size(), &slot.strays(queue)?));
+        let strays = session.slots.of(buffer).strays(&session.queue)?;
+        executed.overruns.extend(overrun(index, buffer.size(), &strays));
+        let holder = inspection.final_name.map_or(buffer, |named| &job.buffers[swaps.actual(named)]);
+        let (queue, slot) = (&session.queue, session.slots.of(holder));
         let mut effect = Effect::default();
         match &inspection.result {
             Some(earlier) if execution.is_repeat => {

@@ -1,12 +1,15 @@
 //! A device's context and queue: safe forms of the calls that create memory and enqueue commands.
 
+use std::ops::Range;
 use std::ptr::{null, null_mut};
 
 use ocl::core::{CommandQueue, Context, Event, Kernel, Mem};
 use ocl::ffi;
 
-use super::cl::{Result, call, create};
+use super::cl::{Result, call, check, create};
 use crate::device::protocol::{self, ImageFormat, ImageKind, Launch};
+
+pub const LARGEST_PATTERN: usize = 128;
 
 /// A context with one in-order queue, which profiles unless the driver refuses to.
 pub struct Queue {
@@ -58,7 +61,6 @@ impl Queue {
 
     /// # Safety
     /// `size` bytes at `host` must stay mapped while the buffer is in use.
-    #[cfg(unix)]
     pub unsafe fn buffer_over(&self, host: *mut u8, size: usize) -> Result<Mem> {
         // SAFETY: the context is alive, and the caller vouches for the pointer.
         unsafe {
@@ -247,9 +249,39 @@ impl Queue {
         })
     }
 
-    pub fn fill(&self, buffer: &Mem, byte: u8, size: usize) -> Result<Event> {
+    /// Gives `look` the address at which the host sees this part of a buffer.
+    pub fn with_mapped<T>(
+        &self,
+        buffer: &Mem,
+        part: Range<usize>,
+        look: impl FnOnce(*mut u8) -> Result<T>,
+    ) -> Result<T> {
+        let (queue, buffer, mut code) = (self.queue.as_ptr(), buffer.as_ptr(), 0);
+        // SAFETY: both handles are alive, and the call blocks.
+        let address = unsafe {
+            ffi::clEnqueueMapBuffer(
+                queue,
+                buffer,
+                ffi::CL_TRUE,
+                ffi::CL_MAP_READ,
+                part.start,
+                part.len(),
+                0,
+                null(),
+                null_mut(),
+                &mut code,
+            )
+        };
+        check("clEnqueueMapBuffer", code)?;
+        let seen = look(address.cast());
+        // SAFETY: the address is that of the mapping above.
+        unsafe { call!(clEnqueueUnmapMemObject(queue, buffer, address, 0, null(), null_mut())) }.and(seen)
+    }
+
+    /// The size of the `element` must be a power of two, up to [`LARGEST_PATTERN`].
+    pub fn fill(&self, buffer: &Mem, element: &[u8], size: usize) -> Result<Event> {
         // Drivers store a pattern at a time, so a wide one is much faster.
-        let pattern = vec![byte; 1 << size.trailing_zeros().min(4)];
+        let pattern = element.repeat(((1 << size.trailing_zeros().min(4)) / element.len()).max(1));
         // SAFETY: the driver copies the pattern before it returns.
         self.enqueue(|queue, event| unsafe {
             call!(clEnqueueFillBuffer(

@@ -2,22 +2,20 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::ops::Range;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use ocl::core::{CommandQueue, Event};
 
 use super::builder::Builder;
-use super::cl::{self, Result};
+use super::cl::Result;
 use super::devices::Device;
-use super::events::Finished;
 use super::job::UnrolledJob;
 use super::program::{self, Program};
 use super::queue::Queue;
 use super::slot::Slot;
 use crate::device::protocol::{
-    Argument, Buffer, Built, Clock, DriverError, Feature, Memory, Phase, Sampler, Source, WorkerStatus,
+    Argument, Buffer, Built, Clock, DriverError, Feature, Launch, Memory, Origin, Sampler, Source, Transfer,
+    WorkerStatus,
 };
 
 /// Buffers that no current job uses are kept for a later save while they take no more than this.
@@ -129,92 +127,50 @@ impl Session {
         let _ = job;
     }
 
-    /// Enqueues every launch.
-    pub fn enqueue(&mut self, job: &UnrolledJob) -> Result<Vec<Event>> {
-        self.enqueue_launches(job, 0..job.launches.len())
-    }
-
-    fn enqueue_launches(&mut self, job: &UnrolledJob, launches: Range<usize>) -> Result<Vec<Event>> {
-        let handles: Vec<_> = job.buffers.iter().map(|buffer| self.slots.of(buffer).mem.as_ptr()).collect();
+    pub fn launch(&mut self, job: &UnrolledJob, launch: &Launch) -> Result<Event> {
         let program = self
             .programs
             .get(&job.program)
             .ok_or_else(|| DriverError::System("the program is not built".into()))?;
-        let mut events = Vec::with_capacity(launches.len());
-        for (position, launch) in launches.clone().zip(&job.launches[launches]) {
-            self.status.set_launch(position);
-            let kernel = program.kernel(&launch.kernel)?;
-            for (index, argument) in launch.arguments.iter().enumerate() {
-                match argument {
-                    Argument::Buffer(buffer) => program::set_handle(kernel, index, handles[*buffer])?,
-                    Argument::Local(size) => program::set_local(kernel, index, *size)?,
-                    Argument::Value(bytes) => program::set_bytes(kernel, index, bytes)?,
-                    Argument::Sampler(settings) => {
-                        let sampler = match self.samplers.entry(*settings) {
-                            Entry::Occupied(known) => known.into_mut(),
-                            Entry::Vacant(vacant) => vacant.insert(self.queue.sampler(*settings)?),
-                        };
-                        // SAFETY: the session keeps the sampler for as long as any kernel.
-                        program::set_handle(kernel, index, unsafe { sampler.as_ptr() })?;
-                    }
+        let kernel = program.kernel(&launch.kernel)?;
+        for (index, argument) in launch.arguments.iter().enumerate() {
+            match argument {
+                Argument::Buffer(buffer) => {
+                    program::set_handle(kernel, index, self.slots.of(&job.buffers[*buffer]).mem.as_ptr())?;
+                }
+                &Argument::Within { buffer, offset } => {
+                    let pointer =
+                        self.slots.of(&job.buffers[buffer]).pointer(&self.queue, &self.device, offset)?;
+                    let misaligned =
+                        DriverError::Misaligned { buffer, offset, alignment: self.device.alignment };
+                    program::set_handle(kernel, index, pointer.ok_or(misaligned)?.as_ptr())?;
+                }
+                Argument::Null => program::set_handle(kernel, index, std::ptr::null_mut())?,
+                Argument::Local(size) => program::set_local(kernel, index, *size)?,
+                Argument::Value(bytes) => program::set_bytes(kernel, index, bytes)?,
+                Argument::Sampler(settings) => {
+                    let sampler = match self.samplers.entry(*settings) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(vacant) => vacant.insert(self.queue.sampler(*settings)?),
+                    };
+                    // SAFETY: the session keeps the sampler for as long as any kernel.
+                    program::set_handle(kernel, index, unsafe { sampler.as_ptr() })?;
                 }
             }
-            for buffer in job.buffers.iter().filter(|buffer| buffer.is_cleared) {
-                self.queue.fill(&self.slots.of(buffer).mem, 0, buffer.size())?;
+        }
+        for buffer in job.buffers.iter().filter(|buffer| buffer.is_cleared) {
+            self.queue.fill(&self.slots.of(buffer).mem, &[0], buffer.size())?;
+        }
+        self.queue.launch(kernel, launch)
+    }
+
+    pub fn transfer(&mut self, job: &UnrolledJob, Transfer { from, to, .. }: &Transfer) -> Result<Event> {
+        match from {
+            Origin::Element(element) => self.slots.of(&job.buffers[*to]).repeat(&self.queue, element),
+            Origin::Buffer(from) => {
+                let [source, target] = [from, to].map(|own| &self.slots.0[&key(&job.buffers[*own])]);
+                self.queue.copy(&source.mem, &target.mem, source.size)
             }
-            events.push(self.queue.launch(kernel, launch)?);
         }
-        self.queue.flush().map(|()| events)
-    }
-
-    /// Runs the job with a time limit for each launch. The first `singly` launches are also enqueued one
-    /// at a time, so that a crash cannot be pinned on a launch that has already ended.
-    pub fn run_watched(&mut self, job: &UnrolledJob, singly: usize) -> Result<Vec<Finished>> {
-        let folder = self.program(job.program)?.folder.clone();
-        folder.iter().for_each(|folder| folder.restore_libraries());
-        self.watch(job);
-        let singly = singly.min(job.launches.len());
-        let mut events = Vec::with_capacity(job.launches.len());
-        for launch in 0..singly {
-            events.extend(self.run_launches(job, launch..launch + 1)?);
-        }
-        if singly < job.launches.len() {
-            events.extend(self.run_launches(job, singly..job.launches.len())?);
-        }
-        folder.iter().for_each(|folder| folder.store_libraries());
-        Ok(events)
-    }
-
-    fn run_launches(&mut self, job: &UnrolledJob, launches: Range<usize>) -> Result<Vec<Finished>> {
-        let is_lazy = self.device.info.generates_code_at_launch();
-        // Other runtimes may run a launch inside the call that enqueues or flushes it.
-        self.status.enter(if is_lazy { Phase::Starting } else { Phase::Running(launches.len() as u32) });
-        let (mut finished, mut since) = (Vec::with_capacity(launches.len()), Instant::now());
-        for (launch, event) in launches.clone().zip(self.enqueue_launches(job, launches)?) {
-            self.status.set_launch(launch);
-            if is_lazy {
-                since = wait_for_start(&event, since);
-            }
-            self.status.enter(Phase::Running(1));
-            let own = Finished::wait(event, since)?;
-            since = own.host.end;
-            finished.push(own);
-            self.status.enter(Phase::Starting);
-        }
-        self.queue.finish()?;
-        self.status.enter(Phase::Preparing);
-        Ok(finished)
-    }
-}
-
-/// Returns the last time, from `since` on, at which the launch had not started.
-fn wait_for_start(event: &Event, mut since: Instant) -> Instant {
-    loop {
-        let now = Instant::now();
-        if cl::has_started(event) {
-            return since;
-        }
-        since = now;
-        std::thread::sleep(Duration::from_micros(200));
     }
 }

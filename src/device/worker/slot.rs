@@ -7,7 +7,8 @@ use super::cl::Result;
 use super::devices::Device;
 #[cfg(unix)]
 use super::guard::Region;
-use super::queue::Queue;
+use super::pointers::{Extent, Pointers};
+use super::queue::{LARGEST_PATTERN, Queue};
 use crate::data::{ReadMapping, SharedName};
 use crate::device::protocol::{Access, Buffer, Inspection, Memory};
 
@@ -32,7 +33,8 @@ enum Pristine {
 }
 
 pub struct Slot {
-    /// Declared before the fence, so that it is released before the memory under it.
+    /// These two are declared before the fence, so that they are released before the memory under them.
+    pointers: Pointers,
     pub mem: Mem,
     fence: Fence,
     canary: Option<u8>,
@@ -62,6 +64,7 @@ impl Slot {
                 .map(|(canaries, mem)| (Fence::Canaries(canaries), mem))?,
         };
         Ok(Self {
+            pointers: Pointers::default(),
             mem,
             fence,
             canary: None,
@@ -89,6 +92,7 @@ impl Slot {
             #[cfg(unix)]
             Fence::Pages(region) => {
                 if region.place(inspection.flush_alignment) {
+                    self.pointers = Pointers::default();
                     // SAFETY: the slot owns the region and releases the buffer first.
                     self.mem = unsafe { queue.buffer_over(region.start(), self.size) }?;
                     self.holds = Holds::Unknown;
@@ -144,14 +148,30 @@ impl Slot {
             }
             (Some((id, _)), Some((kept, Pristine::Host(bytes)))) if id == kept => self.write(queue, bytes)?,
             (Some((_, name)), _) => self.write(queue, &name.map()?)?,
-            // Images have no such fill, and after one the simulator takes all but 16 bytes for uninitialized.
-            _ if !matches!(self.fence, Fence::None) => {
-                queue.fill(&self.mem, marker.unwrap_or(0), self.size)?
-            }
-            _ => self.write(queue, &vec![marker.unwrap_or(0); self.size])?,
+            _ => self.repeat(queue, &[marker.unwrap_or(0)])?,
         };
         self.holds = wanted;
         Ok(Some(event))
+    }
+
+    /// Writes these bytes over and over, through all of it.
+    pub fn repeat(&self, queue: &Queue, element: &[u8]) -> Result<Event> {
+        let element = if element.iter().all(|byte| *byte == element[0]) { &element[..1] } else { element };
+        // Images have no such fill, and after one the simulator takes all but 16 bytes for uninitialized.
+        let has_fill = !matches!(self.fence, Fence::None);
+        if has_fill && element.len().is_power_of_two() && element.len() <= LARGEST_PATTERN {
+            return queue.fill(&self.mem, element, self.size);
+        }
+        self.write(queue, &element.repeat(self.size / element.len()))
+    }
+
+    /// `None` if the device has no pointer to that byte.
+    pub fn pointer(&mut self, queue: &Queue, device: &Device, offset: usize) -> Result<Option<&Mem>> {
+        let extent = match &self.fence {
+            Fence::Canaries(canaries) => canaries.extent(),
+            _ => Extent { parent: &self.mem, start: 0, size: self.size },
+        };
+        self.pointers.get(queue, device, extent, offset)
     }
 
     pub fn keep_pristine(

@@ -6,8 +6,9 @@ use ocl::core::Event;
 
 use super::cl::Result;
 use super::clock;
-use super::events::{self, ns_between};
+use super::events::{self, Finished, ns_between};
 use super::job::UnrolledJob;
+use super::runner;
 use super::session::Session;
 use crate::data::{Scalar, Type};
 use crate::device::protocol::{Buffer, Inspection, Internal, Job, MARKER, Phase, Sample, Source};
@@ -59,14 +60,24 @@ pub fn prepare(session: &mut Session, jobs: &[Job], cold: bool) -> Result<Vec<Sa
 }
 
 fn warm_up(session: &mut Session, job: &UnrolledJob) -> Result<Sample> {
-    let finished = session.run_watched(job, 0)?;
-    mark_changes(session, job);
-    let whole = finished.first().zip(finished.last()).map(|(first, last)| last.host.end - first.host.start);
-    let host_ns = whole.unwrap_or_default().as_nanos() as u64;
-    match clock::of(session, finished.first()).factor() {
-        Some(factor) => by_events(job, finished.iter().map(|own| &own.event), factor, host_ns),
+    let finished = run_watched(session, job, 0)?;
+    let ends = finished.first().zip(finished.last());
+    let host_ns =
+        ends.map(|((_, first), (_, last))| last.host.end - first.host.start).unwrap_or_default().as_nanos()
+            as u64;
+    let first_launch = finished.iter().find(|(stage, _)| job.kernels[*stage].is_some());
+    match clock::of(session, first_launch.map(|(_, own)| own)).factor() {
+        Some(factor) => {
+            by_events(job, finished.iter().map(|(stage, own)| (*stage, &own.event)), factor, host_ns)
+        }
         None => Ok(Sample { ns: host_ns, host_ns, stages: Vec::new() }),
     }
+}
+
+fn run_watched(session: &mut Session, job: &UnrolledJob, singly: usize) -> Result<Vec<(usize, Finished)>> {
+    let run = runner::run_watched(session, job, singly)?;
+    mark_changes(session, job);
+    run.whole()
 }
 
 /// Gives fewer samples than asked for if it is told to stop.
@@ -89,21 +100,21 @@ fn restore(session: &mut Session, job: &UnrolledJob, evictor: Option<&UnrolledJo
         session.slots.of(buffer).fill(&session.queue, buffer, Some(MARKER))?;
     }
     if let Some(evictor) = evictor {
-        session.enqueue(evictor)?;
+        runner::enqueue(session, evictor)?;
     }
     session.queue.finish()
 }
 
 fn time(session: &mut Session, job: &UnrolledJob, evictor: Option<&UnrolledJob>) -> Result<Sample> {
     restore(session, job, evictor)?;
-    session.status.enter(Phase::Running(job.launches.len() as u32));
     let started = Instant::now();
-    let events = session.enqueue(job)?;
+    let run = runner::enqueue(session, job)?;
     session.queue.finish()?;
     let host_ns = started.elapsed().as_nanos() as u64;
     mark_changes(session, job);
+    let events = run.whole()?;
     match session.clock.unwrap_or_default().factor() {
-        Some(factor) => by_events(job, events.iter(), factor, host_ns),
+        Some(factor) => by_events(job, events.iter().map(|(stage, event)| (*stage, event)), factor, host_ns),
         None => Ok(Sample { ns: host_ns, host_ns, stages: stages_by_host(session, job, evictor)? }),
     }
 }
@@ -115,14 +126,20 @@ fn mark_changes(session: &mut Session, job: &UnrolledJob) {
 
 fn by_events<'a>(
     job: &UnrolledJob,
-    events: impl Iterator<Item = &'a Event>,
+    events: impl Iterator<Item = (usize, &'a Event)>,
     factor: f64,
     host_ns: u64,
 ) -> Result<Sample> {
-    let spans =
-        events.map(|event| events::span(event, job.needs_device_queue)).collect::<Result<Vec<_>>>()?;
-    let ns = spans.first().zip(spans.last()).map_or(0, |(first, last)| ns_between(first.0, last.1, factor));
-    let stages = by_stage(job, spans.iter().map(|&(start, end)| ns_between(start, end, factor)));
+    let span = |(stage, event): (usize, &Event)| {
+        Ok((stage, events::span(event, job.needs_device_queue && job.kernels[stage].is_some())?))
+    };
+    let spans = events.map(span).collect::<Result<Vec<_>>>()?;
+    let ns = spans
+        .first()
+        .zip(spans.last())
+        .map_or(0, |((_, first), (_, last))| ns_between(first.0, last.1, factor));
+    let stages =
+        by_stage(job, spans.iter().map(|&(stage, (start, end))| (stage, ns_between(start, end, factor))));
     Ok(Sample { ns, host_ns, stages })
 }
 
@@ -133,21 +150,20 @@ fn stages_by_host(
     job: &UnrolledJob,
     evictor: Option<&UnrolledJob>,
 ) -> Result<Vec<u64>> {
-    if job.launches.len() < 2 {
+    if !job.is_pipeline() {
         return Ok(Vec::new());
     }
     restore(session, job, evictor)?;
-    let finished = session.run_watched(job, usize::MAX)?;
-    mark_changes(session, job);
-    Ok(by_stage(job, finished.iter().map(|own| own.host_time().as_nanos() as u64)))
+    let finished = run_watched(session, job, usize::MAX)?;
+    Ok(by_stage(job, finished.iter().map(|(stage, own)| (*stage, own.host_time().as_nanos() as u64))))
 }
 
-/// Adds up the times of the launches, if there are several.
-fn by_stage(job: &UnrolledJob, times: impl Iterator<Item = u64>) -> Vec<u64> {
-    let mut stages = Vec::new();
-    for (launch, ns) in job.launches.iter().zip(times).filter(|_| job.launches.len() > 1) {
-        stages.resize(stages.len().max(launch.stage + 1), 0);
-        stages[launch.stage] += ns;
+/// Adds up the times of a pipeline's commands.
+fn by_stage(job: &UnrolledJob, times: impl Iterator<Item = (usize, u64)>) -> Vec<u64> {
+    if !job.is_pipeline() {
+        return Vec::new();
     }
+    let mut stages = vec![0; job.kernels.len()];
+    times.for_each(|(stage, ns)| stages[stage] += ns);
     stages
 }

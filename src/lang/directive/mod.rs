@@ -4,5 +4,5 @@ mod parse;
 mod statement;
 
 pub(super) use parse::directive as parse;
-pub use statement::{Arg, Expect, Key, Requirement, SizeKind, Variation, View};
+pub use statement::{Arg, Expect, Key, Passed, Requirement, SizeKind, Variation, View};
 pub(super) use statement::{Call, Directive, Slice, Statement, Sweep};

@@ -1,6 +1,8 @@
 //! Parses one directive line.
 
-use super::{Arg, Call, Directive, Expect, Requirement, SizeKind, Slice, Statement, Sweep, Variation, View};
+use super::{
+    Arg, Call, Directive, Expect, Passed, Requirement, SizeKind, Slice, Statement, Sweep, Variation, View,
+};
 use crate::data::Tolerance;
 use crate::diagnostic::{Location, Result};
 use crate::host::limits;
@@ -12,7 +14,7 @@ use crate::lang::expr::{
 type Parser = fn(&mut Tokens) -> Result<Statement>;
 
 /// Each directive's word, an example for when it is misused, and its parser.
-const DIRECTIVES: [(&str, &str, Parser); 27] = [
+const DIRECTIVES: [(&str, &str, Parser); 30] = [
     (
         "let",
         "let n = 1M, let wg in 32, 64, let k in 1 to 64 by *2, or let twice(x) = 2 * x",
@@ -35,11 +37,16 @@ const DIRECTIVES: [(&str, &str, Parser); 27] = [
     ("arg", "arg x[n] = random(0, 1), arg out[n], or arg alpha = 2.5", arg),
     ("kernel", "kernel NAME", |tokens| tokens.word("a kernel's name").map(Statement::Kernel)),
     ("variant", "variant NAME", variant),
-    ("run", "run KERNEL, or run KERNEL(a, b, n / 2)", |tokens| call(tokens).map(Statement::Run)),
+    ("run", "run KERNEL, run KERNEL(a, b + 4, s[0]), or run KERNEL(size = n / 2)", |tokens| {
+        call(tokens).map(Statement::Run)
+    }),
     ("setup", "setup KERNEL, or setup KERNEL(a, b)", |tokens| call(tokens).map(Statement::Setup)),
     ("repeat", "repeat 10, or repeat 10 as t", repeat),
     ("end", "end", |_| Ok(Statement::End)),
+    ("until", "until more[0] == 0", |tokens| expression(tokens).map(Statement::Until)),
     ("swap", "swap a, b", swap),
+    ("fill", "fill count = 0", fill),
+    ("copy", "copy next to grid", copy),
     ("scratch", "scratch NAME", |tokens| buffer_names(tokens).map(Statement::Scratch)),
     ("unordered", "unordered NAME", |tokens| buffer_names(tokens).map(Statement::Unordered)),
     ("compare", "compare, or compare a, b", |tokens| Ok(Statement::Compare(split_commas(&tokens.rest())?))),
@@ -215,7 +222,7 @@ fn arg(tokens: &mut Tokens) -> Result<Statement> {
     if shape.is_empty() && format.is_none() && init.is_none() {
         return Err(tokens.expected("`[LENGTH]` or `= VALUE`"));
     }
-    Ok(Statement::Arg(Arg { name, shape, format, init, is_override: false }))
+    Ok(Statement::Arg(Arg { name, shape, format, init, is_override: false, is_among_steps: false }))
 }
 
 fn variant(tokens: &mut Tokens) -> Result<Statement> {
@@ -233,9 +240,29 @@ fn call(tokens: &mut Tokens) -> Result<Call> {
     if tokens.eat("(").is_none() {
         return Ok(Call { kernel, args: None });
     }
-    let args = if tokens.peek() == Token::Symbol(")") { Vec::new() } else { list(tokens, expression)? };
+    let arguments = if tokens.peek() == Token::Symbol(")") { Vec::new() } else { list(tokens, argument)? };
     tokens.require(")")?;
-    Ok(Call { kernel, args: Some(args) })
+    let mut passed = Passed::default();
+    for (name, value) in arguments {
+        match name {
+            None if passed.named.is_empty() => passed.in_order.push(value),
+            None => {
+                let error = value.at.error("this argument has no name, but an earlier one has");
+                return Err(error.hint("put those without names first"));
+            }
+            Some(name) => passed.named.push((name, value)),
+        }
+    }
+    Ok(Call { kernel, args: Some(passed) })
+}
+
+fn argument(tokens: &mut Tokens) -> Result<(Option<Location>, Expr)> {
+    let mut ahead = tokens.clone();
+    let name = ahead.word("").ok().filter(|_| ahead.eat("=").is_some());
+    if name.is_some() {
+        *tokens = ahead;
+    }
+    Ok((name, expression(tokens)?))
 }
 
 fn repeat(tokens: &mut Tokens) -> Result<Statement> {
@@ -248,6 +275,18 @@ fn swap(tokens: &mut Tokens) -> Result<Statement> {
     let first = tokens.word("a buffer's name")?;
     tokens.require(",")?;
     Ok(Statement::Swap([first, tokens.word("a buffer's name")?]))
+}
+
+fn fill(tokens: &mut Tokens) -> Result<Statement> {
+    let name = tokens.word("a buffer's name")?;
+    tokens.require("=")?;
+    Ok(Statement::Fill(name, expression(tokens)?))
+}
+
+fn copy(tokens: &mut Tokens) -> Result<Statement> {
+    let from = tokens.word("a buffer's name")?;
+    tokens.require("to")?;
+    Ok(Statement::Copy([from, tokens.word("a buffer's name")?]))
 }
 
 fn expect(tokens: &mut Tokens) -> Result<Statement> {

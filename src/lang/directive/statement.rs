@@ -1,5 +1,7 @@
 //! One parsed directive. Names are [`Location`]s, so that an error can point at them.
 
+use serde::{Deserialize, Serialize};
+
 use crate::data::Tolerance;
 use crate::diagnostic::Location;
 use crate::lang::expr::{Binary, DefinedFunction, Expr};
@@ -31,7 +33,11 @@ pub enum Statement {
         counter: Option<String>,
     },
     End,
+    Until(Expr),
     Swap([Location; 2]),
+    Fill(Location, Expr),
+    /// From the first to the second.
+    Copy([Location; 2]),
     Scratch(Vec<Location>),
     Unordered(Vec<Location>),
     Compare(Vec<Location>),
@@ -90,7 +96,7 @@ impl Expect {
 }
 
 /// One of the three parts of an NDRange.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum SizeKind {
     Global,
     Local,
@@ -127,6 +133,8 @@ pub struct Arg {
     pub init: Option<Expr>,
     /// It comes from `-e` or `:`.
     pub is_override: bool,
+    /// A step of its section comes before it.
+    pub is_among_steps: bool,
 }
 
 impl Arg {
@@ -138,8 +146,28 @@ impl Arg {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub kernel: Location,
-    /// `None` binds the arguments by name.
-    pub args: Option<Vec<Expr>>,
+    /// `None` binds them all as usual.
+    pub args: Option<Passed>,
+}
+
+/// What stands between the brackets of a call. Without any `named`, it has to have every argument.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Passed {
+    /// For the first parameters.
+    pub in_order: Vec<Expr>,
+    pub named: Vec<(Location, Expr)>,
+}
+
+impl Passed {
+    /// For the parameter at this position.
+    pub fn get(&self, position: usize, name: &str) -> Option<&Expr> {
+        let named = || self.named.iter().find(|(own, _)| own.spelling() == name).map(|(_, value)| value);
+        self.in_order.get(position).or_else(named)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Expr> {
+        self.in_order.iter().chain(self.named.iter().map(|(_, value)| value))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,13 +1,13 @@
 //! Resolves names and types, turning syntax into a tree that is quick to evaluate.
 
-use super::functions::{self, FUNCTIONS, Function, GENERATORS, REDUCTIONS};
+use super::functions::{self, FUNCTIONS, Function, GENERATORS, REDUCTIONS, Reduction};
 use super::locals::{Local, Locals};
 use super::node::{
     self, INDICES, LANE, Load, Node, Op, Subscript, binary, choice, constant, folded, variable,
 };
 use super::operators::{Binary, Unary};
 use super::rounding::Estimate;
-use super::{DefinedFunction, Env, Expr, Kind, Target, Value};
+use super::{DefinedFunction, Env, Expr, Kind, Target, Unknowns, Value};
 use crate::data::{Number, Totals, Type};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::host::limits;
@@ -19,8 +19,10 @@ const MOST_PARTS: usize = 1 << 16;
 pub struct Binder<'a> {
     env: &'a Env,
     target: Option<&'a Target>,
+    /// Only a step's expression may have any.
+    unknowns: Option<&'a Unknowns>,
     locals: Locals<'a>,
-    /// The sums around the part in hand. Each has a variable.
+    /// The unknown counters, and the sums around the part in hand. Each has a variable.
     sums: usize,
     depth: usize,
     /// How many parts of functions' bodies and arguments have been bound.
@@ -31,7 +33,20 @@ pub struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     pub fn new(env: &'a Env, target: Option<&'a Target>) -> Self {
-        Self { env, target, locals: Locals::default(), sums: 0, depth: 0, inlined: 0, terms: 1 }
+        Self {
+            env,
+            target,
+            unknowns: None,
+            locals: Locals::default(),
+            sums: 0,
+            depth: 0,
+            inlined: 0,
+            terms: 1,
+        }
+    }
+
+    pub fn with_unknowns(env: &'a Env, unknowns: &'a Unknowns) -> Self {
+        Self { unknowns: Some(unknowns), sums: unknowns.counters.len(), ..Self::new(env, None) }
     }
 
     pub fn bind(&mut self, expr: &'a Expr) -> Result<Node> {
@@ -133,6 +148,21 @@ impl<'a> Binder<'a> {
             && let Some(index) = INDICES.iter().position(|index| *index == name)
         {
             return Ok(variable(index, at));
+        }
+        if let Some(position) = self.unknowns.and_then(|own| own.counters.iter().position(|own| own == name))
+        {
+            return Ok(variable(INDICES.len() + position, at));
+        }
+        match (self.env.formulas.get(name), self.unknowns) {
+            (Some(formula), Some(_)) => return self.bind_with(self.locals.of_call(&[], &[]), formula),
+            (Some(formula), None) => {
+                let error =
+                    at.error(format!("`{name}` is known only as the steps run, so only a step can use it"));
+                return Err(
+                    error.hint(format!("it is `{}`; use what is known before the run", formula.text()))
+                );
+            }
+            (None, _) => {}
         }
         match (self.env.values.get(name), functions::constant(name)) {
             (Some(Value::Number(number)), _) => Ok(constant(*number, at)),
@@ -398,27 +428,21 @@ impl<'a> Binder<'a> {
         };
         let name = self.locals.name_behind(buffer).ok_or_else(not_a_name)?;
         let array = self.env.buffers.get(name).ok_or_else(|| self.unknown(name, &buffer.at))?;
-        if function == "len" {
-            return Ok(constant(array.len().into(), at));
+        let Some(reduction) = Reduction::named(function) else { return Ok(constant(array.len().into(), at)) };
+        if self.unknowns.is_some_and(|unknowns| unknowns.buffers.contains(name)) {
+            let not_numbers = || buffer.at.error(format!("`{name}` holds structs, so it has no {function}"));
+            let is_float =
+                array.ty.scalar().ok_or_else(not_numbers)?.is_float() || reduction == Reduction::Mean;
+            return Ok(Node::new(Op::Total(reduction, name.to_owned()), is_float, at));
         }
         let totals = Totals::of(array).ok_or_else(|| self.unknown(name, &buffer.at))?;
-        if matches!(function, "sum" | "mean") {
-            self.terms = self.terms.max(array.lanes());
+        let (value, sum) = (reduction.of(&totals, array.lanes()), Estimate::sum_of_stored(totals.terms));
+        if matches!(reduction, Reduction::Min | Reduction::Max) {
+            return Ok(constant(value, at));
         }
-        let (sum, count) = (Estimate::sum_of_stored(totals.terms), array.lanes() as f64);
-        Ok(match function {
-            "min" => constant(totals.min, at),
-            "max" => constant(totals.max, at),
-            "mean" => {
-                let mean = totals.sum.float() / count;
-                folded(
-                    Number::Float(mean),
-                    || Estimate::binary(Binary::Divide, sum, Estimate::term(count)),
-                    at,
-                )
-            }
-            _ => folded(totals.sum, || sum, at),
-        })
+        self.terms = self.terms.max(array.lanes());
+        let mean = || Estimate::binary(Binary::Divide, sum, Estimate::term(array.lanes() as f64));
+        Ok(folded(value, || if reduction == Reduction::Mean { mean() } else { sum }, at))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use super::Functions;
+use super::{Expr, Functions};
 use crate::data::{Array, Number};
 use crate::host::Cancel;
 
@@ -51,6 +51,8 @@ pub struct Env {
     /// `let` and `define`.
     pub values: BTreeMap<String, Value>,
     pub functions: Functions,
+    /// The values that are worked out anew for each step that uses them. They hide those among `values`.
+    pub formulas: BTreeMap<String, Expr>,
     /// The names among those that are constants of the source's enums.
     pub enums: BTreeSet<&'static str>,
     /// By-value arguments, each an array of one element.
@@ -59,6 +61,13 @@ pub struct Env {
     /// Buffers that have no values yet, for a better message than "unknown name".
     pub outputs: Vec<String>,
     pub cancel: Cancel,
+}
+
+/// The names whose values only a run will tell.
+pub struct Unknowns {
+    pub counters: Vec<String>,
+    /// The environment has their outlines.
+    pub buffers: BTreeSet<String>,
 }
 
 impl Env {

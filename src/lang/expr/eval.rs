@@ -69,6 +69,14 @@ impl Formula {
         Ok(Self { root, target, uses, terms, cancel: env.cancel.clone() })
     }
 
+    /// The value of a tree that was bound beside so many counters, and uses none.
+    pub(super) fn single(root: Node, counters: usize, env: &Env) -> Result<Number> {
+        let formula = Self { root, target: None, uses: [false; 4], terms: 1, cancel: env.cancel.clone() };
+        let mut frame = formula.frame(0, 1);
+        frame.variables.resize(INDICES.len() + counters, Column::Same(Number::Int(0)));
+        Ok(frame.eval(&formula.root, None)?.get(0))
+    }
+
     pub fn root(&self) -> &Node {
         &self.root
     }
@@ -142,6 +150,7 @@ impl Frame<'_> {
             Op::Choice(parts) => self.choice(parts, active),
             Op::Load(load) => self.load(load, node, active),
             Op::Sum(parts) => self.sum(&parts[0], &parts[1], active),
+            Op::Total(..) => unreachable!("a worker evaluates what has unknowns"),
         }
     }
 

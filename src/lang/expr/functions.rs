@@ -2,8 +2,10 @@
 
 use std::f64::consts;
 
+use serde::{Deserialize, Serialize};
+
 use super::operators::{ArithmeticError, Binary, NEEDS_INTEGERS, TOO_LARGE};
-use crate::data::{Number, Scalar};
+use crate::data::{Number, Scalar, Totals};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Function {
@@ -23,6 +25,35 @@ use Function::{Float1, Float2, Float3, Generic, Integer};
 pub const GENERATORS: [&str; 5] = ["random", "normal", "range", "sorted", "file"];
 /// These take a whole buffer.
 pub const REDUCTIONS: [&str; 5] = ["sum", "min", "max", "mean", "len"];
+
+/// One that depends on the buffer's values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Reduction {
+    Sum,
+    Min,
+    Max,
+    Mean,
+}
+
+impl Reduction {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Sum, Self::Min, Self::Max, Self::Mean].into_iter().find(|own| own.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        REDUCTIONS[self as usize]
+    }
+
+    /// For a buffer of so many `lanes`.
+    pub fn of(self, totals: &Totals, lanes: usize) -> Number {
+        match self {
+            Self::Sum => totals.sum,
+            Self::Min => totals.min,
+            Self::Max => totals.max,
+            Self::Mean => Number::Float(totals.sum.float() / lanes as f64),
+        }
+    }
+}
 
 pub const FUNCTIONS: &[(&str, Function)] = &[
     ("abs", Generic(1, |x| Binary::Max.apply(x[0], Binary::Subtract.apply(Number::Int(0), x[0])?))),

@@ -12,18 +12,22 @@ mod node;
 mod operators;
 mod parse;
 mod rounding;
+mod staging;
 mod syntax;
+mod term;
 mod tokens;
 
 pub use defined::{DefinedFunction, Functions};
-pub use env::{Env, Target, Value};
+pub use env::{Env, Target, Unknowns, Value};
 pub use eval::Formula;
-pub use functions::{Function, GENERATORS, REDUCTIONS};
+pub use functions::{Function, GENERATORS, REDUCTIONS, Reduction};
 pub use node::{INDICES, Load, Node, Op};
 pub use operators::Binary;
 pub use parse::expression;
 pub use rounding::Estimate;
+pub use staging::Staged;
 pub use syntax::{Expr, Kind, Range};
+pub use term::{Contents, Counters, Index, Literal, Term, TermError};
 pub use tokens::{Token, Tokens, outside_quotes};
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::functions::Function;
+use super::functions::{Function, Reduction};
 use super::operators::{Binary, NEEDS_INTEGERS};
 use super::rounding::{self, Estimate};
 use crate::data::{Array, Number, Scalar};
@@ -29,6 +29,8 @@ pub enum Op {
     Load(Box<Load>),
     /// The count, then the term, which sees one more variable.
     Sum(Box<[Node; 2]>),
+    /// Of the buffer of this name, whose values only a run will tell.
+    Total(Reduction, String),
 }
 
 /// Reads the lane at `first + Σ index × step`.
@@ -74,6 +76,14 @@ impl Node {
         match self.op {
             Op::Constant(number) => Some(number),
             _ => None,
+        }
+    }
+
+    /// That of the function which it calls.
+    pub fn callee(&self) -> Option<&str> {
+        match self.op {
+            Op::Call(Function::Cast(scalar), _) => Some(scalar.name()),
+            _ => Some(self.at.spelling().trim_start_matches(['(', ' ', '\t']).split_once('(')?.0.trim()),
         }
     }
 

@@ -40,6 +40,10 @@ pub struct Range {
 }
 
 impl Expr {
+    pub fn of_name(name: &Location) -> Self {
+        Self { kind: Kind::Name(name.spelling().to_owned()), at: name.clone() }
+    }
+
     /// As the user wrote it.
     pub fn text(&self) -> &str {
         self.at.spelling()
@@ -79,6 +83,36 @@ impl Expr {
             Kind::Member(base, field) => base.path().map(|path| [path, vec![field]].concat()),
             _ => None,
         }
+    }
+
+    /// What a sum starts with: the `x` of `x + n / 2 - 1`, or else itself.
+    pub fn base(&self) -> &Self {
+        match &self.kind {
+            Kind::Binary(Binary::Add | Binary::Subtract, sides) => sides[0].base(),
+            _ => self,
+        }
+    }
+
+    /// What a sum adds to its [`Self::base`].
+    pub fn offset(&self) -> Option<Self> {
+        let Kind::Binary(operator @ (Binary::Add | Binary::Subtract), sides) = &self.kind else {
+            return None;
+        };
+        let so_far = sides[0].offset().unwrap_or_else(|| sides[0].replaced_by(Number::Int(0)));
+        Some(Self {
+            kind: Kind::Binary(*operator, Box::new([so_far, sides[1].clone()])),
+            at: self.at.clone(),
+        })
+    }
+
+    /// A number in its place.
+    pub fn replaced_by(&self, number: Number) -> Self {
+        Self { kind: Kind::Number(number), at: self.at.clone() }
+    }
+
+    pub fn indexed(&self, index: usize) -> Self {
+        let kind = Kind::Index(Box::new(self.clone()), vec![self.replaced_by(index.into())]);
+        Self { kind, at: self.at.clone() }
     }
 
     /// The arguments, if this calls `function`.

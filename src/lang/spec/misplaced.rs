@@ -79,7 +79,8 @@ fn undone_arg(timeline: &Timeline, entry: &Entry, name: &str) -> Option<Diagnost
 fn buffer_in_loop(entry: &Entry, name: &str) -> Option<Diagnostic> {
     let arg = entry.arg?;
     (entry.line.is_in_loop && !arg.shape.is_empty() && arg.init.is_some()).then(|| {
-        Diagnostic::warning(format!("`{name}` is filled once, and not in each round of the `repeat`"))
-            .hint("move this before the `repeat`; to reset the buffer in each round, run a kernel that does")
+        Diagnostic::warning(format!("`{name}` is filled once, and not in each round of the `repeat`")).hint(
+            format!("move this before the `repeat`; `fill {name} = 0` or a `copy` resets it in each round"),
+        )
     })
 }

@@ -70,7 +70,7 @@ pub struct Scope {
     pub flops: Vec<Arc<Expr>>,
     /// The pairs that some `swap` exchanges.
     pub swaps: Vec<[Location; 2]>,
-    /// The sizes, arguments and counts of steps. They are kept here for the names that they use.
+    /// The sizes, arguments, counts and tests of steps. They are kept here for the names that they use.
     pub(super) step_expressions: Vec<Arc<Expr>>,
 }
 

@@ -8,7 +8,7 @@ use super::sizes::{Sizes, StatedSize};
 use super::steps::Step;
 use crate::diagnostic::{Location, Result};
 use crate::host::limits;
-use crate::lang::directive::{self, Arg, Directive, Key, Statement, Sweep, Variation};
+use crate::lang::directive::{self, Arg, Directive, Key, Passed, Statement, Sweep, Variation};
 use crate::lang::expr::Expr;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,8 +43,7 @@ pub struct Line {
 #[derive(Clone, Debug)]
 pub struct Call {
     pub kernel: Location,
-    /// `None` binds the arguments by name.
-    pub args: Option<Arc<[Expr]>>,
+    pub args: Option<Arc<Passed>>,
     /// What its section has stated before it.
     pub(super) sizes: Sizes,
     pub at: Location,
@@ -145,7 +144,9 @@ impl Lowering {
             }
             Statement::Arg(arg) => {
                 section.references.push(Reference::Parameter(arg.name.clone()));
-                scope.args.push(Arg { is_override: self.is_override, ..arg }.into());
+                let is_among_steps =
+                    !section.steps.is_empty() || !section.setups.is_empty() || !self.open.is_empty();
+                scope.args.push(Arg { is_override: self.is_override, is_among_steps, ..arg }.into());
             }
             Statement::Run(call) => {
                 let call = self.call(call, at);
@@ -156,12 +157,31 @@ impl Lowering {
                 let error = at.error("a `setup` step runs once, so it cannot be repeated");
                 return Err(error.hint("move it before the `repeat`"));
             }
+            Statement::Setup(_)
+                if Step::all(&section.steps).iter().any(|step| step.overwritten().is_some()) =>
+            {
+                let error =
+                    at.error("a `setup` step runs before all others, so no `fill` or `copy` can come first");
+                return Err(error.hint("move it up, and give its buffers their first values with `arg`"));
+            }
             Statement::Setup(call) => {
                 let call = self.call(call, at);
                 self.section.setups.push(call);
             }
             Statement::Repeat { count, counter } => self.open_loop(count.into(), counter, at)?,
-            Statement::End => self.close_loop(&at)?,
+            Statement::End => self.close_loop(None, &at)?,
+            Statement::Until(test) => self.close_loop(Some(test.into()), &at)?,
+            Statement::Fill(name, value) => {
+                section.references.push(buffer(&name));
+                let value = Arc::new(value);
+                scope.step_expressions.extend([Expr::of_name(&name).into(), value.clone()]);
+                section.steps.push(Step::Fill { name, value, at });
+            }
+            Statement::Copy(names) => {
+                section.references.extend(names.iter().map(buffer));
+                scope.step_expressions.extend(names.iter().map(|name| Expr::of_name(name).into()));
+                section.steps.push(Step::Copy { names, at });
+            }
             Statement::Swap(names) => {
                 section.references.extend(names.iter().map(buffer));
                 scope.swaps.push(names.clone());
@@ -205,9 +225,9 @@ impl Lowering {
 
     fn call(&mut self, directive::Call { kernel, args }: directive::Call, at: Location) -> Call {
         let section = &mut self.section;
-        section.scope.step_expressions.extend(args.iter().flatten().cloned().map(Arc::new));
+        section.scope.step_expressions.extend(args.iter().flat_map(Passed::all).cloned().map(Arc::new));
         section.trailing_sizes = Sizes::default();
-        Call { kernel, args: args.map(Arc::from), sizes: section.sizes.clone(), at }
+        Call { kernel, args: args.map(Arc::new), sizes: section.sizes.clone(), at }
     }
 
     fn open_loop(&mut self, count: Arc<Expr>, counter: Option<String>, at: Location) -> Result<()> {
@@ -219,21 +239,29 @@ impl Lowering {
         Ok(())
     }
 
-    fn close_loop(&mut self, end: &Location) -> Result<()> {
+    fn close_loop(&mut self, until: Option<Arc<Expr>>, end: &Location) -> Result<()> {
         let Some(OpenLoop { count, counter, outer, at }) = self.open.pop() else {
-            let error = end.error("this `end` closes no `repeat`");
-            return Err(error.hint("a section needs no `end`: it lasts until the next one"));
+            return Err(match until {
+                Some(_) => end
+                    .error("this `until` closes no `repeat`")
+                    .hint("start the loop with `repeat 1000`, its most rounds"),
+                None => end
+                    .error("this `end` closes no `repeat`")
+                    .hint("a section needs no `end`: it lasts until the next one"),
+            });
         };
+        self.section.scope.step_expressions.extend(until.clone());
         let body = std::mem::replace(&mut self.section.steps, outer);
-        self.section.steps.push(Step::Repeat { count, counter, body, at });
+        self.section.steps.push(Step::Repeat { count, counter, body, until, at });
         Ok(())
     }
 
     fn finish(self) -> Result<Section> {
         match self.open.last() {
-            Some(open) => {
-                Err(open.at.error("this `repeat` is never closed").hint("add `end` after its last step"))
-            }
+            Some(open) => Err(open
+                .at
+                .error("this `repeat` is never closed")
+                .hint("add `end` or `until` after its last step")),
             None => Ok(self.section),
         }
     }

@@ -11,6 +11,7 @@ use super::timeline::LaterArg;
 use super::values::{Picks, Resolver};
 use super::{Directives, Step, distinct};
 use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::lang::directive::Passed;
 use crate::lang::expr::{Env, Expr};
 
 /// A variant, but for the values that its sweeps take.
@@ -37,8 +38,7 @@ pub struct Template {
 #[derive(Clone, Debug)]
 pub struct LaunchSite {
     pub kernel: String,
-    /// `None` binds by name.
-    pub args: Option<Arc<[Expr]>>,
+    pub args: Option<Arc<Passed>>,
     pub sizes: Sizes,
     /// As it is after the last step.
     pub scope: Arc<Scope>,
@@ -49,6 +49,11 @@ pub struct LaunchSite {
 }
 
 impl LaunchSite {
+    /// What its call gives the parameter at this position.
+    pub fn passed(&self, position: usize, name: &str) -> Option<&Expr> {
+        self.args.as_ref()?.get(position, name)
+    }
+
     /// Its scope without its later `arg` lines.
     pub fn scope_in_force(&self) -> Scope {
         let later: HashSet<_> = self.later_args.iter().map(|later| Arc::as_ptr(&later.arg)).collect();
@@ -102,10 +107,10 @@ impl Directives {
         distinct(self.without_setups(kernels.iter().map(String::as_str).chain(named)))
     }
 
-    /// Without a `run` beside it, a `repeat` or `swap` would be passed over in silence.
+    /// Without a `run` beside it, another step would be passed over in silence.
     pub fn check_steps(&self) -> Result<()> {
         for section in self.sections().filter(|section| section.runs.is_empty()) {
-            if let Some(Step::Swap { at, .. } | Step::Repeat { at, .. }) = section.steps.first() {
+            if let Some(at) = section.steps.first().and_then(Step::at) {
                 return Err(at
                     .error("this has no effect, as its section has no `run` step")
                     .hint("list the steps, as in `repeat 10`, `run KERNEL`, `swap a, b`, `end`"));

@@ -9,7 +9,7 @@ use super::{grid, words};
 use crate::diagnostic::Location;
 use crate::output::look::{self, Look};
 use crate::results::Outcome;
-use crate::results::debug::{Absence, Printed, Start, Values, Why, Write};
+use crate::results::debug::{Absence, Printed, Values, Why, Write};
 use crate::text::human;
 
 /// The last ones are shown.
@@ -76,7 +76,7 @@ impl Page<'_> {
         let plain = ContentStyle::new();
         self.heading(&words::holding(&why.cell.label, &why.value));
         self.warn(words::caveats(why));
-        words::unwritten(why).iter().for_each(|sentence| self.say(plain, sentence));
+        words::copies(why).chain(words::unwritten(why)).for_each(|sentence| self.say(plain, &sentence));
         let (hidden, shown) = why.writes.split_at(why.writes.len().saturating_sub(SHOWN_WRITES));
         let earlier = why.earlier_writes as usize + hidden.len();
         if earlier > 0 {
@@ -174,9 +174,7 @@ impl Page<'_> {
 /// The lines that explain a cell without writes.
 fn cited(why: &Why) -> Vec<&Location> {
     let mut places: Vec<&Location> = why.too_late.iter().map(|late| &late.at).collect();
-    if let Start::Initializer { at, .. } = &why.start {
-        places.extend(at);
-    }
+    places.extend(why.start.at());
     places.extend(why.absence.iter().flat_map(Absence::places));
     places.dedup_by(|a, b| a.is_on_line_of(b));
     places

@@ -1,6 +1,6 @@
 //! The phrases that the UI shares with `clplay debug`. They hold the user's text as it is.
 
-use crate::results::debug::{Absence, Doubt, LaunchInfo, Start, Test, Value, Why, Write};
+use crate::results::debug::{Absence, Cell, Doubt, LaunchInfo, Start, Test, Value, Why, Write};
 use crate::text::human;
 
 /// `x = 3`, or `x is unset`.
@@ -20,10 +20,20 @@ pub fn launch(launch: &LaunchInfo) -> String {
 
 /// `work-item 17 wrote 35 on line 14`, with its launch if there are several.
 pub fn write(why: &Why, write: &Write) -> String {
-    let part = if write.cell == why.cell { String::new() } else { format!("{} = ", write.cell.label) };
+    let part = if write.cell == *origin(why) { String::new() } else { format!("{} = ", write.cell.label) };
     let verb = if write.is_atomic { "atomically made it" } else { "wrote" };
     let (by, line) = (human::id(&write.by.global_id), write.at.line);
     format!("work-item {by} {verb} {part}{} on line {line}{}", write.value, which(&write.launch))
+}
+
+/// The cell that the writes of an answer are to.
+fn origin(why: &Why) -> &Cell {
+    why.copies.last().map_or(&why.cell, |copy| &copy.from)
+}
+
+/// A sentence for each `copy` on the way back to that.
+pub fn copies(why: &Why) -> impl Iterator<Item = String> {
+    why.copies.iter().map(|copy| format!("line {} copied it from {}", copy.at.line, copy.from.label))
 }
 
 fn which(own: &LaunchInfo) -> String {
@@ -39,6 +49,7 @@ pub fn unwritten(why: &Why) -> Vec<String> {
         _ if matches!(why.absence, Some(Absence::Unseen)) => "the replay saw no write to it".to_owned(),
         Start::Unwritten if why.too_late.is_some() => "nothing had written it yet".to_owned(),
         Start::Unwritten => "it was never written".to_owned(),
+        Start::Step { at, .. } => format!("it comes from `{}` on line {}", at.spelling(), at.line),
         Start::Initializer { text, at, .. } => {
             let text = text.as_ref().map(|text| format!(" `{text}`")).unwrap_or_default();
             let line = at.as_ref().map(|at| format!(" on line {}", at.line)).unwrap_or_default();
@@ -46,7 +57,7 @@ pub fn unwritten(why: &Why) -> Vec<String> {
         }
     }];
     lines.extend(why.too_late.iter().map(|late| format!("only afterwards, {}", write(why, late))));
-    lines.extend(why.absence.iter().flat_map(|own| absence(&why.cell.array, own)));
+    lines.extend(why.absence.iter().flat_map(|own| absence(&origin(why).array, own)));
     lines
 }
 
@@ -123,7 +134,10 @@ pub fn doubt(doubt: &Doubt) -> String {
 pub fn caveats(why: &Why) -> Vec<String> {
     let differs =
         why.replayed.iter().map(|own| format!("the replay gave {own}, but the run gave {}", why.value));
-    let gaps =
-        why.absence.iter().filter(|_| !why.writes.is_empty()).flat_map(|own| absence(&why.cell.array, own));
+    let gaps = why
+        .absence
+        .iter()
+        .filter(|_| !why.writes.is_empty())
+        .flat_map(|own| absence(&origin(why).array, own));
     gaps.chain(differs).chain(why.doubts.iter().map(doubt)).collect()
 }

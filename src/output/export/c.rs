@@ -3,11 +3,12 @@
 use super::Language::C;
 use super::data::Fill;
 use super::host::{Host, Maker, Run};
+use super::items::{Action, Call, Deferred, Item, LoopHead, counter};
 use super::spelling::{comment, hex_lines, needed_part, variable};
-use super::steps::{Call, Item, counter};
+use super::steps::Steps;
 use crate::data::{Layout, Scalar, Type};
 use crate::device::protocol::{Argument, ImageKind, Memory, Sampler};
-use crate::plan::{Buffer, Pass};
+use crate::plan::Buffer;
 use crate::text::human::join;
 
 const RUNTIME: &str = include_str!("runtime.c");
@@ -72,13 +73,13 @@ fn function(about: &str, head: &str, body: &[String]) -> String {
     format!("/* {} */\nstatic {head} {{\n{body}}}", comment(about))
 }
 
+fn block(head: String, body: impl IntoIterator<Item = String>) -> Vec<String> {
+    let body = body.into_iter().map(|line| format!("    {line}"));
+    [format!("{head} {{")].into_iter().chain(body).chain(["}".to_owned()]).collect()
+}
+
 fn for_loop(counter: &str, count: usize, body: impl IntoIterator<Item = String>) -> Vec<String> {
-    let head = format!("for (int64_t {counter} = 0; {counter} < {count}; {counter}++) {{");
-    [head]
-        .into_iter()
-        .chain(body.into_iter().map(|line| format!("    {line}")))
-        .chain(["}".to_owned()])
-        .collect()
+    block(format!("for (int64_t {counter} = 0; {counter} < {count}; {counter}++)"), body)
 }
 
 fn make(host: &Host, maker: &Maker) -> String {
@@ -144,13 +145,16 @@ fn run(host: &Host, run: &Run) -> String {
             .iter()
             .map(|buffer| format!("cl_mem {} = {};", variable("device", &buffer.name), memory(buffer))),
     );
-    if let Some(setup) = &run.plan.setup {
-        body.extend(launches(&run.setup, setup, 0));
+    if let Some(setup) = &run.setup {
+        body.extend(statements(&setup.items, setup, 0));
         body.push("session.nanoseconds = 0; /* The setup is not timed. */".to_owned());
     }
-    body.extend(launches(&run.timed, &run.plan.timed, 0));
+    body.extend(
+        run.timed.counters.iter().flat_map(|name| [format!("int64_t {name} = 0;"), format!("(void){name};")]),
+    );
+    body.extend(statements(&run.timed.items, &run.timed, 0));
     body.push("print_time(&session);".to_owned());
-    for buffer in run.outputs() {
+    for (buffer, name) in run.outputs() {
         let [device, array] = ["device", "host"].map(|role| variable(role, &buffer.name));
         body.push(match buffer.memory {
             Memory::Image(..) => {
@@ -158,7 +162,7 @@ fn run(host: &Host, run: &Run) -> String {
             }
             _ => format!("read_buffer(&session, {device}, {array});"),
         });
-        body.push(format!("print_array({}, {array}, shown);", C.string(&buffer.final_name)));
+        body.push(format!("print_array({}, {array}, shown);", C.string(name)));
     }
     body.extend(run.outputs().next().is_none().then(|| "(void)shown;".to_owned()));
     body.extend(
@@ -193,65 +197,95 @@ fn memory(buffer: &Buffer) -> String {
     }
 }
 
-/// `depth` is the number of loops around them.
-fn launches(items: &[Item], pass: &Pass, depth: usize) -> Vec<String> {
+/// `depth` is the number of counted loops around them.
+fn statements(items: &[Item], steps: &Steps, depth: usize) -> Vec<String> {
     let lines = |item: &Item| match item {
-        Item::Call(call) => launch(call, pass),
-        Item::Loop { turns, body } => for_loop(&counter(depth), *turns, launches(body, pass, depth + 1)),
+        Item::Call(call) => launch(call, steps),
+        Item::Action(own) => vec![action(own, steps)],
+        Item::Loop { turns, body } => for_loop(&counter(depth), *turns, statements(body, steps, depth + 1)),
+        Item::OpenLoop { head, body } => open_loop(head, statements(body, steps, depth)),
     };
     items.iter().flat_map(lines).collect()
 }
 
-fn launch(call: &Call, pass: &Pass) -> Vec<String> {
+fn open_loop(LoopHead { count, counter, until }: &LoopHead, steps: Vec<String>) -> Vec<String> {
+    let limit =
+        until.iter().map(|(_, complaint)| format!("if (turn == turns) fail({});", C.string(complaint)));
+    let counter = counter.iter().map(|counter| format!("{counter} = turn;"));
+    let test = until.iter().map(|(test, _)| format!("if (({test}) != 0) break;"));
+    let goes_on = if until.is_some() { "" } else { " turn < turns" };
+    block(
+        format!("for (int64_t turn = 0, turns = {count};{goes_on}; turn++)"),
+        limit.chain(counter).chain(steps).chain(test),
+    )
+}
+
+fn action(action: &Action, steps: &Steps) -> String {
+    let [device, host] = ["device", "host"].map(|role| move |buffer: &usize| steps.variable(role, *buffer));
+    match action {
+        Action::Fill { buffer, element, deferred } => {
+            let element = value(&steps.pass.buffers[*buffer].ty, element, (deferred, None), "");
+            format!("fill_buffer(&session, {}, {}.size, (Arg){element});", device(buffer), host(buffer))
+        }
+        Action::Copy { from, to } => {
+            format!("copy_buffer(&session, {}, {}, {}.size);", device(from), device(to), host(from))
+        }
+        Action::Swap([a, b]) => format!("swap_buffers(&{}, &{});", device(a), device(b)),
+    }
+}
+
+fn launch(call: &Call, steps: &Steps) -> Vec<String> {
     let launch = &call.launch;
-    let sizes = [
-        ("global", Some(&launch.global)),
-        ("local", launch.local.as_ref()),
-        ("offset", launch.offset.as_ref()),
-    ];
-    let sizes =
-        sizes.iter().filter_map(|(name, sizes)| Some(format!(".{name} = {{{}}}", join((*sizes)?, ", "))));
+    let sizes = call.sizes(|side| format!("(size_t)({side})")).into_iter();
+    let sizes = sizes.map(|(kind, sides)| format!(".{} = {{{}}}", kind.word(), join(sides, ", ")));
+    let range = join([format!(".dimensions = {}", launch.global.len())].into_iter().chain(sizes), ", ");
     let (kernel, count) = (C.string(&launch.kernel), launch.arguments.len());
-    let head = format!("launch(&session, {kernel}, (Range){{{}}}, {count},", join(sizes, ", "));
+    let head = format!("launch(&session, {kernel}, (Range){{{range}}}, {count},");
     if count == 0 {
         return vec![head + " NULL);"];
     }
     let arguments =
         call.signature.params.iter().enumerate().map(|(at, param)| {
-            format!("    {}, /* {} */", argument(call, at, pass), comment(&param.info.name))
+            format!("    {}, /* {} */", argument(call, at, steps), comment(&param.info.name))
         });
     [head + " (Arg[]){"].into_iter().chain(arguments).chain(["});".to_owned()]).collect()
 }
 
-fn argument(call: &Call, at: usize, pass: &Pass) -> String {
+fn argument(call: &Call, at: usize, steps: &Steps) -> String {
     match &call.launch.arguments[at] {
-        Argument::Buffer(index) => format!("MEMORY({})", variable("device", &pass.buffers[*index].name)),
-        Argument::Local(bytes) => format!("LOCAL_BYTES({bytes})"),
+        &Argument::Buffer(buffer) | &Argument::Within { buffer, .. } => match call.bytes(at) {
+            Some(offset) => format!("POINTER({}, {offset})", steps.variable("device", buffer)),
+            None => format!("MEMORY({})", steps.variable("device", buffer)),
+        },
+        Argument::Null => "NO_MEMORY()".to_owned(),
+        Argument::Local(_) => format!("LOCAL_BYTES({})", call.bytes(at).unwrap_or_default()),
         Argument::Sampler(Sampler { normalized, linear, addressing }) => format!(
             "SAMPLER({}, CL_ADDRESS_{}, CL_FILTER_{})",
             if *normalized { "CL_TRUE" } else { "CL_FALSE" },
             Sampler::ADDRESSING[*addressing].to_uppercase(),
             if *linear { "LINEAR" } else { "NEAREST" }
         ),
-        Argument::Value(bytes) => match call.value_type(at) {
-            Some(&Type::Scalar(scalar)) if scalar != Scalar::Half => {
-                format!(
-                    "VALUE({}, {}{})",
-                    C.scalar(scalar),
-                    C.number_of(scalar, scalar.read(bytes)),
-                    call.growth(at)
-                )
-            }
-            Some(ty @ &Type::Vector(scalar, lanes)) if scalar != Scalar::Half => {
-                let values = bytes
-                    .chunks(scalar.size())
-                    .take(lanes)
-                    .map(|lane| C.number_of(scalar, scalar.read(lane)));
-                format!("VALUE(cl_{ty}, {{{}}})", join(values, ", "))
-            }
-            _ => {
-                format!("RAW(\"{}\")", bytes.iter().map(|byte| format!("\\x{byte:02x}")).collect::<String>())
-            }
-        },
+        Argument::Value(bytes) => {
+            value(call.value_type(at), bytes, (&call.deferred, Some(at)), &call.growth(at))
+        }
+    }
+}
+
+/// An argument or a fill's element. A scalar has `growth` added.
+fn value(ty: &Type, bytes: &[u8], (deferred, argument): (&Deferred, Option<usize>), growth: &str) -> String {
+    let (Type::Scalar(scalar) | Type::Vector(scalar, _)) = *ty else {
+        return format!("RAW(\"{}\")", bytes.iter().map(|byte| format!("\\x{byte:02x}")).collect::<String>());
+    };
+    let lane = |(lane, bytes): (usize, &[u8])| {
+        let known = || C.number_of(scalar, scalar.read(bytes)) + growth;
+        let text = deferred.lane(argument, lane * scalar.size()).map_or_else(known, str::to_owned);
+        if scalar == Scalar::Half { format!("to_half({text})") } else { text }
+    };
+    let lanes = join(bytes.chunks(scalar.size()).take(ty.lanes()).enumerate().map(lane), ", ");
+    let stored = Type::of(if scalar == Scalar::Half { Scalar::UShort } else { scalar }, ty.lanes());
+    if ty.lanes() == 1 {
+        format!("VALUE(cl_{stored}, {lanes})")
+    } else {
+        format!("VALUE(cl_{stored}, {{{lanes}}})")
     }
 }

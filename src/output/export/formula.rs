@@ -14,17 +14,17 @@ use crate::lang::expr::{Binary, Function, INDICES, Load, Node, Op};
 type Bounds = (i128, i128);
 
 #[derive(Clone)]
-struct Term {
-    text: String,
+pub struct Term {
+    pub text: String,
     /// Whether it can be an operand without parentheses.
     is_atom: bool,
     /// `None` for a float.
-    bounds: Option<Bounds>,
+    pub bounds: Option<Bounds>,
 }
 
 impl Term {
     /// `None` if the bounds do not fit 64 bits.
-    fn new(text: String, is_atom: bool, bounds: Option<Bounds>) -> Option<Self> {
+    pub fn new(text: String, is_atom: bool, bounds: Option<Bounds>) -> Option<Self> {
         bounds.is_none_or(fits::<i64>).then_some(Self { text, is_atom, bounds })
     }
 
@@ -141,15 +141,15 @@ impl Translator {
             }
             Op::Call(_, args) => {
                 let args = args.iter().map(|arg| self.term(arg)).collect::<Option<Vec<_>>>()?;
-                let (name, _) = node.at.spelling().trim_start_matches(['(', ' ', '\t']).split_once('(')?;
-                self.call(name.trim(), &args)
+                self.call(node.callee()?, &args)
             }
             Op::Load(load) => self.load(load, node.is_float),
             Op::Sum(parts) => self.sum(&parts[0], &parts[1]),
+            Op::Total(..) => None,
         }
     }
 
-    fn constant(&self, number: Number) -> Option<Term> {
+    pub fn constant(&self, number: Number) -> Option<Term> {
         let text = self.language.number(number);
         let is_atom = !text.starts_with('-');
         Term::new(text, is_atom, (!number.is_float()).then(|| (number.int(), number.int())))
@@ -160,7 +160,7 @@ impl Translator {
         Term::new(format!("{}({args})", self.language.pick(c, python)), true, bounds)
     }
 
-    fn binary(&self, operator: Binary, left: &Term, right: &Term) -> Option<Term> {
+    pub fn binary(&self, operator: Binary, left: &Term, right: &Term) -> Option<Term> {
         let infix = |symbol: &str| format!("{} {symbol} {}", left.operand(), right.operand());
         let is_c = self.language == Language::C;
         if operator.is_comparison() {
@@ -198,7 +198,7 @@ impl Translator {
         Term::new(text, false, Some(bounds))
     }
 
-    fn choice(&self, condition: &Term, then: &Term, otherwise: &Term) -> Option<Term> {
+    pub fn choice(&self, condition: &Term, then: &Term, otherwise: &Term) -> Option<Term> {
         let bounds = then.bounds.zip(otherwise.bounds).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1)));
         match self.language {
             Language::C => {
@@ -213,7 +213,7 @@ impl Translator {
         }
     }
 
-    fn cast(&self, scalar: Scalar, value: Term) -> Option<Term> {
+    pub fn cast(&self, scalar: Scalar, value: Term) -> Option<Term> {
         let convert = |c: &str, python: String, bounds| {
             Term::new(self.language.pick(format!("{c}{}", value.operand()), python), true, bounds)
         };
@@ -238,7 +238,7 @@ impl Translator {
         }
     }
 
-    fn call(&self, name: &str, args: &[Term]) -> Option<Term> {
+    pub fn call(&self, name: &str, args: &[Term]) -> Option<Term> {
         let floats =
             args.iter().map(|arg| self.cast(Scalar::Double, arg.clone())).collect::<Option<Vec<_>>>()?;
         let alike = if args.iter().all(|arg| arg.bounds.is_some()) { args } else { &floats };

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Language;
 use super::data::{self, Computation};
+use super::items::count_commands;
 use super::spelling::Names;
-use super::steps::{self, Item};
+use super::steps::Steps;
 use crate::data::Type;
 use crate::device::protocol::Memory;
 use crate::diagnostic::{Diagnostic, Result};
@@ -52,8 +53,8 @@ pub struct Run<'a> {
     pub makers: Vec<usize>,
     /// Those of both passes, each once.
     pub buffers: Vec<&'a Buffer>,
-    pub setup: Vec<Item<'a>>,
-    pub timed: Vec<Item<'a>>,
+    pub setup: Option<Steps<'a>>,
+    pub timed: Steps<'a>,
 }
 
 impl Run<'_> {
@@ -61,13 +62,23 @@ impl Run<'_> {
         self.plan.inputs.iter().any(|input| input.name == buffer.name)
     }
 
-    pub fn outputs(&self) -> impl Iterator<Item = &Buffer> {
-        // With no launch, the buffers as they start are all that there is to print.
-        let is_output = |buffer: &&Buffer| match self.plan.launches_nothing() {
-            true => !buffer.is_scratch && buffer.contents.is_some(),
-            false => self.result.buffer(&buffer.final_name).is_some_and(|found| found.is_output()),
+    /// The buffers whose variables hold the results, each with its final name.
+    pub fn outputs(&self) -> impl Iterator<Item = (&Buffer, &str)> {
+        let buffers = &self.plan.timed.buffers;
+        let final_name = |position: usize| {
+            let named = (0..buffers.len()).find(|&named| self.timed.swaps.actual(named) == position);
+            buffers[named.unwrap_or(position)].name.as_str()
         };
-        self.plan.timed.buffers.iter().filter(is_output)
+        // With no launch, the buffers as they start are all that there is to print.
+        let is_output = |(buffer, name): &(&Buffer, &str)| match self.plan.launches_nothing() {
+            true => !buffer.is_scratch && (buffer.contents.is_some() || buffer.usage.written),
+            false => self.result.buffer(name).is_some_and(|found| found.is_output()),
+        };
+        buffers
+            .iter()
+            .enumerate()
+            .map(move |(position, buffer)| (buffer, final_name(position)))
+            .filter(is_output)
     }
 
     pub fn needs_device_queue(&self) -> bool {
@@ -116,9 +127,9 @@ impl<'a> Host<'a> {
                 buffers.push(buffer);
             }
         }
-        let (setup, timed) =
-            (plan.setup.as_ref().map(steps::items).unwrap_or_default(), steps::items(&plan.timed));
-        let written = steps::count_calls(&setup) + steps::count_calls(&timed);
+        let setup = plan.setup.as_ref().map(|setup| Steps::of(setup, language)).transpose()?;
+        let timed = Steps::of(&plan.timed, language)?;
+        let written: usize = setup.iter().chain([&timed]).map(|steps| count_commands(&steps.items)).sum();
         if written > WRITTEN_LAUNCHES {
             let message = format!(
                 "{} has {written} launches that form no loop; the limit is {WRITTEN_LAUNCHES}",

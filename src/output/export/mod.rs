@@ -5,8 +5,11 @@
 
 mod c;
 mod data;
+mod deferred;
 mod formula;
 mod host;
+mod items;
+mod loops;
 mod python;
 mod spelling;
 mod steps;

@@ -2,12 +2,14 @@
 
 use super::Language::Python;
 use super::host::{Host, Maker, Run};
+use super::items::{Action, Call, Deferred, Item, LoopHead, counter};
 use super::spelling::{comment, escape, hex_lines, needed_part, variable};
-use super::steps::{Call, Item, counter};
+use super::steps::Steps;
 use crate::data::{Layout, Type};
 use crate::device::protocol::{Argument, ImageKind, Memory, Sampler};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{Buffer, Pass};
+use crate::lang::SizeKind;
+use crate::plan::Buffer;
 use crate::text::human::join;
 
 const RUNTIME: &str = include_str!("runtime.py");
@@ -85,7 +87,7 @@ fn function(about: &str, head: &str, body: &[String]) -> String {
     format!("# {}\ndef {head}:\n    {}", comment(about), body.join("\n    "))
 }
 
-fn tuple<'a>(sizes: impl ExactSizeIterator<Item = &'a usize>) -> String {
+fn tuple(sizes: impl ExactSizeIterator<Item = impl std::fmt::Display>) -> String {
     let comma = if sizes.len() == 1 { "," } else { "" };
     format!("({}{comma})", join(sizes, ", "))
 }
@@ -140,13 +142,14 @@ fn run(host: &Host, run: &Run) -> String {
     body.extend(
         run.buffers.iter().map(|buffer| format!("{} = {}", variable("device", &buffer.name), memory(buffer))),
     );
-    if let Some(setup) = &run.plan.setup {
-        body.extend(launches(&run.setup, setup, 0));
+    if let Some(setup) = &run.setup {
+        body.extend(statements(&setup.items, setup, 0));
         body.push("session.nanoseconds = 0  # The setup is not timed.".to_owned());
     }
-    body.extend(launches(&run.timed, &run.plan.timed, 0));
+    body.extend(run.timed.counters.iter().map(|name| format!("{name} = 0")));
+    body.extend(statements(&run.timed.items, &run.timed, 0));
     body.push("print_time(session)".to_owned());
-    for buffer in run.outputs() {
+    for (buffer, name) in run.outputs() {
         let [device, array] = ["device", "host"].map(|role| variable(role, &buffer.name));
         body.push(match buffer.memory {
             Memory::Image(..) => {
@@ -154,7 +157,7 @@ fn run(host: &Host, run: &Run) -> String {
             }
             _ => format!("read_buffer(session, {device}, {array})"),
         });
-        body.push(format!("print_array({}, {array}, shown)", Python.string(&buffer.final_name)));
+        body.push(format!("print_array({}, {array}, shown)", Python.string(name)));
     }
     function(&run.result.name, &format!("{}(shown: int) -> None", run.function), &body)
 }
@@ -178,65 +181,92 @@ fn memory(buffer: &Buffer) -> String {
     }
 }
 
-/// `depth` is the number of loops around them.
-fn launches(items: &[Item], pass: &Pass, depth: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    for item in items {
-        match item {
-            Item::Call(call) => lines.extend(launch(call, pass)),
-            Item::Loop { turns, body } => {
-                lines.push(format!("for {} in range({turns}):", counter(depth)));
-                lines.extend(launches(body, pass, depth + 1).iter().map(|line| format!("    {line}")));
-            }
+fn block(head: String, body: Vec<String>) -> Vec<String> {
+    let body = if body.is_empty() { vec!["pass".to_owned()] } else { body };
+    [format!("{head}:")].into_iter().chain(body.iter().map(|line| format!("    {line}"))).collect()
+}
+
+/// `depth` is the number of counted loops around them.
+fn statements(items: &[Item], steps: &Steps, depth: usize) -> Vec<String> {
+    let lines = |item: &Item| match item {
+        Item::Call(call) => launch(call, steps),
+        Item::Action(own) => vec![action(own, steps)],
+        Item::Loop { turns, body } => {
+            block(format!("for {} in range({turns})", counter(depth)), statements(body, steps, depth + 1))
         }
+        Item::OpenLoop { head, body } => open_loop(head, statements(body, steps, depth)),
+    };
+    items.iter().flat_map(lines).collect()
+}
+
+fn open_loop(LoopHead { count, counter, until }: &LoopHead, mut body: Vec<String>) -> Vec<String> {
+    let head = format!("for {} in range(int({count}))", counter.as_deref().unwrap_or("_"));
+    let Some((test, complaint)) = until else { return block(head, body) };
+    body.extend(block(format!("if {test}"), vec!["break".to_owned()]));
+    let exit = format!("sys.exit({})", Python.string(&format!("error: {complaint}")));
+    [block(head, body), block("else".to_owned(), vec![exit])].concat()
+}
+
+fn action(action: &Action, steps: &Steps) -> String {
+    let device = |buffer: &usize| steps.variable("device", *buffer);
+    match action {
+        Action::Fill { buffer, element, deferred } => {
+            let element = value(&steps.pass.buffers[*buffer].ty, element, (deferred, None), "");
+            format!("fill_buffer(session, {}, {element})", device(buffer))
+        }
+        Action::Copy { from, to } => format!("copy_buffer(session, {}, {})", device(from), device(to)),
+        Action::Swap([a, b]) => format!("{0}, {1} = {1}, {0}", device(a), device(b)),
     }
-    lines
 }
 
-fn launch(call: &Call, pass: &Pass) -> Vec<String> {
-    let launch = &call.launch;
-    let sizes = [
-        ("global_size", Some(&launch.global)),
-        ("local_size", launch.local.as_ref()),
-        ("offset", launch.offset.as_ref()),
-    ];
-    let sizes = sizes.iter().filter_map(|(name, sizes)| Some(format!("{name}={}", tuple((*sizes)?.iter()))));
-    let arguments = call
-        .signature
-        .params
-        .iter()
-        .enumerate()
-        .map(|(at, param)| format!("    {},  # {}", argument(call, at, pass), comment(&param.info.name)));
-    let head = format!("launch(session, {}, [", Python.string(&launch.kernel));
-    [head].into_iter().chain(arguments).chain([format!("], {})", join(sizes, ", "))]).collect()
+fn launch(call: &Call, steps: &Steps) -> Vec<String> {
+    let size = |(kind, sides): (SizeKind, Vec<String>)| {
+        format!(
+            "{}{}={}",
+            kind.word(),
+            if kind == SizeKind::Offset { "" } else { "_size" },
+            tuple(sides.iter())
+        )
+    };
+    let sizes = join(call.sizes(|side| format!("int({side})")).into_iter().map(size), ", ");
+    let arguments =
+        call.signature.params.iter().enumerate().map(|(at, param)| {
+            format!("    {},  # {}", argument(call, at, steps), comment(&param.info.name))
+        });
+    let head = format!("launch(session, {}, [", Python.string(&call.launch.kernel));
+    [head].into_iter().chain(arguments).chain([format!("], {sizes})")]).collect()
 }
 
-fn argument(call: &Call, at: usize, pass: &Pass) -> String {
+fn argument(call: &Call, at: usize, steps: &Steps) -> String {
     match &call.launch.arguments[at] {
-        Argument::Buffer(index) => variable("device", &pass.buffers[*index].name),
-        Argument::Local(bytes) => format!("cl.LocalMemory({bytes})"),
+        &Argument::Buffer(buffer) | &Argument::Within { buffer, .. } => match call.bytes(at) {
+            Some(offset) => format!("pointer_into(session, {}, {offset})", steps.variable("device", buffer)),
+            None => steps.variable("device", buffer),
+        },
+        Argument::Null => "None".to_owned(),
+        Argument::Local(_) => format!("cl.LocalMemory(int({}))", call.bytes(at).unwrap_or_default()),
         Argument::Sampler(Sampler { normalized, linear, addressing }) => format!(
             "cl.Sampler(session.context, {}, cl.addressing_mode.{}, cl.filter_mode.{})",
             if *normalized { "True" } else { "False" },
             Sampler::ADDRESSING[*addressing].to_uppercase(),
             if *linear { "LINEAR" } else { "NEAREST" }
         ),
-        Argument::Value(bytes) => match call.value_type(at) {
-            Some(&Type::Scalar(scalar)) => {
-                format!(
-                    "{}({}{})",
-                    Python.scalar(scalar),
-                    Python.number_of(scalar, scalar.read(bytes)),
-                    call.growth(at)
-                )
-            }
-            // A 3-vector is passed with its padding.
-            Some(&Type::Vector(scalar, _)) => {
-                let values =
-                    bytes.chunks(scalar.size()).map(|lane| Python.number_of(scalar, scalar.read(lane)));
-                format!("np.array([{}], {})", join(values, ", "), Python.scalar(scalar))
-            }
-            _ => format!("bytes.fromhex(\"{}\")", hex_lines(bytes).collect::<String>()),
-        },
+        Argument::Value(bytes) => {
+            value(call.value_type(at), bytes, (&call.deferred, Some(at)), &call.growth(at))
+        }
     }
+}
+
+/// An argument or a fill's element. A scalar has `growth` added, and a 3-vector its padding.
+fn value(ty: &Type, bytes: &[u8], (deferred, argument): (&Deferred, Option<usize>), growth: &str) -> String {
+    let (Type::Scalar(scalar) | Type::Vector(scalar, _)) = *ty else {
+        return format!("bytes.fromhex(\"{}\")", hex_lines(bytes).collect::<String>());
+    };
+    let lane = |(lane, bytes): (usize, &[u8])| {
+        let known = || Python.number_of(scalar, scalar.read(bytes)) + growth;
+        deferred.lane(argument, lane * scalar.size()).map_or_else(known, str::to_owned)
+    };
+    let (lanes, stored) =
+        (join(bytes.chunks(scalar.size()).enumerate().map(lane), ", "), Python.scalar(scalar));
+    if ty.lanes() == 1 { format!("{stored}({lanes})") } else { format!("np.array([{lanes}], {stored})") }
 }

@@ -344,18 +344,68 @@ static void read_image(Session *session, cl_mem image, Array array, size_t width
           "clEnqueueReadImage");
 }
 
+/* Waits for the device, and reads the element that has this lane into the array. */
+static Array peek(Session *session, cl_mem buffer, Array array, int64_t lane) {
+    size_t size = array.type->size, at = (size_t)lane / array.type->lane_count * size;
+    if (lane < 0 || at >= array.size) fail("an index is out of range");
+    check(clEnqueueReadBuffer(session->queue, buffer, CL_TRUE, at, size, array.bytes + at, 0, NULL, NULL),
+          "clEnqueueReadBuffer");
+    return array;
+}
+
+static int64_t peek_int(Session *session, cl_mem buffer, Array array, int64_t lane) {
+    return get_int(peek(session, buffer, array, lane), (size_t)lane);
+}
+
+static double peek_real(Session *session, cl_mem buffer, Array array, int64_t lane) {
+    return get_real(peek(session, buffer, array, lane), (size_t)lane);
+}
+
+/* `kind` is "sum", "min" or "max". */
+static int64_t total_int(Session *session, cl_mem buffer, Array array, const char *kind) {
+    read_buffer(session, buffer, array);
+    int is_sum = !strcmp(kind, "sum"), is_min = !strcmp(kind, "min");
+    int64_t total = get_int(array, 0);
+    for (size_t lane = 1; lane < array.length * array.type->lane_count; lane++) {
+        int64_t next = get_int(array, lane);
+        total = is_sum ? total + next : is_min ? least(total, next) : greatest(total, next);
+    }
+    return total;
+}
+
+/* The same, and a NaN spreads. */
+static double total_real(Session *session, cl_mem buffer, Array array, const char *kind) {
+    read_buffer(session, buffer, array);
+    int is_sum = !strcmp(kind, "sum"), is_min = !strcmp(kind, "min");
+    double total = get_real(array, 0);
+    for (size_t lane = 1; lane < array.length * array.type->lane_count; lane++) {
+        double next = get_real(array, lane);
+        total = is_sum || isnan(total) || isnan(next) ? total + next : is_min ? fmin(total, next) : fmax(total, next);
+    }
+    return total;
+}
+
+static void swap_buffers(cl_mem *a, cl_mem *b) {
+    cl_mem first = *a;
+    *a = *b;
+    *b = first;
+}
+
 /* A local size of zero leaves the choice to the driver. */
-typedef struct { size_t global[3], local[3], offset[3]; } Range;
-typedef struct { size_t size; const void *value; cl_sampler sampler; } Arg;
+typedef struct { cl_uint dimensions; size_t global[3], local[3], offset[3]; } Range;
+/* A sampler or a pointer is made for one launch. */
+typedef struct { size_t size; const void *value; cl_sampler sampler; cl_mem pointer; } Arg;
 
-#define MEMORY(object) {sizeof(cl_mem), &(object), NULL}
+#define MEMORY(object) {sizeof(cl_mem), &(object), NULL, NULL}
 
-#define LOCAL_BYTES(size) {size, NULL, NULL}
+#define NO_MEMORY() {sizeof(cl_mem), NULL, NULL, NULL}
 
-#define VALUE(type, ...) {sizeof(type), &(type){__VA_ARGS__}, NULL}
+#define LOCAL_BYTES(size) {size, NULL, NULL, NULL}
+
+#define VALUE(type, ...) {sizeof(type), &(type){__VA_ARGS__}, NULL, NULL}
 
 /* A value laid out as the device's compiler has it. */
-#define RAW(bytes) {sizeof(bytes) - 1, bytes, NULL}
+#define RAW(bytes) {sizeof(bytes) - 1, bytes, NULL, NULL}
 
 static cl_sampler new_sampler(Session *session, cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter) {
     cl_int status;
@@ -364,13 +414,65 @@ static cl_sampler new_sampler(Session *session, cl_bool normalized, cl_addressin
     return sampler;
 }
 
-#define SAMPLER(...) {sizeof(cl_sampler), NULL, new_sampler(&session, __VA_ARGS__)}
+#define SAMPLER(...) {sizeof(cl_sampler), NULL, new_sampler(&session, __VA_ARGS__), NULL}
 
-/* Runs a kernel to its end, and adds its event time to the session's. */
+/* A sub-buffer must be aligned. On a CPU, a second buffer over the same memory need not be. */
+static cl_mem pointer_into(Session *session, cl_mem buffer, size_t offset) {
+    cl_int status;
+    cl_device_type type;
+    cl_buffer_region region = {offset, 0};
+    check(clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof region.size, &region.size, NULL), "clGetMemObjectInfo");
+    check(clGetDeviceInfo(session->device, CL_DEVICE_TYPE, sizeof type, &type, NULL), "clGetDeviceInfo");
+    region.size -= offset;
+    cl_mem pointer = clCreateSubBuffer(buffer, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    if (status == CL_MISALIGNED_SUB_BUFFER_OFFSET && type & CL_DEVICE_TYPE_CPU) {
+        void *start = clEnqueueMapBuffer(session->queue, buffer, CL_TRUE, CL_MAP_READ, offset, region.size, 0, NULL, NULL, &status);
+        check(status, "clEnqueueMapBuffer");
+        pointer = clCreateBuffer(session->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, region.size, start, &status);
+        clEnqueueUnmapMemObject(session->queue, buffer, start, 0, NULL, NULL);
+    }
+    check(status, "clCreateSubBuffer");
+    return pointer;
+}
+
+#define POINTER(...) {sizeof(cl_mem), NULL, NULL, pointer_into(&session, __VA_ARGS__)}
+
+/* Waits for a command to end, and adds its event time to the session's. */
+static void finish(Session *session, cl_event event) {
+    cl_ulong start, end;
+    check(clFinish(session->queue), "clFinish");
+    check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL), "clGetEventProfilingInfo");
+    check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL), "clGetEventProfilingInfo");
+    session->nanoseconds += end - start;
+    clReleaseEvent(event);
+}
+
+/* A driver repeats only an element whose size is a small power of two. */
+static void fill_buffer(Session *session, cl_mem buffer, size_t size, Arg element) {
+    cl_event event;
+    if (element.size <= 128 && !(element.size & (element.size - 1))) {
+        check(clEnqueueFillBuffer(session->queue, buffer, element.value, element.size, 0, size, 0, NULL, &event),
+              "clEnqueueFillBuffer");
+    } else {
+        unsigned char *bytes = malloc(size);
+        if (!bytes) fail("out of memory");
+        for (size_t at = 0; at < size; at += element.size) memcpy(bytes + at, element.value, element.size);
+        check(clEnqueueWriteBuffer(session->queue, buffer, CL_TRUE, 0, size, bytes, 0, NULL, &event), "clEnqueueWriteBuffer");
+        free(bytes);
+    }
+    finish(session, event);
+}
+
+static void copy_buffer(Session *session, cl_mem from, cl_mem to, size_t size) {
+    cl_event event;
+    check(clEnqueueCopyBuffer(session->queue, from, to, 0, 0, size, 0, NULL, &event), "clEnqueueCopyBuffer");
+    finish(session, event);
+}
+
+/* Runs a kernel to its end, unless its range is empty. */
 static void launch(Session *session, const char *name, Range range, cl_uint count, const Arg *args) {
     cl_int status;
     cl_event event;
-    cl_ulong start, end;
     cl_kernel kernel = clCreateKernel(session->program, name, &status);
     if (status == CL_INVALID_KERNEL_NAME) {
         /* PoCL renames a kernel that is called like a built-in function. */
@@ -379,20 +481,23 @@ static void launch(Session *session, const char *name, Range range, cl_uint coun
         kernel = clCreateKernel(session->program, renamed, &status);
     }
     check(status, "clCreateKernel");
-    for (cl_uint at = 0; at < count; at++)
-        check(clSetKernelArg(kernel, at, args[at].size, args[at].sampler ? &args[at].sampler : args[at].value),
-              "clSetKernelArg");
-    cl_uint dimensions = range.global[2] ? 3 : range.global[1] ? 2 : 1;
-    check(clEnqueueNDRangeKernel(session->queue, kernel, dimensions, range.offset, range.global,
-                                 range.local[0] ? range.local : NULL, 0, NULL, &event),
-          "clEnqueueNDRangeKernel");
-    check(clFinish(session->queue), "clFinish");
-    check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL), "clGetEventProfilingInfo");
-    check(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL), "clGetEventProfilingInfo");
-    session->nanoseconds += end - start;
-    for (cl_uint at = 0; at < count; at++)
+    for (cl_uint at = 0; at < count; at++) {
+        const Arg *arg = &args[at];
+        const void *value = arg->sampler ? (const void *)&arg->sampler : arg->pointer ? (const void *)&arg->pointer : arg->value;
+        check(clSetKernelArg(kernel, at, arg->size, value), "clSetKernelArg");
+    }
+    size_t items = 1;
+    for (cl_uint side = 0; side < range.dimensions; side++) items *= range.global[side];
+    if (items) {
+        check(clEnqueueNDRangeKernel(session->queue, kernel, range.dimensions, range.offset, range.global,
+                                     range.local[0] ? range.local : NULL, 0, NULL, &event),
+              "clEnqueueNDRangeKernel");
+        finish(session, event);
+    }
+    for (cl_uint at = 0; at < count; at++) {
         if (args[at].sampler) clReleaseSampler(args[at].sampler);
-    clReleaseEvent(event);
+        if (args[at].pointer) clReleaseMemObject(args[at].pointer);
+    }
     clReleaseKernel(kernel);
 }
 

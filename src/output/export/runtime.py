@@ -215,6 +215,66 @@ def read_image(session: Session, image: cl.Image, array: np.ndarray, sides: tupl
     cl.enqueue_copy(session.queue, data, image, origin=origin, region=sides)
 
 
+def peek(session: Session, buffer: cl.Buffer, array: np.ndarray, lane: Any) -> Any:
+    """Waits for the device, and reads one lane. Both sides of a choice are read, so the index is clipped."""
+    element = np.empty(1, array.dtype)
+    index, lane = divmod(int(lane), len(columns(element)))
+    offset = min(max(index, 0), len(array) - 1) * array.itemsize
+    cl.enqueue_copy(session.queue, element.view(np.uint8), buffer, src_offset=offset)
+    return columns(element)[lane][0]
+
+
+def peek_int(session: Session, buffer: cl.Buffer, array: np.ndarray, lane: Any) -> Any:
+    return np.int64(peek(session, buffer, array, lane))
+
+
+def peek_real(session: Session, buffer: cl.Buffer, array: np.ndarray, lane: Any) -> Any:
+    return np.float64(peek(session, buffer, array, lane))
+
+
+def total_int(session: Session, buffer: cl.Buffer, array: np.ndarray, kind: str) -> Any:
+    read_buffer(session, buffer, array)
+    return getattr(np, kind)(np.array(columns(array), np.int64))
+
+
+def total_real(session: Session, buffer: cl.Buffer, array: np.ndarray, kind: str) -> Any:
+    read_buffer(session, buffer, array)
+    return getattr(np, kind)(np.array(columns(array), np.float64))
+
+
+def pointer_into(session: Session, buffer: cl.Buffer, offset: Any) -> cl.Buffer:
+    """A sub-buffer must be aligned. On a CPU, a second buffer over the same memory need not be."""
+    device, offset, size = session.queue.device, int(offset), buffer.size - int(offset)
+    if offset * 8 % device.mem_base_addr_align == 0 or not device.type & cl.device_type.CPU:
+        return buffer.get_sub_region(offset, size)
+    access = cl.map_flags.READ | cl.map_flags.WRITE
+    mapped, _ = cl.enqueue_map_buffer(session.queue, buffer, access, offset, (size,), np.uint8)
+    flags = cl.mem_flags.READ_WRITE | cl.mem_flags.USE_HOST_PTR
+    pointer = cl.Buffer(session.context, flags, hostbuf=mapped)
+    mapped.base.release(session.queue)
+    return pointer
+
+
+def finish(session: Session, event: cl.Event) -> None:
+    """Waits for a command to end, and adds its event time to the session's."""
+    session.queue.finish()
+    session.nanoseconds += event.profile.end - event.profile.start
+
+
+def fill_buffer(session: Session, buffer: cl.Buffer, element: Any) -> None:
+    """A driver repeats only an element whose size is a small power of two."""
+    pattern = np.frombuffer(bytes(memoryview(element)), np.uint8)
+    if len(pattern) in [1 << power for power in range(8)]:
+        event = cl.enqueue_fill_buffer(session.queue, buffer, pattern, 0, buffer.size)
+    else:
+        event = cl.enqueue_copy(session.queue, buffer, np.tile(pattern, buffer.size // len(pattern)))
+    finish(session, event)
+
+
+def copy_buffer(session: Session, source: cl.Buffer, target: cl.Buffer) -> None:
+    finish(session, cl.enqueue_copy(session.queue, target, source, byte_count=source.size))
+
+
 def launch(
     session: Session,
     name: str,
@@ -223,15 +283,15 @@ def launch(
     local_size: Any = None,
     offset: Any = None,
 ) -> None:
-    """Runs a kernel to its end, and adds its event time to the session's."""
+    """Runs a kernel to its end, unless its range is empty."""
+    if 0 in global_size:
+        return
     # PoCL renames a kernel that is called like a built-in function.
     names = session.program.get_info(cl.program_info.KERNEL_NAMES).split(";")
     kernel = cl.Kernel(session.program, name if name in names else f"_cl_{name}")
     for at, arg in enumerate(args):
         kernel.set_arg(at, arg)
-    event = cl.enqueue_nd_range_kernel(session.queue, kernel, global_size, local_size, offset)
-    session.queue.finish()
-    session.nanoseconds += event.profile.end - event.profile.start
+    finish(session, cl.enqueue_nd_range_kernel(session.queue, kernel, global_size, local_size, offset))
 
 
 def print_time(session: Session) -> None:

@@ -106,9 +106,17 @@ impl<'a> Launch<'a> {
 }
 
 #[derive(Serialize)]
+struct Copied<'a> {
+    #[serde(flatten)]
+    at: Place<'a>,
+    array: &'a str,
+}
+
+#[derive(Serialize)]
 struct Why<'a> {
     #[serde(flatten)]
     cell: Cell<'a>,
+    copies: Vec<Copied<'a>>,
     writes: Vec<Write<'a>>,
     earlier_writes: u64,
     later_writes: u64,
@@ -123,6 +131,11 @@ impl<'a> Why<'a> {
         let (why, rest) = trail.split_first()?;
         Some(Self {
             cell: Cell::of(&why.cell, &why.value),
+            copies: why
+                .copies
+                .iter()
+                .map(|copy| Copied { at: Place::of(&copy.at), array: &copy.from.array })
+                .collect(),
             writes: why.writes.iter().map(Write::of).collect(),
             earlier_writes: why.earlier_writes,
             later_writes: why.later_writes,

@@ -45,6 +45,8 @@ pub struct Variant<'a> {
     gflop_per_s: Option<f64>,
     peak: Option<Peak>,
     steps: Vec<Step>,
+    transfers: Option<Share>,
+    waits: Option<Share>,
     counts: Option<Counts>,
     previous: Option<Previous<'a>>,
     budgets: Vec<Budget<'a>>,
@@ -100,6 +102,8 @@ impl<'a> Variant<'a> {
             peak: result
                 .peak
                 .map(|peak| Peak { gb_per_s: peak.gigabytes_per_second, gflop_per_s: peak.gigaflops }),
+            transfers: result.transfers().map(Share::of),
+            waits: result.waits().map(Share::of),
             steps: result.stages().into_iter().map(Step::of).collect(),
             counts: result.counts.as_ref().map(Counts::of),
             previous: result.change.as_ref().map(Previous::of),
@@ -245,6 +249,18 @@ struct Step {
     private_memory: Option<u64>,
     registers: Option<u64>,
     spilled_bytes: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Share {
+    count: usize,
+    median_ns: Option<f64>,
+}
+
+impl Share {
+    fn of(results::Share { count, median_ns }: results::Share) -> Self {
+        Self { count, median_ns }
+    }
 }
 
 impl Step {

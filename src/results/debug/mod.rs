@@ -17,7 +17,7 @@ pub use question::{ArrayId, Element, Focus, Lead, Line, Print, Queries, Question
 pub use timeline::{Call, Expression, History, Point, Statement, Step, Stored, Timeline, Touch, Variable};
 pub use value::Value;
 pub use values::{Printed, Values};
-pub use why::{Absence, Cell, Exit, Read, Start, Test, Why, Write};
+pub use why::{Absence, Cell, Copied, Exit, Read, Start, Test, Why, Write};
 
 /// What `clplay debug` has found out about one variant.
 #[derive(Clone, Debug, Default)]

@@ -10,6 +10,8 @@ pub struct Why {
     pub cell: Cell,
     /// What the run left there, or what the read gave.
     pub value: Value,
+    /// The `copy` steps that have brought the value there, the last first. The rest is about the cell that it came from.
+    pub copies: Vec<Copied>,
     /// In order, so the last one is the answer.
     pub writes: Vec<Write>,
     /// How many came before those listed, and how many after them.
@@ -24,6 +26,12 @@ pub struct Why {
     /// What the replay has left there, if that is not `value`.
     pub replayed: Option<Value>,
     pub doubts: Vec<Doubt>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Copied {
+    pub at: Location,
+    pub from: Cell,
 }
 
 /// Some bytes of an array.
@@ -72,6 +80,18 @@ pub enum Start {
     Unwritten,
     /// An input's initializer, or that of a variable outside the kernels. A guessed one has no place.
     Initializer { text: Option<String>, at: Option<Location>, value: Value },
+    /// A `fill`, or a `copy` before the writes.
+    Step { at: Location, value: Value },
+}
+
+impl Start {
+    pub fn at(&self) -> Option<&Location> {
+        match self {
+            Self::Unwritten => None,
+            Self::Initializer { at, .. } => at.as_ref(),
+            Self::Step { at, .. } => Some(at),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

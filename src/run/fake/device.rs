@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::kernel::{Item, Kernel, Macros, Memory};
 use crate::device::protocol::{
     self, Buffer, Built, Clock, DeviceInfo, DeviceKind, Effect, Event, EventKind, Executed, Execution, Job,
-    KernelInfo, MARKER, ParamInfo, Phase, Position, Reply, Request, Sample, Source, Space,
+    KernelInfo, Launch, MARKER, ParamInfo, Phase, Position, Reply, Request, Sample, Source, Space, Step,
 };
 use crate::device::{Answer, ExitCause, Limits, Pool, Worker, WorkerError, WorkerExit};
 use crate::host::Cancel;
@@ -158,8 +158,12 @@ impl Worker for FakeWorker {
 }
 
 fn first_kernel(job: &Job) -> String {
-    let first = protocol::unroll(&job.steps, job.buffers.len()).into_iter().next();
-    first.map(|launch| launch.kernel).unwrap_or_default()
+    launches(job).next().map(|launch| launch.kernel).unwrap_or_default()
+}
+
+fn launches(job: &Job) -> impl Iterator<Item = Launch> {
+    let launch = |command: Step| command.into_launch().expect("the fake only launches");
+    protocol::commands(&job.steps, job.buffers.len()).into_iter().map(launch)
 }
 
 fn died(cause: ExitCause, position: Position) -> WorkerError {
@@ -238,11 +242,17 @@ impl FakeWorker {
         };
         let mut memory = Memory { buffers, ..Memory::default() };
         let Program { kernels, macros } = &self.program(job.program);
-        for (at, launch) in protocol::unroll(&job.steps, job.buffers.len()).iter().enumerate() {
+        for (at, launch) in launches(job).enumerate() {
             let (info, kernel) = &kernels[&launch.kernel];
             let first = launch.offset.as_ref().map_or(0, |offset| offset[0]);
             for id in first..first + launch.global.iter().product::<usize>() {
-                (kernel.body)(&mut Item { id: id as i32, macros, info, launch, memory: &mut memory });
+                (kernel.body)(&mut Item {
+                    id: id as i32,
+                    macros,
+                    info,
+                    launch: &launch,
+                    memory: &mut memory,
+                });
             }
             if let Some(cause) = memory.exit {
                 return Err(died(cause, Position { job: 0, launch: at }));
@@ -273,6 +283,7 @@ impl FakeWorker {
             events: Vec::from_iter((end > 0).then_some(event)),
             effects,
             overruns: memory.overruns,
+            halt: None,
         })
     }
 

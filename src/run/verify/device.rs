@@ -12,12 +12,13 @@ use super::repeat::{Cause, Changed, Findings, repeat};
 use super::{Attempt, Verification, Verifier, stability, weak, wording};
 use crate::data::{Array, LaneSet};
 use crate::device::WorkerLease;
+use crate::device::protocol::Values;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::plan::{Buffer, Pass, Plan};
+use crate::plan::{Buffer, Plan};
 use crate::results::{BufferResult, Check, Status, VariantResult};
 use crate::run::{Occasion, VariantError};
 
-type SetupCell = OnceLock<Result<Changed, VariantError>>;
+type SetupCell = OnceLock<(Result<Changed, VariantError>, Values)>;
 
 /// Serves one run.
 #[derive(Default)]
@@ -46,7 +47,9 @@ impl Verifier for DeviceVerifier {
     fn sweep(&self) {
         let is_in_use =
             |changed: &Changed| changed.iter().flatten().any(|array| Arc::strong_count(array) > 1);
-        self.setups.lock().retain(|_, cell| matches!(cell.get(), Some(Ok(changed)) if is_in_use(changed)));
+        self.setups
+            .lock()
+            .retain(|_, cell| matches!(cell.get(), Some((Ok(changed), _)) if is_in_use(changed)));
     }
 }
 
@@ -61,11 +64,17 @@ impl DeviceVerifier {
         let Some(setup) = &plan.setup else { return Ok(plan.clone()) };
         let identity = setup.identity(&plan.program);
         let cell = self.setups.lock().entry(identity).or_default().clone();
-        let changed = cell.get_or_init(|| launch_setup(lease, plan, setup, result)).clone();
+        let launch = || {
+            let mut launcher = Launcher::new(lease, plan, setup, Occasion::Setup);
+            (launch_setup(&mut launcher, result), launcher.values)
+        };
+        let (changed, values) = cell.get_or_init(launch).clone();
+        let plan = plan.following(true, &values);
+        result.plan = Some(plan.clone());
         if changed.is_err() {
             self.setups.lock().remove(&identity);
         }
-        let mut plan = Plan::clone(plan);
+        let mut plan = Plan::clone(&plan);
         for (buffer, array) in setup.buffers.iter().zip(changed?) {
             let Some(array) = array else { continue };
             if let Some(timed) = plan.timed.buffers.iter_mut().find(|timed| timed.name == buffer.name) {
@@ -77,15 +86,9 @@ impl DeviceVerifier {
     }
 }
 
-fn launch_setup(
-    lease: &mut WorkerLease,
-    plan: &Plan,
-    setup: &Pass,
-    result: &mut VariantResult,
-) -> Result<Changed, VariantError> {
-    let mut launcher = Launcher::new(lease, plan, setup, Occasion::Setup);
+fn launch_setup(launcher: &mut Launcher, result: &mut VariantResult) -> Result<Changed, VariantError> {
     let mut first = launcher.first(&mut result.printf)?;
-    let findings = repeat(&mut launcher, &first.iter().map(Option::as_ref).collect::<Vec<_>>())?;
+    let findings = repeat(launcher, &first.iter().map(Option::as_ref).collect::<Vec<_>>())?;
     result
         .diagnostics
         .extend(findings.cause.map(|(Cause::ReadFirst(warning) | Cause::Chance(warning))| warning));
@@ -100,14 +103,21 @@ fn run_timed(
     memo: Option<&WantedMemo>,
     result: &mut VariantResult,
 ) -> Result<(), VariantError> {
-    let plan = &*attempt.plan;
-    let mut launcher = Launcher::new(lease, plan, &plan.timed, Occasion::Verifying);
-    let mut first = match attempt.cutoff {
-        Some(cutoff) => launcher.first_within(cutoff, &mut result.printf)?,
-        None => launcher.first(&mut result.printf)?,
+    let mut launcher = Launcher::new(lease, &attempt.plan, &attempt.plan.timed, Occasion::Verifying);
+    let first = match attempt.cutoff {
+        Some(cutoff) => launcher.first_within(cutoff, &mut result.printf),
+        None => launcher.first_until_halt(&mut result.printf),
     };
-    result.events = std::mem::take(&mut launcher.events);
-    result.clock = launcher.lease.clock().ok();
+    let plan = &attempt.plan.following(false, &launcher.values);
+    result.plan = Some(plan.clone());
+    let (mut first, halt) = first?;
+    result.events = launcher.events;
+    if let Some(error) = halt {
+        // They may show why.
+        result.buffers = buffer_results(plan, &first.into_iter().map(|array| array.map(Arc::new)).collect());
+        return Err(error);
+    }
+    let mut launcher = Launcher::new(lease, plan, &plan.timed, Occasion::Verifying);
 
     // A lane that holds the marker may have been written with just that value, so in that case
     // nothing is shown until a second launch has settled it.

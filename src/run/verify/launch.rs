@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use crate::data::{Array, SharedBytes, SharedName};
-use crate::device::protocol::{Effect, Event, EventKind, Execution, Inspection, MARKER, Memory, Overrun};
+use crate::device::protocol::{
+    Effect, Event, EventKind, Execution, Inspection, Job, MARKER, Memory, Overrun, Values,
+};
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::Diagnostic;
-use crate::plan::{Buffer, Pass, Plan};
+use crate::plan::{Buffer, Course, Pass, Plan};
 use crate::results::Status;
 use crate::run::{Occasion, VariantError, load, overruns};
 
@@ -23,11 +25,16 @@ pub struct Launcher<'a, 'b> {
     occasion: Occasion,
     /// Of the last launch.
     pub events: Vec<Event>,
+    /// The same, even if that has failed.
+    pub values: Values,
 }
+
+/// The buffers that a first launch has changed, and the error if its steps have stopped early.
+pub type SoFar = (Vec<Option<Array>>, Option<VariantError>);
 
 impl<'a, 'b> Launcher<'a, 'b> {
     pub fn new(lease: &'a mut WorkerLease<'b>, plan: &'a Plan, pass: &'a Pass, occasion: Occasion) -> Self {
-        Self { lease, plan, pass, occasion, events: Vec::new() }
+        Self { lease, plan, pass, occasion, events: Vec::new(), values: Values::default() }
     }
 
     pub fn overran(&self, overruns: Vec<Overrun>, diagnostics: Vec<Diagnostic>) -> VariantError {
@@ -52,7 +59,9 @@ impl<'a, 'b> Launcher<'a, 'b> {
         if matches!(error, WorkerError::Driver(..)) {
             self.lease.replace_worker();
         }
-        VariantError::of_launch(error, self.pass, &self.plan.program, self.occasion)
+        let mut so_far = self.pass.clone();
+        so_far.follow(&self.values);
+        VariantError::of_launch(error, &so_far, &self.plan.program, self.occasion)
     }
 
     pub fn launch(
@@ -62,12 +71,26 @@ impl<'a, 'b> Launcher<'a, 'b> {
         inspections: Vec<Inspection>,
         printf: &mut String,
     ) -> Result<Vec<Effect>, VariantError> {
+        let (effects, halt) = self.launch_until_halt(marker, is_repeat, inspections, printf)?;
+        halt.map_or(Ok(effects), Err)
+    }
+
+    fn launch_until_halt(
+        &mut self,
+        marker: u8,
+        is_repeat: bool,
+        inspections: Vec<Inspection>,
+        printf: &mut String,
+    ) -> Result<(Vec<Effect>, Option<VariantError>), VariantError> {
         let program = &self.plan.program;
         let setup = if self.occasion == Occasion::Setup { None } else { self.plan.setup.as_ref() };
         load::afresh(self.lease, program, setup)?;
-        let execution =
-            Execution { job: self.pass.job(program), marker: Some(marker), is_repeat, inspections };
-        let (executed, printed) = self.lease.execute(execution).map_err(|error| {
+        let log = (!matches!(self.pass.course, Course::Fixed)).then(Values::blank_log).transpose();
+        let log = log.map_err(|error| self.explain_error(error.into()))?;
+        let job = Job { values: log.as_ref().and_then(SharedBytes::name), ..self.pass.job(program) };
+        let ended = self.lease.execute(Execution { job, marker: Some(marker), is_repeat, inspections });
+        self.values = log.map(|log| Values::of_log(&log)).unwrap_or_default();
+        let (executed, printed) = ended.map_err(|error| {
             if let WorkerError::Died(exit) = &error {
                 printf.push_str(&exit.printed);
             }
@@ -76,7 +99,7 @@ impl<'a, 'b> Launcher<'a, 'b> {
         printf.push_str(&printed);
         self.events = executed.events;
         if executed.overruns.is_empty() {
-            return Ok(executed.effects);
+            return Ok((executed.effects, executed.halt.map(|halt| VariantError::of_halt(&halt, self.pass))));
         }
         // Guard pages contain an overrun. Canaries only show it, and it may have gone past them.
         if !(cfg!(unix) && program.device.is_cpu()) {
@@ -129,27 +152,30 @@ impl<'a, 'b> Launcher<'a, 'b> {
 
     /// The buffers that it changed. Lanes that still hold the marker count as unwritten.
     pub fn first(&mut self, printf: &mut String) -> Result<Vec<Option<Array>>, VariantError> {
+        let (changed, halt) = self.first_until_halt(printf)?;
+        halt.map_or(Ok(changed), Err)
+    }
+
+    pub fn first_until_halt(&mut self, printf: &mut String) -> Result<SoFar, VariantError> {
         let room = self.room()?;
         let inspections = self.inspections(|at| room[at].name());
-        let effects = self.launch(MARKER, false, inspections, printf).map_err(|error| self.sharpen(error))?;
+        let (effects, halt) = self
+            .launch_until_halt(MARKER, false, inspections, printf)
+            .map_err(|error| self.sharpen(error))?;
         let array = |((buffer, bytes), effect): ((&Buffer, SharedBytes), Effect)| {
             let mut array = Array::new(buffer.ty.clone(), buffer.shape.clone(), bytes);
             array.unwritten = effect.marked;
             effect.is_stored.then_some(array)
         };
-        Ok(self.pass.buffers.iter().zip(room).zip(effects).map(array).collect())
+        Ok((self.pass.buffers.iter().zip(room).zip(effects).map(array).collect(), halt))
     }
 
     /// The same, unless its kernels run for longer than `cutoff`. Code that the driver generates at
     /// the launch is no part of that time.
-    pub fn first_within(
-        &mut self,
-        cutoff: Duration,
-        printf: &mut String,
-    ) -> Result<Vec<Option<Array>>, VariantError> {
+    pub fn first_within(&mut self, cutoff: Duration, printf: &mut String) -> Result<SoFar, VariantError> {
         let (usual, limit) = (self.lease.launch_limit(), cutoff + RESTART);
         self.lease.set_launch_limit(limit.min(usual));
-        let first = self.first(printf);
+        let first = self.first_until_halt(printf);
         self.lease.set_launch_limit(usual);
         if limit < usual && matches!(first, Err(VariantError::Failed { status: Status::Timeout, .. })) {
             return Err(VariantError::TooSlow(limit));

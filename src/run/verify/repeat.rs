@@ -11,7 +11,7 @@ use crate::device::protocol::{
     Access, Effect, Inspection, MARKER, Memory, OTHER_CANARY, OTHER_MARKER, Overrun,
 };
 use crate::diagnostic::Diagnostic;
-use crate::plan::{Buffer, Pass};
+use crate::plan::{Buffer, Course, Pass};
 use crate::run::{VariantError, overruns};
 use crate::text::human;
 
@@ -108,6 +108,10 @@ impl Repeater<'_, '_, '_> {
         let mut inspections = self.launcher.inspections(|at| self.first_result(at)?.bytes.name());
         for (at, inspection) in inspections.iter_mut().enumerate() {
             inspection.other_result = room[at].name();
+            if !matches!(pass.course, Course::Fixed) {
+                inspection.final_name =
+                    pass.buffers.iter().position(|own| own.name == pass.buffers[at].final_name);
+            }
             change(at, inspection);
         }
         let effects = self.launcher.launch(marker, true, inspections, &mut String::new())?;

@@ -58,7 +58,9 @@ pub fn describe_mismatch(
     }
     let error = Diagnostic::kernel(message);
     match first.want {
-        _ if plan.launches_nothing() => error.hint("no kernel has run, as a `repeat` has no rounds"),
+        _ if plan.launches_nothing() => {
+            error.hint("no kernel has run, as a `repeat` has no rounds or a range is empty")
+        }
         _ if first.got.is_none() => error.hint("check the global size and the kernel's guard"),
         Some(want) if !first.scalar.is_float() && !first.scalar.holds(want.int().into()) => {
             error.hint(format!(

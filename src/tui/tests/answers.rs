@@ -182,6 +182,7 @@ fn why(variant: &VariantResult, question: &Question) -> Why {
         earlier_writes: 0,
         later_writes: 0,
         start: Start::Unwritten,
+        copies: Vec::new(),
         too_late: None,
         replayed: None,
         doubts: Vec::new(),

@@ -1,6 +1,7 @@
 //! What a cell holds: at the start, after the plain run, and after the replay.
 
 use super::Subject;
+use super::transfers::Overwrite;
 use crate::analysis::debug::describe::Describer;
 use crate::analysis::debug::inquiry::Inquiry;
 use crate::analysis::replay::Memory;
@@ -13,17 +14,17 @@ use crate::results::debug::{Absence, Start, Value, Why};
 const MOST_BYTES_READ_BACK: usize = 8 << 20;
 
 /// An answer with no writes yet. Its value is unknown if the plain run has left no result.
-pub fn before_any_run(inquiry: &Inquiry, subject: Subject) -> Why {
+pub fn before_any_run(inquiry: &Inquiry, subject: Subject, overwrite: Option<&Overwrite>) -> Why {
     let (replay, place) = (inquiry.replay, subject.place);
     let mut memory = Memory::of(replay, place.array, subject.lead.map_or(0, |lead| lead.launch));
     let mut result = None;
-    if let (None, ArrayId::Buffer(buffer)) = (subject.lead, place.array) {
+    if let (true, ArrayId::Buffer(buffer)) = (subject.is_at_end(), place.array) {
         memory.name = replay.pipeline.buffers[buffer].final_name.as_str().into();
         result = inquiry.variant.buffer(&memory.name).and_then(|buffer| buffer.after.as_deref());
     }
     let (cell, ty) = memory.part(place.bytes());
-    let value = match (subject.lead, result) {
-        (Some(lead), _) => lead.value.clone(),
+    let value = match (subject.lead.map(|lead| &lead.value).or(subject.copied), result) {
+        (Some(found), _) => found.clone(),
         (None, Some(array)) => held(array, place, &ty),
         (None, None) => Value::Unknown,
     };
@@ -33,7 +34,8 @@ pub fn before_any_run(inquiry: &Inquiry, subject: Subject) -> Why {
         .unwrap_or_default();
     let label = |&lane: &usize| result.map(|array| array.label(&memory.name, lane));
     Why {
-        start: start(replay, subject, &ty),
+        start: overwrite.map_or_else(|| start(replay, subject, &ty), |own| own.start(&ty)),
+        copies: Vec::new(),
         absence: (!gaps.is_empty()).then(|| Absence::Partly(gaps.iter().filter_map(label).collect())),
         cell,
         value,
@@ -93,7 +95,7 @@ fn start(replay: &Replay, subject: Subject, ty: &Type) -> Start {
 pub fn at_start(why: &Why) -> Value {
     match &why.start {
         Start::Unwritten => Value::Unset,
-        Start::Initializer { value, .. } => value.clone(),
+        Start::Initializer { value, .. } | Start::Step { value, .. } => value.clone(),
     }
 }
 

@@ -7,9 +7,11 @@ mod course;
 mod past;
 mod pattern;
 mod refusal;
+mod transfers;
 mod unset;
 mod writes;
 
+use transfers::{Moment, Overwrite};
 use writes::Watched;
 
 use super::describe::Describer;
@@ -19,28 +21,36 @@ use crate::analysis::replay::memory;
 use crate::analysis::replay::{ArrayId, Orders, Place, Watch, WorkItem};
 use crate::data::Layout;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::results::debug::{Absence, Element, Lead, Question, Start, Value, Why};
+use crate::results::debug::{Absence, Copied, Element, Lead, Question, Start, Value, Why};
 use crate::source::syntax::AddressSpace;
 
 /// What a question is about.
 #[derive(Clone, Copy)]
 struct Subject<'a> {
     place: Place,
-    /// The read that has found the value there. Without one, it is the value at the end.
+    /// The read that has found the value there.
     lead: Option<&'a Lead>,
+    /// The value, if a `copy` has found it there. Without either, it is the value at the end.
+    copied: Option<&'a Value>,
     is_local: bool,
+    /// The launches whose writes it may still have: from the last `fill` or `copy` over it, and before `end`.
+    first: usize,
+    end: usize,
 }
 
 impl Subject<'_> {
+    fn is_at_end(&self) -> bool {
+        self.lead.is_none() && self.copied.is_none()
+    }
+
     fn reader(&self) -> Option<WorkItem> {
         self.lead.map(|lead| WorkItem { launch: lead.launch, group: lead.group, item: lead.item })
     }
 
     /// The last launch that may have written the array by then.
     fn last_store(&self, inquiry: &Inquiry) -> Option<usize> {
-        let last = self.lead.map_or(inquiry.replay.pipeline.launches.len() - 1, |lead| lead.launch);
-        let first = if self.is_local { last } else { 0 };
-        (first..=last)
+        let first = if self.is_local { self.end - 1 } else { self.first };
+        (first..self.end)
             .rfind(|&launch| !stores::stores_to(inquiry.replay, launch, self.place.array).is_empty())
     }
 
@@ -53,6 +63,7 @@ impl Subject<'_> {
             last_launch: Some(last),
             runs_recorded_groups_only: self.is_local && inquiry.can_skip_groups(last),
             watches: places.into_iter().map(|place| Watch { place, launch, group }).collect(),
+            watches_from: self.first,
             recorded: self
                 .reader()
                 .filter(|reader| reader.launch == last)
@@ -65,19 +76,50 @@ impl Subject<'_> {
 }
 
 pub fn answer(inquiry: &mut Inquiry, question: &Question) -> Result<Why> {
-    let replay = inquiry.replay;
     let (place, lead) = match question {
         Question::Element(element) => (place_of(inquiry, element)?, None),
         Question::Read(lead) => (unset::place_of(lead), Some(lead)),
     };
-    let subject =
-        Subject { place, lead, is_local: memory::space(replay.tree(), place.array) == AddressSpace::Local };
+    let pipeline = &inquiry.replay.pipeline;
+    let transfers = pipeline.transfers();
+    let launches = lead.map_or(pipeline.launches.len(), |lead| lead.launch + 1);
+    let before = transfers.partition_point(|(earlier, _)| lead.is_none() || *earlier < launches);
+    let mut moment = Moment { launches, transfers: &transfers[..before] };
+    let (mut why, mut copy) = about(inquiry, place, (lead, None), moment)?;
+    while let Some(Overwrite { at, source: Some(source), before, .. }) = copy {
+        moment = before;
+        let earlier;
+        (earlier, copy) = about(inquiry, source, (None, Some(&why.value)), moment)?;
+        why.copies
+            .push(Copied { from: transfers::named_as_in(inquiry.replay, &at, earlier.cell.clone()), at });
+        why = Why { cell: why.cell, value: why.value, copies: why.copies, ..earlier };
+    }
+    Ok(why)
+}
+
+/// Also gives the `copy` that the value has come from, if no kernel has written it since.
+fn about<'t>(
+    inquiry: &mut Inquiry,
+    place: Place,
+    (lead, copied): (Option<&Lead>, Option<&Value>),
+    moment: Moment<'t>,
+) -> Result<(Why, Option<Overwrite<'t>>)> {
+    let replay = inquiry.replay;
+    let overwrite = moment.last_over(replay, place);
+    let subject = Subject {
+        place,
+        lead,
+        copied,
+        is_local: memory::space(replay.tree(), place.array) == AddressSpace::Local,
+        first: overwrite.as_ref().map_or(0, |own| own.before.launches),
+        end: moment.launches,
+    };
     let (describer, last) = (&mut Describer::new(replay), subject.last_store(inquiry));
-    let (mut why, mut race) = (contents::before_any_run(inquiry, subject), None);
+    let (mut why, mut race) = (contents::before_any_run(inquiry, subject, overwrite.as_ref()), None);
     // A sound run has already shown that nothing writes an element which it has left unset.
     let is_settled = lead.is_none() && why.value == Value::Unset && inquiry.is_sound();
     if let Some(last) = last.filter(|_| !is_settled) {
-        let keeps_outputs = lead.is_none() && contents::needs_outputs(&why, replay, place);
+        let keeps_outputs = subject.is_at_end() && contents::needs_outputs(&why, replay, place);
         let orders = Orders { keeps_outputs, ..subject.orders(inquiry, last, vec![place]) };
         let recording = writes::watch(inquiry, subject, orders)?;
         let watched = Watched::of(replay, &recording, subject);
@@ -98,9 +140,12 @@ pub fn answer(inquiry: &mut Inquiry, question: &Question) -> Result<Why> {
     }
     why.doubts = last.map(|last| inquiry.doubts(last, race)).unwrap_or_default();
     if why.writes.is_empty() && why.later_writes == 0 && why.too_late.is_none() {
+        if let Some(copy) = overwrite.filter(|own| own.source.is_some()) {
+            return Ok((why, Some(copy)));
+        }
         why.absence = explain_absence(&why, inquiry, describer, subject, last)?;
     }
-    Ok(why)
+    Ok((why, None))
 }
 
 fn explain_absence(

@@ -18,6 +18,8 @@ struct Extent {
     array: SiteId,
     space: MemorySpace,
     start: u64,
+    /// Where the kernel's parameter points, which may be further on.
+    pointer: u64,
     size: u64,
 }
 
@@ -27,9 +29,9 @@ pub struct Addresses(Vec<Vec<Extent>>);
 /// In bytes, of a kernel's argument.
 pub fn argument_size(argument: &Argument, pass: &Pass) -> u64 {
     match argument {
-        Argument::Buffer(buffer) => pass.buffers[*buffer].size() as u64,
+        Argument::Buffer(buffer) | Argument::Within { buffer, .. } => pass.buffers[*buffer].size() as u64,
         Argument::Local(size) => *size as u64,
-        Argument::Value(_) | Argument::Sampler(_) => 0,
+        Argument::Null | Argument::Value(_) | Argument::Sampler(_) => 0,
     }
 }
 
@@ -43,7 +45,8 @@ impl Addresses {
                 let launch = &trace.launches[trace.sample.groups[group].launch];
                 let argument = param.and_then(|param| launch.arguments.get(param.position));
                 let size = argument.map_or(event.size, |argument| argument_size(argument, pass));
-                groups[group].push(Extent { array, space: *space, start: event.address, size });
+                let start = event.address.wrapping_sub(argument.map_or(0, Argument::offset) as u64);
+                groups[group].push(Extent { array, space: *space, start, pointer: event.address, size });
             }
         }
         Self(groups)
@@ -56,7 +59,9 @@ impl Addresses {
                 space.map_or(extent.space != MemorySpace::Constant, |space| space == extent.space);
             may_be_meant && address.wrapping_sub(extent.start) < extent.size
         };
-        match self.0[group].iter().find(holds_it) {
+        // Of several pointers into one buffer, the last one before the address is the likeliest.
+        match self.0[group].iter().filter(holds_it).min_by_key(|extent| address.wrapping_sub(extent.pointer))
+        {
             Some(own) => {
                 Some(Place { space: own.space, array: Some(own.array), offset: address - own.start })
             }

@@ -12,7 +12,7 @@ CLPLAY_INLINED void clplay_on_admitted(CLPLAY_PARAM, uint site, uint action, __p
 
 #define CLPLAY_SHAPE(size, alignment) ((uint)(size) << 8 | ((alignment) < 128 ? (uint)(alignment) : 128u))
 
-// Takes the slot that holds the bytes, or else the nearest. `start` is 0, or where the right array starts.
+// Takes the slot that holds the bytes, or else the nearest. `start` is 0, or the pointer to the right array.
 CLPLAY_INLINED bool clplay_find(CLPLAY_PARAM, __global const clplay_guard_t *guard, ulong address, uint bytes,
                                 ulong start) {
     ulong least = ULONG_MAX;
@@ -23,7 +23,7 @@ CLPLAY_INLINED bool clplay_find(CLPLAY_PARAM, __global const clplay_guard_t *gua
     for (uint slot = guard->first_slot; slots && slot < CLPLAY_SLOTS; slot++, slots >>= 1) {
         ulong size = clplay->size[slot], offset = address - clplay->base[slot];
         if (!(slots & 1) || !size || !(clplay->arrays[slot].space & guard->spaces)) continue;
-        if (start && start != clplay->base[slot]) continue;
+        if (start && start != clplay->base[slot] + clplay->arrays[slot].pointer) continue;
         bool is_inside = offset < size && bytes <= size - offset;
         ulong distance = (long)offset < 0 ? -offset : offset + bytes - size;
         if (is_inside || distance < least) {

@@ -45,6 +45,8 @@ typedef struct {
 // What a slot holds in one launch.
 typedef struct {
     ulong id, space, size;
+    // How many bytes into it the kernel's parameter points.
+    ulong pointer;
     // Around all its watched bytes.
     ulong watch_start, watch_end;
     // In local memory, each group has so many cells. A cell stands for 2^grain bytes.
@@ -58,7 +60,7 @@ typedef struct {
 
 #define CLPLAY_ANY_ONE (~0ul)
 typedef struct {
-    ulong array, launch, group;
+    ulong array, first_launch, last_launch, group;
     long start, end;
 } clplay_watch_t;
 
@@ -176,6 +178,7 @@ CLPLAY_CALLED void clplay_start(CLPLAY_PARAM, __global clplay_log_t *log, __glob
     }
     clplay_prepare(clplay, shadow + launch->vote_words, is_recorded);
     for (uint slot = 0; slot < CLPLAY_SLOTS; slot++) {
+        clplay->base[slot] -= clplay->arrays[slot].pointer;
         clplay->size[slot] = clplay->arrays[slot].size;
         if (clplay->size[slot]) clplay_prepare_slot(clplay, slot);
     }
@@ -212,7 +215,7 @@ CLPLAY_INLINED bool clplay_is_watched(CLPLAY_PARAM, long offset, uint bytes) {
     __global const clplay_watch_t *watch = CLPLAY_TABLE(clplay_watch_t, clplay->log, watches_at);
     for (uint left = clplay->log->watches; left; left--, watch++) {
         if (watch->array == clplay->arrays[clplay->slot].id && offset < watch->end && watch->start < offset + bytes &&
-            (watch->launch == CLPLAY_ANY_ONE || watch->launch == clplay->launch) &&
+            watch->first_launch <= clplay->launch && clplay->launch <= watch->last_launch &&
             (watch->group == CLPLAY_ANY_ONE || watch->group == clplay->group)) return true;
     }
     return false;

@@ -129,10 +129,11 @@ impl Round<'_, '_> {
         let Subject { plan, buffer, result } = self.subject;
         let mut sums = vec![0.0; result.lanes()];
         for (perturbation, weight) in launches {
-            let Some(pass) = perturbation.apply(plan).ok()? else { return Some(sums) };
-            let at = pass.buffers.iter().position(|own| own.final_name == buffer)?;
+            let Some(mut pass) = perturbation.apply(plan).ok()? else { return Some(sums) };
             let mut launcher = Launcher::new(self.lease, plan, &pass, Occasion::Verifying);
-            let changed = launcher.first(&mut String::new()).ok()?;
+            let (changed, values) = (launcher.first(&mut String::new()).ok()?, launcher.values);
+            pass.follow(&values);
+            let at = pass.buffers.iter().position(|own| own.final_name == buffer)?;
             add_change(
                 &mut sums,
                 result,

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::build::ParamKind;
 use crate::data::{Array, BLOCK, Block, Layout, Number, Scalar, SharedBytes};
-use crate::device::protocol::{Argument, Launch, Step};
+use crate::device::protocol::{Argument, Launch};
 use crate::plan::{Pass, Plan};
 use crate::source::usage::ParamUse;
 
@@ -47,11 +47,9 @@ impl Perturbation {
                 has_moved = true;
             }
         }
-        let mut launches = pass.unroll();
-        for launch in &mut launches {
-            has_moved |= self.move_values(launch, plan);
+        for step in &mut pass.steps {
+            step.change_launches(&mut |launch| has_moved |= self.move_values(launch, plan));
         }
-        pass.steps = launches.into_iter().map(Step::Launch).collect();
         Ok(has_moved.then_some(pass))
     }
 

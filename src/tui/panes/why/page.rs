@@ -10,7 +10,7 @@ use ratatui::text::Line;
 
 use crate::diagnostic::Location;
 use crate::output::debug::words;
-use crate::results::debug::{Absence, Item, Read, Start, Value, Why, Write};
+use crate::results::debug::{Absence, Item, Read, Value, Why, Write};
 use crate::text::human;
 use crate::tui::clip::draw_text;
 use crate::tui::keys::Motion;
@@ -63,10 +63,9 @@ impl Page {
         if let Some(write) = self.picked_write().or(self.why.too_late.as_ref()) {
             return vec![&write.at];
         }
-        match (&self.why.absence, &self.why.start) {
-            (Some(absence @ Absence::Missed { .. }), _) => absence.places(),
-            (_, Start::Initializer { at, .. }) => at.iter().collect(),
-            _ => Vec::new(),
+        match &self.why.absence {
+            Some(absence @ Absence::Missed { .. }) => absence.places(),
+            _ => self.why.start.at().into_iter().collect(),
         }
     }
 
@@ -152,7 +151,7 @@ impl Page {
             lines.extend(paragraph(&caveat, " ▲ ", theme.warning, width));
         }
         let sentences = self.picked_write().map(|write| words::write(why, write));
-        for sentence in sentences.into_iter().chain(words::unwritten(why)) {
+        for sentence in words::copies(why).chain(sentences).chain(words::unwritten(why)) {
             lines.extend(paragraph(&sentence, " ", Style::new(), width));
         }
         if let Some(write) = self.picked_write() {

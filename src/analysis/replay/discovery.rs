@@ -1,0 +1,160 @@
+//! Finds the course of a plan that has not run, without launching its plain program.
+//!
+//! The guarded copy runs the steps a stretch at a time, and each formula is worked out here, between two stretches.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::copy::Purpose;
+use super::guarded::Replay;
+use super::launcher;
+use super::pipeline::Placement;
+use super::tables::Brief;
+use crate::analysis::trace::{TraceError, choose_local_sizes};
+use crate::data::{Array, Number, Totals};
+use crate::device::WorkerLease;
+use crate::device::protocol::{self, Formula, Halt, HaltCause, Machine, State, Step, Stop, Values};
+use crate::diagnostic::Diagnostic;
+use crate::lang::expr::Contents;
+use crate::plan::{Buffer, Course, Plan};
+use crate::run::halts;
+
+/// Gives the plan with its course as far as `most_launches` go, and the cause if its steps have stopped early.
+pub fn discover(
+    lease: &mut WorkerLease,
+    plan: &Arc<Plan>,
+    most_launches: usize,
+) -> Result<(Arc<Plan>, Option<Diagnostic>), TraceError> {
+    if !plan.passes().any(|pass| matches!(pass.course, Course::Assumed(_))) {
+        return Ok((plan.clone(), None));
+    }
+    let replay = Replay::write(plan, None, Purpose::Check)?;
+    let mut explorer = Explorer {
+        lease,
+        replay,
+        placement: Placement::default(),
+        stretch: Vec::new(),
+        has_begun: false,
+        room: most_launches,
+        fetched: HashMap::new(),
+        values: Values::default(),
+    };
+    let (mut followed, mut has_stopped, mut halt) = (plan.clone(), false, None);
+    for (pass, is_setup) in plan.setup.iter().map(|setup| (setup, true)).chain([(&plan.timed, false)]) {
+        explorer.placement = explorer.replay.pipeline.placement_of(pass, is_setup);
+        if !has_stopped {
+            let stop = protocol::follow(&pass.steps, pass.buffers.len(), &mut explorer).stop;
+            has_stopped = stop.is_some();
+            match stop {
+                Some(Stop::Failed(Some(error))) => return Err(error),
+                Some(Stop::Halted(cause)) => halt = Some(halts::describe(&cause, pass)),
+                Some(Stop::Failed(None)) | None => {}
+            }
+        }
+        followed = followed.following(is_setup, &std::mem::take(&mut explorer.values));
+    }
+    Ok((followed, halt))
+}
+
+struct Explorer<'a, 'b> {
+    lease: &'a mut WorkerLease<'b>,
+    replay: Replay,
+    /// That of the pass in hand.
+    placement: Placement,
+    /// The commands that have yet to run.
+    stretch: Vec<Step>,
+    has_begun: bool,
+    /// For more launches.
+    room: usize,
+    /// The buffers that have been read back, and not changed since.
+    fetched: HashMap<usize, Arc<Array>>,
+    values: Values,
+}
+
+impl Explorer<'_, '_> {
+    /// Runs the stretch, and reads these buffers back.
+    fn fetch(&mut self, buffers: &[usize]) -> Result<(), TraceError> {
+        let (replay, stretch) = (&mut self.replay, std::mem::take(&mut self.stretch));
+        replay.pipeline.launches = stretch.iter().cloned().filter_map(Step::into_launch).collect();
+        choose_local_sizes(&mut replay.pipeline.launches, &replay.pipeline.stages, &replay.plan.program);
+        replay.pipeline.commands = stretch;
+        launcher::ask_for_local_sizes(self.lease, replay, self.has_begun)?;
+        let launches = replay.pipeline.launches.len();
+        let brief = Brief { launches, goes_on: self.has_begun, reads_back: buffers, ..Brief::default() };
+        let outputs = launcher::run(self.lease, replay, &brief, false)?.outputs;
+        self.has_begun = true;
+        for &buffer in buffers {
+            let contents = outputs[buffer].as_ref().or(replay.pipeline.buffers[buffer].contents.as_ref());
+            self.fetched.extend(contents.map(|array| (buffer, array.clone())));
+        }
+        Ok(())
+    }
+}
+
+impl Machine for Explorer<'_, '_> {
+    /// `None` if it has gone far enough.
+    type Error = Option<TraceError>;
+
+    fn perform(&mut self, mut step: Step) -> Result<(), Stop<Self::Error>> {
+        if matches!(step, Step::Launch(_)) {
+            self.room = self.room.checked_sub(1).ok_or(Stop::Failed(None))?;
+        }
+        self.placement.apply(&mut step);
+        self.fetched.retain(|&buffer, _| {
+            !(self.replay.pipeline.buffers[buffer].may_change && step.may_write(buffer))
+        });
+        self.stretch.push(step);
+        Ok(())
+    }
+
+    fn value(&mut self, formula: &Formula, state: &State) -> Result<Number, Stop<Self::Error>> {
+        let positions: Vec<usize> = (0..self.placement.buffers.len())
+            .map(|named| self.placement.buffers[state.swaps.actual(named)])
+            .collect();
+        let needed: Vec<usize> = formula.term.buffers().into_iter().map(|named| positions[named]).collect();
+        if !needed.iter().all(|buffer| self.fetched.contains_key(buffer)) {
+            self.fetch(&needed).map_err(|error| Stop::Failed(Some(error)))?;
+        }
+        let mut contents =
+            Fetched { arrays: &self.fetched, buffers: &self.replay.pipeline.buffers, positions };
+        let value = formula.term.value(&mut contents, &state.counters);
+        let value = value.map_err(|cause| Stop::Halted(Halt { place: formula.place, cause }))?;
+        self.values.numbers.push(value);
+        Ok(value)
+    }
+}
+
+struct Fetched<'a> {
+    arrays: &'a HashMap<usize, Arc<Array>>,
+    buffers: &'a [Buffer],
+    /// For each of the pass's names, that of its buffer in the pipeline.
+    positions: Vec<usize>,
+}
+
+impl Fetched<'_> {
+    /// An output that no step can change has never been written.
+    fn array(&self, named: usize, lane: usize) -> Result<&Array, HaltCause> {
+        self.arrays
+            .get(&self.positions[named])
+            .map(Arc::as_ref)
+            .ok_or(HaltCause::Unwritten { buffer: named, lane })
+    }
+}
+
+impl Contents for Fetched<'_> {
+    type Error = HaltCause;
+
+    fn lane(&mut self, named: usize, lane: usize) -> Result<Number, HaltCause> {
+        let (array, is_output) =
+            (self.array(named, lane)?, self.buffers[self.positions[named]].contents.is_none());
+        match is_output && HaltCause::is_marker(&array.bytes[array.layout.bytes_of(lane)]) {
+            true => Err(HaltCause::Unwritten { buffer: named, lane }),
+            false => Ok(array.layout.get(&array.bytes, lane)),
+        }
+    }
+
+    fn totals(&mut self, named: usize) -> Result<(Totals, usize), HaltCause> {
+        let array = self.array(named, 0)?;
+        Ok((Totals::of(array).expect("only a buffer of numbers is reduced"), array.lanes()))
+    }
+}
