@@ -299,5 +299,5 @@ fn any_pointer_can_be_given_elements_of_another_type() {
     project
         .once(&["-e", "arg out[3] as int", "-e", "expect out = [11, 20, 286]"])
         .exits(1)
-        .says("past the end");
+        .says("wrote out[3], but out has 3");
 }

@@ -100,7 +100,7 @@ fn assert_same_inputs(inputs: &[(&str, &str)], args: &[&str]) -> [String; 2] {
         each(|name, _, _| format!("*(global uchar *){name} ^= 1;"), " "),
     ));
     project.write("data.txt", (0..40).map(|value| format!("{}\n", value * value)).collect::<String>());
-    crate::data_files::python(&project, "np.savez_compressed('data.npz', a=np.arange(40) / 8, b=[1])");
+    crate::data_files::python(&project, "np.savez_compressed('data.npz', a=np.arange(1, 41) / 8, b=[1])");
     let outputs: Vec<String> = names.iter().map(|name| format!("k/{name}")).collect();
     assert_reproduces(&project, args, &outputs.iter().map(String::as_str).collect::<Vec<_>>())
 }

@@ -8,9 +8,9 @@ fn fill(ty: &str, len: Option<usize>, name: &str, init: &str) -> Result<(Array, 
         (Type::named(ty).unwrap(), expression(&mut Tokens::new(&Location::line("k.cl".into(), 1, init)))?);
     let context =
         Context { env: &Env::default(), seed: 0, folder: &Default::default(), store: &Store::default() };
-    let shape = match (given_shape(&init, &ty, context)?, len) {
-        (_, Some(len)) => vec![len],
-        (given, None) => given.unwrap(),
+    let shape = match len {
+        Some(len) => vec![len],
+        None => given_shape(&init, &ty, context)?.unwrap(),
     };
     Recipe::new(&init, &[name], &ty, &shape, context)?.fill(name)
 }
