@@ -67,6 +67,10 @@ def allocated_bytes(pids: list[int]) -> int:
     return 1024 * sum(_total(_read(pid, "status"), "Rss(?:Anon|Shmem)") for pid in pids)
 
 
+def peak_resident_bytes(pid: int) -> int:
+    return 1024 * _total(_read(pid, "status"), "VmHWM")
+
+
 def descriptors(pid: int) -> int:
     return len(list(Path(f"/proc/{pid}/fd").iterdir()))
 

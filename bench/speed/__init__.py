@@ -1,7 +1,7 @@
 """How long people wait for clplay, and what it costs their machine."""
 
 from ..context import Experiment
-from . import arrays, edits, frames, front_end, marking, recovery, resources, scaling, starts
+from . import arrays, edits, frames, front_end, marking, recovery, resources, scaling, starts, tables
 
 EXPERIMENTS: dict[str, Experiment] = {
     "first": edits.first_output,
@@ -15,6 +15,7 @@ EXPERIMENTS: dict[str, Experiment] = {
     "arrays": arrays.fill_compare_summarize,
     "expect": arrays.expect,
     "memory": resources.peak_memory,
+    "tables": tables.reading,
     "builds": resources.many_builds,
     "scaling": scaling.tenfold,
     "idle": resources.idle,

@@ -140,6 +140,15 @@ impl Scalar {
         number.exact_int().is_some_and(|value| (least..=greatest).contains(&value))
     }
 
+    /// What to do about a number that it does not hold.
+    pub fn advice_to_fit(self) -> String {
+        let values = match self.int_range() {
+            _ if self.is_float() => "smaller values".to_owned(),
+            (least, greatest) => format!("whole numbers from {least} to {greatest}"),
+        };
+        format!("use {values}, or change the parameter's type")
+    }
+
     /// How many representable floats lie from `a` to `b`.
     pub fn ulps(self, a: f64, b: f64) -> u64 {
         let sign = 1u64 << (self.size() * 8 - 1);

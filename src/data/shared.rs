@@ -57,8 +57,13 @@ impl SharedBytes {
 
     /// Bytes for this process alone.
     pub fn private(bytes: &[u8]) -> io::Result<Self> {
-        let mut map = WriteMapping::private(bytes.len())?;
-        map.copy_from_slice(bytes);
+        let mut own = Self::private_zeros(bytes.len())?;
+        own.copy_from_slice(bytes);
+        Ok(own)
+    }
+
+    pub fn private_zeros(len: usize) -> io::Result<Self> {
+        let map = WriteMapping::private(len)?;
         Ok(Self { map, is_populated: AtomicBool::new(false), backing: Mutex::new(None) })
     }
 

@@ -9,6 +9,6 @@ pub mod library;
 mod read;
 mod write;
 
-pub use data_folder::DataFolder;
+pub use data_folder::{DataFolder, Stream};
 pub use read::{files_under, folder_of, kernel_files, read_file, read_stream, stamp, too_large};
 pub use write::{Existing, edit_file, write_file};

@@ -1,8 +1,16 @@
 //! Bytes to text and back, in whatever encoding the user's editor chose.
 
 use std::borrow::Cow;
+use std::io::{self, Read, Seek};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// Bytes that are decoded at a time.
+const PIECE: usize = 1 << 16;
+/// Enough bytes to tell UTF-16 by.
+const HEAD: usize = 512;
+/// What old programs leave at the end of a file.
+const PADDING: [char; 2] = ['\u{1a}', '\0'];
 
 /// The encoding of a file that has no byte-order mark.
 ///
@@ -10,7 +18,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 /// Latin-1 kernels that are indented with non-breaking spaces for Chinese.
 fn unmarked(bytes: &[u8]) -> &'static Encoding {
     // UTF-16 shows in the zero half of each ASCII character.
-    let head = &bytes[..bytes.len().min(512)];
+    let head = &bytes[..bytes.len().min(HEAD)];
     let is_mostly_zero =
         |half: usize| head.iter().skip(half).step_by(2).filter(|&&byte| byte == 0).count() * 4 > head.len();
     if is_mostly_zero(1) {
@@ -46,15 +54,77 @@ pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
 
 /// Clean text with `\n` line ends. The fence of a block copied from Markdown becomes a blank line.
 pub fn decode(bytes: &[u8]) -> String {
-    let text = decode_exactly(bytes);
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
-    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
-    let is_fence = |line: &str| {
-        line.trim()
-            .strip_prefix("```")
-            .is_some_and(|tag| tag.chars().all(|c| c.is_alphanumeric() || c == '+'))
-    };
+    let text =
+        with_plain_line_ends(decode_exactly(bytes).trim_start_matches('\u{feff}').trim_end_matches(PADDING));
     text.split_inclusive('\n').map(|line| if is_fence(line) { "\n" } else { line }).collect()
+}
+
+fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+}
+
+pub fn is_fence(line: &str) -> bool {
+    line.trim().strip_prefix("```").is_some_and(|tag| tag.chars().all(|c| c.is_alphanumeric() || c == '+'))
+}
+
+/// The encoding in which [`decode`] would read a file, found without holding the file.
+pub fn encoding_of(mut file: impl Read + Seek) -> io::Result<&'static Encoding> {
+    let mut head = Vec::new();
+    file.by_ref().take(HEAD as u64).read_to_end(&mut head)?;
+    if let utf16 = unmarked(&head)
+        && !utf16.is_ascii_compatible()
+    {
+        return Ok(utf16);
+    }
+    file.rewind()?;
+    let mut pieces = Pieces::new(file, UTF_8);
+    pieces.try_for_each(|piece| piece.map(drop))?;
+    Ok(if pieces.is_malformed { WINDOWS_1252 } else { UTF_8 })
+}
+
+/// The text of a file with `\n` line ends, in pieces that are short and never empty. A byte-order mark
+/// overrules the encoding.
+pub struct Pieces<R> {
+    file: R,
+    /// `None` after the end.
+    decoder: Option<Decoder>,
+    /// The end of the last piece, whose meaning depends on what follows.
+    held_back: String,
+    is_malformed: bool,
+}
+
+impl<R: Read> Pieces<R> {
+    pub fn new(file: R, encoding: &'static Encoding) -> Self {
+        Self { file, decoder: Some(encoding.new_decoder()), held_back: String::new(), is_malformed: false }
+    }
+
+    fn read_piece(&mut self) -> io::Result<Option<String>> {
+        while let Some(decoder) = &mut self.decoder {
+            let (mut bytes, mut text) = (Vec::with_capacity(PIECE), std::mem::take(&mut self.held_back));
+            let is_last = self.file.by_ref().take(PIECE as u64).read_to_end(&mut bytes)? < PIECE;
+            text.reserve(decoder.max_utf8_buffer_length(PIECE).expect("a piece is short"));
+            self.is_malformed |= decoder.decode_to_string(&bytes, &mut text, is_last).2;
+            if is_last {
+                text.truncate(text.trim_end_matches(PADDING).len());
+                self.decoder = None;
+            } else {
+                let settled = text.trim_end_matches(PADDING).trim_end_matches('\r').len();
+                self.held_back = text.split_off(settled.max(text.len().saturating_sub(PIECE)));
+            }
+            if !text.is_empty() {
+                return Ok(Some(with_plain_line_ends(&text)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl<R: Read> Iterator for Pieces<R> {
+    type Item = io::Result<String>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read_piece().transpose()
+    }
 }
 
 #[cfg(test)]
@@ -76,6 +146,18 @@ mod tests {
                 (decode(&bytes).as_str(), &encode_like(&bytes, &decode_exactly(&bytes))),
                 ("café\n", &bytes)
             );
+        }
+    }
+
+    #[test]
+    fn a_file_in_pieces_is_the_same_text_wherever_they_part() {
+        for ending in [&b"\xc3\xa9\r\r\n\r\r\nb\0\x1a\0"[..], b"\r\n\xe9\0\0c\r"] {
+            for start in PIECE - ending.len()..=PIECE {
+                let mut file = io::Cursor::new([&vec![b'a'; start], ending].concat());
+                let encoding = encoding_of(&mut file).unwrap();
+                let text: io::Result<String> = Pieces::new(&file.get_ref()[..], encoding).collect();
+                assert_eq!(text.unwrap()[start..], decode(ending));
+            }
         }
     }
 }

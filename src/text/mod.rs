@@ -4,7 +4,7 @@ mod encoding;
 pub mod human;
 pub mod literal;
 
-pub use encoding::{decode, decode_exactly, encode_like};
+pub use encoding::{Pieces, decode, decode_exactly, encode_like, encoding_of, is_fence};
 
 /// Whether `word` is one of the `words`, which have a space between each two.
 pub fn is_among(word: &str, words: &str) -> bool {

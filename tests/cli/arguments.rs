@@ -245,7 +245,8 @@ fn a_bare_define_is_one_and_a_literal_keeps_its_type() {
 fn texts_fill_buffers_and_give_their_lengths() {
     let project = Project::portable_with(
         r#"typedef struct { char name[4]; int id; } Entry;
-        //@ kernel count
+        //@ variant count
+        //@ run count
         //@ arg text = "abracadabra"
         //@ arg letter = 'a'
         //@ arg weight = 0x1.8p3

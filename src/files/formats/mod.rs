@@ -1,6 +1,6 @@
 //! Data files, in and out: `.npy`, `.npz`, `.csv`, `.txt`, `.bin` and `.png`.
 
-mod cell;
+mod columns;
 mod npy;
 mod npz;
 mod png;
@@ -13,6 +13,7 @@ use super::DataFolder;
 use crate::data::{Array, Scalar, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Result};
 
+pub use columns::columns_for;
 pub use png::pixel;
 
 fn extension(path: &Path) -> String {
@@ -50,8 +51,8 @@ pub fn is_data_file(file: &str) -> bool {
     Format::of(file).is_some()
 }
 
-/// The values of a file, or of one `array` in it, in the file's own type and shape. `wanted` is the type
-/// they are meant for, which tells how to read raw bytes and which of a picture's channels to keep.
+/// The values of a file, or of one `array` in it, in the file's own shape. `wanted` is the type they are
+/// meant for, which tells how to store a table, how to read raw bytes and which of a picture's channels to keep.
 pub fn read(folder: &DataFolder, file: &str, array: Option<&str>, wanted: &Type) -> Result<Array> {
     let name = Path::new(file).file_name().unwrap_or_default().to_string_lossy();
     let format = Format::of(file).ok_or_else(|| {
@@ -66,7 +67,7 @@ pub fn read(folder: &DataFolder, file: &str, array: Option<&str>, wanted: &Type)
     match format {
         Format::Npy => npy::read(&folder.read(file)?),
         Format::Npz => npz::read(folder.open(file)?, array),
-        Format::Table => table::read(&crate::text::decode(&folder.read(file)?)),
+        Format::Table => table::read(&mut *folder.open(file)?, wanted),
         Format::Png => png::read(&folder.read(file)?, wanted),
         Format::Raw => raw(&folder.read(file)?, wanted),
     }

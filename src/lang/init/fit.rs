@@ -16,14 +16,9 @@ pub fn check_fit(
         return Ok(());
     };
     let place = if position > 0 { format!(" (at index {position})") } else { String::new() };
-    let range = if scalar.is_float() {
-        "smaller values".to_owned()
-    } else {
-        format!("whole numbers from {} to {}", scalar.int_range().0, scalar.int_range().1)
-    };
     Err(at
         .error(format!("{number}{place} does not fit `{name}`, whose type is {}", scalar.name()))
-        .hint(format!("use {range}, or change the parameter's type")))
+        .hint(scalar.advice_to_fit()))
 }
 
 /// C passes the constant of an enum, such as `1 << 31`, to an `int` and a `uint` alike.

@@ -14,6 +14,7 @@ use super::text::{self, Texts};
 use super::values::Values;
 use crate::data::{Array, BLOCK, Block, Layout, Number, Scalar, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::files::formats;
 use crate::lang::expr::{Binary, Estimate, Expr, Formula, Kind, Target};
 use crate::text::human;
 use crate::text::human::with_article;
@@ -187,38 +188,14 @@ impl Recipe {
         }
     }
 
-    /// Matches a file's columns to a struct's lanes: by name where all have one, else in order.
-    fn add_records(&mut self, file: &Array, at: &Location, place: &Place) -> Result<()> {
-        let width = place.lanes.len();
+    fn add_records(&mut self, file: &Arc<Array>, at: &Location, place: &Place) -> Result<()> {
         self.check_count(file.lanes(), place, at)?;
-        let plain = |path: String| path.trim_start_matches('.').to_owned();
-        let columns: Vec<String> =
-            (0..file.layout.lanes()).map(|lane| plain(file.ty.lane_path(lane))).collect();
-        let by_name = place
-            .ty
-            .fields()
-            .iter()
-            .map(|field| field.names().find_map(|name| file.ty.member(name)).map(|(lanes, _)| lanes))
-            .collect::<Option<Vec<_>>>()
-            .map(|lanes| lanes.concat());
-        let by_path = (0..width)
-            .map(|lane| {
-                columns
-                    .iter()
-                    .position(|column| column.eq_ignore_ascii_case(&plain(place.ty.lane_path(lane))))
-            })
-            .collect::<Option<Vec<_>>>();
-        let order = by_name
-            .or(by_path)
-            .filter(|order| order.len() == width && columns.len() == width)
-            .unwrap_or_else(|| (0..width).collect());
-        let layout = Layout::of(&self.ty);
-        for (&lane, column) in place.lanes.iter().zip(order) {
-            let numbers: Vec<Number> = (0..self.len())
-                .map(|element| file.layout.get(&file.bytes, element * width + column))
-                .collect();
-            check_fit(numbers.iter().copied(), layout.scalar(lane), &place.name, at)?;
-            self.parts.push(self.part(vec![lane], layout.scalar(lane), Values::List(numbers), at));
+        let (layout, width) = (Layout::of(&self.ty), place.lanes.len());
+        for (&lane, column) in place.lanes.iter().zip(formats::columns_for(&place.ty, &file.ty)) {
+            let numbers = (column..file.lanes()).step_by(width).filter_map(|own| file.get(own));
+            check_fit(numbers, layout.scalar(lane), &place.name, at)?;
+            let values = Values::Column { array: file.clone(), column, width };
+            self.parts.push(self.part(vec![lane], layout.scalar(lane), values, at));
         }
         Ok(())
     }

@@ -55,7 +55,7 @@ impl<'a> Texts<'a> {
         if let [(_, bytes)] = &self.rows[..] {
             return Ok(bytes.clone());
         }
-        let mut padded = SharedBytes::new(count * room).map_err(formats::out_of_memory)?;
+        let mut padded = SharedBytes::private_zeros(count * room).map_err(formats::out_of_memory)?;
         for (row, (_, bytes)) in padded.chunks_mut(room).zip(&self.rows) {
             row[..bytes.len()].copy_from_slice(&bytes.bytes);
         }

@@ -37,6 +37,12 @@ pub enum Values {
     /// Repeats if it is shorter than the buffer.
     List(Vec<Number>),
     Stored(Arc<Array>),
+    /// One of every `width` lanes.
+    Column {
+        array: Arc<Array>,
+        column: usize,
+        width: usize,
+    },
     /// Bytes, and then zeros.
     Text(Arc<Array>),
     Formula(Box<Formula>),
@@ -79,6 +85,9 @@ impl Values {
             }
             Self::List(numbers) => positions.map(|n| numbers[n % numbers.len()]).collect(),
             Self::Stored(array) => array.read(first, count),
+            Self::Column { array, column, width } => {
+                positions.map(|n| array.layout.get(&array.bytes, n * width + column)).collect()
+            }
             Self::Text(bytes) if first + count <= bytes.len() => bytes.read(first, count),
             Self::Text(bytes) => positions.map(|n| bytes.get(n).unwrap_or(Number::Int(0))).collect(),
             Self::Formula(formula) => formula.block(first, count)?,
