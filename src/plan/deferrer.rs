@@ -11,7 +11,7 @@ use super::buffers;
 use super::context::{Notes, PlanContext};
 use super::pass_buffers::PassBuffers;
 use crate::data::{Array, Number, Type};
-use crate::device::protocol::{Formula, Step, Target};
+use crate::device::protocol::{Step, StepFormula, Target};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::expr::{Env, Expr, Kind, Staged, Term, Unknowns};
 use crate::lang::init;
@@ -28,7 +28,7 @@ pub struct Deferrer<'a> {
     pub has_begun: bool,
     pub places: Vec<Location>,
     /// Those of the step in hand.
-    pending: Vec<(Target, Formula)>,
+    pending: Vec<(Target, StepFormula)>,
     outlines: BTreeMap<String, Arc<Array>>,
 }
 
@@ -77,11 +77,12 @@ impl<'a> Deferrer<'a> {
 
     /// An expression that has a value now, or `None` if the value is to go to its `target` later.
     pub fn number(&mut self, binding: &Binding, expr: &Expr, target: Target) -> Result<Option<Expr>> {
-        match self.stage(binding, expr)? {
+        let is_of_fill = matches!(target, Target::Lanes { argument: None, .. });
+        match self.stage(binding, expr, !is_of_fill)? {
             None => Ok(Some(expr.clone())),
             Some(Staged::Known(number)) => Ok(Some(expr.replaced_by(number))),
             Some(Staged::Deferred(term)) => {
-                let formula = Formula { place: self.place(&expr.at), term };
+                let formula = StepFormula { place: self.place(&expr.at), term };
                 self.pending.push((target, formula));
                 Ok(None)
             }
@@ -89,13 +90,13 @@ impl<'a> Deferrer<'a> {
     }
 
     /// The count or the test of a loop.
-    pub fn formula(&mut self, binding: &Binding, expr: &Expr) -> Result<Formula> {
-        let term = match self.stage(binding, expr)? {
+    pub fn formula(&mut self, binding: &Binding, expr: &Expr) -> Result<StepFormula> {
+        let term = match self.stage(binding, expr, false)? {
             None => Term::number(binding.env.number(expr)?),
             Some(Staged::Known(number)) => Term::number(number),
             Some(Staged::Deferred(term)) => term,
         };
-        Ok(Formula { place: self.place(&expr.at), term })
+        Ok(StepFormula { place: self.place(&expr.at), term })
     }
 
     /// A by-value argument, or without one a fill's element. It has zeros for the lanes that are deferred.
@@ -137,7 +138,7 @@ impl<'a> Deferrer<'a> {
         }
         let is_changing =
             binding.site.scope.names_behind(init).iter().any(|name| self.changing.contains(*name));
-        match self.stage(binding, init) {
+        match self.stage(binding, init, true) {
             Ok(None | Some(Staged::Known(_))) => Ok(()),
             Err(_) if !is_changing => Ok(()),
             _ => Err(init
@@ -156,21 +157,31 @@ impl<'a> Deferrer<'a> {
         Ok(self.buffers.draft(name).is_some())
     }
 
-    /// `None` if it has nothing to do with buffers or open counters.
-    fn stage(&mut self, binding: &Binding, expr: &Expr) -> Result<Option<Staged>> {
-        let names = binding.site.scope.names_behind(expr);
+    /// `None` if the binding's own values settle it. That has the `arg` lines of a launch, so for any other step
+    /// those in force are looked up.
+    fn stage(&mut self, binding: &Binding, expr: &Expr, is_of_launch: bool) -> Result<Option<Staged>> {
+        let (scope, mut restated) = (&self.context.spec.template.scope, BTreeMap::new());
+        let mut names = binding.site.scope.names_behind(expr);
+        for name in
+            names.clone().into_iter().filter(|name| !is_of_launch && self.buffers.draft(name).is_none())
+        {
+            if let Some(own) = scope.restated_at(name, &expr.at) {
+                names.extend(scope.names_behind(own));
+                restated.insert(name.to_owned(), own.clone());
+            }
+        }
         let is_open = |name: &&str| {
             self.is_counter(name)
                 || binding.env.formulas.contains_key(*name)
                 || binding.is_buffer(name, self.context)
                 || self.buffers.draft(name).is_some()
         };
-        if !names.iter().any(is_open) {
+        if restated.is_empty() && !names.iter().any(is_open) {
             return Ok(None);
         }
         let mut env = binding.env.clone();
         let mut unknowns = Unknowns { counters: self.counters.clone(), buffers: BTreeSet::new() };
-        for &name in &names {
+        for &name in names.iter().filter(|name| !restated.contains_key(**name)) {
             if let Some(own) = binding.stated_value(name).filter(|own| self.varies(binding, name, own)) {
                 env.formulas.insert(name.to_owned(), own.clone());
             }
@@ -181,6 +192,7 @@ impl<'a> Deferrer<'a> {
                 unknowns.buffers.insert(name.to_owned());
             }
         }
+        env.formulas.extend(restated);
         for name in names.iter().filter(|name| !env.formulas.contains_key(**name)) {
             self.warn_if_stale(binding, name, &env, &unknowns);
         }
@@ -225,15 +237,16 @@ impl<'a> Deferrer<'a> {
         }
     }
 
+    /// That of the buffer which now has the name.
     fn outline(&mut self, name: &str) -> Result<Arc<Array>> {
-        if !self.outlines.contains_key(name) {
-            let buffer = self.buffers.draft(name).expect("it has been declared");
+        let buffer = self.buffers.holder_of(name).expect("it has been declared");
+        if !self.outlines.contains_key(&buffer.name) {
             let outline = Array::outline(buffer.ty.clone(), buffer.shape.clone());
             self.outlines.insert(
-                name.to_owned(),
+                buffer.name.clone(),
                 outline.map_err(|error| Diagnostic::input(error.to_string()))?.into(),
             );
         }
-        Ok(self.outlines[name].clone())
+        Ok(self.outlines[&buffer.name].clone())
     }
 }

@@ -158,14 +158,14 @@ pub fn on_chip_memory<'a>(
         .zip(&launch.arguments)
         .filter(|(param, _)| param.info.space == Space::Constant)
     {
-        if let Argument::Buffer(index) = argument
-            && let buffer = buffer_at(*index)
-            && buffer.size() as u64 > device.constant_memory
+        if let Some(buffer) = argument.buffer().map(&buffer_at)
+            && let size = (buffer.size() - argument.offset()) as u64
+            && size > device.constant_memory
         {
             let message = format!(
                 "`{}` needs {} of constant memory, but {} has {}",
                 param.info.name,
-                amount(buffer.size() as u64),
+                amount(size),
                 device.name,
                 amount(device.constant_memory)
             );

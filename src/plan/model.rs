@@ -53,7 +53,7 @@ pub struct Pass {
     pub buffers: Vec<Buffer>,
     /// As a worker is given them.
     pub steps: Vec<Step>,
-    pub course: Course,
+    pub route: Route,
     /// The text of its formulas and transfers.
     pub places: Vec<Location>,
     /// One for each `run` or `setup` line.
@@ -67,7 +67,7 @@ pub struct Pass {
 
 /// The plain steps that those of a pass come to.
 #[derive(Clone, Debug, Default)]
-pub enum Course {
+pub enum Route {
     /// They are the same, as nothing in them is deferred.
     #[default]
     Fixed,
@@ -107,9 +107,9 @@ impl Pass {
 
     /// Nothing in these is deferred.
     pub fn plain_steps(&self) -> &[Step] {
-        match &self.course {
-            Course::Fixed => &self.steps,
-            Course::Assumed(steps) | Course::Taken { steps, .. } => steps,
+        match &self.route {
+            Route::Fixed => &self.steps,
+            Route::Assumed(steps) | Route::Taken { steps, .. } => steps,
         }
     }
 
@@ -128,7 +128,7 @@ impl Pass {
         Self {
             buffers: self.buffers.clone(),
             steps,
-            course: Course::Fixed,
+            route: Route::Fixed,
             places: self.places.clone(),
             stages: self.stages.clone(),
             transfers: self.transfers,
@@ -219,7 +219,7 @@ pub struct Plan {
     pub flops: Option<f64>,
     /// Those two as they are stated, since they may follow the rounds that a run takes.
     pub work: [Option<Arc<Expr>>; 2],
-    /// Itself before a run has told its course.
+    /// Itself before a run has told its route.
     pub as_planned: Option<Arc<Plan>>,
     pub guesses: Vec<Guess>,
     pub is_range_guessed: bool,
@@ -231,6 +231,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// As it was before any run.
+    pub fn planned(&self) -> &Self {
+        self.as_planned.as_deref().unwrap_or(self)
+    }
+
     /// The setup, if there is one, and the timed steps.
     pub fn passes(&self) -> impl Iterator<Item = &Pass> {
         self.setup.iter().chain([&self.timed])

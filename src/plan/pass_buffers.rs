@@ -25,6 +25,12 @@ impl<'a> PassBuffers<'a> {
         self.drafts.iter().map(|draft| &draft.buffer).find(|buffer| buffer.name == name)
     }
 
+    /// The buffer that has this name after the swaps so far.
+    pub fn holder_of(&self, name: &str) -> Option<&Buffer> {
+        let named = self.all.iter().position(|buffer| buffer.name == name);
+        named.map(|named| self.actual(named)).or_else(|| self.draft(name))
+    }
+
     /// That of the buffer which starts with this name.
     pub fn position(&mut self, name: &str, at: Option<&Location>) -> Result<usize> {
         if let Some(known) = self.all.iter().position(|buffer| buffer.name == name) {
@@ -88,14 +94,19 @@ impl<'a> PassBuffers<'a> {
             self.all[actual].final_name = self.all[named].name.clone();
         }
         // Any buffer of a chain of swaps may then be given to any step that names one of them.
-        let turns = if self.has_open_swap { self.pairs.len() } else { 0 };
-        for &[a, b] in self.pairs.iter().cycle().take(turns * turns) {
-            let usage = self.all[a].usage.merge(self.all[b].usage);
-            let may_change = self.all[a].may_change || self.all[b].may_change;
-            for at in [a, b] {
-                (self.all[at].usage, self.all[at].may_change) = (usage, may_change);
+        if self.has_open_swap {
+            // Each turn carries what is known at least one link further.
+            for _ in 0..self.pairs.len() {
+                self.pairs.iter().for_each(|&pair| share_usage(&mut self.all, pair));
             }
         }
         self.all
+    }
+}
+
+fn share_usage(all: &mut [Buffer], [a, b]: [usize; 2]) {
+    let (usage, may_change) = (all[a].usage.merge(all[b].usage), all[a].may_change || all[b].may_change);
+    for at in [a, b] {
+        (all[at].usage, all[at].may_change) = (usage, may_change);
     }
 }

@@ -6,10 +6,10 @@ use std::ops::Range;
 use super::binding::Binding;
 use super::buffers::is_memory;
 use super::deferrer::Deferrer;
-use super::model::{Course, Stage};
+use super::model::{Route, Stage};
 use super::{Pass, PlanError, launches, transfers};
 use crate::build;
-use crate::device::protocol::{self, Feature, Formula, Launch, Loop, Repeat, Step};
+use crate::device::protocol::{self, Feature, Launch, Loop, Repeat, Step, StepFormula};
 use crate::diagnostic::Result;
 use crate::host::limits;
 use crate::lang;
@@ -69,10 +69,10 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
             .any(|(feature, _)| feature == Feature::DeviceEnqueue);
         Ok(Pass {
             buffers: self.deferrer.buffers.finish(),
-            course: if protocol::are_fixed(&steps) {
-                Course::Fixed
+            route: if protocol::are_fixed(&steps) {
+                Route::Fixed
             } else {
-                Course::Assumed(protocol::outline(&steps))
+                Route::Assumed(protocol::outline(&steps))
             },
             steps,
             places: self.deferrer.places,
@@ -185,7 +185,7 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
     /// Its body is planned once, for all its rounds.
     fn open_loop(
         &mut self,
-        count: Formula,
+        count: StepFormula,
         counter: Option<&str>,
         body: &[lang::Step],
         until: Option<&Expr>,
@@ -197,8 +197,7 @@ impl<'a, 'b> PassBuilder<'a, 'b> {
         self.open_loops += 1;
         let body = self.steps(body)?;
         self.open_loops -= 1;
-        // An `arg` among the steps is in force for the last of them.
-        let binding = &self.bindings[self.bindings.len() - 1];
+        let binding = &self.bindings[self.first];
         let until = until.map(|test| self.deferrer.formula(binding, test)).transpose()?;
         Ok(Step::Loop(Loop { count, counter, body, until }))
     }

@@ -12,7 +12,7 @@ use crate::data::Mismatch;
 use crate::device::protocol::{Clock, DeviceInfo, Event, EventKind, Memory};
 use crate::diagnostic::{Blame, Diagnostic, Location};
 use crate::lang::Requirement;
-use crate::plan::{Course, Plan};
+use crate::plan::{Plan, Route};
 use crate::source::{Code, DirectiveLines};
 use crate::stats::{self, Comparison, Entrant, Verdict};
 use crate::variants::{Spec, VariantKey};
@@ -431,7 +431,7 @@ impl VariantResult {
 
     /// How often the host waits for the device, if it does, with all the time between the steps.
     pub fn waits(&self) -> Option<Share> {
-        let Course::Taken { waits: count @ 1.., .. } = self.plan.as_ref()?.timed.course else { return None };
+        let Route::Taken { waits: count @ 1.., .. } = self.plan.as_ref()?.timed.route else { return None };
         Some(Share { count, median_ns: stats::median(&self.timing.between_stages()) })
     }
 

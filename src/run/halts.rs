@@ -23,7 +23,11 @@ pub fn describe(Halt { place, cause }: &Halt, pass: &Pass) -> Diagnostic {
             format!("this loop has not ended within the limit of {} launches", limits::LAUNCHES),
             "make sure that it ends; if it only needs longer, loop inside the kernel".to_owned(),
         ),
-        &HaltCause::Unwritten { buffer, lane } => {
+        HaltCause::TooManyValues => {
+            let error = at.error(format!("the steps have worked out more than the limit of {} values", limits::DEFERRED_VALUES));
+            return error.hint("repeat less often, or let the kernels read the buffers");
+        }
+        &HaltCause::NoValue(TermError::Unwritten { buffer, lane }) => {
             let buffer = &pass.buffers[buffer];
             let label = label_lane(&buffer.name, &buffer.ty, &buffer.shape, lane);
             (
@@ -58,6 +62,8 @@ pub fn describe(Halt { place, cause }: &Halt, pass: &Pass) -> Diagnostic {
 
 impl VariantError {
     pub fn of_halt(halt: &Halt, pass: &Pass) -> Self {
-        Self::failed(Status::Mismatch, describe(halt, pass))
+        let status =
+            if halt.cause == HaltCause::TooManyValues { Status::LaunchError } else { Status::Mismatch };
+        Self::failed(status, describe(halt, pass))
     }
 }

@@ -36,7 +36,7 @@ pub fn difference_in_plans(old: &[Arc<VariantResult>], new: &[Arc<VariantResult>
 fn of_variant(old: &VariantResult, new: &VariantResult) -> Option<String> {
     match (&old.plan, &new.plan) {
         (Some(old), Some(new)) => {
-            let [old, new] = [old, new].map(|plan| plan.as_planned.as_ref().unwrap_or(plan));
+            let [old, new] = [old.planned(), new.planned()];
             let mut aspects = aspects(old, old).into_iter().zip(aspects(new, old));
             aspects.find(|(old, new)| old != new).map(|((name, _), _)| format!("get other {name}"))
         }

@@ -51,6 +51,9 @@ const RIGHT: &str = "
     variant totals; run add(x, sum(x)); run add(x, max(x) - min(x) + sum(k, 2, x[k])); expect x = i + 22;
     variant lets; let last = x[3]; run add(x, last); run add(x, -2 * last); expect x = i - 9;
     variant arg_between; run add(x, 1); arg amount = x[0] * 5; run add; expect x = i + 6;
+    variant restated; arg y[4]; arg v = 1; run add(x, v); arg v = 2; fill y = v; arg v = 7;
+        repeat 9; run add(x, 2); until x[0] >= v; arg v = 100; run add(x, v); expect x = i + 107; expect y = 2;
+    variant longer; arg y[8] = 5 * i; swap x, y; run add(y, x[7] + len(x)); expect y = i + 43;
     variant table; arg steps = [1, 10, 100]; repeat 3 as t; run add(amount = steps[t]); end; expect x = i + 111;
     variant transfers; arg y[4]; arg z[6]; fill z = 7; fill y = x[3]; run next(y, x); copy x to z;
         expect z = i < 4 ? 4 : 7; expect y = 3; expect x = 4;
@@ -66,7 +69,7 @@ const RIGHT: &str = "
 #[test]
 fn every_form_gives_the_right_values_on_pocl() {
     let run = Project::with(&source(RIGHT)).run(&["--time", "0.05"]).exits(0);
-    assert_eq!(run.column("status"), ["ok"; 17]);
+    assert_eq!(run.column("status"), ["ok"; 19]);
     let looping = run.variant("until_met");
     assert_eq!((&looping["steps"][0]["launches"], &looping["waits"]["count"]), (&json!(4), &json!(4)));
     assert!(looping["waits"]["median_ns"].as_f64().unwrap() > 0.0);
@@ -80,7 +83,7 @@ fn every_form_gives_the_right_values_on_pocl() {
 fn every_form_is_checked_and_profiled() {
     let project = project(RIGHT);
     let checked = project.clplay(&["check", "k.cl", "--builtin", "--json"]).exits(0);
-    assert_eq!((checked.column("status"), checked.diagnostics()), (vec!["ok".to_owned(); 17], vec![]));
+    assert_eq!((checked.column("status"), checked.diagnostics()), (vec!["ok".to_owned(); 19], vec![]));
     assert_eq!(checked.variant("odd_swaps")["steps"][0]["launches"], 3);
 
     let profiled = project.clplay(&["profile", "k.cl", "--once", "--json"]).exits(0);
@@ -91,8 +94,8 @@ fn every_form_is_checked_and_profiled() {
 
 #[test]
 fn both_exports_take_every_form() {
-    let outputs = "arg_between/x counted/x empty_range/x even_swaps/x groups/x lets/x moving_pointer/x null/x \
-        odd_swaps/x pointers/x sizes/x structs/bodies table/x totals/x transfers/x transfers/y transfers/z \
+    let outputs = "arg_between/x counted/x empty_range/x even_swaps/x groups/x lets/x longer/y moving_pointer/x null/x \
+        odd_swaps/x pointers/x restated/x restated/y sizes/x structs/bodies table/x totals/x transfers/x transfers/y transfers/z \
         until_met/x vectors/v";
     let [c, python] =
         assert_reproduces(&Project::with(&source(RIGHT)), &[], &outputs.split(' ').collect::<Vec<_>>());
@@ -108,6 +111,7 @@ fn steps_that_cannot_go_on_name_their_line() {
             "arg y[1]; repeat 5; run add(x, 1); until y[0] == 0",
             "y[0] is read here before any step has written it",
         ),
+        ("repeat 5; run add(x, 1); until max(z) < 1; arg z[2] as float", "z[0] is read here"),
         ("run add(x, 7); run add(x, x[x[0]])", "in `x[x[0]]`, the index 7 is out of range for x[4]"),
         ("run add(x, 0); run add(x, 1 / x[0])", "`1 / x[0]` has no value at this step"),
         (
@@ -126,7 +130,7 @@ fn steps_that_cannot_go_on_name_their_line() {
     let variants = cases.iter().enumerate().map(|(at, (steps, _))| format!("; variant v{at}; {steps}"));
     let run =
         project(&format!("global 4; arg x[4] = iota{}", variants.collect::<String>())).once(&[]).exits(1);
-    assert_eq!(run.column("status"), ["mismatch"; 7]);
+    assert_eq!(run.column("status"), ["mismatch"; 8]);
     cases.iter().for_each(|(_, message)| drop(run.says(message)));
     assert_eq!(run.says("still false")["line"], 6);
 }
@@ -216,11 +220,39 @@ fn why_follows_fills_copies_and_pointers() {
 #[test]
 fn launches_that_take_other_rounds_are_compared_by_name() {
     let directives = "global 1; arg x[1] = 9; arg y[1]; arg rounds[1] = 0; arg junk[1] as uchar; scratch y, rounds, junk;
-        repeat 9; run add(rounds, 1); run blind(x, y); fill x = -1; swap x, y; until rounds[0] == (junk[0] == 0xcd ? 3 : 4);
-        expect x = 9";
+        repeat 9 as t; run add(rounds, 1); run blind(x, y); fill x = -1; swap x, y; until rounds[0] == (junk[0] == 0xcd ? 3 : 4);
+        expect x = 9; expect sum(rounds) = t + 1";
     let run = project(directives).once(&[]).exits(0);
     assert_eq!(
         run.diagnostics().iter().filter(|own| own["message"].to_string().contains("changes")).count(),
         0
     );
+}
+
+#[test]
+fn a_check_that_a_copy_alone_passes_is_too_weak() {
+    let run =
+        project("global 4; arg x[4] = iota; arg y[4]; copy x to y; run add(y, 0); expect sum(y) = sum(x)")
+            .once(&["--strict"]);
+    run.exits(1).says("what it is given by `fill` or `copy` would pass too");
+}
+
+#[test]
+fn check_fails_steps_that_cannot_go_on() {
+    let project = project("global 4; arg x[4] = iota; repeat 5; run add(x, 1); until x[0] < 0");
+    project.clplay(&["check", "k.cl", "--builtin", "--json"]).exits(1).says("still false after 5 rounds");
+}
+
+#[test]
+fn a_task_with_a_size_from_a_buffer_passes_its_own_solution() {
+    let project =
+        project("arg x[4] = random(0, 9); arg s[1] = 4; global s[0]; run add(x, 1); expect x = x[i] + 1");
+    project.clplay(&["mark", "k.cl", "k.cl"]).exits(0);
+}
+
+#[test]
+fn thousands_of_pointers_into_one_buffer_stay_valid() {
+    let directives =
+        "global 1; arg x[5001] = 0; repeat 5000 as t; run next(x + t, x + t + 1); end; expect x = i";
+    project(directives).once(&[]).exits(0);
 }

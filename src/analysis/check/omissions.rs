@@ -5,7 +5,7 @@ use super::words;
 use crate::analysis::replay::Surveyor;
 use crate::analysis::trace;
 use crate::diagnostic::Diagnostic;
-use crate::plan::Course;
+use crate::plan::Route;
 use crate::results::profile::Omission;
 use crate::text::human;
 
@@ -22,7 +22,7 @@ pub fn of_search(surveyor: &Surveyor, found: &Found) -> Vec<Diagnostic> {
         notes.push(Diagnostic::note(message).hint("check a smaller range, or raise --timeout"));
     }
     if coverage.launches < pipeline.launches.len() {
-        let is_cut = matches!(surveyor.replay.plan.timed.course, Course::Taken { is_whole: false, .. });
+        let is_cut = matches!(surveyor.replay.plan.timed.route, Route::Taken { is_whole: false, .. });
         let all = if is_cut { "its".to_owned() } else { pipeline.launches.len().to_string() };
         let message =
             format!("of {all} launches, those after the first {} were not checked", coverage.launches);

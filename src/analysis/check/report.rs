@@ -20,6 +20,8 @@ pub enum Fault {
     InvalidAccess,
     Race,
     UnwrittenRead,
+    /// The steps could not go on.
+    Halt,
 }
 
 #[derive(Clone, Debug)]

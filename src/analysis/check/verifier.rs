@@ -12,7 +12,7 @@ use crate::build::first_error;
 use crate::device::protocol::{DriverError, Meaning, Phase};
 use crate::device::{ExitCause, WorkerError, WorkerLease};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::plan::{Course, Plan};
+use crate::plan::{Plan, Route};
 use crate::results::{Inspection, Status, VariantResult};
 use crate::run::{self, Attempt, Occasion, VariantError, Verification, Verifier};
 
@@ -30,8 +30,11 @@ pub fn inspect(lease: &mut WorkerLease, plan: &Arc<Plan>) -> Inspected {
         Err(error) => return Inspected::new(plan, Err(unchecked(error, plan))),
     };
     let mut report = check(lease, &plan).map_err(|error| unchecked(error, &plan));
-    if let (Ok(report), Some(halt)) = (&mut report, halt) {
-        report.omissions.push(halt.with_severity(Severity::Warning).aside("the check ends there"));
+    // After any other fault it may be a mere effect.
+    if let (Ok(report), Some(diagnostic)) = (&mut report, halt)
+        && report.findings.is_empty()
+    {
+        report.findings.push(Finding { fault: Fault::Halt, diagnostic, overrun: None, culprit: None });
     }
     Inspected::new(&plan, report)
 }
@@ -180,7 +183,7 @@ impl CheckVerifier<'_> {
             return Err(error.clone());
         };
         // Only the guarded copy can tell it which steps to simulate.
-        if plan.passes().any(|pass| matches!(pass.course, Course::Assumed(_))) {
+        if plan.passes().any(|pass| matches!(pass.route, Route::Assumed(_))) {
             return Err(error.clone());
         }
         let note = as_note(error);

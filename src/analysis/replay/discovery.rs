@@ -1,4 +1,4 @@
-//! Finds the course of a plan that has not run, without launching its plain program.
+//! Finds the route of a plan that has not run, without launching its plain program.
 //!
 //! The guarded copy runs the steps a stretch at a time, and each formula is worked out here, between two stretches.
 
@@ -11,21 +11,23 @@ use super::launcher;
 use super::pipeline::Placement;
 use super::tables::Brief;
 use crate::analysis::trace::{TraceError, choose_local_sizes};
-use crate::data::{Array, Number, Totals};
+use crate::data::{Array, Number};
 use crate::device::WorkerLease;
-use crate::device::protocol::{self, Formula, Halt, HaltCause, Machine, State, Step, Stop, Values};
+use crate::device::protocol::{
+    self, Halt, HaltCause, MARKER, Machine, State, Step, StepFormula, Stop, Values,
+};
 use crate::diagnostic::Diagnostic;
-use crate::lang::expr::Contents;
-use crate::plan::{Buffer, Course, Plan};
+use crate::lang::expr::{Contents, Part, TermError};
+use crate::plan::{Buffer, Plan, Route};
 use crate::run::halts;
 
-/// Gives the plan with its course as far as `most_launches` go, and the cause if its steps have stopped early.
+/// Gives the plan with its route as far as `most_launches` go, and the cause if its steps have stopped early.
 pub fn discover(
     lease: &mut WorkerLease,
     plan: &Arc<Plan>,
     most_launches: usize,
 ) -> Result<(Arc<Plan>, Option<Diagnostic>), TraceError> {
-    if !plan.passes().any(|pass| matches!(pass.course, Course::Assumed(_))) {
+    if !plan.passes().any(|pass| matches!(pass.route, Route::Assumed(_))) {
         return Ok((plan.clone(), None));
     }
     let replay = Replay::write(plan, None, Purpose::Check)?;
@@ -107,7 +109,7 @@ impl Machine for Explorer<'_, '_> {
         Ok(())
     }
 
-    fn value(&mut self, formula: &Formula, state: &State) -> Result<Number, Stop<Self::Error>> {
+    fn value(&mut self, formula: &StepFormula, state: &State) -> Result<Number, Stop<Self::Error>> {
         let positions: Vec<usize> = (0..self.placement.buffers.len())
             .map(|named| self.placement.buffers[state.swaps.actual(named)])
             .collect();
@@ -131,30 +133,14 @@ struct Fetched<'a> {
     positions: Vec<usize>,
 }
 
-impl Fetched<'_> {
-    /// An output that no step can change has never been written.
-    fn array(&self, named: usize, lane: usize) -> Result<&Array, HaltCause> {
-        self.arrays
-            .get(&self.positions[named])
-            .map(Arc::as_ref)
-            .ok_or(HaltCause::Unwritten { buffer: named, lane })
-    }
-}
-
 impl Contents for Fetched<'_> {
     type Error = HaltCause;
 
-    fn lane(&mut self, named: usize, lane: usize) -> Result<Number, HaltCause> {
-        let (array, is_output) =
-            (self.array(named, lane)?, self.buffers[self.positions[named]].contents.is_none());
-        match is_output && HaltCause::is_marker(&array.bytes[array.layout.bytes_of(lane)]) {
-            true => Err(HaltCause::Unwritten { buffer: named, lane }),
-            false => Ok(array.layout.get(&array.bytes, lane)),
-        }
-    }
-
-    fn totals(&mut self, named: usize) -> Result<(Totals, usize), HaltCause> {
-        let array = self.array(named, 0)?;
-        Ok((Totals::of(array).expect("only a buffer of numbers is reduced"), array.lanes()))
+    fn part(&mut self, named: usize, lane: Option<usize>) -> Result<Part<'_>, HaltCause> {
+        let position = self.positions[named];
+        // An output that no step can change is not read back.
+        let never_written = TermError::Unwritten { buffer: named, lane: lane.unwrap_or(0) };
+        let array = self.arrays.get(&position).ok_or(never_written)?;
+        Ok(Part { array, first: 0, marker: self.buffers[position].contents.is_none().then_some(MARKER) })
     }
 }

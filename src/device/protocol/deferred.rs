@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::MARKER;
 use crate::data::Scalar;
 use crate::lang::SizeKind;
 use crate::lang::expr::{Literal, Term, TermError};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Formula {
+pub struct StepFormula {
     /// The position of its text among its pass's places.
     pub place: usize,
     pub term: Term,
@@ -85,23 +84,12 @@ pub struct Halt {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum HaltCause {
     NoValue(TermError),
-    /// It reads this lane of an output before any step has written it.
-    Unwritten {
-        buffer: usize,
-        lane: usize,
-    },
     NotAllowed(Literal, Allowed),
     /// The test of an `until` has failed in each of so many rounds.
     NeverMet(usize),
     /// The loop has gone past the limit of launches.
     TooLong,
-}
-
-impl HaltCause {
-    /// Whether a lane of an output has plainly never been written. A narrow one may hold the marker by chance.
-    pub fn is_marker(lane: &[u8]) -> bool {
-        lane.len() >= 4 && lane.iter().all(|&byte| byte == MARKER)
-    }
+    TooManyValues,
 }
 
 impl From<TermError> for HaltCause {

@@ -2,7 +2,6 @@
 //! needs a version.
 
 mod clock;
-mod course;
 mod deferred;
 mod device;
 mod error;
@@ -12,10 +11,10 @@ mod source;
 mod status;
 mod steps;
 mod values;
+mod walk;
 
 pub use clock::{Clock, Flaw};
-pub use course::{Machine, State, Stop, follow};
-pub use deferred::{Allowed, Formula, Halt, HaltCause, Target};
+pub use deferred::{Allowed, Halt, HaltCause, StepFormula, Target};
 pub use device::{DeviceInfo, DeviceKind, Feature};
 pub use error::{DriverError, Meaning};
 pub use job::{Buffer, Channel, ImageFormat, ImageKind, Job, Memory};
@@ -30,6 +29,7 @@ pub use steps::{
     for_each_command, outline, relaunch,
 };
 pub use values::Values;
+pub use walk::{Machine, State, Stop, follow};
 
 /// The first argument that makes the binary a worker.
 pub const WORKER_ARGUMENT: &str = "__worker";

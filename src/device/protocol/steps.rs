@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::deferred::{Formula, Target};
+use super::deferred::{StepFormula, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Step {
@@ -12,7 +12,7 @@ pub enum Step {
     Swap([usize; 2]),
     Repeat(Repeat),
     /// A launch or a fill with stand-ins for the values of these formulas.
-    Deferred(Box<Step>, Vec<(Target, Formula)>),
+    Deferred(Box<Step>, Vec<(Target, StepFormula)>),
     Loop(Loop),
 }
 
@@ -77,11 +77,11 @@ pub enum Origin {
 /// A `repeat` whose rounds only the run will tell.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Loop {
-    pub count: Formula,
+    pub count: StepFormula,
     pub counter: Option<String>,
     pub body: Vec<Step>,
     /// It is tested after each round. To reach the count first is a fault.
-    pub until: Option<Formula>,
+    pub until: Option<StepFormula>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

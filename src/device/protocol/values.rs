@@ -1,4 +1,4 @@
-//! The values that a job's formulas have had. They are noted in shared memory, so that the course of a run is
+//! The values that a job's formulas have had. They are noted in shared memory, so that the route of a run is
 //! known even if it has crashed.
 
 use std::io;

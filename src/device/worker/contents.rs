@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use super::job::UnrolledJob;
 use super::session::Session;
-use crate::data::{Array, Layout, Number, SharedBytes, Totals};
-use crate::device::protocol::{DriverError, HaltCause, Step, Swaps};
-use crate::lang::expr::{Contents, TermError};
+use crate::data::{Array, SharedBytes};
+use crate::device::protocol::{Buffer, DriverError, HaltCause, MARKER, Memory, Step, Swaps};
+use crate::lang::expr::{Contents, Part, TermError};
 
 /// A buffer of no more bytes is read whole at once.
 const SMALL: usize = 4096;
@@ -29,16 +29,9 @@ impl From<DriverError> for Unreadable {
     }
 }
 
-/// Some elements of a buffer.
-struct Part {
-    layout: Layout,
-    first: usize,
-    bytes: Vec<u8>,
-}
-
-/// What the host has of each buffer.
+/// What the host has of each buffer: the index of an element, and an array that starts with it.
 #[derive(Default)]
-pub struct Fetched(HashMap<usize, Part>);
+pub struct Fetched(HashMap<usize, (usize, Array)>);
 
 impl Fetched {
     /// Lets go of what this command may change.
@@ -65,49 +58,44 @@ impl<'a> DeviceContents<'a> {
         Self { session, job, swaps, fetched, has_read_device: false }
     }
 
-    /// A part with this element, or without one the whole buffer.
-    fn fetch(&mut self, actual: usize, element: Option<usize>) -> Result<&Part, DriverError> {
-        let (buffer, known) = (&self.job.buffers[actual], self.fetched.0.get(&actual));
-        if known.is_none_or(|part| part.bytes.len() < buffer.size() && Some(part.first) != element) {
-            let slot = self.session.slots.of(buffer);
-            // A second element is seldom the last.
-            let only = element.filter(|_| known.is_none() && buffer.size() > SMALL && slot.is_linear());
-            let (first, size) = only.map_or((0, buffer.size()), |only| (only, buffer.ty.size()));
-            let (mut bytes, offset) = (vec![0; size], first * buffer.ty.size());
-            match &buffer.contents {
-                Some((_, name)) if !buffer.may_change => {
-                    bytes.copy_from_slice(&name.map()?[offset..][..size])
-                }
-                _ => {
-                    slot.read(&self.session.queue, offset, &mut bytes)?;
-                    self.has_read_device = true;
-                }
+    /// That element alone, or without one the whole buffer.
+    fn read(&mut self, buffer: &Buffer, element: Option<usize>) -> Result<Array, DriverError> {
+        let (shape, offset) =
+            element.map_or((buffer.shape.clone(), 0), |only| (vec![1], only * buffer.ty.size()));
+        let mut bytes = vec![0; shape.iter().product::<usize>() * buffer.ty.size()];
+        match &buffer.contents {
+            Some((_, name)) if !buffer.may_change => {
+                let size = bytes.len();
+                bytes.copy_from_slice(&name.map()?[offset..][..size]);
             }
-            self.fetched.0.insert(actual, Part { layout: Layout::of(&buffer.ty), first, bytes });
+            _ => {
+                self.session.slots.of(buffer).read(&self.session.queue, offset, &mut bytes)?;
+                self.has_read_device = true;
+            }
         }
-        Ok(&self.fetched.0[&actual])
+        Ok(Array::new(buffer.ty.clone(), shape, SharedBytes::private(&bytes)?))
     }
 }
 
 impl Contents for DeviceContents<'_> {
     type Error = Unreadable;
 
-    fn lane(&mut self, named: usize, lane: usize) -> Result<Number, Unreadable> {
+    fn part(&mut self, named: usize, lane: Option<usize>) -> Result<Part<'_>, Unreadable> {
         let actual = self.swaps.actual(named);
-        let buffer = &self.job.buffers[actual];
-        let Part { layout, first, bytes } = self.fetch(actual, Some(lane / buffer.ty.lanes()))?;
-        let own = lane - first * layout.lanes();
-        match buffer.contents.is_none() && HaltCause::is_marker(&bytes[layout.bytes_of(own)]) {
-            true => Err(Unreadable::Halt(HaltCause::Unwritten { buffer: named, lane })),
-            false => Ok(layout.get(bytes, own)),
+        let (buffer, known) = (&self.job.buffers[actual], self.fetched.0.get(&actual));
+        let element = lane.map(|lane| lane / buffer.ty.lanes());
+        if known.is_none_or(|(first, array)| array.bytes.len() < buffer.size() && Some(*first) != element) {
+            // A second element is seldom the last.
+            let only = element
+                .filter(|_| known.is_none() && buffer.size() > SMALL && buffer.memory == Memory::Linear);
+            let array = self.read(buffer, only)?;
+            self.fetched.0.insert(actual, (only.unwrap_or(0), array));
         }
-    }
-
-    fn totals(&mut self, named: usize) -> Result<(Totals, usize), Unreadable> {
-        let actual = self.swaps.actual(named);
-        let buffer = &self.job.buffers[actual];
-        let bytes = SharedBytes::private(&self.fetch(actual, None)?.bytes).map_err(DriverError::from)?;
-        let array = Array::new(buffer.ty.clone(), buffer.shape.clone(), bytes);
-        Ok((Totals::of(&array).expect("only a buffer of numbers is reduced"), array.lanes()))
+        let (first, array) = &self.fetched.0[&actual];
+        Ok(Part {
+            array,
+            first: first * buffer.ty.lanes(),
+            marker: buffer.contents.is_none().then_some(MARKER),
+        })
     }
 }

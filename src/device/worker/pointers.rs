@@ -23,7 +23,11 @@ pub struct Extent<'a> {
 
 /// By their offsets.
 #[derive(Default)]
-pub struct Pointers(HashMap<usize, Mem>);
+pub struct Pointers {
+    kept: HashMap<usize, Mem>,
+    /// A kernel does not hold its arguments, so one that was just set must outlive the making of the next.
+    older: HashMap<usize, Mem>,
+}
 
 impl Pointers {
     /// `None` if the device has no pointer to that byte.
@@ -34,7 +38,7 @@ impl Pointers {
         buffer: Extent,
         offset: usize,
     ) -> Result<Option<&Mem>> {
-        if !self.0.contains_key(&offset) {
+        if !self.kept.contains_key(&offset) {
             let (origin, size) = (buffer.start + offset, buffer.size - offset);
             let pointer = match queue.sub_buffer(buffer.parent, origin, size) {
                 Err(_) if !origin.is_multiple_of(device.alignment) => match device.info.is_cpu() {
@@ -43,13 +47,12 @@ impl Pointers {
                 },
                 made => Some(made?),
             };
-            if self.0.len() == MOST_KEPT {
-                queue.finish()?;
-                self.0.clear();
+            if self.kept.len() == MOST_KEPT {
+                self.older = std::mem::take(&mut self.kept);
             }
-            self.0.extend(pointer.map(|pointer| (offset, pointer)));
+            self.kept.extend(pointer.map(|pointer| (offset, pointer)));
         }
-        Ok(self.0.get(&offset))
+        Ok(self.kept.get(&offset))
     }
 }
 

@@ -11,7 +11,7 @@ use super::job::{Steps, UnrolledJob};
 use super::session::Session;
 use crate::data::{Number, WriteMapping};
 use crate::device::protocol::{
-    self, DriverError, Formula, Halt, HaltCause, Machine, Phase, State, Step, Stop, Swaps, Values,
+    self, DriverError, Halt, HaltCause, Machine, Phase, State, Step, StepFormula, Stop, Swaps, Values,
 };
 use crate::host::limits;
 
@@ -102,10 +102,10 @@ impl<'a> Runner<'a> {
             }
             Steps::Open(steps) => steps,
         };
-        let course = protocol::follow(steps, job.buffers.len(), self);
-        match course.stop {
-            None => Ok((course.state.swaps, None)),
-            Some(Stop::Halted(halt)) => Ok((course.state.swaps, Some(halt))),
+        let route = protocol::follow(steps, job.buffers.len(), self);
+        match route.stop {
+            None => Ok((route.state.swaps, None)),
+            Some(Stop::Halted(halt)) => Ok((route.state.swaps, Some(halt))),
             Some(Stop::Failed(error)) => Err(error),
         }
     }
@@ -162,10 +162,14 @@ impl Machine for Runner<'_> {
         self.enqueue(&step).map_err(Stop::Failed)
     }
 
-    fn value(&mut self, formula: &Formula, state: &State) -> std::result::Result<Number, Stop<DriverError>> {
+    fn value(
+        &mut self,
+        formula: &StepFormula,
+        state: &State,
+    ) -> std::result::Result<Number, Stop<DriverError>> {
         let halted = |cause| Stop::Halted(Halt { place: formula.place, cause });
         if self.values == limits::DEFERRED_VALUES {
-            return Err(halted(HaltCause::TooLong));
+            return Err(halted(HaltCause::TooManyValues));
         }
         if self.singly.is_some() && !formula.term.buffers().is_empty() {
             self.wait_for_each().map_err(Stop::Failed)?;

@@ -43,6 +43,8 @@ pub struct Slot {
     pub size: usize,
     holds: Holds,
     pristine: Option<(u64, Pristine)>,
+    /// An element that no driver repeats, and a buffer full of it to copy from.
+    repeated: Option<(Vec<u8>, Mem)>,
 }
 
 impl Slot {
@@ -73,6 +75,7 @@ impl Slot {
             size,
             holds: Holds::Unknown,
             pristine: None,
+            repeated: None,
         })
     }
 
@@ -155,14 +158,24 @@ impl Slot {
     }
 
     /// Writes these bytes over and over, through all of it.
-    pub fn repeat(&self, queue: &Queue, element: &[u8]) -> Result<Event> {
+    pub fn repeat(&mut self, queue: &Queue, element: &[u8]) -> Result<Event> {
         let element = if element.iter().all(|byte| *byte == element[0]) { &element[..1] } else { element };
         // Images have no such fill, and after one the simulator takes all but 16 bytes for uninitialized.
-        let has_fill = !matches!(self.fence, Fence::None);
-        if has_fill && element.len().is_power_of_two() && element.len() <= LARGEST_PATTERN {
+        if matches!(self.fence, Fence::None) {
+            return self.write(queue, &element.repeat(self.size / element.len()));
+        }
+        if element.len().is_power_of_two() && element.len() <= LARGEST_PATTERN {
             return queue.fill(&self.mem, element, self.size);
         }
-        self.write(queue, &element.repeat(self.size / element.len()))
+        let full = match self.repeated.take() {
+            Some((known, full)) if known == element => full,
+            _ => {
+                let full = queue.buffer(self.size)?;
+                queue.write(&full, 0, &element.repeat(self.size / element.len()))?;
+                full
+            }
+        };
+        queue.copy(&self.repeated.insert((element.to_vec(), full)).1, &self.mem, self.size)
     }
 
     /// `None` if the device has no pointer to that byte.

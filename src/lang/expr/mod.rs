@@ -27,7 +27,7 @@ pub use parse::expression;
 pub use rounding::Estimate;
 pub use staging::Staged;
 pub use syntax::{Expr, Kind, Range};
-pub use term::{Contents, Counters, Index, Literal, Term, TermError};
+pub use term::{Contents, Counters, Index, Literal, Part, Term, TermError};
 pub use tokens::{Token, Tokens, outside_quotes};
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::functions::{Function, Reduction};
 use super::operators::{ArithmeticError, Binary};
-use crate::data::{Number, Totals};
+use crate::data::{Array, Number, Totals};
 
 /// A number that equals another only if their bits do, so that steps can be compared and hashed.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -69,6 +69,7 @@ pub struct Index {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TermError {
     Arithmetic(String),
+    Unwritten { buffer: usize, lane: usize },
     OutOfRange { buffer: usize, index: Literal },
 }
 
@@ -76,9 +77,24 @@ pub enum TermError {
 pub trait Contents {
     type Error: From<TermError>;
 
-    fn lane(&mut self, buffer: usize, lane: usize) -> Result<Number, Self::Error>;
+    /// A part of the buffer that has this lane, or without one all of it.
+    fn part(&mut self, buffer: usize, lane: Option<usize>) -> Result<Part<'_>, Self::Error>;
+}
 
-    fn totals(&mut self, buffer: usize) -> Result<(Totals, usize), Self::Error>;
+pub struct Part<'a> {
+    pub array: &'a Array,
+    /// The lanes of the buffer that come before it.
+    pub first: usize,
+    /// If the buffer is an output, the byte that it has started full of.
+    pub marker: Option<u8>,
+}
+
+impl Part<'_> {
+    /// A narrow lane may hold the marker by chance.
+    fn is_unwritten(&self, lane: usize) -> bool {
+        let bytes = &self.array.bytes[self.array.layout.bytes_of(lane - self.first)];
+        self.marker.is_some_and(|marker| bytes.len() >= 4 && bytes.iter().all(|&byte| byte == marker))
+    }
 }
 
 pub type Counters = BTreeMap<String, usize>;
@@ -132,13 +148,24 @@ impl<C: Contents> Evaluation<'_, C> {
                 let args = args.iter().map(|arg| self.of(arg)).collect::<Result<Vec<_>, _>>()?;
                 Function::named(name).expect("it was bound by this name").apply(&args).map_err(failed)
             }
-            Term::Load { buffer, first, indices } => {
-                let lane = self.offset(*buffer, indices)?;
-                self.contents.lane(*buffer, first + lane)
+            &Term::Load { buffer, first, ref indices } => {
+                let lane = first + self.offset(buffer, indices)?;
+                let part = self.contents.part(buffer, Some(lane))?;
+                if part.is_unwritten(lane) {
+                    return Err(TermError::Unwritten { buffer, lane }.into());
+                }
+                Ok(part.array.layout.get(&part.array.bytes, lane - part.first))
             }
-            Term::Total(reduction, buffer) => {
-                let (totals, lanes) = self.contents.totals(*buffer)?;
-                Ok(reduction.of(&totals, lanes))
+            &Term::Total(reduction, buffer) => {
+                let whole = self.contents.part(buffer, None)?;
+                let lanes = whole.array.lanes();
+                if let Some(lane) =
+                    whole.marker.and_then(|_| (0..lanes).find(|&lane| whole.is_unwritten(lane)))
+                {
+                    return Err(TermError::Unwritten { buffer, lane }.into());
+                }
+                Ok(reduction
+                    .of(&Totals::of(whole.array).expect("only a buffer of numbers is reduced"), lanes))
             }
             Term::Sum(parts) => {
                 let mut total = Number::Int(0);

@@ -107,6 +107,17 @@ impl Scope {
         self.args.iter().map(Arc::as_ref).rfind(|arg| arg.name.spelling() == name)
     }
 
+    /// If a name is stated again between the steps, the value in force on this line, which is no launch's.
+    pub fn restated_at(&self, name: &str, at: &Location) -> Option<&Expr> {
+        let all: Vec<&Arg> =
+            self.args.iter().map(Arc::as_ref).filter(|arg| arg.name.spelling() == name).collect();
+        let is_later = |arg: &&Arg| arg.is_among_steps && arg.name.file == at.file && arg.name.line > at.line;
+        let is_restated =
+            all.iter().skip(1).any(|arg| arg.is_among_steps) && all.iter().all(|arg| arg.shape.is_empty());
+        let in_force = all.iter().copied().rfind(|arg| !is_later(arg)).or(all.first().copied());
+        in_force.filter(|_| is_restated)?.init.as_ref()
+    }
+
     /// The `let`, `define` or `scale` in force for a name.
     pub fn definition(&self, name: &str) -> Option<&Arc<Definition>> {
         self.definitions.iter().rfind(|definition| definition.name() == name)

@@ -36,6 +36,8 @@ impl fmt::Display for Title {
 pub struct Line {
     pub key: Option<Key>,
     pub is_in_loop: bool,
+    /// It is a step with an expression, though no launch.
+    pub takes_values: bool,
     pub at: Location,
 }
 
@@ -125,7 +127,9 @@ pub(super) fn lower(directives: Vec<Directive>, is_override: bool) -> Vec<Result
 impl Lowering {
     fn add(&mut self, Directive { statement, at }: Directive) -> Result<()> {
         let section = &mut self.section;
-        section.lines.push(Line { key: statement.key(), is_in_loop: !self.open.is_empty(), at: at.clone() });
+        let takes_values = matches!(statement, Statement::Fill(..) | Statement::Until(_));
+        let is_in_loop = !self.open.is_empty();
+        section.lines.push(Line { key: statement.key(), is_in_loop, takes_values, at: at.clone() });
         let scope = &mut section.scope;
         let buffer =
             |name: &Location| Reference::Buffer { name: name.spelling().to_owned(), at: name.clone() };
@@ -144,8 +148,7 @@ impl Lowering {
             }
             Statement::Arg(arg) => {
                 section.references.push(Reference::Parameter(arg.name.clone()));
-                let is_among_steps =
-                    !section.steps.is_empty() || !section.setups.is_empty() || !self.open.is_empty();
+                let is_among_steps = !section.steps.is_empty() || !section.setups.is_empty() || is_in_loop;
                 scope.args.push(Arg { is_override: self.is_override, is_among_steps, ..arg }.into());
             }
             Statement::Run(call) => {

@@ -30,6 +30,8 @@ pub(super) struct Entry<'a> {
     /// How many `run` and `setup` lines come before it.
     pub calls_before: usize,
     pub runs_before: usize,
+    /// A `fill` or an `until` comes after it.
+    is_followed: bool,
 }
 
 #[derive(Default)]
@@ -50,7 +52,16 @@ impl<'a> Timeline<'a> {
                 if let Some(key) = &line.key {
                     let arg = if matches!(key, Key::Arg(_)) { args.next() } else { None };
                     let (calls_before, runs_before) = (timeline.calls.len(), timeline.runs);
-                    timeline.entries.push(Entry { key, line, arg, calls_before, runs_before });
+                    timeline.entries.push(Entry {
+                        key,
+                        line,
+                        arg,
+                        calls_before,
+                        runs_before,
+                        is_followed: false,
+                    });
+                } else if line.takes_values {
+                    timeline.entries.iter_mut().for_each(|entry| entry.is_followed = true);
                 } else if let Some(run) = runs.next_if(|run| run.at == line.at) {
                     timeline.calls.push(run);
                     timeline.runs += 1;
@@ -63,7 +74,7 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn is_after_steps(&self, entry: &Entry) -> bool {
-        entry.calls_before == self.calls.len()
+        entry.calls_before == self.calls.len() && !entry.is_followed
     }
 
     /// Whether it stands after the last step, of a section that lists its timed ones.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::items::{Action, Call, Deferred, Item, LoopHead};
 use super::spelling::variable;
 use super::{Language, deferred, loops};
-use crate::device::protocol::{Formula, Loop, Origin, Step, Swaps, Transfer};
+use crate::device::protocol::{Loop, Origin, Step, StepFormula, Swaps, Transfer};
 use crate::diagnostic::Result;
 use crate::plan::Pass;
 
@@ -80,7 +80,7 @@ impl<'a> Steps<'a> {
         self.open_loops += 1;
         let body = self.translate(body)?;
         self.open_loops -= 1;
-        let test = |test: &Formula| {
+        let test = |test: &StepFormula| {
             let complaint =
                 format!("`{}` is still false after the last round", self.pass.places[test.place].spelling());
             self.formula(test).map(|text| (text, complaint))
@@ -91,7 +91,7 @@ impl<'a> Steps<'a> {
         })
     }
 
-    fn formula(&self, formula: &Formula) -> Result<String> {
+    fn formula(&self, formula: &StepFormula) -> Result<String> {
         deferred::translate(&formula.term, self.pass, &self.swaps, self.language).ok_or_else(|| {
             let error = self.pass.places[formula.place].error("the exported program cannot work this out");
             error.hint("its integers have 64 bits, and it lacks a few functions; use a plainer expression")

@@ -164,7 +164,7 @@ fn mark_weak_checks(own: &mut VariantResult, plan: &Plan, obligation: Obligation
     let compared = own.buffers.iter().filter(|buffer| buffer.check == Check::Baseline);
     let found = compared.filter_map(|buffer| {
         let want = &buffer.wanted.as_ref()?.values;
-        weak::find(buffer, false, |got, strictness| {
+        weak::find(plan, buffer, false, |got, strictness| {
             matching::is_within(plan, &buffer.name, got, want, strictness)
         })
     });

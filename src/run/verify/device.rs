@@ -135,10 +135,10 @@ fn run_timed(
     }
 
     let checker = Checker::new(plan, &result.buffers, memo).map_err(VariantError::invalid)?;
-    let judge = |lease: &mut WorkerLease, buffers: &[BufferResult]| {
+    let judge = |checker: &Checker, lease: &mut WorkerLease, buffers: &[BufferResult]| {
         checker.judge(lease, buffers, attempt.keeps_wanted).map_err(VariantError::invalid)
     };
-    let mut judgement = judge(launcher.lease, &result.buffers)?;
+    let mut judgement = judge(&checker, launcher.lease, &result.buffers)?;
     record(&checker, &mut judgement, result);
     let weak_checks =
         if result.status == Status::Ok { mark_weak_checks(&checker, result) } else { Vec::new() };
@@ -151,14 +151,20 @@ fn run_timed(
     first.iter().flatten().for_each(|array| array.bytes.unshare());
 
     // Every launch must pass, and the first that does not is the one to show.
-    for other in &findings.others {
+    for (other, values) in findings.others.iter().zip(&findings.values) {
         if result.status != Status::Ok {
             break;
         }
         let launch: Changed =
             other.iter().zip(&first).map(|(own, first)| own.clone().or(first.clone())).collect();
         let buffers = buffer_results(plan, &launch);
-        let later = judge(lease, &buffers)?;
+        // Its open loops may have had other rounds, whose counters a check can read.
+        let own = attempt.plan.following(false, values);
+        let later = if own.env.values == plan.env.values {
+            judge(&checker, lease, &buffers)?
+        } else {
+            judge(&Checker::new(&own, &buffers, None).map_err(VariantError::invalid)?, lease, &buffers)?
+        };
         if !later.errors.is_empty() {
             (judgement, result.buffers) = (later, buffers);
             judgement.errors.iter_mut().for_each(|error| error.message += wording::IN_A_LATER_LAUNCH);

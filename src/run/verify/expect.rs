@@ -165,7 +165,7 @@ impl<'a> Checker<'a> {
         let is_all_zeros = || buffer.after.as_ref().is_some_and(|own| own.sample().all(|value| value == 0.0));
         let spells_values = !wanted_names.any(|name| env.buffers.contains_key(name))
             && (self.checks_of(&buffer.name).all(wants_its_elements) || is_all_zeros());
-        weak::find(buffer, spells_values, |stand_in, strictness| {
+        weak::find(self.plan, buffer, spells_values, |stand_in, strictness| {
             let mut results = results_of(self.plan, buffers);
             results.buffers.insert(buffer.name.clone(), stand_in.clone());
             self.checks_of(&buffer.name).all(|(check, prepared)| match self.test(check, prepared, &results) {

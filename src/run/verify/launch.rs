@@ -8,7 +8,7 @@ use crate::device::protocol::{
 };
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::Diagnostic;
-use crate::plan::{Buffer, Course, Pass, Plan};
+use crate::plan::{Buffer, Pass, Plan, Route};
 use crate::results::Status;
 use crate::run::{Occasion, VariantError, load, overruns};
 
@@ -85,7 +85,7 @@ impl<'a, 'b> Launcher<'a, 'b> {
         let program = &self.plan.program;
         let setup = if self.occasion == Occasion::Setup { None } else { self.plan.setup.as_ref() };
         load::afresh(self.lease, program, setup)?;
-        let log = (!matches!(self.pass.course, Course::Fixed)).then(Values::blank_log).transpose();
+        let log = (!matches!(self.pass.route, Route::Fixed)).then(Values::blank_log).transpose();
         let log = log.map_err(|error| self.explain_error(error.into()))?;
         let job = Job { values: log.as_ref().and_then(SharedBytes::name), ..self.pass.job(program) };
         let ended = self.lease.execute(Execution { job, marker: Some(marker), is_repeat, inspections });

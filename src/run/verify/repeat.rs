@@ -8,10 +8,10 @@ use super::launch::Launcher;
 use super::matching::{self, Strictness};
 use crate::data::{Array, LaneSet, Layout, SharedBytes};
 use crate::device::protocol::{
-    Access, Effect, Inspection, MARKER, Memory, OTHER_CANARY, OTHER_MARKER, Overrun,
+    Access, Effect, Inspection, MARKER, Memory, OTHER_CANARY, OTHER_MARKER, Overrun, Values,
 };
 use crate::diagnostic::Diagnostic;
-use crate::plan::{Buffer, Course, Pass};
+use crate::plan::{Buffer, Pass, Route};
 use crate::run::{VariantError, overruns};
 use crate::text::human;
 
@@ -29,6 +29,8 @@ pub struct Findings {
     pub cause: Option<Cause>,
     /// Each launch with other results than the first, once. It has only the buffers that differ.
     pub others: Vec<Changed>,
+    /// The values that the steps of each of those have had.
+    pub values: Vec<Values>,
 }
 
 pub enum Cause {
@@ -108,7 +110,7 @@ impl Repeater<'_, '_, '_> {
         let mut inspections = self.launcher.inspections(|at| self.first_result(at)?.bytes.name());
         for (at, inspection) in inspections.iter_mut().enumerate() {
             inspection.other_result = room[at].name();
-            if !matches!(pass.course, Course::Fixed) {
+            if !matches!(pass.route, Route::Fixed) {
                 inspection.final_name =
                     pass.buffers.iter().position(|own| own.name == pass.buffers[at].final_name);
             }
@@ -162,6 +164,7 @@ impl Repeater<'_, '_, '_> {
         };
         if changed.iter().any(Option::is_some) && !self.findings.others.iter().any(is_same) {
             self.findings.others.push(changed);
+            self.findings.values.push(self.launcher.values.clone());
         }
     }
 

@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use super::matching::Strictness;
-use crate::data::{self, Array, Rule, Tolerance};
+use crate::data::{self, Array, Rule, SharedBytes, Tolerance};
+use crate::device::protocol::{Origin, Step, Transfer};
 use crate::diagnostic::Diagnostic;
+use crate::plan::{Pass, Plan, Route};
 use crate::results::BufferResult;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum StandIn {
     Input,
+    /// What the fills and copies alone leave.
+    Transferred,
     Zeros,
     /// An output that is never written.
     Nothing,
@@ -27,6 +31,7 @@ pub struct Weakness {
 /// `passes` says whether the buffer's checks would let it hold an array. With `spells_values`, they want
 /// plain numbers, so that zeros are no accident.
 pub fn find(
+    plan: &Plan,
     buffer: &BufferResult,
     spells_values: bool,
     passes: impl Fn(&Arc<Array>, Strictness) -> bool,
@@ -38,15 +43,46 @@ pub fn find(
     }
     // After a `swap` the name may have had another length.
     let input = buffer.before.clone().filter(|input| input.lanes() == result.lanes());
-    let stand_ins = [(StandIn::Input, input), (StandIn::Zeros, result.zeros_like().ok().map(Arc::new))];
+    let transferred = transferred(&plan.timed, &buffer.name).filter(|own| own.lanes() == result.lanes());
+    let stand_ins = [
+        (StandIn::Input, input),
+        (StandIn::Transferred, transferred),
+        (StandIn::Zeros, result.zeros_like().ok().map(Arc::new)),
+    ];
     stand_ins.into_iter().find_map(|(stand_in, array)| {
         let array = array.filter(|array| passes(array, Strictness::Tolerant))?;
         let is_exact = passes(&array, Strictness::Exact);
         let is_result =
             is_exact && data::is_within(result, &array, |scalar| Rule::stated(Tolerance::EXACT, scalar));
-        let is_meant = is_exact && spells_values && stand_in == StandIn::Zeros;
+        let is_zeros = stand_in != StandIn::Input && array.sample().all(|value| value == 0.0);
+        let is_meant = is_exact && spells_values && is_zeros;
         (!is_meant).then(|| Weakness { buffer: buffer.name.clone(), stand_in, is_exact, is_result })
     })
+}
+
+/// What a transfer would leave under this final name if no kernel did anything.
+fn transferred(pass: &Pass, name: &str) -> Option<Arc<Array>> {
+    let commands = if pass.transfers > 0 { pass.commands() } else { return None };
+    let own = pass.buffers.iter().position(|buffer| buffer.final_name == name)?;
+    let mut holder = own;
+    for command in commands.iter().rev() {
+        match command {
+            Step::Transfer(Transfer { from: Origin::Buffer(from), to, .. }) if *to == holder => {
+                holder = *from
+            }
+            // A deferred element may be a kernel's work.
+            Step::Transfer(Transfer { to, .. }) if *to == holder && !matches!(pass.route, Route::Fixed) => {
+                return None;
+            }
+            Step::Transfer(Transfer { from: Origin::Element(element), to, .. }) if *to == holder => {
+                let buffer = &pass.buffers[holder];
+                let bytes = SharedBytes::private(&element.repeat(buffer.len())).ok()?;
+                return Some(Arc::new(Array::new(buffer.ty.clone(), buffer.shape.clone(), bytes)));
+            }
+            _ => {}
+        }
+    }
+    pass.buffers[holder].contents.clone().filter(|_| holder != own)
 }
 
 /// Beside a check that can tell, it is fine to want a buffer unchanged, as with a count of errors.
@@ -67,6 +103,7 @@ impl Weakness {
     pub fn warning(&self) -> Diagnostic {
         let stand_in = match self.stand_in {
             StandIn::Input => "its untouched input",
+            StandIn::Transferred => "what it is given by `fill` or `copy`",
             StandIn::Zeros => "zeros",
             StandIn::Nothing => "a kernel that never writes it",
         };

@@ -31,7 +31,7 @@ pub fn check(case: &Case, answer: &Snapshot, outcome: &Outcome) -> Result<()> {
         let all_kept = || {
             parameter_types(given_plan, plan)?;
             constants(given, given_plan, plan)?;
-            sizes(given_plan, plan)?;
+            sizes(given_plan.planned(), plan.planned())?;
             supplied_kernels(given_plan, plan, own, is_reference(own, &outcome.variants))?;
             inputs(given_plan, own)
         };

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::model::{Course, Pass, Plan};
+use super::model::{Pass, Plan, Route};
 use super::work;
 use crate::data::Number;
-use crate::device::protocol::{self, Formula, Machine, State, Step, Stop, Swaps, Values};
+use crate::device::protocol::{self, Machine, State, Step, StepFormula, Stop, Swaps, Values};
 use crate::lang::expr::{Counters, Value};
 
 /// Does nothing, and gives the values of an earlier run until there are no more.
@@ -18,31 +18,30 @@ impl Machine for Recorded<'_> {
         Ok(())
     }
 
-    fn value(&mut self, _: &Formula, _: &State) -> Result<Number, Stop<()>> {
+    fn value(&mut self, _: &StepFormula, _: &State) -> Result<Number, Stop<()>> {
         self.0.next().copied().ok_or(Stop::Failed(()))
     }
 }
 
 impl Pass {
-    /// Takes the course of the run that has had these values. Gives the last value of each open counter.
+    /// Takes the route of the run that has had these values. Gives the last value of each open counter.
     pub fn follow(&mut self, values: &Values) -> Counters {
-        if matches!(self.course, Course::Fixed) {
+        if matches!(self.route, Route::Fixed) {
             return Counters::new();
         }
-        let course = protocol::follow(&self.steps, self.buffers.len(), &mut Recorded(values.numbers.iter()));
-        self.rename(&course.state);
+        let route = protocol::follow(&self.steps, self.buffers.len(), &mut Recorded(values.numbers.iter()));
+        self.rename(&route.state);
         self.skipped_launch = Some(self.first_launch().clone());
         self.stages.iter_mut().for_each(|stage| (stage.launches, stage.first_launch) = (0, None));
         self.transfers = 0;
-        protocol::for_each_command(&course.steps, &mut Swaps::none(self.buffers.len()), &mut |command, _| {
+        protocol::for_each_command(&route.steps, &mut Swaps::none(self.buffers.len()), &mut |command, _| {
             let Step::Launch(launch) = command else { return self.transfers += 1 };
             let stage = &mut self.stages[launch.stage];
             stage.launches += 1;
             stage.first_launch.get_or_insert_with(|| launch.clone());
         });
-        self.course =
-            Course::Taken { steps: course.steps, waits: values.waits, is_whole: course.stop.is_none() };
-        course.state.counters
+        self.route = Route::Taken { steps: route.steps, waits: values.waits, is_whole: route.stop.is_none() };
+        route.state.counters
     }
 
     /// What the directives say of a name goes to the buffer that ends up with it.
@@ -61,7 +60,7 @@ impl Plan {
     /// The same plan after its setup, or its timed steps, have had these values.
     pub fn following(self: &Arc<Self>, is_setup: bool, values: &Values) -> Arc<Self> {
         let pass = self.setup.as_ref().filter(|_| is_setup).unwrap_or(&self.timed);
-        if matches!(pass.course, Course::Fixed) {
+        if matches!(pass.route, Route::Fixed) {
             return self.clone();
         }
         let mut plan = Self::clone(self);

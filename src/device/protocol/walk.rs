@@ -2,7 +2,7 @@
 //!
 //! A worker does so as it runs them. The main process does it again, from the values that the worker has noted.
 
-use super::deferred::{Allowed, Formula, Halt, HaltCause, Target};
+use super::deferred::{Allowed, Halt, HaltCause, StepFormula, Target};
 use super::steps::{Argument, Loop, Origin, Repeat, Step, Swaps};
 use crate::data::Number;
 use crate::host::limits;
@@ -16,7 +16,7 @@ pub trait Machine {
     /// Takes a launch or a transfer, with the buffers that it is really given.
     fn perform(&mut self, step: Step) -> Result<(), Stop<Self::Error>>;
 
-    fn value(&mut self, formula: &Formula, state: &State) -> Result<Number, Stop<Self::Error>>;
+    fn value(&mut self, formula: &StepFormula, state: &State) -> Result<Number, Stop<Self::Error>>;
 }
 
 pub enum Stop<E> {
@@ -30,7 +30,7 @@ pub struct State {
     pub counters: Counters,
 }
 
-pub struct Course<E> {
+pub struct Followed<E> {
     /// Up to the stop, if there was one. Nothing in them is deferred.
     pub steps: Vec<Step>,
     pub state: State,
@@ -38,11 +38,11 @@ pub struct Course<E> {
 }
 
 /// The steps are over so many `buffers`.
-pub fn follow<M: Machine>(steps: &[Step], buffers: usize, machine: &mut M) -> Course<M::Error> {
+pub fn follow<M: Machine>(steps: &[Step], buffers: usize, machine: &mut M) -> Followed<M::Error> {
     let state = State { swaps: Swaps::none(buffers), counters: Counters::new() };
     let (mut walk, mut taken) = (Walk { machine, state, performed: 0, rounds: 0 }, Vec::new());
     let stop = walk.steps(steps, &mut taken).err();
-    Course { steps: taken, state: walk.state, stop }
+    Followed { steps: taken, state: walk.state, stop }
 }
 
 struct Walk<'a, M> {
@@ -52,14 +52,14 @@ struct Walk<'a, M> {
     rounds: usize,
 }
 
-type Walked<M, T = ()> = Result<T, Stop<<M as Machine>::Error>>;
+type Outcome<M, T = ()> = Result<T, Stop<<M as Machine>::Error>>;
 
-fn halt<E>(formula: &Formula, cause: HaltCause) -> Stop<E> {
+fn halt<E>(formula: &StepFormula, cause: HaltCause) -> Stop<E> {
     Stop::Halted(Halt { place: formula.place, cause })
 }
 
 impl<M: Machine> Walk<'_, M> {
-    fn steps(&mut self, steps: &[Step], taken: &mut Vec<Step>) -> Walked<M> {
+    fn steps(&mut self, steps: &[Step], taken: &mut Vec<Step>) -> Outcome<M> {
         for step in steps {
             match step {
                 Step::Launch(_) | Step::Transfer(_) => self.perform(step.clone(), taken)?,
@@ -94,14 +94,14 @@ impl<M: Machine> Walk<'_, M> {
         Ok(())
     }
 
-    fn perform(&mut self, step: Step, taken: &mut Vec<Step>) -> Walked<M> {
+    fn perform(&mut self, step: Step, taken: &mut Vec<Step>) -> Outcome<M> {
         let actual = self.state.swaps.apply(&step);
         taken.push(step);
         self.performed += 1;
         self.machine.perform(actual)
     }
 
-    fn value(&mut self, formula: &Formula, allowed: Allowed) -> Walked<M, Number> {
+    fn value(&mut self, formula: &StepFormula, allowed: Allowed) -> Outcome<M, Number> {
         let value = Literal(self.machine.value(formula, &self.state)?);
         if allowed.has(value) {
             Ok(value.0)
@@ -110,7 +110,7 @@ impl<M: Machine> Walk<'_, M> {
         }
     }
 
-    fn round(&mut self, body: &[Step], rounds: &mut Repeat) -> Walked<M> {
+    fn round(&mut self, body: &[Step], rounds: &mut Repeat) -> Outcome<M> {
         let mut taken = Vec::new();
         let ended = self.steps(body, &mut taken);
         rounds.push_round(taken);
@@ -118,7 +118,7 @@ impl<M: Machine> Walk<'_, M> {
         ended
     }
 
-    fn open_loop(&mut self, Loop { count, counter, body, until }: &Loop, rounds: &mut Repeat) -> Walked<M> {
+    fn open_loop(&mut self, Loop { count, counter, body, until }: &Loop, rounds: &mut Repeat) -> Outcome<M> {
         let most = self.value(count, Allowed::COUNT)?.int() as usize;
         for round in 0..most {
             // Rounds are limited too, since they need not launch anything.
