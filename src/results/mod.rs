@@ -26,7 +26,7 @@ pub use outcome::{Grade, Mode, Outcome, Progress, Save};
 pub use ranking::{Lead, Rank, Ranking, fields};
 pub use retry::{Remedy, Retry};
 pub use table::{Order, Section, TableOptions};
-pub use timing::{Change, Peak, Share, Stop, Timing};
+pub use timing::{Change, Peak, Share, Stop, Timing, Unit};
 #[cfg(test)]
 pub use variant::Accesses;
 pub use variant::{Assurance, Counts, StageResult, Status, Timed, VariantId, VariantResult, Work};

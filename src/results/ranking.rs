@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::{Status, VariantId, VariantResult};
+use super::{Status, Unit, VariantId, VariantResult};
 use crate::stats::{Certainty, Margins, Place, Race, Verdict};
 
 /// The head of one field.
@@ -92,7 +92,8 @@ impl Ranking {
             group.sort_by_key(|&id| variants[id].launch_ns());
         }
         let firsts = groups.iter().map(|group| &variants[group[0]]);
-        let entrants: Vec<_> = firsts.map(|own| own.entrant(&own.timing)).collect();
+        let unit = Unit::among(firsts.clone().map(|own| own.device()));
+        let entrants: Vec<_> = firsts.map(|own| own.entrant(&own.timing, unit)).collect();
         let race =
             Race::of(&entrants, Margins::usual(field.iter().any(|&id| variants[id].device().is_cpu())));
 

@@ -1,9 +1,28 @@
 //! What measuring gives.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::device::protocol::Sample;
+use crate::device::protocol::{DeviceInfo, Sample};
 use crate::stats::{Comparison, Interval, Spread};
+
+/// What gives one independent piece of evidence on which variant is the faster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Round,
+    /// Devices take turns by batches, so whatever slows a turn slows one side in all of its rounds.
+    Batch,
+}
+
+impl Unit {
+    /// For variants on these devices.
+    pub fn among<'a>(devices: impl IntoIterator<Item = &'a Arc<DeviceInfo>>) -> Self {
+        let mut indices = devices.into_iter().map(|device| device.index);
+        let first = indices.next();
+        if indices.all(|index| Some(index) == first) { Self::Round } else { Self::Batch }
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Timing {
@@ -12,6 +31,10 @@ pub struct Timing {
     pub host: Vec<u64>,
     /// The samples of each stage of a pipeline.
     pub stages: Vec<Vec<u64>>,
+    /// The middle sample of each batch of rounds.
+    pub batch_medians: Vec<u64>,
+    /// The number of rounds at the end of each batch.
+    pub batch_ends: Vec<usize>,
     pub spread: Option<Spread>,
     /// The launch before the first round, which is no sample.
     pub warm_up: Option<u64>,
@@ -29,8 +52,27 @@ impl Timing {
         self.stages.iter_mut().zip(sample.stages).for_each(|(stage, ns)| stage.push(ns));
     }
 
+    /// Makes a batch of the samples since the last one.
+    pub fn end_batch(&mut self) {
+        let mut batch = self.samples[self.batch_ends.last().copied().unwrap_or(0)..].to_vec();
+        let Some(last) = batch.len().checked_sub(1) else { return };
+        // The mean of two samples would hide the step of the clock.
+        self.batch_medians.push(*batch.select_nth_unstable(last / 2).1);
+        self.batch_ends.push(self.samples.len());
+    }
+
+    /// The times that each count once in a comparison.
+    pub fn evidence(&self, unit: Unit) -> &[u64] {
+        match unit {
+            Unit::Round => &self.samples,
+            Unit::Batch => &self.batch_medians,
+        }
+    }
+
     /// Keeps the samples of the first `rounds`.
     pub fn truncate(&mut self, rounds: usize) {
+        self.batch_ends.retain(|&end| end <= rounds);
+        self.batch_medians.truncate(self.batch_ends.len());
         for samples in [&mut self.samples, &mut self.host].into_iter().chain(&mut self.stages) {
             samples.truncate(rounds);
         }

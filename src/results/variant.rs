@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::code::Listing;
 use super::debug::{Answers, Item};
 use super::profile::{Budget, Counter, Profile};
-use super::{BufferResult, Caveat, Change, Check, Inspection, Peak, Share, Timing};
+use super::{BufferResult, Caveat, Change, Check, Inspection, Peak, Share, Timing, Unit};
 use crate::build::{Build, Registers};
 use crate::data::Mismatch;
 use crate::device::protocol::{Clock, DeviceInfo, Event, EventKind, Memory};
@@ -402,9 +402,9 @@ impl VariantResult {
     }
 
     /// It in a race for the lead, with these times.
-    pub fn entrant<'a>(&self, timing: &'a Timing) -> Entrant<'a> {
+    pub fn entrant<'a>(&self, timing: &'a Timing, unit: Unit) -> Entrant<'a> {
         Entrant {
-            samples: &timing.samples,
+            samples: timing.evidence(unit),
             trial_ns: timing.warm_up.into_iter().chain(self.launch_ns()).min(),
         }
     }

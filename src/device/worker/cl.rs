@@ -119,6 +119,11 @@ pub fn has_started(event: &Event) -> bool {
     status(event) <= ffi::CL_RUNNING
 }
 
+pub fn is_kernel(event: &Event) -> bool {
+    let kind: u32 = first(info!(clGetEventInfo(handle(event), ffi::CL_EVENT_COMMAND_TYPE)));
+    kind == ffi::CL_COMMAND_NDRANGE_KERNEL
+}
+
 /// One of the `CL_PROFILING_COMMAND_*` times.
 pub fn timestamp(event: &Event, which: u32) -> Result<u64> {
     let mut ns = 0u64;

@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::cl::Result;
+use super::cl::{self, Result};
 use super::events::{self, Finished};
 use super::program;
 use super::readings::{Reading, judge};
@@ -77,7 +77,11 @@ fn read_until_judged(first: &Finished, mut others: impl Iterator<Item = Result<F
     let mut read = |own: &Finished| {
         let Ok(device) = events::span(&own.event, false) else { return Clock::Host(Flaw::Missing) };
         let ns = |at: Instant| (at - first.host.start).as_nanos() as f64;
-        readings.push(Reading { host: ns(own.host.start)..ns(own.host.end), device });
+        readings.push(Reading {
+            host: ns(own.host.start)..ns(own.host.end),
+            device,
+            is_kernel: cl::is_kernel(&own.event),
+        });
         judge(&readings)
     };
     let is_open = |clock: Clock| match clock {

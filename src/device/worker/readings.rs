@@ -22,8 +22,8 @@ const WIDTH_FOR_KNOWN: f64 = 1.05;
 const WIDTH_FOR_OTHER: f64 = 1.01;
 /// At least one command must account for this share of the time that the host has waited for it.
 const LEAST_SHARE: f64 = 0.125;
-/// So many nanoseconds of one command prove a clock right, if they nearly match the host's.
-const LONG_COMMAND: f64 = 5e6;
+/// So many nanoseconds of one kernel prove a clock right, if they nearly match the host's.
+const LONG_KERNEL: f64 = 5e6;
 
 /// One command. It was enqueued when the one before it had ended.
 #[derive(Clone, Debug)]
@@ -32,6 +32,7 @@ pub struct Reading {
     pub host: Range<f64>,
     /// Its start and end, in the device's units.
     pub device: (u64, u64),
+    pub is_kernel: bool,
 }
 
 impl Reading {
@@ -80,10 +81,9 @@ fn factor(readings: &[Reading]) -> Result<f64, Flaw> {
 
 /// This also holds for a clock that rests while the device does, which has no one rate.
 fn is_plainly_right(readings: &[Reading]) -> bool {
+    let is_long = |own: &&Reading| own.is_kernel && own.units() as f64 >= LONG_KERNEL;
     readings.iter().all(|own| own.share() <= 1.0 + TOLERANCE)
-        && readings
-            .iter()
-            .any(|own| own.units() as f64 >= LONG_COMMAND && own.share() * WIDTH_FOR_KNOWN >= 1.0)
+        && readings.iter().filter(is_long).any(|own| own.share() * WIDTH_FOR_KNOWN >= 1.0)
 }
 
 /// The nanoseconds that one unit of the device's clock can have. It is empty if no constant will do.
@@ -129,7 +129,7 @@ mod tests {
                 delay * fastrand::Rng::with_seed(seed * 100 + 3 * doublings as u64 + side).f64().powi(3)
             });
             let [since, start, end, seen] = [0.0, before, 1e4 * 2f64.powi(doublings), after].map(&mut pass);
-            Reading { host: since..seen, device: stamps(start as u64, end as u64) }
+            Reading { host: since..seen, device: stamps(start as u64, end as u64), is_kernel: true }
         };
         (0..13).map(read).collect()
     }
@@ -165,6 +165,14 @@ mod tests {
         let busy = std::cell::Cell::new(0);
         let resting = |start: u64, end: u64| (busy.replace(busy.get() + end - start), busy.get());
         assert_eq!(judge(&readings(1, 5e5, resting)), Clock::Events);
+    }
+
+    #[test]
+    fn long_and_honest_transfers_do_not_clear_a_kernel_on_another_clock() {
+        let mut all = readings(1, 5e4, |start, end| (start, end));
+        all[1..].iter_mut().for_each(|own| own.is_kernel = false);
+        all[0].device = (all[0].device.0 / 42, all[0].device.1 / 42);
+        assert_eq!(judge(&all), Clock::Host(Flaw::Erratic));
     }
 
     #[test]

@@ -48,6 +48,8 @@ struct Shared {
     calls: Vec<Call>,
     workers: usize,
     elapsed: Duration,
+    /// Gives the factor for all times of the next batch.
+    batch_noise: Option<Box<dyn FnMut() -> f64 + Send>>,
 }
 
 #[derive(Clone)]
@@ -83,6 +85,11 @@ impl FakeDevice {
         self.shared.lock().kernels.insert(name.to_owned(), kernel);
     }
 
+    /// Each batch of samples takes as many times longer as `factor` then says.
+    pub fn vary_batches(&self, factor: impl FnMut() -> f64 + Send + 'static) {
+        self.shared.lock().batch_noise = Some(Box::new(factor));
+    }
+
     pub fn pool(&self) -> Pool {
         let shared = self.shared.clone();
         let spawn = move || -> std::io::Result<Box<dyn Worker>> {
@@ -100,7 +107,11 @@ impl FakeDevice {
 
     /// Only samples take time, and kernels that call [`Self::pass_time`].
     pub fn now(&self) -> Instant {
-        self.started + self.shared.lock().elapsed
+        self.started + self.elapsed()
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.shared.lock().elapsed
     }
 
     pub fn pass_time(&self, time: Duration) {
@@ -140,11 +151,12 @@ impl Worker for FakeWorker {
             Request::PrepareTiming { jobs, .. } => {
                 self.log(Call::PrepareTiming(jobs.iter().map(first_kernel).collect()));
                 self.jobs = jobs;
-                Reply::Samples((0..self.jobs.len()).map(|job| self.sample(job)).collect::<Result<_>>()?)
+                Reply::Samples((0..self.jobs.len()).map(|job| self.sample(job, 1.0)).collect::<Result<_>>()?)
             }
             Request::Sample(order) => {
                 self.log(Call::Sample(order.clone()));
-                Reply::Samples(order.into_iter().map(|job| self.sample(job)).collect::<Result<_>>()?)
+                let factor = self.shared.lock().batch_noise.as_mut().map_or(1.0, |noise| noise());
+                Reply::Samples(order.into_iter().map(|job| self.sample(job, factor)).collect::<Result<_>>()?)
             }
             Request::Clock => Reply::Clock(Clock::Events),
             other => panic!("the fake has no answer to {other:?}"),
@@ -287,7 +299,7 @@ impl FakeWorker {
         })
     }
 
-    fn sample(&self, position: usize) -> Result<Sample> {
+    fn sample(&self, position: usize, factor: f64) -> Result<Sample> {
         let job = &self.jobs[position];
         let (program, kernel) = (self.program(job.program), first_kernel(job));
         let mut shared = self.shared.lock();
@@ -295,6 +307,7 @@ impl FakeWorker {
         *taken += 1;
         let ns = (program.kernels[&kernel].1.time)(&program.macros, *taken - 1)
             .map_err(|cause| died(cause, Position { job: position, launch: 0 }))?;
+        let ns = (ns as f64 * factor) as u64;
         shared.elapsed += Duration::from_nanos(ns);
         Ok(Sample { ns, host_ns: ns, stages: Vec::new() })
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::examiner::FakeExaminer;
 use super::{FakeDevice, Kernel};
@@ -85,8 +86,7 @@ impl Rig {
     /// Takes one slice of further samples.
     pub fn sharpen(&self, sharpening: &mut Sharpening, outcome: &mut Outcome) {
         let Self { options, pools, cancel, .. } = self;
-        sharpening
-            .advance(TimingContext { options, pools, cancel, clock: &|| self.devices[0].now() }, outcome);
+        sharpening.advance(TimingContext { options, pools, cancel, clock: &|| self.now() }, outcome);
     }
 
     pub fn run(&self, source: &str, mode: Mode, publish: Publish) -> Outcome {
@@ -107,7 +107,7 @@ impl Rig {
             store: &self.store,
             cancel: &self.cancel,
             cores: self.cores,
-            clock: &|| self.devices[0].now(),
+            clock: &|| self.now(),
         };
         let workloads = self.workloads(source);
         let sources = vec![workloads[0].code.clone()];
@@ -127,6 +127,11 @@ impl Rig {
             Sharpening::default()
         });
         (publisher.finish(self.cancel.is_set()), sharpening)
+    }
+
+    /// The devices take turns, so their times add up.
+    fn now(&self) -> Instant {
+        self.devices[0].now() + self.devices[1..].iter().map(FakeDevice::elapsed).sum::<Duration>()
     }
 
     fn workloads(&self, source: &str) -> Vec<Arc<Workload>> {

@@ -61,7 +61,7 @@ impl<'a> Measurement<'a> {
             self.samples.truncate(0);
         }
         let fewest = Interval::values_needed(self.samples.risk);
-        let mut pace = Pace::new(allowance, fewest, round, self.now() - started);
+        let mut pace = Pace::new(allowance, self.samples.unit(), fewest, round, self.now() - started);
         let stop = loop {
             let (rounds, sampled) = (pace.next_batch(), self.samples.positions());
             let round = match self.sample(rounds) {
@@ -102,7 +102,8 @@ impl<'a> Measurement<'a> {
         self.wait_for_spares();
         let started = self.now();
         while self.now() - started < time && self.samples.rounds() < pace::MAX_ROUNDS {
-            round = self.sample(pace::short_batch(round).min(pace::MAX_ROUNDS - self.samples.rounds()))?;
+            let rounds = pace::short_batch(round, self.samples.unit());
+            round = self.sample(rounds.min(pace::MAX_ROUNDS - self.samples.rounds()))?;
         }
         Ok(())
     }
@@ -160,6 +161,9 @@ impl<'a> Measurement<'a> {
             let samples = self.ask(group, |lease| lease.sample(order.clone()))?;
             for (job, sample) in order.into_iter().zip(samples) {
                 self.samples.participants[self.groups[group].members[job]].timing.push(sample);
+            }
+            for &member in &self.groups[group].members {
+                self.samples.participants[member].timing.end_batch();
             }
         }
         Ok((self.now() - started) / rounds as u32)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::dropping::Patience;
-use crate::results::Stop;
+use crate::results::{Stop, Unit};
 
 const USUAL_TIME: Duration = Duration::from_secs(2);
 /// With many problem sizes the usual time grows, so that each gets this much.
@@ -19,6 +19,9 @@ const SPARE_ROUNDS: usize = 2;
 const BATCH_TIME: Duration = Duration::from_millis(30);
 const MAX_BATCH: usize = 500;
 pub const MAX_ROUNDS: usize = 10_000;
+/// Where only batches count as evidence, so many fit into the usual time, and so many into the most rounds.
+const BATCHES_IN_TIME: u32 = 50;
+const BATCHES_IN_ROUNDS: usize = 200;
 
 /// The time for one problem size.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,16 +57,20 @@ fn rounds_in(time: Duration, round: Duration) -> usize {
 }
 
 /// The rounds of a batch that keeps no other work waiting for long.
-pub fn short_batch(round: Duration) -> usize {
-    rounds_in(BATCH_TIME, round)
+pub fn short_batch(round: Duration, unit: Unit) -> usize {
+    match unit {
+        Unit::Round => rounds_in(BATCH_TIME, round),
+        Unit::Batch => rounds_in(BATCH_TIME, round).min(MAX_ROUNDS / BATCHES_IN_ROUNDS),
+    }
 }
 
 /// How far a measurement has come.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
     allowance: Allowance,
-    /// The rounds that a verdict is given.
-    needed: usize,
+    unit: Unit,
+    /// How many more units a verdict is given. Near the end of the time, a batch has just one round.
+    missing: u32,
     rounds: usize,
     /// How long the next rounds will take, each.
     pub round: Duration,
@@ -77,26 +84,32 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// `fewest` rounds can give a verdict.
-    pub fn new(allowance: Allowance, fewest: usize, round: Duration, elapsed: Duration) -> Self {
-        let (needed, lead_limit) = (fewest + SPARE_ROUNDS, Duration::ZERO);
+    /// `fewest` of the `unit` can give a verdict.
+    pub fn new(allowance: Allowance, unit: Unit, fewest: usize, round: Duration, elapsed: Duration) -> Self {
         Self {
             allowance,
-            needed,
+            unit,
+            missing: (fewest + SPARE_ROUNDS) as u32,
             rounds: 0,
             round,
             elapsed,
-            lead_limit,
+            lead_limit: Duration::ZERO,
             is_crowded: false,
             overtime_from: None,
         }
     }
 
-    /// Batches grow with the rounds, since the statistics are worked out after each.
+    /// Batches grow with the rounds, since the statistics are worked out after each. Where they are the
+    /// evidence, they stay small.
     pub fn next_batch(&self) -> usize {
         let end = if self.overtime_from.is_some() { self.lead_limit } else { self.allowance.usual };
-        let time = BATCH_TIME.max(self.round * self.rounds as u32 / 8);
-        rounds_in(time.min(end.saturating_sub(self.elapsed)), self.round)
+        let at_most = |time: Duration| rounds_in(time.min(end.saturating_sub(self.elapsed)), self.round);
+        match self.unit {
+            Unit::Round => at_most(BATCH_TIME.max(self.round * self.rounds as u32 / 8)),
+            Unit::Batch => {
+                at_most(self.allowance.usual / BATCHES_IN_TIME).min(short_batch(self.round, self.unit))
+            }
+        }
     }
 
     /// Takes in a batch of so many rounds, each of which took `round`.
@@ -107,20 +120,17 @@ impl Pace {
         // One slow batch must not cost the losers their verdicts.
         let quickest = self.round.min(round);
         (self.rounds, self.round, self.elapsed) = (self.rounds + rounds, round, elapsed);
-        let missing = self.missing().saturating_sub(SPARE_ROUNDS as u32);
+        self.missing = self.missing.saturating_sub(if self.unit == Unit::Round { rounds as u32 } else { 1 });
+        let missing = self.missing.saturating_sub(SPARE_ROUNDS as u32);
         if has_race && missing > 0 && elapsed + quickest * missing > self.allowance.longest {
             self.is_crowded = true;
             self.allowance.longest = self.allowance.longest.max(self.lead_limit);
         }
     }
 
-    fn missing(&self) -> u32 {
-        self.needed.saturating_sub(self.rounds) as u32
-    }
-
     /// More than the usual time is taken only if that will be enough for a verdict.
     fn verdict_limit(&self) -> Duration {
-        let missing = self.missing();
+        let missing = self.missing;
         let is_within_reach = missing > 0 && self.elapsed + self.round * missing < self.allowance.longest;
         if is_within_reach { self.allowance.longest } else { self.allowance.usual }
     }
@@ -130,14 +140,14 @@ impl Pace {
     }
 
     fn has_had_enough(&self) -> bool {
-        self.missing() == 0 && self.elapsed >= SHORTEST_TIME.min(self.allowance.usual / 2)
+        self.missing == 0 && self.elapsed >= SHORTEST_TIME.min(self.allowance.usual / 2)
     }
 
     /// How long the losers may stay. `None` while it is too early for any to leave.
     pub fn patience(&self, wants_overtime: bool) -> Option<Patience> {
-        if self.is_crowded && self.missing() > 0 {
+        if self.is_crowded && self.missing > 0 {
             let left = self.allowance.longest.saturating_sub(self.elapsed);
-            Some(Patience::Within(left / self.missing()))
+            Some(Patience::Within(left / self.missing))
         } else if !self.has_had_enough() {
             None
         } else if wants_overtime
@@ -153,7 +163,7 @@ impl Pace {
     }
 
     pub fn share_done(&self) -> f64 {
-        let for_verdicts = self.allowance.usual.max(self.elapsed + self.round * self.missing());
+        let for_verdicts = self.allowance.usual.max(self.elapsed + self.round * self.missing);
         let expected = for_verdicts.min(self.verdict_limit()).max(self.lead_limit);
         self.elapsed.as_secs_f64() / expected.as_secs_f64()
     }
@@ -192,7 +202,7 @@ mod tests {
     fn end(time: Option<Duration>, round_ms: u64, is_tight: bool) -> (Stop, usize) {
         let (allowance, round) =
             (Allowance::share(time, Duration::ZERO, 0, 1), Duration::from_millis(round_ms));
-        let mut pace = Pace::new(allowance, 10, round, Duration::ZERO);
+        let mut pace = Pace::new(allowance, Unit::Round, 10, round, Duration::ZERO);
         loop {
             let rounds = pace.next_batch();
             pace.advance(rounds, round, pace.elapsed + round * rounds as u32, false);

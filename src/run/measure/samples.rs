@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use super::participants::{Pair, Participant, Participants, Role};
-use crate::results::{Timed, VariantId};
+use crate::results::{Timed, Unit, VariantId};
 use crate::stats::{Certainty, Comparison, Margins, Race, Spread, Verdict};
 
 /// A save would have to kill the worker to get past a longer sample.
@@ -28,6 +28,11 @@ impl Samples {
     pub fn new(Participants { all, pairs, races, .. }: Participants, risk: f64) -> Self {
         let comparisons = vec![None; pairs.len()];
         Self { participants: all, pairs, races, risk, comparisons, is_lead_open: false }
+    }
+
+    /// The largest that any of its comparisons counts in.
+    pub fn unit(&self) -> Unit {
+        Unit::among(self.participants.iter().map(|own| own.result.device()))
     }
 
     pub fn has_race(&self) -> bool {
@@ -79,9 +84,12 @@ impl Samples {
             }
             let (own, other) = (&self.participants[pair.own], &self.participants[pair.other]);
             let margins = own.margins_against(other);
+            let unit = Unit::among([own, other].map(|side| side.result.device()));
             self.comparisons[at] = match pair.own == pair.other {
                 true => Some(Comparison::with_itself(margins)),
-                false => Comparison::of(&own.timing.samples, &other.timing.samples, margins, self.risk),
+                false => {
+                    Comparison::of(own.timing.evidence(unit), other.timing.evidence(unit), margins, self.risk)
+                }
             };
         }
         self.update_contenders();
@@ -91,7 +99,8 @@ impl Samples {
         self.is_lead_open = false;
         for members in &self.races {
             let field = || members.iter().map(|&at| &self.participants[at]);
-            let entrants: Vec<_> = field().map(|own| own.result.entrant(&own.timing)).collect();
+            let unit = Unit::among(field().map(|own| own.result.device()));
+            let entrants: Vec<_> = field().map(|own| own.result.entrant(&own.timing, unit)).collect();
             let race = Race::of(&entrants, Margins::usual(field().any(|own| own.result.device().is_cpu())));
             self.is_lead_open |= race.certainty != Certainty::Settled;
             for (&at, place) in members.iter().zip(race.places) {

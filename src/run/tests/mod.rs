@@ -2,6 +2,7 @@
 
 mod baselines;
 mod checks;
+mod devices;
 mod dropped;
 mod frames;
 mod journal;
