@@ -10,6 +10,9 @@ use crate::diagnostic::Location;
 use crate::results::code::{Instruction, Row};
 use crate::source::CompilerPlace;
 
+/// Those of x86, AArch64 and 32-bit Arm. On Arm, a `#` with no space after it starts an immediate.
+const COMMENT_MARKS: [&str; 3] = ["# ", "// ", "@ "];
+
 pub fn disassemble(
     object: &Path,
     lines: Option<&LineMap>,
@@ -62,7 +65,7 @@ fn parse(listing: &str, lines: Option<&LineMap>) -> Vec<Function> {
 }
 
 fn add(function: &mut Function, address: u64, text: &str, at: Option<Location>) {
-    let code = text.split("# ").next().unwrap_or(text);
+    let code = COMMENT_MARKS.iter().fold(text, |code, mark| code.split(mark).next().unwrap_or(code));
     let (code, symbol) = code.split_once('<').unwrap_or((code, ""));
     let mut text = single_spaced(code);
     // A jump within a function has an offset after the name.
@@ -106,5 +109,22 @@ mod tests {
             [("push rbp", Some(1)), ("movabs r15,0x0 <expf1>", Some(2)), ("jne 311", None), ("ret", None)]
         );
         assert_eq!(functions[0].calls, ["expf1"]);
+    }
+
+    #[test]
+    fn comments_go_and_arms_immediates_stay() {
+        let cases = [
+            ("lea    rax,[rip+0xe]        # 20 <table>", "lea rax,[rip+0xe]"),
+            ("stp\tx29, x30, [sp, #-16]!", "stp x29, x30, [sp, #-16]!"),
+            ("mov\tw10, #0xe880                \t// #59520", "mov w10, #0xe880"),
+            ("movk\tw10, #0x4797, lsl #16", "movk w10, #0x4797, lsl #16"),
+            ("b.eq\t0 <g>  // b.none", "b.eq 0"),
+            ("vldr\ts4, [pc, #48]\t@ 50 <g+0x50>", "vldr s4, [pc, #48]"),
+        ];
+        for (line, wanted) in cases {
+            let functions = parse(&format!("00000000 <g>:\n   4:\t{line}\n"), None);
+            assert_eq!(functions[0].rows[0].instruction().unwrap().text, wanted);
+            assert!(functions[0].calls.is_empty(), "{line}");
+        }
     }
 }
