@@ -1,4 +1,4 @@
-//! Saves after the folders around a file have changed.
+//! Saves that the first watch does not tell of.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -57,5 +57,16 @@ fn saves_are_seen_after_a_link_to_a_folder_is_pointed_elsewhere() {
         write(&root.join("other/b/k.cl"), "1");
         symlink("other", root.join("new")).unwrap();
         fs::rename(root.join("new"), root.join("link")).unwrap();
+    });
+}
+
+/// As under WSL, where a Windows editor raises no event in `/mnt/c`. Nor does a write through another name.
+#[test]
+fn a_save_that_raises_no_event_is_seen() {
+    hears_after(|root| {
+        fs::hard_link(root.join("top/a/b/k.cl"), root.join("top/other-name")).unwrap();
+        // The events of the link have to pass first, or they would lead to the save.
+        std::thread::sleep(UNFINISHED * 2);
+        write(&root.join("top/other-name"), "1");
     });
 }
