@@ -7,7 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::predefined::{self, Questions};
-use super::{Bundle, Compiled, Interface, Probe, Program};
+use super::{Bundle, Compiled, Interface, Probe, Program, lack};
 use crate::device::protocol::{Built, DriverError};
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::Result;
@@ -67,8 +67,8 @@ impl BuildCache {
         *self.compiles.lock() = Compiles::default();
     }
 
-    /// The program comes back changed if the compiler's own macros matter to it, or if it builds only
-    /// as a newer OpenCL C.
+    /// The program comes back changed if the compiler's own macros matter to it, or if it needs
+    /// a newer OpenCL C.
     pub fn build(&self, lease: &mut WorkerLease, program: &Arc<Program>) -> Result<Build, WorkerError> {
         let build = self.build_as_it_is(lease, program.clone())?;
         if build.compiled.failure.is_some()
@@ -84,6 +84,9 @@ impl BuildCache {
 
     fn build_as_it_is(&self, lease: &mut WorkerLease, program: Arc<Program>) -> Result<Build, WorkerError> {
         let program = self.with_predefined(lease, program)?;
+        if let Some(safer) = lack::safer(&program) {
+            return self.build_as_it_is(lease, Arc::new(safer));
+        }
         let compiled = match &program.unit.notes.refusal {
             Some(_) => Arc::new(Compiled::refused()),
             None => self.compile(lease, &program)?,

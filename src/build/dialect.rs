@@ -1,12 +1,12 @@
 //! Which optional features a source uses, and which `-cl-std` gives them.
 
-use std::sync::Arc;
-
 use crate::device::protocol::{DeviceInfo, Feature};
-use crate::diagnostic::Diagnostic;
 use crate::source::syntax::{AddressSpace, Scope, Tree};
 use crate::source::{Predefined, Token, Unit};
-use crate::text::human;
+
+/// How compilers refuse a variable that outlives a launch.
+pub const LASTING_VARIABLE_ERRORS: [&str; 2] =
+    ["must reside in constant address space", "cannot be declared static"];
 
 /// The feature that the token at `at` asks for.
 fn feature_of(tokens: &[Token], at: usize) -> Option<Feature> {
@@ -109,9 +109,8 @@ pub fn wants_modern(unit: &Unit, tree: &Tree) -> bool {
 pub fn newer_standard_may_help(log: &str, device: &DeviceInfo) -> bool {
     (newest_standard(device).is_some() && log.split('\'').any(is_newer))
         || (log.contains("changes address space") && device.supports(Feature::GenericAddressSpace))
-        || (["must reside in constant address space", "cannot be declared static"]
-            .iter()
-            .any(|words| log.contains(words))
+        || (log.contains("blocks support disabled") && device.supports(Feature::DeviceEnqueue))
+        || (LASTING_VARIABLE_ERRORS.iter().any(|words| log.contains(words))
             && device.supports(Feature::ProgramScopeVariables))
 }
 
@@ -141,34 +140,4 @@ pub fn predefined(device: &DeviceInfo, standard: Option<&str>) -> Predefined {
         .chain(features.map(|name| (name.as_str(), 1)))
         .map(|(name, value)| (name.into(), Some(value.to_string())))
         .collect()
-}
-
-/// Says that the device lacks `feature`, and which of the `installed` ones has it.
-pub fn unsupported(device: &DeviceInfo, feature: Feature, installed: &[Arc<DeviceInfo>]) -> Diagnostic {
-    let able: Vec<String> = installed
-        .iter()
-        .filter(|device| device.supports(feature))
-        .map(|device| {
-            format!("{} ({}) has it: use -d {}", device.name, device.short_platform(), device.index)
-        })
-        .collect();
-    let elsewhere = if able.is_empty() {
-        "no installed device has it; Intel's CPU runtime (intel-opencl-rt on conda-forge) does".to_owned()
-    } else {
-        human::join(able, "; ")
-    };
-    let workaround = match feature {
-        Feature::Double => ". Or use float, with constants such as 1.0f",
-        Feature::Half => ". Or store halves but compute in float, with vload_half and vstore_half",
-        Feature::GenericAddressSpace => ". Or mark each pointer as global, local or private",
-        _ => "",
-    };
-    let message = format!(
-        "{} ({}) does not support {} ({})",
-        device.name,
-        device.short_platform(),
-        feature.name(),
-        feature.macro_name()
-    );
-    Diagnostic::device(message).hint(elsewhere + workaround)
 }

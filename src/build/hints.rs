@@ -121,8 +121,13 @@ const MATH: [&str; 16] = [
 ];
 
 /// The names and types that a message quotes.
-fn quoted(message: &str) -> impl Iterator<Item = &str> {
+pub fn quoted(message: &str) -> impl Iterator<Item = &str> {
     message.split('\'').skip(1).step_by(2)
+}
+
+/// The name that a message says is unknown.
+pub fn unknown_name_in(message: &str) -> Option<&str> {
+    quoted(message).next().filter(|_| UNKNOWN_NAME.iter().any(|words| message.contains(words)))
 }
 
 /// `token` is where the compiler placed the message.
@@ -159,10 +164,7 @@ pub fn for_message(message: &str, token: Option<usize>, program: &Program) -> Op
     if let Some(hint) = typographic(&line) {
         return Some(hint);
     }
-    if !UNKNOWN_NAME.iter().any(says) {
-        return None;
-    }
-    let name = quoted(message).next()?;
+    let name = unknown_name_in(message)?;
     let is_here = |token: Token| at.is_some_and(|at| program.unit.map.used(token.place) == at.place);
     let used = program.tree.undeclared.iter().find(|used| used.name.is(name) && is_here(used.name));
     let role = used.map_or_else(|| stated_role(message), |used| used.role);

@@ -3,22 +3,27 @@
 
 use std::sync::Arc;
 
-use super::{Program, dialect, hints};
-use crate::device::protocol::{Built, DeviceInfo, Feature, KernelInfo};
-use crate::diagnostic::{Blame, Diagnostic, Location, Severity};
-use crate::source::CompilerPlace;
+use super::{Program, dialect, hints, lack};
+use crate::device::protocol::{Built, DeviceInfo, KernelInfo};
+use crate::diagnostic::{Diagnostic, Location, Severity};
+use crate::source::syntax::built_ins;
+use crate::source::{CompilerPlace, Token};
+use crate::text::human;
 
 const MAX_LINES: usize = 2000;
 /// Warnings that say nothing of the kernel: NVIDIA's of every kernel, and PoCL's of wide vectors.
 /// The last comes of pasting a header in.
 const NOISE: [&str; 3] =
     ["so overriding noinline attribute", "enabled changes the ABI", "#pragma once in main file"];
-const REFUSED_OPTION: [&str; 4] = [
+const REFUSED_OPTION: [&str; 5] = [
     "Invalid build option",
     "unknown argument",
     "Unrecognized build option",
     "Don't understand command line",
+    "Couldn't create Clang invocation",
 ];
+/// How builds fail that take more of the device than it has. SLM is Intel's word for local memory.
+const TOO_LARGE: [&str; 3] = ["uses too much", "exceeds limit", "Size of SLM"];
 
 type Place<'a> = Option<CompilerPlace<'a>>;
 
@@ -81,6 +86,7 @@ fn undefined_function(line: &str) -> Option<&str> {
     let after = [
         "Cannot find symbol ",
         "Unresolved extern function ",
+        "Unresolved external reference to ",
         "Symbols not found: [",
         "undefined symbol: ",
         "undefined hidden symbol: ",
@@ -88,7 +94,7 @@ fn undefined_function(line: &str) -> Option<&str> {
     .into_iter()
     .find_map(|words| line.split_once(words));
     let name = after.map(|(_, rest)| rest).or_else(|| line.trim().strip_suffix(" is undefined"))?;
-    name.split_whitespace().next().map(|name| name.trim_matches(['\'', '`', '"', ',']))
+    name.split_whitespace().next().map(|name| name.trim_matches(['\'', '`', '"', ',', '.']))
 }
 
 #[derive(Debug)]
@@ -214,7 +220,9 @@ impl Compiled {
 
     /// Whether it failed only because this configuration is too big for the device.
     pub fn is_too_large(&self) -> bool {
-        self.texts().any(|line| line.contains("uses too much") || line.contains("exceeds limit"))
+        // Intel's GPU driver prints its reason only when it is being debugged.
+        self.failure.as_deref() == Some("CL_OUT_OF_RESOURCES")
+            || self.texts().any(|line| TOO_LARGE.iter().any(|words| line.contains(words)))
     }
 
     pub fn diagnostics(&self, program: &Program, installed: &[Arc<DeviceInfo>]) -> Vec<Diagnostic> {
@@ -223,18 +231,26 @@ impl Compiled {
         }
         let mut found = self.messages(program);
         let Some(failure) = &self.failure else { return found };
-        if let Some((feature, at)) = lacking_feature(program, &found) {
-            return vec![dialect::unsupported(&program.device, feature, installed).at(at.as_ref())];
-        }
         let refusal = self.texts().find(|line| REFUSED_OPTION.iter().any(|words| line.contains(words)));
-        if refusal.is_some() || failure == "CL_INVALID_BUILD_OPTIONS" {
+        let refuses_options = refusal.is_some() || failure == "CL_INVALID_BUILD_OPTIONS";
+        // A device from before OpenCL 2 refuses the `-cl-std` that a feature needs.
+        let is_too_new =
+            dialect::language(&program.device, program.flags.standard()) > program.device.language;
+        if !self.is_too_large()
+            && (is_too_new || !refuses_options)
+            && let Some(explained) = lack::explain(program, &found, installed)
+        {
+            return explained;
+        }
+        if refuses_options {
             let message = format!("the compiler refuses the options `{}`", program.options);
-            return vec![
-                Diagnostic::input(message).hint(refusal.unwrap_or("check the `options` directive").trim()),
-            ];
+            let hint = "check the `options` directive";
+            let hint =
+                refusal.map_or(hint.into(), |reason| format!("{hint}. The compiler says: {}", reason.trim()));
+            return vec![Diagnostic::input(message).hint(hint)];
         }
         if !found.iter().any(Diagnostic::is_error) {
-            found.push(self.unexplained_failure());
+            found.push(self.unexplained_failure(program, failure));
         }
         found
     }
@@ -260,38 +276,31 @@ impl Compiled {
         found
     }
 
-    fn unexplained_failure(&self) -> Diagnostic {
+    /// For a log without an error in any known form, or no log at all.
+    fn unexplained_failure(&self, program: &Program, code: &str) -> Diagnostic {
         let reason = self.texts().find(|line| line.to_lowercase().contains("error")).or(self.texts().last());
-        let message =
-            format!("the build failed: {}", reason.unwrap_or("the compiler gives no reason").trim());
-        let blame = if self.is_too_large() { Blame::Input } else { Blame::Kernel };
-        Diagnostic::error(blame, message).hint("the build log has all that the compiler said")
+        let message = match reason {
+            Some(reason) => format!("the build failed: {}", reason.trim()),
+            None => format!("the build failed with {code}, and the driver gives no log"),
+        };
+        if self.is_too_large() {
+            let DeviceInfo { name, local_memory, .. } = &*program.device;
+            let room = human::bytes(*local_memory);
+            return Diagnostic::input(message)
+                .hint(format!("use smaller `local` or private arrays: {name} has {room} of local memory"));
+        }
+        let tree = &program.tree;
+        let has_no_body =
+            |name: &&Token| tree.overloads(name.text).next().is_none() && !built_ins::is_reserved(&name.text);
+        let failure = Diagnostic::kernel(message);
+        match tree.function_heads.iter().map(|&at| &tree.tokens[at]).find(has_no_body) {
+            Some(name) => failure
+                .at(&program.unit.locate(*name))
+                .hint(format!("`{}` has no body, and nothing is linked in", name.text)),
+            None if reason.is_some() => failure.hint("the build log has all that the compiler said"),
+            None => failure.hint("another device's compiler may say what is wrong"),
+        }
     }
-}
-
-/// The missing feature behind a failed build, and where it is used.
-fn lacking_feature(program: &Program, found: &[Diagnostic]) -> Option<(Feature, Option<Location>)> {
-    let used = dialect::needed_features(&program.tree, None)
-        .into_iter()
-        .filter(|(feature, _)| feature.is_modern() || *feature == Feature::Images)
-        .map(|(feature, token)| (feature, Some(program.unit.locate(token))));
-    // These are the cause only if the compiler says so: a mention may be harmless.
-    let mut signs: Vec<(Feature, &[&str])> = vec![
-        (
-            Feature::Half,
-            &["type 'half", "cl_khr_fp16", "_half' is not allowed", " half' is not allowed", "name 'half"],
-        ),
-        (Feature::Double, &["cl_khr_fp64", "name 'double"]),
-    ];
-    if program.flags.standard().is_some_and(|standard| standard >= "CL2") {
-        signs.push((Feature::GenericAddressSpace, &["changes address space"]));
-    }
-    let named = signs.into_iter().filter_map(|(feature, signs)| {
-        let mut errors = found.iter().filter(|diagnostic| diagnostic.is_error());
-        let error = errors.find(|error| signs.iter().any(|words| error.message.contains(words)))?;
-        Some((feature, error.location.clone()))
-    });
-    used.chain(named).find(|(feature, _)| !program.device.supports(*feature))
 }
 
 /// The compiler's reason why a source of clplay's own has not built, without its place there.
@@ -314,7 +323,9 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::build::Flags;
     use crate::build::program::tests::program;
+    use crate::diagnostic::Blame;
 
     fn failed(program: &Program, log: &str) -> Compiled {
         Compiled::new(
@@ -357,7 +368,7 @@ mod tests {
         assert_eq!((at.line, at.column(), at.spelling()), (2, 17, "b"));
     }
 
-    /// No runtime of the tests lacks `double`, so this is clang's message with `-cl-ext=-cl_khr_fp64`.
+    /// This is clang's message with `-cl-ext=-cl_khr_fp64`.
     #[test]
     fn double_without_support_is_the_devices_lack() {
         let program = program("double d;");
@@ -365,6 +376,32 @@ mod tests {
         let [lack] = &failed(&program, log).diagnostics(&program, &[])[..] else { panic!("one error") };
         assert_eq!(lack.blame, Blame::Device);
         assert!(lack.hint.as_ref().unwrap().contains("use float"));
+    }
+
+    #[test]
+    fn a_refused_option_is_the_users_error_unless_the_device_is_too_old_for_the_standard() {
+        for (language, option, blame) in
+            [(120, "-cl-std=CL2.0", Blame::Device), (300, "-bogus", Blame::Input)]
+        {
+            let program = Program::new(
+                program("kernel void k(read_only pipe int p) {}").code,
+                Flags { options: vec![option.into()], ..Flags::default() },
+                DeviceInfo { language, ..DeviceInfo::default() }.into(),
+            );
+            assert_eq!(failed(&program, "Invalid build option").diagnostics(&program, &[])[0].blame, blame);
+        }
+    }
+
+    #[test]
+    fn both_versions_of_mesa_lead_to_a_function_without_a_body() {
+        let program = program("int f(int);\nkernel void k(global int *a) { *a = f(1); }");
+        for (log, line) in [
+            ("(file=input,line=0,column=0,index=0): Unresolved external reference to \"f\".", 2),
+            ("Missing module.", 1),
+        ] {
+            let at = failed(&program, log).diagnostics(&program, &[])[0].location.clone().unwrap();
+            assert_eq!((at.line, at.spelling()), (line, "f"), "{log}");
+        }
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod cache;
 mod dialect;
 mod essence;
 mod hints;
+mod lack;
 mod log;
 mod predefined;
 mod probe;
@@ -13,8 +14,9 @@ mod separate;
 
 pub use bundle::Bundle;
 pub use cache::{Build, BuildCache, Compiles};
-pub use dialect::{needed_features, unsupported};
+pub use dialect::needed_features;
 pub use essence::essence;
+pub use lack::unsupported;
 pub use log::{Compiled, Registers, first_error};
 use probe::Probe;
 pub use probe::{Interface, Param, ParamKind, Signature};

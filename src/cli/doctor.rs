@@ -25,17 +25,20 @@ pub fn list_devices(settings: &Settings, flags: &Flags) -> Result<u8> {
     let mut engine = Engine::new()?;
     let catalog = engine.catalog(settings);
     catalog.warnings().iter().for_each(console::show);
-    let all = catalog.choose(&Choice { platform: None, device: Some("all".into()) })?;
+    if let Some(lack) = catalog.lack() {
+        return Err(lack);
+    }
+    catalog.tip().iter().for_each(console::show);
     let chosen = match catalog.choose(&settings.choice) {
         Err(error) if flags.platform.is_some() || flags.device.is_some() => return Err(error),
         // This list is what one needs to mend a config file that names a missing device.
         chosen => chosen.unwrap_or_default(),
     };
     if flags.json {
-        console::print(&json::render_devices(all.iter().map(|entry| &*entry.info)));
+        console::print(&json::render_devices(catalog.devices().map(|device| &**device)));
     } else {
         let is_chosen = |device: &DeviceInfo| chosen.iter().any(|entry| *entry.info == *device);
-        let described = all.iter().map(|entry| devices::render(&entry.info, is_chosen(&entry.info)));
+        let described = catalog.devices().map(|device| devices::render(device, is_chosen(device)));
         console::print(&human::join(described, "\n"));
     }
     Ok(0)
@@ -173,8 +176,11 @@ fn tools(settings: &Settings) -> [Check; 5] {
 pub fn examine(settings: &Settings, as_json: bool) -> Result<u8> {
     let mut engine = Engine::new()?;
     let catalog = engine.catalog(settings).clone();
-    let mut checks = Vec::from_iter(catalog.lack().into_iter().chain(catalog.warnings()).map(Check::failed));
-    checks.extend(catalog.devices().map(|device| Check::of_device(&mut engine, device, settings)));
+    let problems = catalog.lack().or(catalog.tip()).into_iter().chain(catalog.warnings());
+    let mut checks: Vec<Check> = problems.map(Check::failed).collect();
+    checks.extend(catalog.devices().map(|device| {
+        catalog.refusal(device).map_or_else(|| Check::of_device(&mut engine, device, settings), Check::failed)
+    }));
     let exit_code = if checks.iter().any(|check| check.ok) { 0 } else { 3 };
     checks.extend(tools(settings));
     let cache = settings.cache.as_deref().map(Cache::open).transpose().unwrap_or_else(|problem| {

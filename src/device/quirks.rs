@@ -1,7 +1,7 @@
-//! How particular drivers depart from the rest. Each fact was seen on PoCL 3.1, on Intel's CPU
-//! runtime or on NVIDIA's driver for the H100.
+//! How particular drivers depart from the rest. A fact without a source was seen on PoCL 3.1, on Intel's CPU
+//! runtime, on NVIDIA's driver for the H100, or on Mesa 22.3 or 25.0.
 
-use super::protocol::{DeviceInfo, KernelInfo};
+use super::protocol::{DeviceInfo, Feature, KernelInfo};
 
 /// By how much event times are known to be too small. Apple Silicon counts ticks of 125/3 ns
 /// (github.com/openmm/openmm/issues/2489).
@@ -91,12 +91,62 @@ impl DeviceInfo {
         }
     }
 
+    /// The features that a build as OpenCL C 2.0 must not use where the device lacks them. Mesa's compiler
+    /// aborts on the first three, and takes a work-group function for that of a sub-group.
+    pub fn mishandled_features(&self) -> &'static [Feature] {
+        use Feature::*;
+        if self.is_rusticl() {
+            &[Pipes, DeviceEnqueue, ProgramScopeVariables, WorkGroupFunctions]
+        } else {
+            &[]
+        }
+    }
+
+    /// The setting that turns on a feature which the driver holds back as unfinished.
+    pub fn switch_for(&self, feature: Feature) -> Option<&'static str> {
+        match feature {
+            _ if !self.is_rusticl() || self.is_early_rusticl() => None,
+            Feature::Double => Some("RUSTICL_FEATURES=fp64"),
+            Feature::Half => Some("RUSTICL_FEATURES=fp16"),
+            _ => None,
+        }
+    }
+
+    fn is_early_rusticl(&self) -> bool {
+        self.is_rusticl() && self.driver.starts_with("22.")
+    }
+
+    /// Mesa's CPU device is made for testing Mesa. In version 22.3 it leaves any loop after 65,535 rounds.
+    pub fn is_last_resort(&self) -> bool {
+        self.name.starts_with("llvmpipe")
+    }
+
+    /// Mali drops what `printf` prints, unless the context has a function to take it (`cl_arm_printf`).
+    pub fn prints_through_callback(&self) -> bool {
+        self.has_macro("cl_arm_printf")
+    }
+
+    /// ROCm gives the 256 that it prefers as the device's largest group. A kernel that requires more gets
+    /// up to 1024, and reports that (`cl_device.cpp` and `cl_execute.cpp` in ROCm/clr).
+    pub fn largest_required_group(&self) -> Option<usize> {
+        (self.platform.starts_with("AMD Accelerated") && self.max_group == 256).then_some(1024)
+    }
+
+    /// In work-items.
+    pub fn largest_group(&self, kernel: &KernelInfo) -> usize {
+        kernel.max_group.min(self.largest_required_group().unwrap_or(self.max_group))
+    }
+
     /// NVIDIA reports a group size of 256 for every kernel, though it launches larger groups where
-    /// the registers allow, and adds up to 4 bytes of its own to the local memory.
+    /// the registers allow, and adds up to 4 bytes of its own to the local memory. Mesa 22.3 reports 32,
+    /// and counts local memory twice.
     pub fn correct_kernel_info(&self, kernel: &mut KernelInfo) {
         if self.is_nvidia() {
             kernel.max_group = self.max_group;
             kernel.local_memory -= kernel.local_memory % 8;
+        } else if self.is_early_rusticl() {
+            kernel.max_group = self.max_group;
+            kernel.local_memory /= 2;
         }
     }
 }

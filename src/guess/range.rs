@@ -170,7 +170,7 @@ pub fn local_size(
     preset: GuessPreset,
 ) -> Option<(Vec<usize>, &'static str)> {
     let (mut local, reason) = wanted_group(usage, global.len(), preset)?;
-    halve_until(&mut local, signature.info.max_group.min(device.max_group));
+    halve_until(&mut local, device.largest_group(&signature.info));
     let limit = |dimension: usize| device.max_group_sides.get(dimension).copied().unwrap_or(usize::MAX);
     Some((
         local

@@ -1,6 +1,6 @@
 //! A device's limits and features, for `clplay devices` and the UI's picker.
 
-use crate::device::protocol::{DeviceInfo, Feature};
+use crate::device::protocol::{DeviceInfo, Feature, Obstacle};
 use crate::text::human;
 
 /// Pairs of a label and its text.
@@ -18,6 +18,7 @@ pub fn facts(device: &DeviceInfo) -> Vec<(&'static str, String)> {
         (device.constant_memory, "constant"),
     ];
     let facts = [
+        ("unusable", device.obstacle.map_or("", Obstacle::reason).to_owned()),
         ("platform", format!("{} {}", device.platform_index, device.platform)),
         ("driver", format!("{}, OpenCL C {:.1}", device.driver, f64::from(device.language) / 100.0)),
         (

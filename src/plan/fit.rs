@@ -79,12 +79,16 @@ pub fn range(
             "leave `local` out so that it follows the attribute, or change the attribute".into(),
         );
     }
-    let (items, most) = (model::items(local), kernel.max_group.min(device.max_group));
+    let (items, most) = (model::items(local), device.largest_group(kernel));
     if items > most {
         let whose = if most < device.max_group {
             format!(" for `{}`, given its registers", kernel.name)
         } else {
             String::new()
+        };
+        let or_require = match device.largest_required_group() {
+            Some(limit) if items <= limit => format!(", or give `{}` a reqd_work_group_size", kernel.name),
+            _ => String::new(),
         };
         return unfit(
             format!(
@@ -92,7 +96,7 @@ pub fn range(
                 sides(local),
                 device.name
             ),
-            format!("use a local size of at most {most} in all"),
+            format!("use a local size of at most {most} in all{or_require}"),
         );
     }
     for (dimension, (&global, &local)) in launch.global.iter().zip(local).enumerate() {

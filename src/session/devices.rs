@@ -22,7 +22,7 @@ impl Devices {
 
     /// Looks for devices the first time, and again while there are none.
     pub fn survey(&mut self, runtimes: impl FnOnce() -> Vec<Runtime>, limits: Limits) -> &Catalog {
-        if self.catalog.entries.is_empty() {
+        if !self.catalog.has_usable_device() {
             (self.catalog, self.unassigned) =
                 Catalog::survey(runtimes(), &self.scratch, limits.other, &Cancel::default());
         }

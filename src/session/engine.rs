@@ -48,7 +48,7 @@ impl Engine {
 
     /// Whether it is a check that has no real device, and so is left to Oclgrind.
     pub fn simulates(&mut self, settings: &Settings) -> bool {
-        self.catalog(settings).entries.is_empty()
+        !self.catalog(settings).has_usable_device()
             && settings.mode == Mode::Check
             && !settings.skips_oclgrind
             && oclgrind::runtime().is_some()

@@ -33,7 +33,7 @@ impl LocalSweep {
             let name = &kernel.name;
             return Err(Diagnostic::note(format!("`{name}` fixes its local size with reqd_work_group_size")));
         }
-        let most = kernel.max_group.min(plan.program.device.max_group);
+        let most = plan.program.device.largest_group(kernel);
         let (start, was_auto) = match earlier.filter(|earlier| earlier.origin.template == origin.template) {
             // The selection has moved to its best, which is not what the file has.
             Some(earlier) => (earlier.start.clone(), earlier.was_auto),

@@ -19,7 +19,7 @@ fn named(names: &[&str]) -> String {
 }
 
 /// Builds a file of `tests/drivers` in the project, and gives the library's path.
-fn build_library(project: &Project, source: &str, name: &str, options: &[&str]) -> String {
+pub fn build_library(project: &Project, source: &str, name: &str, options: &[&str]) -> String {
     let (source, library) = (in_repository("tests/drivers").join(source), project.path(name));
     let mut cc = Command::new("cc");
     assert!(

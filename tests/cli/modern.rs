@@ -3,7 +3,7 @@
 use crate::support::Project;
 
 /// What a message calls the feature, and a file that checks its own result.
-const FEATURES: [(&str, &str); 7] = [
+pub const FEATURES: [(&str, &str); 7] = [
     (
         "work-group",
         "//@ global 8\n//@ local 4\n//@ expect out = i % 4 + 1
@@ -95,6 +95,31 @@ fn a_missing_feature_is_named() {
         let run = Project::with(source).once(&[]).exits(3);
         assert_eq!(run.column("status"), ["unsupported"], "{source}");
         assert!(run.says(feature)["hint"].as_str().unwrap().contains("no installed device has it"));
+    }
+}
+
+/// The project's device must lack the features of these `names`. `head` goes before each source.
+pub fn a_typo_is_told_beside_each_missing_feature(project: &Project, head: &str, names: &[&str]) {
+    for (feature, source) in FEATURES.iter().filter(|(feature, _)| names.contains(feature)) {
+        let (before, after) = source.rsplit_once("get_global_id(0)").unwrap();
+        project.write("k.cl", [head, before, "get_globl_id(0)", after].concat());
+        let run = project.once(&[]).exits(1);
+        run.says("did you mean `get_global_id`");
+        run.says("does not support");
+        assert_eq!(run.diagnostics().len(), 2, "{feature}: {:#?}", run.diagnostics());
+    }
+}
+
+#[test]
+fn a_missing_feature_hides_no_mistake() {
+    let project = Project::new();
+    a_typo_is_told_beside_each_missing_feature(&project, "", &["work-group", "pipes", "enqueue", "half"]);
+    let (_, pipes) = FEATURES[4];
+    for (right, wrong, words) in
+        [("int id;", "int id", "expected ';'"), ("id(0)", "id(0); int id", "redefinition")]
+    {
+        project.write("k.cl", pipes.replace(right, wrong));
+        project.once(&[]).exits(1).says(words);
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::{Finished, Project, kernel_files, source};
 
 /// The names of the files that `clplay test` lists under a word, such as `ok`, in order.
-fn listed_as(word: &str, tested: &Finished) -> Vec<String> {
+pub fn listed_as(word: &str, tested: &Finished) -> Vec<String> {
     let mut names: Vec<String> = tested
         .stdout
         .lines()

@@ -37,7 +37,7 @@ const DRIVER_VARIABLES: [&str; 24] = [
     "C_INCLUDE_PATH",
 ];
 /// clplay sets these itself, to folders that are new at each start.
-const OWN_VARIABLES: [&str; 3] = ["POCL_CACHE_DIR", "CUDA_CACHE_PATH", "OCL_ICD_VENDORS"];
+const OWN_VARIABLES: [&str; 4] = ["POCL_CACHE_DIR", "CUDA_CACHE_PATH", "NEO_CACHE_DIR", "OCL_ICD_VENDORS"];
 /// The fields of `/proc/cpuinfo` that tell one kind of processor from another, on x86, Arm and RISC-V.
 const PROCESSOR_FIELDS: [&str; 7] =
     ["vendor_id", "cpu family", "model", "flags", "Features", "CPU part", "isa"];

@@ -87,6 +87,25 @@ impl Feature {
     }
 }
 
+/// Why clplay cannot use a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Obstacle {
+    Unavailable,
+    NoCompiler,
+    /// Before OpenCL 1.2 a driver does not describe a kernel's parameters. Mesa's Clover is such a one.
+    TooOld,
+}
+
+impl Obstacle {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Unavailable => "its driver says that it is not available",
+            Self::NoCompiler => "its driver has no compiler",
+            Self::TooOld => "its driver is older than OpenCL 1.2",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DeviceInfo {
     /// Among the devices of all runtimes, as `clplay devices` lists them.
@@ -98,6 +117,7 @@ pub struct DeviceInfo {
     pub driver: String,
     pub version: String,
     pub kind: DeviceKind,
+    pub obstacle: Option<Obstacle>,
     /// The newest OpenCL C, as in `__OPENCL_C_VERSION__`: 120, 200 or 300.
     pub language: u32,
     /// Its extensions and OpenCL C features.
@@ -138,6 +158,10 @@ impl DeviceInfo {
 
     pub fn is_nvidia(&self) -> bool {
         self.has_macro("cl_nv_compiler_options")
+    }
+
+    pub fn is_rusticl(&self) -> bool {
+        self.platform == "rusticl"
     }
 
     /// The platform as people call it.

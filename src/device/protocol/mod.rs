@@ -15,7 +15,7 @@ mod walk;
 
 pub use clock::{Clock, Flaw};
 pub use deferred::{Allowed, Halt, HaltCause, StepFormula, Target};
-pub use device::{DeviceInfo, DeviceKind, Feature};
+pub use device::{DeviceInfo, DeviceKind, Feature, Obstacle};
 pub use error::{DriverError, Meaning};
 pub use job::{Buffer, Channel, ImageFormat, ImageKind, Job, Memory};
 pub use message::{

@@ -60,10 +60,14 @@ pub fn no_opencl(error: &DriverError) -> Option<Diagnostic> {
         }
         _ => return None,
     };
-    Some(Diagnostic::device(message).hint(format!(
+    Some(Diagnostic::device(message).hint(how_to_get_a_device(packages)))
+}
+
+pub fn how_to_get_a_device(packages: &[Package]) -> String {
+    format!(
         "to run kernels on the CPU: {}. For a GPU, install its vendor's driver",
         install_command(packages)
-    )))
+    )
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Answer, ExitCause, Limits, Runtime, WorkerError, WorkerProcess, advice};
+use super::{Answer, ExitCause, Limits, Runtime, WorkerError, WorkerProcess, advice, mesa};
 use crate::device::protocol::{DeviceInfo, DeviceKind, DriverError, Reply};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::{Cancel, Scratch};
@@ -34,6 +34,12 @@ pub struct Entry {
     pub position: usize,
 }
 
+impl Entry {
+    fn is_usable(&self) -> bool {
+        self.info.obstacle.is_none()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     pub entries: Vec<Entry>,
@@ -50,23 +56,39 @@ impl Catalog {
         cancel: &Cancel,
     ) -> (Self, Vec<(Runtime, WorkerProcess)>) {
         let limits = Limits { launch: limit, other: limit.min(LISTING_LIMIT) };
+        let mut catalog = Self::default();
+        let mut workers = catalog.ask(runtimes, scratch, limits, cancel);
+        if !catalog.has_usable_device() {
+            let second_tries = catalog.failures.iter().filter_map(mesa::on_the_cpu).collect();
+            workers.extend(catalog.ask(second_tries, scratch, limits, cancel));
+        }
+        (catalog, workers)
+    }
+
+    fn ask(
+        &mut self,
+        runtimes: Vec<Runtime>,
+        scratch: &Arc<Scratch>,
+        limits: Limits,
+        cancel: &Cancel,
+    ) -> Vec<(Runtime, WorkerProcess)> {
         let started: Vec<_> =
             runtimes.into_iter().map(|runtime| (WorkerProcess::spawn(&runtime, scratch), runtime)).collect();
-        let (mut catalog, mut workers) = (Self::default(), Vec::new());
+        let mut workers = Vec::new();
         for (worker, runtime) in started {
             match worker
                 .map_err(WorkerError::from)
                 .and_then(|mut worker| Ok((worker.wait(limits, cancel)?, worker)))
             {
                 Ok((Answer { reply: Reply::Devices(devices), .. }, worker)) => {
-                    catalog.add(&runtime, devices);
+                    self.add(&runtime, devices);
                     workers.push((runtime, worker));
                 }
                 Ok(_) => {}
-                Err(error) => catalog.failures.push((runtime, error)),
+                Err(error) => self.failures.push((runtime, error)),
             }
         }
-        (catalog, workers)
+        workers
     }
 
     fn add(&mut self, runtime: &Runtime, devices: Vec<DeviceInfo>) {
@@ -95,19 +117,33 @@ impl Catalog {
         self.entries.iter().map(|entry| &entry.info)
     }
 
-    /// One warning for each registered runtime that gave no device.
+    pub fn has_usable_device(&self) -> bool {
+        self.entries.iter().any(Entry::is_usable)
+    }
+
+    /// How to get more devices out of the runtimes that are installed.
+    pub fn tip(&self) -> Option<Diagnostic> {
+        self.failures.iter().any(|(_, error)| mesa::is_switched_off(error)).then(mesa::switched_off_note)
+    }
+
+    /// One warning for each registered runtime that should have given a device.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let warn = |(runtime, error): &(Runtime, WorkerError)| {
             let message = format!("the runtime {} {}", runtime.name(), trouble(runtime, error)?);
             Some(Diagnostic::warning(message).hint("reinstall it, or remove its .icd file"))
         };
-        self.failures.iter().filter_map(warn).collect()
+        self.failures.iter().filter(|(_, error)| !mesa::is_idle(error)).filter_map(warn).collect()
     }
 
     /// Why there is no device at all, with the command that mends it.
     pub fn lack(&self) -> Option<Diagnostic> {
         if !self.entries.is_empty() {
             return None;
+        }
+        if self.tip().is_some() {
+            return Some(
+                Diagnostic::device("no OpenCL device was found: rusticl has none").hint(mesa::HOW_TO_ENABLE),
+            );
         }
         let more_telling = self.failures.iter().find_map(|(_, error)| match error {
             WorkerError::Driver(error @ (DriverError::NoLoader(_) | DriverError::NoDevice(_)), _) => {
@@ -152,8 +188,7 @@ impl Catalog {
             entries.first().ok_or_else(|| unknown("platform", wanted))?;
         }
         match choice.device.as_deref() {
-            _ if choice.is_all() => return Ok(entries),
-            Some(wanted) => {
+            Some(wanted) if !choice.is_all() => {
                 let named = |names: fn(&DeviceInfo) -> Vec<&str>| -> Vec<Entry> {
                     entries.iter().filter(|entry| contains(&names(&entry.info), wanted)).cloned().collect()
                 };
@@ -165,18 +200,41 @@ impl Catalog {
                     _ => named(|info| vec![info.kind.word(), &info.platform, info.short_platform()]),
                 };
             }
-            None => {}
+            _ => {}
         }
-        let preference = |entry: &Entry| {
-            [DeviceKind::Gpu, DeviceKind::Cpu, DeviceKind::Other]
+        let (usable, unusable): (Vec<_>, Vec<_>) = entries.into_iter().partition(Entry::is_usable);
+        match usable.iter().min_by_key(|entry| rank(&entry.info)) {
+            Some(_) if choice.is_all() => Ok(usable),
+            Some(best) => Ok(vec![best.clone()]),
+            None => Err(unusable
                 .iter()
-                .position(|kind| *kind == entry.info.kind)
+                .find_map(|entry| self.refusal(&entry.info))
+                .unwrap_or_else(|| unknown("device", choice.device.as_deref().unwrap_or_default()))),
+        }
+    }
+
+    /// `None` if clplay can use the device.
+    pub fn refusal(&self, device: &DeviceInfo) -> Option<Diagnostic> {
+        let (name, platform, reason) = (&device.name, device.short_platform(), device.obstacle?.reason());
+        let best =
+            self.entries.iter().filter(|entry| entry.is_usable()).min_by_key(|entry| rank(&entry.info));
+        let hint = match best {
+            Some(Entry { info, .. }) => {
+                format!("use -d {} for {} ({})", info.index, info.name, info.short_platform())
+            }
+            None => advice::how_to_get_a_device(&[advice::Package::Pocl]),
         };
-        entries
-            .into_iter()
-            .min_by_key(preference)
-            .map(|best| vec![best])
-            .ok_or_else(|| unknown("device", choice.device.as_deref().unwrap_or_default()))
+        Some(Diagnostic::device(format!("clplay cannot use {name} ({platform}): {reason}")).hint(hint))
+    }
+}
+
+/// The default is the first of the lowest.
+fn rank(device: &DeviceInfo) -> u8 {
+    match device.kind {
+        _ if device.is_last_resort() => 3,
+        DeviceKind::Gpu => 0,
+        DeviceKind::Cpu => 1,
+        DeviceKind::Other => 2,
     }
 }
 
@@ -203,6 +261,31 @@ fn trouble(runtime: &Runtime, error: &WorkerError) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::protocol::Obstacle;
+
+    #[test]
+    fn a_device_that_cannot_be_used_is_passed_over_and_llvmpipe_comes_last() {
+        let mut catalog = Catalog::default();
+        let mut default_with = |platform: &str, name: &str, kind, obstacle| {
+            let (platform, name) = (platform.into(), name.into());
+            catalog.add(
+                &Runtime::System,
+                vec![DeviceInfo { platform, name, kind, obstacle, ..DeviceInfo::default() }],
+            );
+            catalog.choose(&Choice::default()).ok().map(|chosen| chosen[0].info.index)
+        };
+        assert_eq!(default_with("Clover", "Radeon", DeviceKind::Gpu, Some(Obstacle::TooOld)), None);
+        assert_eq!(default_with("rusticl", "llvmpipe", DeviceKind::Cpu, None), Some(1));
+        assert_eq!(default_with("PoCL", "cpu", DeviceKind::Cpu, None), Some(2));
+        assert_eq!(default_with("rusticl", "Radeon", DeviceKind::Gpu, None), Some(3));
+
+        let choose = |device: &str| {
+            let chosen = catalog.choose(&Choice { platform: None, device: Some(device.into()) });
+            chosen.map(|chosen| chosen.iter().map(|entry| entry.info.index).collect::<Vec<_>>())
+        };
+        assert_eq!((choose("radeon"), choose("all")), (Ok(vec![3]), Ok(vec![1, 2, 3])));
+        assert_eq!(choose("0").unwrap_err().hint.unwrap(), "use -d 3 for Radeon (rusticl)");
+    }
 
     #[test]
     fn devices_are_chosen_by_index_or_by_part_of_a_name() {

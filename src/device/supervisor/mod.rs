@@ -3,6 +3,7 @@
 mod advice;
 mod catalog;
 mod error;
+mod mesa;
 mod output;
 mod process;
 mod runtime;

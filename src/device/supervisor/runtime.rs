@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
+use super::mesa;
 use crate::device::protocol::{LIBRARY_VARIABLE, POCL_CACHE_VARIABLE};
 use crate::host::Scratch;
 
@@ -17,6 +18,8 @@ pub enum Runtime {
     System,
     /// The library that one `.icd` file names.
     Driver(String),
+    /// Mesa's library, with its CPU device turned on.
+    Llvmpipe(String),
     /// Oclgrind's library, loaded in place of the loader, and its settings.
     Simulator { library: PathBuf, variables: Vec<(&'static str, String)> },
 }
@@ -82,7 +85,7 @@ impl Runtime {
     pub fn name(&self) -> &str {
         match self {
             Self::System => "the system's OpenCL",
-            Self::Driver(library) => library,
+            Self::Driver(library) | Self::Llvmpipe(library) => library,
             Self::Simulator { .. } => "Oclgrind",
         }
     }
@@ -94,10 +97,14 @@ impl Runtime {
             .env(POCL_CACHE_VARIABLE, own.join(POCL_CACHE))
             // With it off, PoCL leaves no code there to keep or to list.
             .env("POCL_KERNEL_CACHE", "1")
-            .env("CUDA_CACHE_PATH", scratch.path().join("cuda"));
+            .env("CUDA_CACHE_PATH", scratch.path().join("cuda"))
+            // A hit in the cache of Intel's GPU driver has no log. It takes only a folder that exists
+            // (`default_cache_config.cpp` in intel/compute-runtime).
+            .env("NEO_CACHE_DIR", own);
+        mesa::set_variables(self, command);
         match self {
             Self::System => {}
-            Self::Driver(library) => {
+            Self::Driver(library) | Self::Llvmpipe(library) => {
                 let mut hasher = DefaultHasher::new();
                 library.hash(&mut hasher);
                 let vendors = scratch.path().join(format!("vendors-{:x}/", hasher.finish()));

@@ -6,7 +6,7 @@ use ocl::ffi;
 
 use super::cl::{Result, first, info, text};
 use super::loader;
-use crate::device::protocol::{DeviceInfo, DeviceKind, DriverError, Feature};
+use crate::device::protocol::{DeviceInfo, DeviceKind, DriverError, Feature, Obstacle};
 
 /// From OpenCL 3.0, which `ocl` predates. Each entry is a version and a name of 64 bytes.
 const CL_DEVICE_OPENCL_C_ALL_VERSIONS: u32 = 0x1066;
@@ -79,7 +79,14 @@ fn describe(id: ffi::cl_device_id) -> DeviceInfo {
         .map(major)
         .max()
         .unwrap_or(0);
+    let denies = |what: u32| bytes(what).is_ok_and(|answer| answer == ffi::CL_FALSE.to_ne_bytes());
+    let obstacles = [
+        (denies(ffi::CL_DEVICE_AVAILABLE), Obstacle::Unavailable),
+        (denies(ffi::CL_DEVICE_COMPILER_AVAILABLE), Obstacle::NoCompiler),
+        (version_number(&version) < 120, Obstacle::TooOld),
+    ];
     DeviceInfo {
+        obstacle: obstacles.into_iter().find_map(|(is_there, obstacle)| is_there.then_some(obstacle)),
         name: text(bytes(ffi::CL_DEVICE_NAME)),
         vendor: text(bytes(ffi::CL_DEVICE_VENDOR)),
         driver: text(bytes(ffi::CL_DRIVER_VERSION)),

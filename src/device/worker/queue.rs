@@ -1,5 +1,7 @@
 //! A device's context and queue: safe forms of the calls that create memory and enqueue commands.
 
+use std::ffi::c_void;
+use std::io::Write;
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 
@@ -7,9 +9,11 @@ use ocl::core::{CommandQueue, Context, Event, Kernel, Mem};
 use ocl::ffi;
 
 use super::cl::{Result, call, check, create};
+use super::devices::Device;
 use crate::device::protocol::{self, ImageFormat, ImageKind, Launch};
 
 pub const LARGEST_PATTERN: usize = 128;
+const CL_PRINTF_CALLBACK_ARM: isize = 0x40b0;
 
 /// A context with one in-order queue, which profiles unless the driver refuses to.
 pub struct Queue {
@@ -23,9 +27,26 @@ fn region(shape: &[usize]) -> [usize; 3] {
     std::array::from_fn(|side| shape.iter().rev().nth(side).copied().unwrap_or(1))
 }
 
+/// Sends what a kernel has printed to standard error, where that of other drivers goes.
+unsafe extern "system" fn take_printed(
+    text: *const u8,
+    length: usize,
+    _is_complete: usize,
+    _user: *mut c_void,
+) {
+    if length > 0 {
+        // SAFETY: the driver passes `length` bytes, which last until this returns.
+        let _ = std::io::stderr().write_all(unsafe { std::slice::from_raw_parts(text, length) });
+    }
+}
+
 impl Queue {
-    pub fn new(platform: ffi::cl_platform_id, device: ffi::cl_device_id) -> Result<Self> {
-        let properties = [ffi::CL_CONTEXT_PLATFORM as isize, platform as isize, 0];
+    pub fn new(&Device { platform, id: device, ref info, .. }: &Device) -> Result<Self> {
+        let mut properties = vec![ffi::CL_CONTEXT_PLATFORM as isize, platform as isize];
+        if info.prints_through_callback() {
+            properties.extend([CL_PRINTF_CALLBACK_ARM, take_printed as *const () as isize]);
+        }
+        properties.push(0);
         // SAFETY: the ids came from the driver, and the property list ends in zero.
         unsafe {
             let context =

@@ -62,7 +62,7 @@ impl Session {
     pub fn open(device: Device, status: &'static WorkerStatus, caches: &[PathBuf]) -> Result<Self> {
         // It notes the loaded libraries. With a context, NVIDIA's driver loads more in some processes only.
         let builder = Builder::new(&device.info, caches);
-        let queue = Queue::new(device.platform, device.id)?;
+        let queue = Queue::new(&device)?;
         Ok(Self {
             programs: HashMap::new(),
             slots: Slots(HashMap::new()),

@@ -15,7 +15,7 @@ mod variant;
 
 use serde::Serialize;
 
-use crate::device::protocol::{DeviceInfo, Feature};
+use crate::device::protocol::{DeviceInfo, Feature, Obstacle};
 use crate::results::{Mark, Outcome};
 
 pub const SCHEMA: u32 = 1;
@@ -67,6 +67,7 @@ struct Device<'a> {
     constant_memory: u64,
     max_work_group_size: usize,
     features: Vec<&'static str>,
+    unusable: Option<&'static str>,
 }
 
 impl<'a> Device<'a> {
@@ -89,6 +90,7 @@ impl<'a> Device<'a> {
                 .filter(|&feature| device.supports(feature))
                 .map(Feature::name)
                 .collect(),
+            unusable: device.obstacle.map(Obstacle::reason),
         }
     }
 }
