@@ -22,8 +22,11 @@ const LIBCLC_FOLDERS: [&str; 6] = [
     "/usr/local/share/clc",
     "/opt/homebrew/share/clc",
 ];
-const INSTALL: &str =
-    "install clang and libclc of one version, as with `sudo apt install clang-19 libclc-19`";
+const INSTALL: &str = if cfg!(target_os = "linux") {
+    "install clang and libclc of one version, as with `sudo apt install clang-19 libclc-19`"
+} else {
+    "install clang and libclc of one version"
+};
 
 /// The build options of the OpenCL specification. No other is passed on, since some of clang's load
 /// plugins or write files.

@@ -48,6 +48,7 @@ pub struct WorkerExit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(windows, allow(dead_code, reason = "it has no signals"))]
 pub enum ExitCause {
     /// It was killed for passing this limit.
     Timeout(Duration),

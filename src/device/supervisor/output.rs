@@ -28,7 +28,9 @@ impl Text {
         } else {
             String::new()
         };
-        String::from_utf8_lossy(&kept).into_owned() + &note
+        let text = String::from_utf8_lossy(&kept).into_owned() + &note;
+        // There, the C library adds a carriage return to each line.
+        if cfg!(windows) { text.replace("\r\n", "\n") } else { text }
     }
 }
 
