@@ -34,3 +34,10 @@ need_packages() {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
+
+# Installs Rust's standard library for another system, if it is missing.
+need_rust_target() {
+    [[ -d $(rustc --print target-libdir --target "$1") ]] && return
+    agree_to "Rust's standard library for $1 with rustup" || exit 1
+    rustup target add "$1"
+}
