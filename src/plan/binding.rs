@@ -17,8 +17,6 @@ use crate::lang::{DefinitionKind, LaunchSite, Passed, Resolver};
 use crate::source::usage::KernelUse;
 use crate::text::human;
 
-const NULL: &str = "NULL";
-
 pub struct Binding<'a> {
     pub site: &'a LaunchSite,
     pub signature: &'a Signature,
@@ -87,13 +85,14 @@ impl<'a> Binding<'a> {
         let is_pointer = matches!(param.kind, ParamKind::Buffer(_));
         let name = match passed {
             None => Some(own.as_str()),
-            Some(passed) if is_pointer && passed.name().is_none() => {
-                passed.base().name().filter(|name| !self.env.values.contains_key(*name) && *name != NULL)
-            }
+            Some(passed) if is_pointer && passed.name().is_none() => passed
+                .base()
+                .name()
+                .filter(|name| !self.env.values.contains_key(*name) && !passed.base().is_null()),
             Some(passed) => passed.name(),
         };
         let null = name.and_then(|name| self.site.scope.arg(name)?.init.as_ref()).into_iter().chain(passed);
-        match (name, null.into_iter().find(|expr| expr.name() == Some(NULL))) {
+        match (name, null.into_iter().find(|expr| expr.is_null())) {
             (_, Some(_)) if is_pointer => Ok(None),
             (Some(name), None) => Ok(Some(name)),
             (_, null) => {
@@ -183,7 +182,8 @@ impl<'a> Binding<'a> {
         let in_force = scope.args.iter().filter_map(|arg| scope.arg(arg.name.spelling()));
         for arg in in_force.filter(|arg| arg.shape.is_empty() || arg.is_text()) {
             let name = arg.name.spelling();
-            let unpassed = || arg.is_text().then(|| ParamKind::Buffer(Some(buffers::free_type(arg, env))));
+            let unpassed =
+                || (!env.knows(name)).then(|| ParamKind::Buffer(Some(buffers::free_type(arg, env))));
             let kind = context.kind_passed_to(name).or_else(|| context.kind_of(name)).or_else(unpassed);
             let is_sized = arg.shape.iter().all(|side| env.number(side).is_ok());
             let (Some(init), Some(kind @ (ParamKind::Buffer(_) | ParamKind::Image(_))), true) =

@@ -172,6 +172,11 @@ pub fn draft(
     notes: &mut Notes,
 ) -> Result<Draft> {
     let (name, arg) = (demand.name, scope.arg(demand.name));
+    if let Some(null) = arg.and_then(|arg| arg.init.as_ref()).filter(|init| init.is_null()) {
+        let error =
+            null.at.error(format!("`{name}` is NULL, but a step or an expression needs its elements"));
+        return Err(error.hint("pass NULL in the call instead, as in `run KERNEL(PARAMETER = NULL)`"));
+    }
     let (ty, memory, guessed_format) = element(demand.kind, arg, demand.usage)?;
     let stated = arg.map(|arg| stated_shape(arg, &ty, env, context)).transpose()?.flatten();
     let (shape, shape_part) = match (&stated, arg) {

@@ -60,10 +60,10 @@ impl<'a> Deferrer<'a> {
         }
     }
 
-    /// Whether some of this argument of the step in hand is deferred.
-    pub fn has_deferred(&self, position: usize) -> bool {
+    /// Whether some of this argument of the step in hand, or of its element, is deferred.
+    pub fn has_deferred(&self, position: Option<usize>) -> bool {
         let is_own =
-            |target: &Target| matches!(target, Target::Lanes { argument, .. } if *argument == Some(position));
+            |target: &Target| matches!(target, Target::Lanes { argument, .. } if *argument == position);
         self.pending.iter().any(|(target, _)| is_own(target))
     }
 

@@ -42,7 +42,15 @@ impl Filler<'_> {
     pub fn fill(&mut self, name: &str, env: &mut Env) -> Result<(), PlanError> {
         let unpassed;
         let draft = match self.drafts.iter().find(|draft| draft.buffer.name == name) {
-            _ if env.buffers.contains_key(name) => return Ok(()),
+            // One that no kernel takes may have been filled before its partner gave it a type.
+            draft
+                if env
+                    .buffers
+                    .get(name)
+                    .is_some_and(|own| draft.is_none_or(|draft| draft.buffer.ty == own.ty)) =>
+            {
+                return Ok(());
+            }
             Some(draft) => draft,
             None => {
                 let Some(found) = self.unpassed(name, env)? else { return Ok(()) };

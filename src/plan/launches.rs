@@ -88,7 +88,7 @@ fn argument<'b>(
             let init = deferrer.element(binding, &init, ty, Some(position))?;
             let value = binding.element(&init, name, &param.info.name, ty, deferrer.context)?;
             let bytes = value.bytes.to_vec();
-            if passed.is_none() && !deferrer.has_deferred(position) {
+            if passed.is_none() && !deferrer.has_deferred(Some(position)) {
                 binding.env.arguments.insert(param.info.name.clone(), Arc::new(value));
             }
             Ok(Argument::Value(bytes))

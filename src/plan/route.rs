@@ -6,6 +6,7 @@ use super::model::{Pass, Plan, Route};
 use super::work;
 use crate::data::Number;
 use crate::device::protocol::{self, Machine, State, Step, StepFormula, Stop, Swaps, Values};
+use crate::diagnostic::Diagnostic;
 use crate::lang::expr::{Counters, Value};
 
 /// Does nothing, and gives the values of an earlier run until there are no more.
@@ -69,6 +70,10 @@ impl Plan {
         plan.env.values.extend(counters.into_iter().map(|(name, last)| (name, Value::Number(last.into()))));
         [plan.bytes, plan.flops] =
             plan.work.each_ref().map(|stated| work::amount(stated.as_deref()?, &plan.env).ok());
+        if !is_setup && plan.launches_nothing() && !self.launches_nothing() {
+            let note = Diagnostic::note("nothing is launched or timed, as each range or count has come to 0");
+            plan.warnings.push(note.at(plan.timed.places.first()));
+        }
         Arc::new(plan)
     }
 }

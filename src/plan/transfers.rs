@@ -21,8 +21,13 @@ pub fn fill(
     let ty = deferrer.buffers.actual(to).ty.clone();
     let init = deferrer.element(binding, value, &ty, None)?;
     let element = binding.element(&init, name.spelling(), name.spelling(), &ty, deferrer.context)?;
-    let transfer =
-        Transfer { place: deferrer.place(at), stage, from: Origin::Element(element.bytes.to_vec()), to };
+    let transfer = Transfer {
+        place: deferrer.place(at),
+        stage,
+        from: Origin::Element(element.bytes.to_vec()),
+        to,
+        is_deferred: deferrer.has_deferred(None),
+    };
     Ok(deferrer.complete(Step::Transfer(transfer)))
 }
 
@@ -47,6 +52,7 @@ pub fn copy(
         stage,
         from: Origin::Buffer(source),
         to: target,
+        is_deferred: false,
     }))
 }
 

@@ -54,6 +54,10 @@ const RIGHT: &str = "
     variant restated; arg y[4]; arg v = 1; run add(x, v); arg v = 2; fill y = v; arg v = 7;
         repeat 9; run add(x, 2); until x[0] >= v; arg v = 100; run add(x, v); expect x = i + 107; expect y = 2;
     variant longer; arg y[8] = 5 * i; swap x, y; run add(y, x[7] + len(x)); expect y = i + 43;
+    variant functions; run add(x, -3); global round_up(x[3] + 1, 4); run add(x, ceil_div(x[0], 2) + (1 << x[3] + 3));
+        expect x = i + 4;
+    variant listed; arg first = [5, 6, 7, 8]; let m = first[0] - 1; arg y[m]; copy first to x; run next(x, y);
+        expect y = i + 6;
     variant table; arg steps = [1, 10, 100]; repeat 3 as t; run add(amount = steps[t]); end; expect x = i + 111;
     variant transfers; arg y[4]; arg z[6]; fill z = 7; fill y = x[3]; run next(y, x); copy x to z;
         expect z = i < 4 ? 4 : 7; expect y = 3; expect x = 4;
@@ -69,7 +73,7 @@ const RIGHT: &str = "
 #[test]
 fn every_form_gives_the_right_values_on_pocl() {
     let run = Project::with(&source(RIGHT)).run(&["--time", "0.05"]).exits(0);
-    assert_eq!(run.column("status"), ["ok"; 19]);
+    assert_eq!(run.column("status"), ["ok"; 21]);
     let looping = run.variant("until_met");
     assert_eq!((&looping["steps"][0]["launches"], &looping["waits"]["count"]), (&json!(4), &json!(4)));
     assert!(looping["waits"]["median_ns"].as_f64().unwrap() > 0.0);
@@ -83,7 +87,7 @@ fn every_form_gives_the_right_values_on_pocl() {
 fn every_form_is_checked_and_profiled() {
     let project = project(RIGHT);
     let checked = project.clplay(&["check", "k.cl", "--builtin", "--json"]).exits(0);
-    assert_eq!((checked.column("status"), checked.diagnostics()), (vec!["ok".to_owned(); 19], vec![]));
+    assert_eq!((checked.column("status"), checked.diagnostics()), (vec!["ok".to_owned(); 21], vec![]));
     assert_eq!(checked.variant("odd_swaps")["steps"][0]["launches"], 3);
 
     let profiled = project.clplay(&["profile", "k.cl", "--once", "--json"]).exits(0);
@@ -94,7 +98,7 @@ fn every_form_is_checked_and_profiled() {
 
 #[test]
 fn both_exports_take_every_form() {
-    let outputs = "arg_between/x counted/x empty_range/x even_swaps/x groups/x lets/x longer/y moving_pointer/x null/x \
+    let outputs = "arg_between/x counted/x empty_range/x even_swaps/x functions/x groups/x lets/x listed/x listed/y longer/y moving_pointer/x null/x \
         odd_swaps/x pointers/x restated/x restated/y sizes/x structs/bodies table/x totals/x transfers/x transfers/y transfers/z \
         until_met/x vectors/v";
     let [c, python] =
@@ -112,6 +116,7 @@ fn steps_that_cannot_go_on_name_their_line() {
             "y[0] is read here before any step has written it",
         ),
         ("repeat 5; run add(x, 1); until max(z) < 1; arg z[2] as float", "z[0] is read here"),
+        ("arg y[4]; copy y to x; repeat 5; run add(x, 0); until x[1]", "x[1] is read here"),
         ("run add(x, 7); run add(x, x[x[0]])", "in `x[x[0]]`, the index 7 is out of range for x[4]"),
         ("run add(x, 0); run add(x, 1 / x[0])", "`1 / x[0]` has no value at this step"),
         (
@@ -130,7 +135,7 @@ fn steps_that_cannot_go_on_name_their_line() {
     let variants = cases.iter().enumerate().map(|(at, (steps, _))| format!("; variant v{at}; {steps}"));
     let run =
         project(&format!("global 4; arg x[4] = iota{}", variants.collect::<String>())).once(&[]).exits(1);
-    assert_eq!(run.column("status"), ["mismatch"; 8]);
+    assert_eq!(run.column("status"), ["mismatch"; 9]);
     cases.iter().for_each(|(_, message)| drop(run.says(message)));
     assert_eq!(run.says("still false")["line"], 6);
 }
@@ -143,6 +148,7 @@ fn mistakes_in_steps_are_refused_with_a_fix() {
         ("run add(x + 4, 1)", "this points at x[4], but x has 4 elements"),
         ("let n = 1; run add(n + x, 1)", "pass NAME, NAME + OFFSET or NULL"),
         ("fill x = iota; run add(x, 1)", "a `fill` gives every element the same value"),
+        ("arg y = NULL; copy x to y; run add(x, 1)", "`y` is NULL, but a step"),
         ("fill x = 0.5; run add(x, 1)", "0.5 does not fit `x`"),
         ("arg y[3]; copy x to y; run add(x, 1)", "`x` has 4 elements, but `y` has room for 3"),
         (
@@ -230,11 +236,15 @@ fn launches_that_take_other_rounds_are_compared_by_name() {
 }
 
 #[test]
-fn a_check_that_a_copy_alone_passes_is_too_weak() {
-    let run =
-        project("global 4; arg x[4] = iota; arg y[4]; copy x to y; run add(y, 0); expect sum(y) = sum(x)")
-            .once(&["--strict"]);
-    run.exits(1).says("what it is given by `fill` or `copy` would pass too");
+fn a_check_that_the_transfers_alone_pass_is_too_weak() {
+    let run = project(
+        "global 1; arg x[4] = iota; arg y[4];
+        variant copied; copy x to y; run add(y, 0); expect sum(y) = sum(x);
+        variant none_kept; arg count[1]; fill count = 0; run add(count, 0); run add(y, 0); expect y[0 : count[0]] = 2 * i",
+    );
+    let run = run.once(&["--strict"]).exits(1);
+    run.says("the check of y is too weak to tell: what it is given by `fill` or `copy` would pass too");
+    run.says("the check of count is too weak to tell");
 }
 
 #[test]
@@ -255,4 +265,12 @@ fn thousands_of_pointers_into_one_buffer_stay_valid() {
     let directives =
         "global 1; arg x[5001] = 0; repeat 5000 as t; run next(x + t, x + t + 1); end; expect x = i";
     project(directives).once(&[]).exits(0);
+}
+
+#[test]
+fn a_run_whose_ranges_are_all_empty_says_so() {
+    project("arg x[4] = 0; global x[0]; run add(x, 1)")
+        .once(&[])
+        .exits(0)
+        .says("each range or count has come to 0");
 }

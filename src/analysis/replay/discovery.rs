@@ -141,6 +141,6 @@ impl Contents for Fetched<'_> {
         // An output that no step can change is not read back.
         let never_written = TermError::Unwritten { buffer: named, lane: lane.unwrap_or(0) };
         let array = self.arrays.get(&position).ok_or(never_written)?;
-        Ok(Part { array, first: 0, marker: self.buffers[position].contents.is_none().then_some(MARKER) })
+        Ok(Part { array, first: 0, marker: self.buffers[position].may_change.then_some(MARKER) })
     }
 }

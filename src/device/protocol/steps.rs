@@ -64,6 +64,8 @@ pub struct Transfer {
     pub stage: usize,
     pub from: Origin,
     pub to: usize,
+    /// Its element is worked out as the steps run, and so may be a kernel's work.
+    pub is_deferred: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

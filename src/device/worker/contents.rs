@@ -95,7 +95,7 @@ impl Contents for DeviceContents<'_> {
         Ok(Part {
             array,
             first: first * buffer.ty.lanes(),
-            marker: buffer.contents.is_none().then_some(MARKER),
+            marker: (buffer.contents.is_none() || buffer.may_change).then_some(MARKER),
         })
     }
 }

@@ -64,6 +64,10 @@ impl Expr {
         }
     }
 
+    pub fn is_null(&self) -> bool {
+        self.name() == Some("NULL")
+    }
+
     pub fn is_character(&self) -> bool {
         matches!(self.kind, Kind::Character(..))
     }

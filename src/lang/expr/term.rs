@@ -85,7 +85,7 @@ pub struct Part<'a> {
     pub array: &'a Array,
     /// The lanes of the buffer that come before it.
     pub first: usize,
-    /// If the buffer is an output, the byte that it has started full of.
+    /// The byte that outputs start full of, if this is one or may have been copied from one.
     pub marker: Option<u8>,
 }
 

@@ -38,6 +38,12 @@ impl Context<'_> {
             Term::Constant(Literal(number)) => translator.constant(*number),
             Term::Counter(name) => Text::new(counter(name), true, Some((0, 2 * limits::LAUNCHES as i128))),
             Term::Variable(depth) => Text::new(format!("k{depth}"), true, Some((0, LARGEST))),
+            Term::Binary(operator @ (Binary::ShiftLeft | Binary::ShiftRight), sides) => {
+                let [value, count] = [of(&sides[0])?, of(&sides[1])?];
+                let value =
+                    if *operator == Binary::ShiftLeft { value.taken_within(0, LARGEST) } else { value };
+                translator.binary(*operator, &value, &count.taken_within(0, 31))
+            }
             Term::Binary(operator, sides) => translator.binary(*operator, &of(&sides[0])?, &of(&sides[1])?),
             Term::Choice(parts) => translator.choice(&of(&parts[0])?, &of(&parts[1])?, &of(&parts[2])?),
             Term::Call(name, args) => {

@@ -28,6 +28,12 @@ impl Term {
         bounds.is_none_or(fits::<i64>).then_some(Self { text, is_atom, bounds })
     }
 
+    /// An integer that is assumed to keep to narrower bounds.
+    pub fn taken_within(self, least: i128, greatest: i128) -> Self {
+        let narrowed = |(low, high): Bounds| (low.clamp(least, greatest), high.clamp(least, greatest));
+        Self { bounds: self.bounds.map(narrowed), ..self }
+    }
+
     fn operand(&self) -> String {
         if self.is_atom { self.text.clone() } else { format!("({})", self.text) }
     }
@@ -255,8 +261,13 @@ impl Translator {
             ("clamp", [x, low, high], _) => {
                 self.binary(Binary::Min, &self.binary(Binary::Max, x, low)?, high)
             }
-            ("ceil_div", [a, b], _) if a.is_never_negative() => {
-                let slack = self.binary(Binary::Subtract, b, &self.constant(Number::Int(1))?)?;
+            ("ceil_div", [a, b], _) => {
+                let zero = self.constant(Number::Int(0))?;
+                let mut slack = self.binary(Binary::Subtract, b, &self.constant(Number::Int(1))?)?;
+                // Below zero, a quotient is rounded up already.
+                if !a.is_never_negative() {
+                    slack = self.choice(&self.binary(Binary::Greater, a, &zero)?, &slack, &zero)?;
+                }
                 self.binary(Binary::Divide, &self.binary(Binary::Add, a, &slack)?, b)
             }
             ("round_up", [_, b], _) => self.binary(Binary::Multiply, &self.call("ceil_div", args)?, b),

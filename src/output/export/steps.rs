@@ -94,7 +94,7 @@ impl<'a> Steps<'a> {
     fn formula(&self, formula: &StepFormula) -> Result<String> {
         deferred::translate(&formula.term, self.pass, &self.swaps, self.language).ok_or_else(|| {
             let error = self.pass.places[formula.place].error("the exported program cannot work this out");
-            error.hint("its integers have 64 bits, and it lacks a few functions; use a plainer expression")
+            error.hint("its integers may pass 64 bits here, or it lacks a function; convert a part with float(…) or int(…)")
         })
     }
 }

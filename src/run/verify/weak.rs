@@ -6,7 +6,7 @@ use super::matching::Strictness;
 use crate::data::{self, Array, Rule, SharedBytes, Tolerance};
 use crate::device::protocol::{Origin, Step, Transfer};
 use crate::diagnostic::Diagnostic;
-use crate::plan::{Pass, Plan, Route};
+use crate::plan::{Pass, Plan};
 use crate::results::BufferResult;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,8 +54,7 @@ pub fn find(
         let is_exact = passes(&array, Strictness::Exact);
         let is_result =
             is_exact && data::is_within(result, &array, |scalar| Rule::stated(Tolerance::EXACT, scalar));
-        let is_zeros = stand_in != StandIn::Input && array.sample().all(|value| value == 0.0);
-        let is_meant = is_exact && spells_values && is_zeros;
+        let is_meant = is_exact && spells_values && stand_in == StandIn::Zeros;
         (!is_meant).then(|| Weakness { buffer: buffer.name.clone(), stand_in, is_exact, is_result })
     })
 }
@@ -70,10 +69,7 @@ fn transferred(pass: &Pass, name: &str) -> Option<Arc<Array>> {
             Step::Transfer(Transfer { from: Origin::Buffer(from), to, .. }) if *to == holder => {
                 holder = *from
             }
-            // A deferred element may be a kernel's work.
-            Step::Transfer(Transfer { to, .. }) if *to == holder && !matches!(pass.route, Route::Fixed) => {
-                return None;
-            }
+            Step::Transfer(Transfer { to, is_deferred: true, .. }) if *to == holder => return None,
             Step::Transfer(Transfer { from: Origin::Element(element), to, .. }) if *to == holder => {
                 let buffer = &pass.buffers[holder];
                 let bytes = SharedBytes::private(&element.repeat(buffer.len())).ok()?;
