@@ -15,6 +15,8 @@ from .cases import Case, Finding, Verdict
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 INTEL = CACHE / "clplay/intel-opencl-rt/etc/OpenCL/vendors/intel-ocl-cpu.icd"
+# What the cases in `modern.cl` need. PoCL 5 has sub-groups, but not all of the rest.
+MODERN = {"sub-groups", "work-group functions", "generic address space", "OpenCL 2 atomics"}
 # In this order, since a race may be said to lack a barrier.
 WORDS = {
     "restrict": r"\brestrict\b",
@@ -31,6 +33,7 @@ WORDS = {
 class Score:
     verdicts: list[Verdict] = field(default_factory=list)
     faults: int = 0
+    skipped: int = 0
     failures: list[str] = field(default_factory=list)
 
     def add(self, case: Case, findings: list[Finding] | None) -> None:
@@ -47,7 +50,7 @@ class Score:
         figure = (
             f"{found} of {self.faults} faults found, {count(Verdict.ON_ITS_LINE)} on their lines; "
             f"{count(Verdict.FALSE_ALARM)} false alarms in {len(self.verdicts) - self.faults}; "
-            f"cannot run {count(Verdict.CANNOT_RUN)}"
+            f"cannot run {count(Verdict.CANNOT_RUN)}; skipped {self.skipped}"
         )
         details = ("\n".join([f"{checker}:", "", *self.failures]),) if self.failures else ()
         if not has_target:
@@ -92,7 +95,8 @@ def builtin(context: Context) -> Iterator[Row]:
     for runtime in runtimes(context):
         device, score = runtime.device, Score()
         for file in context.options.chosen(cases.files(only_safe=device["type"] != "cpu")):
-            if "modern" in file.name and "sub-groups" not in device["features"]:
+            if "modern" in file.name and not MODERN.issubset(device["features"]):
+                score.skipped += len(cases.read(file))
                 continue
             result = context.clplay.attempt("check", file, "--builtin", environment=runtime.environment)
             for case in cases.read(file):
