@@ -40,6 +40,8 @@ pub struct Caches {
     pub debugger: Mutex<Debugger>,
     /// What the last run that measured has left open.
     pub sharpening: Sharpening,
+    /// How many other engines share the cores. A worker is too slow to start for a core that is taken.
+    pub neighbours: usize,
 }
 
 /// How a request is to be run.
@@ -57,7 +59,7 @@ pub fn run<'p>(
     caches: &mut Caches,
     publisher: Publisher<'p>,
 ) -> Publisher<'p> {
-    let Caches { builds, store, peaks, sharpening, .. } = caches;
+    let Caches { builds, store, peaks, sharpening, neighbours, .. } = caches;
     if method.measures {
         *sharpening = Sharpening::default();
     }
@@ -73,7 +75,7 @@ pub fn run<'p>(
         builds,
         store,
         cancel: request.cancel,
-        cores: host::cores(),
+        cores: (host::cores() / (1 + *neighbours)).max(1),
         clock: &Instant::now,
     };
     let devices: Vec<_> = pools.iter().map(|pool| pool.device.clone()).collect();

@@ -21,6 +21,7 @@ pub fn side_by_side<T: Sync, R: Send>(
 ) -> Result<()> {
     let count = host::cores().min(items.len()).clamp(1, MOST_ENGINES);
     let mut engines = (0..count).map(|_| Engine::new()).collect::<Result<Vec<_>>>()?;
+    engines.iter_mut().for_each(|engine| engine.caches.neighbours = count - 1);
     if !engines[0].simulates(settings) {
         engines[0].catalog(settings).choose(&settings.choice)?;
     }
