@@ -91,17 +91,26 @@ def findings_in(result: Result, name: str) -> list[Finding] | None:
     return found
 
 
+def score_on(context: Context, device: Result, environment: dict[str, str]) -> Score:
+    score = Score()
+    for file in context.options.chosen(cases.files(only_safe=device["type"] != "cpu")):
+        if "modern" in file.name and not MODERN.issubset(device["features"]):
+            score.skipped += len(cases.read(file))
+            continue
+        result = context.clplay.attempt("check", file, "--builtin", environment=environment)
+        for case in cases.read(file):
+            score.add(case, findings_in(result, case.name))
+    return score
+
+
 def builtin(context: Context) -> Iterator[Row]:
     for runtime in runtimes(context):
-        device, score = runtime.device, Score()
-        for file in context.options.chosen(cases.files(only_safe=device["type"] != "cpu")):
-            if "modern" in file.name and not MODERN.issubset(device["features"]):
-                score.skipped += len(cases.read(file))
-                continue
-            result = context.clplay.attempt("check", file, "--builtin", environment=runtime.environment)
-            for case in cases.read(file):
-                score.add(case, findings_in(result, case.name))
-        yield score.row(f"`check --builtin` on {device['platform']}", has_target=True)
+        device, environment = runtime.device, runtime.environment
+        name = f"`check --builtin` on {device['platform']}"
+        yield score_on(context, device, environment).row(name, has_target=True)
+        if device["type"] == "cpu":
+            optimized = score_on(context, device, environment | {"CLPLAY_NO_DRAFTS": "1"})
+            yield optimized.row(f"{name}, without drafts", has_target=True)
 
 
 def of_oclgrind(context: Context) -> Iterator[Row]:

@@ -150,6 +150,11 @@ impl<'a> WorkerLease<'a> {
         parts.find(|(part, _)| *part == id).map(|(_, suffix)| suffix.clone()).unwrap_or_default()
     }
 
+    /// Whether the worker in hand has loaded this program.
+    pub fn has(&self, id: u64) -> bool {
+        self.held.as_ref().is_some_and(|held| held.programs.contains_key(&id))
+    }
+
     /// Makes sure that the worker has a program that is known to build.
     pub fn load(&mut self, id: u64, source: impl FnOnce() -> Source) -> Result<()> {
         if let Some(age) = self.held()?.programs.get_mut(&id) {

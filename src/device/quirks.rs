@@ -81,6 +81,16 @@ impl DeviceInfo {
         self.is_cpu() && self.platform.starts_with("Intel")
     }
 
+    /// What to add to the options of a draft of the checker's copy, where drafts are known to pay. Under
+    /// `-cl-opt-disable`, Intel's CPU runtime crashes on many copies.
+    pub fn draft_options(&self) -> Option<&'static str> {
+        match self.is_cpu() {
+            true if self.is_pocl() => Some(" -cl-opt-disable"),
+            true if self.platform.starts_with("Intel") => Some(""),
+            _ => None,
+        }
+    }
+
     /// The option that ties the generated code to lines. Intel's CPU runtime changes the code less for
     /// line tables than for `-g`.
     pub fn line_option(&self) -> &'static str {

@@ -145,6 +145,45 @@ fn right_kernels_raise_no_alarm_on_intel() {
     assert_labels(&Project::new().on_intel(), "right", |_| true);
 }
 
+/// The cases are so small that a draft checks them. These have the control flow that optimizers get wrong.
+fn assert_labels_without_drafts(project: Project) {
+    let project = project.env("CLPLAY_NO_DRAFTS", 1);
+    for folder in ["faulty", "right"] {
+        assert_labels(&project, folder, |name| name == "barriers.cl" || name.ends_with("_programs.cl"));
+    }
+}
+
+#[test]
+fn the_optimized_copy_finds_the_same_on_pocl() {
+    assert_labels_without_drafts(Project::new());
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn the_optimized_copy_finds_the_same_on_intel() {
+    assert_labels_without_drafts(Project::new().on_intel());
+}
+
+#[test]
+fn a_launch_that_is_too_long_for_a_draft_is_still_checked_to_its_end() {
+    // One work-item takes far more than its share of the steps, with barriers and without.
+    for (meeting, rounds) in
+        [("", "i == 9 ? 1000 : 1"), ("barrier(CLK_LOCAL_MEM_FENCE);", "i < 64 ? 1000 : 1")]
+    {
+        let project = Project::with(&format!(
+            "//@ global 64K\n//@ local 64\n//@ arg out[64K] = zeros\n//@ let slip in 0, 1
+            kernel void k(global int *out, int slip) {{
+                int i = get_global_id(0);
+                for (int round = 0; round < ({rounds}); round++) {{ out[i]++; {meeting} }}
+                if (i == 9) out[slip ? -1 : i] = 0;
+            }}"
+        ));
+        let checked = project.clplay(&["check", "k.cl", "--builtin", "--json"]).exits(1);
+        assert_eq!(checked.column("status"), ["ok", "out_of_bounds"]);
+        assert_eq!(checked.diagnostics(), [checked.says("work-item 9 wrote out[-1]")]);
+    }
+}
+
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn races_are_told_from_sharing_on_nvidia() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::search::{self, Found};
 use super::{omissions, races, words};
-use crate::analysis::replay::{Action, ArrayId, Replay, Seen, Sighting, Stray, Surveyor, WorkItem};
+use crate::analysis::replay::{Action, ArrayId, Replay, Seen, Sighting, Stray, WorkItem};
 use crate::analysis::trace::TraceError;
 use crate::device::WorkerLease;
 use crate::device::protocol::{Access, Overrun};
@@ -50,8 +50,7 @@ pub fn check(lease: &mut WorkerLease, plan: &Arc<Plan>) -> Result<Report, TraceE
             Diagnostic::note("there is no launch to check, as a `repeat` has no rounds or a range is empty");
         return Ok(Report { findings: Vec::new(), omissions: vec![note], printf: String::new() });
     }
-    let surveyor = Surveyor::new(lease, plan, search::MOST_LAUNCHES)?;
-    let found = search::run(lease, &surveyor)?;
+    let (surveyor, found) = search::run(lease, plan)?;
     let omissions = [omissions::of_search(&surveyor, &found), omissions::of_code(&surveyor, &found)].concat();
     Ok(Report { findings: findings(&surveyor.replay, &found), omissions, printf: found.printed })
 }

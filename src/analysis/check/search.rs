@@ -1,13 +1,15 @@
 //! Runs the guarded copy as often as it takes: once for each window of the shadow, and again to name races.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::handoff::HandOffs;
 use super::races::{self, Conflicts, Race};
-use crate::analysis::replay::{Coverage, Place, Replay, Seen, Sighting, Surveyor, Watch};
+use crate::analysis::replay::{Coverage, Place, Replay, Seen, Sighting, Surveyor, Watch, with_quickest_copy};
 use crate::analysis::trace::TraceError;
 use crate::device::protocol::Phase;
 use crate::device::{WorkerError, WorkerLease};
+use crate::plan::Plan;
 
 pub const MOST_LAUNCHES: usize = 10_000;
 pub const MOST_WINDOWS: usize = 16;
@@ -30,7 +32,15 @@ pub struct Found {
     pub printed: String,
 }
 
-pub fn run(lease: &mut WorkerLease, surveyor: &Surveyor) -> Result<Found, TraceError> {
+pub fn run(lease: &mut WorkerLease, plan: &Arc<Plan>) -> Result<(Surveyor, Found), TraceError> {
+    with_quickest_copy(lease, plan, |lease, replay| {
+        let surveyor = Surveyor::new(lease, replay, MOST_LAUNCHES)?;
+        cover_in_time(lease, &surveyor).map(|found| (surveyor, found))
+    })
+}
+
+/// A draft never leaves out groups, as the optimized copy may have time for all.
+fn cover_in_time(lease: &mut WorkerLease, surveyor: &Surveyor) -> Result<Found, TraceError> {
     let pipeline = &surveyor.replay.pipeline;
     match cover(
         lease,
@@ -39,6 +49,7 @@ pub fn run(lease: &mut WorkerLease, surveyor: &Surveyor) -> Result<Found, TraceE
     ) {
         Err(TraceError::Worker(WorkerError::Died(exit)))
             if exit.cause.is_timeout()
+                && !surveyor.replay.is_draft()
                 && matches!(exit.phase, Phase::Running(_))
                 && pipeline.grid(exit.position.launch).groups() > 2 =>
         {

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::copy::Purpose;
+use super::draft::with_quickest_copy;
 use super::guarded::Replay;
 use super::launcher;
 use super::pipeline::Placement;
@@ -30,7 +30,15 @@ pub fn discover(
     if !plan.passes().any(|pass| matches!(pass.route, Route::Assumed(_))) {
         return Ok((plan.clone(), None));
     }
-    let replay = Replay::write(plan, None, Purpose::Check)?;
+    with_quickest_copy(lease, plan, |lease, replay| explore(lease, replay, most_launches))
+}
+
+fn explore(
+    lease: &mut WorkerLease,
+    replay: Replay,
+    most_launches: usize,
+) -> Result<(Arc<Plan>, Option<Diagnostic>), TraceError> {
+    let plan = replay.plan.clone();
     let mut explorer = Explorer {
         lease,
         replay,

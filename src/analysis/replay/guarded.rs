@@ -21,6 +21,8 @@ pub struct Replay {
     pub(super) copy: GuardedCopy,
     /// In order. The log knows each by its position here.
     pub(super) arrays: Vec<ArrayId>,
+    /// If the copy is a draft, the steps that each work-item may take.
+    pub(super) draft_steps: Option<u32>,
 }
 
 impl Replay {
@@ -44,7 +46,11 @@ impl Replay {
         }
         let variables = copy.slots.numbers.keys().copied().map(ArrayId::Variable);
         let arrays = (0..pipeline.buffers.len()).map(ArrayId::Buffer).chain(variables).collect();
-        Ok(Self { plan: plan.clone(), pipeline, sites, probed, copy, arrays })
+        Ok(Self { plan: plan.clone(), pipeline, sites, probed, copy, arrays, draft_steps: None })
+    }
+
+    pub fn is_draft(&self) -> bool {
+        self.draft_steps.is_some()
     }
 
     /// That which the sites and the variables belong to.

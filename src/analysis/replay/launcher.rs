@@ -1,8 +1,5 @@
 //! Builds a guarded copy and makes its launches.
 
-use std::sync::Arc;
-
-use super::copy::Purpose;
 use super::event::Event;
 use super::guarded::Replay;
 use super::log::Log;
@@ -13,8 +10,7 @@ use crate::data::{Scalar, Type};
 use crate::device::WorkerLease;
 use crate::device::protocol::{self, Argument, Buffer, Job, Launch, MARKER, Step};
 use crate::host::self_timing;
-use crate::plan::{Pass, Plan};
-use crate::source::syntax::Tree;
+use crate::plan::Pass;
 
 /// The shadow's cells have no room for a higher number.
 const LARGEST_GROUP: usize = 1 << 13;
@@ -27,13 +23,7 @@ pub struct Run {
 }
 
 /// Where the run has left a local size to the driver, a kernel that can tell gets the driver's choice again.
-pub fn prepare(
-    lease: &mut WorkerLease,
-    plan: &Arc<Plan>,
-    probed: Option<Tree>,
-    purpose: Purpose,
-) -> Result<Replay, TraceError> {
-    let mut replay = Replay::write(plan, probed, purpose)?;
+pub fn prepare(lease: &mut WorkerLease, mut replay: Replay) -> Result<Replay, TraceError> {
     load(lease, &replay)?;
     ask_for_local_sizes(lease, &mut replay, false)?;
     Ok(replay)
@@ -90,6 +80,9 @@ pub fn run(
     log.array = outputs.drain(log_position..).next().flatten().unwrap_or(log.array);
     if !log.events().all(|event| is_possible(replay, &event)) {
         return Err(TraceError::Strayed);
+    }
+    if log.is_given_up() {
+        return Err(TraceError::TooLarge);
     }
     Ok(Run { log, outputs, printed })
 }

@@ -28,6 +28,8 @@ const MOST_USED: usize = 33;
 const WATCHED_USED: usize = 34;
 const WATCHED_WRITES: usize = 35;
 const WATCH_SKIP: usize = 36;
+const STEPS: usize = 37;
+const IS_GIVEN_UP: usize = 38;
 
 pub struct Log {
     pub array: Arc<Array>,
@@ -50,7 +52,8 @@ impl Log {
         header.extend([brief.item_share, brief.watch_share, brief.capacity].map(|words| words as u64));
         header.extend([EVENTS_PER_TALLY, brief.window.start, brief.window.end - brief.window.start]);
         words[..header.len()].copy_from_slice(&header);
-        bytemuck::cast_slice_mut(&mut words)[WATCH_SKIP] = brief.watch_skip as u32;
+        let uints = bytemuck::cast_slice_mut(&mut words);
+        (uints[WATCH_SKIP], uints[STEPS]) = (brief.watch_skip as u32, replay.draft_steps.unwrap_or(0));
         // A log of the same size as the last one takes over its memory on the device.
         let len = (words.len() + brief.capacity.div_ceil(2)).next_multiple_of(1 << 13);
         if len * size_of::<u64>() > LARGEST_LOG {
@@ -87,6 +90,11 @@ impl Log {
 
     pub fn watched_writes(&self) -> u64 {
         self.uints()[WATCHED_WRITES].into()
+    }
+
+    /// Whether a work-item of a draft has run out of steps.
+    pub fn is_given_up(&self) -> bool {
+        self.uints()[IS_GIVEN_UP] != 0
     }
 
     pub fn highest(&self, site: SiteId, fault: usize) -> u32 {

@@ -2,6 +2,7 @@
 
 mod copy;
 mod discovery;
+mod draft;
 mod event;
 mod guarded;
 mod holdings;
@@ -19,6 +20,7 @@ pub mod types;
 
 pub use copy::is_barrier;
 pub use discovery::discover;
+pub use draft::with_quickest_copy;
 pub use event::{Action, ArrayId, Event, LONGEST_VALUE, Place, WorkItem};
 pub use guarded::Replay;
 pub use memory::Memory;

@@ -55,7 +55,7 @@ impl Replay {
         plan: &Arc<Plan>,
         probed: Option<Tree>,
     ) -> Result<Self, TraceError> {
-        launcher::prepare(lease, plan, probed, Purpose::Debug)
+        launcher::prepare(lease, Self::write(plan, probed, Purpose::Debug)?)
     }
 
     /// Starts from the first launch each time. It builds the copy again if the lease has another worker.

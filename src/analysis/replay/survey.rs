@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::copy::{Form, Purpose};
+use super::copy::Form;
 use super::event::{Action, Event, Place, WorkItem};
 use super::guarded::Replay;
 use super::launcher::{self, Run};
@@ -15,7 +14,6 @@ use super::site::{Site, SiteId};
 use super::tables::Brief;
 use crate::analysis::trace::TraceError;
 use crate::device::WorkerLease;
-use crate::plan::Plan;
 use crate::source::syntax::ExprId;
 
 const LARGEST_WINDOW: u64 = 256 << 20;
@@ -110,8 +108,8 @@ pub struct Surveyor {
 
 impl Surveyor {
     /// It can make the first `most_launches` launches.
-    pub fn new(lease: &mut WorkerLease, plan: &Arc<Plan>, most_launches: usize) -> Result<Self, TraceError> {
-        let replay = launcher::prepare(lease, plan, None, Purpose::Check)?;
+    pub fn new(lease: &mut WorkerLease, replay: Replay, most_launches: usize) -> Result<Self, TraceError> {
+        let replay = launcher::prepare(lease, replay)?;
         Ok(Self { shadow: Shadow::of(&replay, most_launches), replay })
     }
 

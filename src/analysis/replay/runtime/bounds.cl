@@ -8,7 +8,7 @@ CLPLAY_INLINED void clplay_on_admitted(CLPLAY_PARAM, uint site, uint action, __p
 
 // A read that is held back gives zeros, so a search for something else would never end.
 #define CLPLAY_MOST_STRAYS 1024
-#define CLPLAY_GOES_ON (!clplay->idle & clplay->strays < CLPLAY_MOST_STRAYS)
+#define CLPLAY_GOES_ON (CLPLAY_COUNT_STEP(), !clplay->idle & clplay->strays < CLPLAY_MOST_STRAYS)
 
 #define CLPLAY_SHAPE(size, alignment) ((uint)(size) << 8 | ((alignment) < 128 ? (uint)(alignment) : 128u))
 
@@ -51,6 +51,7 @@ CLPLAY_INLINED void clplay_zero(__private void *value, uint size) {
 CLPLAY_CALLED int clplay_admit(CLPLAY_PARAM, uint site, uint action, ulong address, uint shape, ulong start,
                                __private void *value) {
     if (!clplay->log) return true;
+    CLPLAY_COUNT_STEP();
     uint bytes = shape >> 8;
     if (!clplay->idle) {
         __global const clplay_guard_t *guard = CLPLAY_GUARD(site);
@@ -86,6 +87,7 @@ CLPLAY_INLINED long clplay_subscript(CLPLAY_PARAM, uint site, uint action, bool 
 CLPLAY_CALLED int clplay_admit_pixel(CLPLAY_PARAM, uint site, uint action, bool has_sampler, int x, int y, int z,
                                      __private void *value) {
     if (!clplay->log) return true;
+    CLPLAY_COUNT_STEP();
     if (clplay->idle) return false;
     clplay->slot = CLPLAY_GUARD(site)->first_slot;
     __global const clplay_array_t *image = clplay->arrays + clplay->slot;

@@ -8,6 +8,7 @@ CLPLAY_INLINED void clplay_on_barrier(CLPLAY_PARAM, uint fences);
 
 // Of a group's words, two pairs take turns, since a quick work-item may vote again while a slow one still counts.
 CLPLAY_CALLED void clplay_cast(CLPLAY_PARAM, bool is_against) {
+    CLPLAY_COUNT_STEP();
     uint ballot = ++clplay->ballots;
     if (clplay->votes) clplay->votes[ballot % 2 * 2 + is_against] = ballot;
 }

@@ -1,7 +1,11 @@
 // The log, and what each work-item of a guarded copy keeps for itself. `log.rs` writes the same layout.
 // The copy defines CLPLAY_SLOTS before this, and CLPLAY_CHECKS as 1 for the checker.
 
+#ifdef CLPLAY_IS_DRAFT
+#define CLPLAY_CALLED static __attribute__((noinline, optnone))
+#else
 #define CLPLAY_CALLED __attribute__((noinline))
+#endif
 #define CLPLAY_INLINED static inline __attribute__((always_inline))
 
 typedef struct {
@@ -15,7 +19,9 @@ typedef struct {
     // These change all the time, so they have a cache line to themselves.
     uint cursor, most_used, watched_used, watched_writes;
     // So many uints of the watches' first events are only counted.
-    uint watch_skip, unused[27];
+    uint watch_skip;
+    // In a draft: the steps that each work-item may take, and whether any has wanted more.
+    uint steps, is_given_up, unused[25];
 } clplay_log_t;
 
 // What is known of a site before the run.
@@ -88,7 +94,7 @@ typedef struct {
     // What the work-item waits for while it only keeps the others company, or 0.
     // An optimizer that knew it would make several ways into a loop with a barrier, which PoCL cannot compile.
     volatile uint idle;
-    uint ballots, has_diverged, strays;
+    uint ballots, has_diverged, strays, steps;
     // Its writes that have met a watch.
     uint hits;
     // The access in hand.
@@ -120,6 +126,20 @@ typedef struct {
 #define CLPLAY_SKIPPED (~0u)
 // The type of an expression's value, which has neither qualifiers nor an address space.
 #define CLPLAY_VALUE_TYPE(expression) __typeof__(((void)0, expression))
+
+// A step is an access, a vote or a round of a loop. `draft.rs` tells why they are counted.
+#ifdef CLPLAY_IS_DRAFT
+CLPLAY_CALLED void clplay_count_step(CLPLAY_PARAM) {
+    if (!clplay->log || ++clplay->steps <= clplay->log->steps) return;
+    clplay->log->is_given_up = true;
+    clplay->idle = CLPLAY_SKIPPED;
+}
+#define CLPLAY_COUNT_STEP() clplay_count_step(clplay)
+#define CLPLAY_IS_GIVEN_UP clplay->log->is_given_up
+#else
+#define CLPLAY_COUNT_STEP() (void)0
+#define CLPLAY_IS_GIVEN_UP false
+#endif
 
 // The checker and the debugger each define these.
 CLPLAY_INLINED void clplay_prepare(CLPLAY_PARAM, __global uint *cells, bool is_recorded);
@@ -172,7 +192,8 @@ CLPLAY_CALLED void clplay_start(CLPLAY_PARAM, __global clplay_log_t *log, __glob
     }
     bool is_recorded = false;
     __global const clplay_items_t *listed = CLPLAY_TABLE(clplay_items_t, log, items_at) + launch->first_items;
-    if (!clplay_finds_group(clplay, listed, launch->items, &is_recorded) && launch->skips_other_groups) {
+    bool is_listed = clplay_finds_group(clplay, listed, launch->items, &is_recorded);
+    if (!is_listed && launch->skips_other_groups || CLPLAY_IS_GIVEN_UP) {
         clplay->idle = CLPLAY_SKIPPED;
         return;
     }

@@ -1,0 +1,67 @@
+//! A draft is the checker's copy with a runtime that is not optimized. It builds in half the time or less, and
+//! runs about a third as fast.
+//!
+//! Only a run can tell how much work a kernel has, so each work-item of a draft counts its steps. Once one has
+//! used up its share, all stop, and the launch is left to the optimized copy.
+
+use std::sync::Arc;
+
+use super::copy::Purpose;
+use super::guarded::Replay;
+use crate::analysis::rewrite;
+use crate::analysis::trace::TraceError;
+use crate::device::WorkerLease;
+use crate::device::protocol::Source;
+use crate::plan::Plan;
+use crate::source::syntax::Function;
+
+/// In all launches. So many take a draft about as much longer as the optimized copy takes to build.
+const MOST_STEPS: u64 = 1 << 25;
+/// With a smaller share, merely to start the work-items takes too long.
+const LEAST_SHARE: u64 = 32;
+/// For tests and benchmarks of the optimized copy.
+const NO_DRAFTS_VARIABLE: &str = "CLPLAY_NO_DRAFTS";
+
+/// Does the `work` with a draft of the checker's copy. Whatever makes that fail, the optimized copy starts afresh.
+pub fn with_quickest_copy<T>(
+    lease: &mut WorkerLease,
+    plan: &Arc<Plan>,
+    work: impl Fn(&mut WorkerLease, Replay) -> Result<T, TraceError>,
+) -> Result<T, TraceError> {
+    let write = || Replay::write(plan, None, Purpose::Check);
+    match into_draft(write()?, lease).and_then(|draft| work(lease, draft).ok()) {
+        Some(done) => Ok(done),
+        None => work(lease, write()?),
+    }
+}
+
+/// `None` if the optimized copy is the better start.
+fn into_draft(mut replay: Replay, lease: &WorkerLease) -> Option<Replay> {
+    let more_options = lease.device().draft_options()?;
+    let is_refused = std::env::var_os(NO_DRAFTS_VARIABLE).is_some_and(|value| !value.is_empty());
+    if is_refused || lease.has(replay.copy.source.id) || !can_be_drafted(&replay) {
+        return None;
+    }
+    let launches = replay.pipeline.launches.iter();
+    let items: f64 =
+        launches.map(|launch| launch.global.iter().map(|&side| side as f64).product::<f64>()).sum();
+    let share = MOST_STEPS / (items as u64).max(1);
+    replay.draft_steps = Some(share as u32);
+    let Source { id, options, .. } = &mut replay.copy.source;
+    *id = !*id;
+    *options += &format!(" -DCLPLAY_IS_DRAFT{more_options}");
+    (share >= LEAST_SHARE).then_some(replay)
+}
+
+/// All its steps must be counted, and a driver must have no say in the sizes of its groups and sub-groups,
+/// as it may choose others for a draft.
+fn can_be_drafted(replay: &Replay) -> bool {
+    let (tree, pipeline) = (replay.tree(), &replay.pipeline);
+    let is_plain = |function: &Function| {
+        rewrite::blocks(tree, function).is_empty()
+            && !tree.tokens_of(function).iter().any(|token| token.is("goto"))
+            && !function.calls.iter().any(|call| call.text.contains("sub_group"))
+    };
+    pipeline.launches.iter().all(|launch| launch.local.is_some())
+        && pipeline.stages.iter().flat_map(|stage| tree.reachable(&stage.signature.info.name)).all(is_plain)
+}
