@@ -1,4 +1,4 @@
-//! `clplay check` on PoCL, with the real Oclgrind beside it or in its place.
+//! `clplay check`, with the real Oclgrind beside it or in its place.
 
 use serde_json::json;
 
@@ -156,7 +156,8 @@ fn no_sample_gets_a_finding_from_oclgrind() {
 #[test]
 fn counts_are_per_variant_and_a_sweep_is_checked_point_by_point() {
     let body = "int sum = 0; for (int j = 0; j < TERMS; j++) sum += in[I / 2 + 16 * j]; out[I] = sum;";
-    let project = Project::with(&[HEAD, "//@ define TERMS in 1, 3, 4\n", &kernel("k", "int", body)].concat());
+    let project =
+        Project::portable_with(&[HEAD, "//@ define TERMS in 1, 3, 4\n", &kernel("k", "int", body)].concat());
     let checked = check(&project, &[]).exits(1);
     assert_eq!(checked.column("status"), ["ok", "ok", "out_of_bounds"]);
     let [one, three] = ["k[TERMS=1]", "k[TERMS=3]"].map(|name| checked.variant(name)["counts"].clone());
@@ -173,7 +174,7 @@ fn every_kernel_of_a_long_pipeline_is_checked_after_its_setup() {
     let kernels =
         [("fill", "out[I] = in[I];"), ("bump", "out[I] = ++in[I];"), ("last", "out[I] = in[I + SLIP];")];
     let kernels = kernels.map(|(name, body)| kernel(name, "int", body)).concat();
-    let project = Project::with(&[HEAD, steps, &kernels].concat());
+    let project = Project::portable_with(&[HEAD, steps, &kernels].concat());
     let checked = check(&project, &["-D", "SLIP=0"]).exits(0);
     checked.says("only 10 of 102 launches");
     assert_eq!(checked.variant("all")["counts"]["memory"]["load_global"]["accesses"], 102 * 64);
@@ -182,7 +183,7 @@ fn every_kernel_of_a_long_pipeline_is_checked_after_its_setup() {
 
 #[test]
 fn a_guess_is_never_the_kernels_fault() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "kernel void spread(global const float *a, global float *b) { int i = get_global_id(0); b[3 * i + 2] = a[5 * i + 7]; }\n\
         kernel void total(global float *sums, global const float *a) { sums[get_global_id(0)] += a[0]; }\n\
         kernel void seed(global int *wide) { wide[7 * get_global_id(0)] = 1; }\n",
@@ -193,7 +194,7 @@ fn a_guess_is_never_the_kernels_fault() {
 
 #[test]
 fn oclgrind_runs_two_groups_of_a_big_range_and_says_so() {
-    let project = Project::with(&[HEAD, &kernel("k", "char", "out[I + 1] = 1;")].concat());
+    let project = Project::portable_with(&[HEAD, &kernel("k", "char", "out[I + 1] = 1;")].concat());
     let checked = check(&project, &["--global", "1M", "-e", "arg out[1M]"]).exits(1);
     checked.says("work-item 1048575 wrote out[1048576]");
     checked.says("only the first and the last of 64K work-groups");
@@ -202,7 +203,7 @@ fn oclgrind_runs_two_groups_of_a_big_range_and_says_so() {
 
 #[test]
 fn sampled_counts_are_scaled_to_the_whole_run() {
-    let project = Project::with(&[HEAD, &kernel("k", "float", "out[I] = in[I];")].concat());
+    let project = Project::portable_with(&[HEAD, &kernel("k", "float", "out[I] = in[I];")].concat());
     let sizes = ["--global", "64K", "-e", "arg in[64K]", "-e", "arg out[64K]"];
     let checked =
         check(&project, &[&sizes[..], &["-e", "let wg in 16, 1024", "--local", "wg"]].concat()).exits(0);
@@ -233,7 +234,7 @@ fn built_in_functions_count_as_the_accesses_that_they_make() {
         ),
     ];
     let kernels = cases.iter().enumerate().map(|(at, (body, _))| kernel(&format!("k{at}"), "float", body));
-    let project = Project::with(&(HEAD.replace("[64]", "[256]") + &kernels.collect::<String>()));
+    let project = Project::portable_with(&(HEAD.replace("[64]", "[256]") + &kernels.collect::<String>()));
     let checked = check(&project, &[]).exits(0);
     for (at, (body, wanted)) in cases.iter().enumerate() {
         let mut counts = checked.variant(&format!("k{at}"))["counts"].clone();
@@ -278,7 +279,7 @@ fn a_check_needs_no_oclgrind() {
 #[test]
 fn a_kernel_that_was_not_checked_does_not_pass() {
     let body = "if (I < 0) { again: SYNC; }\nout[I] = 1; if (in[0]) goto again;";
-    let project = Project::with(&[HEAD, &kernel("k", "int", body)].concat());
+    let project = Project::portable_with(&[HEAD, &kernel("k", "int", body)].concat());
     let unchecked = check(&project, &["--builtin"]).exits(3);
     assert_eq!(unchecked.says("`k` was not checked")["line"], 10);
     assert_eq!(unchecked.column("status"), ["unsupported"]);
@@ -290,7 +291,7 @@ fn a_kernel_that_was_not_checked_does_not_pass() {
 #[test]
 fn a_folder_is_checked_file_by_file_and_test_does_both() {
     let lucky = "local int t[16]; t[L] = in[I];\nout[I] = t[0] - in[I - L];";
-    let project = Project::new();
+    let project = Project::portable();
     for (name, body) in [("lucky", lucky), ("wrong", "out[I] = 1;")] {
         project.write(
             &format!("all/{name}.cl"),

@@ -189,7 +189,7 @@ fn an_element_has_its_writer_and_that_ones_reads() {
 
 #[test]
 fn an_unwritten_element_has_the_test_that_turned_its_writer_away() {
-    let why = answer(&debug(&Project::with(SHIFT), &["--why", "out[63]"]), "why");
+    let why = answer(&debug(&Project::portable_with(SHIFT), &["--why", "out[63]"]), "why");
     assert_eq!(pick(&why, "value missing writes"), json!([null, "unset", []]));
     assert_eq!(why["unwritten"]["global_id"], json!([63]));
     let test = pick(&why["unwritten"]["test"], "line text holds values");
@@ -203,14 +203,14 @@ fn the_likely_writer_is_found_where_few_work_items_write() {
         int x = get_global_id(0), y = get_global_id(1);
         if (x == y) out[8 * y + x] = 1;
     }";
-    let why = answer(&debug(&Project::with(source), &["--why", "out[6, 5]"]).exits(0), "why");
+    let why = answer(&debug(&Project::portable_with(source), &["--why", "out[6, 5]"]).exits(0), "why");
     assert_eq!(pick(&why["unwritten"], "initialized global_id"), json!([true, [5, 6]]));
     assert_eq!(pick(&why["unwritten"]["test"], "text values"), json!(["x == y", {"x": 5, "y": 6}]));
 }
 
 #[test]
 fn the_test_to_blame_is_that_of_the_right_store_call_and_round() {
-    let project = Project::with(GAPS);
+    let project = Project::portable_with(GAPS);
     for (element, want) in [
         ("pairs[11]", json!([[5], 19, {"i": 5}])),
         ("left[2]", json!([[2], 12, {"v": -2}])),
@@ -235,13 +235,13 @@ fn the_likely_writer_is_found_where_one_row_of_groups_writes() {
         if (y >= 5) return;
         out[10 * y + x] = 1;
     }";
-    let why = answer(&debug(&Project::with(source), &["--why", "out[7, 3]"]).exits(0), "why");
+    let why = answer(&debug(&Project::portable_with(source), &["--why", "out[7, 3]"]).exits(0), "why");
     assert_eq!(blame(&why), json!([[3, 7], 7, {"y": 7}]));
 }
 
 #[test]
 fn a_read_of_unwritten_memory_is_unset_and_leads_to_the_store_that_was_missed() {
-    let project = Project::with(HALO);
+    let project = Project::portable_with(HALO);
     let ask = |element, read| answer(&debug(&project, &["--why", element, "--follow", read]), "why");
     let reads = |why: &Value| pick(&why["writes"][0]["reads"], "label missing");
 
@@ -268,7 +268,7 @@ fn an_expression_is_unset_while_a_variable_that_it_reads_is() {
         }
     }";
     let args = ["--at", "9", "--print", "sum + 1", "--print", "i == j ? sum : 7"];
-    let values = answer(&debug(&Project::with(source), &args).exits(0), "values");
+    let values = answer(&debug(&Project::portable_with(source), &args).exits(0), "values");
     let (set, unset) = (|value: i32| json!([value, null]), || json!([null, "unset"]));
     let want = json!([set(3), unset(), unset(), set(3), set(2), set(7), set(7), set(2)]);
     assert_eq!(pick(&values, "value missing"), want);
@@ -303,7 +303,7 @@ fn a_read_is_followed_back_through_the_launches() {
 fn the_last_of_very_many_atomics_are_listed_in_their_order() {
     let source =
         "//@ global 20000\n//@ arg total[1] = zeros\nkernel void k(global int *total) { atomic_inc(total); }";
-    let why = answer(&debug(&Project::with(source), &["--why", "total"]).exits(0), "why");
+    let why = answer(&debug(&Project::portable_with(source), &["--why", "total"]).exits(0), "why");
     let want: Value = (18_977..=20_000).map(|count| json!([count, true])).collect();
     assert_eq!(pick(&why["writes"], "value atomic"), want);
     assert_eq!(pick(&why, "earlier_writes later_writes caveats"), json!([18_976, 0, []]));
@@ -338,7 +338,7 @@ fn an_expression_has_a_value_for_each_work_item_of_the_chosen_group() {
     let printed = ["tile[ly][lx] + 1", "(int2)(AT(ly, lx), -lx)", "in + lx", "in[256 * lx]", "lxx"];
     let args = printed.iter().flat_map(|expression| ["--print", expression]);
     let args: Vec<&str> = ["--at", "13", "--group", "2,0"].into_iter().chain(args).collect();
-    let run = debug(&Project::with(&TRANSPOSE.replace("//@ expect", "//")), &args).exits(2);
+    let run = debug(&Project::portable_with(&TRANSPOSE.replace("//@ expect", "//")), &args).exits(2);
     let values = answer(&run, "values");
     let own = values.as_array().unwrap().iter().filter(|value| value["local_id"] == json!([1, 3]));
     let want = json!([
@@ -359,7 +359,7 @@ fn a_race_behind_a_value_casts_doubt_on_it() {
         barrier(CLK_GLOBAL_MEM_FENCE);
         a[get_global_id(0)] = right;
     }";
-    let run = debug(&Project::with(source), &["--why", "a[3]", "--at", "7"]).exits(0);
+    let run = debug(&Project::portable_with(source), &["--why", "a[3]", "--at", "7"]).exits(0);
     for field in ["why", "values_at"] {
         let caveats = answer(&run, field)["caveats"].to_string();
         assert!(
@@ -371,7 +371,7 @@ fn a_race_behind_a_value_casts_doubt_on_it() {
 
 #[test]
 fn a_question_that_cannot_be_answered_says_why() {
-    let project = Project::with(SHIFT);
+    let project = Project::portable_with(SHIFT);
     for (args, reasons) in [
         ("--why otu[1] --at 99", &["did you mean `out`?", "choose one from 1 to 11"][..]),
         ("--why out[64] --at 8 --print x", &["choose one from 0 to 63", "`x` is not in scope on line 8"]),

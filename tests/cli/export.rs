@@ -91,7 +91,7 @@ fn assert_same_inputs(inputs: &[(&str, &str)], args: &[&str]) -> [String; 2] {
             .collect::<Vec<_>>()
             .join(separator)
     };
-    let project = Project::with(&format!(
+    let project = Project::portable_with(&format!(
         "//@ global 1\n{}
         typedef struct {{ char tag; float3 pos; ushort ids[2]; double mass; }} Body;
         kernel void k({}) {{ {} }}",
@@ -168,7 +168,7 @@ fn what_cannot_be_computed_is_embedded() {
     ];
     assert_same_inputs(&inputs, &[]);
 
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 1\n//@ arg x[1M] = ulong(i * 0x9e3779b97f4a7c15)\nkernel void k(global ulong *x) { x[0]++; }",
     );
     let refused = project.clplay(&["export", "k.cl", "--to", "c"]).exits(2);
@@ -247,7 +247,7 @@ fn a_pipeline_keeps_its_setup_its_loop_and_its_swaps() {
 
 #[test]
 fn a_loop_of_no_rounds_leaves_the_buffers_as_they_start() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ let rounds in 1, 0\n//@ global 4\n//@ arg x[4] = iota\n//@ repeat rounds\n//@ run twice\n//@ end\n\
          kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }",
     );
@@ -256,7 +256,7 @@ fn a_loop_of_no_rounds_leaves_the_buffers_as_they_start() {
 
 #[test]
 fn loops_within_loops_stay_loops() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 4
         //@ arg a[4] = iota
         //@ variant steps
@@ -275,7 +275,7 @@ fn loops_within_loops_stay_loops() {
 
 #[test]
 fn a_loop_whose_argument_stops_growing_or_starts_again_becomes_several() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 4
         //@ arg a[4] = iota
         //@ variant steps
@@ -323,7 +323,7 @@ fn pipes_and_device_queues_are_reproduced() {
 
 #[test]
 fn only_what_ran_to_its_end_is_exported() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 4
         //@ arg out[4]
         kernel void fine(global int *out) { out[get_global_id(0)] = 1; }
@@ -349,7 +349,7 @@ fn a_kernel_named_like_a_built_in_is_found_on_pocl() {
 
 #[test]
 fn arguments_that_are_stated_again_between_steps_are_reproduced() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 4
         //@ arg out[4] = zeros
         //@ arg by = 3

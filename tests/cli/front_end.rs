@@ -66,7 +66,7 @@ fn a_directive_is_lost_neither_to_a_string_nor_to_one_that_is_switched_off() {
 
 #[test]
 fn a_complex_array_fills_a_union_of_anonymous_structs() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ arg z = file(\"z.npy\")\n//@ global 2\n//@ arg out[2]\n//@ expect out = z[i].real - 10 * z[i].y
         typedef union { struct { float x, y; }; struct { float real, imag; }; } cfloat_t;
         kernel void k(global const cfloat_t *z, global float *out) { int i = get_global_id(0); out[i] = z[i].x - 10 * z[i].imag; }",
@@ -113,7 +113,7 @@ fn lines_and_files_are_kept_on_intel() {
 
 #[test]
 fn a_finding_of_oclgrind_keeps_its_line_beside_a_line_macro() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 4\n//@ arg out[2]\n#include \"a.h\"\nkernel void k(global int *out) { put(out); }",
     );
     project.write("a.h", "\nvoid put(global int *out) {\n    out[get_global_id(0)] = __LINE__;\n}");
@@ -123,7 +123,7 @@ fn a_finding_of_oclgrind_keeps_its_line_beside_a_line_macro() {
 
 #[test]
 fn a_file_may_include_itself() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 1\n#ifndef NAME\n#define NAME one\n#include __FILE__\n#undef NAME\n#define NAME two\n#include \"k.cl\"\n#else
         kernel void NAME() { printf(\"%d\", __COUNTER__); }\n#endif",
     );
@@ -161,7 +161,7 @@ fn a_computed_header_and_the_spaces_of_a_string_are_never_stale() {
     let source = |sum: &str| {
         printing("#define S(x) #x\n#define NAME S(a.h)\n#include NAME", "%d %s", &format!("V, S({sum})"))
     };
-    let project = Project::with(&source("a+b"));
+    let project = Project::portable_with(&source("a+b"));
     project.write("a.h", "#define V 1");
     let watch = Watch::start(&project, &["--once"]);
     let prints = |text: &str| watch.until(|result| result["variants"][0]["printf"] == text);
@@ -188,7 +188,7 @@ fn the_place_of_a_built_in_is_never_stale() {
 
 #[test]
 fn an_old_revision_gets_its_own_headers_and_data() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ options -I inc\n//@ global 1\n//@ arg in = file(\"d.csv\")\n#define NAME \"a.h\"\n#include NAME
         kernel void k(global const int *in) { printf(\"%d %d\", V, in[0]); }",
     );
@@ -218,7 +218,7 @@ fn a_source_that_does_not_parse_runs_from_its_directives() {
 fn runaway_macros_are_refused_before_the_compiler_sees_them() {
     let doubling: String = (1..40).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
     let source = format!("#define M0 {}\n{doubling}kernel void k() {{ M39 }}", "; ".repeat(1000));
-    let run = Project::with(&source).once(&[]).exits(2);
+    let run = Project::portable_with(&source).once(&[]).exits(2);
     assert_eq!(
         (&run.says("macros expand to more than the limit")["line"], &run.json()["compiles"]),
         (&json!(41), &json!(0))
@@ -244,7 +244,8 @@ fn a_near_miss_names_the_built_in_and_only_a_cpp_header_is_called_one() {
 #[test]
 fn each_variant_looks_in_its_own_folders_first() {
     let sections = ["v1", "v2"].map(|name| format!("//@ variant {name}\n//@ options -I {name}\n//@ run k\n"));
-    let project = Project::with(&printing(&format!("{}#include <impl.h>", sections.concat()), "%d", "V"));
+    let project =
+        Project::portable_with(&printing(&format!("{}#include <impl.h>", sections.concat()), "%d", "V"));
     project.write("v1/impl.h", "#define V 1");
     project.write("v2/impl.h", "#define V 2");
     assert_eq!(printed(&project, &[]), ["1", "2"]);
@@ -252,7 +253,7 @@ fn each_variant_looks_in_its_own_folders_first() {
 
 #[test]
 fn a_header_that_an_old_revision_lacks_is_taken_as_it_is_today() {
-    let project = Project::with(&printing("#include \"a.h\"", "%d", "V"));
+    let project = Project::portable_with(&printing("#include \"a.h\"", "%d", "V"));
     commit(&project);
     project.write("a.h", "#define V 2");
     commit(&project);
@@ -270,7 +271,8 @@ fn an_error_names_the_macro_and_the_includes_behind_it() {
 
 #[test]
 fn an_old_revision_follows_its_own_links_and_submodules() {
-    let project = Project::with(&printing("#include \"link/a.h\"\n#include \"sub/b.h\"", "%d %d", "A, B"));
+    let project =
+        Project::portable_with(&printing("#include \"link/a.h\"\n#include \"sub/b.h\"", "%d %d", "A, B"));
     let submodule = Project::new();
     for version in ["1", "2"] {
         project.write(&format!("v{version}/a.h"), format!("#define A {version}"));
@@ -295,7 +297,7 @@ fn an_old_revision_follows_its_own_links_and_submodules() {
 
 #[test]
 fn an_enum_that_depends_on_types_has_the_compilers_value() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 1\n//@ arg out[4]\n//@ expect out = [A, B, C, D]
         struct __attribute__((packed)) P { char a; int b; };
         enum { A = sizeof(\"abc\"), B = -(int)sizeof(struct P), C, D = FLT_MANT_DIG };
@@ -306,7 +308,7 @@ fn an_enum_that_depends_on_types_has_the_compilers_value() {
 
 #[test]
 fn an_enums_top_bit_suits_an_int_and_a_uint() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 1\n//@ arg out[2]\n//@ arg flags = TOP | 1\n//@ arg mask = ALL\n//@ expect out = [TOP + 1, 4294967295]
         enum { TOP = 1 << 31 }; enum { ALL = ~0u };
         kernel void k(global uint *out, uint flags, int mask) { out[0] = flags; out[1] = mask; }",
@@ -317,7 +319,7 @@ fn an_enums_top_bit_suits_an_int_and_a_uint() {
 
 #[test]
 fn an_old_revision_is_read_through_gits_filters() {
-    let project = Project::with(&printing("#include \"a.h\"", "%d", "V"));
+    let project = Project::portable_with(&printing("#include \"a.h\"", "%d", "V"));
     commit(&project);
     let config = project.read(".git/config") + "[filter \"zip\"]\nclean = gzip\nsmudge = gzip -d\n";
     project.write(".git/config", config);

@@ -16,7 +16,7 @@ kernel void flip(global const Real *in, global Real *out) {
 
 #[test]
 fn they_are_shown_as_guesses_and_can_be_written() {
-    let project = Project::with(TILED);
+    let project = Project::portable_with(TILED);
     let flip = project.once(&["-D", "N=32", "--global", "32,32"]).exits(0).variant("flip");
     assert_eq!(flip["local"], json!([16, 16]));
     assert_eq!(
@@ -34,18 +34,19 @@ fn they_are_shown_as_guesses_and_can_be_written() {
 
 #[test]
 fn none_is_guessed_under_strict_or_test_or_beside_a_directive_or_a_typo() {
-    let project = Project::with(TILED);
+    let project = Project::portable_with(TILED);
     project.once(&["--strict"]).exits(1).says("`Real` is defined inside an #if that is off");
     project.clplay(&["test", "k.cl"]).exits(1);
     for source in [format!("//@ global 64, 64\n{TILED}"), TILED.replace("= in[y", "= in[yy")] {
-        assert_eq!(Project::with(&source).once(&[]).exits(1).column("status"), ["build_error"]);
+        assert_eq!(Project::portable_with(&source).once(&[]).exits(1).column("status"), ["build_error"]);
     }
 }
 
 #[test]
 fn a_type_is_tried_until_it_builds_and_a_switch_can_bring_the_kernels() {
-    let project =
-        Project::with("#ifdef MASKS\nkernel void low(global T *a) { a[get_global_id(0)] &= 7; }\n#endif");
+    let project = Project::portable_with(
+        "#ifdef MASKS\nkernel void low(global T *a) { a[get_global_id(0)] &= 7; }\n#endif",
+    );
     let low = project.once(&[]).exits(0).variant("low");
     assert_eq!(
         (&low["guesses"][1], &low["outputs"][0]["type"]),

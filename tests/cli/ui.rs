@@ -93,7 +93,7 @@ fn groups_under_local_auto_have_the_size_that_the_kernel_has_seen() {
 
 #[test]
 fn the_editor_opens_at_the_error() {
-    let project = Project::with(&kernel("out[i] = oops;")).env("EDITOR", "sh editor.sh");
+    let project = Project::portable_with(&kernel("out[i] = oops;")).env("EDITOR", "sh editor.sh");
     project.write("editor.sh", "echo \"$@\" > asked; sed -i s/oops/4242/ \"$2\"");
     let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
     ui.shows(&["build failed", "^^^^"]);
@@ -117,7 +117,7 @@ fn an_endless_kernel_is_cancelled_by_a_key_and_a_signal_restores_the_terminal() 
 
 #[test]
 fn a_pinned_save_stays_the_baseline_and_a_check_finds_a_race() {
-    let project = Project::with(&kernel("out[i] = 1;"));
+    let project = Project::portable_with(&kernel("out[i] = 1;"));
     let mut ui = Terminal::open(&project, &["k.cl", "--time", "0.1"], (160, 48));
     ui.shows(&["save 1", "idle"]);
     ui.press("9p").shows(&["pinned", "idle"]);
@@ -155,8 +155,10 @@ fn the_tutorials_hunt_shows_its_screens_and_a_lucky_race_is_found_unasked() {
 #[test]
 fn a_statement_that_calls_a_helper_has_its_write_marked_and_can_be_stepped_over_or_into() {
     let body = "local int a[64];\na[i] = twice(i + 2);\nout[i] = a[i];";
-    let project =
-        Project::with(&format!("//@ local 64\nint twice(int v) {{ return 2 * v; }}\n{}", kernel(body)));
+    let project = Project::portable_with(&format!(
+        "//@ local 64\nint twice(int v) {{ return 2 * v; }}\n{}",
+        kernel(body)
+    ));
     let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
     ui.press("D").shows(&["step 1 of 5"]);
     ui.press("g9\r").shows(&["▶ 9", "↓ a[0] = 4"]);
@@ -185,7 +187,7 @@ fn the_debugger_shows_an_expression_as_unset_where_its_variable_is() {
 
 #[test]
 fn the_picker_copies_a_sample_out_and_is_returned_to() {
-    let project = Project::new();
+    let project = Project::portable();
     let mut ui = Terminal::open(&project, &["--once"], (80, 24));
     ui.shows(&["open a kernel", "vec_access"]);
     assert!(!ui.press("\r").shows(&["verified", "idle"]).contains("╭ Source"));
@@ -206,7 +208,7 @@ fn the_picker_copies_a_sample_out_and_is_returned_to() {
 fn pictures_use_what_the_terminal_has() {
     let source = "//@ global 16, 16\n//@ view out heatmap\nkernel void k(global int *out) { out[get_global_id(1) * 16 + get_global_id(0)] = get_global_id(0); printf(\"\\033]0;x\\007\"); }";
     let projects = [("NO_COLOR", "1"), ("TERM", "xterm-kitty")]
-        .map(|(name, value)| Project::with(source).env(name, value));
+        .map(|(name, value)| Project::portable_with(source).env(name, value));
     let [plain, mut kitty] =
         projects.each_ref().map(|project| Terminal::open(project, &["k.cl", "--once"], (80, 24)));
     plain.shows(&["░", "█", "out[0, 0] = 0"]);
@@ -230,7 +232,7 @@ fn the_profile_follows_each_save_and_draws_the_picked_line() {
              int i = get_global_id(0);\nint value = in[{stride} * i];\nout[i] = value;\n}}\n"
         )
     };
-    let project = Project::with(&source(32));
+    let project = Project::portable_with(&source(32));
     let mut ui = Terminal::open(&project, &["k.cl", "--once"], (160, 48));
     ui.shows(&["idle", "▲7 ███"]);
     ui.press("0").shows(&[

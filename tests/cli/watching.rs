@@ -113,7 +113,7 @@ fn every_way_to_save_is_followed_by_polling() {
 
 #[test]
 fn a_link_is_followed_to_its_target_and_to_a_new_one() {
-    let project = Project::new();
+    let project = Project::portable();
     project.write("one/real.cl", printing(1));
     project.write("two/real.cl", printing(3));
     symlink("one/real.cl", project.path("k.cl")).unwrap();
