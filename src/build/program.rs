@@ -156,12 +156,21 @@ impl Program {
     /// The same program as OpenCL C 2 or 3, if that could get it past these errors.
     pub fn modernized(&self, log: &str) -> Option<Self> {
         let is_untried = self.flags.standard().is_none() && self.guessed_standard.is_none();
-        (is_untried && dialect::newer_standard_may_help(log, &self.device)).then(|| {
-            self.amended(|findings| {
-                findings.needs_newer_standard = true;
-                findings.predefined.clear();
-            })
+        (is_untried && dialect::newer_standard_may_help(log, &self.device))
+            .then(|| self.with_newest_standard())
+    }
+
+    pub fn with_newest_standard(&self) -> Self {
+        self.amended(|findings| {
+            findings.needs_newer_standard = true;
+            findings.predefined.clear();
         })
+    }
+
+    /// Whether its options name OpenCL C 2 or later.
+    pub fn asks_for_opencl_2(&self) -> bool {
+        let standard = self.flags.standard().or(self.guessed_standard);
+        standard.is_some() && dialect::language(&self.device, standard) >= 200
     }
 
     pub(super) fn with_predefined(&self, predefined: Predefined) -> Self {

@@ -169,7 +169,9 @@ impl Guessed {
 impl fmt::Display for Guessed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Standard(standard) => write!(f, "options: -cl-std={standard}, as the source needs it"),
+            Self::Standard(standard) => {
+                write!(f, "options: -cl-std={standard}, as the source or its sizes need it")
+            }
             Self::Macro(GuessedMacro { name, value, reason }) => write!(f, "{name}: {value}, {reason}"),
             Self::Size { kind, sides, reason } => {
                 write!(f, "{}: {}, {reason}", kind.word(), human::join(sides, "×"))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Input, Misfit, PlanError};
 use crate::build::{Param, ParamKind, Program, Signature};
-use crate::device::protocol::{KernelInfo, Space};
+use crate::device::protocol::{DeviceInfo, KernelInfo, Space};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guess::{BufferSet, Guess, GuessCorrections, Guessed, RangeCorrection};
 use crate::host::Cancel;
@@ -25,6 +25,8 @@ pub struct PlanContext<'a> {
     /// Those of the source's enums.
     pub constants: &'a [(&'static str, i128)],
     pub corrections: &'a GuessCorrections,
+    /// Every device on this machine.
+    pub installed: &'a [Arc<DeviceInfo>],
     pub store: &'a Store,
     pub seed: u64,
     pub cancel: &'a Cancel,

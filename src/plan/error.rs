@@ -14,6 +14,8 @@ pub struct PlanError {
 pub enum Misfit {
     /// Its sizes do not fit each other, as some points of any sweep do not.
     Sizes,
+    /// They would, were its source built as OpenCL C 2 or later.
+    Standard,
     /// It is past a limit of this device, or needs a feature that the device lacks.
     Device,
     /// The source itself leaves the kernel out on this device.

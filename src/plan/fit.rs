@@ -4,8 +4,7 @@
 use super::{Buffer, Misfit, PlanError, model};
 use crate::build::Signature;
 use crate::device::protocol::{Argument, DeviceInfo, ImageKind, Launch, Memory, Space};
-use crate::diagnostic::Diagnostic;
-use crate::guess::largest_divisor;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::host;
 use crate::lang::LaunchSite;
 use crate::text::human;
@@ -15,19 +14,19 @@ fn sides(sizes: &[usize]) -> String {
     human::join(sizes, "×")
 }
 
+/// Where a message about the sizes belongs.
+pub fn place_of_range(site: &LaunchSite) -> Option<&Location> {
+    let stated = site.sizes.local.as_deref().or(site.sizes.global.as_deref());
+    stated.map(|stated| &stated.at).or(site.at.as_ref())
+}
+
 pub fn range(
     launch: &Launch,
     site: &LaunchSite,
     signature: &Signature,
     device: &DeviceInfo,
 ) -> Result<(), PlanError> {
-    let at = site
-        .sizes
-        .local
-        .as_deref()
-        .or(site.sizes.global.as_deref())
-        .map(|stated| &stated.at)
-        .or(site.at.as_ref());
+    let at = place_of_range(site);
     let refuse = |misfit: Misfit, message: String, hint: String| {
         Err(PlanError::unfit(Diagnostic::input(message).at(at).hint(hint), misfit))
     };
@@ -99,27 +98,13 @@ pub fn range(
             format!("use a local size of at most {most} in all{or_require}"),
         );
     }
-    for (dimension, (&global, &local)) in launch.global.iter().zip(local).enumerate() {
+    for (dimension, &local) in local.iter().enumerate() {
         let place =
             if launch.global.len() > 1 { format!(" in dimension {dimension}") } else { String::new() };
         if let Some(limit) = device.max_group_sides.get(dimension).filter(|&&limit| local > limit) {
             return unfit(
                 format!("the local size {local}{place} is more than the {limit} that {} allows", device.name),
                 format!("use at most {limit} there"),
-            );
-        }
-        if global % local != 0 {
-            let message = format!(
-                "the global size {global} is not a multiple of the local size {local}{place}; {} would do",
-                global.next_multiple_of(local)
-            );
-            return refuse(
-                Misfit::Sizes,
-                message,
-                format!(
-                    "write `global round_up({global}, {local})` and guard the kernel with `if (i < n)`, or use a local size of {}",
-                    largest_divisor(global, local)
-                ),
             );
         }
     }

@@ -6,7 +6,7 @@ use super::binding::Binding;
 use super::deferrer::Deferrer;
 use super::model::items;
 use super::range::StatedRange;
-use super::{PlanError, fit};
+use super::{PlanError, fit, partial_groups};
 use crate::build::{Param, ParamKind};
 use crate::data::Number;
 use crate::device::protocol::{Argument, Launch, Target};
@@ -28,6 +28,7 @@ pub fn settle<'b>(
     deferrer.notes.kernel = Some(site.kernel.clone());
     let mut launch = range(deferrer, binding, stage)?;
     fit::range(&launch, site, signature, device)?;
+    partial_groups::check(&launch, site, deferrer.context)?;
     for (param, passed) in binding.params() {
         let argument = argument(deferrer, binding, &launch, param, passed)?;
         launch.arguments.push(argument);

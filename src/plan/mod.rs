@@ -14,6 +14,7 @@ mod knobs;
 mod launches;
 mod model;
 mod names;
+mod partial_groups;
 mod pass_buffers;
 mod planner;
 mod range;

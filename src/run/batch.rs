@@ -153,7 +153,10 @@ impl Batch<'_, '_> {
         match ended {
             Err(VariantError::TooLargeForHelper) => None,
             Ok(corrections) => Some(Verified { result, corrections: Some(corrections) }),
-            Err(error) => Some(self.failed(result, error)),
+            Err(error) => match prepared.mended(&error, context, lease, spec) {
+                Some(mended) => self.verify_variant(lease, id, spec, &mended),
+                None => Some(self.failed(result, error)),
+            },
         }
     }
 

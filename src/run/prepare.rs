@@ -123,10 +123,26 @@ impl Prepared {
             signatures,
             constants,
             corrections,
+            installed: context.installed,
             store: context.store,
             seed: context.options.seed,
             cancel: context.cancel,
         })
+    }
+
+    /// The same as OpenCL C 2 or 3, if that is all that the `error` asks for, and it builds.
+    pub fn mended(
+        &self,
+        error: &VariantError,
+        context: &RunContext,
+        lease: &mut WorkerLease,
+        spec: &Spec,
+    ) -> Option<Self> {
+        let VariantError::Unfit { misfit: Misfit::Standard, .. } = error else { return None };
+        let newer = Arc::new(self.build.program.with_newest_standard());
+        prepare(context, lease, &newer, &spec.workload)
+            .ok()
+            .filter(|newer| newer.interface.is_ok() && newer.build.program.asks_for_opencl_2())
     }
 
     fn warnings_for(&self, spec: &Spec) -> Vec<Diagnostic> {

@@ -40,9 +40,13 @@ impl LocalSweep {
             None => (own_size(plan), launch.local.is_none()),
         };
         let own = |axis: usize| start.get(axis).copied().unwrap_or(1);
+        // Where the range has partial groups already, few sizes or none would divide it.
+        let takes_any =
+            launch.uneven_side().is_some() && plan.program.usage(&kernel.name).suits_partial_groups;
         let sizes = |axis: usize, limit: usize| {
             let powers = (0..16).map(|power| 1usize << power).filter(|&size| size != own(axis));
-            let legal = powers.filter(|&size| size <= limit && launch.global[axis].is_multiple_of(size));
+            let legal = powers
+                .filter(|&size| size <= limit && (takes_any || launch.global[axis].is_multiple_of(size)));
             human::join([own(axis)].into_iter().chain(legal), ", ")
         };
         let lines = match (&knob, &launch.global[..]) {

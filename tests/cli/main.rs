@@ -35,6 +35,7 @@ mod mark;
 mod memory;
 mod modern;
 mod near_misses;
+mod partial_groups;
 mod posing;
 mod profile;
 mod released;

@@ -49,7 +49,7 @@ pub fn divergence(replay: &Replay, sighting: &Sighting, present: Option<usize>) 
     let present = present.map_or_else(|| "some".to_owned(), |count| count.to_string());
     let (group, all) = (
         human::id(&replay.pipeline.group_id(sighting.by)),
-        replay.pipeline.grid(sighting.by.launch).group_items(),
+        replay.pipeline.grid(sighting.by.launch).items_in(sighting.by.group),
     );
     let message =
         format!("divergent barrier: in work-group {group}, only {present} of {all} work-items reach it");

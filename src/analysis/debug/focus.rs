@@ -107,5 +107,5 @@ pub fn group(pipeline: &Pipeline, launch: usize, id: &[usize]) -> Result<Items> 
     }
     let group =
         id.iter().zip(counts).rev().fold(0, |number, (&own, &count)| number * count as u64 + own as u64);
-    Ok(Items { launch, group, items: 0..grid.group_items() })
+    Ok(Items { launch, group, items: 0..grid.items_in(group) })
 }

@@ -136,7 +136,7 @@ fn with_others(
 /// One that may have touched what a work-item has read in its `past`.
 pub fn behind(inquiry: &mut Inquiry, describer: &mut Describer, past: &[Event]) -> Result<Option<Doubt>> {
     let Some(WorkItem { launch, group, .. }) = past.first().map(|event| event.by) else { return Ok(None) };
-    let (replay, items) = (inquiry.replay, inquiry.replay.pipeline.grid(launch).group_items());
+    let (replay, items) = (inquiry.replay, inquiry.replay.pipeline.grid(launch).items_in(group));
     let exposed = exposed(replay, launch, past.iter().copied());
     if exposed.is_empty() || past.len() * items > MOST_GROUP_EVENTS || has_other_order(replay, launch) {
         return Ok(None);

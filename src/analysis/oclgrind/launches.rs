@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::analysis::replay::Pipeline;
+use crate::analysis::trace::Grid;
 use crate::device::protocol::Launch;
 use crate::guess;
 use crate::plan::{self, Pass, Plan};
@@ -12,12 +13,14 @@ pub fn items(launch: &Launch) -> usize {
 }
 
 pub fn groups(launch: &Launch) -> usize {
-    items(launch) / launch.local.iter().flatten().product::<usize>()
+    Grid::of(launch).groups() as usize
 }
 
-/// All its groups over the two that a quick simulation runs.
+/// All its work-items over those of the first and the last group, which a quick simulation runs.
 pub fn group_weight(launch: &Launch) -> f64 {
-    (groups(launch) as f64 / 2.0).max(1.0)
+    let grid = Grid::of(launch);
+    (items(launch) as f64 / (grid.items_in(0) + grid.items_in(grid.groups().saturating_sub(1))) as f64)
+        .max(1.0)
 }
 
 pub fn items_by_kernel(launches: &[Launch]) -> HashMap<String, f64> {

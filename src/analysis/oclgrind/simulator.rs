@@ -105,6 +105,10 @@ pub fn simulate(
     if let Some(option) = program.device.verbose_option() {
         source.options = source.options.replace(option, "");
     }
+    // Oclgrind 21.10 builds nothing as OpenCL C 3.0, but has partial groups as 2.0.
+    if pass.unroll().iter().any(|launch| launch.uneven_side().is_some()) {
+        source.options = source.options.replace("-cl-std=CL3.0", "-cl-std=CL2.0");
+    }
     if switches.is_unoptimized {
         source.options += " -cl-opt-disable";
     }

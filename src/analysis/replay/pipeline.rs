@@ -101,7 +101,7 @@ impl Pipeline {
     }
 
     pub fn local_id(&self, item: WorkItem) -> Vec<usize> {
-        let [width, height, _] = self.grid(item.launch).group_size;
+        let [width, height, _] = self.grid(item.launch).size_of(item.group);
         let id = [item.item % width, item.item / width % height, item.item / width / height];
         id[..self.launches[item.launch].global.len()].to_vec()
     }

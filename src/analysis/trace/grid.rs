@@ -10,6 +10,8 @@ const USUAL_GROUP: usize = 256;
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
     pub stage: usize,
+    pub range: [usize; 3],
+    /// As it was enqueued. Where that does not divide the range, the last groups are smaller.
     pub group_size: [usize; 3],
     /// In each dimension.
     pub group_counts: [usize; 3],
@@ -25,9 +27,25 @@ impl Grid {
         let (global, group_size) =
             (three_sides(&launch.global), three_sides(launch.local.as_deref().unwrap_or(&[])));
         let group_counts = [0, 1, 2].map(|dimension| global[dimension].div_ceil(group_size[dimension]));
-        Self { stage: launch.stage, group_size, group_counts }
+        Self { stage: launch.stage, range: global, group_size, group_counts }
     }
 
+    pub fn items(self) -> u64 {
+        self.range.iter().map(|&side| side as u64).product()
+    }
+
+    /// What `get_local_size` gives in this group. Its work-items are numbered by that.
+    pub fn size_of(self, group: u64) -> [usize; 3] {
+        let id = self.group_id(group);
+        let left = |side: usize| self.range[side].saturating_sub(id[side] * self.group_size[side]);
+        [0, 1, 2].map(|side| self.group_size[side].min(left(side)))
+    }
+
+    pub fn items_in(self, group: u64) -> usize {
+        self.size_of(group).iter().product()
+    }
+
+    /// Of a whole group.
     pub fn group_items(self) -> usize {
         self.group_size.iter().product()
     }
@@ -69,6 +87,14 @@ pub fn gpu_like_local(global: &[usize], device: &DeviceInfo) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_last_groups_of_each_dimension_have_what_is_left() {
+        let launch = Launch { global: vec![10, 5], local: Some(vec![4, 3]), ..Launch::of("k", 1, None, 0) };
+        let grid = Grid::of(&launch);
+        let sizes: Vec<_> = (0..grid.groups()).map(|group| grid.size_of(group)).collect();
+        assert_eq!(sizes, [[4, 3, 1], [4, 3, 1], [2, 3, 1], [4, 2, 1], [4, 2, 1], [2, 2, 1]]);
+    }
 
     #[test]
     fn an_open_local_size_becomes_whole_warps_that_divide_the_range() {

@@ -108,7 +108,7 @@ fn with_local_sizes(launcher: &mut Launcher) -> Result<Vec<Launch>, TraceError> 
         let nobody = Sample::none(launches.iter().map(Grid::of).collect());
         let (log, _) = launcher.trace(&launches, &nobody, &Thinning::counts_only(launcher.sites))?;
         for (number, launch) in launches.iter_mut().enumerate() {
-            launch.local = Some(log.group_size(number)[..launch.global.len()].to_vec());
+            launch.local.get_or_insert_with(|| log.group_size(number)[..launch.global.len()].to_vec());
         }
     }
     Ok(launches)

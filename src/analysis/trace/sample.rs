@@ -60,7 +60,7 @@ impl Sample {
     }
 
     pub fn total_items(&self) -> u64 {
-        self.grids.iter().map(|grid| grid.groups() * grid.group_items() as u64).sum()
+        self.grids.iter().map(|grid| grid.items()).sum()
     }
 
     pub fn is_whole(&self) -> bool {

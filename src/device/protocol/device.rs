@@ -34,10 +34,11 @@ pub enum Feature {
     ProgramScopeVariables,
     Pipes,
     DeviceEnqueue,
+    NonUniformGroups,
 }
 
 impl Feature {
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 11] = {
         use Feature::*;
         [
             Double,
@@ -50,10 +51,11 @@ impl Feature {
             ProgramScopeVariables,
             Pipes,
             DeviceEnqueue,
+            NonUniformGroups,
         ]
     };
 
-    /// Its name in words, and the macro that a device with it defines.
+    /// Its name in words, and the macro that a device with it defines, or else the query that tells of it.
     fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Double => ("double precision", "cl_khr_fp64"),
@@ -70,6 +72,7 @@ impl Feature {
             }
             Self::Pipes => ("pipes", "__opencl_c_pipes"),
             Self::DeviceEnqueue => ("device-side enqueue", "__opencl_c_device_enqueue"),
+            Self::NonUniformGroups => ("non-uniform work-groups", "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT"),
         }
     }
 
@@ -122,6 +125,8 @@ pub struct DeviceInfo {
     pub language: u32,
     /// Its extensions and OpenCL C features.
     pub macros: Vec<String>,
+    /// As OpenCL 3.0 reports it. It has no macro.
+    pub has_non_uniform_groups: bool,
     pub compute_units: usize,
     pub clock_mhz: usize,
     pub global_memory: u64,
@@ -145,7 +150,8 @@ impl DeviceInfo {
         let is_core = feature.is_modern() && feature != Feature::SubGroups && self.language == 200;
         let by_extension = feature == Feature::SubGroups
             && ["cl_khr_subgroups", "cl_intel_subgroups"].iter().any(|name| self.has_macro(name));
-        is_core || by_extension || self.has_macro(feature.macro_name())
+        let by_query = feature == Feature::NonUniformGroups && self.has_non_uniform_groups;
+        is_core || by_extension || by_query || self.has_macro(feature.macro_name())
     }
 
     pub fn is_cpu(&self) -> bool {

@@ -99,6 +99,14 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// The first dimension whose last groups are smaller than the others, with its global and its local size.
+    pub fn uneven_side(&self) -> Option<(usize, usize, usize)> {
+        let sides = self.global.iter().zip(self.local.iter().flatten()).enumerate();
+        sides
+            .map(|(at, (&global, &local))| (at, global, local))
+            .find(|(_, global, local)| !global.is_multiple_of(*local))
+    }
+
     /// For a kernel of clplay's own, whose arguments are the job's first so many `buffers`.
     pub fn of(kernel: &str, items: usize, group: Option<usize>, buffers: usize) -> Self {
         Self {

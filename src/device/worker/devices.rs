@@ -12,6 +12,8 @@ use crate::device::protocol::{DeviceInfo, DeviceKind, DriverError, Feature, Obst
 const CL_DEVICE_OPENCL_C_ALL_VERSIONS: u32 = 0x1066;
 const CL_DEVICE_OPENCL_C_FEATURES: u32 = 0x106f;
 const NAME_VERSION_SIZE: usize = 68;
+/// Also from OpenCL 3.0.
+const CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: u32 = 0x1065;
 
 #[derive(Clone)]
 pub struct Device {
@@ -113,6 +115,8 @@ fn describe(id: ffi::cl_device_id) -> DeviceInfo {
             ffi::CL_DEVICE_IMAGE3D_MAX_DEPTH,
         ]
         .map(size),
+        has_non_uniform_groups: version_number(&version) >= 300
+            && small(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0,
         macros,
         version,
         ..DeviceInfo::default()

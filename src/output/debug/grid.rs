@@ -18,7 +18,9 @@ pub fn render(values: &Values, printed: &[Printed], width: usize) -> Vec<String>
     let label = |item: usize| format!("{}:", human::id(&values.items[item].local_id));
     let room = width.saturating_sub(label(cells.len() - 1).width());
     let widest = cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
-    let (side, fitting) = (values.launch.local[0], (room / (widest + 2)).max(1));
+    // The last groups may be narrower than the others.
+    let side = values.items[cells.len() - 1].local_id[0] + 1;
+    let fitting = (room / (widest + 2)).max(1);
     // A row that has to be broken is broken where its ids are round.
     let columns = if side <= fitting { side } else { 1 << fitting.ilog2() };
     let mut rows = Vec::new();

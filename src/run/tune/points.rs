@@ -145,7 +145,14 @@ impl Points<'_> {
         prepared: &Prepared,
     ) -> Result<VariantResult, VariantError> {
         let Self { context, reference, .. } = *self;
-        let plan = plan::plan(&prepared.planning(spec, context, &reference.corrections)?)?;
+        let plan = match plan::plan(&prepared.planning(spec, context, &reference.corrections)?) {
+            Ok(plan) => plan,
+            Err(error) => {
+                let error = error.into();
+                let mended = prepared.mended(&error, context, lease, spec).ok_or(error)?;
+                return self.verify_point(lease, spec, &mended);
+            }
+        };
         if !lease.is_main() && plan.size() > LARGE_BYTES {
             return Err(VariantError::TooLargeForHelper);
         }

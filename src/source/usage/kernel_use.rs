@@ -15,6 +15,8 @@ pub struct KernelUse {
     pub dimensions: usize,
     /// It has barriers or asks about its group, so the local size matters.
     pub uses_groups: bool,
+    /// It has no use for its group, or shows that it knows of smaller ones at the end of a range.
+    pub suits_partial_groups: bool,
     /// The dimensions of each `local` array of known size.
     pub local_arrays: Vec<Vec<usize>>,
     /// It has private or local arrays, or local pointers.
@@ -64,9 +66,11 @@ impl KernelUse {
         // Tokens, so that attributes and what did not parse count too.
         let names: UstrSet =
             functions.iter().flat_map(|function| tree.tokens_of(function)).map(|token| token.text).collect();
+        let uses_groups = names.iter().any(|name| is_about_groups(name));
         let mut usage = Self {
             dimensions: highest(&ID_FUNCTIONS[..3]).or_else(|| highest(&ID_FUNCTIONS)).unwrap_or(0) + 1,
-            uses_groups: names.iter().any(|name| is_about_groups(name)),
+            uses_groups,
+            suits_partial_groups: !uses_groups || names.iter().any(|name| *name == "get_enqueued_local_size"),
             local_arrays: functions.iter().flat_map(|function| local_arrays(tree, function)).collect(),
             has_arrays: names.iter().any(|name| *name == "local" || *name == "__local"),
             is_serial: !functions.is_empty() && !names.iter().any(|name| is_parallel(name)),

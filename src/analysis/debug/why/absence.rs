@@ -151,11 +151,20 @@ fn by_other_groups(inquiry: &mut Inquiry, subject: Subject) -> Result<Option<Sus
     let mut firsts: Vec<Event> = recording.events().filter(|own| past::is_write_to(own, place)).collect();
     firsts.sort_by_key(|own| own.by.group);
     firsts.dedup_by_key(|own| own.by.group);
-    let agree =
-        |first: &&Event| firsts.iter().all(|own| (own.site, own.by.item) == (first.site, first.by.item));
+    let pipeline = &inquiry.replay.pipeline;
+    let role = |own: &Event| (own.site, pipeline.local_id(own.by));
+    let agree = |first: &&Event| firsts.iter().all(|own| role(own) == role(first));
+    let digits = |writer: WorkItem| {
+        pipeline
+            .local_id(writer)
+            .into_iter()
+            .chain(pipeline.group_id(reader))
+            .map(|digit| digit as i64)
+            .collect()
+    };
     Ok(firsts.first().filter(agree).map(|first| Suspect {
         launch,
-        digits: digits_of(&inquiry.replay.pipeline, WorkItem { item: first.by.item, ..reader }),
+        digits: digits(first.by),
         store: first.site,
         visit: 0,
         model: Some((first.by, place)),
@@ -194,14 +203,15 @@ fn digits_of(pipeline: &Pipeline, item: WorkItem) -> Vec<i64> {
     pipeline.local_id(item).into_iter().chain(pipeline.group_id(item)).map(|digit| digit as i64).collect()
 }
 
-fn item_with(digits: &[i64], sizes: &[i64], launch: usize) -> Option<WorkItem> {
-    let number = |digits: &[i64], sizes: &[i64]| {
-        let mut pairs = digits.iter().zip(sizes).rev();
-        pairs.try_fold(0, |number, (digit, &size)| (0..size).contains(digit).then(|| number * size + digit))
+/// `None` if the launch has no such work-item.
+fn item_with(pipeline: &Pipeline, digits: &[i64], launch: usize) -> Option<WorkItem> {
+    let number = |digits: &[i64], sizes: [usize; 3]| {
+        let mut pairs = digits.iter().zip(sizes.map(|size| size as i64)).rev();
+        pairs.try_fold(0, |number, (digit, size)| (0..size).contains(digit).then(|| number * size + digit))
     };
-    let half = sizes.len() / 2;
-    let (item, group) = (number(&digits[..half], &sizes[..half])?, number(&digits[half..], &sizes[half..])?);
-    Some(WorkItem { launch, group: group as u64, item: item as usize })
+    let (grid, (local_id, group_id)) = (pipeline.grid(launch), digits.split_at(digits.len() / 2));
+    let group = number(group_id, grid.group_counts)? as u64;
+    Some(WorkItem { launch, group, item: number(local_id, grid.size_of(group))? as usize })
 }
 
 /// The error is the global id of a suspect outside the range.
@@ -219,7 +229,7 @@ fn find(pipeline: &Pipeline, suspect: &Suspect, subject: Subject) -> Result<Work
     let offset =
         |side: usize| launch.offset.as_ref().and_then(|offset| offset.get(side)).map_or(0, |&own| own as i64);
     let with_offset = || id.iter().enumerate().map(|(side, own)| own + offset(side)).collect();
-    item_with(&digits, &sizes, suspect.launch).filter(|_| is_inside).ok_or_else(with_offset)
+    item_with(pipeline, &digits, suspect.launch).filter(|_| is_inside).ok_or_else(with_offset)
 }
 
 /// Records writers of other cells and their neighbours, to learn how the address of their `store` follows the ids.
@@ -240,7 +250,7 @@ fn by_pattern(
         pairs.filter_map(move |(writer, units)| {
             let mut digits = digits_of(pipeline, writer);
             digits[digit] += units;
-            Some((writer, units, item_with(&digits, sizes, launch).filter(|_| digit < varied)?))
+            Some((writer, units, item_with(pipeline, &digits, launch).filter(|_| digit < varied)?))
         })
     };
     let items = (0..sizes.len()).flat_map(neighbours).map(|(.., item)| item).chain(writers.iter().copied());
@@ -284,9 +294,15 @@ fn by_pattern(
         let digits: Vec<Digit> = known.map(|(&digit, known)| Digit { known, ..digit }).collect();
         stores(writer).enumerate().find_map(|(visit, own)| {
             let (digits, rest) = pattern::solve(&digits, subject.place.offset - own.offset);
-            ((0..own.size as i64).contains(&rest) && item_with(&digits, sizes, launch).is_some()).then_some(
-                Suspect { launch, digits, store, visit, model: Some((writer, own)), is_exact: true },
-            )
+            ((0..own.size as i64).contains(&rest) && item_with(pipeline, &digits, launch).is_some())
+                .then_some(Suspect {
+                    launch,
+                    digits,
+                    store,
+                    visit,
+                    model: Some((writer, own)),
+                    is_exact: true,
+                })
         })
     });
     // If nothing is known to lead to the next cell, the next work-item is the best guess.

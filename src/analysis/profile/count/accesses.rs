@@ -195,7 +195,7 @@ impl Tally {
             example: Example {
                 request: example.request.clone(),
                 group_id: grid.group_id(group.number),
-                group_size: grid.group_size,
+                group_size: grid.size_of(group.number),
                 warp: example.warp,
             },
         })
