@@ -111,7 +111,7 @@ fn run_timed(
     let plan = &attempt.plan.following(false, &launcher.values);
     result.plan = Some(plan.clone());
     let (mut first, halt) = first?;
-    result.events = launcher.events;
+    (result.events, result.clock) = (launcher.events, launcher.lease.clock().ok());
     if let Some(error) = halt {
         // They may show why.
         result.buffers = buffer_results(plan, &first.into_iter().map(|array| array.map(Arc::new)).collect());
