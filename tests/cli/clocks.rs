@@ -67,6 +67,7 @@ fn useless_or_missing_events_give_way_to_the_hosts_clock() {
     let project = with_clock("", ONE);
     for (cue, flaw) in [
         ("counting", "constant"),
+        ("hasty", "constant"),
         ("backwards", "backwards"),
         ("coarse", "coarse"),
         ("unavailable", "missing"),

@@ -41,10 +41,17 @@ void *clCreateCommandQueue(void *context, void *device, uint64_t flags, int *sta
     return REAL(clCreateCommandQueue)(context, device, flags, status);
 }
 
-// The host waits 2 ms for each launch, of which its event knows nothing.
+// Under `hasty`, a command takes the host 2 ms only if it waits for its event. So it is in Mesa 22.3,
+// whose clFinish returns at once after a clFlush.
+int clWaitForEvents(unsigned count, void *events) {
+    if (is("hasty")) usleep(2000);
+    return REAL(clWaitForEvents)(count, events);
+}
+
+// Otherwise the host waits 2 ms for each launch, of which its event knows nothing.
 int clEnqueueNDRangeKernel(void *queue, void *kernel, unsigned dimensions, size_t *offset, size_t *global,
                            size_t *local, unsigned waits, void *wait_list, void *event) {
-    usleep(2000);
+    if (!is("hasty")) usleep(2000);
     return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits, wait_list, event);
 }
 
@@ -63,7 +70,7 @@ int clGetEventProfilingInfo(void *event, unsigned what, size_t size, void *value
     // As on Apple Silicon.
     if (is("ticks") || (is("kernel_ticks") && is_kernel(event))) *ns = *ns / 125 * 3 + *ns % 125 * 3 / 125;
     // As in rusticl of Mesa 22.3.
-    if (is("counting")) *ns = what - CL_PROFILING_COMMAND_QUEUED;
+    if (is("counting") || is("hasty")) *ns = what - CL_PROFILING_COMMAND_QUEUED;
     if (is("backwards")) *ns = ~*ns;
     if (is("coarse")) *ns -= *ns % 1000000;
     return status;

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use ocl::core::Event;
 
-use super::cl::Result;
+use super::cl::{self, Result};
 use super::clock;
 use super::events::{self, Finished, ns_between};
 use super::job::UnrolledJob;
-use super::runner;
+use super::runner::{self, Run};
 use super::session::Session;
 use crate::data::{Scalar, Type};
 use crate::device::protocol::{Buffer, Inspection, Internal, Job, MARKER, Phase, Sample, Source};
@@ -100,7 +100,7 @@ fn restore(session: &mut Session, job: &UnrolledJob, evictor: Option<&UnrolledJo
         session.slots.of(buffer).fill(&session.queue, buffer, Some(MARKER))?;
     }
     if let Some(evictor) = evictor {
-        runner::enqueue(session, evictor)?;
+        run_to_end(session, evictor)?;
     }
     session.queue.finish()
 }
@@ -108,8 +108,7 @@ fn restore(session: &mut Session, job: &UnrolledJob, evictor: Option<&UnrolledJo
 fn time(session: &mut Session, job: &UnrolledJob, evictor: Option<&UnrolledJob>) -> Result<Sample> {
     restore(session, job, evictor)?;
     let started = Instant::now();
-    let run = runner::enqueue(session, job)?;
-    session.queue.finish()?;
+    let run = run_to_end(session, job)?;
     let host_ns = started.elapsed().as_nanos() as u64;
     mark_changes(session, job);
     let events = run.whole()?;
@@ -117,6 +116,13 @@ fn time(session: &mut Session, job: &UnrolledJob, evictor: Option<&UnrolledJob>)
         Some(factor) => by_events(job, events.iter().map(|(stage, event)| (*stage, event)), factor, host_ns),
         None => Ok(Sample { ns: host_ns, host_ns, stages: stages_by_host(session, job, evictor)? }),
     }
+}
+
+fn run_to_end(session: &mut Session, job: &UnrolledJob) -> Result<Run<Event>> {
+    let run = runner::enqueue(session, job)?;
+    // In Mesa 22.3, `clFinish` does not wait for commands that have been flushed.
+    run.commands.last().map_or(Ok(()), |(_, last)| cl::wait(last))?;
+    session.queue.finish().map(|()| run)
 }
 
 fn mark_changes(session: &mut Session, job: &UnrolledJob) {
