@@ -34,6 +34,14 @@ fn execute(project: &Project, program: &str, args: &[&str]) -> String {
         .stdout
 }
 
+/// PyOpenCL would load the system's C++ library first, which may be too old for Intel's runtime.
+pub fn with_intels_library(project: Project) -> Project {
+    let driver = std::fs::read_to_string(std::env::var("CLPLAY_TEST_INTEL_ICD").unwrap()).unwrap();
+    let folders = std::path::Path::new(driver.trim()).ancestors();
+    let own_library = folders.map(|folder| folder.join("libstdc++.so.6")).find(|library| library.exists());
+    project.env("LD_PRELOAD", own_library.unwrap_or_default().display())
+}
+
 /// The lanes of each `variant/buffer`, spelled one way.
 fn values(printed: &str) -> BTreeMap<String, Vec<String>> {
     let canonical = |word: &str| {
@@ -313,11 +321,7 @@ fn pipes_and_device_queues_are_reproduced() {
         }",
     )
     .on_intel();
-    // PyOpenCL would load the system's C++ library first, which may be too old for Intel's runtime.
-    let driver = std::fs::read_to_string(std::env::var("CLPLAY_TEST_INTEL_ICD").unwrap()).unwrap();
-    let folders = std::path::Path::new(driver.trim()).ancestors();
-    let own_library = folders.map(|folder| folder.join("libstdc++.so.6")).find(|library| library.exists());
-    let project = project.env("LD_PRELOAD", own_library.unwrap_or_default().display());
+    let project = with_intels_library(project);
     assert_reproduces(&project, &[], &["nested/out", "piped/total"]);
 }
 

@@ -45,8 +45,9 @@ pub fn ask_for_local_sizes(
         };
         let log = run(lease, replay, &nobody, false)?.log;
         for (position, launch) in replay.pipeline.launches[..=last].iter_mut().enumerate() {
-            launch.local =
-                Some(log.group_size(position).map(|side| side.max(1))[..launch.global.len()].to_vec());
+            launch.local.get_or_insert_with(|| {
+                log.group_size(position).map(|side| side.max(1))[..launch.global.len()].to_vec()
+            });
         }
     }
     let mut grids = (0..replay.pipeline.launches.len()).map(|launch| replay.pipeline.grid(launch));
