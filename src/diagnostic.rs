@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::host::MachineFault;
 use crate::text::human;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -28,6 +29,7 @@ impl Severity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Blame {
     Device,
+    Machine,
     Kernel,
     Input,
 }
@@ -37,7 +39,7 @@ impl Blame {
         match self {
             Self::Kernel => 1,
             Self::Input => 2,
-            Self::Device => 3,
+            Self::Device | Self::Machine => 3,
         }
     }
 }
@@ -144,6 +146,10 @@ impl Diagnostic {
     /// OpenCL, a device or one of its features is missing.
     pub fn device(message: impl Into<String>) -> Self {
         Self::error(Blame::Device, message)
+    }
+
+    pub fn machine(fault: &MachineFault) -> Self {
+        Self::error(Blame::Machine, fault.to_string()).hint(fault.fix())
     }
 
     pub fn warning(message: impl Into<String>) -> Self {

@@ -10,9 +10,9 @@ use super::flags::Flags;
 use crate::analysis::code::{CrossCompiler, Target, ToolLimits};
 use crate::device::protocol::DeviceInfo;
 use crate::device::{self, Choice, Package, ProgramStore, Runtime, StoreUsage};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Blame, Diagnostic, Result};
 use crate::files::config;
-use crate::host::Cancel;
+use crate::host::{Cancel, MachineFault};
 use crate::output::{devices, json, phrases};
 use crate::results::Mode;
 use crate::session::{Engine, Input, Settings};
@@ -63,10 +63,7 @@ struct Cache {
 
 impl Cache {
     fn open(parent: &Path) -> Result<Self> {
-        let store = ProgramStore::open(parent).map_err(|error| {
-            Diagnostic::warning(format!("cannot keep compiled programs in {}: {error}", parent.display()))
-                .hint("every start compiles anew; set CLPLAY_CACHE_DIR to a folder that you can write to")
-        })?;
+        let store = ProgramStore::examine(parent)?;
         Ok(Self { folder: store.folder().display().to_string(), usage: store.usage() })
     }
 
@@ -105,7 +102,10 @@ impl Check {
             Some((error, _)) if error.is_error() => Self {
                 ok: false,
                 message: format!("{name} cannot run a simple kernel: {}", error.message),
-                hint: Some("reinstall its driver".into()),
+                hint: match error.blame {
+                    Blame::Machine => error.hint.clone(),
+                    _ => Some("reinstall its driver".into()),
+                },
             },
             _ => {
                 let clock = outcome.variants.first().and_then(|variant| variant.clock).unwrap_or_default();
@@ -182,6 +182,18 @@ pub fn examine(settings: &Settings, as_json: bool) -> Result<u8> {
         catalog.refusal(device).map_or_else(|| Check::of_device(&mut engine, device, settings), Check::failed)
     }));
     let exit_code = if checks.iter().any(|check| check.ok) { 0 } else { 3 };
+    // These may spare a small kernel, and stop a larger one.
+    for fault in [
+        MachineFault::of_room(&std::env::temp_dir(), MachineFault::ROOM_TO_BUILD),
+        MachineFault::of_file_size(),
+    ]
+    .iter()
+    .flatten()
+    {
+        if checks.iter().all(|check| check.hint != Some(fault.fix())) {
+            checks.push(Check::failed(Diagnostic::machine(fault)));
+        }
+    }
     checks.extend(tools(settings));
     let cache = settings.cache.as_deref().map(Cache::open).transpose().unwrap_or_else(|problem| {
         checks.push(Check::failed(problem));

@@ -46,6 +46,7 @@ pub fn main() -> u8 {
         return u8::from(worker::serve(scratch.as_ref()).is_err());
     }
     host::allow_many_files();
+    host::survive_file_size_limit();
     let as_json = arguments.iter().any(|argument| argument == "--json");
     let result = match Cli::try_parse_from(&arguments) {
         Ok(cli) => dispatch(cli, &arguments),

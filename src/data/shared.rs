@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::pages::{ReadMapping, WriteMapping};
+use crate::host::MachineFault;
 
 /// Bytes that one thread takes at a time.
 const SHARE: usize = 1 << 20;
@@ -49,7 +50,8 @@ impl SharedBytes {
     pub fn new(len: usize) -> io::Result<Self> {
         let (backing, path) = backing()?;
         let file = File::options().read(true).write(true).open(&path)?;
-        file.set_len(len as u64)?;
+        file.set_len(len as u64)
+            .map_err(|error| MachineFault::behind(&error).map_or(error, io::Error::other))?;
         // SAFETY: the file is private to this process and its workers, which never resize it.
         let map = unsafe { WriteMapping::of(&file, len)? };
         Ok(Self { map, is_populated: AtomicBool::new(false), backing: Mutex::new(Some((backing, path))) })

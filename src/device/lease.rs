@@ -93,7 +93,7 @@ impl<'a> WorkerLease<'a> {
     fn call(&mut self, request: Request) -> Result<Answer> {
         let (limits, cancel) = (self.limits, self.cancel);
         let answer = self.held()?.worker.call(request, limits, cancel);
-        if matches!(answer, Err(WorkerError::Died(_))) {
+        if matches!(answer, Err(WorkerError::Died(_) | WorkerError::Driver(DriverError::Machine(_), _))) {
             self.replace_worker();
         }
         answer

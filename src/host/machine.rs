@@ -42,6 +42,29 @@ pub fn allow_many_files() {
     }
 }
 
+/// A write past `ulimit -f` then fails like any other, where it would end the process without a word.
+/// Workers inherit this.
+pub fn survive_file_size_limit() {
+    // SAFETY: ignoring a signal runs no code.
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN)
+    };
+}
+
+/// In bytes, if there is a limit.
+pub(super) fn largest_file() -> Option<u64> {
+    #[cfg(unix)]
+    {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: the call gets a valid limit that lives through it.
+        let is_known = unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) } == 0;
+        (is_known && limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur)
+    }
+    #[cfg(not(unix))]
+    None
+}
+
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }

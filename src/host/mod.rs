@@ -1,8 +1,9 @@
-//! This process and its machine: memory and cores, the temporary folder, limits on input, cancelling,
-//! digests and self-timing.
+//! This process and its machine: memory and cores, the temporary folder, their faults, limits on input,
+//! cancelling, digests and self-timing.
 
 mod cancel;
 mod digest;
+mod fault;
 pub mod limits;
 mod machine;
 mod scratch;
@@ -12,5 +13,6 @@ pub mod self_timing;
 
 pub use cancel::Cancel;
 pub use digest::Digest;
-pub use machine::{allow_many_files, cores, memory_bytes};
+pub use fault::MachineFault;
+pub use machine::{allow_many_files, cores, memory_bytes, survive_file_size_limit};
 pub use scratch::Scratch;

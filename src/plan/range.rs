@@ -71,6 +71,12 @@ impl Binding<'_> {
                     if let (Some(shape), Some(offset)) = (&mut shape, offset) {
                         *shape = vec![items(shape).saturating_sub(offset).max(1)];
                     }
+                    // With `as float` for a `float4 *`, a work-item takes four of its elements.
+                    if let (Some([.., last]), ParamKind::Buffer(Some(own)), false) =
+                        (shape.as_deref_mut(), &param.kind, usage.recast)
+                    {
+                        *last = (*last / own.size().div_ceil(ty.size())).max(1);
+                    }
                     buffers.extend(shape.map(|shape| Shaped { name: arg.name.spelling(), shape, usage }));
                 }
                 _ => {}

@@ -35,6 +35,9 @@ impl VariantError {
     pub fn of_build(error: WorkerError) -> Self {
         match error {
             WorkerError::Cancelled => Self::Cancelled,
+            WorkerError::Driver(DriverError::Machine(fault), _) => {
+                Self::failed(Status::BuildError, Diagnostic::machine(&fault))
+            }
             WorkerError::Driver(error, _) => {
                 let message = format!("the device cannot be used: {error}");
                 Self::failed(Status::BuildError, Diagnostic::device(message).hint("run `clplay doctor`"))
@@ -123,6 +126,7 @@ fn refused(error: &DriverError, pass: &Pass, launch: &Launch, program: &Program)
     let has_partial_group =
         launch.global.iter().zip(launch.local.iter().flatten()).any(|(all, own)| all % own != 0);
     match error {
+        DriverError::Machine(fault) => VariantError::failed(Status::LaunchError, Diagnostic::machine(fault)),
         DriverError::Halted(halt) => VariantError::of_halt(halt, pass),
         DriverError::Misaligned { buffer, offset, alignment } => {
             let (name, size) = (&pass.buffers[*buffer].name, pass.buffers[*buffer].ty.size());

@@ -21,10 +21,9 @@ impl Devices {
     }
 
     /// Looks for devices the first time, and again while there are none.
-    pub fn survey(&mut self, runtimes: impl FnOnce() -> Vec<Runtime>, limits: Limits) -> &Catalog {
+    pub fn survey(&mut self, runtimes: impl FnOnce() -> Vec<Runtime>) -> &Catalog {
         if !self.catalog.has_usable_device() {
-            (self.catalog, self.unassigned) =
-                Catalog::survey(runtimes(), &self.scratch, limits.other, &Cancel::default());
+            (self.catalog, self.unassigned) = Catalog::survey(runtimes(), &self.scratch, &Cancel::default());
         }
         &self.catalog
     }

@@ -12,8 +12,8 @@ use super::snapshot::Snapshot;
 use crate::analysis::check::CheckVerifier;
 use crate::analysis::code::{self, ToolLimits};
 use crate::analysis::oclgrind::{self, Oclgrind};
-use crate::device::{Catalog, Choice, Limits, Pool, Runtime, WorkerLease};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::device::{Catalog, Choice, Limits, Pool, ProgramStore, Runtime, WorkerLease};
+use crate::diagnostic::{Blame, Diagnostic, Result, Severity};
 use crate::host::{Cancel, Scratch};
 use crate::results::code::Listing;
 use crate::results::{Animation, FrameQuery, Mode, Outcome, Progress, VariantResult};
@@ -43,12 +43,14 @@ impl Engine {
 
     /// The real devices.
     pub fn catalog(&mut self, settings: &Settings) -> &Catalog {
-        self.real.survey(|| Runtime::installed(&settings.runtimes), settings.run.limits)
+        self.real.survey(|| Runtime::installed(&settings.runtimes))
     }
 
     /// Whether it is a check that has no real device, and so is left to Oclgrind.
     pub fn simulates(&mut self, settings: &Settings) -> bool {
-        !self.catalog(settings).has_usable_device()
+        let catalog = self.catalog(settings);
+        !catalog.has_usable_device()
+            && catalog.lack().is_none_or(|lack| lack.blame != Blame::Machine)
             && settings.mode == Mode::Check
             && !settings.skips_oclgrind
             && oclgrind::runtime().is_some()
@@ -106,7 +108,7 @@ impl Engine {
             false => &BarrierVerifier::default(),
         };
         let (devices, choice) = if is_simulated {
-            self.simulated.survey(|| Vec::from_iter(oclgrind::runtime()), limits);
+            self.simulated.survey(|| Vec::from_iter(oclgrind::runtime()));
             (&mut self.simulated, &Choice::default())
         } else {
             (&mut self.real, &settings.choice)
@@ -192,6 +194,8 @@ fn open(
     let infos = chosen.iter().flatten().map(|entry| entry.info.clone()).collect();
     publisher.set_devices(infos, catalog.devices().cloned().collect());
     publisher.add_diagnostics(catalog.warnings());
+    let uncached = cache.and_then(|parent| ProgramStore::examine(parent).err());
+    publisher.add_diagnostics(uncached.map(|warning| warning.with_severity(Severity::Note)));
     publisher.publish_progress(Progress::Building);
     devices.open(&chosen?, cache);
     Ok(())

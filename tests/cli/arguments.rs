@@ -283,7 +283,6 @@ fn texts_fill_buffers_and_give_their_lengths() {
 fn any_pointer_can_be_given_elements_of_another_type() {
     let project = Project::portable_with(
         "typedef struct { int low, high; } Pair;
-        //@ global 2
         //@ local 2
         //@ arg packed as uchar = [1, 0, 0, 0, 0, 1, 0, 0]
         //@ arg pairs[4] as int = range(10, 10)

@@ -31,6 +31,7 @@ mod hints;
 mod host_macros;
 mod host_steps;
 mod learn;
+mod machine;
 mod mark;
 mod memory;
 mod modern;

@@ -20,7 +20,7 @@ fn installed(runtime: &str) -> PathBuf {
     folder
 }
 
-fn on_new_pocl() -> Project {
+pub fn on_new_pocl() -> Project {
     Project::new().env("OCL_ICD_VENDORS", installed("pocl-7").join("etc/OpenCL/vendors").display())
 }
 

@@ -226,7 +226,10 @@ fn unchecked(error: TraceError, plan: &Plan) -> VariantError {
             return as_launch(WorkerError::Died(exit));
         }
         TraceError::Worker(
-            error @ WorkerError::Driver(DriverError::Call { meaning: Meaning::UnsupportedImage, .. }, _),
+            error @ WorkerError::Driver(
+                DriverError::Call { meaning: Meaning::UnsupportedImage, .. } | DriverError::Machine(_),
+                _,
+            ),
         ) => return as_launch(error),
         TraceError::Unreadable(at) => {
             ("clplay cannot read all of it".to_owned(), "write this part in plain OpenCL C", at)

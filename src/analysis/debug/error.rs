@@ -29,6 +29,9 @@ pub fn explain(error: TraceError) -> Diagnostic {
         TraceError::Tangled(at) => {
             failure("this jump crosses a barrier", "write it with loops and `if`s").at(&at)
         }
+        TraceError::Worker(WorkerError::Driver(DriverError::Machine(fault), _)) => {
+            failure(&fault.to_string(), &fault.fix())
+        }
         TraceError::Worker(WorkerError::Driver(error, _)) => {
             failure(&format!("its copy of the program cannot run: {error}"), "use smaller buffers or groups")
         }

@@ -54,6 +54,9 @@ impl TraceError {
             Self::Worker(WorkerError::Driver(DriverError::Build { log, .. }, _)) => {
                 warning("the instrumented copy does not build".into(), TRY_ELSEWHERE).aside(first_error(&log))
             }
+            Self::Worker(WorkerError::Driver(DriverError::Machine(fault), _)) => {
+                warning(fault.to_string(), &fault.fix())
+            }
             Self::Worker(WorkerError::Driver(error, _)) => {
                 warning(format!("the instrumented copy cannot run: {error}"), "use smaller buffers or groups")
             }

@@ -7,5 +7,5 @@ mod pocl;
 mod store;
 
 pub use key::Compiler;
-pub use pocl::{PoclCache, ProgramFolder, salvage};
+pub use pocl::{PoclCache, ProgramFolder, has_library, salvage};
 pub use store::{Entry, Store, Usage};

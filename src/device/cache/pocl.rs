@@ -72,6 +72,17 @@ fn folder_names(root: &Path) -> impl Iterator<Item = PathBuf> {
         .filter_map(move |path| Some(path.strip_prefix(root).ok()?.to_owned()))
 }
 
+/// Those in one program's folder.
+fn libraries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let files = children(folder).flat_map(|kernel| children(&kernel)).flat_map(|size| children(&size));
+    files.filter(|path| path.extension().is_some_and(|extension| extension == "so"))
+}
+
+/// Whether PoCL has made any kernel into a library, in its cache at `root`.
+pub fn has_library(root: &Path) -> bool {
+    folder_names(root).any(|name| libraries(&root.join(name)).next().is_some())
+}
+
 /// Stores the code that a dead worker has left in its cache at `root`. A kernel that has crashed is often
 /// launched again.
 pub fn salvage(root: &Path) {
@@ -128,9 +139,7 @@ impl ProgramFolder {
     /// For after a launch.
     pub fn store_libraries(&self) {
         let Some(entry) = &self.entry else { return };
-        let files =
-            children(&self.path).flat_map(|kernel| children(&kernel)).flat_map(|size| children(&size));
-        for path in files.filter(|path| path.extension().is_some_and(|extension| extension == "so")) {
+        for path in libraries(&self.path) {
             let library = path.strip_prefix(&self.path).unwrap_or(&path);
             let name = self.stored_name(library);
             if self.known.borrow_mut().insert(name.clone()) {

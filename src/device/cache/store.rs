@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostic::Diagnostic;
 use crate::host::Digest;
 
 /// Its number is the version of the layout.
@@ -40,6 +41,16 @@ impl Store {
         builder.recursive(true).create(&folder)?;
         tempfile::tempfile_in(&folder)?;
         Ok(Self { folder })
+    }
+
+    /// The same, with a warning if nothing more can be kept there. A full one still serves what it holds.
+    pub fn examine(parent: &Path) -> Result<Self, Diagnostic> {
+        let has_room =
+            |store: Self| tempfile::tempfile_in(&store.folder)?.write_all(&[1; 4096]).map(|()| store);
+        Self::open(parent).and_then(has_room).map_err(|error| {
+            Diagnostic::warning(format!("cannot keep compiled programs in {}: {error}", parent.display()))
+                .hint("every start compiles anew; set CLPLAY_CACHE_DIR to a folder that you can write to")
+        })
     }
 
     pub fn folder(&self) -> &Path {

@@ -5,6 +5,7 @@ use std::{fmt, io};
 use serde::{Deserialize, Serialize};
 
 use super::Halt;
+use crate::host::MachineFault;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DriverError {
@@ -34,6 +35,8 @@ pub enum DriverError {
     /// The operating system's words for it.
     OutOfMemory(String),
     System(String),
+    /// It may have ended the worker.
+    Machine(MachineFault),
 }
 
 /// What a failed call says about the user's run.
@@ -48,6 +51,9 @@ pub enum Meaning {
 
 impl From<io::Error> for DriverError {
     fn from(error: io::Error) -> Self {
+        if let Some(fault) = MachineFault::behind(&error) {
+            return Self::Machine(fault);
+        }
         match error.kind() {
             io::ErrorKind::OutOfMemory => Self::OutOfMemory(error.to_string()),
             _ => Self::System(error.to_string()),
@@ -67,6 +73,7 @@ impl fmt::Display for DriverError {
             Self::Misaligned { alignment, .. } => {
                 write!(f, "a pointer is not a multiple of {alignment} bytes into its buffer")
             }
+            Self::Machine(fault) => fault.fmt(f),
             Self::OutOfMemory(cause) | Self::System(cause) => f.write_str(cause),
         }
     }

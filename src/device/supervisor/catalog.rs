@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Answer, ExitCause, Limits, Runtime, WorkerError, WorkerProcess, advice, mesa};
 use crate::device::protocol::{DeviceInfo, DeviceKind, DriverError, Reply};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::host::{Cancel, Scratch};
 use crate::text::human;
 
@@ -52,10 +52,9 @@ impl Catalog {
     pub fn survey(
         runtimes: Vec<Runtime>,
         scratch: &Arc<Scratch>,
-        limit: Duration,
         cancel: &Cancel,
     ) -> (Self, Vec<(Runtime, WorkerProcess)>) {
-        let limits = Limits { launch: limit, other: limit.min(LISTING_LIMIT) };
+        let limits = Limits { launch: LISTING_LIMIT, other: LISTING_LIMIT };
         let mut catalog = Self::default();
         let mut workers = catalog.ask(runtimes, scratch, limits, cancel);
         if !catalog.has_usable_device() {
@@ -129,6 +128,12 @@ impl Catalog {
     /// One warning for each registered runtime that should have given a device.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let warn = |(runtime, error): &(Runtime, WorkerError)| {
+            if let WorkerError::Driver(DriverError::Machine(fault), _) = error {
+                // Without any device, `lack` tells of it.
+                let warning = Diagnostic::machine(fault).with_severity(Severity::Warning);
+                return (!self.entries.is_empty())
+                    .then(|| warning.about(format_args!("{} cannot start", runtime.name())));
+            }
             let message = format!("the runtime {} {}", runtime.name(), trouble(runtime, error)?);
             Some(Diagnostic::warning(message).hint("reinstall it, or remove its .icd file"))
         };
@@ -139,6 +144,13 @@ impl Catalog {
     pub fn lack(&self) -> Option<Diagnostic> {
         if !self.entries.is_empty() {
             return None;
+        }
+        let of_machine = self.failures.iter().find_map(|(_, error)| match error {
+            WorkerError::Driver(DriverError::Machine(fault), _) => Some(Diagnostic::machine(fault)),
+            _ => None,
+        });
+        if of_machine.is_some() {
+            return of_machine;
         }
         if self.tip().is_some() {
             return Some(

@@ -1,6 +1,7 @@
 //! Starts, times out and reaps workers, and finds the runtimes and devices that they serve.
 
 mod advice;
+mod blame;
 mod catalog;
 mod error;
 mod mesa;

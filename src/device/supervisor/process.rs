@@ -10,11 +10,11 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::runtime::POCL_CACHE;
-use super::{Answer, ExitCause, Limits, Runtime, Worker, WorkerError, WorkerExit, output};
+use super::{Answer, ExitCause, Limits, Runtime, Worker, WorkerError, WorkerExit, blame, output};
 use crate::data::SharedBytes;
 use crate::device::cache;
-use crate::device::protocol::{self, Phase, Reply, Request, WorkerStatus};
-use crate::host::{Cancel, Scratch};
+use crate::device::protocol::{self, DriverError, Phase, Reply, Request, WorkerStatus};
+use crate::host::{Cancel, MachineFault, Scratch};
 
 /// How often a waiting caller looks at the time and at its cancel flag.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -63,8 +63,11 @@ impl WorkerProcess {
             &mut command,
             windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
         );
-        let folder = TempDir::with_prefix_in("worker-", scratch.path())?;
-        runtime.isolate(&mut command, scratch, folder.path())?;
+        let blame_folder = |error| {
+            MachineFault::of_room(scratch.path(), MachineFault::ROOM_TO_BUILD).map_or(error, io::Error::other)
+        };
+        let folder = TempDir::with_prefix_in("worker-", scratch.path()).map_err(blame_folder)?;
+        runtime.isolate(&mut command, scratch, folder.path()).map_err(blame_folder)?;
         let status = SharedBytes::new(WorkerStatus::SIZE)?;
         let hello = Request::Hello(
             status.name().ok_or_else(|| io::Error::other("the worker's status is not shared"))?,
@@ -115,10 +118,14 @@ impl WorkerProcess {
     pub fn wait(&mut self, limits: Limits, cancel: &Cancel) -> Result<Answer, WorkerError> {
         loop {
             match self.poll(POLL_INTERVAL, limits)? {
-                Some(Answer { reply: Reply::Failed(error), .. }) => {
+                Some(answer) => {
+                    let error = match (blame::of_answer(&answer, self.folder.path()), answer) {
+                        (Some(fault), _) => DriverError::Machine(fault),
+                        (None, Answer { reply: Reply::Failed(error), .. }) => error,
+                        (None, answer) => return Ok(answer),
+                    };
                     return Err(WorkerError::Driver(error, self.status().position()));
                 }
-                Some(answer) => return Ok(answer),
                 None if cancel.is_set() => {
                     self.status().set_stop(true);
                     self.abandoned_at = Some(Instant::now());
@@ -197,13 +204,17 @@ impl WorkerProcess {
         cache::salvage(&self.folder.path().join(POCL_CACHE));
         let printed = self.printed.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
         let status = self.status();
-        WorkerError::Died(Box::new(WorkerExit {
+        let exit = WorkerExit {
             cause: timeout.map_or(ended, ExitCause::Timeout),
             phase: status.phase().0,
             position: status.position(),
             stray: status.take_stray(),
             printed,
-        }))
+        };
+        match blame::of_exit(&exit, self.folder.path()) {
+            Some(fault) => WorkerError::Driver(DriverError::Machine(fault), exit.position),
+            None => WorkerError::Died(Box::new(exit)),
+        }
     }
 }
 

@@ -15,6 +15,7 @@ use super::values::Values;
 use crate::data::{Array, BLOCK, Block, Layout, Number, Scalar, SharedBytes, Type};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files::formats;
+use crate::host::MachineFault;
 use crate::lang::expr::{Binary, Estimate, Expr, Formula, Kind, Target};
 use crate::text::human;
 use crate::text::human::with_article;
@@ -312,9 +313,10 @@ impl Recipe {
     pub fn fill(&self, name: &str) -> Result<(Array, Option<Diagnostic>)> {
         let _span = crate::host::self_timing::span("fill");
         let size = self.len() * self.ty.size();
-        let no_memory = |error| {
-            Diagnostic::input(format!("cannot allocate {} for `{name}`: {error}", human::bytes(size as u64)))
-                .hint("use a smaller length")
+        let no_memory = |error: std::io::Error| {
+            let plain = || Diagnostic::input(error.to_string()).hint("use a smaller length");
+            let cause = MachineFault::behind(&error).map_or_else(plain, |fault| Diagnostic::machine(&fault));
+            cause.about(format_args!("cannot allocate {} for `{name}`", human::bytes(size as u64)))
         };
         let mut bytes = SharedBytes::new(size).map_err(no_memory)?;
         bytes.prepare_to_write();

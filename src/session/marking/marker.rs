@@ -8,7 +8,7 @@ use super::{loopholes, messages, rules, task};
 use crate::analysis::check;
 use crate::analysis::profile::{self, budget};
 use crate::device::WorkerLease;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Blame, Diagnostic, Result};
 use crate::host::Cancel;
 use crate::results::profile::Model;
 use crate::results::{BufferResult, Check, Criterion, Inspection, Mark, Outcome, Status, VariantResult};
@@ -96,8 +96,9 @@ impl Marker<'_> {
     }
 
     fn fail(&mut self, criterion: Criterion, diagnostics: Vec<Diagnostic>) -> Criterion {
+        let is_unjudged = diagnostics.iter().any(|own| own.is_error() && own.blame == Blame::Machine);
         self.mark.diagnostics = diagnostics;
-        criterion
+        if is_unjudged { Criterion::Task } else { criterion }
     }
 
     /// Keeps what it takes to repeat the failure.
