@@ -18,6 +18,8 @@ fn main() -> io::Result<()> {
     for archive in ["libOpenCL.a", "OpenCL.lib"] {
         fs::write(out.join(archive), b"!<arch>\n")?;
     }
+    // Zig, which links the releases for Linux, looks only for this name. It is a linker script that adds nothing.
+    fs::write(out.join("libOpenCL.so"), "/* empty */\n")?;
     println!("cargo::rustc-link-search=native={}", out.display());
     // Windows gives the main thread 1 MiB of stack, and a driver's compiler runs on it. Other systems give 8.
     match (env::var("CARGO_CFG_TARGET_OS").as_deref(), env::var("CARGO_CFG_TARGET_ENV").as_deref()) {
