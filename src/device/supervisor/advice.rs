@@ -40,7 +40,8 @@ pub fn install_command(packages: &[Package]) -> String {
             _ if cfg!(target_os = "linux") => {
                 "install your distribution's OpenCL loader and its PoCL package".into()
             }
-            _ => "install your graphics card's driver, which includes OpenCL".into(),
+            _ if cfg!(windows) => "install Intel's CPU Runtime for OpenCL".into(),
+            _ => "use a Mac with an Intel processor, or Linux in a virtual machine".into(),
         },
     )
 }
