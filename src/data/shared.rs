@@ -128,7 +128,7 @@ fn backing() -> io::Result<(Backing, PathBuf)> {
 }
 
 #[cfg(not(any(target_os = "linux", windows)))]
-type Backing = tempfile::TempPath;
+type Backing = (tempfile::TempPath, std::sync::Arc<crate::host::Scratch>);
 
 /// A file in the workers' folder, which is removed however the process ends.
 #[cfg(not(any(target_os = "linux", windows)))]
@@ -136,7 +136,7 @@ fn backing() -> io::Result<(Backing, PathBuf)> {
     let scratch = crate::host::Scratch::shared()?;
     let file = tempfile::NamedTempFile::with_prefix_in("buffer-", scratch.path())?.into_temp_path();
     let path = file.to_path_buf();
-    Ok((file, path))
+    Ok(((file, scratch), path))
 }
 
 impl Deref for SharedBytes {
