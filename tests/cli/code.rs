@@ -88,8 +88,8 @@ fn intels_code_has_lines() {
 
 #[test]
 fn a_targets_code_has_lines() {
-    lines_lead_to_header_and_host(Project::new(), &["--target", "gfx1100"], "code/k.asm", "v_rcp");
-    lines_lead_to_header_and_host(Project::new(), &["--target", "sm_90"], "code/k.ptx", "div.");
+    lines_lead_to_header_and_host(Project::portable(), &["--target", "gfx1100"], "code/k.asm", "v_rcp");
+    lines_lead_to_header_and_host(Project::portable(), &["--target", "sm_90"], "code/k.ptx", "div.");
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_variant_that_overruns_has_its_code_without_lines() {
 
 #[test]
 fn occupancy_follows_the_group_and_all_its_local_memory() {
-    let code = summary(&Project::with(TILE).once(&["--target", "gfx90a"]).exits(0));
+    let code = summary(&Project::portable_with(TILE).once(&["--target", "gfx90a"]).exits(0));
     assert_eq!((&code["local_memory"], &code["widest_bits"]), (&json!(16 << 10), &json!(128)));
     // 64 KiB hold four groups, of two waves each.
     assert_eq!(code["occupancy"], json!({"warps": 8, "most_warps": 32, "limit": "local_memory"}));
@@ -111,7 +111,7 @@ fn occupancy_follows_the_group_and_all_its_local_memory() {
 
 #[test]
 fn more_live_values_take_more_registers_and_then_spill() {
-    let project = Project::with(HOARD);
+    let project = Project::portable_with(HOARD);
     let [few, many] =
         ["N=100", "N=300"].map(|n| summary(&project.once(&["--target", "gfx900", "-D", n]).exits(0)));
     assert!((100..128).contains(&few["registers"].as_u64().unwrap()), "{few}");
@@ -179,14 +179,14 @@ fn a_wrong_target_or_a_missing_tool_is_named() {
 #[test]
 fn what_fails_only_for_the_target_is_an_error_on_its_line() {
     let ending = "#if __AMDGCN__ && __FAST_RELAXED_MATH__\n#error not here\n#endif\n//@ options -cl-fast-relaxed-math\n";
-    let project = Project::with(&format!("{TILE}{ending}"));
+    let project = Project::portable_with(&format!("{TILE}{ending}"));
     let error = project.once(&["--target", "gfx1100"]).exits(1).says("cannot compile for gfx1100: not here");
     assert_eq!(error["line"], 12);
 }
 
 #[test]
 fn native_functions_compile_and_what_libclc_lacks_is_named() {
-    let project = Project::with(
+    let project = Project::portable_with(
         "//@ global 64
         __attribute__((overloadable)) float absent(float x);
         kernel void k(global float4 *out) {

@@ -86,7 +86,7 @@ fn the_config_file_gives_defaults_that_flags_override() {
 
 #[test]
 fn standard_input_is_a_file() {
-    let project = Project::new();
+    let project = Project::portable();
     project.write("factor.h", "#define FACTOR i\n");
     let mut command = project.command(&["run", "-", "--once", "--json"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -100,7 +100,8 @@ fn standard_input_is_a_file() {
 fn without_a_terminal_the_result_is_a_plain_table() {
     let cubes = "kernel void cubes(global int *out) { int i = get_global_id(0); out[i] = i * i * i; }\n";
     let again = "kernel void again(global int *out) { int i = get_global_id(0); out[i] = mul24(i, i); }\n";
-    let run = Project::with(&[SQUARES, cubes, again].concat()).clplay(&["k.cl", "--time", "0.1"]).exits(1);
+    let run =
+        Project::portable_with(&[SQUARES, cubes, again].concat()).clplay(&["k.cl", "--time", "0.1"]).exits(1);
     let row = |start: &str| run.stdout.lines().find(|line| line.starts_with(start)).unwrap_or_default();
     assert!(row("  variant").contains("median"), "{}", run.stdout);
     assert!(row("✓ squares").ends_with("baseline"));

@@ -4,15 +4,11 @@ use serde_json::json;
 
 use crate::comparing::commit;
 use crate::data_files::python;
-use crate::support::{Project, in_repository};
+use crate::support::{Project, in_repository, source};
 use crate::watching::Watch;
 
 fn case(name: &str) -> Project {
-    let read =
-        |name: &str| std::fs::read_to_string(in_repository(&format!("tests/cases/source/{name}"))).unwrap();
-    let project = Project::with(&read(&format!("{name}.cl")));
-    project.write("inc/word.h", read("inc/word.h"));
-    project
+    Project::portable_with(&source("tests/cases/source", &format!("{name}.cl")))
 }
 
 /// It prints `value` with `format`.
@@ -35,19 +31,23 @@ const RIGHT_CASES: [&str; 8] = [
     "raw_string",
 ];
 
+/// They share one clplay, as a worker is slow to start.
+fn assert_right_cases_pass(project: Project) {
+    let paths = RIGHT_CASES.map(|name| in_repository(&format!("tests/cases/source/{name}.cl")));
+    let files = paths.each_ref().map(|path| path.to_str().unwrap());
+    let tested = project.clplay(&[&["test"], &files[..]].concat()).exits(0).stdout;
+    assert!(tested.contains("8 passed") && !tested.contains("skipped:"), "{tested}");
+}
+
 #[test]
 fn sources_that_a_rough_reading_gets_wrong_are_right() {
-    for name in RIGHT_CASES {
-        case(name).once(&[]).exits(0);
-    }
+    assert_right_cases_pass(Project::new());
 }
 
 #[test]
 #[ignore = "needs Intel's CPU runtime"]
 fn those_sources_are_right_on_intel_and_each_variant_gets_fresh_variables() {
-    for name in RIGHT_CASES {
-        case(name).on_intel().once(&[]).exits(0);
-    }
+    assert_right_cases_pass(Project::new().on_intel());
     let counting = "//@ global 1\n//@ let z in 1, 2\n//@ arg out[1]\n//@ expect out = 6\n\
         kernel void k(global int *out, int z) { static int calls = 5; out[0] = ++calls; }";
     Project::with(counting).on_intel().once(&[]).exits(0);

@@ -140,7 +140,7 @@ fn doubtful_results_get_a_warning_on_intel() {
 
 #[test]
 fn the_fixes_for_doubtful_results_work() {
-    let project = Project::with(&source(&DOUBTFUL[2..3]));
+    let project = Project::portable_with(&source(&DOUBTFUL[2..3]));
     let wrong = project.once(&["-e", "expect out = 1"]).exits(1);
     assert_eq!(wrong.says("add `= zeros` to `arg out`")["severity"], "error");
     assert!(
