@@ -1,6 +1,7 @@
 //! `clplay export`: both programs are run, and must print exactly what clplay itself computes.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::support::{Finished, Project};
@@ -25,21 +26,26 @@ fn python() -> String {
     std::env::var("CLPLAY_TEST_PYTHON").unwrap_or_else(|_| "/usr/bin/python3".to_owned())
 }
 
+/// The C++ library that comes with Intel's runtime, if the project runs on that.
+fn intels_cpp_library(project: &Project) -> Option<PathBuf> {
+    let icd = std::env::var("CLPLAY_TEST_INTEL_ICD").ok()?;
+    project.variables().iter().find(|(_, value)| *value == icd)?;
+    let driver = std::fs::read_to_string(icd).unwrap();
+    Path::new(driver.trim())
+        .ancestors()
+        .map(|folder| folder.join("libstdc++.so.6"))
+        .find(|path| path.exists())
+}
+
 #[track_caller]
 fn execute(project: &Project, program: &str, args: &[&str]) -> String {
     let mut command = Command::new(program);
     command.args(args).current_dir(project.path("")).envs(project.variables().iter().cloned());
+    // PyOpenCL would load the system's C++ library first, which may be too old.
+    command.envs(intels_cpp_library(project).map(|library| ("LD_PRELOAD", library)));
     Finished::from(command.output().unwrap_or_else(|error| panic!("cannot run {program}: {error}")))
         .exits(0)
         .stdout
-}
-
-/// PyOpenCL would load the system's C++ library first, which may be too old for Intel's runtime.
-pub fn with_intels_library(project: Project) -> Project {
-    let driver = std::fs::read_to_string(std::env::var("CLPLAY_TEST_INTEL_ICD").unwrap()).unwrap();
-    let folders = std::path::Path::new(driver.trim()).ancestors();
-    let own_library = folders.map(|folder| folder.join("libstdc++.so.6")).find(|library| library.exists());
-    project.env("LD_PRELOAD", own_library.unwrap_or_default().display())
 }
 
 /// The lanes of each `variant/buffer`, spelled one way.
@@ -321,7 +327,6 @@ fn pipes_and_device_queues_are_reproduced() {
         }",
     )
     .on_intel();
-    let project = with_intels_library(project);
     assert_reproduces(&project, &[], &["nested/out", "piped/total"]);
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::export::{assert_reproduces, with_intels_library};
+use crate::export::assert_reproduces;
 use crate::support::Project;
 
 const SIZES: &str = "\
@@ -134,5 +134,5 @@ fn the_debugger_shows_a_partial_group_with_its_own_ids() {
 #[test]
 #[ignore = "needs Intel's CPU runtime"]
 fn both_exports_launch_the_same_groups() {
-    assert_reproduces(&with_intels_library(on_intel(MIRROR)), &[], &["k/out"]);
+    assert_reproduces(&on_intel(MIRROR), &[], &["k/out"]);
 }
