@@ -96,6 +96,6 @@ kernel void turn(global float *p, global const float *r,
 }
 
 // Things to try
-// - Compare the two rows `(host waits)`. On a GPU they decide the race.
+// - Compare the two rows of gaps. Waits for the host decide this race.
 // - Make beta 0, which is steepest descent. How many more rounds does it take?
 // - Put 2.01 for both 2.5s: the problem gets harder, and the count runs out.

@@ -173,10 +173,11 @@ pub fn is_above_peak(share: f64) -> bool {
     share > 1.1
 }
 
-/// What a timed pipeline does besides its launches: the name, the count and the time of each.
-pub fn shares(variant: &VariantResult) -> Vec<(&'static str, usize, f64)> {
-    let all = [("fills, copies", variant.transfers()), ("host waits", variant.waits())];
-    all.into_iter().filter_map(|(name, share)| Some((name, share?.count, share?.median_ns?))).collect()
+/// The times of a pipeline that are no kernel's, each with what it is.
+pub fn shares(variant: &VariantResult) -> Vec<(String, f64)> {
+    let transfers = variant.transfers().map(|own| (format!("fills, copies ×{}", own.count), own));
+    let gaps = variant.waits().map(|own| (format!("gaps, {}", human::plural(own.count, "wait")), own));
+    transfers.into_iter().chain(gaps).filter_map(|(what, own)| Some((what, own.median_ns?))).collect()
 }
 
 /// `32 registers, 1 KiB private`, leaving out what is zero or unknown.

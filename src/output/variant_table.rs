@@ -205,8 +205,8 @@ fn details(variant: &VariantResult) -> Vec<Vec<String>> {
         row[RESOURCES] = resources;
         rows.push(row);
     }
-    for (name, count, median) in shares {
-        let mut row = vec![format!("    ({name}) ×{count}"), human::duration(median)];
+    for (what, median) in shares {
+        let mut row = vec![format!("    ({what})"), human::duration(median)];
         row.resize(HEADINGS.len(), String::new());
         rows.push(row);
     }

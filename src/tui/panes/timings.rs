@@ -99,9 +99,7 @@ fn facts(state: &State, variant: &VariantResult, width: usize) -> Vec<Line<'stat
             _ => ("uses".into(), resources),
         });
     }
-    for (name, count, median) in phrases::shares(variant) {
-        facts.push((name.into(), format!("{} for {count}", human::duration(median))));
-    }
+    facts.extend(phrases::shares(variant).into_iter().map(|(what, median)| (what, human::duration(median))));
     let mut checked = state.checks.current().into_iter().flat_map(|checked| &checked.variants);
     if let Some(counts) =
         checked.find(|checked| checked.key() == variant.key()).and_then(|checked| checked.counts.as_ref())
