@@ -123,8 +123,6 @@ fn refused(error: &DriverError, pass: &Pass, launch: &Launch, program: &Program)
     let at_kernel = |blame: Blame, message: String, hint: &str| {
         Diagnostic::error(blame, message).hint(hint).at(program.kernel_location(kernel).as_ref())
     };
-    let has_partial_group =
-        launch.global.iter().zip(launch.local.iter().flatten()).any(|(all, own)| all % own != 0);
     match error {
         DriverError::Machine(fault) => VariantError::failed(Status::LaunchError, Diagnostic::machine(fault)),
         DriverError::Halted(halt) => VariantError::of_halt(halt, pass),
@@ -138,7 +136,7 @@ fn refused(error: &DriverError, pass: &Pass, launch: &Launch, program: &Program)
             VariantError::unfit(at_kernel(Blame::Device, message, hint), Misfit::Device)
         }
         // Planning has seen to this wherever it knew the sizes.
-        DriverError::Call { meaning: Meaning::LaunchRefused, .. } if has_partial_group => {
+        DriverError::Call { meaning: Meaning::LaunchRefused, .. } if launch.uneven_side().is_some() => {
             let message = format!("`{kernel}` comes to {range}, which does not divide it");
             let hint = "write `global round_up(…, LOCAL)`, and guard the kernel with `if (i < n)`";
             VariantError::unfit(at_kernel(Blame::Input, message, hint), Misfit::Sizes)

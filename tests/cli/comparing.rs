@@ -222,7 +222,7 @@ fn nan_and_infinity_equal_only_their_like() {
 fn a_sweep_is_named_filtered_and_skips_what_cannot_run() {
     let project = project(&[
         "//@ global 64\n//@ define UNROLL in 1, 2\n//@ let wg in 48, 16, 1M\n//@ where UNROLL * wg != 96\n",
-        "//@ local wg\n//@ compare\n",
+        "//@ options -cl-std=CL1.2\n//@ local wg\n//@ compare\n",
         &twice("k"),
     ]);
     let run = project.run(&BRIEFLY).exits(0);

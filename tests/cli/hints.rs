@@ -229,7 +229,7 @@ fn a_wide_vector_argument_is_no_cause_for_a_warning() {
 }
 
 fn launch_errors_have_numbers(project: Project) {
-    let source = "//@ global 64\n//@ arg o[64]\n\
+    let source = "//@ options -cl-std=CL1.2\n//@ global 64\n//@ arg o[64]\n\
         //@ kernel uneven\n//@ global 8, 10\n//@ local 2, 4\nkernel void uneven(global int *o) {}\n\
         //@ kernel crowded\n//@ global 1K, 1K\n//@ local 256, 256\nkernel void crowded(global int *o) {}\n\
         //@ kernel flat\n//@ local 8, 8\nkernel void flat(global int *o) {}\n\
