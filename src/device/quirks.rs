@@ -131,6 +131,11 @@ impl DeviceInfo {
         self.name.starts_with("llvmpipe")
     }
 
+    /// On the llvmpipe of Mesa 22.3 they run, but record nothing: a racy kernel would be found clean.
+    pub fn runs_instrumented_copies(&self) -> bool {
+        !(self.is_early_rusticl() && self.is_cpu())
+    }
+
     /// Mali drops what `printf` prints, unless the context has a function to take it (`cl_arm_printf`).
     pub fn prints_through_callback(&self) -> bool {
         self.has_macro("cl_arm_printf")

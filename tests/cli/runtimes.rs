@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::faults::build_library;
 use crate::modern::{FEATURES, a_typo_is_told_beside_each_missing_feature};
 use crate::samples::listed_as;
-use crate::support::{Project, kernel_files};
+use crate::support::{Finished, Project, kernel_files};
 
 /// llvmpipe generates a kernel's code within its first launch, and Mesa 22.3 is slow at that.
 const PATIENCE: &str = "--timeout=300";
@@ -52,9 +52,9 @@ fn samples_pass_or_lack_a_feature(project: &Project) {
     }
 }
 
-fn profile_check_and_debug_work(project: &Project) {
-    project.write(
-        "k.cl",
+/// `profile`, `debug`, and `check` once the barrier is gone.
+fn look_into_a_kernel(project: &Project) -> [Finished; 3] {
+    let source =
         "//@ global 64\n//@ local 64\n//@ arg in[64] = iota\n//@ arg out[64]\n//@ expect out = 63 - i
         kernel void k(global const int *in, global int *out) {
             local int tile[64];
@@ -62,14 +62,22 @@ fn profile_check_and_debug_work(project: &Project) {
             tile[at] = in[at];
             barrier(CLK_LOCAL_MEM_FENCE);
             out[at] = tile[63 - at];
-        }",
-    );
-    let profile = project.clplay(&["profile", "k.cl", "--json", PATIENCE]).exits(0);
-    assert!(profile.variant("k")["profile"].is_object(), "{}", profile.stdout);
-    let why = project.clplay(&["debug", "k.cl", "--why", "out[3]", PATIENCE]).exits(0).stdout;
-    assert!(why.contains("tile[60]"), "{why}");
-    project.write("k.cl", project.read("k.cl").replace("barrier(CLK_LOCAL_MEM_FENCE);", ""));
-    project.clplay(&["check", "k.cl", "--builtin", "--json", PATIENCE]).exits(1).says("race");
+        }";
+    project.write("k.cl", source);
+    project.write("racy.cl", source.replace("barrier(CLK_LOCAL_MEM_FENCE);", ""));
+    [
+        project.clplay(&["profile", "k.cl", "--once", PATIENCE]),
+        project.clplay(&["debug", "k.cl", "--why", "out[3]", PATIENCE]),
+        project.clplay(&["check", "racy.cl", "--builtin", PATIENCE]),
+    ]
+}
+
+fn assert_insight(runs: [Finished; 3]) {
+    let wanted = [(0, "global loads   2 requests"), (0, "tile[60] = 60"), (1, "data race")];
+    for (run, (code, words)) in runs.into_iter().zip(wanted) {
+        let text = run.exits(code).stdout;
+        assert!(text.contains(words), "{text}");
+    }
 }
 
 #[test]
@@ -87,13 +95,22 @@ fn samples_pass_on_mesa() {
 #[test]
 #[ignore = "needs PoCL 7"]
 fn kernels_can_be_looked_into_on_new_pocl() {
-    profile_check_and_debug_work(&on_new_pocl());
+    assert_insight(look_into_a_kernel(&on_new_pocl()));
 }
 
 #[test]
 #[ignore = "needs Mesa"]
-fn kernels_can_be_looked_into_on_mesa() {
-    profile_check_and_debug_work(&on_mesa());
+fn kernels_are_looked_into_truly_or_not_at_all_on_mesa() {
+    let project = on_mesa();
+    let runs = look_into_a_kernel(&project);
+    let driver = project.clplay(&["devices", "--json"]).json()["devices"][0]["driver"].clone();
+    if !driver.as_str().unwrap().starts_with("22.") {
+        return assert_insight(runs);
+    }
+    for run in runs {
+        let errors = run.exits(3).stderr;
+        assert!(errors.contains("this driver miscompiles"), "{errors}");
+    }
 }
 
 #[test]

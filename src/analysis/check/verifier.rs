@@ -258,6 +258,9 @@ fn unchecked(error: TraceError, plan: &Plan) -> VariantError {
             "look for a wild pointer, or try another device",
             None,
         ),
+        TraceError::Miscompiled => {
+            ("this driver miscompiles its guarded copy".to_owned(), MAY_BE_RIGHT, None)
+        }
         TraceError::TooLarge => {
             ("that would take too much memory".to_owned(), "use smaller buffers or groups", None)
         }

@@ -41,6 +41,7 @@ pub fn explain(error: TraceError) -> Diagnostic {
             failure(&format!("its copy of the program {}", exit.cause.describe()), hint)
         }
         TraceError::Worker(WorkerError::Cancelled) => failure("it was cancelled", "ask again"),
+        TraceError::Miscompiled => failure("this driver miscompiles its copy of the program", TRY_ELSEWHERE),
         TraceError::TooLarge => failure("it would take too much memory", "use smaller groups"),
         _ => failure("it went outside its buffers", "look for the cause with `clplay check`"),
     }

@@ -22,6 +22,8 @@ pub enum TraceError {
         is_unstable: bool,
     },
     TooLarge,
+    /// The driver is known to get the copy wrong.
+    Miscompiled,
 }
 
 impl From<WorkerError> for TraceError {
@@ -81,6 +83,9 @@ impl TraceError {
                      else the driver may be at fault, so try another device"
                 ),
             ),
+            Self::Miscompiled => {
+                warning("this driver miscompiles the instrumented copy".into(), TRY_ELSEWHERE)
+            }
             Self::TooLarge => {
                 warning("the trace would take too much memory".into(), "use smaller groups or shorter loops")
             }

@@ -19,6 +19,9 @@ pub fn execute(
     marker: Option<u8>,
     is_wanted: impl Fn(usize) -> bool,
 ) -> Result<(Outputs, String), TraceError> {
+    if !lease.device().runs_instrumented_copies() {
+        return Err(TraceError::Miscompiled);
+    }
     let buffers = job.buffers.clone();
     let room_for = |(at, buffer): (usize, &Buffer)| {
         let is_readable = buffer.may_change && buffer.memory != Memory::Pipe;
