@@ -1,6 +1,6 @@
 //! Lets clplay build where no OpenCL library is installed, and sets its stack on Windows.
 //!
-//! `ocl` asks the linker for `OpenCL`. An empty archive of that name satisfies it, and
+//! `ocl` asks the linker for `OpenCL`. An empty library of that name satisfies it, and
 //! `src/device/worker/forwarders.rs` supplies the functions, from a library that is loaded at run time.
 
 use std::path::PathBuf;

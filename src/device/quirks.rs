@@ -126,7 +126,12 @@ impl DeviceInfo {
         self.is_rusticl() && self.driver.starts_with("22.")
     }
 
-    /// Mesa's CPU device is made for testing Mesa. In version 22.3 it leaves any loop after 65,535 rounds.
+    /// The llvmpipe of Mesa 22.3 leaves any loop after so many rounds.
+    pub fn longest_loop(&self) -> Option<usize> {
+        (self.is_early_rusticl() && self.is_cpu()).then_some(65_535)
+    }
+
+    /// Mesa's CPU device is made for testing Mesa.
     pub fn is_last_resort(&self) -> bool {
         self.name.starts_with("llvmpipe")
     }

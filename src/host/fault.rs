@@ -24,6 +24,8 @@ pub enum MachineFault {
 impl MachineFault {
     /// PoCL writes each source out with its own headers, which takes over 1 MiB.
     pub const ROOM_TO_BUILD: usize = 4 << 20;
+    /// It names the temporary folder.
+    pub const FOLDER_VARIABLE: &str = if cfg!(windows) { "TMP" } else { "TMPDIR" };
 
     /// For an error in making shared memory or a temporary file.
     pub fn behind(error: &io::Error) -> Option<Self> {
@@ -69,7 +71,7 @@ impl MachineFault {
     }
 
     pub fn fix(&self) -> String {
-        let variable = if cfg!(windows) { "TMP" } else { "TMPDIR" };
+        let variable = Self::FOLDER_VARIABLE;
         match self {
             Self::Full => format!("free some space there, or set {variable} to a folder on another disk"),
             Self::Unwritable(_) => {

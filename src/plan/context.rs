@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Input, Misfit, PlanError};
 use crate::build::{Param, ParamKind, Program, Signature};
+use crate::device::Pool;
 use crate::device::protocol::{DeviceInfo, KernelInfo, Space};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guess::{BufferSet, Guess, GuessCorrections, Guessed, RangeCorrection};
@@ -27,6 +28,8 @@ pub struct PlanContext<'a> {
     pub corrections: &'a GuessCorrections,
     /// Every device on this machine.
     pub installed: &'a [Arc<DeviceInfo>],
+    /// Those of the devices that the run is on.
+    pub pools: &'a [Pool],
     pub store: &'a Store,
     pub seed: u64,
     pub cancel: &'a Cancel,
@@ -115,6 +118,13 @@ pub(super) struct Notes {
 }
 
 impl Notes {
+    /// For what each round of a loop would say again.
+    pub fn warn_once(&mut self, warning: Diagnostic) {
+        if self.warnings.iter().all(|known| known.location != warning.location) {
+            self.warnings.push(warning);
+        }
+    }
+
     pub fn guess(&mut self, what: Guessed) {
         let guess = Guess { kernel: self.kernel.clone(), what };
         if self.guesses.len() < MAX_GUESSES && !self.guesses.contains(&guess) {

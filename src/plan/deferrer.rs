@@ -231,9 +231,7 @@ impl<'a> Deferrer<'a> {
                         "to follow what the steps make of it, write `{}` in the step itself",
                         own.text()
                     ));
-            if !self.notes.warnings.contains(&warning) {
-                self.notes.warnings.push(warning);
-            }
+            self.notes.warn_once(warning);
         }
     }
 

@@ -28,7 +28,9 @@ pub fn settle<'b>(
     deferrer.notes.kernel = Some(site.kernel.clone());
     let mut launch = range(deferrer, binding, stage)?;
     fit::range(&launch, site, signature, device)?;
-    partial_groups::check(&launch, site, deferrer.context)?;
+    if let Some(warning) = partial_groups::check(&launch, site, deferrer.context)? {
+        deferrer.notes.warn_once(warning);
+    }
     for (param, passed) in binding.params() {
         let argument = argument(deferrer, binding, &launch, param, passed)?;
         launch.arguments.push(argument);

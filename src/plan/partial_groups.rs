@@ -12,9 +12,24 @@ use crate::lang::LaunchSite;
 
 const UNIFORM_OPTION: &str = "-cl-uniform-work-group-size";
 
-pub fn check(launch: &Launch, site: &LaunchSite, context: &PlanContext) -> Result<(), PlanError> {
-    let Some((dimension, global, local)) = launch.uneven_side() else { return Ok(()) };
-    let Some((obstacle, misfit)) = obstacle(&launch.kernel, context) else { return Ok(()) };
+/// Gives a warning if they are allowed, but may not be meant.
+pub fn check(
+    launch: &Launch,
+    site: &LaunchSite,
+    context: &PlanContext,
+) -> Result<Option<Diagnostic>, PlanError> {
+    let Some((dimension, global, local)) = launch.uneven_side() else { return Ok(None) };
+    let Some((obstacle, misfit)) = obstacle(&launch.kernel, context) else {
+        let (program, kernel) = (context.program, &launch.kernel);
+        let is_meant = program.flags.standard().is_some() || program.usage(kernel).suits_partial_groups;
+        let warning = Diagnostic::warning(format!(
+            "the last work-group of `{kernel}` has only {} of {local} work-items, and the kernel may count on all",
+            global % local
+        ));
+        let hint =
+            "round the global size up and guard the kernel, or state `options -cl-std=CL3.0` if it is meant";
+        return Ok((!is_meant).then(|| warning.at(fit::place_of_range(site)).hint(hint)));
+    };
     let place = if launch.global.len() > 1 { format!(" in dimension {dimension}") } else { String::new() };
     let message = format!(
         "the global size {global} is not a multiple of the local size {local}{place}; {} would do",
@@ -43,9 +58,8 @@ fn obstacle(kernel: &str, context: &PlanContext) -> Option<(String, Misfit)> {
         Some((advice.into(), Misfit::Sizes))
     } else if !program.device.supports(feature) {
         let lack = build::unsupported(&program.device, feature, context.installed);
-        // With no device that could run it, it is the sizes that are wrong.
-        let runs_elsewhere =
-            context.installed.iter().any(|device| device.obstacle.is_none() && device.supports(feature));
+        // If no device of this run could, it is the sizes that are wrong.
+        let runs_elsewhere = context.pools.iter().any(|pool| pool.device.supports(feature));
         let misfit = if runs_elsewhere { Misfit::Device } else { Misfit::Sizes };
         Some((format!("{}; {}", lack.message, lack.hint.unwrap_or_default()), misfit))
     } else if !program.asks_for_opencl_2() {

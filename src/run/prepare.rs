@@ -124,6 +124,7 @@ impl Prepared {
             constants,
             corrections,
             installed: context.installed,
+            pools: context.pools,
             store: context.store,
             seed: context.options.seed,
             cancel: context.cancel,
@@ -156,6 +157,7 @@ impl Prepared {
         let others: Vec<Diagnostic> = self.warnings.iter().filter(is_new).cloned().collect();
         warnings.retain(|warning| !warning.is_error());
         warnings.extend(others);
+        warnings.extend(short_loops(spec, &self.build.program));
         warnings
     }
 
@@ -179,6 +181,21 @@ impl Prepared {
         }
         self.interface.as_deref().map_err(VariantError::clone)
     }
+}
+
+/// A warning if the kernels have a loop that the device may leave too soon.
+fn short_loops(spec: &Spec, program: &Program) -> Option<Diagnostic> {
+    let (rounds, tree) = (program.device.longest_loop()?, &program.tree);
+    let functions = spec.template.kernels.iter().flat_map(|kernel| tree.reachable(kernel));
+    let mut tokens = functions.flat_map(|function| tree.tokens_of(function));
+    let keyword = tokens.find(|token| token.is("for") || token.is("while"))?;
+    let warning =
+        Diagnostic::warning(format!("this driver leaves any loop after {rounds} rounds, finished or not"));
+    Some(
+        warning
+            .at(&program.unit.locate(*keyword))
+            .hint("if one is longer, trust neither a pass nor a failure; use PoCL or a later Mesa"),
+    )
 }
 
 fn build_error(compiled: &Compiled, diagnostics: Vec<Diagnostic>) -> VariantError {

@@ -14,7 +14,7 @@ use crate::analysis::code::{self, ToolLimits};
 use crate::analysis::oclgrind::{self, Oclgrind};
 use crate::device::{Catalog, Choice, Limits, Pool, ProgramStore, Runtime, WorkerLease};
 use crate::diagnostic::{Blame, Diagnostic, Result, Severity};
-use crate::host::{Cancel, Scratch};
+use crate::host::{Cancel, MachineFault, Scratch};
 use crate::results::code::Listing;
 use crate::results::{Animation, FrameQuery, Mode, Outcome, Progress, VariantResult};
 use crate::run::{self, Earlier, Publish, Publisher, RunOptions, TimingContext, Verifier};
@@ -29,9 +29,10 @@ pub struct Engine {
 
 impl Engine {
     pub fn new() -> Result<Self> {
-        let scratch = Scratch::shared().map_err(|error| {
-            Diagnostic::input(format!("cannot create a temporary folder: {error}"))
-                .hint("set TMPDIR to a folder that you can write to")
+        let scratch = Scratch::shared().map_err(|error| match MachineFault::behind(&error) {
+            Some(fault) => Diagnostic::machine(&fault),
+            None => Diagnostic::input(format!("cannot create a temporary folder: {error}"))
+                .hint(format!("set {} to a folder that you can write to", MachineFault::FOLDER_VARIABLE)),
         })?;
         Ok(Self {
             real: Devices::new(scratch.clone()),

@@ -23,7 +23,7 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     children.flat_map(|child| if child.is_dir() { files_under(&child) } else { vec![child] }).collect()
 }
 
-fn stored(project: &Project) -> Vec<PathBuf> {
+pub fn stored(project: &Project) -> Vec<PathBuf> {
     files_under(&project.path("../cache/clplay/programs-1"))
 }
 

@@ -154,6 +154,18 @@ fn assert_labels_without_drafts(project: Project) {
 }
 
 #[test]
+fn a_draft_gives_way_only_to_a_long_launch() {
+    let source = "//@ global 4K\n//@ arg x[4K] = 0
+        kernel void k(global int *x, int n) { for (int j = 0; j < n * !get_global_id(0); j++) x[0]++; }";
+    let project = Project::with(source).with_own_cache();
+    let [after_short, after_long] = ["arg n = 10", "arg n = 100000"].map(|rounds| {
+        project.clplay(&["check", "k.cl", "--builtin", "-e", rounds]).exits(0);
+        crate::cache::stored(&project).len()
+    });
+    assert!(after_long > after_short, "the short launch has needed the optimized copy too");
+}
+
+#[test]
 fn the_optimized_copy_finds_the_same_on_pocl() {
     assert_labels_without_drafts(Project::new());
 }

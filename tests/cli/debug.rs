@@ -241,7 +241,7 @@ fn the_likely_writer_is_found_where_one_row_of_groups_writes() {
 
 #[test]
 fn a_read_of_unwritten_memory_is_unset_and_leads_to_the_store_that_was_missed() {
-    let project = Project::portable_with(HALO);
+    let project = Project::with(HALO);
     let ask = |element, read| answer(&debug(&project, &["--why", element, "--follow", read]), "why");
     let reads = |why: &Value| pick(&why["writes"][0]["reads"], "label missing");
 

@@ -131,3 +131,22 @@ fn a_short_build_timeout_ends_the_build_and_hides_no_device() {
     assert_eq!(run.column("status"), ["timeout"]);
     run.says("raise --build-timeout");
 }
+
+#[test]
+fn a_tune_stops_at_the_machine_and_tries_those_points_again() {
+    let project = Project::portable_with(
+        "//@ let a in 1, 2\n//@ global 64\n//@ arg out[64]\n//@ arg spare[a == 1 ? 64 : 4M] = zeros\n//@ expect out = i
+        kernel void k(global int *out, global const int *spare) { out[get_global_id(0)] = get_global_id(0) + spare[0]; }",
+    );
+    let tune = ["tune", "k.cl", "--json", "--time", "1", "--journal", "journal"];
+    with_largest_file(&project, 8192, &tune).exits(3).says("file-size limit");
+    assert_eq!(project.clplay(&tune).exits(0).column("status"), ["ok", "ok"]);
+}
+
+#[test]
+fn a_temporary_folder_with_no_room_for_a_folder_is_full() {
+    let mount = "mount -t tmpfs -o nr_inodes=1 none \"$TMPDIR\"";
+    if let Some(finished) = after_mounting(&Project::with(KERNEL), mount, RUN) {
+        assert_blames(finished, "is full", "free some space");
+    }
+}

@@ -48,6 +48,7 @@ fn a_device_without_them_says_so_and_what_would_do() {
 fn they_run_on_the_device_that_has_them_which_the_other_names() {
     let project = Project::with(SIZES).beside_intel();
     project.once(&["-d", "0"]).exits(2).says("has it: use -d 1");
+    project.clplay(&["test", "k.cl", "-d", "0"]).exits(2);
     let run = project.once(&["-d", "all"]).exits(0);
     assert_eq!(run.column("status"), ["skipped", "ok"]);
     assert!(run.variant("k@1")["guesses"].to_string().contains("-cl-std=CL3.0"));
@@ -135,4 +136,12 @@ fn the_debugger_shows_a_partial_group_with_its_own_ids() {
 #[ignore = "needs Intel's CPU runtime"]
 fn both_exports_launch_the_same_groups() {
     assert_reproduces(&on_intel(MIRROR), &[], &["k/out"]);
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn a_kernel_that_may_count_on_whole_groups_is_warned_of() {
+    let project = on_intel(MIRROR);
+    project.once(&[]).exits(0).says("the last work-group of `k` has only 2 of 4 work-items");
+    assert_eq!(project.once(&["-e", "options -cl-std=CL3.0"]).exits(0).diagnostics(), Vec::<Value>::new());
 }

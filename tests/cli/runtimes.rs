@@ -180,3 +180,18 @@ fn the_users_own_errors_are_told_on_mesa() {
         assert_eq!(project.once(&[]).exits(1).diagnostics().len(), 1, "{wrong}");
     }
 }
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_long_loop_is_right_or_warned_of_on_mesa() {
+    let project = on_mesa();
+    project.write(
+        "k.cl",
+        "//@ global 1\n//@ arg in[100000] = 1\n//@ arg out[1]\n//@ expect out = 100000
+        kernel void k(global const int *in, global int *out) { int s = 0; for (int j = 0; j < 100000; j++) s += in[j]; *out = s; }",
+    );
+    let run = project.once(&[]);
+    if run.code != 0 {
+        run.says("leaves any loop after 65535 rounds");
+    }
+}

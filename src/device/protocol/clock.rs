@@ -28,6 +28,8 @@ pub enum Flaw {
     Coarse,
     /// No one factor makes them agree with the host's clock.
     Erratic,
+    /// The kernel that would have told could not run.
+    Unchecked,
 }
 
 impl Clock {
@@ -63,7 +65,7 @@ impl Clock {
 
 impl Flaw {
     pub fn word(self) -> &'static str {
-        ["missing", "constant", "backwards", "coarse", "erratic"][self as usize]
+        ["missing", "constant", "backwards", "coarse", "erratic", "unchecked"][self as usize]
     }
 
     fn reason(self) -> &'static str {
@@ -73,6 +75,7 @@ impl Flaw {
             Self::Backwards => "the device's clock runs backwards",
             Self::Coarse => "the device's clock is too coarse",
             Self::Erratic => "the device's events do not keep pace with it",
+            Self::Unchecked => "the device's events could not be checked",
         }
     }
 }

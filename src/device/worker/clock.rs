@@ -41,7 +41,7 @@ fn check(session: &mut Session, first: Option<&Finished>) -> Clock {
     session.status.enter(Phase::Preparing);
     match first.map(|first| by_transfers(session, first)) {
         Some(Ok(Clock::Events)) => Clock::Events,
-        _ => by_kernel(session).unwrap_or(Clock::Host(Flaw::Erratic)),
+        _ => by_kernel(session).unwrap_or(Clock::Host(Flaw::Unchecked)),
     }
 }
 

@@ -46,8 +46,7 @@ impl Format {
     }
 }
 
-/// Judged by its name.
-pub fn is_data_file(file: &str) -> bool {
+pub fn has_data_extension(file: &str) -> bool {
     Format::of(file).is_some()
 }
 

@@ -95,7 +95,7 @@ fn bytes_of(text: &Expr, scalar: Scalar, context: Context) -> Result<Arc<Array>>
             .text(context.folder, path, byte_type(scalar))
             .map_err(|error| error.at(&text.at));
     };
-    if scalar.size() > 1 && formats::is_data_file(spelled) {
+    if scalar.size() > 1 && formats::has_data_extension(spelled) {
         let error = text.at.error(format!("{} is a text here, and names no file", text.text()));
         return Err(error.hint(format!("write file({}) for the file's values", text.text())));
     }

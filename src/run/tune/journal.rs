@@ -37,6 +37,9 @@ pub struct Entry {
     pub ns: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// If the machine is to blame, the point has no fate yet.
+    #[serde(skip)]
+    pub machine_fault: Option<Diagnostic>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -185,7 +188,8 @@ impl Journal {
             match name_of(&point) {
                 Some(name) if count >= MOST_STARTS => {
                     let reason = Some(format!("clplay was killed {count} times while trying it"));
-                    let entry = Entry { name, point, fate: Fate::Crash, ns: None, reason };
+                    let entry =
+                        Entry { name, point, fate: Fate::Crash, ns: None, reason, machine_fault: None };
                     entries.push(entry);
                 }
                 Some(_) => unfinished.push(point),

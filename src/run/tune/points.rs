@@ -43,8 +43,9 @@ impl Subject {
     }
 
     pub fn entry(&self, fate: Fate, ns: Option<u64>, reason: Option<&Diagnostic>) -> Entry {
+        let machine_fault = reason.filter(|reason| reason.blame == Blame::Machine).cloned();
         let reason = reason.map(|reason| reason.detail().to_owned());
-        Entry { name: self.name(), point: self.point.clone(), fate, ns, reason }
+        Entry { name: self.name(), point: self.point.clone(), fate, ns, reason, machine_fault }
     }
 
     /// `None` if the result is right, or if there is none yet.

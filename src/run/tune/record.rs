@@ -22,6 +22,8 @@ pub struct Record {
     pub resumed: usize,
     /// Those that were under way when an earlier tune died.
     pub unfinished: Vec<Point>,
+    /// It ends the search.
+    pub machine_fault: Option<Diagnostic>,
 }
 
 impl Record {
@@ -35,6 +37,7 @@ impl Record {
             ranking: BTreeSet::new(),
             resumed: 0,
             unfinished: Vec::new(),
+            machine_fault: None,
         }
     }
 
@@ -53,6 +56,10 @@ impl Record {
 
     /// It replaces any earlier entry of its name.
     pub fn add(&mut self, entry: Entry) {
+        if entry.machine_fault.is_some() {
+            self.machine_fault = entry.machine_fault;
+            return;
+        }
         if let Some(journal) = &mut self.journal {
             journal.record(&entry);
         }

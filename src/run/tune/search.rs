@@ -32,7 +32,7 @@ pub fn search(
     vetting: &mut Vetting,
 ) -> Result<()> {
     try_points(tuner, reference, untimed, false);
-    while !tuner.context.cancel.is_set() {
+    while !tuner.context.cancel.is_set() && tuner.record.machine_fault.is_none() {
         let batch = tuner.propose(batch_size(tuner))?;
         if batch.is_empty() {
             break;
@@ -44,7 +44,7 @@ pub fn search(
         tuner.context.store.sweep();
         tuner.context.verifier.sweep();
     }
-    Ok(())
+    tuner.record.machine_fault.take().map_or(Ok(()), Err)
 }
 
 /// More than one point at a time pays only where each has to be compiled.
