@@ -9,6 +9,8 @@ pub struct Cell<'a> {
     /// From 0.
     pub column: usize,
     pub text: &'a str,
+    /// Known only where spaces separate the cells.
+    pub is_quoted: bool,
 }
 
 impl Cell<'_> {

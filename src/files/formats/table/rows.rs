@@ -89,10 +89,12 @@ impl<'a> Rows<'a> {
                 return Ok(None);
             }
             let text = if len == 0 && text::is_fence(text) { "" } else { text };
-            if passed > 0 || !text.is_empty() {
+            // `""` on a line of its own is how pandas writes a missing value.
+            let is_quoted = self.delimiter == Delimiter::Spaces && field.starts_with('"');
+            if passed > 0 || !text.is_empty() || is_quoted {
                 for column in passed..=len {
                     if columns.contains(&column) || (!has_more && column == len && len < columns.start) {
-                        visit(Cell { line, column, text: if column == len { text } else { "" } })?;
+                        visit(Cell { line, column, text: if column == len { text } else { "" }, is_quoted })?;
                         is_shown = true;
                     }
                 }
@@ -102,7 +104,7 @@ impl<'a> Rows<'a> {
         }
         // Spaces at the end of a line hide which cell is its last.
         if passed > 0 && !is_shown {
-            visit(Cell { line, column: columns.start, text: "" })?;
+            visit(Cell { line, column: columns.start, text: "", is_quoted: false })?;
         }
         Ok((passed > 0).then_some(Row { line, len }))
     }

@@ -20,8 +20,14 @@ impl Survey {
         let (columns, delimiter) = (frame.columns.clone(), frame.delimiter);
         let (mut rows, mut marks) = (frame.values()?, Marks::default());
         let (mut values, mut count, mut first, mut odd) = (0, 0, None, None);
+        let mut starts_quoted = false;
         while let Some(row) = rows.next(|cell| {
             marks.add(cell);
+            if cell.column == 0 {
+                starts_quoted = cell.is_quoted;
+            } else if starts_quoted && !cell.is_quoted {
+                return Err(row_name(cell.line));
+            }
             Ok(())
         })? {
             let first = *first.get_or_insert(row);
@@ -42,6 +48,12 @@ impl Survey {
         });
         Ok(Self { values, rows: count, is_grid: odd.is_none(), point: marks.decide(delimiter)?, ragged })
     }
+}
+
+/// R's `write.table` quotes a row's name, and none of its numbers.
+fn row_name(line: usize) -> Diagnostic {
+    Diagnostic::input(format!("line {line} starts with a row name in quotes, which is no value"))
+        .hint("save it with `write.csv`, or with `row.names = FALSE`")
 }
 
 /// The first cell that speaks for each decimal mark, and the first with a comma that suits both; each with its line.

@@ -20,6 +20,8 @@ fn tables_as_people_save_them_hold_the_same_numbers() {
         "1,5\t2\n-3\t1234,25\n",
         ",0,1\n0,1.5,2\n1,-3,1234.25\n",
         "1,5 2\n-3 1234,25\n",
+        "\"\" \"a\" \"b\"\n\"1\" 1.5 2\n\"2\" -3 1234.25\n",
+        "\"1.5\" \"2\"\n\"-3\" \"1234.25\"\n",
         "\"1.5\", \"2\"\n\"-3\", \"1.23425e3\"\n",
     ] {
         let array = read(text).unwrap_or_else(|error| panic!("{text:?}: {error:?}"));
@@ -38,6 +40,8 @@ fn doubtful_tables_are_refused_with_the_place() {
         ("1,2\n#DIV/0!,4\n5,6\n", "line 2, column 1 holds `#DIV/0!`"),
         (",1,2\n,3,x\n", "line 2, column 3"),
         ("a,b\n", "no row of numbers"),
+        ("v\n1.0\n\"\"\n3.0\n", "line 3, column 1 is empty"),
+        ("\"a\" \"b\"\n\"1\" 5 6\n\"2\" 7 8\n", "line 2 starts with a row name"),
     ] {
         let message = read(text).unwrap_err().message;
         assert!(message.contains(want), "{text:?}: {message}");
