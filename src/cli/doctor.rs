@@ -132,7 +132,9 @@ impl Check {
                 Self { ok: true, message, hint: None }
             }
             Err(error) => {
-                Self { ok: false, message: format!("{}; {PURPOSE}", error.message), hint: error.hint }
+                let fault = MachineFault::of_room(&std::env::temp_dir(), MachineFault::ROOM_TO_BUILD);
+                let hint = fault.map(|fault| fault.fix()).or(error.hint);
+                Self { ok: false, message: format!("{}; {PURPOSE}", error.message), hint }
             }
         }
     }

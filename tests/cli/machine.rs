@@ -63,7 +63,10 @@ fn a_temporary_folder_that_is_full_or_noexec_is_named() {
         (FILL.to_owned(), &["doctor"], "is full"),
         (FILL.to_owned(), &["check", "k.cl"], "is full"),
         (mount("size=64k"), SWEEP, "is full"),
+        (mount("nr_inodes=6"), RUN, "is full"),
         (mount("nr_inodes=9"), RUN, "is full"),
+        (mount("nr_inodes=10"), RUN, "is full"),
+        (mount("nr_inodes=20"), RUN, "is full"),
         (mount("nr_inodes=12"), RUN, "is full"),
         (mount("noexec"), RUN, "is mounted `noexec`"),
     ] {

@@ -41,7 +41,8 @@ fn of_last_words(printed: &str, folder: &Path) -> Option<MachineFault> {
     } else if printed.contains("Final linking") {
         of_link(printed).or_else(|| MachineFault::of_room(folder, ROOM_TO_LINK))
     } else {
-        None
+        // PoCL asserts, without naming the cause, when it cannot make a folder.
+        MachineFault::of_room(folder, 0)
     }
 }
 

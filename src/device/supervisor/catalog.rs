@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Answer, ExitCause, Limits, Runtime, WorkerError, WorkerProcess, advice, mesa};
 use crate::device::protocol::{DeviceInfo, DeviceKind, DriverError, Reply};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::host::{Cancel, Scratch};
+use crate::host::{Cancel, MachineFault, Scratch};
 use crate::text::human;
 
 /// A GPU driver can take seconds to wake; one that takes this long is stuck.
@@ -146,11 +146,12 @@ impl Catalog {
             return None;
         }
         let of_machine = self.failures.iter().find_map(|(_, error)| match error {
-            WorkerError::Driver(DriverError::Machine(fault), _) => Some(Diagnostic::machine(fault)),
+            WorkerError::Driver(DriverError::Machine(fault), _) => Some(fault.clone()),
             _ => None,
         });
-        if of_machine.is_some() {
-            return of_machine;
+        // PoCL lists no device if it cannot make its folders.
+        if let Some(fault) = of_machine.or_else(|| MachineFault::of_room(&std::env::temp_dir(), 0)) {
+            return Some(Diagnostic::machine(&fault));
         }
         if self.tip().is_some() {
             return Some(
