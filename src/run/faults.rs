@@ -2,7 +2,7 @@
 
 use super::{VariantError, overruns};
 use crate::build::Program;
-use crate::device::protocol::{DriverError, Launch, Meaning, Phase};
+use crate::device::protocol::{DriverError, Feature, Launch, Meaning, Phase};
 use crate::device::{ExitCause, WorkerError, WorkerExit};
 use crate::diagnostic::{Blame, Diagnostic};
 use crate::plan::{Misfit, Pass};
@@ -138,8 +138,15 @@ fn refused(error: &DriverError, pass: &Pass, launch: &Launch, program: &Program)
         // Planning has seen to this wherever it knew the sizes.
         DriverError::Call { meaning: Meaning::LaunchRefused, .. } if launch.uneven_side().is_some() => {
             let message = format!("`{kernel}` comes to {range}, which does not divide it");
-            let hint = "write `global round_up(…, LOCAL)`, and guard the kernel with `if (i < n)`";
-            VariantError::unfit(at_kernel(Blame::Input, message, hint), Misfit::Sizes)
+            let partial = if program.device.supports(Feature::NonUniformGroups) {
+                "for a partial last group, state `options -cl-std=CL2.0` instead".to_owned()
+            } else {
+                format!("{device} has no non-uniform work-groups")
+            };
+            let hint = format!(
+                "write `global round_up(…, LOCAL)`, and guard the kernel with `if (i < n)`; {partial}"
+            );
+            VariantError::unfit(at_kernel(Blame::Input, message, &hint), Misfit::Sizes)
         }
         DriverError::Call { meaning: Meaning::UnsupportedImage, .. } => {
             let message = format!("{device} does not support the format of one of the images");

@@ -147,6 +147,9 @@ fn no_sample_gets_a_finding_from_oclgrind() {
             .clplay(&[&["check", sample.to_str().unwrap(), "--json", "--timeout", "100"], smaller].concat());
         if sample.ends_with("pipes.cl") || sample.ends_with("device_enqueue.cl") {
             checked.exits(3).says("(Oclgrind) does not support");
+        } else if sample.ends_with("bfs.cl") || sample.ends_with("conjugate_gradients.cl") {
+            // Their steps hang on values in buffers, which only a device can give.
+            checked.exits(3).says("as there is no OpenCL device");
         } else {
             assert!(errors(&checked).is_empty(), "{sample:?}: {:#?}", checked.diagnostics());
         }

@@ -145,3 +145,15 @@ fn a_kernel_that_may_count_on_whole_groups_is_warned_of() {
     project.once(&[]).exits(0).says("the last work-group of `k` has only 2 of 4 work-items");
     assert_eq!(project.once(&["-e", "options -cl-std=CL3.0"]).exits(0).diagnostics(), Vec::<Value>::new());
 }
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn a_size_from_a_buffer_is_refused_with_what_would_allow_it() {
+    let steps =
+        "//@ arg n[1] = 1000\n//@ global 64\n//@ run touch\n//@ global n[0]\n//@ run k\n//@ scratch n\n";
+    let source = SIZES.replace("//@ global 1000\n", "").replace("//@ expect", &format!("{steps}//@ expect"));
+    let project = Project::with(&(source + "kernel void touch(global int *n) {}")).beside_intel();
+    project.once(&["-d", "0"]).exits(2).says("has no non-uniform work-groups");
+    project.once(&["-d", "1"]).exits(2).says("state `options -cl-std=CL2.0`");
+    project.once(&["-d", "1", "-e", "options -cl-std=CL2.0"]).exits(0);
+}
