@@ -116,8 +116,16 @@ fn cause(
     }
     // A device without a feature declares none of its names, or fewer forms of them.
     let misses_a_built_in = hints::unknown_name_in(&error.message).is_some_and(built_ins::is_reserved)
-        || error.message.ends_with("_explicit'");
+        || error.message.ends_with("_explicit'")
+        || misses_generic_form(error, program);
     if misses_a_built_in || error.location.is_none() { likeliest(program, mentions) } else { None }
+}
+
+/// Under `-cl-std=CL2.0`, a device without the generic address space may declare no usable `vload` or `vstore`.
+fn misses_generic_form(error: &Diagnostic, program: &Program) -> bool {
+    program.flags.standard() == Some("CL2.0")
+        && !program.device.supports(Feature::GenericAddressSpace)
+        && ["call to 'vload", "call to 'vstore"].iter().any(|words| error.message.contains(words))
 }
 
 /// For a failure that names no feature. Compilers do name `half` and `double`.
