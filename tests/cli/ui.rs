@@ -42,6 +42,7 @@ fn keys_steer_the_run_and_write_it_down() {
     ui.press("L").shows(&["8/8 ran", "1 of 8", "fill[lx=64]", "idle"]);
     ui.press("u:local 16\r").shows(&["1/1 ran", "min 16  max 16", "idle"]);
     ui.press("w").shows(&["wrote 2 directives"]);
+    ui.shows(&["save 2", "1/1 ran", "idle"]);
     assert!(
         project
             .read("k.cl")
