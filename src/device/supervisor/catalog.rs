@@ -127,12 +127,14 @@ impl Catalog {
 
     /// One warning for each registered runtime that should have given a device.
     pub fn warnings(&self) -> Vec<Diagnostic> {
+        // Without any device, `lack` tells of such a fault.
+        if self.entries.is_empty() && self.machine_fault().is_some() {
+            return Vec::new();
+        }
         let warn = |(runtime, error): &(Runtime, WorkerError)| {
             if let WorkerError::Driver(DriverError::Machine(fault), _) = error {
-                // Without any device, `lack` tells of it.
                 let warning = Diagnostic::machine(fault).with_severity(Severity::Warning);
-                return (!self.entries.is_empty())
-                    .then(|| warning.about(format_args!("{} cannot start", runtime.name())));
+                return Some(warning.about(format_args!("{} cannot start", runtime.name())));
             }
             let message = format!("the runtime {} {}", runtime.name(), trouble(runtime, error)?);
             Some(Diagnostic::warning(message).hint("reinstall it, or remove its .icd file"))
@@ -140,17 +142,21 @@ impl Catalog {
         self.failures.iter().filter(|(_, error)| !mesa::is_idle(error)).filter_map(warn).collect()
     }
 
+    fn machine_fault(&self) -> Option<MachineFault> {
+        let reported = self.failures.iter().find_map(|(_, error)| match error {
+            WorkerError::Driver(DriverError::Machine(fault), _) => Some(fault.clone()),
+            _ => None,
+        });
+        // PoCL lists no device if it cannot make its folders.
+        reported.or_else(|| MachineFault::of_room(&std::env::temp_dir(), 0))
+    }
+
     /// Why there is no device at all, with the command that mends it.
     pub fn lack(&self) -> Option<Diagnostic> {
         if !self.entries.is_empty() {
             return None;
         }
-        let of_machine = self.failures.iter().find_map(|(_, error)| match error {
-            WorkerError::Driver(DriverError::Machine(fault), _) => Some(fault.clone()),
-            _ => None,
-        });
-        // PoCL lists no device if it cannot make its folders.
-        if let Some(fault) = of_machine.or_else(|| MachineFault::of_room(&std::env::temp_dir(), 0)) {
+        if let Some(fault) = self.machine_fault() {
             return Some(Diagnostic::machine(&fault));
         }
         if self.tip().is_some() {
