@@ -3,13 +3,9 @@
 //! Mesa says that turning rusticl on for a GPU can make a system unstable (docs.mesa3d.org/rusticl.html).
 //! So clplay leaves that to the user, and turns on only llvmpipe, which runs on the CPU.
 
-use std::process::Command;
-
 use super::{Runtime, WorkerError};
 use crate::device::protocol::DriverError;
 use crate::diagnostic::Diagnostic;
-
-const ENABLE: &str = "RUSTICL_ENABLE";
 
 pub const HOW_TO_ENABLE: &str = "Mesa uses a GPU only if RUSTICL_ENABLE names its driver: radeonsi for AMD, \
     iris for Intel, nouveau for NVIDIA, panfrost for Mali or asahi for Apple. llvmpipe is the CPU";
@@ -35,16 +31,6 @@ pub fn switched_off_note() -> Diagnostic {
 /// the variable replaces the drivers that a distribution has turned on.
 pub fn on_the_cpu((runtime, error): &(Runtime, WorkerError)) -> Option<Runtime> {
     let Runtime::Driver(library) = runtime else { return None };
-    let is_chosen = std::env::var_os(ENABLE).is_some_and(|drivers| !drivers.is_empty());
+    let is_chosen = std::env::var_os(Runtime::RUSTICL_VARIABLE).is_some_and(|drivers| !drivers.is_empty());
     (is_switched_off(error) && !is_chosen).then(|| Runtime::Llvmpipe(library.clone()))
-}
-
-pub fn set_variables(runtime: &Runtime, worker: &mut Command) {
-    if let Runtime::Llvmpipe(_) = runtime {
-        worker.env(ENABLE, "llvmpipe");
-    }
-    // Mesa 22.3 asks for llvmpipe twice. Clover must not see this, or it would offer a device too.
-    if runtime.name().contains("RusticlOpenCL") {
-        worker.env("LP_CL", "1");
-    }
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-use super::mesa;
 use crate::device::protocol::{LIBRARY_VARIABLE, POCL_CACHE_VARIABLE};
 use crate::host::Scratch;
 
@@ -46,6 +45,9 @@ fn drivers_in(place: &Path) -> Vec<String> {
 }
 
 impl Runtime {
+    /// It names the drivers that Mesa's rusticl may use.
+    pub(super) const RUSTICL_VARIABLE: &str = "RUSTICL_ENABLE";
+
     /// Looks where the loaders would, and in the `extra` folders of `.icd` files.
     pub fn installed(extra: &[PathBuf]) -> Vec<Self> {
         let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
@@ -101,7 +103,13 @@ impl Runtime {
             // A hit in the cache of Intel's GPU driver has no log. It takes only a folder that exists
             // (`default_cache_config.cpp` in intel/compute-runtime).
             .env("NEO_CACHE_DIR", own);
-        mesa::set_variables(self, command);
+        if let Self::Llvmpipe(_) = self {
+            command.env(Self::RUSTICL_VARIABLE, "llvmpipe");
+        }
+        // Mesa 22.3 asks for llvmpipe twice. Clover must not see this, or it would offer a device too.
+        if self.name().contains("RusticlOpenCL") {
+            command.env("LP_CL", "1");
+        }
         match self {
             Self::System => {}
             Self::Driver(library) | Self::Llvmpipe(library) => {
