@@ -36,10 +36,10 @@ impl MachineFault {
         }
     }
 
-    /// Whether a `folder` within the temporary one has room for a few files, one of them of this `size`.
+    /// Whether a `folder` within the temporary one has room for as many files as a build makes, one of them of this `size`.
     pub fn of_room(folder: &Path, size: usize) -> Option<Self> {
         let try_out = || {
-            let mut files = (0..8).map(|_| tempfile::tempfile_in(folder)).collect::<io::Result<Vec<_>>>()?;
+            let mut files = (0..16).map(|_| tempfile::tempfile_in(folder)).collect::<io::Result<Vec<_>>>()?;
             // A file system may compress zeros away.
             let bytes: Vec<u8> = std::iter::repeat_with(|| fastrand::u8(..)).take(1 << 16).collect();
             (0..size / bytes.len()).try_for_each(|_| files[0].write_all(&bytes))

@@ -66,8 +66,9 @@ fn a_temporary_folder_that_is_full_or_noexec_is_named() {
         (mount("nr_inodes=6"), RUN, "is full"),
         (mount("nr_inodes=9"), RUN, "is full"),
         (mount("nr_inodes=10"), RUN, "is full"),
-        (mount("nr_inodes=20"), RUN, "is full"),
         (mount("nr_inodes=12"), RUN, "is full"),
+        (mount("nr_inodes=19"), RUN, "is full"),
+        (mount("nr_inodes=20"), RUN, "is full"),
         (mount("noexec"), RUN, "is mounted `noexec`"),
     ] {
         let Some(finished) = after_mounting(&project, &mounts, args) else { return };

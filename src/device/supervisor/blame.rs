@@ -37,7 +37,7 @@ fn of_last_words(printed: &str, folder: &Path) -> Option<MachineFault> {
     } else if says(printed, &TOO_LARGE) {
         MachineFault::of_file_size()
     } else if printed.contains("dlopen(") {
-        MachineFault::of_loading(folder)
+        MachineFault::of_loading(folder).or_else(|| MachineFault::of_room(folder, 0))
     } else if printed.contains("Final linking") {
         of_link(printed).or_else(|| MachineFault::of_room(folder, ROOM_TO_LINK))
     } else {
