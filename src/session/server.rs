@@ -278,9 +278,8 @@ impl<'a> Server<'a> {
 
     /// Counts one more run, and makes room for it in the history.
     fn count_run(&mut self, reason: Reason, stamps: &SharedStamps) -> Entry {
-        let have_files_changed = self.stamps.replace(stamps.clone()).is_none_or(|last| last.have_changed());
-        // New settings can name new files, and that is no save.
-        let is_new_save = have_files_changed && (self.saves == 0 || !matches!(reason, Reason::Applied(_)));
+        // The files tell, and not the reason: another command may overtake the watcher's word of a save.
+        let is_new_save = self.stamps.replace(stamps.clone()).is_none_or(|last| last.have_changed());
         self.saves += usize::from(is_new_save);
         self.runs += 1;
         if self.tune.is_some() {

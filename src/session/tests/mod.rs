@@ -97,6 +97,29 @@ fn a_run_that_is_done_again_keeps_its_place_and_its_comparison() {
 }
 
 #[test]
+fn a_save_counts_once_whatever_command_comes_with_it() {
+    with_bench(|bench| {
+        bench.save(1, Kernel::writing(|id| id));
+        let settings = bench.server.settings.clone();
+        let apply = || Command::Apply(Box::new(settings.clone()), "settings written".into());
+        let orders = [
+            vec![vec![Command::Saved], vec![apply()]],
+            vec![vec![Command::Saved, apply()]],
+            vec![vec![apply()], vec![Command::Saved]],
+            vec![vec![Command::Refresh(None)], vec![Command::Saved]],
+        ];
+        for (save, batches) in (2..).zip(orders) {
+            let text = std::fs::read_to_string(&bench.file).unwrap();
+            std::fs::write(&bench.file, text + "\n").unwrap();
+            for commands in batches {
+                bench.server.serve(commands, &Cancel::default());
+            }
+            assert_eq!(bench.latest.lock().save, save);
+        }
+    });
+}
+
+#[test]
 fn sharpening_comes_after_every_check_and_profile_unless_it_is_cancelled() {
     with_bench(|bench| {
         bench.save(1, Kernel::writing(|id| id));
