@@ -7,7 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::predefined::{self, Questions};
-use super::{Bundle, Compiled, Interface, Probe, Program, lack};
+use super::{Bundle, Compiled, Interface, Probe, Program, standard};
 use crate::device::protocol::{Built, DriverError};
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::Result;
@@ -68,14 +68,14 @@ impl BuildCache {
     }
 
     /// The program comes back changed if the compiler's own macros matter to it, or if it needs
-    /// a newer OpenCL C.
+    /// another OpenCL C.
     pub fn build(&self, lease: &mut WorkerLease, program: &Arc<Program>) -> Result<Build, WorkerError> {
         let build = self.build_as_it_is(lease, program.clone())?;
         if build.compiled.failure.is_some()
-            && let Some(modern) = build.program.modernized(&build.compiled.log(&build.program))
+            && let Some(other) = standard::after_failure(&build.program, &build.compiled)
         {
-            let retried = self.build_as_it_is(lease, Arc::new(modern))?;
-            if retried.compiled.failure.is_none() {
+            let retried = self.build_as_it_is(lease, Arc::new(other))?;
+            if retried.compiled.gets_further_than(&build.compiled) {
                 return Ok(retried);
             }
         }
@@ -84,7 +84,7 @@ impl BuildCache {
 
     fn build_as_it_is(&self, lease: &mut WorkerLease, program: Arc<Program>) -> Result<Build, WorkerError> {
         let program = self.with_predefined(lease, program)?;
-        if let Some(safer) = lack::safer(&program) {
+        if let Some(safer) = standard::before_building(&program) {
             return self.build_as_it_is(lease, Arc::new(safer));
         }
         let compiled = match &program.unit.notes.refusal {

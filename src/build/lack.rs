@@ -1,7 +1,9 @@
 //! A feature that the source needs and the device lacks: which errors come of that, and what to do about it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::doubt::Doubt;
 use super::{Program, dialect, hints};
 use crate::device::protocol::{DeviceInfo, Feature};
 use crate::diagnostic::{Diagnostic, Location};
@@ -16,55 +18,27 @@ const PLAIN_SIGNS: [(Feature, &[&str]); 3] = [
         &["type 'half", "cl_khr_fp16", "_half' is not allowed", " half' is not allowed", "name 'half"],
     ),
     (Feature::Double, &["cl_khr_fp64", "name 'double"]),
-    (Feature::DeviceEnqueue, &["blocks support disabled"]),
+    (Feature::DeviceEnqueue, &["blocks support disabled", "block pointer types"]),
 ];
 /// These are mistakes in OpenCL C 1, so they count only where the source or its options ask for more.
 const MODERN_SIGNS: [(Feature, &[&str]); 2] = [
-    (Feature::GenericAddressSpace, &["changes address space", "'generic'"]),
+    (Feature::GenericAddressSpace, &["changes address space", "non-overlapping address spaces", "'generic'"]),
     (Feature::ProgramScopeVariables, &dialect::LASTING_VARIABLE_ERRORS),
-];
-/// Errors that never follow from a declaration that the compiler has failed to read.
-const INDEPENDENT_ERRORS: [&str; 8] = [
-    "too few arguments",
-    "too many arguments",
-    "no member named",
-    "redefinition of",
-    "read-only variable",
-    "const-qualified",
-    "undeclared label",
-    "file not found",
 ];
 
 /// The features that the device lacks and the source seems to use, each with a word that says so.
-fn mentions(program: &Program) -> Vec<(Feature, Token)> {
+pub fn mentions(program: &Program) -> Vec<(Feature, Token)> {
     let mut used = dialect::needed_features(&program.tree, None);
     used.retain(|(feature, _)| !program.device.supports(*feature));
     used
 }
 
-/// Under `-cl-std=CL2.0` a compiler takes all of OpenCL 2 for granted, and under `CL3.0` it asks the device.
-/// So where the first would go wrong, this gives the program to build in its place.
-pub fn safer(program: &Program) -> Option<Program> {
-    let Program { device, flags, unit, tree, .. } = program;
-    let is_used = |feature: Feature| {
-        mentions(program).iter().any(|(mentioned, _)| *mentioned == feature)
-            || unit.notes.consulted.iter().any(|name| *name == feature.macro_name())
-            || (feature == Feature::ProgramScopeVariables && program.has_state())
-            || (feature == Feature::DeviceEnqueue && has_block(&tree.tokens))
-    };
-    let is_unsafe = dialect::language(device, flags.standard()) == 200
-        && device.mishandled_features().iter().any(|&feature| !device.supports(feature) && is_used(feature));
-    is_unsafe.then(|| {
-        let mut flags = flags.clone();
-        flags.options.retain(|option| !option.starts_with("-cl-std="));
-        flags.options.push("-cl-std=CL3.0".into());
-        program.with_flags(flags)
+/// A missing feature without which the kernel cannot run, whatever its compiler accepts.
+pub fn vital(program: &Program, kernel: &str) -> Option<(Feature, Token)> {
+    dialect::needed_features(&program.tree, Some(kernel)).into_iter().find(|&(feature, _)| {
+        matches!(feature, Feature::DeviceEnqueue | Feature::Pipes | Feature::Images)
+            && !program.device.supports(feature)
     })
-}
-
-/// A `^` with no operand before it starts a block.
-fn has_block(tokens: &[Token]) -> bool {
-    tokens.windows(2).any(|pair| pair[1].is("^") && ["(", ",", "=", ";", "{"].contains(&pair[0].spelling()))
 }
 
 /// Puts a missing feature in the place of the errors that come of it, and keeps the user's own.
@@ -76,18 +50,51 @@ pub fn explain(
 ) -> Option<Vec<Diagnostic>> {
     let mentions = mentions(program);
     let errors: Vec<&Diagnostic> = found.iter().filter(|diagnostic| diagnostic.is_error()).collect();
-    let mut causes =
-        errors.iter().enumerate().filter_map(|(at, error)| Some((at, cause(error, program, &mentions)?)));
-    let (first, (feature, location)) =
-        if errors.is_empty() { (0, likeliest(program, &mentions)?) } else { causes.next()? };
-    // A compiler reads on after an error, and may trip over what it has failed to read.
-    let line = |error: &Diagnostic| error.location.as_ref().map(|at| (at.file.clone(), at.line));
-    let is_own = |at: usize, error: &Diagnostic| {
-        (at < first && line(error) != line(errors[first])) || is_mistake_anywhere(error, program)
+    let causes: Vec<_> = errors.iter().map(|error| cause(error, program, &mentions)).collect();
+    let first = causes.iter().position(Option::is_some);
+    let (feature, location) = match first {
+        Some(first) => causes[first].clone()?,
+        None if errors.is_empty() => likeliest(program, &mentions)?,
+        None => return None,
     };
-    let own =
-        errors.iter().enumerate().filter(|(at, error)| is_own(*at, error)).map(|(_, error)| (*error).clone());
-    Some(own.chain([unsupported(&program.device, feature, installed).at(location.as_ref())]).collect())
+    let caused = errors.iter().zip(&causes).filter(|(_, cause)| cause.is_some());
+    let doubt = Doubt::new(program, &mentions, caused.filter_map(|(error, _)| error.location.as_ref()));
+
+    let (mut own, mut doubtful) = (Vec::new(), Vec::new());
+    for (at, &error) in errors.iter().enumerate().filter(|(at, _)| causes[*at].is_none()) {
+        let is_in_doubt = error.location.as_ref().is_none_or(|at| doubt.covers(at));
+        match parser_agrees(error, program) {
+            Some(true) => own.push(error.clone()),
+            // A compiler reads on after an error, and trips over what it has failed to read.
+            Some(false) if is_in_doubt || first < Some(at) => {}
+            None if is_in_doubt => doubtful.push(error.clone()),
+            _ => own.push(error.clone()),
+        }
+    }
+    doubtful.extend(skipped_names(program, &errors));
+    let mut lack = unsupported(&program.device, feature, installed).at(location.as_ref());
+    if !doubtful.is_empty() {
+        let told = doubtful.iter().map(|error| match &error.location {
+            Some(at) => format!("{}:{}: {}", at.file, at.line, error.message),
+            None => error.message.clone(),
+        });
+        let more = format!(". These errors may come of it, or be yours: {}", human::join(told, "; "));
+        lack.hint = lack.hint.map(|hint| hint + &more);
+    }
+    own.push(lack);
+    Some(own)
+}
+
+/// The undeclared names that the compiler has not come to, as it skips what it cannot read.
+fn skipped_names(program: &Program, errors: &[&Diagnostic]) -> Vec<Diagnostic> {
+    let mut told: HashSet<&str> = errors.iter().flat_map(|error| hints::quoted(&error.message)).collect();
+    let names = program.tree.undeclared.iter().map(|used| used.name);
+    names
+        .filter(|name| !is_extension(&name.text) && told.insert(name.spelling()))
+        .map(|name| {
+            Diagnostic::kernel(format!("'{}' is not declared", name.text)).at(&program.unit.locate(name))
+        })
+        .collect()
 }
 
 /// The missing feature that an error tells of, and where it is used.
@@ -96,18 +103,19 @@ fn cause(
     program: &Program,
     mentions: &[(Feature, Token)],
 ) -> Option<(Feature, Option<Location>)> {
-    if is_mistake_anywhere(error, program) {
+    if parser_agrees(error, program) == Some(true) {
         return None;
     }
-    let quotes =
-        |token: &Token| hints::quoted(&error.message).any(|quoted| quoted.contains(token.spelling()));
+    let quotes = |token: &Token| {
+        hints::quoted(&error.message).any(|quoted| quoted.contains(token.spelling()))
+            || (token.is("pipe") && error.message.contains("for pipe and image"))
+    };
     if let Some((feature, token)) = mentions.iter().find(|(_, token)| quotes(token)) {
         return Some((*feature, Some(program.unit.locate(*token))));
     }
-    let states_modern = program.flags.standard().is_some_and(|standard| standard >= "CL2");
-    let modern_signs = MODERN_SIGNS
-        .iter()
-        .filter(|(feature, _)| states_modern || mentions.iter().any(|(mentioned, _)| mentioned == feature));
+    let is_modern = program.flags.standard().is_some_and(|standard| standard >= "CL2")
+        || mentions.iter().any(|(feature, _)| feature.is_modern());
+    let modern_signs = MODERN_SIGNS.iter().filter(|_| is_modern);
     let signed = PLAIN_SIGNS.iter().chain(modern_signs).find(|(feature, signs)| {
         !program.device.supports(*feature) && signs.iter().any(|words| error.message.contains(words))
     });
@@ -116,16 +124,8 @@ fn cause(
     }
     // A device without a feature declares none of its names, or fewer forms of them.
     let misses_a_built_in = hints::unknown_name_in(&error.message).is_some_and(built_ins::is_reserved)
-        || error.message.ends_with("_explicit'")
-        || misses_generic_form(error, program);
+        || error.message.ends_with("_explicit'");
     if misses_a_built_in || error.location.is_none() { likeliest(program, mentions) } else { None }
-}
-
-/// Under `-cl-std=CL2.0`, a device without the generic address space may declare no usable `vload` or `vstore`.
-fn misses_generic_form(error: &Diagnostic, program: &Program) -> bool {
-    program.flags.standard() == Some("CL2.0")
-        && !program.device.supports(Feature::GenericAddressSpace)
-        && ["call to 'vload", "call to 'vstore"].iter().any(|words| error.message.contains(words))
 }
 
 /// For a failure that names no feature. Compilers do name `half` and `double`.
@@ -135,14 +135,14 @@ fn likeliest(program: &Program, mentions: &[(Feature, Token)]) -> Option<(Featur
     Some((*feature, Some(program.unit.locate(*token))))
 }
 
-/// Whether a device with every feature would report it too. clplay's own parser knows them all.
-fn is_mistake_anywhere(error: &Diagnostic, program: &Program) -> bool {
+/// Whether clplay's own parser, which knows every feature, finds the error too. `None` if it cannot judge.
+fn parser_agrees(error: &Diagnostic, program: &Program) -> Option<bool> {
     let tree = &program.tree;
-    match hints::unknown_name_in(&error.message) {
-        Some(name) => tree.undeclared.iter().any(|used| used.name.is(name)) && !is_extension(name),
-        None if error.message.starts_with("expected ") => tree.errors > 0,
-        None => INDEPENDENT_ERRORS.iter().any(|words| error.message.contains(words)),
-    }
+    let Some(name) = hints::unknown_name_in(&error.message) else {
+        return error.message.starts_with("expected ").then_some(tree.errors > 0);
+    };
+    let is_undeclared = tree.undeclared.iter().any(|used| used.name.is(name)) && !is_extension(name);
+    Some(is_undeclared || built_ins::nearest_constant(name).is_some_and(|nearest| nearest != name))
 }
 
 /// Extensions add more sub-group functions than the parser lists.
@@ -181,30 +181,4 @@ pub fn unsupported(device: &DeviceInfo, feature: Feature, installed: &[Arc<Devic
         feature.macro_name()
     );
     Diagnostic::device(message).hint(elsewhere + &switch.unwrap_or_default() + workaround)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::build::{Flags, test_program};
-
-    #[test]
-    fn only_what_mesa_mishandles_is_built_as_opencl_c_3() {
-        let standard = |platform: &str, text: &str| {
-            let device = DeviceInfo { platform: platform.into(), language: 300, ..DeviceInfo::default() };
-            let flags = Flags { options: vec!["-cl-std=CL2.0".into()], ..Flags::default() };
-            safer(&Program::new(test_program(text).code, flags, device.into())).map(|safer| safer.options)
-        };
-        for text in [
-            "kernel void k(read_only pipe int p) {}",
-            "kernel void k() { int (^f)(void) = ^{ return 1; }; }",
-            "kernel void k() { static int calls; }",
-            "kernel void k(global int *a) { *a = work_group_reduce_add(1); }",
-            "#ifdef __opencl_c_pipes\n#endif",
-        ] {
-            assert_eq!(standard("rusticl", text).as_deref(), Some("-cl-std=CL3.0"), "{text}");
-            assert_eq!(standard("NVIDIA CUDA", text), None, "{text}");
-        }
-        assert_eq!(standard("rusticl", "void f(generic int *pipe) { *pipe = (*pipe) ^ 1; }"), None);
-    }
 }

@@ -218,6 +218,21 @@ impl Compiled {
         })
     }
 
+    /// Whether it has built, or else has fewer errors in the source than a failed build of the same.
+    pub(super) fn gets_further_than(&self, failed: &Self) -> bool {
+        let errors = |compiled: &Self| {
+            let is_error = |entry: &&Entry| {
+                matches!(entry, Entry::Message { severity: Severity::Error, token: Some(_), .. })
+            };
+            // Without one, the compiler has not come to read the source.
+            match compiled.entries.iter().filter(is_error).count() {
+                0 => usize::MAX,
+                count => count,
+            }
+        };
+        self.failure.is_none() || errors(self) < errors(failed)
+    }
+
     /// Whether it failed only because this configuration is too big for the device.
     pub fn is_too_large(&self) -> bool {
         // Intel's GPU driver prints its reason only when it is being debugged.

@@ -3,6 +3,7 @@
 mod bundle;
 mod cache;
 mod dialect;
+mod doubt;
 mod essence;
 mod hints;
 mod lack;
@@ -11,12 +12,13 @@ mod predefined;
 mod probe;
 mod program;
 mod separate;
+mod standard;
 
 pub use bundle::Bundle;
 pub use cache::{Build, BuildCache, Compiles};
 pub use dialect::needed_features;
 pub use essence::essence;
-pub use lack::unsupported;
+pub use lack::{unsupported, vital as vital_lack};
 pub use log::{Compiled, Registers, first_error};
 use probe::Probe;
 pub use probe::{Interface, Param, ParamKind, Signature};

@@ -153,13 +153,6 @@ impl Program {
         self.amended(|findings| findings.refusal = Some(refusal))
     }
 
-    /// The same program as OpenCL C 2 or 3, if that could get it past these errors.
-    pub fn modernized(&self, log: &str) -> Option<Self> {
-        let is_untried = self.flags.standard().is_none() && self.guessed_standard.is_none();
-        (is_untried && dialect::newer_standard_may_help(log, &self.device))
-            .then(|| self.with_newest_standard())
-    }
-
     pub fn with_newest_standard(&self) -> Self {
         self.amended(|findings| {
             findings.needs_newer_standard = true;
@@ -499,8 +492,9 @@ pub(super) mod tests {
         }
         // The compiler may have a macro that clplay does not know of.
         let hidden = on_device("#ifdef VENDOR\nint f(int a) { return ctz(a); }\n#endif");
-        assert!(hidden.modernized("error: use of undeclared identifier 'ctz'").is_some());
-        assert!(hidden.modernized("error: use of undeclared identifier 'actz'").is_none());
+        assert_eq!(hidden.guessed_standard, None);
+        assert!(dialect::newer_standard_may_help("error: use of undeclared identifier 'ctz'", &device));
+        assert!(!dialect::newer_standard_may_help("error: use of undeclared identifier 'actz'", &device));
     }
 
     #[test]

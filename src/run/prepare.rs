@@ -158,6 +158,8 @@ impl Prepared {
         warnings.retain(|warning| !warning.is_error());
         warnings.extend(others);
         warnings.extend(short_loops(spec, &self.build.program));
+        warnings.extend(denied_generic_pointers(spec, &self.build));
+        warnings.extend(other_standard(spec, &self.build));
         warnings
     }
 
@@ -167,17 +169,12 @@ impl Prepared {
         if let Some(error) = undone::of(spec, program).into_iter().find(Diagnostic::is_error) {
             return Err(VariantError::invalid(error));
         }
-        if compiled.failure.is_none() {
-            let kernels = spec.template.kernels.iter();
-            for (feature, token) in
-                kernels.flat_map(|kernel| build::needed_features(&program.tree, Some(kernel)))
-            {
-                let is_vital = matches!(feature, Feature::DeviceEnqueue | Feature::Pipes | Feature::Images);
-                if is_vital && !program.device.supports(feature) {
-                    let lack = build::unsupported(&program.device, feature, context.installed);
-                    return Err(VariantError::unfit(lack.at(&program.unit.locate(token)), Misfit::Device));
-                }
-            }
+        if compiled.failure.is_none()
+            && let Some((feature, token)) =
+                spec.template.kernels.iter().find_map(|kernel| build::vital_lack(program, kernel))
+        {
+            let lack = build::unsupported(&program.device, feature, context.installed);
+            return Err(VariantError::unfit(lack.at(&program.unit.locate(token)), Misfit::Device));
         }
         self.interface.as_deref().map_err(VariantError::clone)
     }
@@ -196,6 +193,28 @@ fn short_loops(spec: &Spec, program: &Program) -> Option<Diagnostic> {
             .at(&program.unit.locate(*keyword))
             .hint("if one is longer, trust neither a pass nor a failure; use PoCL or a later Mesa"),
     )
+}
+
+/// A warning if the compiler has taken generic pointers for a device that says it has none.
+fn denied_generic_pointers(spec: &Spec, Build { program, compiled }: &Build) -> Option<Diagnostic> {
+    let mut needed =
+        spec.template.kernels.iter().flat_map(|kernel| build::needed_features(&program.tree, Some(kernel)));
+    let (_, token) = needed.find(|(feature, _)| *feature == Feature::GenericAddressSpace)?;
+    (compiled.failure.is_none() && !program.has_generic_pointers()).then(|| {
+        Diagnostic::warning("the device has no generic address space, though its compiler takes this")
+            .at(&program.unit.locate(token))
+            .hint(
+                "a crash or a wrong value may be the driver's; mark each pointer as global, local or private",
+            )
+    })
+}
+
+/// A note if the program that runs was not built as the OpenCL C that the file names.
+fn other_standard(spec: &Spec, Build { program, compiled }: &Build) -> Option<Diagnostic> {
+    let (stated, built) = (spec.flags.standard()?, program.flags.standard()?);
+    (compiled.failure.is_none() && stated != built).then(|| {
+        Diagnostic::note(format!("built with -cl-std={built}, as the device lacks a part of {stated}"))
+    })
 }
 
 fn build_error(compiled: &Compiled, diagnostics: Vec<Diagnostic>) -> VariantError {

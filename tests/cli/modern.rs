@@ -102,11 +102,13 @@ fn a_missing_feature_is_named() {
 pub fn a_typo_is_told_beside_each_missing_feature(project: &Project, head: &str, names: &[&str]) {
     for (feature, source) in FEATURES.iter().filter(|(feature, _)| names.contains(feature)) {
         let (before, after) = source.rsplit_once("get_global_id(0)").unwrap();
-        project.write("k.cl", [head, before, "get_globl_id(0)", after].concat());
+        let mistakes = "\nvoid other(int a) { *a = 1; barrier(CLK_LOCAL_MEM_FENSE); }";
+        project.write("k.cl", [head, before, "get_globl_id(0)", after, mistakes].concat());
         let run = project.once(&[]).exits(1);
-        run.says("did you mean `get_global_id`");
-        run.says("does not support");
-        assert_eq!(run.diagnostics().len(), 2, "{feature}: {:#?}", run.diagnostics());
+        for words in ["`get_global_id`", "indirection requires pointer", "FENSE", "does not support"] {
+            run.says(words);
+        }
+        assert_eq!(run.diagnostics().len(), 4, "{feature}: {:#?}", run.diagnostics());
     }
 }
 
@@ -144,4 +146,43 @@ fn a_parent_s_time_includes_its_children() {
     let run = project.on_intel().run(&["--time", "0.3"]).exits(0);
     // No processor does 20 million dependent multiplications in 2 ms, and load only adds time.
     assert!(run.variant("parent")["time_ns"]["min"].as_f64().unwrap() > 2e6);
+}
+
+#[test]
+fn an_error_that_may_come_of_a_missing_feature_is_told_but_not_blamed() {
+    let source = "kernel void k(global int *out) { out[0.5f] = work_group_reduce_add(1); }";
+    let run = Project::with(source).once(&[]).exits(3);
+    let hint = run.says("does not support")["hint"].to_string();
+    assert!(hint.contains("or be yours: k.cl:1: array subscript is not an integer"), "{hint}");
+
+    // The compiler skips the whole statement.
+    let source = "kernel void k(global int *out) { *out = 1; half4 v = oops; }";
+    let run = Project::with(source).once(&[]).exits(3);
+    let hint = run.says("does not support")["hint"].to_string();
+    assert!(hint.contains("'oops' is not declared"), "{hint}");
+}
+
+/// The project's device must be one of OpenCL 3 whose compiler fails on these under `-cl-std=CL2.0`.
+pub fn opencl_c_2_is_built_as_3(project: &Project) {
+    let source = "//@ options -cl-std=CL2.0\n//@ global 4\n//@ arg out[1] = zeros\n//@ expect out = 4
+        kernel void k(global atomic_int *out) { atomic_fetch_add(out, 1); }";
+    project.write("k.cl", source);
+    project.once(&[]).exits(0).says("built with -cl-std=CL3.0");
+    project.write("k.cl", source.replace("1); }", "1); oops = 0; }"));
+    let run = project.once(&[]).exits(1);
+    run.says("'oops'");
+    assert_eq!(run.diagnostics().len(), 1, "{:#?}", run.diagnostics());
+}
+
+#[test]
+fn opencl_c_2_runs_on_a_device_that_has_the_parts_in_use() {
+    opencl_c_2_is_built_as_3(&Project::new());
+}
+
+#[test]
+#[ignore = "needs Intel's CPU runtime"]
+fn a_mistake_is_told_without_the_errors_of_too_old_a_standard() {
+    let source = FEATURES[2].1.replace("generic ", "").replace("mine); }", "mine); oops = 0; }");
+    let run = Project::with(&source).on_intel().once(&[]).exits(1);
+    assert_eq!(run.diagnostics().len(), 1, "{:#?}", run.diagnostics());
 }

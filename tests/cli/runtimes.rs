@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::faults::build_library;
-use crate::modern::{FEATURES, a_typo_is_told_beside_each_missing_feature};
+use crate::modern::{FEATURES, a_typo_is_told_beside_each_missing_feature, opencl_c_2_is_built_as_3};
 use crate::samples::listed_as;
 use crate::support::{Finished, Project, kernel_files};
 
@@ -168,6 +168,9 @@ fn the_users_own_errors_are_told_on_mesa() {
     project.write("k.cl", format!("int one(void);\n{}", FILL.replace("= 1;", "= one();")));
     assert!(project.once(&[]).exits(1).says("one")["line"].is_number());
 
+    project.write("k.cl", format!("//@ options -cl-std=CL2.0\n{}", FEATURES[2].1));
+    project.once(&[]).says("no generic address space, though its compiler takes this");
+
     // These atomics work without the whole feature.
     let atomics = "//@ global 4\n//@ local 4\n//@ arg out[1] = zeros\n//@ expect out = 4
         kernel void k(global atomic_int *out) {
@@ -194,4 +197,10 @@ fn a_long_loop_is_right_or_warned_of_on_mesa() {
     if run.code != 0 {
         run.says("leaves any loop after 65535 rounds");
     }
+}
+
+#[test]
+#[ignore = "needs PoCL 7"]
+fn opencl_c_2_is_not_refused_on_new_pocl() {
+    opencl_c_2_is_built_as_3(&on_new_pocl());
 }

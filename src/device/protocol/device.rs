@@ -88,6 +88,11 @@ impl Feature {
     pub fn is_modern(self) -> bool {
         !matches!(self, Self::Double | Self::Half | Self::Images)
     }
+
+    /// Whether every device with OpenCL C 2.0 has it.
+    pub fn is_part_of_opencl_2(self) -> bool {
+        self.is_modern() && self != Self::SubGroups
+    }
 }
 
 /// Why clplay cannot use a device.
@@ -146,8 +151,8 @@ impl DeviceInfo {
     }
 
     pub fn supports(&self, feature: Feature) -> bool {
-        // OpenCL C 2.0 has no feature macros: all but sub-groups are simply part of it.
-        let is_core = feature.is_modern() && feature != Feature::SubGroups && self.language == 200;
+        // OpenCL C 2.0 has no feature macros.
+        let is_core = feature.is_part_of_opencl_2() && self.language == 200;
         let by_extension = feature == Feature::SubGroups
             && ["cl_khr_subgroups", "cl_intel_subgroups"].iter().any(|name| self.has_macro(name));
         let by_query = feature == Feature::NonUniformGroups && self.has_non_uniform_groups;
