@@ -182,8 +182,7 @@ impl<'a> Binding<'a> {
         let in_force = scope.args.iter().filter_map(|arg| scope.arg(arg.name.spelling()));
         for arg in in_force.filter(|arg| arg.shape.is_empty() || arg.is_text()) {
             let name = arg.name.spelling();
-            let unpassed =
-                || (!env.knows(name)).then(|| ParamKind::Buffer(Some(buffers::free_type(arg, env))));
+            let unpassed = || (!env.knows(name)).then(|| buffers::free_kind(arg, env));
             let kind = context.kind_passed_to(name).or_else(|| context.kind_of(name)).or_else(unpassed);
             let is_sized = arg.shape.iter().all(|side| env.number(side).is_ok());
             let (Some(init), Some(kind @ (ParamKind::Buffer(_) | ParamKind::Image(_))), true) =

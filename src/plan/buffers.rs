@@ -190,6 +190,9 @@ pub fn draft(
         }
     };
     check_memory(name, memory, &shape, arg)?;
+    if let Some(init) = arg.filter(|arg| arg.shape.is_empty()).and_then(|arg| arg.init.as_ref()) {
+        notes.warnings.extend(init::doubt_of_shape(init, &ty, context.init_context(env)));
+    }
     let (init, contents) = match arg.and_then(|arg| arg.init.as_ref()) {
         Some(init) => (Some(init.clone()), Some(Part::Stated(init.text().to_owned()))),
         None if memory == Memory::Pipe => (None, None),
@@ -223,9 +226,13 @@ pub fn draft(
     Ok(Draft { buffer, init, reading: Reading { name: name.to_owned(), values: Default::default() } })
 }
 
-/// The type of a buffer that is no kernel's parameter: bytes for a text; else the widest, and whole unless
-/// it is shown not to be.
-pub fn free_type(arg: &Arg, env: &Env) -> Type {
+/// What stands for the parameter of a buffer that has none.
+pub fn free_kind(arg: &Arg, env: &Env) -> ParamKind {
+    ParamKind::Buffer(Some(free_type(arg, env)))
+}
+
+/// Bytes for a text; else the widest type, and whole unless it is shown not to be.
+fn free_type(arg: &Arg, env: &Env) -> Type {
     if arg.is_text() {
         return Type::Scalar(Scalar::UChar);
     }
@@ -254,7 +261,7 @@ pub fn unpassed(
     notes: &mut Notes,
 ) -> Result<Option<Draft>> {
     let Some(arg) = scope.arg(name) else { return Ok(None) };
-    let kind = context.kind_of(name).unwrap_or_else(|| ParamKind::Buffer(Some(free_type(arg, env))));
+    let kind = context.kind_of(name).unwrap_or_else(|| free_kind(arg, env));
     if matches!(kind, ParamKind::Value(_) | ParamKind::Sampler) {
         return Ok(None);
     }

@@ -143,3 +143,15 @@ np.save('plain.npy', a)",
         project.once(&["-k", "k0", "-e", &format!("arg x0 = file({args})")]).exits(2).says(words);
     }
 }
+
+#[test]
+fn a_column_with_decimal_commas_is_not_read_as_two_in_silence() {
+    let project = Project::portable_with(
+        "//@ arg x = file(\"x.csv\")\nkernel void k(global float *x) { x[get_global_id(0)] *= 2; }",
+    );
+    project.write("x.csv", "x\n1,5\n2,25\n");
+    let run = project.once(&["-e", "global 4"]).exits(0);
+    assert_eq!(run.says("x.csv: `1,5` on line 2")["line"], 1);
+    let stated = project.once(&["-e", "global 4", "-e", "arg x[2, 2] = file(\"x.csv\")"]).exits(0);
+    assert!(stated.diagnostics().is_empty(), "{:#?}", stated.diagnostics());
+}

@@ -52,7 +52,13 @@ pub fn has_data_extension(file: &str) -> bool {
 
 /// The values of a file, or of one `array` in it, in the file's own shape. `wanted` is the type they are
 /// meant for, which tells how to store a table, how to read raw bytes and which of a picture's channels to keep.
-pub fn read(folder: &DataFolder, file: &str, array: Option<&str>, wanted: &Type) -> Result<Array> {
+/// The warning tells of a shape that is in doubt.
+pub fn read(
+    folder: &DataFolder,
+    file: &str,
+    array: Option<&str>,
+    wanted: &Type,
+) -> Result<(Array, Option<Diagnostic>)> {
     let name = Path::new(file).file_name().unwrap_or_default().to_string_lossy();
     let format = Format::of(file).ok_or_else(|| {
         Diagnostic::input(format!("cannot tell the format of {name}")).hint(
@@ -63,14 +69,16 @@ pub fn read(folder: &DataFolder, file: &str, array: Option<&str>, wanted: &Type)
         return Err(Diagnostic::input(format!("{name} is no .npz archive, so it has no array `{array}`"))
             .hint("leave the name out"));
     }
-    match format {
-        Format::Npy => npy::read(&folder.read(file)?),
-        Format::Npz => npz::read(folder.open(file)?, array),
+    let sure = |array| (array, None);
+    let (array, warning) = match format {
+        Format::Npy => npy::read(&folder.read(file)?).map(sure),
+        Format::Npz => npz::read(folder.open(file)?, array).map(sure),
         Format::Table => table::read(&mut *folder.open(file)?, wanted),
-        Format::Png => png::read(&folder.read(file)?, wanted),
-        Format::Raw => raw(&folder.read(file)?, wanted),
+        Format::Png => png::read(&folder.read(file)?, wanted).map(sure),
+        Format::Raw => raw(&folder.read(file)?, wanted).map(sure),
     }
-    .map_err(|error| error.about(&name))
+    .map_err(|error| error.about(&name))?;
+    Ok((array, warning.map(|warning| warning.about(&name))))
 }
 
 /// Any number of `char` or `uchar` values.

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::Context;
+use super::store::Made;
 use super::text::Texts;
 use crate::data::{Array, Type};
-use crate::diagnostic::{Location, Result};
+use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::lang::expr::{Expr, Kind};
 use crate::text::human;
 
@@ -17,6 +18,16 @@ pub fn flatten(list: &Expr) -> Vec<&Expr> {
 }
 
 pub fn data_file(init: &Expr, ty: &Type, context: Context) -> Option<Result<Arc<Array>>> {
+    Some(read_file(init, ty, context)?.map(|(array, _)| array))
+}
+
+/// A warning if [`given_shape`] rests on a file that could be read another way.
+pub fn doubt_of_shape(init: &Expr, ty: &Type, context: Context) -> Option<Diagnostic> {
+    let warning = |part: &Expr| Some(read_file(part, ty, context)?.ok()?.1?.at(&part.at));
+    matches!(ty, Type::Scalar(_)).then(|| init.descendants().into_iter().find_map(warning))?
+}
+
+fn read_file(init: &Expr, ty: &Type, context: Context) -> Option<Result<Made>> {
     let args: Option<Vec<&str>> = init.call_of("file")?.iter().map(Expr::quoted).collect();
     let read =
         |path, array| context.store.file(context.folder, path, array, ty).map_err(|error| error.at(&init.at));

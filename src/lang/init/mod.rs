@@ -13,7 +13,7 @@ mod values;
 
 pub use context::Context;
 pub use fit::{check_fit, with_sign_of};
-pub use given::{flatten, given_shape};
+pub use given::{doubt_of_shape, flatten, given_shape};
 pub use random::{Stream, below};
 pub use recipe::{Part, Recipe};
 pub use store::Store;

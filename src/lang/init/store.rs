@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{DataFolder, formats};
 
 /// An array, and any warning that came of making it.
-type Made = (Arc<Array>, Option<Diagnostic>);
+pub type Made = (Arc<Array>, Option<Diagnostic>);
 
 struct Entry {
     /// Threads that want the same array wait here for the one that makes it.
@@ -48,25 +48,24 @@ impl Store {
     }
 
     /// The values in a data file, or in one `array` of an archive.
-    pub fn file(
-        &self,
-        folder: &DataFolder,
-        name: &str,
-        array: Option<&str>,
-        ty: &Type,
-    ) -> Result<Arc<Array>> {
+    pub fn file(&self, folder: &DataFolder, name: &str, array: Option<&str>, ty: &Type) -> Result<Made> {
         self.read(("file", folder.stamp(name), array, ty), || formats::read(folder, name, array, ty))
     }
 
     /// The bytes of any file.
     pub fn text(&self, folder: &DataFolder, name: &str, byte: Scalar) -> Result<Arc<Array>> {
-        self.read(("text", folder.stamp(name), byte), || formats::bytes(&folder.read(name)?, byte))
+        let read = || Ok((formats::bytes(&folder.read(name)?, byte)?, None));
+        Ok(self.read(("text", folder.stamp(name), byte), read)?.0)
     }
 
-    fn read(&self, key: impl Hash, read: impl FnOnce() -> Result<Array>) -> Result<Arc<Array>> {
+    fn read(
+        &self,
+        key: impl Hash,
+        read: impl FnOnce() -> Result<(Array, Option<Diagnostic>)>,
+    ) -> Result<Made> {
         let mut hasher = DefaultHasher::new();
         key.hash(&mut hasher);
-        Ok(self.get_or_make(hasher.finish(), || Ok((read()?, None)))?.0)
+        self.get_or_make(hasher.finish(), read)
     }
 
     /// Forgets all that was not asked for since the last call.

@@ -11,6 +11,8 @@ pub struct Cell<'a> {
     pub text: &'a str,
     /// Known only where spaces separate the cells.
     pub is_quoted: bool,
+    /// A space stands between it and the mark before it.
+    pub is_padded: bool,
 }
 
 impl Cell<'_> {

@@ -8,6 +8,7 @@ mod delimiter;
 mod frame;
 mod heading;
 mod rows;
+mod split;
 mod survey;
 
 use std::io::{self, Write};
@@ -21,7 +22,8 @@ use frame::Frame;
 use survey::Survey;
 
 /// Structs come as a list of them. Anything else comes as its scalars, in rows and columns.
-pub fn read(file: &mut dyn Stream, wanted: &Type) -> Result<Array> {
+/// The warning tells of a shape that is in doubt.
+pub fn read(file: &mut dyn Stream, wanted: &Type) -> Result<(Array, Option<Diagnostic>)> {
     let mut frame = Frame::find(file)?;
     let survey = Survey::of(&mut frame)?;
     let (ty, width) =
@@ -41,7 +43,11 @@ pub fn read(file: &mut dyn Stream, wanted: &Type) -> Result<Array> {
         let error = Diagnostic::input(format!("{values} cannot fill a whole number of {ty} elements"));
         return Err(error.hint(format!("each takes {lanes}")));
     }
-    Ok(Array::new(ty, shape, bytes))
+    let warning = match wanted {
+        Type::Scalar(scalar) => split::warning(&mut frame, *scalar, width)?,
+        _ => None,
+    };
+    Ok((Array::new(ty, shape, bytes), warning))
 }
 
 /// The lanes of `layout` are in the order of the table's columns.

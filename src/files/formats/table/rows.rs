@@ -91,10 +91,12 @@ impl<'a> Rows<'a> {
             let text = if len == 0 && text::is_fence(text) { "" } else { text };
             // `""` on a line of its own is how pandas writes a missing value.
             let is_quoted = self.delimiter == Delimiter::Spaces && field.starts_with('"');
+            let is_padded = len > 0 && field.starts_with(' ');
             if passed > 0 || !text.is_empty() || is_quoted {
                 for column in passed..=len {
                     if columns.contains(&column) || (!has_more && column == len && len < columns.start) {
-                        visit(Cell { line, column, text: if column == len { text } else { "" }, is_quoted })?;
+                        let text = if column == len { text } else { "" };
+                        visit(Cell { line, column, text, is_quoted, is_padded })?;
                         is_shown = true;
                     }
                 }
@@ -104,7 +106,7 @@ impl<'a> Rows<'a> {
         }
         // Spaces at the end of a line hide which cell is its last.
         if passed > 0 && !is_shown {
-            visit(Cell { line, column: columns.start, text: "", is_quoted: false })?;
+            visit(Cell { line, column: columns.start, text: "", is_quoted: false, is_padded: false })?;
         }
         Ok((passed > 0).then_some(Row { line, len }))
     }

@@ -2,7 +2,7 @@ use super::*;
 use crate::data::{Field, Number, Scalar};
 
 fn read_as(file: impl AsRef<[u8]>, ty: &Type) -> Result<Array> {
-    super::read(&mut io::Cursor::new(file.as_ref()), ty)
+    super::read(&mut io::Cursor::new(file.as_ref()), ty).map(|(array, _)| array)
 }
 
 fn read(text: &str) -> Result<Array> {
@@ -160,4 +160,37 @@ fn marks_fences_and_padding_are_no_cells() {
         assert_eq!((&array.bytes[..], &array.shape[..]), (&[1, 2, 3, 4][..], &[2, 2][..]), "{file:?}");
     }
     assert!(read("1\n2\0\0\n3").unwrap_err().message.starts_with("line 2, column 1"));
+}
+
+#[test]
+fn a_table_that_could_be_one_column_gets_a_warning() {
+    let warns = |text: &str, ty: &str| {
+        let (_, warning) = super::read(&mut io::Cursor::new(text), &Type::named(ty).unwrap()).unwrap();
+        warning.map(|warning| warning.message)
+    };
+    assert!(warns("x\n1,5\n-2,25\n", "float").unwrap().starts_with("`1,5` on line 2 "));
+    for (text, ty) in [
+        ("1,5\r\n2,25\r\n", "double"),
+        ("1,5\n2,25\n3\n", "float"),
+        ("1,5\n3\n", "float"),
+        ("12,345.5\n1,000.25\n", "float"),
+        ("1.234,5\n2.000,25\n", "float"),
+        ("1,234,567\n7,654,321\n", "int"),
+    ] {
+        assert!(warns(text, ty).is_some(), "{text:?}");
+    }
+    for (text, ty) in [
+        ("from,to\n1,5\n2,25\n", "float"),
+        ("1,5\n2,25\n", "int"),
+        ("1,5\n2,25\n", "float2"),
+        ("1, 5\n2, 25\n", "float"),
+        ("1,5\n2,-25\n", "float"),
+        ("1.5,5\n2,25\n", "float"),
+        ("1,2,3\n4,5,6\n", "float"),
+        ("200,100\n150,250\n", "uchar"),
+        ("1;5\n2;25\n", "float"),
+        ("\"1,5\"\n\"2,25\"\n", "float"),
+    ] {
+        assert_eq!(warns(text, ty), None, "{text:?}");
+    }
 }
