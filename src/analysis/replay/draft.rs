@@ -29,28 +29,31 @@ pub fn with_quickest_copy<T>(
     work: impl Fn(&mut WorkerLease, Replay) -> Result<T, TraceError>,
 ) -> Result<T, TraceError> {
     let write = || Replay::write(plan, None, Purpose::Check);
-    match into_draft(write()?, lease).and_then(|draft| work(lease, draft).ok()) {
-        Some(done) => Ok(done),
-        None => work(lease, write()?),
-    }
+    let replay = write()?;
+    let Some((steps, options)) = terms_of_draft(&replay, lease) else { return work(lease, replay) };
+    work(lease, into_draft(replay, steps, options)).or_else(|_| work(lease, write()?))
 }
 
-/// `None` if the optimized copy is the better start.
-fn into_draft(mut replay: Replay, lease: &WorkerLease) -> Option<Replay> {
-    let more_options = lease.device().draft_options()?;
+/// Each work-item's share of the steps, and the driver's options. `None` if the optimized copy is the better start.
+fn terms_of_draft(replay: &Replay, lease: &WorkerLease) -> Option<(u32, &'static str)> {
+    let options = lease.device().draft_options()?;
     let is_refused = std::env::var_os(NO_DRAFTS_VARIABLE).is_some_and(|value| !value.is_empty());
-    if is_refused || lease.has(replay.copy.source.id) || !can_be_drafted(&replay) {
+    if is_refused || lease.has(replay.copy.source.id) || !can_be_drafted(replay) {
         return None;
     }
     let launches = replay.pipeline.launches.iter();
     let items: f64 =
         launches.map(|launch| launch.global.iter().map(|&side| side as f64).product::<f64>()).sum();
     let share = MOST_STEPS / (items as u64).max(1);
-    replay.draft_steps = Some(share as u32);
+    (share >= LEAST_SHARE).then_some((share as u32, options))
+}
+
+fn into_draft(mut replay: Replay, steps: u32, more_options: &str) -> Replay {
+    replay.draft_steps = Some(steps);
     let Source { id, options, .. } = &mut replay.copy.source;
     *id = !*id;
     *options += &format!(" -DCLPLAY_IS_DRAFT{more_options}");
-    (share >= LEAST_SHARE).then_some(replay)
+    replay
 }
 
 /// All its steps must be counted, and a driver must have no say in the sizes of its groups and sub-groups,
