@@ -15,6 +15,7 @@ use crate::files::config;
 use crate::host::{Cancel, MachineFault};
 use crate::output::{devices, json, phrases};
 use crate::results::Mode;
+use crate::run::RunOptions;
 use crate::session::{Engine, Input, Settings};
 use crate::text::human;
 
@@ -94,6 +95,7 @@ impl Check {
             choice: Choice { platform: None, device: Some(device.index.to_string()) },
             mode: Mode::Once,
             runtimes: settings.runtimes.clone(),
+            run: RunOptions { limits: settings.run.limits, ..RunOptions::default() },
             ..Settings::default()
         };
         let outcome = engine.run(&trial, &Default::default(), &|_| {});
@@ -121,7 +123,7 @@ impl Check {
     }
 
     /// Tries one GPU of each vendor, both old enough for any clang.
-    fn of_cross_compiler(settings: &Settings) -> Self {
+    fn of_cross_compiler(settings: &Settings, folder_fault: Option<&MachineFault>) -> Self {
         const PURPOSE: &str =
             "--target needs clang and libclc to show the code for a GPU that you do not have";
         let tool_limits = ToolLimits { time: settings.run.limits.other, cancel: &Cancel::default() };
@@ -132,8 +134,7 @@ impl Check {
                 Self { ok: true, message, hint: None }
             }
             Err(error) => {
-                let fault = MachineFault::of_room(&std::env::temp_dir(), MachineFault::ROOM_TO_BUILD);
-                let hint = fault.map(|fault| fault.fix()).or(error.hint);
+                let hint = folder_fault.map(MachineFault::fix).or(error.hint);
                 Self { ok: false, message: format!("{}; {PURPOSE}", error.message), hint }
             }
         }
@@ -149,7 +150,7 @@ fn is_installed(program: &str) -> bool {
     Command::new(program).arg("--version").stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok()
 }
 
-fn tools(settings: &Settings) -> [Check; 5] {
+fn tools(settings: &Settings, folder_fault: Option<&MachineFault>) -> [Check; 5] {
     [
         Check::of_tool(
             "Oclgrind",
@@ -163,7 +164,7 @@ fn tools(settings: &Settings) -> [Check; 5] {
             "it shows the code generated for CPU devices",
             "install binutils",
         ),
-        Check::of_cross_compiler(settings),
+        Check::of_cross_compiler(settings, folder_fault),
         Check::of_tool(
             "ptxas",
             is_installed("ptxas"),
@@ -185,18 +186,13 @@ pub fn examine(settings: &Settings, as_json: bool) -> Result<u8> {
     }));
     let exit_code = if checks.iter().any(|check| check.ok) { 0 } else { 3 };
     // These may spare a small kernel, and stop a larger one.
-    for fault in [
-        MachineFault::of_room(&std::env::temp_dir(), MachineFault::ROOM_TO_BUILD),
-        MachineFault::of_file_size(),
-    ]
-    .iter()
-    .flatten()
-    {
+    let folder_fault = MachineFault::of_room(&std::env::temp_dir(), MachineFault::ROOM_TO_BUILD);
+    for fault in folder_fault.iter().chain(&MachineFault::of_file_size()) {
         if checks.iter().all(|check| check.hint != Some(fault.fix())) {
             checks.push(Check::failed(Diagnostic::machine(fault)));
         }
     }
-    checks.extend(tools(settings));
+    checks.extend(tools(settings, folder_fault.as_ref()));
     let cache = settings.cache.as_deref().map(Cache::open).transpose().unwrap_or_else(|problem| {
         checks.push(Check::failed(problem));
         None

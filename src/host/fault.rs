@@ -41,8 +41,9 @@ impl MachineFault {
         let try_out = || {
             let mut files = (0..16).map(|_| tempfile::tempfile_in(folder)).collect::<io::Result<Vec<_>>>()?;
             // A file system may compress zeros away.
-            let bytes: Vec<u8> = std::iter::repeat_with(|| fastrand::u8(..)).take(1 << 16).collect();
-            (0..size / bytes.len()).try_for_each(|_| files[0].write_all(&bytes))
+            let mut bytes = vec![0; size];
+            fastrand::fill(&mut bytes);
+            files[0].write_all(&bytes)
         };
         let error = try_out().err()?;
         let cause = match error.kind() {

@@ -31,19 +31,19 @@ pub fn of_exit(exit: &WorkerExit, folder: &Path) -> Option<MachineFault> {
 }
 
 fn of_last_words(printed: &str, folder: &Path) -> Option<MachineFault> {
-    if says(printed, &NO_SPACE) {
+    let named = if says(printed, &NO_SPACE) {
         // By now the driver or another worker may have freed the space.
         Some(MachineFault::Full)
     } else if says(printed, &TOO_LARGE) {
         MachineFault::of_file_size()
     } else if printed.contains("dlopen(") {
-        MachineFault::of_loading(folder).or_else(|| MachineFault::of_room(folder, 0))
-    } else if printed.contains("Final linking") {
-        of_link(printed).or_else(|| MachineFault::of_room(folder, ROOM_TO_LINK))
+        MachineFault::of_loading(folder)
     } else {
-        // PoCL asserts, without naming the cause, when it cannot make a folder.
-        MachineFault::of_room(folder, 0)
-    }
+        of_link(printed)
+    };
+    // PoCL asserts, without naming the cause, when it cannot make a folder.
+    let room = if printed.contains("Final linking") { ROOM_TO_LINK } else { 0 };
+    named.or_else(|| MachineFault::of_room(folder, room))
 }
 
 /// For a worker that lives on.

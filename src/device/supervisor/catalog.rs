@@ -45,6 +45,8 @@ pub struct Catalog {
     pub entries: Vec<Entry>,
     /// The runtimes that gave no device, and why.
     pub failures: Vec<(Runtime, WorkerError)>,
+    /// What has kept every device from being listed.
+    machine_fault: Option<MachineFault>,
 }
 
 impl Catalog {
@@ -60,6 +62,9 @@ impl Catalog {
         if !catalog.has_usable_device() {
             let second_tries = catalog.failures.iter().filter_map(mesa::on_the_cpu).collect();
             workers.extend(catalog.ask(second_tries, scratch, limits, cancel));
+        }
+        if catalog.entries.is_empty() {
+            catalog.machine_fault = catalog.find_machine_fault();
         }
         (catalog, workers)
     }
@@ -127,8 +132,8 @@ impl Catalog {
 
     /// One warning for each registered runtime that should have given a device.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        // Without any device, `lack` tells of such a fault.
-        if self.entries.is_empty() && self.machine_fault().is_some() {
+        // `lack` tells of such a fault.
+        if self.machine_fault.is_some() {
             return Vec::new();
         }
         let warn = |(runtime, error): &(Runtime, WorkerError)| {
@@ -142,7 +147,7 @@ impl Catalog {
         self.failures.iter().filter(|(_, error)| !mesa::is_idle(error)).filter_map(warn).collect()
     }
 
-    fn machine_fault(&self) -> Option<MachineFault> {
+    fn find_machine_fault(&self) -> Option<MachineFault> {
         let reported = self.failures.iter().find_map(|(_, error)| match error {
             WorkerError::Driver(DriverError::Machine(fault), _) => Some(fault.clone()),
             _ => None,
@@ -156,8 +161,8 @@ impl Catalog {
         if !self.entries.is_empty() {
             return None;
         }
-        if let Some(fault) = self.machine_fault() {
-            return Some(Diagnostic::machine(&fault));
+        if let Some(fault) = &self.machine_fault {
+            return Some(Diagnostic::machine(fault));
         }
         if self.tip().is_some() {
             return Some(
