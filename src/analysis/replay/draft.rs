@@ -30,7 +30,10 @@ pub fn with_quickest_copy<T>(
 ) -> Result<T, TraceError> {
     let write = || Replay::write(plan, None, Purpose::Check);
     let replay = write()?;
-    let Some((steps, options)) = terms_of_draft(&replay, lease) else { return work(lease, replay) };
+    let is_stated_long = plan.flops.is_some_and(|flops| flops >= MOST_STEPS as f64);
+    let Some((steps, options)) = terms_of_draft(&replay, lease).filter(|_| !is_stated_long) else {
+        return work(lease, replay);
+    };
     work(lease, into_draft(replay, steps, options)).or_else(|_| work(lease, write()?))
 }
 
