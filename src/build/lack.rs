@@ -18,7 +18,7 @@ const PLAIN_SIGNS: [(Feature, &[&str]); 3] = [
         &["type 'half", "cl_khr_fp16", "_half' is not allowed", " half' is not allowed", "name 'half"],
     ),
     (Feature::Double, &["cl_khr_fp64", "name 'double"]),
-    (Feature::DeviceEnqueue, &["blocks support disabled", "block pointer types"]),
+    (Feature::DeviceEnqueue, &["blocks support disabled", "block pointer types", "enclosing block literal"]),
 ];
 /// These are mistakes in OpenCL C 1, so they count only where the source or its options ask for more.
 const MODERN_SIGNS: [(Feature, &[&str]); 2] = [

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Program, dialect, hints, lack};
+use super::{Program, hints, lack};
 use crate::device::protocol::{Built, DeviceInfo, KernelInfo};
 use crate::diagnostic::{Diagnostic, Location, Severity};
 use crate::source::syntax::built_ins;
@@ -93,7 +93,9 @@ fn undefined_function(line: &str) -> Option<&str> {
     ]
     .into_iter()
     .find_map(|words| line.split_once(words));
-    let name = after.map(|(_, rest)| rest).or_else(|| line.trim().strip_suffix(" is undefined"))?;
+    // A compiler's "division by zero is undefined" ends the same way.
+    let alone = || line.trim().strip_suffix(" is undefined").filter(|name| !name.contains(' '));
+    let name = after.map(|(_, rest)| rest).or_else(alone)?;
     name.split_whitespace().next().map(|name| name.trim_matches(['\'', '`', '"', ',', '.']))
 }
 
@@ -248,11 +250,8 @@ impl Compiled {
         let Some(failure) = &self.failure else { return found };
         let refusal = self.texts().find(|line| REFUSED_OPTION.iter().any(|words| line.contains(words)));
         let refuses_options = refusal.is_some() || failure == "CL_INVALID_BUILD_OPTIONS";
-        // A device from before OpenCL 2 refuses the `-cl-std` that a feature needs.
-        let is_too_new =
-            dialect::language(&program.device, program.flags.standard()) > program.device.language;
         if !self.is_too_large()
-            && (is_too_new || !refuses_options)
+            && !refuses_options
             && let Some(explained) = lack::explain(program, &found, installed)
         {
             return explained;
@@ -338,7 +337,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::build::Flags;
     use crate::build::program::tests::program;
     use crate::diagnostic::Blame;
 
@@ -394,16 +392,22 @@ mod tests {
     }
 
     #[test]
-    fn a_refused_option_is_the_users_error_unless_the_device_is_too_old_for_the_standard() {
-        for (language, option, blame) in
-            [(120, "-cl-std=CL2.0", Blame::Device), (300, "-bogus", Blame::Input)]
-        {
-            let program = Program::new(
-                program("kernel void k(read_only pipe int p) {}").code,
-                Flags { options: vec![option.into()], ..Flags::default() },
-                DeviceInfo { language, ..DeviceInfo::default() }.into(),
-            );
-            assert_eq!(failed(&program, "Invalid build option").diagnostics(&program, &[])[0].blame, blame);
+    fn a_refused_option_is_the_users_error_beside_a_missing_feature_too() {
+        let program = program("kernel void k(read_only pipe int p) {}");
+        assert_eq!(
+            failed(&program, "Invalid build option").diagnostics(&program, &[])[0].blame,
+            Blame::Input
+        );
+    }
+
+    #[test]
+    fn only_a_name_that_is_undefined_is_a_missing_function() {
+        assert_eq!(undefined_function("helper is undefined "), Some("helper"));
+        for line in [
+            "warning: k.cl:1:2: division by zero is undefined",
+            "k.cl:1:2: warning: remainder by zero is undefined",
+        ] {
+            assert_eq!(undefined_function(line), None);
         }
     }
 

@@ -19,7 +19,7 @@ pub fn before_building(program: &Program) -> Option<Program> {
 
 /// The program to try next, if another standard could get this one past the errors of its build.
 pub fn after_failure(program: &Program, compiled: &Compiled) -> Option<Program> {
-    if assumes_opencl_2(program) {
+    if assumes_opencl_2(program) && !compiled.is_too_large() {
         return Some(in_standard_of_device(program));
     }
     let is_untried = program.flags.standard().is_none() && program.guessed_standard.is_none();

@@ -7,6 +7,7 @@ mod audit;
 mod batch;
 mod compare;
 mod context;
+mod driver_remarks;
 mod dropped;
 mod dump;
 mod error;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::error::once_more_if_interrupted;
 use super::groups::Group;
-use super::{RunContext, VariantError, undone};
+use super::{RunContext, VariantError, driver_remarks, undone};
 use crate::build::{self, Build, Compiled, Flags, Interface, Program, SeparatePrograms};
-use crate::device::protocol::{DriverError, Feature};
+use crate::device::protocol::DriverError;
 use crate::device::{WorkerError, WorkerLease};
 use crate::diagnostic::{Blame, Diagnostic};
 use crate::guess::{self, GuessCorrections};
@@ -157,9 +157,9 @@ impl Prepared {
         let others: Vec<Diagnostic> = self.warnings.iter().filter(is_new).cloned().collect();
         warnings.retain(|warning| !warning.is_error());
         warnings.extend(others);
-        warnings.extend(short_loops(spec, &self.build.program));
-        warnings.extend(denied_generic_pointers(spec, &self.build));
-        warnings.extend(other_standard(spec, &self.build));
+        if self.build.compiled.failure.is_none() {
+            warnings.extend(driver_remarks::of(spec, &self.build.program));
+        }
         warnings
     }
 
@@ -178,43 +178,6 @@ impl Prepared {
         }
         self.interface.as_deref().map_err(VariantError::clone)
     }
-}
-
-/// A warning if the kernels have a loop that the device may leave too soon.
-fn short_loops(spec: &Spec, program: &Program) -> Option<Diagnostic> {
-    let (rounds, tree) = (program.device.longest_loop()?, &program.tree);
-    let functions = spec.template.kernels.iter().flat_map(|kernel| tree.reachable(kernel));
-    let mut tokens = functions.flat_map(|function| tree.tokens_of(function));
-    let keyword = tokens.find(|token| token.is("for") || token.is("while"))?;
-    let warning =
-        Diagnostic::warning(format!("this driver leaves any loop after {rounds} rounds, finished or not"));
-    Some(
-        warning
-            .at(&program.unit.locate(*keyword))
-            .hint("if one is longer, trust neither a pass nor a failure; use PoCL or a later Mesa"),
-    )
-}
-
-/// A warning if the compiler has taken generic pointers for a device that says it has none.
-fn denied_generic_pointers(spec: &Spec, Build { program, compiled }: &Build) -> Option<Diagnostic> {
-    let mut needed =
-        spec.template.kernels.iter().flat_map(|kernel| build::needed_features(&program.tree, Some(kernel)));
-    let (_, token) = needed.find(|(feature, _)| *feature == Feature::GenericAddressSpace)?;
-    (compiled.failure.is_none() && !program.has_generic_pointers()).then(|| {
-        Diagnostic::warning("the device has no generic address space, though its compiler takes this")
-            .at(&program.unit.locate(token))
-            .hint(
-                "a crash or a wrong value may be the driver's; mark each pointer as global, local or private",
-            )
-    })
-}
-
-/// A note if the program that runs was not built as the OpenCL C that the file names.
-fn other_standard(spec: &Spec, Build { program, compiled }: &Build) -> Option<Diagnostic> {
-    let (stated, built) = (spec.flags.standard()?, program.flags.standard()?);
-    (compiled.failure.is_none() && stated != built).then(|| {
-        Diagnostic::note(format!("built with -cl-std={built}, as the device lacks a part of {stated}"))
-    })
 }
 
 fn build_error(compiled: &Compiled, diagnostics: Vec<Diagnostic>) -> VariantError {
