@@ -13,9 +13,15 @@ impl DeviceInfo {
         self.platform == "Oclgrind"
     }
 
-    /// Nearly all of a PoCL build goes into reading its own headers.
+    /// Most of a small PoCL build goes into its own headers and library.
     pub fn gains_from_joint_builds(&self) -> bool {
         self.is_pocl()
+    }
+
+    /// These versions of PoCL were seen to make the same bitcode with only the needed part of their header.
+    pub fn takes_shortened_header(&self) -> bool {
+        let major = self.driver.split('.').next().and_then(|major| major.parse().ok());
+        self.is_pocl() && self.is_cpu() && matches!(major, Some(3 | 5..=7))
     }
 
     /// PoCL generates a kernel's code at its first launch, which must not count as the kernel's time.

@@ -1,5 +1,7 @@
 //! What this machine can bear.
 
+use std::collections::BTreeSet;
+
 /// The memory that clplay may count on: all there is, or less where a container limits it.
 pub fn memory_bytes() -> u64 {
     const UNKNOWN: u64 = 1 << 36;
@@ -67,4 +69,11 @@ pub(super) fn largest_file() -> Option<u64> {
 
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The paths of the libraries in this process. Only Linux tells.
+pub fn loaded_libraries() -> BTreeSet<String> {
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let paths = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
+    paths.filter(|path| path.contains(".so")).map(str::to_owned).collect()
 }

@@ -14,5 +14,5 @@ pub mod self_timing;
 pub use cancel::Cancel;
 pub use digest::Digest;
 pub use fault::MachineFault;
-pub use machine::{allow_many_files, cores, memory_bytes, survive_file_size_limit};
+pub use machine::{allow_many_files, cores, loaded_libraries, memory_bytes, survive_file_size_limit};
 pub use scratch::Scratch;

@@ -26,7 +26,7 @@ pub use code::Code;
 pub use directives::DirectiveLines;
 pub use file::{Origin, SourceFile};
 pub use git::Revision;
-pub use lexer::{ends_in_comment, have_same_tokens};
+pub use lexer::{ends_in_comment, have_same_tokens, lexemes};
 pub use map::SourceMap;
 pub use near_misses::{directives_in_header, near_misses};
 pub use pasted::CompilerPlace;

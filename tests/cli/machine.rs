@@ -107,7 +107,7 @@ fn a_launch_that_fails_for_want_of_its_library_is_no_crash_on_new_pocl() {
 #[test]
 fn a_file_size_limit_is_named_whatever_runs_into_it() {
     // In turn: the worker's status, PoCL's files, and the buffer.
-    let (pocl, any) = (Project::with(KERNEL), Project::portable_with(KERNEL));
+    let (pocl, any) = (Project::with(KERNEL).env("CLPLAY_WHOLE_HEADER", 1), Project::portable_with(KERNEL));
     for (project, kib, args) in
         [(&pocl, 0, RUN), (&pocl, 0, &["doctor"]), (&pocl, 512, TEST), (&any, 128, RUN)]
     {
@@ -116,6 +116,32 @@ fn a_file_size_limit_is_named_whatever_runs_into_it() {
     }
     let input = [RUN, &["-e", "arg out[4M] = zeros"]].concat();
     assert_blames(with_largest_file(&any, 8192, &input), "is only 8192 KiB", "ulimit -f unlimited");
+}
+
+/// PoCL writes out what it has read, so the limit shows that it has not come to its whole header.
+fn a_build_reads_only_the_declarations_that_it_needs(project: Project) {
+    let source = "//@ global 1\n//@ expect out = 8 + 3 + 2 + 1
+        #define JOIN(a, b) a##b
+        kernel void k(global int *out) {
+            int unused = 1 / 0;
+
+            *out = 0 +
+                __LINE__ + JOIN(convert_, int)(3.5f) + OP(1, 2) + (ilogb(0.0f) == FP_ILOGB0);
+        }";
+    project.write("k.cl", source);
+    let run = with_largest_file(&project, 512, &[RUN, &["-D", "OP=max"]].concat()).exits(0);
+    assert_eq!(run.says("division by zero")["line"], 5);
+}
+
+#[test]
+fn pocl_is_spared_most_of_its_header() {
+    a_build_reads_only_the_declarations_that_it_needs(Project::new());
+}
+
+#[test]
+#[ignore = "needs PoCL 7"]
+fn most_of_the_header_is_spared_on_new_pocl() {
+    a_build_reads_only_the_declarations_that_it_needs(on_new_pocl());
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader};
 use std::time::SystemTime;
 
 use crate::device::protocol::{DeviceInfo, Source};
-use crate::host::Digest;
+use crate::host::{self, Digest};
 
 /// How the names of the variables start that drivers and their compilers read.
 const DRIVER_VARIABLES: [&str; 24] = [
@@ -96,13 +96,11 @@ fn variables(all: impl Iterator<Item = (OsString, OsString)>) -> BTreeSet<(Strin
 
 /// The loaded libraries, since a mended driver or a new LLVM often reports the same version.
 fn libraries() -> Vec<(String, u64, Option<SystemTime>)> {
-    let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
-    let paths: BTreeSet<&str> = maps.lines().filter_map(|line| Some(&line[line.find('/')?..])).collect();
-    let stamp = |path: &str| {
-        let file = fs::metadata(path).ok()?;
-        Some((path.to_owned(), file.len(), file.modified().ok()))
+    let stamp = |path: String| {
+        let file = fs::metadata(&path).ok()?;
+        Some((path, file.len(), file.modified().ok()))
     };
-    paths.into_iter().filter(|path| path.contains(".so")).filter_map(stamp).collect()
+    host::loaded_libraries().into_iter().filter_map(stamp).collect()
 }
 
 /// The first core's. One home folder may serve several kinds of machine.

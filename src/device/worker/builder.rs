@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::cl::Result;
+use super::header::Header;
 use super::program::Program;
 use super::queue::Queue;
 use crate::device::cache::{Compiler, Entry, PoclCache, Store};
@@ -27,6 +28,7 @@ pub struct Builder {
     compiler: Compiler,
     store: Option<Store>,
     pocl: Option<PoclCache>,
+    header: Option<Header>,
 }
 
 impl Builder {
@@ -38,35 +40,44 @@ impl Builder {
             compiler: Compiler::of(device),
             store: folders.iter().map(PathBuf::as_path).map(Store::open).find_map(std::io::Result::ok),
             pocl: pocl_root.map(|root| PoclCache::new(root.into())),
+            header: device.takes_shortened_header().then(Header::of_loaded_pocl).flatten(),
         }
     }
 
     pub fn build(&mut self, queue: &Queue, source: &Source) -> Build {
         let (device, key) = (&self.device, self.compiler.key(source));
         let store = if source.is_single_use() { None } else { self.store.as_ref() };
+        let is_all_known = self.compiler.key_covers(source);
+        let header = self.header.as_ref().filter(|_| is_all_known);
+        let compile = |source: &Source| Program::compile(queue, device, source, header);
         match (store.map(|store| store.entry(key)), &mut self.pocl) {
-            (Some(entry), Some(pocl)) => through_folder(queue, device, source, &entry, pocl, key),
+            (Some(entry), Some(pocl)) => through_folder(compile, source, &entry, pocl, key),
             (None, Some(pocl)) => {
-                let (program, built) = Program::compile(queue, device, source)?;
+                let (program, built) = compile(source)?;
                 // Or else the next build would take the folder for its own.
                 let folder = pocl.adopt_new(key, None);
                 Ok((program.map(|program| program.in_folder(folder)), built))
             }
-            (Some(entry), None) if device.has_faithful_binaries() && self.compiler.key_covers(source) => {
-                through_binary(queue, device, source, &entry)
+            (Some(entry), None) if device.has_faithful_binaries() && is_all_known => {
+                through_binary(compile, queue, source, &entry)
             }
-            _ => Program::compile(queue, device, source),
+            _ => compile(source),
         }
     }
 }
 
-fn through_binary(queue: &Queue, device: &DeviceInfo, source: &Source, entry: &Entry) -> Build {
+fn through_binary(
+    compile: impl Fn(&Source) -> Build,
+    queue: &Queue,
+    source: &Source,
+    entry: &Entry,
+) -> Build {
     if let Some((Record { built, .. }, binary)) = stored(entry, source)
         && let Some(program) = Program::from_binary(queue, source, &binary, &built.kernels)
     {
         return Ok((Some(program), built));
     }
-    let (program, built) = Program::compile(queue, device, source)?;
+    let (program, built) = compile(source)?;
     if let Some(binary) = program.as_ref().and_then(|program| program.binary().ok()) {
         store(entry, source, &built, None, &binary);
     }
@@ -75,8 +86,7 @@ fn through_binary(queue: &Queue, device: &DeviceInfo, source: &Source, entry: &E
 
 /// PoCL preprocesses the source even for a hit, so it notices by itself what the key does not cover.
 fn through_folder(
-    queue: &Queue,
-    device: &DeviceInfo,
+    compile: impl Fn(&Source) -> Build,
     source: &Source,
     entry: &Entry,
     pocl: &mut PoclCache,
@@ -87,7 +97,7 @@ fn through_folder(
     });
     // PoCL would give one folder, and one log, to sources that differ only in their places or in dead code.
     let keyed = Source { options: format!("{} -DCLPLAY_KEY={key}", source.options), ..source.clone() };
-    let (program, built) = Program::compile(queue, device, &keyed)?;
+    let (program, built) = compile(&keyed)?;
     let new_folder = pocl.adopt_new(key, Some(entry));
     let Some(program) = program else { return Ok((None, built)) };
     let (built, folder) = match (new_folder, restored) {

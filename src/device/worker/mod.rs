@@ -12,6 +12,7 @@ mod events;
 mod forwarders;
 #[cfg(unix)]
 mod guard;
+mod header;
 mod inspect;
 mod job;
 mod loader;

@@ -10,6 +10,7 @@ use ocl::core::Kernel;
 use ocl::ffi;
 
 use super::cl::{Result, call, code_name, create, first, info, text};
+use super::header::Header;
 use super::names::Names;
 use super::queue::Queue;
 use crate::device::cache::ProgramFolder;
@@ -26,6 +27,21 @@ fn c_string(text: &str) -> Result<CString> {
     CString::new(text).map_err(|error| DriverError::System(error.to_string()))
 }
 
+/// The program, and the status of its build.
+fn build(queue: &Queue, text: &str, options: &str) -> Result<(ocl::core::Program, ffi::cl_int)> {
+    let (text, options) = (c_string(text)?, c_string(options)?);
+    // SAFETY: the handles are alive, and both strings end in zero and outlive the calls.
+    unsafe {
+        let program = create!(
+            ocl::core::Program,
+            clCreateProgramWithSource(queue.context.as_ptr(), 1, &text.as_ptr(), null())
+        )?;
+        let status =
+            ffi::clBuildProgram(program.as_ptr(), 1, &queue.device, options.as_ptr(), None, null_mut());
+        Ok((program, status))
+    }
+}
+
 impl Program {
     fn new(program: ocl::core::Program) -> Self {
         Self { kernels: HashMap::new(), program: Rc::new(program), folder: None }
@@ -36,21 +52,22 @@ impl Program {
     }
 
     /// The program is `None` if the compiler refused the source.
-    pub fn compile(queue: &Queue, device: &DeviceInfo, source: &Source) -> Result<(Option<Self>, Built)> {
+    pub fn compile(
+        queue: &Queue,
+        device: &DeviceInfo,
+        source: &Source,
+        header: Option<&Header>,
+    ) -> Result<(Option<Self>, Built)> {
         let started = Instant::now();
         // The folder of a file from standard input or from git need not exist.
         let _ = std::env::set_current_dir(&source.folder);
-        let (code, options) = (c_string(&source.text)?, c_string(&source.options)?);
-        // SAFETY: the handles are alive, and both strings end in zero and outlive the calls.
-        let (program, status) = unsafe {
-            let program = create!(
-                ocl::core::Program,
-                clCreateProgramWithSource(queue.context.as_ptr(), 1, &code.as_ptr(), null())
-            )?;
-            let status =
-                ffi::clBuildProgram(program.as_ptr(), 1, &queue.device, options.as_ptr(), None, null_mut());
-            (program, status)
-        };
+        let shortened = header.map(|header| header.shortened_for(source));
+        let (program, status) =
+            match shortened.map(|(text, options)| build(queue, &text, &options)).transpose()? {
+                Some(built @ (_, ffi::CL_SUCCESS)) => built,
+                // Errors come from the whole header, in which the compiler looks for what a typo may mean.
+                _ => build(queue, &source.text, &source.options)?,
+            };
         let log =
             text(info!(clGetProgramBuildInfo(program.as_ptr(), queue.device, ffi::CL_PROGRAM_BUILD_LOG)));
         let mut built = Built { log, ..Built::default() };
