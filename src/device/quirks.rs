@@ -90,11 +90,19 @@ impl DeviceInfo {
     /// What to add to the options of a draft of the checker's copy, where drafts are known to pay. Under
     /// `-cl-opt-disable`, Intel's CPU runtime crashes on many copies.
     pub fn draft_options(&self) -> Option<&'static str> {
-        match self.is_cpu() {
-            true if self.is_pocl() => Some(" -cl-opt-disable"),
-            true if self.platform.starts_with("Intel") => Some(""),
-            _ => None,
+        if self.is_pocl() && self.is_cpu() {
+            return Some(" -cl-opt-disable");
         }
+        self.is_intel_cpu().then_some("")
+    }
+
+    /// Intel's CPU runtime can be told not to vectorize a kernel across its work-items.
+    pub fn takes_vector_length_hint(&self) -> bool {
+        self.is_intel_cpu()
+    }
+
+    fn is_intel_cpu(&self) -> bool {
+        self.is_cpu() && self.platform.starts_with("Intel")
     }
 
     /// The option that ties the generated code to lines. Intel's CPU runtime changes the code less for

@@ -1,9 +1,12 @@
+//! Picks the form of the checker's copy that gives its answer soonest, since most of a check is compiling.
+//!
 //! A draft is the checker's copy with a runtime that is not optimized. It builds in half the time or less, and
 //! runs about a third as fast.
 //!
 //! Only a run can tell how much work a kernel has, so each work-item of a draft counts its steps. Once one has
 //! used up its share, all stop, and the launch is left to the optimized copy.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::copy::Purpose;
@@ -13,6 +16,7 @@ use crate::analysis::trace::TraceError;
 use crate::device::WorkerLease;
 use crate::device::protocol::Source;
 use crate::plan::Plan;
+use crate::source::Token;
 use crate::source::syntax::Function;
 
 /// In all launches. So many take a draft about as much longer as the optimized copy takes to build.
@@ -28,13 +32,30 @@ pub fn with_quickest_copy<T>(
     plan: &Arc<Plan>,
     work: impl Fn(&mut WorkerLease, Replay) -> Result<T, TraceError>,
 ) -> Result<T, TraceError> {
-    let write = || Replay::write(plan, None, Purpose::Check);
+    let write = || Replay::write(plan, None, Purpose::Check).map(unvectorized);
     let replay = write()?;
     let is_stated_long = plan.flops.is_some_and(|flops| flops >= MOST_STEPS as f64);
     let Some((steps, options)) = terms_of_draft(&replay, lease).filter(|_| !is_stated_long) else {
         return work(lease, replay);
     };
     work(lease, into_draft(replay, steps, options)).or_else(|_| work(lease, write()?))
+}
+
+/// To vectorize a copy takes two fifths of its build, and gains nothing, as it calls the runtime at every access.
+/// But the width of the vectors shows in sub-groups, and in the local sizes that the driver chooses.
+fn unvectorized(mut replay: Replay) -> Replay {
+    let is_about_width = |token: &Token| {
+        ["sub_group", "work_group_", "vec_len_hint", "vec_type_hint", "enqueue_kernel"]
+            .iter()
+            .any(|part| token.text.contains(part) && !token.text.contains("work_group_size"))
+    };
+    if replay.plan.program.device.takes_vector_length_hint()
+        && replay.pipeline.launches.iter().all(|launch| launch.local.is_some())
+        && !replay.tree().tokens.iter().any(is_about_width)
+    {
+        add_option(&mut replay.copy.source, " -DCLPLAY_IS_UNVECTORIZED");
+    }
+    replay
 }
 
 /// Each work-item's share of the steps, and the driver's options. `None` if the optimized copy is the better start.
@@ -53,10 +74,15 @@ fn terms_of_draft(replay: &Replay, lease: &WorkerLease) -> Option<(u32, &'static
 
 fn into_draft(mut replay: Replay, steps: u32, more_options: &str) -> Replay {
     replay.draft_steps = Some(steps);
-    let Source { id, options, .. } = &mut replay.copy.source;
-    *id = !*id;
-    *options += &format!(" -DCLPLAY_IS_DRAFT{more_options}");
+    add_option(&mut replay.copy.source, &format!(" -DCLPLAY_IS_DRAFT{more_options}"));
     replay
+}
+
+fn add_option(source: &mut Source, option: &str) {
+    let mut hasher = DefaultHasher::new();
+    (source.id, option).hash(&mut hasher);
+    source.id = hasher.finish();
+    source.options += option;
 }
 
 /// All its steps must be counted, and a driver must have no say in the sizes of its groups and sub-groups,

@@ -6,6 +6,10 @@
 #else
 #define CLPLAY_CALLED __attribute__((noinline))
 #endif
+#ifdef CLPLAY_IS_UNVECTORIZED
+#define kernel __attribute__((intel_vec_len_hint(1))) kernel
+#define __kernel kernel
+#endif
 #define CLPLAY_INLINED static inline __attribute__((always_inline))
 
 typedef struct {
