@@ -20,10 +20,16 @@ const PLAIN_SIGNS: [(Feature, &[&str]); 3] = [
     (Feature::Double, &["cl_khr_fp64", "name 'double"]),
     (Feature::DeviceEnqueue, &["blocks support disabled", "block pointer types", "enclosing block literal"]),
 ];
-/// These are mistakes in OpenCL C 1, so they count only where the source or its options ask for more.
-const MODERN_SIGNS: [(Feature, &[&str]); 2] = [
-    (Feature::GenericAddressSpace, &["changes address space", "non-overlapping address spaces", "'generic'"]),
-    (Feature::ProgramScopeVariables, &dialect::LASTING_VARIABLE_ERRORS),
+/// Errors that never follow from a declaration that the compiler has failed to read.
+const INDEPENDENT_ERRORS: [&str; 8] = [
+    "too few arguments",
+    "too many arguments",
+    "no member named",
+    "redefinition of",
+    "read-only variable",
+    "const-qualified",
+    "undeclared label",
+    "file not found",
 ];
 
 /// The features that the device lacks and the source seems to use, each with a word that says so.
@@ -52,18 +58,16 @@ pub fn explain(
     let errors: Vec<&Diagnostic> = found.iter().filter(|diagnostic| diagnostic.is_error()).collect();
     let causes: Vec<_> = errors.iter().map(|error| cause(error, program, &mentions)).collect();
     let first = causes.iter().position(Option::is_some);
-    let (feature, location) = match first {
-        Some(first) => causes[first].clone()?,
-        None if errors.is_empty() => likeliest(program, &mentions)?,
-        None => return None,
-    };
+    let is_mentioned = |feature: Feature| mentions.iter().any(|(mentioned, _)| *mentioned == feature);
+    let surest = causes.iter().flatten().min_by_key(|(feature, _)| !is_mentioned(*feature)).cloned();
+    let (feature, location) = if errors.is_empty() { likeliest(program, &mentions)? } else { surest? };
     let caused = errors.iter().zip(&causes).filter(|(_, cause)| cause.is_some());
     let doubt = Doubt::new(program, &mentions, caused.filter_map(|(error, _)| error.location.as_ref()));
 
     let (mut own, mut doubtful) = (Vec::new(), Vec::new());
     for (at, &error) in errors.iter().enumerate().filter(|(at, _)| causes[*at].is_none()) {
         let is_in_doubt = error.location.as_ref().is_none_or(|at| doubt.covers(at));
-        match parser_agrees(error, program) {
+        match is_mistake_anywhere(error, program) {
             Some(true) => own.push(error.clone()),
             // A compiler reads on after an error, and trips over what it has failed to read.
             Some(false) if is_in_doubt || first < Some(at) => {}
@@ -103,7 +107,7 @@ fn cause(
     program: &Program,
     mentions: &[(Feature, Token)],
 ) -> Option<(Feature, Option<Location>)> {
-    if parser_agrees(error, program) == Some(true) {
+    if is_mistake_anywhere(error, program) == Some(true) {
         return None;
     }
     let quotes = |token: &Token| {
@@ -115,17 +119,36 @@ fn cause(
     }
     let is_modern = program.flags.standard().is_some_and(|standard| standard >= "CL2")
         || mentions.iter().any(|(feature, _)| feature.is_modern());
-    let modern_signs = MODERN_SIGNS.iter().filter(|_| is_modern);
-    let signed = PLAIN_SIGNS.iter().chain(modern_signs).find(|(feature, signs)| {
-        !program.device.supports(*feature) && signs.iter().any(|words| error.message.contains(words))
-    });
-    if let Some((feature, _)) = signed {
-        return Some((*feature, error.location.clone()));
+    let has_any = |signs: &[&str]| signs.iter().any(|words| error.message.contains(words));
+    // These are mistakes in OpenCL C 1, so they count only where the source or its options ask for more.
+    let modern = [
+        (Feature::GenericAddressSpace, is_modern && needs_generic_pointer(&error.message)),
+        (Feature::ProgramScopeVariables, is_modern && has_any(&dialect::LASTING_VARIABLE_ERRORS)),
+    ];
+    let mut signed = PLAIN_SIGNS.iter().map(|(feature, signs)| (*feature, has_any(signs))).chain(modern);
+    if let Some((feature, _)) =
+        signed.find(|&(feature, is_signed)| is_signed && !program.device.supports(feature))
+    {
+        return Some((feature, error.location.clone()));
     }
     // A device without a feature declares none of its names, or fewer forms of them.
     let misses_a_built_in = hints::unknown_name_in(&error.message).is_some_and(built_ins::is_reserved)
         || error.message.ends_with("_explicit'");
     if misses_a_built_in || error.location.is_none() { likeliest(program, mentions) } else { None }
+}
+
+/// Whether the error would go if a pointer without an address space, which is now a private one, could point anywhere.
+fn needs_generic_pointer(message: &str) -> bool {
+    let is_private = |ty: &str| ty.split('*').next().is_some_and(|pointee| pointee.contains("__private"));
+    let mut types = hints::quoted(message).filter(|ty| ty.contains('*'));
+    if message.contains("non-overlapping address spaces") || message.starts_with("casting ") {
+        types.any(is_private)
+    } else if message.contains("changes address space") {
+        let target = if message.starts_with("initializing ") { types.next() } else { types.last() };
+        target.is_some_and(is_private)
+    } else {
+        message.contains("'generic'")
+    }
 }
 
 /// For a failure that names no feature. Compilers do name `half` and `double`.
@@ -135,14 +158,17 @@ fn likeliest(program: &Program, mentions: &[(Feature, Token)]) -> Option<(Featur
     Some((*feature, Some(program.unit.locate(*token))))
 }
 
-/// Whether clplay's own parser, which knows every feature, finds the error too. `None` if it cannot judge.
-fn parser_agrees(error: &Diagnostic, program: &Program) -> Option<bool> {
+/// Whether a device with every feature would report it too. clplay's own parser knows them all.
+/// `None` if there is no telling.
+fn is_mistake_anywhere(error: &Diagnostic, program: &Program) -> Option<bool> {
     let tree = &program.tree;
-    let Some(name) = hints::unknown_name_in(&error.message) else {
-        return error.message.starts_with("expected ").then_some(tree.errors > 0);
-    };
-    let is_undeclared = tree.undeclared.iter().any(|used| used.name.is(name)) && !is_extension(name);
-    Some(is_undeclared || built_ins::nearest_constant(name).is_some_and(|nearest| nearest != name))
+    match hints::unknown_name_in(&error.message) {
+        // The parser takes any name of this family for a built-in.
+        Some(name) if name.starts_with("CLK_") => Some(built_ins::is_misspelled_constant(name)),
+        Some(name) => Some(tree.undeclared.iter().any(|used| used.name.is(name)) && !is_extension(name)),
+        None if error.message.starts_with("expected ") => Some(tree.errors > 0),
+        None => INDEPENDENT_ERRORS.iter().any(|words| error.message.contains(words)).then_some(true),
+    }
 }
 
 /// Extensions add more sub-group functions than the parser lists.

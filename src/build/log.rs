@@ -222,17 +222,17 @@ impl Compiled {
 
     /// Whether it has built, or else has fewer errors in the source than a failed build of the same.
     pub(super) fn gets_further_than(&self, failed: &Self) -> bool {
-        let errors = |compiled: &Self| {
-            let is_error = |entry: &&Entry| {
-                matches!(entry, Entry::Message { severity: Severity::Error, token: Some(_), .. })
-            };
-            // Without one, the compiler has not come to read the source.
-            match compiled.entries.iter().filter(is_error).count() {
-                0 => usize::MAX,
-                count => count,
-            }
+        let errors = |compiled: &Self| Some(compiled.errors_in_source()).filter(|&count| count > 0);
+        self.failure.is_none()
+            || errors(self).is_some_and(|own| errors(failed).is_none_or(|other| own < other))
+    }
+
+    /// A failed build has none if the compiler has not come to read the source.
+    pub(super) fn errors_in_source(&self) -> usize {
+        let is_error = |entry: &&Entry| {
+            matches!(entry, Entry::Message { severity: Severity::Error, token: Some(_), .. })
         };
-        self.failure.is_none() || errors(self) < errors(failed)
+        self.entries.iter().filter(is_error).count()
     }
 
     /// Whether it failed only because this configuration is too big for the device.

@@ -20,7 +20,9 @@ pub fn before_building(program: &Program) -> Option<Program> {
 /// The program to try next, if another standard could get this one past the errors of its build.
 pub fn after_failure(program: &Program, compiled: &Compiled) -> Option<Program> {
     if assumes_opencl_2(program) && !compiled.is_too_large() {
-        return Some(in_standard_of_device(program));
+        // Another standard may switch off the very lines that have failed.
+        let is_fair = !tests_standard(program) || compiled.errors_in_source() == 0;
+        return is_fair.then(|| in_standard_of_device(program));
     }
     let is_untried = program.flags.standard().is_none() && program.guessed_standard.is_none();
     (is_untried && dialect::newer_standard_may_help(&compiled.log(program), &program.device))
@@ -35,6 +37,11 @@ fn stated(program: &Program) -> u32 {
 fn assumes_opencl_2(program: &Program) -> bool {
     let is_lacking = |&feature: &Feature| feature.is_part_of_opencl_2() && !program.device.supports(feature);
     stated(program) == 200 && program.device.language > 200 && Feature::ALL.iter().any(is_lacking)
+}
+
+fn tests_standard(Program { unit, .. }: &Program) -> bool {
+    unit.pasted.mentions(&["__OPENCL_C_VERSION__"])
+        || unit.notes.consulted.iter().any(|name| name.starts_with("__opencl_c_"))
 }
 
 fn in_standard_of_device(program: &Program) -> Program {

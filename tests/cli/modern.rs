@@ -176,7 +176,14 @@ pub fn opencl_c_2_is_built_as_3(project: &Project) {
 
 #[test]
 fn opencl_c_2_runs_on_a_device_that_has_the_parts_in_use() {
-    opencl_c_2_is_built_as_3(&Project::new());
+    let project = Project::new();
+    opencl_c_2_is_built_as_3(&project);
+    let mistake = "#if __OPENCL_C_VERSION__ == 200\n*out = oops;\n#endif";
+    project.write(
+        "k.cl",
+        format!("//@ options -cl-std=CL2.0\nkernel void k(global int *out) {{ *out = 1;\n{mistake}\n}}"),
+    );
+    project.once(&[]).exits(1).says("'oops'");
 }
 
 #[test]
@@ -185,4 +192,22 @@ fn a_mistake_is_told_without_the_errors_of_too_old_a_standard() {
     let source = FEATURES[2].1.replace("generic ", "").replace("mine); }", "mine); oops = 0; }");
     let run = Project::with(&source).on_intel().once(&[]).exits(1);
     assert_eq!(run.diagnostics().len(), 1, "{:#?}", run.diagnostics());
+}
+
+#[test]
+fn what_is_wrong_on_every_device_is_told_from_what_needs_a_feature() {
+    let project = Project::new();
+    for (statement, mistake) in [
+        ("local int *p = out;", Some("changes address space")),
+        ("int own; out = &own;", Some("changes address space")),
+        ("struct { int a; } s; *out = work_group_reduce_add(1) + s.b;", Some("no member named")),
+        ("int *p = out; *out = p == out; out = (global int *)p;", None),
+        ("half h = M_PI_H;", None),
+    ] {
+        let body = format!("*out = work_group_reduce_add(1);\n{statement}");
+        project.write("k.cl", format!("kernel void k(global int *out) {{ {body} }}"));
+        let run = project.once(&[]).exits(if mistake.is_some() { 1 } else { 3 });
+        run.says("does not support work-group functions");
+        run.says(mistake.unwrap_or("does not support"));
+    }
 }

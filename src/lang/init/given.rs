@@ -24,7 +24,9 @@ pub fn data_file(init: &Expr, ty: &Type, context: Context) -> Option<Result<Arc<
 /// A warning if [`given_shape`] rests on a file that could be read another way.
 pub fn doubt_of_shape(init: &Expr, ty: &Type, context: Context) -> Option<Diagnostic> {
     let warning = |part: &Expr| Some(read_file(part, ty, context)?.ok()?.1?.at(&part.at));
-    matches!(ty, Type::Scalar(_)).then(|| init.descendants().into_iter().find_map(warning))?
+    // The files in a struct's initializer are read as its fields, and not as `ty`.
+    ty.scalar()?;
+    init.descendants().into_iter().find_map(warning)
 }
 
 fn read_file(init: &Expr, ty: &Type, context: Context) -> Option<Result<Made>> {

@@ -131,6 +131,10 @@ pub fn nearest_constant(name: &str) -> Option<&'static str> {
     CONSTANTS.iter().map(String::as_str).find(is_near)
 }
 
+pub fn is_misspelled_constant(name: &str) -> bool {
+    nearest_constant(name).is_some() && !CONSTANTS.iter().any(|known| known == name)
+}
+
 pub fn named_type(name: &str) -> Option<Type> {
     let plain = name.strip_prefix("atomic_").unwrap_or(name);
     let (scalar, lanes) = match (plain, data::Type::named(plain)) {
