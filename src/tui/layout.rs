@@ -20,6 +20,8 @@ pub type PaneId = usize;
 pub struct Panes {
     pub all: Vec<Box<dyn Pane>>,
     focus: PaneId,
+    /// The pane that had the focus before.
+    previous: PaneId,
     /// For each place on a wide screen, the pane that last had the focus there.
     left: PaneId,
     list: PaneId,
@@ -31,7 +33,7 @@ impl Panes {
     pub fn new(all: Vec<Box<dyn Pane>>) -> Self {
         let [left, list, detail] =
             [Placement::Left, Placement::List, Placement::Detail].map(|place| first(&all, place));
-        Self { all, focus: list, left, list, detail, is_maximized: false }
+        Self { all, focus: list, previous: list, left, list, detail, is_maximized: false }
     }
 
     pub fn focus(&self) -> PaneId {
@@ -45,8 +47,14 @@ impl Panes {
     }
 
     pub fn show(&mut self, pane: PaneId) {
-        self.focus = pane;
+        if pane != self.focus {
+            (self.previous, self.focus) = (self.focus, pane);
+        }
         self.reveal(pane);
+    }
+
+    pub fn go_back(&mut self) {
+        self.show(self.previous);
     }
 
     pub fn titled(&self, title: &str) -> Option<PaneId> {

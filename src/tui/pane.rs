@@ -147,8 +147,8 @@ pub enum Request {
     Open(Subject),
     /// Tells all panes that the user's attention is at this place.
     PointAt(Location),
-    /// Does what `esc` does in any other pane.
-    Dismiss,
+    /// Gives the focus to the pane that had it before.
+    Back,
     /// Selects the variant at this position.
     Select(usize),
     /// Lists the variants in this way.

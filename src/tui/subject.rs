@@ -14,8 +14,6 @@ pub enum Subject {
 }
 
 pub struct Moment {
-    /// The title of the pane to go back to.
-    pub from: &'static str,
     /// A work-item, and the position of its launch.
     pub actor: Option<(Item, usize)>,
     pub goal: Goal,

@@ -174,6 +174,13 @@ fn the_debugger_starts_with_the_work_item_of_a_finding() {
     let mut ui = Terminal::open(&project, &["k.cl", "--once"], (80, 24));
     ui.shows(&["work-item 37", "idle"]);
     ui.press("D").shows(&["group 2 of 4", "▶7", "work-item 37, local 5"]);
+    ui.press("G1\r").shows(&["group 1 of 4"]);
+    ui.press("\x1b").shows(&["┏ Variants"]);
+    ui.press("D").shows(&["group 1 of 4"]);
+
+    project.write("k.cl", project.read("k.cl").replace("37", "50"));
+    ui.press("2").shows(&["save 2", "work-item 50", "idle"]);
+    ui.press("D").shows(&["group 3 of 4", "work-item 50, local 2"]);
 }
 
 #[test]

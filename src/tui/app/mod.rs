@@ -140,7 +140,7 @@ impl App {
                     }
                 }
                 Request::PointAt(at) => self.point_at(Some(&at)),
-                Request::Dismiss => self.dismiss(),
+                Request::Back => self.panes.go_back(),
                 Request::Select(index) => self.select(index, Selector::User),
                 Request::List(table) => self.state.list_by(table),
                 Request::PickLine(at) => {

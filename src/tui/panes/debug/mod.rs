@@ -39,8 +39,8 @@ pub struct DebugPane {
     choices: Choices,
     /// What it asked last.
     prompt: Prompt,
-    /// The pane that has sent the user here.
-    from: Option<&'static str>,
+    /// The message of the finding that it has last started at.
+    fault: Option<String>,
     /// The place that the source was last told of, so that `e` edits there.
     told: Option<Location>,
 }
@@ -69,11 +69,18 @@ fn step(place: &mut Place, stride: Stride, is_forward: bool) -> Result<()> {
 
 impl DebugPane {
     /// Makes for the line and the work-item where the checker has found fault with the selected variant.
+    /// After it has been there, the user's place counts for more.
     fn start_at_fault(&mut self, state: &State) -> Option<()> {
         let Standing::Faulty(faulty) = state.checks.standing(state.shown(), state.variant()?) else {
             return None;
         };
-        let at = faulty.problem()?.location.as_ref()?;
+        let problem = faulty.problem()?;
+        let is_known =
+            self.fault.replace(problem.message.clone()).is_some_and(|last| last == problem.message);
+        if is_known && self.navigator.place.is_some() {
+            return None;
+        }
+        let at = problem.location.as_ref()?;
         self.navigator.make_for(Goal::Line(at.file.clone(), at.line));
         let (item, launch) = faulty.culprit.as_ref()?;
         self.navigator.follow(item, *launch);
@@ -88,7 +95,7 @@ impl DebugPane {
         let picked = self.view(slot).and_then(|view| view.entry()).map(Entry::name);
         match (action, &mut self.navigator.place) {
             (Action::Back, _) if self.choices.is_in_grid => self.leave_grid(),
-            (Action::Back, _) => return Ok(Some(self.from.take().map_or(Request::Dismiss, Request::Show))),
+            (Action::Back, _) => return Ok(Some(Request::Back)),
             (_, None) => return Err(Diagnostic::note("there is no replay yet")),
             (Action::Forward(stride), Some(place)) => step(place, stride, true)?,
             (Action::Backward(stride), Some(place)) => step(place, stride, false)?,
@@ -197,10 +204,7 @@ impl Pane for DebugPane {
 
     fn press(&mut self, key: Key, slot: Slot, state: &State) -> Result<Vec<Request>> {
         let Some(action) = keys::action(KEYS, key) else {
-            self.from.take_if(|_| !slot.has_focus);
-            if self.navigator.place.is_none() {
-                self.start_at_fault(state);
-            }
+            self.start_at_fault(state);
             return Ok(vec![Request::Focus]);
         };
         Ok(Vec::from_iter(self.act(action, slot)?))
@@ -220,7 +224,6 @@ impl Pane for DebugPane {
             self.navigator.follow(item, *launch);
         }
         self.navigator.make_for(moment.goal.clone());
-        self.from = Some(moment.from);
         self.leave_grid();
         true
     }

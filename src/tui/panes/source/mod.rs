@@ -133,7 +133,7 @@ impl Pane for SourcePane {
             (Key::Char('D'), file) => {
                 let file = file.ok_or_else(|| Diagnostic::note("there is no file to debug"))?;
                 let goal = Goal::Line(file.name.clone(), self.line);
-                Request::Open(Subject::Moment(Box::new(Moment { from: self.title(), actor: None, goal })))
+                Request::Open(Subject::Moment(Box::new(Moment { actor: None, goal })))
             }
             _ => Request::Do(Effect::Edit(self.place(state)?)),
         }])

@@ -114,7 +114,7 @@ impl WhyPane {
     fn debug(&mut self) -> Result<Request> {
         let moment = self.page().and_then(|page| page.moment());
         let (actor, goal) = moment.ok_or_else(|| Diagnostic::note("no work-item has had to do with it"))?;
-        Ok(Request::Open(Subject::Moment(Box::new(Moment { from: TITLE, actor: Some(actor), goal }))))
+        Ok(Request::Open(Subject::Moment(Box::new(Moment { actor: Some(actor), goal }))))
     }
 }
 
