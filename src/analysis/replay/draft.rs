@@ -45,7 +45,7 @@ pub fn with_quickest_copy<T>(
 /// But the width of the vectors shows in sub-groups, and in the local sizes that the driver chooses.
 fn unvectorized(mut replay: Replay) -> Replay {
     let is_about_width = |token: &Token| {
-        ["sub_group", "work_group_", "vec_len_hint", "vec_type_hint", "enqueue_kernel"]
+        ["sub_group", "work_group_", "vec_len_hint", "vec_type_hint", "kernel_exec", "enqueue_kernel"]
             .iter()
             .any(|part| token.text.contains(part) && !token.text.contains("work_group_size"))
     };

@@ -102,10 +102,11 @@ fn all_of_the_language_parses() {
         int a[] = {[1] = 2, 3}, (*row)[2]; again: switch (*out) { case 1 ... 3: case 'a': default: break; }\
         __attribute__((opencl_unroll_hint(2))) for (;;) do if (a[0]) goto again; else if (a[1]) continue; else ; while (0);\
         enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), ^(local void *p) { out[0] = 1; }, 4u);\
-        __asm__ volatile(\"nop\" : \"=r\"(a[0])); Op op = ^(int x) { return -x; }; return (void)op(vec_step(int3)); }",
+        __asm__ volatile(\"nop\" : \"=r\"(a[0])); Op op = ^(int x) { return -x; }; return (void)op(vec_step(int3)); }\
+        __kernel_exec(64, float4) void hinted(void) {}",
     );
     assert_eq!((tree.errors, tree.undeclared.len()), (0, 0), "{:?}", tree.undeclared);
-    assert_eq!((tree.kernels().count(), tree.functions[0].params.len()), (1, 2));
+    assert_eq!((tree.kernels().count(), tree.functions[0].params.len()), (2, 2));
     assert_eq!(tree.types.get(tree.variable(tree.functions[0].params[0]).ty), Type::Opaque);
 }
 

@@ -48,6 +48,8 @@ impl Parser {
             | "static" | "extern" | "inline" | "register" | "auto" | "kernel" | "read_only"
             | "write_only" | "read_write" => Some(word),
             "extension" | "block" if token.text.starts_with('_') => Some(word),
+            // The compiler's macro for `kernel` with two hints.
+            "kernel_exec" if self.token(ahead + 1).is_some_and(|next| next.is("(")) => Some(word),
             // These are plain names in OpenCL C 1.2.
             "generic" | "pipe" if self.is_name(ahead + 1) => Some(word),
             _ => None,
@@ -67,11 +69,14 @@ impl Parser {
                 "const" => found.is_const = true,
                 "typedef" => found.is_typedef = true,
                 "static" => found.is_static = true,
-                "kernel" => found.is_kernel = true,
+                "kernel" | "kernel_exec" => found.is_kernel = true,
                 "pipe" => found.is_pipe = true,
                 _ => {}
             }
             self.advance();
+            if word == "kernel_exec" {
+                self.skip_bracket();
+            }
         }
     }
 
