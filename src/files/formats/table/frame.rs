@@ -61,6 +61,16 @@ impl<'a> Frame<'a> {
         Ok((names.len() == count).then_some(names))
     }
 
+    /// Whether the header has so many names. In `Price, net` the comma is part of one.
+    pub fn names_each_column(&mut self, count: usize) -> Result<bool> {
+        let (Some(header), mut names) = (self.header, 0) else { return Ok(false) };
+        self.rows_from(header)?.next(|cell| {
+            names += usize::from(!cell.is_padded);
+            Ok(())
+        })?;
+        Ok(names == count)
+    }
+
     fn rows_from(&mut self, first: usize) -> Result<Rows<'_>> {
         let pieces = pieces(self.file, self.encoding).map_err(unreadable)?;
         let mut rows = Rows::new(pieces, self.delimiter, self.columns.clone());

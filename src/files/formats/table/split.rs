@@ -1,4 +1,4 @@
-//! Notices a table that may be one column of numbers such as `1,5` or `1,234.5`, split at their own commas.
+//! Notices a table that may be one column of numbers such as `1,5` or `1 234.5`, split at their own marks.
 
 use super::cell::Cell;
 use super::delimiter::Delimiter;
@@ -9,9 +9,14 @@ use crate::diagnostic::{Diagnostic, Result};
 /// No number that a person or a spreadsheet writes is longer.
 const LONGEST_NUMBER: usize = 64;
 
-/// A warning if every row, commas and all, also reads as one value of the `scalar`.
+/// A warning if every row, separators and all, also reads as one value of the `scalar`.
 pub fn warning(frame: &mut Frame, scalar: Scalar, width: usize) -> Result<Option<Diagnostic>> {
-    if frame.delimiter != Delimiter::Mark(b',') || (width > 1 && frame.names(width)?.is_some()) {
+    let separator = match frame.delimiter {
+        Delimiter::Mark(b',') => ",",
+        Delimiter::Spaces if scalar.is_float() => " ",
+        _ => return Ok(None),
+    };
+    if width > 1 && frame.names_each_column(width)? {
         return Ok(None);
     }
     let columns = frame.columns.clone();
@@ -20,7 +25,7 @@ pub fn warning(frame: &mut Frame, scalar: Scalar, width: usize) -> Result<Option
         let mut text = String::new();
         let row = rows.next(|cell| {
             if text.len() <= LONGEST_NUMBER {
-                text += if cell.is_padded { ", " } else { "," };
+                text += if cell.is_padded { ", " } else { separator };
                 text += cell.text;
             }
             Ok(())
@@ -33,7 +38,8 @@ pub fn warning(frame: &mut Frame, scalar: Scalar, width: usize) -> Result<Option
             let is_meant = |number| scalar.holds(number) && (scalar.is_float() || point == '.');
             text.len() <= LONGEST_NUMBER && !text.contains(", ") && whole.number(point).is_some_and(is_meant)
         });
-        if row.width(&columns) > 1 {
+        // Whole numbers with spaces between them are too common a table.
+        if row.width(&columns) > 1 && whole.text.contains([',', '.']) {
             example.get_or_insert_with(|| (row.line, whole.text.to_owned()));
         }
     }

@@ -175,6 +175,8 @@ fn a_table_that_could_be_one_column_gets_a_warning() {
         ("1,5\n3\n", "float"),
         ("12,345.5\n1,000.25\n", "float"),
         ("1.234,5\n2.000,25\n", "float"),
+        ("Price (EUR, net)\n21,5\n22,25\n", "float"),
+        ("1 234,5\n2\u{a0}345,25\n", "float"),
         ("1,234,567\n7,654,321\n", "int"),
     ] {
         assert!(warns(text, ty).is_some(), "{text:?}");
@@ -189,6 +191,8 @@ fn a_table_that_could_be_one_column_gets_a_warning() {
         ("1,2,3\n4,5,6\n", "float"),
         ("200,100\n150,250\n", "uchar"),
         ("1;5\n2;25\n", "float"),
+        ("640 480\n800 600\n", "float"),
+        ("1 2,5\n3 4,5\n", "float"),
         ("\"1,5\"\n\"2,25\"\n", "float"),
     ] {
         assert_eq!(warns(text, ty), None, "{text:?}");
