@@ -43,11 +43,15 @@ impl Header {
     }
 
     /// The text and the options that build the same program as the `source` does, on the same lines.
-    pub fn shortened_for(&self, source: &Source) -> (String, String) {
-        // The value of `-DOP=max` is a word of its own, but the name is not.
-        let options = source.options.replace("-D", " ");
+    pub fn shortened_for(&self, source: &Source) -> Option<(String, String)> {
+        let mut macros =
+            source.options.split("-D").skip(1).filter_map(|rest| words_in(rest.trim_start()).next());
+        // `-Dp=3` breaks some declaration, here as on every driver with this header.
+        if macros.any(|name| self.declares_with(name)) {
+            return None;
+        }
         let words: HashSet<_> =
-            lexemes(&source.text).chain(lexemes(&options)).map(|word| word.text).collect();
+            lexemes(&source.text).chain(lexemes(&source.options)).map(|word| word.text).collect();
         let is_word = |word: &str| words.contains(word);
         let pastes = is_word("##") || is_word("%:%:");
         let is_named = |name: &str| is_word(name) || (pastes && can_be_pasted(name, &is_word));
@@ -58,8 +62,17 @@ impl Header {
              {lines}\n#pragma clang diagnostic pop\n#line 1\n{}",
             &*source.text
         );
-        (text, format!("{} -D{GUARD}", source.options))
+        Some((text, format!("{} -D{GUARD}", source.options)))
     }
+
+    fn declares_with(&self, word: &str) -> bool {
+        let mut declarations = self.0.iter().filter(|(name, _)| name.is_some());
+        declarations.any(|(_, lines)| lines.contains(word) && words_in(lines).any(|own| own == word))
+    }
+}
+
+fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
 }
 
 /// For a line such as `float __ovld __cnfn acos(float);`.
@@ -101,7 +114,7 @@ int printf(__constant const char *, ...);
     /// How many lines of the header are left that have each of its names.
     fn kept(text: &str, options: &str) -> [usize; 5] {
         let source = Source { options: options.into(), ..Source::internal(Internal::Peak, text) };
-        let (shortened, _) = Header::parse(HEADER).shortened_for(&source);
+        let (shortened, _) = Header::parse(HEADER).shortened_for(&source).unwrap();
         let (header, own) = shortened.split_once("#line 1\n").unwrap();
         assert!(own == text && header.contains("#ifdef cl_khr_fp64") && !header.contains("#include"));
         [" cos(", " sin ", " convert_int4(", " mad24(", " printf("].map(|name| header.matches(name).count())
@@ -110,7 +123,17 @@ int printf(__constant const char *, ...);
     #[test]
     fn only_a_plain_declaration_of_a_function_that_is_never_named_is_dropped() {
         assert_eq!(kept("cosine(sin_) // cos\n/* sin */", ""), [0, 0, 0, 1, 1]);
-        assert_eq!(kept("co\\\ns(1)", "-DOP=sin -Dconvert_int4"), [2, 1, 1, 1, 1]);
+        assert_eq!(kept("co\\\ns(1)", "-DOP=sin"), [2, 1, 0, 1, 1]);
+    }
+
+    #[test]
+    fn the_whole_header_is_left_to_a_macro_that_changes_a_declaration() {
+        for (options, is_shortened) in
+            [("-D float4=float", false), ("-DA -Dcos", false), ("-Dflo -DT=float", true)]
+        {
+            let source = Source { options: options.into(), ..Source::internal(Internal::Peak, "") };
+            assert_eq!(Header::parse(HEADER).shortened_for(&source).is_some(), is_shortened, "{options}");
+        }
     }
 
     #[test]

@@ -61,7 +61,7 @@ impl Program {
         let started = Instant::now();
         // The folder of a file from standard input or from git need not exist.
         let _ = std::env::set_current_dir(&source.folder);
-        let shortened = header.map(|header| header.shortened_for(source));
+        let shortened = header.and_then(|header| header.shortened_for(source));
         let (program, status) =
             match shortened.map(|(text, options)| build(queue, &text, &options)).transpose()? {
                 Some(built @ (_, ffi::CL_SUCCESS)) => built,
