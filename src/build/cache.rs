@@ -70,12 +70,20 @@ impl BuildCache {
     /// The program comes back changed if the compiler's own macros matter to it, or if it needs
     /// another OpenCL C.
     pub fn build(&self, lease: &mut WorkerLease, program: &Arc<Program>) -> Result<Build, WorkerError> {
-        let build = self.build_as_it_is(lease, program.clone())?;
+        let build = match self.build_as_it_is(lease, program.clone()) {
+            Err(WorkerError::Died(exit)) if !exit.cause.is_timeout() => {
+                match standard::after_crash(program) {
+                    Some(other) => self.build_as_it_is(lease, Arc::new(other))?,
+                    None => return Err(WorkerError::Died(exit)),
+                }
+            }
+            build => build?,
+        };
         if build.compiled.failure.is_some()
             && let Some(other) = standard::after_failure(&build.program, &build.compiled)
         {
             let retried = self.build_as_it_is(lease, Arc::new(other))?;
-            if retried.compiled.gets_further_than(&build.compiled) {
+            if standard::is_better((&retried.program, &retried.compiled), (&build.program, &build.compiled)) {
                 return Ok(retried);
             }
         }

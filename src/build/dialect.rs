@@ -8,6 +8,9 @@ use crate::source::{Predefined, Token, Unit};
 pub const LASTING_VARIABLE_ERRORS: [&str; 2] =
     ["must reside in constant address space", "cannot be declared static"];
 
+const SUB_GROUP_QUERIES: [&str; 3] =
+    ["get_num_sub_groups", "get_enqueued_num_sub_groups", "get_max_sub_group_size"];
+
 /// The feature that the token at `at` asks for.
 fn feature_of(tokens: &[Token], at: usize) -> Option<Feature> {
     let (name, next) = (tokens[at].spelling(), tokens.get(at + 1).copied());
@@ -24,7 +27,7 @@ fn feature_of(tokens: &[Token], at: usize) -> Option<Feature> {
         "pipe" if declares => Feature::Pipes,
         "read_pipe" | "write_pipe" if is_called => Feature::Pipes,
         "generic" | "__generic" if declares => Feature::GenericAddressSpace,
-        "to_global" | "to_local" | "to_private" if is_called => Feature::GenericAddressSpace,
+        "to_global" | "to_local" | "to_private" | "get_fence" if is_called => Feature::GenericAddressSpace,
         _ if is_called
             && starts(&[
                 "work_group_reduce_",
@@ -37,13 +40,15 @@ fn feature_of(tokens: &[Token], at: usize) -> Option<Feature> {
             Feature::WorkGroupFunctions
         }
         _ if is_called
-            && starts(&["sub_group_", "get_sub_group_", "get_num_sub_groups", "get_max_sub_group_size"]) =>
+            && (starts(&["sub_group_", "intel_sub_group_", "get_sub_group_"])
+                || SUB_GROUP_QUERIES.contains(&name)) =>
         {
             Feature::SubGroups
         }
         "atomic_int" | "atomic_uint" | "atomic_long" | "atomic_ulong" | "atomic_float" | "atomic_flag" => {
             Feature::Atomics
         }
+        _ if is_called && starts(&["convert_half", "as_half"]) => Feature::Half,
         _ if is_type("double") => Feature::Double,
         // Any device can point at halves and move them with `vload_half`.
         _ if is_type("half") && declares && !next.is_some_and(|next| next.is("const")) => Feature::Half,
@@ -68,7 +73,8 @@ pub fn needed_features(tree: &Tree, kernel: Option<&str>) -> Vec<(Feature, Token
         found.extend(tree.outside(false).flat_map(|tokens| features_in(tokens, tree)));
         // Without the word `global`, it is more likely a constant that lacks its own word.
         let globals = tree.variables.iter().filter(|variable| {
-            variable.scope == Scope::Program && variable.space == Some(AddressSpace::Global)
+            matches!(variable.scope, Scope::Program | Scope::Static)
+                && variable.space == Some(AddressSpace::Global)
         });
         found.extend(globals.map(|variable| (Feature::ProgramScopeVariables, variable.name)));
     }

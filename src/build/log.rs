@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Program, hints, lack};
+use super::{Program, consequences, hints};
 use crate::device::protocol::{Built, DeviceInfo, KernelInfo};
 use crate::diagnostic::{Diagnostic, Location, Severity};
 use crate::source::syntax::built_ins;
@@ -15,8 +15,9 @@ const MAX_LINES: usize = 2000;
 /// The last comes of pasting a header in.
 const NOISE: [&str; 3] =
     ["so overriding noinline attribute", "enabled changes the ABI", "#pragma once in main file"];
-const REFUSED_OPTION: [&str; 5] = [
+const REFUSED_OPTION: [&str; 6] = [
     "Invalid build option",
+    "doesn't support that OpenCL C version",
     "unknown argument",
     "Unrecognized build option",
     "Don't understand command line",
@@ -220,14 +221,6 @@ impl Compiled {
         })
     }
 
-    /// Whether it has built, or else has fewer errors in the source than a failed build of the same.
-    pub(super) fn gets_further_than(&self, failed: &Self) -> bool {
-        let errors = |compiled: &Self| Some(compiled.errors_in_source()).filter(|&count| count > 0);
-        self.failure.is_none()
-            || errors(self).is_some_and(|own| errors(failed).is_none_or(|other| own < other))
-    }
-
-    /// A failed build has none if the compiler has not come to read the source.
     pub(super) fn errors_in_source(&self) -> usize {
         let is_error = |entry: &&Entry| {
             matches!(entry, Entry::Message { severity: Severity::Error, token: Some(_), .. })
@@ -252,7 +245,7 @@ impl Compiled {
         let refuses_options = refusal.is_some() || failure == "CL_INVALID_BUILD_OPTIONS";
         if !self.is_too_large()
             && !refuses_options
-            && let Some(explained) = lack::explain(program, &found, installed)
+            && let Some(explained) = consequences::explain(program, &found, installed)
         {
             return explained;
         }
@@ -398,6 +391,21 @@ mod tests {
             failed(&program, "Invalid build option").diagnostics(&program, &[])[0].blame,
             Blame::Input
         );
+    }
+
+    /// This is the log of NVIDIA's driver, which has no sub-groups.
+    #[test]
+    fn a_missing_function_that_is_only_warned_of_explains_the_error_on_its_result() {
+        let program =
+            program("kernel void k(global uint *a) {\n*a = min(get_sub_group_id(), *a);\n*a = oops();\n}");
+        let mut log = "<kernel>:2:10: warning: implicit declaration of function 'get_sub_group_id' is invalid in OpenCL\n\
+            <kernel>:2:6: error: call to 'min' is ambiguous\n".to_owned();
+        let blames = |log: &str| {
+            Vec::from_iter(failed(&program, log).diagnostics(&program, &[]).iter().map(|own| own.blame))
+        };
+        assert_eq!(blames(&log), [Blame::Device]);
+        log += "<kernel>:3:6: warning: implicit declaration of function 'oops' is invalid in OpenCL";
+        assert_eq!(blames(&log), [Blame::Kernel, Blame::Device]);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod cache;
+mod consequences;
 mod dialect;
 mod doubt;
 mod essence;

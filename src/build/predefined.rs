@@ -33,7 +33,9 @@ pub fn key(program: &Program) -> u64 {
 /// a build, so the device's list of extensions is trusted, unless headers depend on it.
 fn doubts(program: &Program) -> Vec<Ustr> {
     let notes = &program.unit.notes;
-    let is_listed = |name: &str| name.starts_with("cl_") || name.starts_with("__opencl_c_");
+    // As OpenCL C 2.0, a compiler defines the macros of features whatever the device has.
+    let is_as_2 = program.flags.standard() == Some("CL2.0");
+    let is_listed = |name: &str| name.starts_with("cl_") || (name.starts_with("__opencl_c_") && !is_as_2);
     let assumed = notes.assumptions.iter().map(|assumption| assumption.name);
     let mut names: Vec<Ustr> = assumed.collect();
     if notes.chooses_headers {

@@ -153,6 +153,15 @@ impl Program {
         self.amended(|findings| findings.refusal = Some(refusal))
     }
 
+    /// With this `-cl-std` in the place of the stated one.
+    pub(super) fn with_standard(&self, standard: &str) -> Self {
+        let mut flags = self.flags.clone();
+        flags.options.retain(|option| !option.starts_with("-cl-std="));
+        flags.options.push(format!("-cl-std={standard}"));
+        let findings = Findings { predefined: Predefined::new(), ..self.findings.clone() };
+        Self::with_findings(self.code.clone(), flags, self.device.clone(), findings)
+    }
+
     pub fn with_newest_standard(&self) -> Self {
         self.amended(|findings| {
             findings.needs_newer_standard = true;

@@ -20,13 +20,31 @@ pub fn before_building(program: &Program) -> Option<Program> {
 /// The program to try next, if another standard could get this one past the errors of its build.
 pub fn after_failure(program: &Program, compiled: &Compiled) -> Option<Program> {
     if assumes_opencl_2(program) && !compiled.is_too_large() {
-        // Another standard may switch off the very lines that have failed.
-        let is_fair = !tests_standard(program) || compiled.errors_in_source() == 0;
-        return is_fair.then(|| in_standard_of_device(program));
+        return Some(in_standard_of_device(program));
     }
     let is_untried = program.flags.standard().is_none() && program.guessed_standard.is_none();
     (is_untried && dialect::newer_standard_may_help(&compiled.log(program), &program.device))
         .then(|| program.with_newest_standard())
+}
+
+/// The program to try next, if the compiler may have died of a feature that it has assumed.
+pub fn after_crash(program: &Program) -> Option<Program> {
+    (assumes_opencl_2(program) && !lack::mentions(program).is_empty()).then(|| in_standard_of_device(program))
+}
+
+/// Whether to go on with the build of [`after_failure`] in the place of the one that has `failed`.
+pub fn is_better((program, retried): (&Program, &Compiled), (first, failed): (&Program, &Compiled)) -> bool {
+    // A failed build without an error in the source has not come to read it.
+    let errors = |compiled: &Compiled| match compiled.errors_in_source() {
+        0 if compiled.failure.is_some() => usize::MAX,
+        count => count,
+    };
+    if first.flags.standard().is_none() {
+        return errors(retried) < errors(failed);
+    }
+    // Another standard may switch off the very lines that have failed.
+    let [code, stated_code] = [program, first].map(|own| own.tree.tokens.iter().map(|token| token.text));
+    errors(retried) <= errors(failed) && code.eq(stated_code)
 }
 
 fn stated(program: &Program) -> u32 {
@@ -39,17 +57,8 @@ fn assumes_opencl_2(program: &Program) -> bool {
     stated(program) == 200 && program.device.language > 200 && Feature::ALL.iter().any(is_lacking)
 }
 
-fn tests_standard(Program { unit, .. }: &Program) -> bool {
-    unit.pasted.mentions(&["__OPENCL_C_VERSION__"])
-        || unit.notes.consulted.iter().any(|name| name.starts_with("__opencl_c_"))
-}
-
 fn in_standard_of_device(program: &Program) -> Program {
-    let standard = dialect::newest_standard(&program.device).unwrap_or("CL1.2");
-    let mut flags = program.flags.clone();
-    flags.options.retain(|option| !option.starts_with("-cl-std="));
-    flags.options.push(format!("-cl-std={standard}"));
-    program.with_flags(flags)
+    program.with_standard(dialect::newest_standard(&program.device).unwrap_or("CL1.2"))
 }
 
 fn uses_mishandled_feature(program: &Program) -> bool {

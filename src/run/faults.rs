@@ -101,7 +101,7 @@ fn died(exit: &WorkerExit, kernel: &str, occasion: Occasion) -> Diagnostic {
     let (what, hint) = match (exit.phase, exit.cause.is_timeout()) {
         (Phase::Running(_), true) => (
             format!("`{kernel}` timed out{when}: it {cause}"),
-            "look for a loop that never ends; if the kernel is only slow, raise --timeout",
+            "look for a loop that never ends, or that waits for another work-item; if the kernel is only slow, raise --timeout",
         ),
         (_, true) => (
             format!("while preparing `{kernel}`{when}, the driver {cause}"),

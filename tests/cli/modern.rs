@@ -155,17 +155,19 @@ fn an_error_that_may_come_of_a_missing_feature_is_told_but_not_blamed() {
     let hint = run.says("does not support")["hint"].to_string();
     assert!(hint.contains("or be yours: k.cl:1: array subscript is not an integer"), "{hint}");
 
-    // The compiler skips the whole statement.
-    let source = "kernel void k(global int *out) { *out = 1; half4 v = oops; }";
+    // The first could be an extension's, and the compiler skips all of the second.
+    let source = "kernel void k(global int *out) { *out = sub_group_reduce_sum(1); half4 v = oops; }";
     let run = Project::with(source).once(&[]).exits(3);
     let hint = run.says("does not support")["hint"].to_string();
-    assert!(hint.contains("'oops' is not declared"), "{hint}");
+    assert!(hint.contains("'sub_group_reduce_sum'") && hint.contains("'oops' is not declared"), "{hint}");
 }
 
 /// The project's device must be one of OpenCL 3 whose compiler fails on these under `-cl-std=CL2.0`.
 pub fn opencl_c_2_is_built_as_3(project: &Project) {
     let source = "//@ options -cl-std=CL2.0\n//@ global 4\n//@ arg out[1] = zeros\n//@ expect out = 4
-        kernel void k(global atomic_int *out) { atomic_fetch_add(out, 1); }";
+        #if __OPENCL_C_VERSION__ >= 200
+        kernel void k(global atomic_int *out) { atomic_fetch_add(out, 1); }
+        #endif";
     project.write("k.cl", source);
     project.once(&[]).exits(0).says("built with -cl-std=CL3.0");
     project.write("k.cl", source.replace("1); }", "1); oops = 0; }"));
@@ -178,12 +180,12 @@ pub fn opencl_c_2_is_built_as_3(project: &Project) {
 fn opencl_c_2_runs_on_a_device_that_has_the_parts_in_use() {
     let project = Project::new();
     opencl_c_2_is_built_as_3(&project);
-    let mistake = "#if __OPENCL_C_VERSION__ == 200\n*out = oops;\n#endif";
-    project.write(
-        "k.cl",
-        format!("//@ options -cl-std=CL2.0\nkernel void k(global int *out) {{ *out = 1;\n{mistake}\n}}"),
-    );
-    project.once(&[]).exits(1).says("'oops'");
+    for test in ["#if __OPENCL_C_VERSION__ == 200", "#ifdef __opencl_c_generic_address_space"] {
+        let body = format!("*out = 1;\n{test}\n*out = oops;\n#endif\n");
+        project
+            .write("k.cl", format!("//@ options -cl-std=CL2.0\nkernel void k(global int *out) {{ {body} }}"));
+        project.once(&[]).exits(1).says("'oops'");
+    }
 }
 
 #[test]
@@ -201,6 +203,10 @@ fn what_is_wrong_on_every_device_is_told_from_what_needs_a_feature() {
         ("local int *p = out;", Some("changes address space")),
         ("int own; out = &own;", Some("changes address space")),
         ("struct { int a; } s; *out = work_group_reduce_add(1) + s.b;", Some("no member named")),
+        ("constant int c = 1; const int *p = &c;", Some("changes address space")),
+        ("*out = later();\n}\nint later() { return 1;", Some("later")),
+        ("*out = sub_group_idx;", Some("sub_group_idx")),
+        ("} local int shared[4]; void other() {", Some("must reside")),
         ("int *p = out; *out = p == out; out = (global int *)p;", None),
         ("half h = M_PI_H;", None),
     ] {

@@ -202,5 +202,8 @@ fn a_long_loop_is_right_or_warned_of_on_mesa() {
 #[test]
 #[ignore = "needs PoCL 7"]
 fn opencl_c_2_is_not_refused_on_new_pocl() {
-    opencl_c_2_is_built_as_3(&on_new_pocl());
+    let project = on_new_pocl();
+    opencl_c_2_is_built_as_3(&project);
+    project.write("k.cl", FILL.replace("= 1;", "= __OPENCL_C_VERSION__ == 200;"));
+    project.once(&["-e", "options -cl-std=CL2.0"]).exits(2).says("refuses the options");
 }

@@ -44,6 +44,10 @@ const OTHER_CONSTANTS: &str = "__func__ __FUNCTION__ NULL ATOMIC_FLAG_INIT ATOMI
 const FLAGS: &str = "LOCAL_MEM_FENCE GLOBAL_MEM_FENCE IMAGE_MEM_FENCE NORMALIZED_COORDS_TRUE NORMALIZED_COORDS_FALSE \
     ADDRESS_NONE ADDRESS_CLAMP ADDRESS_CLAMP_TO_EDGE ADDRESS_REPEAT ADDRESS_MIRRORED_REPEAT FILTER_NEAREST \
     FILTER_LINEAR";
+const ENQUEUE_FLAGS: &str = "ENQUEUE_FLAGS_NO_WAIT ENQUEUE_FLAGS_WAIT_KERNEL ENQUEUE_FLAGS_WAIT_WORK_GROUP SUCCESS \
+    NULL_EVENT NULL_QUEUE NULL_RESERVE_ID";
+const MEMORY_ORDERS: &str = "order_relaxed order_acquire order_release order_acq_rel order_seq_cst scope_work_item \
+    scope_sub_group scope_work_group scope_device scope_all_svm_devices scope_all_devices";
 const INTEGER_LIMITS: &str = "CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX SCHAR_MIN UCHAR_MAX SHRT_MAX SHRT_MIN \
     USHRT_MAX INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX";
 const FLOAT_LIMITS: &str = "MAXFLOAT HUGE_VALF HUGE_VAL INFINITY NAN";
@@ -65,6 +69,8 @@ fn spellings(prefixes: &[&str], words: &str, suffixes: &[&str]) -> Vec<String> {
 static CONSTANTS: LazyLock<Vec<String>> = LazyLock::new(|| {
     [
         spellings(&["CLK_"], FLAGS, &[""]),
+        spellings(&["CLK_"], ENQUEUE_FLAGS, &[""]),
+        spellings(&["memory_"], MEMORY_ORDERS, &[""]),
         spellings(&["M_"], MATH_CONSTANTS, &["", "_F"]),
         spellings(&["FLT_", "DBL_"], FLOAT_PROPERTIES, &[""]),
         spellings(&[""], FLOAT_LIMITS, &[""]),
@@ -131,8 +137,9 @@ pub fn nearest_constant(name: &str) -> Option<&'static str> {
     CONSTANTS.iter().map(String::as_str).find(is_near)
 }
 
-pub fn is_misspelled_constant(name: &str) -> bool {
-    nearest_constant(name).is_some() && !CONSTANTS.iter().any(|known| known == name)
+/// Whether it is a function, a type or a constant that is listed here, and not just of a reserved family.
+pub fn is_listed(name: &str) -> bool {
+    is_function(name) || named_type(name).is_some() || CONSTANTS.iter().any(|known| known == name)
 }
 
 pub fn named_type(name: &str) -> Option<Type> {

@@ -20,5 +20,5 @@ pub use access::Access;
 pub use id::{ExprId, StmtId, VariableId};
 pub use parse::{condition, is_attribute, parse};
 pub use statement::{Stmt, StmtKind};
-pub use tree::{ExprKind, Function, Role, Scope, Tree, Variable};
+pub use tree::{ExprKind, Function, Role, Scope, Tree, Undeclared, Variable};
 pub use types::{AddressSpace, Record, Type, TypeId};
