@@ -110,7 +110,9 @@ fn cause(error: &Diagnostic, program: &Program, mentions: &[(Feature, Token)]) -
         hints::quoted(message).any(|quoted| quoted.contains(token.spelling()))
             || (token.is("pipe") && message.contains("for pipe and image"))
     };
-    if let Some(&(feature, token)) = mentions.iter().find(|(_, token)| names(token)) {
+    // The mention of a program-scope variable is its name, which may be any letter.
+    let mut words = mentions.iter().filter(|(feature, _)| *feature != Feature::ProgramScopeVariables);
+    if let Some(&(feature, token)) = words.find(|(_, token)| names(token)) {
         return Some(Cause { feature, at: Some(program.unit.locate(token)), is_sure });
     }
     let here = |(feature, is_sure)| Cause { feature, at: error.location.clone(), is_sure };

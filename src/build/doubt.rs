@@ -8,7 +8,7 @@ use crate::data::Scalar;
 use crate::device::protocol::Feature;
 use crate::diagnostic::Location;
 use crate::source::Token;
-use crate::source::syntax::{Type, TypeId};
+use crate::source::syntax::{Tree, Type, TypeId};
 
 /// A file's name, a line and a column.
 type Position = (Arc<str>, usize, usize);
@@ -23,7 +23,8 @@ impl Doubt {
         mentions: &[(Feature, Token)],
         failed: impl Iterator<Item = &'a Location>,
     ) -> Self {
-        let signs = mentions.iter().map(|(_, token)| *token).chain(names_of_missing_types(program));
+        let signs =
+            mentions.iter().map(|(_, token)| *token).chain(names_of_missing_types(&program.tree, mentions));
         let signs: HashSet<_> = signs.map(|token| token.place).collect();
         let mut statements = BTreeMap::new();
         let ends_statement = |token: &Token| token.is(";") || token.is("{") || token.is("}");
@@ -49,12 +50,13 @@ fn position(at: &Location) -> Position {
 }
 
 /// The variables, members and calls that give a `half` or a `double` which the device lacks. A literal becomes a float.
-fn names_of_missing_types(Program { tree, device, .. }: &Program) -> impl Iterator<Item = Token> {
-    let is_missing = |ty: TypeId| {
+fn names_of_missing_types(tree: &Tree, mentions: &[(Feature, Token)]) -> impl Iterator<Item = Token> {
+    let is_mentioned = |feature: Feature| mentions.iter().any(|(mentioned, _)| *mentioned == feature);
+    let is_missing = move |ty: TypeId| {
         let innermost = std::iter::successors(Some(ty), |&ty| tree.types.pointee(ty)).last().unwrap_or(ty);
         match tree.types.get(innermost) {
-            Type::Number(Scalar::Half, _) => !device.supports(Feature::Half),
-            Type::Number(Scalar::Double, _) => !device.supports(Feature::Double),
+            Type::Number(Scalar::Half, _) => is_mentioned(Feature::Half),
+            Type::Number(Scalar::Double, _) => is_mentioned(Feature::Double),
             _ => false,
         }
     };

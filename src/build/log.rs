@@ -222,10 +222,20 @@ impl Compiled {
     }
 
     pub(super) fn errors_in_source(&self) -> usize {
-        let is_error = |entry: &&Entry| {
-            matches!(entry, Entry::Message { severity: Severity::Error, token: Some(_), .. })
-        };
-        self.entries.iter().filter(is_error).count()
+        self.error_tokens().count()
+    }
+
+    /// As at an `#error`, or an `#include` of a missing file.
+    pub(super) fn fails_in_directive(&self, program: &Program) -> bool {
+        let mut places = self.error_tokens().filter_map(|token| Self::locate(program, Some(token)));
+        places.any(|at| at.text.trim_start().starts_with('#'))
+    }
+
+    fn error_tokens(&self) -> impl Iterator<Item = usize> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Message { severity: Severity::Error, token, .. } => *token,
+            _ => None,
+        })
     }
 
     /// Whether it failed only because this configuration is too big for the device.

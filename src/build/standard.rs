@@ -9,7 +9,7 @@ use crate::source::Token;
 
 /// The program to build instead, if this one would have the compiler assume a feature that the device lacks.
 pub fn before_building(program: &Program) -> Option<Program> {
-    let is_unsafe = if stated(program) > program.device.language {
+    let is_unsafe = if stated(program) > program.device.language.max(120) {
         lack::mentions(program).iter().any(|(feature, _)| feature.is_modern())
     } else {
         assumes_opencl_2(program) && (uses_mishandled_feature(program) || has_no_kernel_to_run(program))
@@ -39,12 +39,16 @@ pub fn is_better((program, retried): (&Program, &Compiled), (first, failed): (&P
         0 if compiled.failure.is_some() => usize::MAX,
         count => count,
     };
-    if first.flags.standard().is_none() {
-        return errors(retried) < errors(failed);
-    }
+    // Only the retry's errors can name a missing feature, so that settles a tie.
+    let is_closer = errors(retried) < errors(failed)
+        || (errors(retried) == errors(failed)
+            && assumes_opencl_2(first)
+            && !lack::mentions(first).is_empty());
     // Another standard may switch off the very lines that have failed.
-    let [code, stated_code] = [program, first].map(|own| own.tree.tokens.iter().map(|token| token.text));
-    errors(retried) <= errors(failed) && code.eq(stated_code)
+    let [code, first_code] = [program, first].map(|own| own.tree.tokens.iter().map(|token| token.text));
+    let is_fair =
+        first.flags.standard().is_none() || (code.eq(first_code) && !failed.fails_in_directive(first));
+    is_closer && is_fair
 }
 
 fn stated(program: &Program) -> u32 {
@@ -54,7 +58,7 @@ fn stated(program: &Program) -> u32 {
 /// Whether it names OpenCL C 2.0, for a later device that lacks a part of that.
 fn assumes_opencl_2(program: &Program) -> bool {
     let is_lacking = |&feature: &Feature| feature.is_part_of_opencl_2() && !program.device.supports(feature);
-    stated(program) == 200 && program.device.language > 200 && Feature::ALL.iter().any(is_lacking)
+    stated(program) == 200 && program.device.language >= 300 && Feature::ALL.iter().any(is_lacking)
 }
 
 fn in_standard_of_device(program: &Program) -> Program {
@@ -122,6 +126,6 @@ mod tests {
     fn no_driver_gets_opencl_c_2_for_a_program_that_it_cannot_run() {
         assert_eq!(options_instead("any", 300, PIPE).as_deref(), Some("-cl-std=CL3.0"));
         assert_eq!(options_instead("any", 120, REDUCTION).as_deref(), Some("-cl-std=CL1.2"));
-        assert_eq!(options_instead("any", 200, PIPE), None);
+        assert_eq!([200, 210].map(|language| options_instead("any", language, PIPE)), [None, None]);
     }
 }

@@ -147,7 +147,7 @@ pub enum Request {
     Open(Subject),
     /// Tells all panes that the user's attention is at this place.
     PointAt(Location),
-    /// Gives the focus to the pane that had it before.
+    /// Gives the focus to the pane that had it before, or first leaves the full screen.
     Back,
     /// Selects the variant at this position.
     Select(usize),

@@ -180,8 +180,12 @@ pub fn opencl_c_2_is_built_as_3(project: &Project) {
 fn opencl_c_2_runs_on_a_device_that_has_the_parts_in_use() {
     let project = Project::new();
     opencl_c_2_is_built_as_3(&project);
-    for test in ["#if __OPENCL_C_VERSION__ == 200", "#ifdef __opencl_c_generic_address_space"] {
-        let body = format!("*out = 1;\n{test}\n*out = oops;\n#endif\n");
+    for lines in [
+        "#if __OPENCL_C_VERSION__ == 200\n*out = oops;",
+        "#ifdef __opencl_c_generic_address_space\n*out = oops;",
+        "#if __OPENCL_C_VERSION__ < 300\n#error 'oops'",
+    ] {
+        let body = format!("*out = 1;\n{lines}\n#endif\n");
         project
             .write("k.cl", format!("//@ options -cl-std=CL2.0\nkernel void k(global int *out) {{ {body} }}"));
         project.once(&[]).exits(1).says("'oops'");
@@ -205,6 +209,8 @@ fn what_is_wrong_on_every_device_is_told_from_what_needs_a_feature() {
         ("struct { int a; } s; *out = work_group_reduce_add(1) + s.b;", Some("no member named")),
         ("constant int c = 1; const int *p = &c;", Some("changes address space")),
         ("*out = later();\n}\nint later() { return 1;", Some("later")),
+        ("float4 v; int i = v; static global int n;", Some("incompatible type")),
+        ("*out = vload_half(0, (global half *)out) % 2;", Some("invalid operands")),
         ("*out = sub_group_idx;", Some("sub_group_idx")),
         ("} local int shared[4]; void other() {", Some("must reside")),
         ("int *p = out; *out = p == out; out = (global int *)p;", None),

@@ -152,7 +152,7 @@ impl DeviceInfo {
 
     pub fn supports(&self, feature: Feature) -> bool {
         // OpenCL C 2.0 has no feature macros.
-        let is_core = feature.is_part_of_opencl_2() && self.language == 200;
+        let is_core = feature.is_part_of_opencl_2() && (200..300).contains(&self.language);
         let by_extension = feature == Feature::SubGroups
             && ["cl_khr_subgroups", "cl_intel_subgroups"].iter().any(|name| self.has_macro(name));
         let by_query = feature == Feature::NonUniformGroups && self.has_non_uniform_groups;

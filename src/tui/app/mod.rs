@@ -140,6 +140,7 @@ impl App {
                     }
                 }
                 Request::PointAt(at) => self.point_at(Some(&at)),
+                Request::Back if self.panes.is_maximized => self.dismiss(),
                 Request::Back => self.panes.go_back(),
                 Request::Select(index) => self.select(index, Selector::User),
                 Request::List(table) => self.state.list_by(table),

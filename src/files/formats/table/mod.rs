@@ -44,7 +44,7 @@ pub fn read(file: &mut dyn Stream, wanted: &Type) -> Result<(Array, Option<Diagn
         return Err(error.hint(format!("each takes {lanes}")));
     }
     let warning = match wanted {
-        Type::Scalar(scalar) => split::warning(&mut frame, *scalar, width)?,
+        Type::Scalar(scalar) if survey.values > survey.rows => split::warning(&mut frame, *scalar, width)?,
         _ => None,
     };
     Ok((Array::new(ty, shape, bytes), warning))
