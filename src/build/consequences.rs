@@ -124,29 +124,28 @@ fn cause(error: &Diagnostic, program: &Program, mentions: &[(Feature, Token)]) -
 
 /// The missing feature whose lack compilers word this way, and whether no mistake would be worded the same.
 fn by_wording(message: &str, program: &Program, mentions: &[(Feature, Token)]) -> Option<(Feature, bool)> {
+    use Feature::{Atomics, GenericAddressSpace, ProgramScopeVariables};
     let has_any = |signs: &[&str]| signs.iter().any(|words| message.contains(words));
-    let is_mentioned = |feature: Feature| mentions.iter().any(|(mentioned, _)| *mentioned == feature);
-    // Some are mistakes in OpenCL C 1, so they count only where the source or its options ask for more.
+    let lacks = |feature: Feature| !program.device.supports(feature);
+    if let Some((feature, _)) = PLAIN_SIGNS.iter().find(|(feature, signs)| lacks(*feature) && has_any(signs))
+    {
+        return Some((*feature, true));
+    }
+    // The next two are mistakes in OpenCL C 1, so they count only where the source or its options ask for more.
     let states_modern = program.flags.standard().is_some_and(|standard| standard >= "CL2");
     let is_modern = states_modern || mentions.iter().any(|(feature, _)| feature.is_modern());
-    let has_variables = is_mentioned(Feature::ProgramScopeVariables);
-    let generic = Feature::GenericAddressSpace;
-    let plain = PLAIN_SIGNS.iter().map(|(feature, signs)| (*feature, has_any(signs).then_some(true)));
-    let modern = [
-        (generic, (is_modern && needs_generic_pointer(message)).then(|| is_mentioned(generic))),
-        (
-            Feature::ProgramScopeVariables,
-            ((states_modern || has_variables) && has_any(&dialect::LASTING_VARIABLE_ERRORS))
-                .then_some(has_variables),
-        ),
-        // It has fewer forms of these.
-        (
-            Feature::Atomics,
-            (is_mentioned(Feature::Atomics) && message.ends_with("_explicit'")).then_some(false),
-        ),
-    ];
-    let mut missing = plain.chain(modern).filter(|(feature, _)| !program.device.supports(*feature));
-    missing.find_map(|(feature, is_sure)| Some((feature, is_sure?)))
+    if lacks(GenericAddressSpace) && is_modern && needs_generic_pointer(message) {
+        return Some((GenericAddressSpace, lack::is_among(GenericAddressSpace, mentions)));
+    }
+    let has_variables = lack::is_among(ProgramScopeVariables, mentions);
+    if lacks(ProgramScopeVariables)
+        && (states_modern || has_variables)
+        && has_any(&dialect::LASTING_VARIABLE_ERRORS)
+    {
+        return Some((ProgramScopeVariables, has_variables));
+    }
+    // A device without all of these has fewer forms of them.
+    (lack::is_among(Atomics, mentions) && message.ends_with("_explicit'")).then_some((Atomics, false))
 }
 
 /// Whether the error would go if a pointer without an address space, which is now a private one, could point anywhere.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::Program;
+use super::{Program, lack};
 use crate::data::Scalar;
 use crate::device::protocol::Feature;
 use crate::diagnostic::Location;
@@ -51,12 +51,11 @@ fn position(at: &Location) -> Position {
 
 /// The variables, members and calls that give a `half` or a `double` which the device lacks. A literal becomes a float.
 fn names_of_missing_types(tree: &Tree, mentions: &[(Feature, Token)]) -> impl Iterator<Item = Token> {
-    let is_mentioned = |feature: Feature| mentions.iter().any(|(mentioned, _)| *mentioned == feature);
     let is_missing = move |ty: TypeId| {
         let innermost = std::iter::successors(Some(ty), |&ty| tree.types.pointee(ty)).last().unwrap_or(ty);
         match tree.types.get(innermost) {
-            Type::Number(Scalar::Half, _) => is_mentioned(Feature::Half),
-            Type::Number(Scalar::Double, _) => is_mentioned(Feature::Double),
+            Type::Number(Scalar::Half, _) => lack::is_among(Feature::Half, mentions),
+            Type::Number(Scalar::Double, _) => lack::is_among(Feature::Double, mentions),
             _ => false,
         }
     };

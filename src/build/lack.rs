@@ -15,6 +15,10 @@ pub fn mentions(program: &Program) -> Vec<(Feature, Token)> {
     used
 }
 
+pub fn is_among(feature: Feature, mentions: &[(Feature, Token)]) -> bool {
+    mentions.iter().any(|(mentioned, _)| *mentioned == feature)
+}
+
 /// A missing feature without which the kernel cannot run, whatever its compiler accepts.
 pub fn vital(program: &Program, kernel: &str) -> Option<(Feature, Token)> {
     dialect::needed_features(&program.tree, Some(kernel)).into_iter().find(|&(feature, _)| {

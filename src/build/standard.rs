@@ -67,8 +67,9 @@ fn in_standard_of_device(program: &Program) -> Program {
 
 fn uses_mishandled_feature(program: &Program) -> bool {
     let Program { device, unit, tree, .. } = program;
+    let mentions = lack::mentions(program);
     let is_used = |feature: Feature| {
-        lack::mentions(program).iter().any(|(mentioned, _)| *mentioned == feature)
+        lack::is_among(feature, &mentions)
             || unit.notes.consulted.iter().any(|name| *name == feature.macro_name())
             || (feature == Feature::ProgramScopeVariables && program.has_state())
             || (feature == Feature::DeviceEnqueue && has_block(&tree.tokens))

@@ -28,16 +28,16 @@ fn short_loops(spec: &Spec, program: &Program) -> Option<Diagnostic> {
 
 /// A warning if the compiler has taken generic pointers for a device that says it has none.
 fn denied_generic_pointers(spec: &Spec, program: &Program) -> Option<Diagnostic> {
+    if program.has_generic_pointers() {
+        return None;
+    }
     let mut needed =
         spec.template.kernels.iter().flat_map(|kernel| build::needed_features(&program.tree, Some(kernel)));
     let (_, token) = needed.find(|(feature, _)| *feature == Feature::GenericAddressSpace)?;
-    (!program.has_generic_pointers()).then(|| {
-        Diagnostic::warning("the device has no generic address space, though its compiler takes this")
-            .at(&program.unit.locate(token))
-            .hint(
-                "a crash or a wrong value may be the driver's; mark each pointer as global, local or private",
-            )
-    })
+    let warning =
+        Diagnostic::warning("the device has no generic address space, though its compiler takes this");
+    let hint = "a crash or a wrong value may be the driver's; mark each pointer as global, local or private";
+    Some(warning.at(&program.unit.locate(token)).hint(hint))
 }
 
 /// A note if the program that runs was not built as the OpenCL C that the file names.

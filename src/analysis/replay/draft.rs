@@ -34,10 +34,7 @@ pub fn with_quickest_copy<T>(
 ) -> Result<T, TraceError> {
     let write = || Replay::write(plan, None, Purpose::Check).map(unvectorized);
     let replay = write()?;
-    let is_stated_long = plan.flops.is_some_and(|flops| flops >= MOST_STEPS as f64);
-    let Some((steps, options)) = terms_of_draft(&replay, lease).filter(|_| !is_stated_long) else {
-        return work(lease, replay);
-    };
+    let Some((steps, options)) = terms_of_draft(&replay, lease) else { return work(lease, replay) };
     work(lease, into_draft(replay, steps, options)).or_else(|_| work(lease, write()?))
 }
 
@@ -50,7 +47,7 @@ fn unvectorized(mut replay: Replay) -> Replay {
             .any(|part| token.text.contains(part) && !token.text.contains("work_group_size"))
     };
     if replay.plan.program.device.takes_vector_length_hint()
-        && replay.pipeline.launches.iter().all(|launch| launch.local.is_some())
+        && has_all_local_sizes(&replay)
         && !replay.tree().tokens.iter().any(is_about_width)
     {
         add_option(&mut replay.copy.source, " -DCLPLAY_IS_UNVECTORIZED");
@@ -62,7 +59,8 @@ fn unvectorized(mut replay: Replay) -> Replay {
 fn terms_of_draft(replay: &Replay, lease: &WorkerLease) -> Option<(u32, &'static str)> {
     let options = lease.device().draft_options()?;
     let is_refused = std::env::var_os(NO_DRAFTS_VARIABLE).is_some_and(|value| !value.is_empty());
-    if is_refused || lease.has(replay.copy.source.id) || !can_be_drafted(replay) {
+    let is_stated_long = replay.plan.flops.is_some_and(|flops| flops >= MOST_STEPS as f64);
+    if is_refused || is_stated_long || lease.has(replay.copy.source.id) || !can_be_drafted(replay) {
         return None;
     }
     let launches = replay.pipeline.launches.iter();
@@ -94,6 +92,10 @@ fn can_be_drafted(replay: &Replay) -> bool {
             && !tree.tokens_of(function).iter().any(|token| token.is("goto"))
             && !function.calls.iter().any(|call| call.text.contains("sub_group"))
     };
-    pipeline.launches.iter().all(|launch| launch.local.is_some())
+    has_all_local_sizes(replay)
         && pipeline.stages.iter().flat_map(|stage| tree.reachable(&stage.signature.info.name)).all(is_plain)
+}
+
+fn has_all_local_sizes(replay: &Replay) -> bool {
+    replay.pipeline.launches.iter().all(|launch| launch.local.is_some())
 }
